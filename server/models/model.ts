@@ -1,0 +1,151 @@
+import type { Risk } from '../../shared/cards.js';
+import type { Json, JsonObject, JsonSchema } from '../../shared/json.js';
+
+export const OFFLINE_MODEL = 'offline/keywords';
+
+/** A tool under its real name and schema. Making both safe for a provider, and back again, is the models' job. */
+export interface ModelTool {
+  name: string;
+  title: string;
+  description: string;
+  input_schema: JsonSchema;
+  intents?: string[];
+  risk: Risk;
+}
+
+export interface ModelCall {
+  id: string;
+  name: string;
+  arguments: JsonObject;
+  /** The arguments could not be read; this says why, and the tool must not run. */
+  malformed?: string;
+  /** Ask the customer for missing or wrong arguments with a form card. */
+  askUser?: boolean;
+}
+
+/** `dismissed` covers a card that was superseded or expired. `failed` is a read that went wrong. */
+export type Outcome = 'done' | 'refused' | 'invalid' | 'declined' | 'dismissed' | 'failed' | 'unknown';
+
+export interface ModelToolResult {
+  callId: string;
+  outcome: Outcome;
+  /** What a language model reads. */
+  content: string;
+  /** For any outcome but `done`: the bare reason, fit to show a customer when the outcome is `refused`. */
+  reason?: string;
+}
+
+export type ModelMessage =
+  | { role: 'user'; text: string; images?: { mediaType: string; base64: string }[] }
+  | { role: 'assistant'; text: string; calls?: ModelCall[]; raw?: RawReply }
+  | { role: 'tool'; results: ModelToolResult[] };
+
+/** A provider's own blocks, to be sent back unchanged to the model that made them. */
+export interface RawReply {
+  model: string;
+  content: Json;
+}
+
+export interface RouteChoice {
+  name: string;
+  description: string;
+  intents: string[];
+}
+
+export interface AgentOutput {
+  agent: string;
+  text: string;
+  failed?: boolean;
+}
+
+export interface PastCall {
+  tool: string;
+  arguments: JsonObject;
+  outcome: Outcome;
+  result?: Json;
+}
+
+export interface NumberedPassage {
+  number: number;
+  title: string;
+  text: string;
+}
+
+/** Why a request is made, with its inputs as data, so that `offline/keywords` never parses a prompt. */
+export type Purpose =
+  /** Answered with JSON: `{ mode, agents: [{ name, task }], skill, reply }`. */
+  | {
+      kind: 'route';
+      query: string;
+      assistantName: string;
+      agents: (RouteChoice & { tools: Omit<ModelTool, 'risk'>[]; hasKnowledge: boolean })[];
+      skills: RouteChoice[];
+      lastAgent?: string;
+    }
+  /** One round of an agent's tool loop. This run's earlier rounds are the last of `messages`. */
+  | {
+      kind: 'agent';
+      agent: string;
+      query: string;
+      pastCalls: PastCall[];
+      passages?: NumberedPassage[];
+      timeZone?: string;
+    }
+  /** Answered with the task for the next agent of a sequence. */
+  | { kind: 'brief'; task: string; outputs: AgentOutput[] }
+  /** Answered with one reply, made from those of several agents or mini-agents. */
+  | { kind: 'synthesis'; query: string; outputs: AgentOutput[] }
+  /** Answered with words for calls that were made outside the tool loop. */
+  | { kind: 'summarise'; query: string; calls: (PastCall & { reason?: string })[]; passages?: NumberedPassage[] }
+  /** Answered with a running summary of a conversation. */
+  | { kind: 'history'; summary: string; turns: { role: 'user' | 'assistant'; text: string }[] }
+  /** Answered with calls of `tools`, which are not sent back: picks tools, or fills one tool's arguments. */
+  | { kind: 'plan'; query: string; results: PastCall[]; timeZone?: string }
+  /** Answered with JSON: `{ tasks: [{ instruction, tools: [name] }] }`. Fewer than two means no split. */
+  | { kind: 'decompose'; query: string; tools: ModelTool[]; maxCount: number }
+  /** A custom agent's own request. */
+  | { kind: 'custom' };
+
+export interface ModelRequest {
+  purpose: Purpose;
+  system: string;
+  messages: ModelMessage[];
+  tools?: ModelTool[];
+  /** Asks for structured output: the reply's `text` is then JSON, which the caller still has to check. */
+  schema?: JsonSchema;
+}
+
+/** `input` includes cached tokens. */
+export interface Usage {
+  input: number;
+  output: number;
+}
+
+export interface ModelReply {
+  /** The model that answered, which may be the fallback. */
+  model: string;
+  text: string;
+  /** Empty unless `stop` is `tools`: a reply that was cut short runs nothing. */
+  calls: ModelCall[];
+  stop: 'end' | 'tools' | 'length' | 'refusal';
+  raw?: RawReply;
+  usage: Usage;
+}
+
+export interface ModelStream {
+  signal: AbortSignal;
+  onText?(text: string): void;
+  /** The attempt failed in mid-stream and starts again: drop the text so far. */
+  onReset?(): void;
+}
+
+/** One provider's models. `model` is the id after the provider's name and slash. */
+export interface ModelProvider {
+  generate(model: string, request: ModelRequest, settings: ModelSettings, stream: ModelStream): Promise<ModelReply>;
+}
+
+export interface ModelSettings {
+  temperature?: number;
+  max_tokens?: number;
+  effort?: 'low' | 'medium' | 'high' | 'xhigh' | 'max';
+}

@@ -1,0 +1,163 @@
+import { z } from 'zod';
+import { MAX_UPLOAD_BYTES } from '../../shared/limits.js';
+import { outputHintsSchema } from '../contracts/output-hints.js';
+
+const name = z
+  .string()
+  .regex(/^[a-zA-Z][\w-]{0,63}$/, 'must start with a letter and hold only letters, digits, "_" and "-"');
+const model = z.string().regex(/^[\w-]+\/.+$/, 'must be provider/model, such as "anthropic/claude-sonnet-5-6"');
+const count = z.int().min(1);
+const seconds = z.number().positive();
+const risk = z.enum(['read', 'write', 'side_effect', 'admin']);
+const jsonObject = z.record(z.string(), z.json());
+
+const llm = z.strictObject({
+  model: model.optional(),
+  fallback_model: model.optional(),
+  temperature: z.number().min(0).max(2).optional(),
+  max_tokens: count.optional(),
+  effort: z.enum(['low', 'medium', 'high', 'xhigh', 'max']).optional(),
+});
+
+const rag = z.strictObject({
+  namespace: z.string().optional(),
+  enabled: z.boolean().optional(),
+  k: count.max(50).optional(),
+  max_context_chars: count.optional(),
+  rag_ttl: seconds.optional(),
+});
+
+const toolSettings = {
+  title: z.string().optional(),
+  risk: risk.optional(),
+  confirmation: z.enum(['none', 'confirm', 'type_to_confirm']).optional(),
+  requires_approval: z.boolean().optional(),
+  idempotent: z.boolean().optional(),
+  output_hints: outputHintsSchema.optional(),
+  inject_to_rag: z.boolean().optional(),
+  rag_ttl: seconds.optional(),
+};
+
+const tool = z.strictObject({
+  ...toolSettings,
+  /** A registered tool. Default: the one with this entry's name. */
+  handler: z.string().optional(),
+  description: z.string().optional(),
+  intents: z.array(z.string()).optional(),
+  input_schema: jsonObject.optional(),
+  require_sign_in: z.boolean().optional(),
+});
+
+const mcpServer = z.strictObject({
+  name,
+  url: z.url({ protocol: /^https?$/ }),
+  tools: z
+    .union([z.literal('*'), z.array(z.union([z.string(), z.strictObject({ name: z.string(), ...toolSettings })]))])
+    .default('*'),
+  auth: z.strictObject({ mode: z.enum(['none', 'oauth', 'passthrough']).default('none') }).prefault({}),
+  trust_annotations: z.boolean().default(false),
+  tool_call_strategy: z.string().default('all'),
+});
+
+const agentStep = z.strictObject({ agent: z.string(), instruction: z.string().default('') });
+const toolStep = z.strictObject({
+  tool: z.string().optional(),
+  source: z.string().optional(),
+  arguments: jsonObject.default({}),
+});
+const skillHeading = { description: z.string().default(''), intents: z.array(z.string()).default([]) };
+
+const agent = z.strictObject({
+  title: z.string().optional(),
+  description: z.string().min(1),
+  prompt: z.string().default(''),
+  intents: z.array(z.string()).default([]),
+  class: z.string().optional(),
+  llm: llm.default({}),
+  /** Registered tools by name, and contracts' tools as `agent_id.tool` or `agent_id.*`. */
+  tools: z.array(z.string()).default([]),
+  mcp_servers: z.array(mcpServer).default([]),
+  skills: z
+    .record(name, z.strictObject({ ...skillHeading, steps: z.array(z.union([agentStep, toolStep])).min(1) }))
+    .default({}),
+  rag: rag.default({}),
+  mini_agent: z
+    .strictObject({
+      enabled: z.boolean().default(false),
+      max_count: count.min(2).max(8).default(3),
+      timeout_seconds: seconds.default(60),
+    })
+    .prefault({}),
+  require_sign_in: z.boolean().default(false),
+  max_rounds: count.max(50).default(8),
+});
+
+const supervisor = z.strictObject({
+  assistant_name: z.string().min(1).default('AI assistant'),
+  routing_model: model.optional(),
+  history_max_turns: z.int().min(0).max(200).default(20),
+  history_max_chars: count.default(1000),
+  history_summary_enabled: z.boolean().default(true),
+  history_summary_model: model.optional(),
+  history_summary_recent_turns: count.max(200).default(10),
+  skip_synthesis_when_single_agent: z.boolean().default(true),
+  routing_system_prompt: z.string().optional(),
+  synthesis_system_prompt: z.string().optional(),
+  sequential_advance_prompt: z.string().optional(),
+  history_summary_prompt: z.string().optional(),
+});
+
+const widget = z.strictObject({
+  name: z.string().optional(),
+  avatar: z.string().optional(),
+  greeting: z.string().optional(),
+  starters: z.array(z.string()).default([]),
+  accent: z.string().optional(),
+  side: z.enum(['left', 'right']).default('right'),
+  color_scheme: z.enum(['auto', 'light', 'dark']).default('auto'),
+  locale: z.string().optional(),
+  strings: z.record(z.string(), z.record(z.string(), z.string())).default({}),
+  image_hosts: z.array(z.string()).default([]),
+});
+
+const limits = z.strictObject({
+  max_message_chars: count.max(30_000).default(4000),
+  card_ttl_seconds: seconds.default(24 * 60 * 60),
+  tool_timeout_seconds: seconds.default(60),
+  max_model_calls_per_turn: count.default(40),
+});
+
+export const tenantConfigSchema = z.strictObject({
+  origins: z.array(z.string()).default([]),
+  require_sign_in: z.boolean().default(false),
+  defaults: z
+    .strictObject({ llm: llm.default({}), rag: rag.extend({ embedding_model: model.optional() }).default({}) })
+    .prefault({}),
+  providers: z
+    .record(
+      name,
+      z.strictObject({ api_key: z.string().optional(), base_url: z.url({ protocol: /^https?$/ }).optional() }),
+    )
+    .default({}),
+  supervisor: supervisor.prefault({}),
+  agents: z.record(name, agent).default({}),
+  skills: z.record(name, z.strictObject({ ...skillHeading, steps: z.array(agentStep).min(1) })).default({}),
+  tools: z.record(z.string(), tool).default({}),
+  widget: widget.prefault({}),
+  attachments: z
+    .strictObject({
+      enabled: z.boolean().default(false),
+      max_bytes: count.max(MAX_UPLOAD_BYTES).default(MAX_UPLOAD_BYTES),
+    })
+    .prefault({}),
+  limits: limits.prefault({}),
+});
+
+/** A tenant's config as it is written. */
+export type TenantConfigInput = z.input<typeof tenantConfigSchema>;
+/** A tenant's config with every default filled in. */
+export type TenantConfig = z.output<typeof tenantConfigSchema>;
+export type AgentConfig = z.output<typeof agent>;
+export type LlmConfig = z.output<typeof llm>;
+export type McpServerConfig = z.output<typeof mcpServer>;
+export type ToolConfig = z.output<typeof tool>;

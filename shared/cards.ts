@@ -1,0 +1,95 @@
+import type { JsonObject } from './json.js';
+
+export type CardStatus = 'pending' | 'accepted' | 'declined' | 'superseded' | 'expired';
+export type Risk = 'read' | 'write' | 'side_effect' | 'admin';
+
+/** What a tool says about a call before it runs, in words that a customer understands. */
+export interface Preview {
+  title?: string;
+  description?: string;
+  rows?: { label: string; value: string }[];
+}
+
+export interface FormField {
+  name: string;
+  label: string;
+  description?: string;
+  /** `list` is a list of strings, one to a line. `json` is anything that has no simpler control. */
+  type: 'text' | 'number' | 'integer' | 'boolean' | 'select' | 'multiselect' | 'list' | 'json';
+  /** A JSON Schema format, such as `date`, `date-time`, `time`, `email` or `uri`. */
+  format?: string;
+  required: boolean;
+  options?: { value: string | number | boolean; label: string }[];
+  minimum?: number;
+  maximum?: number;
+  maxLength?: number;
+  value?: JsonObject[string];
+}
+
+export interface ConfirmCardContent {
+  kind: 'confirm';
+  title: string;
+  description?: string;
+  /** The tool's preview, or else the arguments with readable labels. */
+  rows: { label: string; value: string }[];
+  tool: string;
+  arguments: JsonObject;
+  risk: Risk;
+  /** To accept, the answer must carry this as `values.phrase`. */
+  phrase?: string;
+  /** An earlier attempt at this action ended with an unknown outcome. */
+  mayHaveRun?: boolean;
+}
+
+export interface FormCardContent {
+  kind: 'form';
+  title: string;
+  description?: string;
+  fields: FormField[];
+  /** A page that the agent asks the customer to visit before accepting. */
+  url?: string;
+  tool: string;
+  arguments?: JsonObject;
+}
+
+export interface InstallCardContent {
+  kind: 'install';
+  title: string;
+  description: string;
+  agentId: string;
+  /** Who runs the agent, and the host that its calls go to. */
+  publisher?: string;
+  host: string;
+  abilities: { title: string; risk: Risk }[];
+  tool: string;
+  arguments?: JsonObject;
+}
+
+export interface ConnectCardContent {
+  kind: 'connect';
+  title: string;
+  agentId: string;
+  /** `oauth2` is accepted by the end of the sign-in; `api_key` by an answer with `values.apiKey`. */
+  method: 'oauth2' | 'api_key';
+  provider: string;
+  scopes: { name: string; description?: string }[];
+  tool: string;
+  arguments?: JsonObject;
+}
+
+export type CardContent = ConfirmCardContent | FormCardContent | InstallCardContent | ConnectCardContent;
+
+export type CardPart = CardContent & {
+  type: 'card';
+  id: string;
+  status: CardStatus;
+  /** ISO 8601. */
+  expiresAt: string;
+  /** What an accepted form was answered with. */
+  values?: JsonObject;
+};
+
+export interface CardAnswer {
+  accept: boolean;
+  values?: JsonObject;
+}

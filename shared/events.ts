@@ -1,0 +1,96 @@
+import type { CardStatus } from './cards.js';
+import type { WireError } from './errors.js';
+import type { Message } from './messages.js';
+import type { Request, RequestName } from './requests.js';
+import type { Session, UserAgent } from './session.js';
+
+export interface Handoff {
+  /** `missed`: nobody came in time, so the assistant is back and the customer may leave an email address. */
+  status: 'requested' | 'active' | 'missed';
+  operator?: string;
+  email?: string;
+}
+
+/** One stored change. Changes are numbered without gaps, and carry whole messages. */
+export interface Change {
+  conversationId: string;
+  seq: number;
+  messages: Message[];
+  /** A turn is running or queued. */
+  busy: boolean;
+  handoff?: Handoff;
+}
+
+export interface Snapshot extends Change {
+  /** `messages` is the latest page and replaces what the client has; otherwise it is what changed since `after`. */
+  reset: boolean;
+  hasOlder: boolean;
+}
+
+/** The reply being written, as it stands. Not stored. */
+export interface Draft {
+  conversationId: string;
+  message: Message;
+}
+
+/** More text for a part of a draft. `offset` is the length of the text before it. Not stored. */
+export interface Delta {
+  conversationId: string;
+  messageId: string;
+  partId: string;
+  offset: number;
+  text: string;
+}
+
+export interface ConversationSummary {
+  id: string;
+  title: string;
+  /** ISO 8601. */
+  updatedAt: string;
+}
+
+/** The server's sign-in window for a connect card ended without a connection. */
+export interface ConnectFailure {
+  conversationId: string;
+  cardId: string;
+  reason: 'denied' | 'failed';
+}
+
+export interface Responses {
+  'conversation:open': Snapshot;
+  'conversation:older': { messages: Message[]; hasOlder: boolean };
+  'conversation:list': { conversations: ConversationSummary[]; hasMore: boolean };
+  'conversation:delete': null;
+  'message:send': { seq: number };
+  'message:feedback': { seq: number };
+  /** `status` is the card's first answer, which may not be this one. */
+  'card:answer': { seq: number; status: CardStatus };
+  /** Single use. Post it as the form field `ticket` to `path`, under the server's address, in a new window. */
+  'card:ticket': { path: string; ticket: string };
+  'turn:stop': { seq: number };
+  'turn:retry': { seq: number };
+  /** A short-lived path under the server's address: GET it for `fileId`, or with no `fileId` POST a file to it. */
+  'file:ticket': { path: string };
+  'agent:list': { agents: UserAgent[] };
+  'agent:disconnect': null;
+  'agent:uninstall': null;
+  'handoff:request': { seq: number };
+  'handoff:email': { seq: number };
+}
+
+export type Reply<Result> = { ok: true; result: Result } | { ok: false; error: WireError };
+
+export type ClientEvents = {
+  [Name in RequestName]: (request: Request<Name>, reply: (reply: Reply<Responses[Name]>) => void) => void;
+};
+
+export interface ServerEvents {
+  session: (session: Session) => void;
+  change: (change: Change) => void;
+  draft: (draft: Draft) => void;
+  delta: (delta: Delta) => void;
+  deleted: (event: { conversationId: string }) => void;
+  'connect:failed': (failure: ConnectFailure) => void;
+  /** Why the server is about to close this socket, or what was wrong with an event that asked for no reply. */
+  problem: (error: WireError) => void;
+}

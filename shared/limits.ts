@@ -1,0 +1,9 @@
+/** Bytes in one inbound socket event. A larger one is answered with `too_large`. */
+export const MAX_EVENT_BYTES = 128 * 1024;
+/** Characters of JSON in the context that a page sends with a message. */
+export const MAX_CONTEXT_CHARS = 4000;
+/** Messages in one page of a conversation. */
+export const MESSAGE_PAGE = 40;
+/** Bytes in one attachment, whatever the tenant allows. */
+export const MAX_UPLOAD_BYTES = 10 * 1024 * 1024;
+export const MAX_FILES_PER_MESSAGE = 5;

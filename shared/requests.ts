@@ -1,0 +1,69 @@
+import { z } from 'zod';
+import { MAX_CONTEXT_CHARS, MAX_FILES_PER_MESSAGE } from './limits.js';
+
+// Browser code imports only types from this file, so the validator is never part of the widget's weight.
+
+const id = z.string().regex(/^[\w-]{1,64}$/, 'must be 1 to 64 letters, digits, "_" or "-"');
+const partId = z.string().min(1).max(512);
+const jsonObject = z.record(z.string(), z.json());
+const inConversation = z.object({ conversationId: id });
+
+export const handshakeSchema = z.object({
+  tenant: z.string().min(1).max(64),
+  /** A token that the site signed, or the one that an anonymous visitor was given. */
+  token: z.string().max(8192).nullish(),
+  /** With a signed token: the anonymous visitor whose conversations move to that user. */
+  anonymousToken: z.string().max(8192).nullish(),
+});
+
+const pageContextSchema = z.object({
+  url: z.string().max(2000).optional(),
+  title: z.string().max(500).optional(),
+  locale: z.string().max(35).optional(),
+  timeZone: z.string().max(64).optional(),
+  data: jsonObject
+    .refine(
+      (data) => JSON.stringify(data).length <= MAX_CONTEXT_CHARS,
+      `must be at most ${MAX_CONTEXT_CHARS} characters of JSON`,
+    )
+    .optional(),
+});
+
+export const requestSchemas = {
+  /** Follows one conversation: the one named, a new one, or else the latest. With `after`, only what changed since. */
+  'conversation:open': z.object({
+    conversationId: id.optional(),
+    fresh: z.boolean().optional(),
+    after: z.int().min(0).optional(),
+  }),
+  'conversation:older': inConversation.extend({ before: z.int().min(0) }),
+  'conversation:list': z.object({ before: z.iso.datetime().optional() }),
+  'conversation:delete': inConversation,
+  'message:send': inConversation.extend({
+    id,
+    text: z.string(),
+    context: pageContextSchema.optional(),
+    files: z.array(id).max(MAX_FILES_PER_MESSAGE).optional(),
+    action: z.object({ messageId: partId, partId, index: z.int().min(0) }).optional(),
+  }),
+  'message:feedback': inConversation.extend({
+    messageId: partId,
+    feedback: z.object({ rating: z.enum(['up', 'down']), comment: z.string().max(2000).optional() }).nullable(),
+  }),
+  'card:answer': inConversation.extend({ cardId: partId, accept: z.boolean(), values: jsonObject.optional() }),
+  'card:ticket': inConversation.extend({ cardId: partId }),
+  'turn:stop': inConversation,
+  'turn:retry': inConversation.extend({ messageId: partId }),
+  'file:ticket': inConversation.extend({ fileId: id.optional() }),
+  'agent:list': z.object({}),
+  'agent:disconnect': z.object({ agentId: z.string().max(128) }),
+  'agent:uninstall': z.object({ agentId: z.string().max(128) }),
+  'handoff:request': inConversation,
+  'handoff:email': inConversation.extend({ email: z.email().max(320) }),
+};
+
+export type Handshake = z.infer<typeof handshakeSchema>;
+/** Where the customer is. It comes from the browser, so agents are told that it is untrusted. */
+export type PageContext = z.infer<typeof pageContextSchema>;
+export type RequestName = keyof typeof requestSchemas;
+export type Request<Name extends RequestName> = z.infer<(typeof requestSchemas)[Name]>;

@@ -1,0 +1,39 @@
+/** How a tenant's widget looks. Served at `GET /tenants/:tenant/appearance`, and again with the session. */
+export interface Appearance {
+  name: string;
+  avatar?: string;
+  greeting?: string;
+  starters: string[];
+  accent?: string;
+  side: 'left' | 'right';
+  colorScheme: 'auto' | 'light' | 'dark';
+  locale?: string;
+  /** Overrides of the widget's strings: locale (or `*`), then string key. */
+  strings: Record<string, Record<string, string>>;
+  /** Hosts, beside the server's own, from which the widget may load images. */
+  imageHosts: string[];
+}
+
+/** What the server tells a client as soon as it is admitted. */
+export interface Session {
+  user: { id: string; signedIn: boolean; name?: string };
+  /** An anonymous visitor's token, to keep and present next time. */
+  token?: string;
+  appearance: Appearance;
+  /** The tenant's main model is `offline/keywords`. */
+  offline: boolean;
+  maxMessageChars: number;
+  /** Absent where the tenant allows no attachments. */
+  attachments?: { maxBytes: number };
+  /** The customer may ask for a person. */
+  handoff: boolean;
+}
+
+/** An agent that the user has installed or connected. */
+export interface UserAgent {
+  agentId: string;
+  name: string;
+  description: string;
+  installed: boolean;
+  connection?: { provider: string; scopes: string[] };
+}

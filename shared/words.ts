@@ -1,0 +1,14 @@
+/** `order_id`, `orderId` and `order-id` all become `Order id`. */
+export function humanise(name: string): string {
+  const words = name
+    .replace(/(\p{Ll}|\d)(\p{Lu})/gu, '$1 $2')
+    .replace(/[\s_.\-/]+/g, ' ')
+    .trim()
+    .toLowerCase();
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+/** Cuts `text` to `max` characters and marks the cut, never inside a surrogate pair. */
+export function shorten(text: string, max: number): string {
+  return text.length <= max ? text : `${text.slice(0, max).replace(/[\ud800-\udbff]$/, '')}…`;
+}

@@ -1,0 +1,17 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  resolve: {
+    alias: [
+      { find: /^foyer-chat$/, replacement: '/server/index.ts' },
+      { find: /^foyer-chat\/client$/, replacement: '/widget/client/index.ts' },
+      { find: /^foyer-chat\/agent$/, replacement: '/server/agent-kit/index.ts' },
+      { find: /^foyer-chat\/testing$/, replacement: '/server/testing/index.ts' },
+    ],
+  },
+  test: {
+    include: ['test/server/**/*.test.ts', 'test/e2e/**/*.test.ts'],
+    testTimeout: 60_000,
+    hookTimeout: 120_000,
+  },
+});
