@@ -1,0 +1,317 @@
+import type { CardAnswer, CardStatus } from '../../shared/cards.js';
+import { FoyerError, type WireError } from '../../shared/errors.js';
+import type { ConnectFailure, Handoff, Responses } from '../../shared/events.js';
+import type { Feedback, FilePart, Message, Part } from '../../shared/messages.js';
+import type { PageContext, Request, RequestName } from '../../shared/requests.js';
+import type { Session, UserAgent } from '../../shared/session.js';
+import { Emitter } from './emitter.js';
+import { Follower, type Target } from './follower.js';
+import { type Connection, Link, type TokenSource } from './link.js';
+
+export interface ChatOptions extends Target {
+  /** The server's address, with its path prefix if it has one. */
+  url: string;
+  tenant: string;
+  /** A signed user's token, or `chat.token` from an earlier visit. Default: a new anonymous visitor. */
+  token?: TokenSource;
+  /** A kept visitor's token. With `token`, that visitor's conversations move to the user; alone, it is used if still good. */
+  anonymousToken?: string;
+}
+
+export interface SendOptions {
+  /** Sending one id twice stores one message. Default: a random one. */
+  id?: string;
+  context?: PageContext;
+  /** From `upload`. */
+  files?: FilePart[];
+}
+
+export interface ChatEvents {
+  /** Anything that a property of the chat shows has changed. */
+  change: Chat;
+  error: FoyerError;
+  'connect:failed': ConnectFailure;
+}
+
+type Outgoing = Omit<Request<'message:send'>, 'conversationId'>;
+type InConversation = {
+  [Name in RequestName]: Request<Name> extends { conversationId: string } ? Name : never;
+}[RequestName];
+
+/** One user's chat with one tenant. It connects in the background, and its methods wait while it is offline. */
+export class Chat extends Emitter<ChatEvents> {
+  readonly #url: string;
+  readonly #link: Link;
+  readonly #follower: Follower;
+  readonly #unsent = new Map<string, () => Promise<void>>();
+  #lastSend: Promise<unknown> = Promise.resolve();
+
+  constructor(options: ChatOptions) {
+    super();
+    this.#url = options.url.replace(/\/+$/, '');
+    this.#link = new Link(options, {
+      admitted: (_session, sameUser) => (sameUser ? this.#follower.sync() : this.#follower.follow({})),
+      connectionChanged: () => this.emit('change', this),
+      failed: (error) => this.emit('error', error),
+    });
+    const { conversationId, fresh } = options;
+    this.#follower = new Follower(this.#link, { conversationId, fresh }, (error) => {
+      if (error) this.emit('error', error);
+      this.emit('change', this);
+    });
+    this.#link.socket.on('connect:failed', (failure) => this.emit('connect:failed', failure));
+  }
+
+  get messages(): Message[] {
+    return this.#follower.transcript.messages;
+  }
+  /** A message is on its way, or a turn is running or queued. */
+  get busy(): boolean {
+    return this.#follower.transcript.busy || this.#follower.transcript.sending;
+  }
+  get hasOlder(): boolean {
+    return this.#follower.transcript.hasOlder;
+  }
+  get handoff(): Handoff | undefined {
+    return this.#follower.transcript.handoff;
+  }
+  /** Empty until the conversation has loaded. */
+  get conversationId(): string {
+    return this.#follower.conversationId ?? '';
+  }
+  get connection(): Connection {
+    return this.#link.connection;
+  }
+  /** Why the chat is offline or closed. */
+  get error(): FoyerError | undefined {
+    return this.#link.error;
+  }
+  get session(): Session | undefined {
+    return this.#link.session;
+  }
+  get token(): string | undefined {
+    return this.#link.token;
+  }
+
+  /** Resolves once connected and up to date. */
+  ready(): Promise<void> {
+    return this.#until(() => true);
+  }
+
+  /** Resolves once the turn has ended, or waits on a card. */
+  idle(): Promise<void> {
+    return this.#until(() => !this.busy);
+  }
+
+  /** Resolves once stored. If the server refuses it, the message stays in `messages` as `unsent`. */
+  send(text: string, { id = randomId(), context, files = [] }: SendOptions = {}): Promise<void> {
+    return this.#send({ id, text, context, files: files.map((file) => file.id) }, files);
+  }
+
+  /** Presses a follow-up button of an `actions` part. */
+  async act(messageId: string, partId: string, index: number, context?: PageContext): Promise<void> {
+    const part = this.messages.find(({ id }) => id === messageId)?.parts.find(({ id }) => id === partId);
+    const action = part?.type === 'actions' ? part.actions[index] : undefined;
+    if (!action) throw new FoyerError('not_found', 'There is no such action in this conversation.');
+    if ('message' in action) return this.send(action.message, { context });
+    return this.#send({ id: randomId(), text: action.label, context, action: { messageId, partId, index } }, []);
+  }
+
+  /** Tries an `unsent` message again. */
+  async resend(messageId: string): Promise<void> {
+    await this.#unsent.get(messageId)?.();
+  }
+
+  /** Forgets an `unsent` message. */
+  discard(messageId: string): void {
+    if (this.#unsent.delete(messageId)) this.#follower.transcript.drop(messageId);
+    this.emit('change', this);
+  }
+
+  /** Resolves, once stored, to the card's status. A card keeps its first answer. */
+  async answer(cardId: string, { accept, values }: CardAnswer): Promise<CardStatus> {
+    return (await this.#ask('card:answer', { cardId, accept, values })).status;
+  }
+
+  /** For an `oauth2` connect card: post `ticket` as a form field to `url`, in a new window. */
+  async connectTicket(cardId: string): Promise<{ url: string; ticket: string }> {
+    const { path, ticket } = await this.#ask('card:ticket', { cardId });
+    return { url: this.#address(path), ticket };
+  }
+
+  async stop(): Promise<void> {
+    await this.#ask('turn:stop', {});
+  }
+
+  /** Runs the failed steps of a reply again. Default: the last reply. */
+  async retry(messageId = this.messages.at(-1)?.id ?? ''): Promise<void> {
+    await this.#ask('turn:retry', { messageId });
+  }
+
+  async feedback(messageId: string, feedback: Feedback | null): Promise<void> {
+    await this.#ask('message:feedback', { messageId, feedback });
+  }
+
+  async upload(file: Blob, name: string): Promise<FilePart> {
+    const { path } = await this.#ask('file:ticket', {});
+    const url = new URL(this.#address(path));
+    url.searchParams.set('name', name);
+    const response = await fetch(url, { method: 'POST', body: file }).catch((cause: unknown) => {
+      throw new FoyerError('unreachable', 'The file could not be sent.', { cause });
+    });
+    // A proxy may refuse the upload with a page of its own.
+    const body: FilePart & { error?: WireError } = await response.json().catch(() => ({}));
+    if (response.ok) return body;
+    throw FoyerError.fromWire(
+      body.error ?? {
+        code: response.status === 413 ? 'too_large' : 'unreachable',
+        message: 'The file could not be sent.',
+      },
+    );
+  }
+
+  /** A short-lived address from which an attachment downloads. */
+  async fileUrl(fileId: string): Promise<string> {
+    return this.#address((await this.#ask('file:ticket', { fileId })).path);
+  }
+
+  async requestHandoff(): Promise<void> {
+    await this.#ask('handoff:request', {});
+  }
+
+  async leaveEmail(email: string): Promise<void> {
+    await this.#ask('handoff:email', { email });
+  }
+
+  async loadOlder(): Promise<void> {
+    const { transcript } = this.#follower;
+    const before = transcript.messages[0]?.position;
+    if (!transcript.hasOlder || before === undefined) return;
+    const { messages, hasOlder } = await this.#ask('conversation:older', { before });
+    transcript.applyOlder(messages, hasOlder);
+    this.emit('change', this);
+  }
+
+  /** The newest first. `before` is the `updatedAt` of the last one of the page before. */
+  conversations(before?: string): Promise<Responses['conversation:list']> {
+    return this.#link.request('conversation:list', { before });
+  }
+
+  async open(conversationId: string): Promise<void> {
+    this.#follower.follow({ conversationId });
+    await this.ready();
+    if (this.conversationId !== conversationId) throw new FoyerError('not_found', 'There is no such conversation.');
+  }
+
+  newConversation(): Promise<void> {
+    this.#follower.follow({ fresh: true });
+    return this.ready();
+  }
+
+  async deleteConversation(conversationId: string): Promise<void> {
+    await this.#link.request('conversation:delete', { conversationId });
+    await this.ready();
+  }
+
+  async agents(): Promise<UserAgent[]> {
+    return (await this.#link.request('agent:list', {})).agents;
+  }
+
+  async disconnectAgent(agentId: string): Promise<void> {
+    await this.#link.request('agent:disconnect', { agentId });
+  }
+
+  async uninstallAgent(agentId: string): Promise<void> {
+    await this.#link.request('agent:uninstall', { agentId });
+  }
+
+  /** Signs in. An anonymous visitor's conversations move to the user; another user's are left behind. */
+  identify(token: TokenSource): Promise<void> {
+    this.#link.identify(token);
+    return this.ready();
+  }
+
+  /** Goes on as a new anonymous visitor. */
+  logout(): Promise<void> {
+    this.#link.identify(undefined);
+    this.#follower.follow({});
+    return this.ready();
+  }
+
+  close(): void {
+    this.#follower.stop();
+    this.#link.close();
+  }
+
+  #send(message: Outgoing, files: FilePart[]): Promise<void> {
+    const { transcript } = this.#follower;
+    const parts: Part[] = message.text ? [{ type: 'text', id: 'text', text: message.text }, ...files] : files;
+    this.#unsent.delete(message.id);
+    transcript.hold(message.id, parts, 'sending');
+    this.emit('change', this);
+    const user = this.session?.user;
+    const known = this.conversationId;
+    const sent = this.#lastSend.then(async () => {
+      try {
+        await this.ready();
+        const conversationId = known || this.conversationId;
+        if (user?.signedIn && user.id !== this.session?.user.id)
+          throw new FoyerError('closed', 'Another user has taken over this chat.');
+        const { seq } = await this.#link.request('message:send', { ...message, conversationId });
+        await this.#reach(conversationId, seq);
+        transcript.drop(message.id);
+      } catch (error) {
+        transcript.hold(message.id, parts, 'unsent');
+        if (transcript === this.#follower.transcript) this.#unsent.set(message.id, () => this.#send(message, files));
+        throw error;
+      } finally {
+        this.emit('change', this);
+      }
+    });
+    this.#lastSend = sent.catch(() => {});
+    return sent;
+  }
+
+  /** Makes a request about the open conversation, and resolves when `messages` shows what it changed. */
+  async #ask<Name extends InConversation>(
+    name: Name,
+    request: Omit<Request<Name>, 'conversationId'>,
+  ): Promise<Responses[Name]> {
+    if (!this.conversationId) await this.ready();
+    const { conversationId } = this;
+    // Putting back the one key that was left out gives the whole request.
+    const result = await this.#link.request(name, { ...request, conversationId } as Request<Name>);
+    if (result && 'seq' in result) await this.#reach(conversationId, result.seq);
+    return result;
+  }
+
+  async #reach(conversationId: string, seq: number): Promise<void> {
+    const reached = (): boolean => conversationId !== this.conversationId || this.#follower.transcript.seq >= seq;
+    if (reached()) return;
+    if (!this.#follower.syncing) this.#follower.sync();
+    // The change is stored even if this chat closes before it hears of it.
+    await this.#until(reached).catch(() => {});
+  }
+
+  #until(holds: () => boolean): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const check = (): void => {
+        if (this.connection === 'closed') reject(this.error);
+        else if (this.connection === 'online' && !this.#follower.syncing && holds()) resolve();
+        else return;
+        this.off('change', check);
+      };
+      this.on('change', check);
+      check();
+    });
+  }
+
+  #address(path: string): string {
+    return `${this.#url}/${path.replace(/^\//, '')}`;
+  }
+}
+
+/** `crypto.randomUUID` is missing on plain HTTP pages; this is not. */
+function randomId(): string {
+  return Array.from(crypto.getRandomValues(new Uint8Array(12)), (byte) => byte.toString(16).padStart(2, '0')).join('');
+}
