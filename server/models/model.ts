@@ -142,6 +142,8 @@ export interface ModelStream {
 /** One provider's models. `model` is the id after the provider's name and slash. */
 export interface ModelProvider {
   generate(model: string, request: ModelRequest, settings: ModelSettings, stream: ModelStream): Promise<ModelReply>;
+  /** One vector for each text, in order. */
+  embed?(model: string, texts: string[], signal: AbortSignal): Promise<number[][]>;
 }
 
 export interface ModelSettings {

@@ -1,0 +1,215 @@
+import { LRUCache } from 'lru-cache';
+import type { Logger } from 'pino';
+import { FoyerError, messageOf } from '../../shared/errors.js';
+import { shorten } from '../../shared/words.js';
+import type { LlmConfig } from '../tenants/config.js';
+import {
+  BUILT_IN,
+  type Endpoint,
+  type EndpointSources,
+  type Env,
+  endpointOf,
+  entryOf,
+  keyOf,
+  type ProviderAddress,
+  type TenantProviders,
+} from './endpoints.js';
+import { type ModelProvider, type ModelReply, type ModelRequest, type ModelStream, OFFLINE_MODEL } from './model.js';
+import { withRetries } from './retry.js';
+
+export type ProviderOptions = Record<string, ProviderAddress | ModelProvider>;
+
+export interface ModelsOptions {
+  providers?: ProviderOptions;
+  /** Where the providers' usual variables are read. */
+  env: Env;
+  log: Logger;
+  /** How long a provider may stay silent before the attempt is given up. Default: 90 000 ms. */
+  stallMs?: number;
+  /** The wait before the first retry; it doubles for the second. Default: 500 ms. */
+  retryDelayMs?: number;
+}
+
+export interface ModelChoice {
+  llm: LlmConfig;
+  providers: TenantProviders;
+}
+
+interface Use {
+  providers: TenantProviders;
+  signal: AbortSignal;
+  asFallback?: boolean;
+  onRetry?(): void;
+}
+
+/** The one way to a model: finds its provider and key, retries, and falls back. */
+export class Models {
+  readonly #options: ModelsOptions;
+  readonly #clients = new LRUCache<string, ModelProvider>({ max: 500 });
+  readonly #running = new Set<AbortController>();
+  #closed = false;
+
+  constructor(options: ModelsOptions) {
+    this.#options = options;
+  }
+
+  /** The providers that every tenant may name. A tenant's own `providers` add to them. */
+  providerNames(): string[] {
+    return [...new Set([...BUILT_IN.keys(), 'gemini', 'offline', ...Object.keys(this.#options.providers ?? {})])];
+  }
+
+  defaultModel(tenantProviders: TenantProviders = {}): string {
+    for (const [name, { defaultModel }] of BUILT_IN) {
+      if (defaultModel && keyOf(name, this.#sources(name, tenantProviders))) return `${name}/${defaultModel}`;
+    }
+    return OFFLINE_MODEL;
+  }
+
+  /** Throws `model_failed`, or the signal's reason once it is aborted. */
+  async generate(request: ModelRequest, { llm, providers }: ModelChoice, stream: ModelStream): Promise<ModelReply> {
+    const main = llm.model ?? this.defaultModel(providers);
+    const settings = { temperature: llm.temperature, max_tokens: llm.max_tokens, effort: llm.effort };
+    let shown = false;
+    const onText = (text: string): void => {
+      shown = true;
+      stream.onText?.(text);
+    };
+    const onReset = (): void => {
+      if (shown) stream.onReset?.();
+      shown = false;
+    };
+
+    const failures: string[] = [];
+    for (const model of candidates(request, main, llm.fallback_model)) {
+      try {
+        const use = { providers, signal: stream.signal, asFallback: model !== main, onRetry: onReset };
+        const reply = await this.#use(model, use, (provider, id, signal) =>
+          provider.generate(id, ownRawOnly(request, model), settings, { signal, onText, onReset }),
+        );
+        const raw = reply.raw && { model, content: reply.raw.content };
+        return { ...reply, model, raw, calls: reply.stop === 'tools' ? reply.calls : [] };
+      } catch (error) {
+        if (!(error instanceof FoyerError) || error.code !== 'model_failed') throw error;
+        failures.push(error.message);
+        onReset();
+      }
+    }
+    throw new FoyerError('model_failed', failures.join(' '));
+  }
+
+  async embed(
+    model: string,
+    texts: string[],
+    use: { providers: TenantProviders; signal: AbortSignal },
+  ): Promise<number[][]> {
+    const vectors: number[][] = [];
+    // Gemini takes at most 100 texts in a request, the least of the providers.
+    for (let start = 0; start < texts.length; start += 96) {
+      const batch = await this.#use(model, use, (provider, id, signal) => {
+        if (!provider.embed) throw new Error('it makes no embeddings. Use openai, google, ollama or a compatible URL');
+        return provider.embed(id, texts.slice(start, start + 96), signal);
+      });
+      vectors.push(...batch);
+    }
+    return vectors;
+  }
+
+  /** Calls in flight, and any later ones, fail with `closed`. */
+  async close(): Promise<void> {
+    this.#closed = true;
+    for (const call of this.#running) call.abort(closed());
+    this.#clients.clear();
+  }
+
+  async #use<T>(
+    model: string,
+    { providers, signal, asFallback = false, onRetry }: Use,
+    work: (provider: ModelProvider, id: string, signal: AbortSignal) => Promise<T>,
+  ): Promise<T> {
+    signal.throwIfAborted();
+    if (this.#closed) throw closed();
+    const { log, retryDelayMs = 500 } = this.#options;
+    const [name = '', ...rest] = model.split('/');
+    const sources = this.#sources(name, providers);
+    const reasonOf = (error: unknown): string => {
+      const key = keyOf(name, sources);
+      return shorten(key ? messageOf(error).replaceAll(key, '[key]') : messageOf(error), 400).replace(/\.$/, '');
+    };
+
+    const call = new AbortController();
+    const abort = (): void => call.abort(signal.reason);
+    signal.addEventListener('abort', abort, { once: true });
+    this.#running.add(call);
+    try {
+      const provider = name === 'offline' ? await offline(model, asFallback) : await this.#provider(name, sources);
+      return await withRetries(() => work(provider, rest.join('/'), call.signal), {
+        signal: call.signal,
+        delayMs: retryDelayMs,
+        onRetry: (failure) => {
+          log.info({ model, reason: reasonOf(failure) }, 'Trying a model call again');
+          onRetry?.();
+        },
+      });
+    } catch (error) {
+      call.signal.throwIfAborted();
+      log.warn({ model, reason: reasonOf(error) }, 'A model call failed');
+      throw new FoyerError('model_failed', `${model} failed: ${reasonOf(error)}.`);
+    } finally {
+      signal.removeEventListener('abort', abort);
+      this.#running.delete(call);
+    }
+  }
+
+  #sources(name: string, providers: TenantProviders): EndpointSources {
+    const given = entryOf(this.#options.providers ?? {}, name);
+    const process = given && !('generate' in given) ? given : undefined;
+    return { process, tenant: entryOf(providers, name), env: this.#options.env };
+  }
+
+  async #provider(name: string, sources: EndpointSources): Promise<ModelProvider> {
+    const given = entryOf(this.#options.providers ?? {}, name);
+    if (given && 'generate' in given) return given;
+    const endpoint = endpointOf(name, sources);
+    const key = JSON.stringify(endpoint);
+    const known = this.#clients.get(key);
+    if (known) return known;
+    const client = await connectTo(endpoint, this.#options.stallMs ?? 90_000);
+    this.#clients.set(key, client);
+    return client;
+  }
+}
+
+/** A run that has fallen back stays there, so that each round does not wait for the main model to fail again. */
+function candidates(request: ModelRequest, main: string, fallback: string | undefined): string[] {
+  if (!fallback || fallback === main) return [main];
+  const last = request.messages.findLast((message) => message.role === 'assistant');
+  return last?.raw?.model === fallback ? [fallback, main] : [main, fallback];
+}
+
+function ownRawOnly(request: ModelRequest, model: string): ModelRequest {
+  const messages = request.messages.map((message) =>
+    message.role === 'assistant' && message.raw && message.raw.model !== model
+      ? { ...message, raw: undefined }
+      : message,
+  );
+  return { ...request, messages };
+}
+
+async function connectTo(endpoint: Endpoint, stallMs: number): Promise<ModelProvider> {
+  if (endpoint.dialect === 'anthropic') {
+    const { AnthropicProvider } = await import('./anthropic/provider.js');
+    return new AnthropicProvider(endpoint, stallMs);
+  }
+  const { OpenAiProvider } = await import('./openai/provider.js');
+  return new OpenAiProvider(endpoint, stallMs);
+}
+
+async function offline(model: string, asFallback: boolean): Promise<ModelProvider> {
+  if (model !== OFFLINE_MODEL) throw new Error(`the only offline model is ${OFFLINE_MODEL}`);
+  const { offlineProvider } = await import('./offline/provider.js');
+  return offlineProvider({ asFallback });
+}
+
+function closed(): FoyerError {
+  return new FoyerError('closed', 'Foyer is closing.');
+}
