@@ -11,6 +11,7 @@ export default defineConfig({
   },
   test: {
     include: ['test/server/**/*.test.ts', 'test/e2e/**/*.test.ts'],
+    globalSetup: ['test/support/global-setup.ts'],
     testTimeout: 60_000,
     hookTimeout: 120_000,
   },

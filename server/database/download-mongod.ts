@@ -1,0 +1,25 @@
+import { mkdir, rm } from 'node:fs/promises';
+import { DryMongoBinary } from 'mongodb-memory-server-core/lib/util/DryMongoBinary.js';
+import { MongoBinaryDownload } from 'mongodb-memory-server-core/lib/util/MongoBinaryDownload.js';
+
+const VERSION = '8.0.17';
+
+/** Fetches MongoDB's own build for this system into `folder`, checks its checksum, and returns the path of mongod. */
+export async function downloadMongod(folder: string, onProgress: (line: string) => void): Promise<string> {
+  await rm(folder, { recursive: true, force: true });
+  await mkdir(folder, { recursive: true });
+  const options = await DryMongoBinary.generateOptions({ version: VERSION, downloadDir: folder });
+  const download = new MongoBinaryDownload({ ...options, downloadDir: folder, checkMD5: true });
+
+  let tenthsShown = 0;
+  // The library would write to stdout, which is not ours to use.
+  download.printDownloadProgress = (chunk) => {
+    const progress = download.dlProgress;
+    progress.current += chunk.length;
+    const tenths = Math.floor((10 * progress.current) / progress.length);
+    if (tenths <= tenthsShown || !progress.totalMb) return;
+    tenthsShown = tenths;
+    onProgress(`Downloading MongoDB ${VERSION}: ${tenths * 10}% of ${progress.totalMb} MB`);
+  };
+  return download.getMongodPath();
+}

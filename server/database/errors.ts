@@ -1,0 +1,16 @@
+import { MongoError, MongoNetworkError, MongoServerError, MongoServerSelectionError } from 'mongodb';
+
+const DUPLICATE_KEY = 11000;
+/** ShutdownInProgress, PrimarySteppedDown, NotWritablePrimary, the two InterruptedBy…, and the two NotPrimary… */
+const CHANGING_PRIMARY = [91, 189, 10107, 11600, 11602, 13435, 13436];
+
+export function isDuplicateKey(error: unknown): boolean {
+  return error instanceof MongoServerError && error.code === DUPLICATE_KEY;
+}
+
+/** The operation failed because MongoDB is down, out of reach or between primaries. Later it may work. */
+export function isDatabaseUnavailable(error: unknown): boolean {
+  if (error instanceof MongoNetworkError || error instanceof MongoServerSelectionError) return true;
+  if (error instanceof MongoServerError) return CHANGING_PRIMARY.includes(Number(error.code));
+  return error instanceof MongoError && /PoolCleared|WaitQueueTimeout/.test(error.name);
+}

@@ -1,0 +1,52 @@
+import { createHash } from 'node:crypto';
+import { realpath, rm } from 'node:fs/promises';
+import { connect, createServer, type Server } from 'node:net';
+import { join } from 'node:path';
+
+export interface ProcessLock {
+  release(): Promise<void>;
+}
+
+/**
+ * Locks an existing folder for as long as this process lives, or returns undefined if it is locked already.
+ * The lock is a local socket, which the system closes however the process ends: no stale lock, no reused pid.
+ */
+export async function tryLock(folder: string): Promise<ProcessLock | undefined> {
+  const name = `foyer-${createHash('sha256')
+    .update(await realpath(folder))
+    .digest('hex')
+    .slice(0, 32)}`;
+  const server = await claim(name);
+  return server && { release: () => new Promise((resolve) => server.close(() => resolve())) };
+}
+
+async function claim(name: string): Promise<Server | undefined> {
+  if (process.platform === 'win32') return listen(`\\\\.\\pipe\\${name}`);
+  if (process.platform === 'linux') return listen(`\0${name}`);
+  // Elsewhere a socket is a file that outlives a killed process. Its path must be short, and the same for every shell.
+  const file = join('/tmp', `${name}.sock`);
+  const server = await listen(file);
+  if (server || (await answers(file))) return server;
+  await rm(file, { force: true });
+  return listen(file);
+}
+
+function listen(path: string): Promise<Server | undefined> {
+  return new Promise((resolve, reject) => {
+    const server = createServer((socket) => socket.destroy()).unref();
+    server.once('error', (error: NodeJS.ErrnoException) =>
+      error.code === 'EADDRINUSE' ? resolve(undefined) : reject(error),
+    );
+    // Without `exclusive`, the workers of a Node cluster would all share the one socket.
+    server.listen({ path, exclusive: true }, () => resolve(server));
+  });
+}
+
+function answers(path: string): Promise<boolean> {
+  return new Promise((resolve) => {
+    const socket = connect(path, () => {
+      socket.destroy();
+      resolve(true);
+    }).once('error', () => resolve(false));
+  });
+}

@@ -1,0 +1,29 @@
+import { randomBytes } from 'node:crypto';
+import type { Db } from 'mongodb';
+import { pino } from 'pino';
+import { openDatabase } from '../../server/database/database.js';
+
+export const TEST_SECRET = 'a secret for tests, long enough to draw no warning';
+
+/** A new, empty database on the run's mongod. Its time-outs are long, since a test machine may be very busy. */
+export function testMongoUri(): string {
+  const shared = process.env.FOYER_TEST_MONGO_URI;
+  if (!shared) throw new Error('No test database is running. Run this through vitest, from the root of the project.');
+  const uri = new URL(shared);
+  uri.pathname = `/test_${randomBytes(8).toString('hex')}`;
+  uri.searchParams.set('serverSelectionTimeoutMS', '60000');
+  uri.searchParams.set('connectTimeoutMS', '60000');
+  return uri.href;
+}
+
+/** A new database, opened as the product opens it. `close` drops it. */
+export async function testDb(): Promise<{ db: Db; close(): Promise<void> }> {
+  const log = pino({ level: 'silent' });
+  const database = await openDatabase({ mongoUri: testMongoUri(), dataDir: '', secret: TEST_SECRET, log });
+  return {
+    db: database.db,
+    close: async () => {
+      await database.db.dropDatabase().finally(database.close);
+    },
+  };
+}
