@@ -77,7 +77,7 @@ export class Inline {
 
   private mayClose(ahead: string): boolean {
     if (/^!?\[/.test(ahead)) return LINK_SO_FAR.test(ahead);
-    if (/^[*_~]/.test(ahead)) return this.mayEmphasise(ahead) && !/^(?:[*_~]+\s|~[^~])/.test(ahead);
+    if (/^[*_~]/.test(ahead)) return this.mayEmphasise(ahead) && !/^(?:([*_~])\1?\s|~[^~])/.test(ahead);
     return /^(?:`|\S*$|<br \/?$)/.test(ahead);
   }
 

@@ -1,0 +1,212 @@
+import { expect } from 'chai';
+import { Markdown } from '../../widget/markdown/markdown.js';
+import { safeUrl } from '../../widget/markdown/safe-url.js';
+
+const options = { imageAllowed: (url) => url.pathname === '/allowed.png', copyLabel: 'Copy', copiedLabel: 'Copied' };
+
+function draw(text, { step = text.length, done = true, each = (_target) => {} } = {}) {
+  const target = document.createElement('div');
+  const markdown = new Markdown(target, options);
+  for (let end = step; end < text.length; end += step) {
+    markdown.update(text.slice(0, end), false);
+    each(target);
+  }
+  markdown.update(text, done);
+  each(target);
+  return target;
+}
+const html = (target) =>
+  target.innerHTML.replace(/ (target="_blank"|rel="noopener noreferrer"|tabindex="0"|dir="ltr"|type="button")/g, '');
+const code = (text) => `<div class="code"><pre><code>${text}</code></pre><button class="copy">Copy</button></div>`;
+const table = (head, body) =>
+  `<div class="table"><table><thead><tr>${head}</tr></thead><tbody><tr>${body}</tr></tbody></table></div>`;
+
+describe('Markdown', () => {
+  const cases = {
+    'a\nb\r\n\r\nc': '<p>a<br>b</p><p>c</p>',
+    '**b** *i* _u_ ~~d~~ ***x***':
+      '<p><strong>b</strong> <em>i</em> <em>u</em> <del>d</del> <strong><em>x</em></strong></p>',
+    '**a *b***, *c **d** e*': '<p><strong>a <em>b</em></strong>, <em>c <strong>d</strong> e</em></p>',
+    '**a** and **b**': '<p><strong>a</strong> and <strong>b</strong></p>',
+    '订单**已取消。**谢谢': '<p>订单<strong>已取消。</strong>谢谢</p>',
+    '`a*b*` ``x`y`` \\*z\\* &amp;': '<p><code>a*b*</code> <code>x`y</code> *z* &amp;</p>',
+    '# One\ntext\n### Three\n---': '<h3>One</h3><p>text</p><h4>Three</h4><hr>',
+    '- a\n  - b\n- [x] c\n\nd': '<ul><li><p>a</p><ul><li><p>b</p></li></ul></li><li><p>☑ c</p></li></ul><p>d</p>',
+    '3. a\n\n4. b\n  - c': '<ol start="3"><li><p>a</p></li><li><p>b</p><ul><li><p>c</p></li></ul></li></ol>',
+    '> a\n> - b\n\nc': '<blockquote><p>a</p><ul><li><p>b</p></li></ul></blockquote><p>c</p>',
+    '```js\n<b>\n\n\t**x**\n```\nafter': `${code('&lt;b&gt;\n\n\t**x**')}<p>after</p>`,
+    '1. run\n   ```\n   npm i\n   ```\n2. go': `<ol><li><p>run</p>${code('npm i')}</li><li><p>go</p></li></ol>`,
+    '````\n```\n````': code('```'),
+    '```\nnever closed': code('never closed'),
+    'x\n| A | B |\n|---|--:|\n| **1** | a\\|b |\ny': `<p>x</p>${table('<th>A</th><th align="right">B</th>', '<td><strong>1</strong></td><td align="right">a|b</td>')}<p>y</p>`,
+    'A | B\n- | -\n1 | 2<br>3': table('<th>A</th><th>B</th>', '<td>1</td><td>2<br>3</td>'),
+    '[a **b**](https://x.example/p_(1) "t")': '<p><a href="https://x.example/p_(1)">a <strong>b</strong></a></p>',
+    '(see https://x.example/a_b_c).': '<p>(see <a href="https://x.example/a_b_c">https://x.example/a_b_c</a>).</p>',
+    '[https://a.example](https://b.example)': '<p><a href="https://b.example/">https://a.example</a></p>',
+    '<mailto:a@x.example> [call](tel:+1555)':
+      '<p><a href="mailto:a@x.example">mailto:a@x.example</a> <a href="tel:+1555">call</a></p>',
+    '![map](https://x.example/m.png)': '<p><a href="https://x.example/m.png">map</a></p>',
+  };
+  for (const [text, expected] of Object.entries(cases)) {
+    it(`draws ${JSON.stringify(text)}, whole or a character at a time`, () => {
+      expect(html(draw(text))).to.equal(expected);
+      expect(html(draw(text, { step: 1 }))).to.equal(expected);
+    });
+  }
+
+  const literal = [
+    'See [1] and [2][3].',
+    '$42.00 and $5',
+    'order_id_x',
+    'a < b > c',
+    '2*3*4 and 2 * 3',
+    'C:\\temp',
+    '#1042',
+    '**open',
+    'a ` b',
+    '| a',
+    '-5 °C',
+    '3.14',
+    '~5 to ~7',
+    'AT&T',
+    '42',
+    '😀😀😀😀😀😀',
+  ];
+  for (const text of literal) {
+    it(`leaves ${text} as written`, () => {
+      for (const step of [1, text.length]) {
+        const target = draw(text, { step });
+        expect(target.textContent).to.equal(text);
+        expect(target.querySelectorAll('*').length).to.equal(1);
+      }
+    });
+  }
+
+  it('ends the same however the text is split', () => {
+    const pieces = [
+      '*',
+      '**',
+      '_',
+      '`',
+      '```',
+      '~~',
+      '[',
+      ']',
+      '](',
+      ')',
+      '!',
+      '\n',
+      '\n',
+      ' ',
+      ' ',
+      '- ',
+      '1. ',
+      '> ',
+      '# ',
+      '|',
+      '-|-',
+      'a',
+      'word',
+      '\\',
+      '<br>',
+      '&lt;',
+      'https://x.example',
+    ];
+    let seed = 1;
+    const next = (below) => {
+      seed = (seed * 48271) % 2147483647;
+      return seed % below;
+    };
+    for (let run = 0; run < 3000; run++) {
+      const text = Array.from({ length: 1 + next(20) }, () => pieces[next(pieces.length)]).join('');
+      expect(html(draw(text, { step: 1 + next(3) })), JSON.stringify(text)).to.equal(html(draw(text)));
+    }
+  });
+
+  it('runs nothing and loads nothing from hostile text, at any point of the stream', () => {
+    const hostile = [
+      '<img src=x onerror="window.ran=1"><script>window.ran=1</script><svg onload=ran=1><a href="javascript:ran=1">x</a>',
+      '[a](javascript:ran=1) [b](JaVaScRiPt:ran(1)) [c](\u0001javascript:ran=1) [d](data:text/html,x) <javascript:ran=1>',
+      '[e](//remote.example) [f](https://x.example/"onclick="ran=1) ![g](https://remote.example/pixel.png) ![h](data:image/png,x)',
+      '| <iframe src=x> |\n|-|\n| [![i](https://remote.example/i.png)](vbscript:x) |\n```"><style>\n</code><img src=x>',
+    ].join('\n\n');
+    const each = (target) => {
+      for (const element of target.querySelectorAll('*')) {
+        expect(element.localName).to.match(/^(p|span|a|div|table|thead|tbody|tr|th|td|pre|code|button)$/);
+        for (const name of element.getAttributeNames())
+          expect(name).to.match(/^(href|target|rel|class|tabindex|dir|type)$/);
+        if (element.localName === 'a')
+          expect(`${element.protocol} ${element.target} ${element.rel}`).to.equal('https: _blank noopener noreferrer');
+      }
+    };
+    expect(draw(hostile, { step: 1, each }).textContent).to.contain('<script>window.ran=1</script>');
+  });
+
+  it('makes an allowed image once, with its whole address', () => {
+    const images = new Set();
+    const each = (target) => images.add(target.querySelector('img'));
+    const target = draw(`![Mug](${location.origin}/allowed.png) and more`, { step: 1, each });
+    expect([...images]).to.have.members([null, target.querySelector('img[alt=Mug]')]);
+  });
+
+  it('hides marks and half-written addresses while they stream', () => {
+    expect(draw('It is **nearly', { done: false }).querySelector('strong').textContent).to.equal('nearly');
+    expect(draw('See [the guide](https://x.exa', { done: false }).textContent).to.equal('See the guide');
+    expect(draw('Sizes\n\n| A | B |\n|--', { done: false }).textContent).to.equal('Sizes');
+  });
+
+  for (const [name, unit] of Object.entries({
+    paragraphs: 'Some **bold** text.\n\n',
+    'one line': 'Some **bold** [1] text. ',
+    'a list': '- an `item`\n',
+  })) {
+    it(`touches as few nodes at the end of ${name} as at the start`, () => {
+      const target = document.createElement('div');
+      const markdown = new Markdown(target, options);
+      const observer = new MutationObserver(() => {});
+      observer.observe(target, { childList: true, subtree: true, characterData: true });
+      const changes = [];
+      for (let count = 1; count <= 800; count++) {
+        markdown.update(unit.repeat(count), false);
+        changes.push(observer.takeRecords().length);
+      }
+      expect(changes[799]).to.be.within(1, changes[2]);
+    });
+  }
+
+  it('starts again when the text is replaced, or goes on after its end', () => {
+    const target = document.createElement('div');
+    const markdown = new Markdown(target, options);
+    markdown.update('First try', false);
+    markdown.update('Second **t', true);
+    markdown.update('Second **try**', true);
+    expect(html(target)).to.equal('<p>Second <strong>try</strong></p>');
+  });
+
+  it('survives absurd nesting', () => {
+    expect(draw(`${'> '.repeat(5000)}deep`).querySelectorAll('blockquote').length).to.equal(12);
+    expect(draw(`${'[*_'.repeat(3000)}end`).textContent).to.contain('end');
+  });
+
+  it('copies a code block and says so', async () => {
+    let copied;
+    navigator.clipboard.writeText = async (text) => {
+      copied = text;
+    };
+    const button = draw('```\none\ntwo\n```').querySelector('button');
+    const changed = new Promise((resolve) => new MutationObserver(resolve).observe(button, { childList: true }));
+    button.click();
+    await changed;
+    delete navigator.clipboard.writeText;
+    expect([copied, button.textContent]).to.eql(['one\ntwo', 'Copied']);
+  });
+});
+
+describe('safeUrl', () => {
+  it('takes only absolute web, mail and phone addresses', () => {
+    expect(safeUrl('https://x.example/a').href).to.equal('https://x.example/a');
+    for (const text of ['java\nscript:1', 'blob:https://x.example/1', '/a', '', 'https://bank.example@x.example']) {
+      expect(safeUrl(text), text).to.equal(undefined);
+    }
+  });
+});
