@@ -1,0 +1,216 @@
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import type { Credential } from '../adapter.js';
+import type { Outbound } from '../outbound/outbound.js';
+import { HttpFailure } from '../remote/failure.js';
+
+/** The longest that one request may take, whatever its caller allows. */
+export const REQUEST_TIMEOUT_MS = 30 * 60_000;
+const NOTICE_TIMEOUT_MS = 10_000;
+const RESPONSE_BYTES = 16 * 1024 * 1024;
+const LISTEN_GRACE_MS = 500;
+const MAX_LISTENS = 5;
+
+export interface ExchangeOptions {
+  signal: AbortSignal;
+  timeout: number;
+  onresumptiontoken(eventId: string): void;
+}
+
+interface Exchange {
+  /** Why its last HTTP request failed. */
+  fault?: unknown;
+  lastEventId?: string;
+  lose(reason: unknown): void;
+}
+
+/**
+ * The HTTP under one MCP session, which carries one exchange at a time. The libraries wait out their whole time limit
+ * for a stream that has already closed, and hide why a request failed; the line sees both.
+ */
+export class Line {
+  credential: Credential | undefined;
+  /** Legacy SSE: every answer arrives on the one stream that the session opens. */
+  singleStream = false;
+  readonly url: URL;
+  readonly #outbound: Outbound;
+  readonly #openedAt = Date.now();
+  readonly #notices = new Set<Promise<unknown>>();
+  #exchange: Exchange | undefined;
+  #listening: Promise<unknown> | undefined;
+  #listens = 0;
+  #listenedBytes = 0;
+  #broken = false;
+
+  constructor(outbound: Outbound, url: string, credential: Credential | undefined) {
+    this.#outbound = outbound;
+    this.url = new URL(url);
+    this.credential = credential;
+  }
+
+  /** False once its standing stream has failed, or has too little time or room left for another call. */
+  get sound(): boolean {
+    return !this.#broken && this.#listenedBytes < RESPONSE_BYTES && Date.now() - this.#openedAt < REQUEST_TIMEOUT_MS;
+  }
+
+  /** Runs one library request. Rejects as soon as its answer cannot come, with the HTTP failure where there was one. */
+  async exchange<Result>(signal: AbortSignal, run: (options: ExchangeOptions) => Promise<Result>): Promise<Result> {
+    signal.throwIfAborted();
+    const over = new AbortController();
+    const exchange: Exchange = { lose: (reason) => over.abort(reason) };
+    const stop = (): void => over.abort(signal.reason);
+    const lost = new Promise<never>((_, reject) => {
+      over.signal.addEventListener('abort', () => reject(over.signal.reason));
+    });
+    signal.addEventListener('abort', stop);
+    this.#exchange = exchange;
+    try {
+      const onresumptiontoken = (eventId: string): void => {
+        exchange.lastEventId = eventId;
+      };
+      return await Promise.race([lost, run({ signal: over.signal, timeout: REQUEST_TIMEOUT_MS, onresumptiontoken })]);
+    } catch (error) {
+      throw exchange.fault ?? error;
+    } finally {
+      signal.removeEventListener('abort', stop);
+      this.#exchange = undefined;
+    }
+  }
+
+  /** Some servers put their questions on the standing stream, and drop them if it is not open yet. */
+  async listening(): Promise<void> {
+    await nextTurn();
+    await Promise.race([this.#listening, sleep(LISTEN_GRACE_MS, undefined, { ref: false })]);
+  }
+
+  /** Resolves once notices on their way, such as a cancellation, have arrived. */
+  async drained(): Promise<void> {
+    await nextTurn();
+    await Promise.allSettled(this.#notices);
+  }
+
+  readonly fetch = (url: string | URL, init: RequestInit = {}): Promise<Response> => {
+    const exchange = this.#exchange;
+    if ((init.method ?? 'GET') !== 'GET') {
+      return exchange && expectsAnswer(init.body) ? this.#request(exchange, url, init) : this.#notify(url, init);
+    }
+    if (exchange && new Headers(init.headers).get('last-event-id') === exchange.lastEventId) {
+      return this.#resume(exchange, url, init);
+    }
+    const listening = this.#listen(url, init);
+    this.#listening = listening.catch(() => undefined);
+    return listening;
+  };
+
+  async #request(exchange: Exchange, url: string | URL, init: RequestInit): Promise<Response> {
+    exchange.fault = undefined;
+    const response = await this.#send(url, init, REQUEST_TIMEOUT_MS).catch((error: unknown) => {
+      exchange.fault = error;
+      throw error;
+    });
+    if (!response.ok) {
+      const body = await response.text().catch(() => '');
+      exchange.fault = new HttpFailure(response, body);
+      return new Response(body || null, { status: response.status, headers: withoutLocation(response.headers) });
+    }
+    if (this.singleStream) return response;
+    if (response.status === 202 || !response.body) {
+      exchange.lose(new Error('the server accepted the request and sent no answer'));
+    }
+    return this.#watchAnswer(exchange, response);
+  }
+
+  /** Picks up a broken stream where it stopped. The request itself is not sent again. */
+  async #resume(exchange: Exchange, url: string | URL, init: RequestInit): Promise<Response> {
+    const response = await this.#send(url, init, REQUEST_TIMEOUT_MS).catch(() => undefined);
+    if (response?.ok) return this.#watchAnswer(exchange, response);
+    await response?.body?.cancel();
+    exchange.lose(new Error('the stream closed before the result, and could not be resumed'));
+    return noStream();
+  }
+
+  #watchAnswer(exchange: Exchange, response: Response): Response {
+    if (!response.headers.get('content-type')?.includes('text/event-stream')) return response;
+    const startedAt = exchange.lastEventId;
+    return watch(response, {
+      onEnd: (cause) => {
+        const resumable = exchange.lastEventId !== startedAt;
+        if (!resumable) exchange.lose(new Error('the stream closed before the result', { cause }));
+      },
+    });
+  }
+
+  async #listen(url: string | URL, init: RequestInit): Promise<Response> {
+    // The libraries reopen this stream for ever. Under legacy SSE that would be a new session with no handshake.
+    if (++this.#listens > (this.singleStream ? 1 : MAX_LISTENS)) {
+      this.#broken = true;
+      return noStream();
+    }
+    const sending = this.#send(url, init, 2 * REQUEST_TIMEOUT_MS, 2 * RESPONSE_BYTES);
+    if (!this.singleStream) return sending;
+    try {
+      const response = await sending;
+      if (!response.ok) throw await HttpFailure.read(response);
+      return watch(response, {
+        onBytes: (bytes) => {
+          this.#listenedBytes += bytes;
+        },
+        onEnd: (cause) => this.#break(new Error('the stream closed before the result', { cause })),
+      });
+    } catch (error) {
+      this.#break(error);
+      return noStream();
+    }
+  }
+
+  #break(reason: unknown): void {
+    this.#broken = true;
+    this.#exchange?.lose(reason);
+  }
+
+  #notify(url: string | URL, init: RequestInit): Promise<Response> {
+    const sending = this.#send(url, init, NOTICE_TIMEOUT_MS).finally(() => this.#notices.delete(sending));
+    this.#notices.add(sending);
+    return sending;
+  }
+
+  #send(url: string | URL, init: RequestInit, timeoutMs: number, maxBytes = RESPONSE_BYTES): Promise<Response> {
+    const { method, headers, body, signal } = init;
+    const { credential } = this;
+    return this.#outbound.fetch(url, { method, headers, body, signal, timeoutMs, maxBytes, credential });
+  }
+}
+
+function expectsAnswer(body: RequestInit['body']): boolean {
+  if (typeof body !== 'string') return false;
+  const message: object = JSON.parse(body);
+  return 'id' in message && 'method' in message;
+}
+
+/** The answer that makes the libraries stop asking for a stream. */
+function noStream(): Response {
+  return new Response(null, { status: 405 });
+}
+
+/** Redirects that are safe have been followed already; the libraries must not follow the rest. */
+function withoutLocation(headers: Headers): Headers {
+  return new Headers([...headers].filter(([name]) => name !== 'location'));
+}
+
+/** A cut ends the body like a clean close, so that events which did arrive are still read before `onEnd`. */
+function watch(response: Response, hooks: { onBytes?(bytes: number): void; onEnd(cause: unknown): void }): Response {
+  const reader = response.body?.getReader();
+  if (!reader) return response;
+  const body = new ReadableStream<Uint8Array>({
+    async pull(controller) {
+      const read = await reader.read().catch((cause: unknown) => ({ done: true as const, cause }));
+      if (!read.done) {
+        hooks.onBytes?.(read.value.length);
+        return controller.enqueue(read.value);
+      }
+      setImmediate(() => hooks.onEnd('cause' in read ? read.cause : undefined));
+      controller.close();
+    },
+    cancel: (reason) => reader.cancel(reason),
+  });
+  return new Response(body, { status: response.status, headers: response.headers });
+}

@@ -1,0 +1,75 @@
+import { z } from 'zod';
+import { isJsonObject, type Json, type JsonObject } from '../../../shared/json.js';
+import type { CallOutcome } from '../adapter.js';
+import { parseJson } from '../remote/text.js';
+import type { RpcFailure } from './session.js';
+
+const optionalText = z.string().optional().catch(undefined);
+
+const blockSchema = z.object({
+  type: z.string(),
+  text: optionalText,
+  uri: optionalText,
+  name: optionalText,
+  description: optionalText,
+  mimeType: optionalText,
+  resource: z.object({ uri: optionalText, mimeType: optionalText, text: optionalText }).optional().catch(undefined),
+});
+
+const resultSchema = z.object({
+  content: z.array(blockSchema).default([]),
+  // It came out of JSON.parse, and walking a large result again would only cost time.
+  structuredContent: z.custom<Json>().optional(),
+  isError: z.boolean().optional().catch(undefined),
+});
+
+/** The server libraries check a tool's output after it has run, and report a mismatch like a refusal. */
+const OUTPUT_FAULT = /output validation|output ?schema|structured ?content/i;
+const INPUT_FAULT = /argument|param|input|required|unknown tool|not found|disabled/i;
+const INVALID_PARAMS = -32602;
+/** Parse error, invalid request, unknown method, header mismatch, missing capability and unsupported version. */
+const NEVER_DISPATCHED = [-32700, -32600, -32601, -32020, -32021, -32022];
+
+export function outcomeOfResult(raw: unknown): CallOutcome {
+  const parsed = resultSchema.safeParse(raw);
+  if (!parsed.success) return { status: 'unknown', reason: 'The server answered with something other than a result.' };
+  const { content, structuredContent, isError } = parsed.data;
+  const text = content.flatMap((block) => (block.type === 'text' ? [block.text ?? ''] : [])).join('\n\n');
+  if (isError) {
+    const reason = text || JSON.stringify(structuredContent) || 'The tool failed and gave no reason.';
+    return { status: OUTPUT_FAULT.test(reason) ? 'unknown' : 'refused', reason };
+  }
+
+  const attachments = content.filter((block) => block.type !== 'text').map(attachmentOf);
+  // Text beside structured content repeats it, for clients that read only text.
+  const value = structuredContent ?? dataIn(text) ?? text;
+  if (attachments.length === 0) return { status: 'done', result: value };
+  if (isJsonObject(value) && !('attachments' in value)) return { status: 'done', result: { ...value, attachments } };
+  return { status: 'done', result: { [typeof value === 'string' ? 'text' : 'data']: value, attachments } };
+}
+
+export function outcomeOfRpcFailure({ code, message }: RpcFailure): CallOutcome {
+  const aboutInput = code === INVALID_PARAMS && INPUT_FAULT.test(message) && !OUTPUT_FAULT.test(message);
+  const status = aboutInput || NEVER_DISPATCHED.includes(code) ? 'refused' : 'unknown';
+  return { status, reason: `${message} (MCP error ${code})` };
+}
+
+/** JSON sent as text is parsed, so that output hints can reach into it, unless that would round a long id. */
+function dataIn(text: string): Json | undefined {
+  if (!/^\s*[[{]/.test(text) || /[:,[]\s*-?\d{16}/.test(text)) return undefined;
+  // JSON.parse gives nothing but Json.
+  return parseJson(text) as Json | undefined;
+}
+
+/** Images, audio and blobs are named but not carried: their base64 would only fill the model's context. */
+function attachmentOf(block: z.infer<typeof blockSchema>): JsonObject {
+  const fields = {
+    type: block.type,
+    name: block.name,
+    description: block.description,
+    url: block.uri ?? block.resource?.uri,
+    media_type: block.mimeType ?? block.resource?.mimeType,
+    text: block.resource?.text,
+  };
+  return JSON.parse(JSON.stringify(fields));
+}

@@ -1,0 +1,68 @@
+import { z } from 'zod';
+import { messageOf } from '../../../shared/errors.js';
+import type { CallOutcome, Credential } from '../adapter.js';
+import { challengeParameter } from '../oauth-discovery.js';
+import { neverSent } from '../outbound/outbound.js';
+import { clip, parseJson } from './text.js';
+
+const REASON_CHARS = 2000;
+
+const errorBody = z.object({ error: z.union([z.string(), z.object({ message: z.string() })]) });
+
+/** An HTTP answer outside 2xx. The protocol libraries drop the headers and the status that say what to do next. */
+export class HttpFailure extends Error {
+  override readonly name = 'HttpFailure';
+  readonly status: number;
+  /** The `WWW-Authenticate` header. */
+  readonly challenge: string | undefined;
+
+  constructor(response: Response, body: string) {
+    const said = errorBody.safeParse(parseJson(body)).data?.error ?? (body.trimStart().startsWith('<') ? '' : body);
+    const words = clip(typeof said === 'string' ? said : said.message, 500);
+    super(`HTTP ${response.status}${words ? `: ${words}` : ''}`);
+    this.status = response.status;
+    this.challenge = response.headers.get('www-authenticate') ?? undefined;
+  }
+
+  static async read(response: Response): Promise<HttpFailure> {
+    return new HttpFailure(response, await response.text().catch(() => ''));
+  }
+
+  get wantsCredential(): boolean {
+    if (this.status === 401) return true;
+    return this.status === 403 && challengeParameter(this.challenge, 'error') === 'insufficient_scope';
+  }
+}
+
+/** What a failed request says about the call. `sent` is false while only a handshake has gone out. */
+export function outcomeOfFailure(error: unknown, sent: boolean): CallOutcome {
+  if (error instanceof HttpFailure) {
+    if (error.wantsCredential) {
+      const scopes = challengeParameter(error.challenge, 'scope')?.split(' ').filter(Boolean);
+      // A 401 may list scopes too, but it is the token that failed, and a refresh may be all that it needs.
+      return error.status === 403 && scopes?.length ? { status: 'unauthorized', scopes } : { status: 'unauthorized' };
+    }
+    // After a POST, these redirects can mean "done, see over there".
+    const mayHaveRun = error.status >= 500 || error.status === 302 || error.status === 303;
+    if (!mayHaveRun) return { status: 'refused', reason: `The agent answered ${error.message}` };
+    if (sent) return { status: 'unknown', reason: `The agent answered ${error.message}` };
+  }
+  if (!sent || neverSent(error)) {
+    return { status: 'refused', reason: `The agent could not be reached: ${messageOf(error)}`, unreachable: true };
+  }
+  return { status: 'unknown', reason: `No result came back: ${messageOf(error)}` };
+}
+
+/** The model reads a reason, and servers often quote the token that they did not like. */
+export function withSafeReason(outcome: CallOutcome, credential: Credential | undefined): CallOutcome {
+  if (!('reason' in outcome)) return outcome;
+  return { ...outcome, reason: clip(withoutCredential(outcome.reason, credential), REASON_CHARS) };
+}
+
+export function withoutCredential(text: string, credential: Credential | undefined): string {
+  return [...Object.values(credential?.headers ?? {}), ...Object.values(credential?.query ?? {})]
+    .map((value) => value.replace(/^\w+ /, ''))
+    .filter((secret) => secret.length >= 4)
+    .flatMap((secret) => [secret, encodeURIComponent(secret)])
+    .reduce((safe, secret) => safe.replaceAll(secret, '[credential]'), text);
+}
