@@ -1,0 +1,128 @@
+import Anthropic, { APIConnectionError, APIConnectionTimeoutError, APIError } from '@anthropic-ai/sdk';
+import type { Json } from '../../../shared/json.js';
+import type { Endpoint } from '../endpoints.js';
+import { connectionFailure, httpFailure, ProviderFailure, transientFailure } from '../failure.js';
+import type { ModelProvider, ModelReply, ModelRequest, ModelSettings, ModelStream } from '../model.js';
+import { OutputSchemas } from '../wire/output.js';
+import { InputSchemas, WireTools } from '../wire/tools.js';
+import { readStream, type StreamedMessage } from './read-stream.js';
+import { anthropicRequest, type Params, withoutThinking } from './request.js';
+
+const MAX_PAUSES = 4;
+const LASTING_ERRORS = /^(invalid_request|authentication|permission|not_found|billing)_error$/;
+
+export class AnthropicProvider implements ModelProvider {
+  readonly #client: Anthropic;
+  readonly #inputs = new InputSchemas('full');
+  readonly #outputs = new OutputSchemas();
+
+  constructor(endpoint: Endpoint, stallMs: number) {
+    this.#client = new Anthropic({
+      // Given no key, the SDK would look for the machine's own credentials.
+      apiKey: endpoint.apiKey ?? 'none',
+      baseURL: endpoint.baseUrl,
+      defaultHeaders: endpoint.tenantUrl ? withoutProcessHeaders(endpoint.apiKey) : undefined,
+      maxRetries: 0,
+      timeout: stallMs,
+      streamIdleTimeout: stallMs,
+      logLevel: 'off',
+    });
+  }
+
+  async generate(
+    model: string,
+    request: ModelRequest,
+    settings: ModelSettings,
+    stream: ModelStream,
+  ): Promise<ModelReply> {
+    const tools = new WireTools(request.tools ?? [], this.#inputs);
+    const output = request.schema && this.#outputs.of(request.schema);
+    const message = await this.#finish(anthropicRequest(model, request, { settings, tools, output }), stream);
+    const stop = stopOf(message);
+    const calls = stop === 'tools' ? message.calls.map(({ id, name, json }) => tools.fromWire(id, name, json)) : [];
+    const reusable = stop === 'tools' || (stop === 'end' && message.calls.length === 0);
+    return {
+      model,
+      text: output ? output.read(message.text) : message.text,
+      calls,
+      stop,
+      // Blocks are parsed JSON.
+      raw: reusable ? { model, content: message.blocks as unknown as Json } : undefined,
+      usage: message.usage,
+    };
+  }
+
+  /** A paused turn goes on when it is sent back. */
+  async #finish(params: Params, stream: ModelStream): Promise<StreamedMessage> {
+    let message = await this.#send(params, stream);
+    for (let pauses = 0; message.stopReason === 'pause_turn' && pauses < MAX_PAUSES; pauses++) {
+      const { blocks, text, calls, usage } = message;
+      const paused = blocks.length > 0 ? [{ role: 'assistant' as const, content: blocks }] : [];
+      const rest = await this.#send({ ...params, messages: [...params.messages, ...paused] }, stream);
+      message = {
+        blocks: [...blocks, ...rest.blocks],
+        text: text + rest.text,
+        calls: [...calls, ...rest.calls],
+        stopReason: rest.stopReason,
+        usage: { input: usage.input + rest.usage.input, output: usage.output + rest.usage.output },
+      };
+    }
+    return message;
+  }
+
+  async #send(params: Params, stream: ModelStream): Promise<StreamedMessage> {
+    try {
+      const events = await this.#client.messages.create(params, { signal: stream.signal });
+      return await readStream(events, (text) => stream.onText?.(text));
+    } catch (error) {
+      const failure = failureOf(error);
+      const repaired = failure.status === 400 ? repair(params, failure.message) : undefined;
+      if (repaired) return this.#send(repaired, stream);
+      throw failure;
+    }
+  }
+}
+
+/** Each repair removes what it answers, so none is tried twice. */
+function repair(params: Params, complaint: string): Params | undefined {
+  // A deploy while a card waits can change the prompt or tools that a run's thinking is bound to.
+  if (/thinking|signature|different conversation/i.test(complaint)) return withoutThinking(params);
+  if (!params.output_config?.effort || !/effort/i.test(complaint)) return undefined;
+  const { format } = params.output_config;
+  return { ...params, output_config: format ? { format } : undefined };
+}
+
+function stopOf({ stopReason, calls }: StreamedMessage): ModelReply['stop'] {
+  switch (stopReason) {
+    case 'tool_use':
+      return calls.length > 0 ? 'tools' : 'end';
+    case 'end_turn':
+    case 'stop_sequence':
+      return 'end';
+    case 'refusal':
+      return 'refusal';
+    case 'schema_enforcement_failed':
+      throw transientFailure('its reply did not fit the schema');
+    default:
+      return 'length';
+  }
+}
+
+function failureOf(error: unknown): ProviderFailure {
+  if (error instanceof ProviderFailure) return error;
+  if (error instanceof APIConnectionTimeoutError) return transientFailure('it went silent');
+  if (error instanceof SyntaxError) return transientFailure('its stream was not JSON');
+  if (error instanceof APIConnectionError || !(error instanceof APIError)) return connectionFailure(error);
+  if (error.status !== undefined) return httpFailure(error.status, error.apiMessage ?? '', error.headers);
+  return new ProviderFailure(`${error.type ?? 'error'} in mid-stream`, {
+    retryable: !LASTING_ERRORS.test(error.type ?? ''),
+  });
+}
+
+/** The SDK adds ANTHROPIC_CUSTOM_HEADERS to every request, and they often hold a gateway's credential. */
+function withoutProcessHeaders(apiKey = 'none'): Record<string, string | null> {
+  const names = (process.env.ANTHROPIC_CUSTOM_HEADERS ?? '')
+    .split('\n')
+    .flatMap((line) => (line.includes(':') ? line.slice(0, line.indexOf(':')).trim() : []));
+  return { ...Object.fromEntries(names.map((name) => [name, null])), authorization: `Bearer ${apiKey}` };
+}

@@ -1,0 +1,67 @@
+import type Anthropic from '@anthropic-ai/sdk';
+import { isJsonObject } from '../../../shared/json.js';
+import { transientFailure } from '../failure.js';
+import type { Usage } from '../model.js';
+import { readJson } from '../wire/tools.js';
+
+export interface StreamedMessage {
+  /** Ready to be sent back: whole, in order, and without the blank text blocks that the API refuses. */
+  blocks: Anthropic.ContentBlock[];
+  text: string;
+  calls: { id: string; name: string; json: string }[];
+  stopReason: string;
+  usage: Usage;
+}
+
+/** The SDK's own helper parses the arguments again at every delta, and completes ones that were cut off. */
+export async function readStream(
+  events: AsyncIterable<Anthropic.RawMessageStreamEvent>,
+  onText: (text: string) => void,
+): Promise<StreamedMessage> {
+  const open = new Map<number, { block: Anthropic.ContentBlock; json: string }>();
+  const tokens = { input_tokens: 0, cache_creation_input_tokens: 0, cache_read_input_tokens: 0, output_tokens: 0 };
+  const count = (usage: Anthropic.MessageDeltaUsage | undefined): void => {
+    for (const key of Object.keys(tokens) as (keyof typeof tokens)[]) tokens[key] = usage?.[key] || tokens[key];
+  };
+  let stopReason = '';
+  let complete = false;
+
+  for await (const event of events) {
+    if (event.type === 'content_block_delta') {
+      const entry = open.get(event.index);
+      if (!entry) continue;
+      const { block } = entry;
+      const { delta } = event;
+      if (delta.type === 'text_delta' && block.type === 'text') {
+        block.text += delta.text;
+        if (delta.text) onText(delta.text);
+      } else if (delta.type === 'input_json_delta') entry.json += delta.partial_json;
+      else if (delta.type === 'thinking_delta' && block.type === 'thinking') block.thinking += delta.thinking;
+      else if (delta.type === 'signature_delta' && block.type === 'thinking') block.signature = delta.signature;
+    } else if (event.type === 'content_block_start') {
+      const block = event.content_block;
+      open.set(event.index, { block, json: '' });
+      if (block.type === 'text' && block.text) onText(block.text);
+    } else if (event.type === 'message_start') count(event.message.usage);
+    else if (event.type === 'message_delta') {
+      stopReason = event.delta.stop_reason ?? stopReason;
+      count(event.usage);
+    } else if (event.type === 'message_stop') complete = true;
+  }
+  if (!complete) throw transientFailure('the stream ended before the reply did');
+
+  const input = tokens.input_tokens + tokens.cache_creation_input_tokens + tokens.cache_read_input_tokens;
+  const usage = { input, output: tokens.output_tokens };
+  const message: StreamedMessage = { blocks: [], text: '', calls: [], stopReason, usage };
+  for (const { block, json } of open.values()) {
+    if (block.type === 'text') message.text += block.text;
+    if (block.type === 'tool_use') {
+      const whole = json || JSON.stringify(block.input ?? {});
+      const parsed = readJson(whole);
+      block.input = isJsonObject(parsed) ? parsed : {};
+      message.calls.push({ id: block.id, name: block.name, json: whole });
+    }
+    if (block.type !== 'text' || block.text.trim()) message.blocks.push(block);
+  }
+  return message;
+}

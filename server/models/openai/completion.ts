@@ -1,0 +1,98 @@
+import { isJsonObject, type Json, type JsonObject } from '../../../shared/json.js';
+import { httpFailure, transientFailure } from '../failure.js';
+import type { Usage } from '../model.js';
+import { readJson } from '../wire/tools.js';
+
+export interface StreamedCall {
+  id: string;
+  index?: number;
+  name: string;
+  json: string;
+  /** Gemini's thought signature, which must go back on the same call. */
+  extra?: JsonObject;
+}
+
+/** Gathers a chat completion from its chunks. They are read field by field, since this runs once per token. */
+export class Completion {
+  text = '';
+  reasoning = '';
+  refused = false;
+  finishReason = '';
+  readonly calls: StreamedCall[] = [];
+  readonly usage: Usage = { input: 0, output: 0 };
+  #earlyExtra?: JsonObject;
+
+  constructor(readonly onText: (text: string) => void) {}
+
+  add(data: string): void {
+    const parsed = readJson(data);
+    const chunk = Array.isArray(parsed) ? parsed[0] : parsed;
+    if (!isJsonObject(chunk)) throw transientFailure('its stream was not JSON');
+    if (chunk.error) {
+      const { code } = objectOf(chunk.error);
+      const detail = errorMessage(data);
+      throw typeof code === 'number' ? httpFailure(code, detail) : transientFailure(`${detail} (in mid-stream)`);
+    }
+    if (isJsonObject(chunk.usage)) {
+      this.usage.input = Number(chunk.usage.prompt_tokens) || 0;
+      this.usage.output = Number(chunk.usage.completion_tokens) || 0;
+    }
+    const choice = objectOf(Array.isArray(chunk.choices) ? chunk.choices[0] : undefined);
+    const delta = objectOf(choice.delta ?? choice.message);
+    const text = textOf(delta.content) + textOf(delta.refusal);
+    if (text) {
+      this.text += text;
+      this.onText(text);
+    }
+    if (delta.refusal) this.refused = true;
+    this.reasoning += textOf(delta.reasoning_content);
+    if (Array.isArray(delta.tool_calls)) for (const call of delta.tool_calls) this.#addCall(objectOf(call));
+    this.finishReason = textOf(choice.finish_reason).toLowerCase() || this.finishReason;
+  }
+
+  #addCall(delta: JsonObject): void {
+    const { name, arguments: fragment } = objectOf(delta.function);
+    const part: StreamedCall = {
+      id: textOf(delta.id),
+      index: typeof delta.index === 'number' ? delta.index : undefined,
+      name: textOf(name),
+      json: isJsonObject(fragment) ? JSON.stringify(fragment) : textOf(fragment),
+      extra: isJsonObject(delta.extra_content) ? delta.extra_content : undefined,
+    };
+    const call = this.#continued(part);
+    if (call) {
+      call.name ||= part.name;
+      call.json += part.json;
+      call.extra = part.extra ?? call.extra;
+    } else if (part.id || part.name || part.json) {
+      this.calls.push({ ...part, extra: part.extra ?? this.#earlyExtra });
+      this.#earlyExtra = undefined;
+    } else this.#earlyExtra = part.extra ?? this.#earlyExtra;
+  }
+
+  /** A new id starts a new call; otherwise the index says which; otherwise it is the last. */
+  #continued({ id, index, name, json }: StreamedCall): StreamedCall | undefined {
+    const call = this.calls.findLast(
+      (known) =>
+        (!id || known.id === id) && (index === undefined || known.index === undefined || known.index === index),
+    );
+    // Some servers send whole calls that all have the same index, and the same id or none.
+    const whole = call?.name && name && json.trimStart().startsWith('{') && isJsonObject(readJson(call.json));
+    return whole ? undefined : call;
+  }
+}
+
+/** The message in an error body, which Gemini wraps in an array and Ollama may give as a bare string. */
+export function errorMessage(body: string): string {
+  const parsed = readJson(body);
+  const { error, message, detail } = objectOf(Array.isArray(parsed) ? parsed[0] : parsed);
+  return textOf(objectOf(error).message) || textOf(error) || textOf(message) || textOf(detail);
+}
+
+function objectOf(value: Json | undefined): JsonObject {
+  return isJsonObject(value) ? value : {};
+}
+
+function textOf(value: Json | undefined): string {
+  return typeof value === 'string' ? value : '';
+}

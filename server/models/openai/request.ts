@@ -1,0 +1,130 @@
+import { isJsonObject, isRecord, type Json, type JsonObject } from '../../../shared/json.js';
+import type { Dialect } from '../endpoints.js';
+import type { ModelRequest, ModelSettings } from '../model.js';
+import { type WireMessage, wireHistory } from '../wire/history.js';
+import type { WireOutput } from '../wire/output.js';
+import type { WireTools } from '../wire/tools.js';
+
+export type Body = Record<string, unknown>;
+
+interface Context {
+  dialect: Dialect;
+  settings: ModelSettings;
+  tools: WireTools;
+  output?: WireOutput;
+}
+
+/** Gemini takes this in place of a signature, on a call that another model made. */
+const UNSIGNED = { google: { thought_signature: 'skip_thought_signature_validator' } };
+const TAKES_TEMPERATURE = /^(ft:)?(gpt-[34]|chatgpt-)/;
+const REASONS_WITH_TOOLS = /^(o\d|gpt-5(\.[0-3])?(-|$))/;
+
+export function chatRequest(model: string, request: ModelRequest, context: Context): Body {
+  const { dialect, settings, tools, output } = context;
+  const withTools = tools.list.length > 0;
+  const enforced = dialect === 'openai' && output?.strict && output.allRequired;
+  const system = [request.system, output && !enforced ? output.instruction : ''].join('\n\n').trim();
+  const body: Body = {
+    model,
+    stream: true,
+    stream_options: { include_usage: true },
+    messages: [
+      ...(system ? [{ role: 'system', content: system.toWellFormed() }] : []),
+      ...alternating(wireHistory(request.messages, withTools)).flatMap((message) => messagesOf(message, context)),
+    ],
+    [dialect === 'openai' ? 'max_completion_tokens' : 'max_tokens']: settings.max_tokens,
+    temperature: dialect !== 'openai' || TAKES_TEMPERATURE.test(model) ? settings.temperature : undefined,
+    reasoning_effort: effortOf(model, context),
+  };
+  if (withTools) {
+    body.tools = tools.list.map(({ name, description, schema }) => {
+      // Gemini refuses an object with no properties.
+      const empty = dialect === 'google' && isRecord(schema.properties) && Object.keys(schema.properties).length === 0;
+      return { type: 'function', function: { name, description, parameters: empty ? undefined : schema } };
+    });
+  }
+  if (output?.strict) {
+    const json_schema = { name: 'answer', schema: output.strict, strict: output.allRequired };
+    body.response_format = { type: 'json_schema', json_schema };
+  }
+  return body;
+}
+
+/** The body without the optional setting that a 400 complains of; undefined when it names none that was sent. */
+export function withoutRefused(body: Body, complaint: string, output?: WireOutput): Body | undefined {
+  const named = (key: string): boolean => body[key] !== undefined && complaint.includes(key);
+  const refused = ['temperature', 'stream_options'].find(named);
+  if (refused) return { ...body, [refused]: undefined };
+  if (named('max_tokens') && complaint.includes('max_completion_tokens')) {
+    return { ...body, max_tokens: undefined, max_completion_tokens: body.max_tokens };
+  }
+  if (body.reasoning_effort && /reasoning.?effort|support thinking/i.test(complaint)) {
+    return { ...body, reasoning_effort: undefined };
+  }
+  if (output && body.response_format && /response_format|json_schema/.test(complaint)) {
+    const messages = Array.isArray(body.messages) ? body.messages : [];
+    const told = String(messages[0]?.content).includes(output.instruction);
+    const instruction = told ? [] : [{ role: 'system', content: output.instruction }];
+    return { ...body, response_format: undefined, messages: [...instruction, ...messages] };
+  }
+  return undefined;
+}
+
+function effortOf(model: string, { dialect, settings, tools }: Context): string | undefined {
+  if (dialect === 'openai' && TAKES_TEMPERATURE.test(model)) return undefined;
+  // From GPT-5.4 on, chat completions take tools only with reasoning turned off.
+  const recent = dialect === 'openai' && model.startsWith('gpt-') && !REASONS_WITH_TOOLS.test(model);
+  if (recent && tools.list.length > 0) return 'none';
+  return settings.effort === 'xhigh' || settings.effort === 'max' ? 'high' : settings.effort;
+}
+
+/** Many open models' chat templates refuse two messages of one role in a row. */
+function alternating(history: WireMessage[]): WireMessage[] {
+  const merged: WireMessage[] = [];
+  for (const message of history) {
+    const last = merged.at(-1);
+    const text = [last?.text, message.text].filter(Boolean).join('\n\n');
+    if (last?.role === 'user' && message.role === 'user') {
+      merged.splice(-1, 1, { role: 'user', text, images: [...last.images, ...message.images] });
+    } else if (last?.role === 'assistant' && message.role === 'assistant' && last.calls.length === 0) {
+      merged.splice(-1, 1, { ...message, text });
+    } else merged.push(message);
+  }
+  return merged;
+}
+
+function messagesOf(message: WireMessage, { dialect, tools }: Context): Body[] {
+  const { text } = message;
+  if (message.role === 'user') {
+    const images = message.images.map(({ mediaType, base64 }) => ({
+      type: 'image_url',
+      image_url: { url: `data:${mediaType};base64,${base64}` },
+    }));
+    const content = images.length > 0 ? [...images, ...(text ? [{ type: 'text', text }] : [])] : text;
+    return [{ role: 'user', content }];
+  }
+  if (message.calls.length === 0) return [{ role: 'assistant', content: text }];
+  const raw = objectOf(message.raw);
+  const extras = objectOf(raw.extra_content);
+  const tool_calls = message.calls.map((call, index) => {
+    const { name, input } = tools.toWire(call);
+    return {
+      id: call.id,
+      type: 'function',
+      function: { name, arguments: JSON.stringify(input) },
+      extra_content: extras[call.id] ?? (dialect === 'google' && index === 0 ? UNSIGNED : undefined),
+    };
+  });
+  return [
+    { role: 'assistant', content: text || null, reasoning_content: raw.reasoning_content, tool_calls },
+    ...message.calls.map(({ id, result, failed }) => ({
+      role: 'tool',
+      tool_call_id: id,
+      content: failed ? `Error: ${result}` : result,
+    })),
+  ];
+}
+
+function objectOf(value: Json | undefined): JsonObject {
+  return isJsonObject(value) ? value : {};
+}
