@@ -38,6 +38,17 @@ const toolSettings = {
   rag_ttl: seconds.optional(),
 };
 
+const parameter = z.strictObject({
+  type: z
+    .enum(['string', 'str', 'integer', 'int', 'number', 'float', 'boolean', 'bool', 'array', 'list', 'object', 'dict'])
+    .default('string'),
+  description: z.string().optional(),
+  /** Default: true, unless there is a `default`. */
+  required: z.boolean().optional(),
+  default: z.json().optional(),
+  enum: z.array(z.json()).min(1).optional(),
+});
+
 const tool = z.strictObject({
   ...toolSettings,
   /** A registered tool. Default: the one with this entry's name. */
@@ -45,6 +56,8 @@ const tool = z.strictObject({
   description: z.string().optional(),
   intents: z.array(z.string()).optional(),
   input_schema: jsonObject.optional(),
+  /** A short way to write `input_schema`, which takes its place in a stored config. */
+  parameters: z.record(z.string(), parameter).optional(),
   require_sign_in: z.boolean().optional(),
 });
 
@@ -161,3 +174,4 @@ export type AgentConfig = z.output<typeof agent>;
 export type LlmConfig = z.output<typeof llm>;
 export type McpServerConfig = z.output<typeof mcpServer>;
 export type ToolConfig = z.output<typeof tool>;
+export type ParameterConfig = z.output<typeof parameter>;

@@ -1,0 +1,67 @@
+import { isRecord, type JsonObject } from '../../../shared/json.js';
+import type { ParameterConfig } from '../config.js';
+import { type Findings, members, valueAt } from './findings.js';
+
+const JSON_TYPES: Record<string, string> = {
+  str: 'string',
+  int: 'integer',
+  float: 'number',
+  bool: 'boolean',
+  list: 'array',
+  dict: 'object',
+};
+
+/** Rewrites, in place, the forms in which Orchid's agents.yaml says what Foyer says otherwise. */
+export function translateOrchid(document: unknown, findings: Findings): void {
+  const settings = members(valueAt(document, ['defaults'])).map(([, value]) => value);
+
+  for (const [name, tool] of members(valueAt(document, ['tools']))) {
+    settings.push(tool);
+    if (tool.class !== undefined && tool.handler === undefined) {
+      tool.handler = tool.class;
+      delete tool.class;
+    }
+    if (!isRecord(tool.parameters)) continue;
+    if (tool.input_schema) {
+      findings.error(['tools', name, 'parameters'], '"parameters" and "input_schema" say the same thing. Keep one.');
+    } else if (tool.parameters.type === 'object' && isRecord(tool.parameters.properties)) {
+      tool.input_schema = tool.parameters;
+      delete tool.parameters;
+    } else {
+      const spelledOut = Object.entries(tool.parameters).map(([key, value]) => [
+        key,
+        typeof value === 'string' ? { type: value } : value,
+      ]);
+      tool.parameters = Object.fromEntries(spelledOut);
+    }
+  }
+
+  for (const [, agent] of members(valueAt(document, ['agents']))) {
+    if (isRecord(agent.rag)) settings.push(agent.rag);
+    for (const [, server] of members(agent.mcp_servers)) {
+      if (Array.isArray(server.tools) && server.tools.length === 1 && server.tools[0] === '*') server.tools = '*';
+      settings.push(...members(server.tools).map(([, tool]) => tool));
+    }
+  }
+
+  // Orchid writes 0 for "not set".
+  for (const entry of settings) if (entry.rag_ttl === 0 || entry.rag_ttl === '0') delete entry.rag_ttl;
+}
+
+export function schemaFromParameters(parameters: Record<string, ParameterConfig>): JsonObject {
+  const entries = Object.entries(parameters);
+  const properties = entries.map(([name, { type, required: _, ...rest }]) => [
+    name,
+    { type: JSON_TYPES[type] ?? type, ...rest },
+  ]);
+  const required = entries.filter(([, entry]) => entry.required ?? entry.default === undefined).map(([name]) => name);
+  return { type: 'object', properties: Object.fromEntries(properties), required };
+}
+
+/** The names that a dotted Python path may be registered under, the likeliest first. None for any other text. */
+export function pythonNames(path: string): string[] {
+  const last = /^[\w-]+(?:\.[\w-]+)*[.:](\w+)$/.exec(path)?.[1];
+  if (!last) return [];
+  const snakeCase = last.replace(/Tool$/, '').replace(/([a-z\d])([A-Z])/g, '$1_$2');
+  return [last, snakeCase.toLowerCase()];
+}

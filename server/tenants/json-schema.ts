@@ -1,0 +1,7 @@
+import { z } from 'zod';
+import { tenantConfigSchema } from './config.js';
+
+/** The JSON Schema of a tenant's config as it is written, for editors. */
+export function configJsonSchema(): z.core.JSONSchema.JSONSchema {
+  return { title: 'Foyer tenant config', ...z.toJSONSchema(tenantConfigSchema, { io: 'input', target: 'draft-7' }) };
+}
