@@ -1,0 +1,93 @@
+import { randomUUID } from 'node:crypto';
+import type { Entry } from '../ledger.js';
+import { Store } from '../store.js';
+import { product } from './catalogue.js';
+
+export interface Order {
+  id: string;
+  status: 'Preparing' | 'Shipped' | 'Delivered' | 'Cancelled' | 'Refunded';
+  items: { product: string; quantity: number }[];
+  /** Calendar dates, as YYYY-MM-DD. */
+  placed: string;
+  delivery: string;
+  address: string;
+}
+
+export interface ShopData {
+  /** A reset makes a new customer, so that the assistant too starts afresh: no conversations, installs or connections. */
+  customer: { id: string; name: string };
+  orders: Order[];
+  entries: Entry[];
+}
+
+export type Shop = Store<ShopData>;
+
+export function openShop(file: string): Shop {
+  return new Store(file, firstDay);
+}
+
+function firstDay(): ShopData {
+  const day = (offset: number): string => new Date(Date.now() + offset * 86_400_000).toISOString().slice(0, 10);
+  const one = (id: string): Order['items'][number] => ({ product: id, quantity: 1 });
+  const address = '12 Example Street, Portland, 97201';
+  return {
+    customer: { id: `customer-${randomUUID()}`, name: 'Demo customer' },
+    orders: [
+      {
+        id: 'TC-1043',
+        status: 'Preparing',
+        items: [one('kettle'), one('first-light')],
+        placed: day(0),
+        delivery: day(4),
+        address,
+      },
+      {
+        id: 'TC-1042',
+        status: 'Shipped',
+        items: [{ product: 'harbour', quantity: 2 }],
+        placed: day(-2),
+        delivery: day(1),
+        address,
+      },
+      {
+        id: 'TC-1041',
+        status: 'Delivered',
+        items: [one('mug'), one('low-tide')],
+        placed: day(-12),
+        delivery: day(-8),
+        address,
+      },
+    ],
+    entries: [],
+  };
+}
+
+export function totalOf(order: Order): number {
+  return order.items.reduce((sum, item) => sum + product(item.product).price * item.quantity, 0);
+}
+
+export function itemsOf(order: Order): string {
+  return order.items
+    .map((item) => `${item.quantity > 1 ? `${item.quantity} × ` : ''}${product(item.product).name}`)
+    .join(', ');
+}
+
+export function isFinished(order: Order): boolean {
+  return order.status !== 'Preparing' && order.status !== 'Shipped';
+}
+
+export function progressOf(order: Order): string {
+  const day = new Date(order.delivery).toLocaleDateString('en-US', {
+    weekday: 'short',
+    month: 'short',
+    day: 'numeric',
+    timeZone: 'UTC',
+  });
+  return {
+    Preparing: `At the roastery, due ${day}`,
+    Shipped: `With the courier, due ${day}`,
+    Delivered: `Left at the door on ${day}`,
+    Cancelled: 'You will not be charged',
+    Refunded: 'The money is on its way back',
+  }[order.status];
+}

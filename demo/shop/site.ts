@@ -1,0 +1,74 @@
+import { readFile } from 'node:fs/promises';
+import type { RequestListener } from 'node:http';
+import express, { type Response } from 'express';
+import { transformWithOxc } from 'vite';
+import type { Html } from '../html.js';
+import type { Ledger } from '../ledger.js';
+import { accountView } from './account.js';
+import { artOf, LOGO } from './art.js';
+import { PRODUCTS } from './catalogue.js';
+import { ARTICLES } from './help.js';
+import type { Shop, ShopData } from './orders.js';
+import { articlePage, homePage, layout, missingPage, type Page, type Site } from './pages.js';
+
+interface SiteOptions extends Site {
+  url: string;
+  shop: Shop;
+  partners: Ledger[];
+  signUser(customer: ShopData['customer']): Promise<string>;
+}
+
+/** The shop's website. Everyone who visits is the one demo customer. */
+export async function shopSite(options: SiteOptions): Promise<RequestListener> {
+  const { shop, url } = options;
+  const ledgers = [shop, ...options.partners];
+  const source = (name: string): Promise<string> => readFile(new URL(`browser/${name}`, import.meta.url), 'utf8');
+  const styles = await source('shop.css');
+  const script = (await transformWithOxc(await source('shop.ts'), 'shop.ts')).code;
+  const account = (): Html =>
+    accountView(
+      shop.data.orders,
+      ledgers.flatMap((ledger) => ledger.data.entries),
+    );
+  const show = (response: Response, page: Page): unknown =>
+    response.send(layout(options, shop.data.customer.name, page));
+
+  const app = express();
+  // The assistant admits one origin, so other names for this server lead to that one.
+  app.use((request, response, next) =>
+    request.headers.host === new URL(url).host ? next() : response.redirect(url + request.path),
+  );
+  app.get('/', (_, response) => show(response, homePage(account())));
+  app.get('/shop.css', (_, response) => response.type('css').send(styles));
+  app.get('/shop.js', (_, response) => response.type('js').send(script));
+  app.get('/icon.svg', (_, response) => response.type('svg').send(LOGO.text.replace('currentColor', '#2a8577')));
+  for (const article of ARTICLES) app.get(`/help/${article.id}`, (_, response) => show(response, articlePage(article)));
+  for (const item of PRODUCTS)
+    app.get(`/art/${item.id}.svg`, (_, response) => response.type('svg').send(artOf(item).text));
+
+  app.get('/assistant-token', async (_, response) => {
+    response
+      .set('Cache-Control', 'no-store')
+      .type('text')
+      .send(await options.signUser(shop.data.customer));
+  });
+
+  app.get('/live', (_, response) => {
+    response.writeHead(200, { 'Content-Type': 'text/event-stream', 'Cache-Control': 'no-store' });
+    const send = (): unknown => response.write(`retry: 1000\ndata: ${JSON.stringify(account().text)}\n\n`);
+    for (const ledger of ledgers) {
+      ledger.on('change', send);
+      response.on('close', () => ledger.off('change', send));
+    }
+    send();
+  });
+
+  app.post('/reset', (request, response) => {
+    if ((request.headers.origin ?? url) !== url) return response.status(403).send('Only the shop can reset the demo.');
+    for (const ledger of ledgers) ledger.reset();
+    return response.redirect(303, '/');
+  });
+
+  app.use((_, response) => show(response.status(404), missingPage()));
+  return app;
+}

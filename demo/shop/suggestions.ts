@@ -1,0 +1,24 @@
+/** The things to try that the page offers. Each is sent to the assistant as it stands. */
+export const SUGGESTIONS: { heading: string; note: string; messages: string[] }[] = [
+  {
+    heading: 'Orders',
+    note: 'Nothing changes until you confirm.',
+    messages: [
+      'Where is order TC-1042?',
+      'Cancel order TC-1043',
+      'Change the delivery address of TC-1043',
+      'Refund order TC-1041',
+      'Delete my order history',
+    ],
+  },
+  {
+    heading: 'Products and help',
+    note: 'Answers cite the help centre.',
+    messages: ['Do you sell decaf coffee?', 'What is your return policy?', 'How should I store my beans?'],
+  },
+  {
+    heading: 'Partner services',
+    note: 'Added and signed in to from the chat.',
+    messages: ['How many reward points do I have?', 'Add a coffee tasting to my calendar', 'Book a courier pickup'],
+  },
+];
