@@ -1,0 +1,10 @@
+import type { CardPart } from '../../shared/cards.js';
+import type { Translate } from '../chat/language.js';
+
+const ACCEPTED = { confirm: 'confirmed', form: 'submitted', install: 'installed', connect: 'connected' } as const;
+
+/** What a waiting card asks for, or how it ended. */
+export function statusLabel({ kind, status }: CardPart, t: Translate): string {
+  if (status === 'pending') return t(`${kind}Label`);
+  return t(status === 'accepted' ? ACCEPTED[kind] : status);
+}

@@ -1,0 +1,31 @@
+import { html, type PropertyValues, type TemplateResult } from 'lit';
+import type { FilePart } from '../../shared/messages.js';
+import { formatBytes } from './formats.js';
+import { icon } from './icons.js';
+import { save } from './plain-text.js';
+import { Piece } from './view.js';
+
+/** A file in a message. Its address is short-lived, so each download asks for a new one. */
+export class Attachment extends Piece {
+  static override properties = { file: {}, thumbnail: { state: true } };
+  declare file: FilePart;
+  private thumbnail = '';
+
+  protected override async firstUpdated(_: PropertyValues): Promise<void> {
+    if (!this.file.mediaType.startsWith('image/')) return;
+    this.thumbnail = await (await this.view.chat()).fileUrl(this.file.id).catch(() => '');
+  }
+
+  protected override render(): TemplateResult {
+    const { file, view, thumbnail } = this;
+    const download = (): unknown =>
+      view.attempt(async (chat) => save(await chat.fileUrl(file.id), file.name, '_blank'));
+    const hide = (): void => {
+      this.thumbnail = '';
+    };
+    return html`<button class="file box" part="file" @click=${download}>
+      <span class="tile">${thumbnail ? html`<img alt="" src=${thumbnail} @error=${hide} />` : icon('file')}</span>
+      <span class="lines"><b dir="auto">${file.name}</b><small>${formatBytes(file.size, view.locale)}</small></span>
+    </button>`;
+  }
+}

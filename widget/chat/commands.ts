@@ -1,0 +1,83 @@
+import type { JsonObject } from '../../shared/json.js';
+import type { Token, WidgetEvents, WidgetOptions } from '../api.js';
+import type { Run, Shell } from '../loader/shell.js';
+import type { FloatingChat } from './floating-chat.js';
+
+const OPTIONS: (keyof WidgetOptions)[] = [
+  'name',
+  'avatar',
+  'greeting',
+  'starters',
+  'accent',
+  'side',
+  'colorScheme',
+  'locale',
+  'strings',
+  'results',
+];
+const EVENTS: (keyof WidgetEvents)[] = ['message', 'unread', 'card', 'connection', 'error'];
+
+/** Puts the floating chat on the page, and returns what carries out `Foyer(...)` calls on it. */
+export function mount(shell: Shell): Run {
+  const own = shell.tenant ? (document.createElement('foyer-chat') as FloatingChat) : undefined;
+  const listening = new AbortController();
+  if (own) {
+    Object.assign(own, { shell, server: shell.server, tenant: shell.tenant });
+    own.toggleAttribute('floating', true);
+    update(own, shell);
+    shell.keep(own);
+  } else {
+    for (const name of EVENTS) {
+      const relay = (event: Event): void => shell.emit(name, (event as CustomEvent).detail);
+      document.addEventListener(`foyer-${name}`, relay, listening);
+    }
+  }
+
+  return (command, argument) => {
+    if (command === 'destroy') {
+      listening.abort();
+      own?.visit?.memory.tab.write({ open: false });
+      own?.end();
+      own?.remove();
+      return;
+    }
+    try {
+      const chat = own ?? document.querySelector<FloatingChat>('foyer-chat');
+      if (!chat) throw new Error(`"${command}" needs data-tenant on the script tag, or a <foyer-chat> on the page.`);
+      // Each method checks its own argument.
+      const commands: Record<string, () => void> = {
+        open: () => chat.focus(),
+        close: () => chat.toggle(false),
+        toggle: () => chat.toggle(),
+        send: () => chat.send(argument as string),
+        prefill: () => chat.prefill(argument as string),
+        identify: () => chat.identify(argument as Token),
+        logout: () => chat.logout(),
+        setContext: () => chat.setContext(argument as JsonObject),
+        newConversation: () => chat.newConversation(),
+        update: () => update(chat, shell),
+      };
+      if (!Object.hasOwn(commands, command)) {
+        throw new Error(
+          `There is no command "${command}". Use ${Object.keys(commands).join(', ')}, on, off, boot or destroy.`,
+        );
+      }
+      commands[command]?.();
+    } catch (error) {
+      const { message } = error as Error;
+      console.error('[Foyer]', message);
+      shell.emit('error', { code: 'invalid_request', message });
+    }
+  };
+}
+
+function update(chat: FloatingChat, { options, appearance }: Shell): void {
+  chat.appearance ??= appearance;
+  for (const name of OPTIONS.filter((option) => option in options)) {
+    const value = options[name];
+    // The script tag's data attributes are text, which the element parses as it does its own attributes.
+    if (typeof value === 'string' && /^(starters|strings|results)$/.test(name)) chat.setAttribute(name, value);
+    else Object.assign(chat, { [name]: value });
+  }
+  chat.requestUpdate();
+}

@@ -1,0 +1,158 @@
+import { html, nothing, type PropertyValues, type TemplateResult } from 'lit';
+import { live } from 'lit/directives/live.js';
+import type { FoyerError } from '../../shared/errors.js';
+import { MAX_FILES_PER_MESSAGE } from '../../shared/limits.js';
+import type { FilePart } from '../../shared/messages.js';
+import type { Session } from '../../shared/session.js';
+import { formatBytes } from './formats.js';
+import { icon, iconButton } from './icons.js';
+import { onSubmit, Piece } from './view.js';
+
+/** Safari ends a composition before the Enter that ended it, and marks that key only with this code. */
+const IME_KEY_CODE = 229;
+
+interface Upload {
+  name: string;
+  /** Set once the server has the file. */
+  part?: FilePart;
+}
+
+/** Where the customer writes. It reports each edit as a `draft` event, and is given the text back. */
+export class Composer extends Piece {
+  static override properties = {
+    draft: {},
+    session: {},
+    busy: {},
+    cardWaiting: {},
+    conversation: {},
+    uploads: { state: true },
+  };
+  draft = '';
+  session: Session | undefined;
+  busy = false;
+  cardWaiting = false;
+  /** Changes when another conversation is opened. A file belongs to the one that it was uploaded to. */
+  conversation = 0;
+  private uploads: Upload[] = [];
+
+  protected override willUpdate(changed: PropertyValues<this>): void {
+    if (changed.has('conversation')) this.uploads = [];
+  }
+
+  get #tooLong(): boolean {
+    return this.draft.length > (this.session?.maxMessageChars ?? Number.POSITIVE_INFINITY);
+  }
+
+  get #hasContent(): boolean {
+    return this.draft.trim() !== '' || this.uploads.length > 0;
+  }
+
+  get #sendable(): boolean {
+    return this.#hasContent && !this.#tooLong && this.uploads.every(({ part }) => part);
+  }
+
+  attach(files: Iterable<File>): void {
+    const { t, warn, locale } = this.view;
+    const maxBytes = this.session?.attachments?.maxBytes;
+    if (!maxBytes) return;
+    for (const file of files) {
+      if (this.uploads.length >= MAX_FILES_PER_MESSAGE) warn(t('tooManyFiles', { max: MAX_FILES_PER_MESSAGE }));
+      else if (file.size > maxBytes) warn(t('fileTooLarge', { name: file.name, max: formatBytes(maxBytes, locale) }));
+      else void this.#upload(file);
+    }
+  }
+
+  async #upload(file: File): Promise<void> {
+    const { t, warn } = this.view;
+    const upload: Upload = { name: file.name };
+    this.uploads = [...this.uploads, upload];
+    try {
+      upload.part = await (await this.view.chat()).upload(file, file.name);
+      this.requestUpdate();
+    } catch (error) {
+      this.#remove(upload);
+      const unreadable = /^invalid_(document|request)$/.test((error as FoyerError).code);
+      if (this.isConnected) warn(t(unreadable ? 'fileUnreadable' : 'fileFailed', { name: file.name }));
+    }
+  }
+
+  #remove(upload: Upload): void {
+    this.uploads = this.uploads.filter((other) => other !== upload);
+  }
+
+  #edit(draft: string): void {
+    this.draft = draft;
+    this.dispatchEvent(new CustomEvent('draft', { detail: draft }));
+  }
+
+  #send(): void {
+    if (!this.#sendable) return;
+    const { view } = this;
+    const text = this.draft.trim();
+    const files = this.uploads.flatMap(({ part }) => part ?? []);
+    this.uploads = [];
+    this.#edit('');
+    void view.attempt((chat) => chat.send(text, { files, context: view.context() }));
+    void this.focusOn('textarea');
+  }
+
+  #key(event: KeyboardEvent): void {
+    if (event.key !== 'Enter' || event.shiftKey || event.isComposing || event.keyCode === IME_KEY_CODE) return;
+    event.preventDefault();
+    this.#send();
+  }
+
+  #paste(event: ClipboardEvent): void {
+    const data = event.clipboardData;
+    // Office programs put a picture of the copied text beside the text.
+    if (!this.session?.attachments || !data?.files.length || data.types.includes('text/rtf')) return;
+    event.preventDefault();
+    this.attach(data.files);
+  }
+
+  #pick({ target }: { target: HTMLInputElement }): void {
+    this.attach([...(target.files ?? [])]);
+    target.value = '';
+  }
+
+  #chip(upload: Upload): TemplateResult {
+    return html`<li>
+      ${icon(upload.part ? 'file' : 'spinner')}<bdi>${upload.name}</bdi>
+      ${iconButton('close', this.view.t('remove', { name: upload.name }), () => this.#remove(upload))}
+    </li>`;
+  }
+
+  protected override render(): TemplateResult {
+    const { t, attempt } = this.view;
+    const { draft, session, uploads } = this;
+    const tooLong = this.#tooLong;
+    const hint = tooLong
+      ? t('tooLong', { max: session?.maxMessageChars ?? 0 })
+      : this.cardWaiting
+        ? t('cardWaiting')
+        : '';
+    const stops = this.busy && !this.#hasContent;
+    const label = t(stops ? 'stop' : 'send');
+    // The second click of a double click on Send would land on Stop.
+    const press = (event: MouseEvent): unknown =>
+      stops ? event.detail < 2 && attempt((chat) => chat.stop()) : this.#send();
+    return html`<p id="hint" class="hint ${tooLong ? 'problem' : ''}">${hint}</p>
+      <form class="composer" part="composer" @submit=${onSubmit(() => this.#send())}>
+        ${uploads.length > 0 ? html`<ul class="uploads">${uploads.map((upload) => this.#chip(upload))}</ul>` : nothing}
+        ${
+          session?.attachments
+            ? html`${iconButton('clip', t('attach'), () => this.querySelector('input')?.click())}
+                <input type="file" multiple hidden accept="image/*,text/*,.pdf,.md,.csv,.json" @change=${this.#pick} />`
+            : nothing
+        }
+        <div class="grow" data-text=${draft}>
+          <textarea part="input" rows="1" dir=${draft ? 'auto' : nothing} enterkeyhint="send" aria-label=${t('message')}
+            aria-describedby="hint" aria-invalid=${tooLong} placeholder=${t('placeholder')} .value=${live(draft)}
+            @input=${({ target }: { target: HTMLTextAreaElement }) => this.#edit(target.value)}
+            @keydown=${this.#key} @paste=${this.#paste}></textarea>
+        </div>
+        <button type="button" class="send" part="send" title=${label} aria-label=${label}
+          aria-disabled=${!stops && !this.#sendable} @click=${press}>${icon(stops ? 'stop' : 'up')}</button>
+      </form>`;
+  }
+}

@@ -1,0 +1,61 @@
+import { html, nothing, type TemplateResult } from 'lit';
+import { type Feedback, type Message, textOf } from '../../shared/messages.js';
+import { iconButton } from './icons.js';
+import { onSubmit, Piece } from './view.js';
+
+const COPIED_MS = 1600;
+
+/** Under a reply: copy, thumbs up and down, and a comment. */
+export class FeedbackBar extends Piece {
+  static override properties = { message: {}, stage: { state: true }, copied: { state: true } };
+  declare message: Message;
+  private stage: 'rest' | 'comment' | 'thanked' = 'rest';
+  private copied = false;
+
+  #store(feedback: Feedback | null): Promise<boolean> {
+    return this.view.attempt((chat) => chat.feedback(this.message.id, feedback));
+  }
+
+  async #rate(rating: Feedback['rating']): Promise<void> {
+    const undo = this.message.feedback?.rating === rating;
+    if (await this.#store(undo ? null : { rating })) this.stage = undo ? 'rest' : 'comment';
+  }
+
+  async #comment(data: FormData): Promise<void> {
+    const rating = this.message.feedback?.rating;
+    const comment = `${data.get('comment')}`.trim();
+    if (rating && comment && !(await this.#store({ rating, comment }))) return;
+    this.stage = 'thanked';
+    await this.focusOn('[aria-pressed=true]');
+  }
+
+  async #copy(): Promise<void> {
+    await navigator.clipboard.writeText(textOf(this.message));
+    this.copied = true;
+    setTimeout(() => {
+      this.copied = false;
+    }, COPIED_MS);
+  }
+
+  protected override render(): TemplateResult {
+    const { t } = this.view;
+    const rating = this.message.feedback?.rating;
+    const canCopy = navigator.clipboard && textOf(this.message);
+    const copy = (): unknown => this.view.attempt(() => this.#copy());
+    return html`<div class="feedback ${rating ? 'rated' : ''}" part="feedback">
+        ${canCopy ? iconButton(this.copied ? 'check' : 'copy', t(this.copied ? 'copied' : 'copy'), copy) : nothing}
+        ${iconButton('like', t('helpful'), () => this.#rate('up'), rating === 'up')}
+        ${iconButton('dislike', t('unhelpful'), () => this.#rate('down'), rating === 'down')}
+        ${this.stage === 'thanked' ? html`<small role="status">${t('thanks')}</small>` : nothing}
+      </div>
+      ${
+        this.stage === 'comment'
+          ? html`<form class="inline" @submit=${onSubmit((data) => this.#comment(data))}>
+              <input name="comment" dir="auto" maxlength="2000" autocomplete="off" aria-label=${t('comment')}
+                placeholder=${t('comment')} />
+              <button class="button">${t('send')}</button>
+            </form>`
+          : nothing
+      }`;
+  }
+}

@@ -1,0 +1,110 @@
+import { html, nothing, type PropertyValues, type TemplateResult } from 'lit';
+import type { WidgetEvents } from '../api.js';
+import type { Shell } from '../loader/shell.js';
+import { FULL_SCREEN, followViewport, wrapTab } from './floating.js';
+import { FoyerChat } from './foyer-chat.js';
+import { iconButton } from './icons.js';
+
+/** `<foyer-chat>`. Inline as it stands; given the loader's `shell`, it floats over the page, and opens and closes. */
+export class FloatingChat extends FoyerChat {
+  shell: Shell | undefined;
+  #open: boolean | undefined;
+  #everOpen: boolean = false;
+  #shown = '';
+  #opener: Element | null = null;
+  #listening: AbortController | undefined;
+  readonly #fullScreen = matchMedia(FULL_SCREEN);
+
+  protected override get showing(): boolean {
+    // Until a command says otherwise, the panel is as the last page left it.
+    return !this.shell || (this.#open ?? this.visit?.memory.tab.read().open ?? false);
+  }
+
+  toggle(wanted?: boolean): void {
+    const visit = this.start();
+    if (!this.shell || !visit) return;
+    const was = this.showing;
+    const open = wanted ?? !was;
+    const hadFocus = this.matches(':focus-within');
+    this.#open = open;
+    visit.memory.tab.write({ open });
+    this.requestUpdate();
+    if (open !== was) this.emit(open ? 'open' : 'close');
+    if (open) {
+      if (!hadFocus) this.#opener = document.activeElement;
+      void super.reveal(true);
+    } else if (hadFocus) void this.updateComplete.then(() => this.#returnFocus());
+  }
+
+  #returnFocus(): void {
+    if (this.shell?.options.launcher !== 'none') this.shell?.focus();
+    else if (this.#opener instanceof HTMLElement) this.#opener.focus();
+  }
+
+  protected override async reveal(focus: boolean): Promise<void> {
+    if (this.shell) this.toggle(true);
+    else await super.reveal(focus);
+  }
+
+  protected override emit<Name extends keyof WidgetEvents>(name: Name, detail?: WidgetEvents[Name]): void {
+    super.emit(name, detail);
+    if (name !== 'ready') this.shell?.emit(name, detail);
+  }
+
+  override disconnectedCallback(): void {
+    super.disconnectedCallback();
+    this.#listening?.abort();
+    this.#listening = undefined;
+  }
+
+  protected override updated(changed: PropertyValues): void {
+    super.updated(changed);
+    const { shell, showing: open, unread } = this;
+    if (!shell) return;
+    const label = this.view.t(open ? 'close' : unread ? 'openUnread' : 'open', { count: unread });
+    const shown = [open, unread, label].join();
+    if (shown !== this.#shown) shell.show({ open, unread, label });
+    this.#shown = shown;
+    const panel = this.renderRoot.querySelector<HTMLElement>('.panel');
+    if (this.#listening || !panel || !this.isConnected) return;
+    this.#listening = new AbortController();
+    const { signal } = this.#listening;
+    const redraw = (): void => this.requestUpdate();
+    followViewport(panel, signal);
+    this.#fullScreen.addEventListener('change', redraw, { signal });
+    // Another tab has read the replies.
+    window.addEventListener('storage', redraw, { signal });
+  }
+
+  #key(event: KeyboardEvent): void {
+    if (event.defaultPrevented || event.isComposing) return;
+    if (event.key === 'Escape') this.toggle(false);
+    else if (event.key === 'Tab' && this.#fullScreen.matches) wrapTab(event, event.currentTarget as HTMLElement);
+  }
+
+  protected override window(): TemplateResult {
+    if (!this.shell) return super.window();
+    const { t, name } = this.view;
+    const open = this.showing;
+    const tab = this.visit?.memory.tab;
+    const expanded = !!tab?.read().expanded;
+    const resize = (): void => {
+      tab?.write({ expanded: !expanded });
+      this.requestUpdate();
+    };
+    const size = expanded ? 'collapse' : 'expand';
+    const controls = [iconButton(size, t(size), resize), iconButton('close', t('close'), () => this.toggle(false))];
+    const classes = [
+      this.side ?? this.appearance?.side,
+      expanded && 'expanded',
+      this.#open === undefined && 'restored',
+      this.shell.options.launcher === 'none' && 'alone',
+      !open && 'closed',
+    ];
+    this.#everOpen ||= open;
+    return html`<div class="panel floating ${classes.filter(Boolean).join(' ')}" part="panel" role="dialog" tabindex="-1"
+      aria-label=${name} aria-modal=${open && this.#fullScreen.matches} ?inert=${!open} @keydown=${this.#key}>
+      ${this.#everOpen ? this.panel(controls) : nothing}
+    </div>`;
+  }
+}

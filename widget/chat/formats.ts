@@ -1,0 +1,43 @@
+import type { Cell } from '../../shared/results.js';
+import type { Language } from './language.js';
+
+const DAY_MS = 86_400_000;
+
+export function formatBytes(bytes: number, locale: string): string {
+  const [size, unit] = bytes < 2 ** 20 ? [Math.ceil(bytes / 1024), 'kilobyte'] : [bytes / 2 ** 20, 'megabyte'];
+  return size.toLocaleString(locale, { style: 'unit', unit, maximumFractionDigits: 1 });
+}
+
+/** "Today, 14:05", or the date where it is longer ago than yesterday. */
+export function formatMoment(iso: string, locale: string): string {
+  const date = new Date(iso);
+  const days = Math.round((new Date(iso).setHours(0, 0, 0, 0) - new Date().setHours(0, 0, 0, 0)) / DAY_MS);
+  if (!(days >= -1)) return date.toLocaleString(locale, { dateStyle: 'medium', timeStyle: 'short' });
+  const day = new Intl.RelativeTimeFormat(locale, { numeric: 'auto' }).format(days, 'day');
+  const time = date.toLocaleTimeString(locale, { timeStyle: 'short' });
+  return `${day.charAt(0).toLocaleUpperCase(locale)}${day.slice(1)} · ${time}`;
+}
+
+/** A value that does not fit its format is shown as it came. */
+export function formatCell({ value, format, currency }: Cell, { locale, t }: Language): string {
+  if (value === null || value === '') return '–';
+  if (typeof value === 'boolean') return t(value ? 'yes' : 'no');
+  const number = Number(value);
+  try {
+    if (format === 'money' && Number.isFinite(number)) {
+      return number.toLocaleString(locale, currency ? { style: 'currency', currency } : { minimumFractionDigits: 2 });
+    }
+    if (format === 'number' && Number.isFinite(number))
+      return number.toLocaleString(locale, { maximumFractionDigits: 10 });
+    if (format === 'date') {
+      // A bare date is the same day everywhere.
+      const bare = /^\d{4}-\d\d-\d\d$/.test(`${value}`);
+      const options = bare ? { timeZone: 'UTC' } : ({ timeStyle: 'short' } as const);
+      const moment = typeof value === 'number' && value < 1e11 ? value * 1000 : value;
+      return new Intl.DateTimeFormat(locale, { dateStyle: 'medium', ...options }).format(new Date(moment));
+    }
+  } catch {
+    // An unknown currency, or not a date.
+  }
+  return `${value}`;
+}

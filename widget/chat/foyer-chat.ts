@@ -1,0 +1,223 @@
+import { html, nothing, type PropertyValues, type TemplateResult } from 'lit';
+import { keyed } from 'lit/directives/keyed.js';
+import type { FoyerError } from '../../shared/errors.js';
+import type { Appearance } from '../../shared/session.js';
+import type { FoyerChatElement, WidgetOptions } from '../api.js';
+import type { Chat } from '../client/chat.js';
+import type { Strings } from '../locales/en.js';
+import { ChatElement } from './chat-element.js';
+import { createLanguage, explain, loadStrings, validLocale } from './language.js';
+import type { News } from './news.js';
+import { handoffText } from './notices.js';
+import { pageContext } from './page-context.js';
+import type { Frame, Panel } from './panel.js';
+import { spoken } from './plain-text.js';
+import { styles } from './styles/styles.js';
+import { imageRule, type View } from './view.js';
+
+const WARNING_MS = 10_000;
+/** Left to bubble, these would fire the page's shortcuts, whose handlers cannot see that a text box has the focus. */
+const CONTAINED = ['keydown', 'keypress', 'keyup', 'paste'];
+
+/**
+ * The chat, inline. Its attributes, events, parts and CSS properties are listed in docs/embedding.md.
+ */
+export class FoyerChat extends ChatElement implements FoyerChatElement {
+  static override styles = styles;
+  static override properties = {
+    name: {},
+    avatar: {},
+    greeting: {},
+    starters: { type: Array },
+    accent: {},
+    side: {},
+    colorScheme: { attribute: 'color-scheme' },
+    locale: {},
+    strings: { type: Object },
+    results: { type: Object },
+  };
+  name: WidgetOptions['name'];
+  avatar: WidgetOptions['avatar'];
+  greeting: WidgetOptions['greeting'];
+  starters: WidgetOptions['starters'];
+  accent: WidgetOptions['accent'];
+  side: WidgetOptions['side'];
+  colorScheme: WidgetOptions['colorScheme'];
+  locale: WidgetOptions['locale'];
+  strings: WidgetOptions['strings'];
+  results: WidgetOptions['results'];
+  /** The tenant's, as last heard. */
+  appearance: Appearance | undefined;
+  declare protected view: View;
+  #viewOf = '';
+  #wanted = '';
+  #loaded: { locale: string; strings?: Strings } | undefined;
+  #warning = { text: '', person: 0 };
+  #announcement = { text: '', person: 0 };
+  #handoff = '';
+
+  constructor() {
+    super();
+    for (const type of CONTAINED) this.addEventListener(type, (event) => event.stopPropagation());
+  }
+
+  protected get showing(): boolean {
+    return true;
+  }
+
+  send(text: string): void {
+    if (typeof text !== 'string' || !text.trim()) throw new TypeError('send takes the text of a message.');
+    void this.#attempt((chat) => chat.send(text, { context: this.view.context() }));
+    void this.reveal(false);
+  }
+
+  prefill(text: string): void {
+    if (typeof text !== 'string') throw new TypeError('prefill takes a text.');
+    this.start()?.saveDraft(text);
+    void this.reveal(false);
+  }
+
+  newConversation(): void {
+    void this.#attempt((chat) => chat.newConversation());
+    void this.reveal(false);
+  }
+
+  override focus(): void {
+    void this.reveal(true);
+  }
+
+  /** Brings the conversation to the front. */
+  protected async reveal(focus: boolean): Promise<void> {
+    this.requestUpdate();
+    await this.updateComplete;
+    await this.renderRoot.querySelector<Panel>('foyer-panel')?.show('chat', focus);
+  }
+
+  protected announce({ parts }: News, { handoff }: Chat): void {
+    if (!this.view) return;
+    const state = handoff ? handoffText(handoff, this.view) : '';
+    const text = [spoken(parts, this.view), state === this.#handoff ? '' : state].join(' ').trim();
+    this.#handoff = state;
+    if (text) this.#announcement = { text, person: this.person };
+  }
+
+  async #chat(): Promise<Chat> {
+    const visit = this.start();
+    if (!visit) throw new Error('<foyer-chat> is not on a page, or has no server and tenant.');
+    return visit.connect();
+  }
+
+  async #attempt(act: (chat: Chat) => unknown): Promise<boolean> {
+    this.#warn('');
+    try {
+      await act(await this.#chat());
+      return true;
+    } catch (error) {
+      const { code = 'internal', message } = error as FoyerError;
+      if (code === 'closed') return false;
+      if (this.view) this.#warn(explain(this.view.t, code));
+      this.emit('error', { code, message });
+      return false;
+    }
+  }
+
+  #warn(text: string): void {
+    const warning = { text, person: this.person };
+    this.#warning = warning;
+    this.requestUpdate();
+    if (text) setTimeout(() => this.#warning === warning && this.#warn(''), WARNING_MS);
+  }
+
+  protected override willUpdate(changed: PropertyValues): void {
+    super.willUpdate(changed);
+    this.appearance = this.visit?.chat?.session?.appearance ?? this.appearance;
+    const { appearance, strings, results } = this;
+    const pageLanguage = this.closest('[lang]')?.getAttribute('lang') || document.documentElement.lang;
+    const locale = validLocale(this.locale || appearance?.locale || pageLanguage || navigator.language);
+    if (locale !== this.#wanted) void this.#load(locale);
+    const name = this.name ?? appearance?.name;
+    const hosts = appearance?.imageHosts ?? [];
+    const server = this.visit?.server ?? '';
+    // A new view redraws every message, so a reconnection that changes nothing must not make one.
+    const viewOf = JSON.stringify([
+      locale,
+      this.#loaded?.locale,
+      name,
+      strings,
+      appearance?.strings,
+      results,
+      hosts,
+      server,
+    ]);
+    if (viewOf === this.#viewOf) return;
+    this.#viewOf = viewOf;
+    const language = createLanguage(locale, this.#loaded?.strings, [appearance?.strings, strings]);
+    this.view = {
+      ...language,
+      name: name ? language.reword(name) : language.t('name'),
+      results: results ?? {},
+      imageAllowed: imageRule(server, hosts),
+      context: () => pageContext(locale, this.data),
+      chat: () => this.#chat(),
+      attempt: (act) => this.#attempt(act),
+      warn: (text) => this.#warn(text),
+      redraw: () => {
+        this.#viewOf = '';
+        this.requestUpdate();
+      },
+    };
+  }
+
+  async #load(locale: string): Promise<void> {
+    this.#wanted = locale;
+    const strings = await loadStrings(locale);
+    if (locale !== this.#wanted) return;
+    this.#loaded = { locale, strings };
+    this.requestUpdate();
+  }
+
+  protected override firstUpdated(): void {
+    this.emit('ready');
+  }
+
+  protected override updated(_: PropertyValues): void {
+    const accent = this.accent ?? this.appearance?.accent ?? '';
+    const root = this.renderRoot.querySelector<HTMLElement>('.root');
+    root?.style.setProperty('--tenant-accent', CSS.supports('color', accent) ? accent : '#3d4fdb');
+  }
+
+  protected panel(controls: unknown = nothing): unknown {
+    const { visit, appearance, person } = this;
+    const starters = this.starters ?? appearance?.starters;
+    const frame: Frame = {
+      avatar: this.avatar ?? appearance?.avatar,
+      greeting: this.greeting ?? appearance?.greeting,
+      starters: Array.isArray(starters) ? starters : [],
+      draft: visit?.desk.read().draft ?? '',
+      warning: this.#warning.person === person ? this.#warning.text : '',
+      controls,
+      saveDraft: (draft) => {
+        visit?.saveDraft(draft);
+        this.requestUpdate();
+      },
+      reconnect: () => visit?.reconnect(),
+    };
+    return keyed(person, html`<foyer-panel .view=${this.view} .chat=${visit?.chat} .frame=${frame}></foyer-panel>`);
+  }
+
+  protected window(): TemplateResult {
+    return html`<section class="panel" part="panel" aria-label=${this.view.name}>${this.panel()}</section>`;
+  }
+
+  protected override render(): TemplateResult {
+    const { lang, dir } = this.view;
+    const scheme = this.colorScheme ?? this.appearance?.colorScheme ?? 'auto';
+    const announcement = this.#announcement;
+    return html`<div class="root ${scheme}" lang=${lang} dir=${dir}>
+      ${this.window()}
+      <div class="unseen" aria-live="polite">
+        ${announcement.person === this.person ? keyed(announcement, html`<p>${announcement.text}</p>`) : nothing}
+      </div>
+    </div>`;
+  }
+}

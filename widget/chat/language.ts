@@ -1,0 +1,59 @@
+import type { WidgetOptions } from '../api.js';
+import en, { type Strings } from '../locales/en.js';
+import { locales } from '../locales/locales.js';
+
+export type Translate = (key: keyof Strings, values?: Record<string, string | number>) => string;
+
+export interface Language {
+  /** The language that the strings are in. */
+  lang: string;
+  dir: 'ltr' | 'rtl';
+  /** For numbers and dates. */
+  locale: string;
+  t: Translate;
+  /** A text from the server, such as a card's title, or what the site put in its place. */
+  reword(text: string): string;
+}
+
+/** Pages write `en_US`, `{{lang}}` and worse, and `Intl` throws on those. */
+export function validLocale(tag: string): string {
+  try {
+    return Intl.getCanonicalLocales(tag.replace(/_/g, '-'))[0] ?? 'en';
+  } catch {
+    return 'en';
+  }
+}
+
+const baseOf = (locale: string): string => locale.split('-')[0] ?? locale;
+
+/** Undefined where there is no translation, or it cannot be fetched: the widget then speaks English. */
+export async function loadStrings(locale: string): Promise<Strings | undefined> {
+  return (await locales[baseOf(locale)]?.().catch(() => undefined))?.default;
+}
+
+/** Later `overrides` win, and within each an exact locale beats its language, which beats `*`. */
+export function createLanguage(
+  locale: string,
+  strings?: Strings,
+  overrides: WidgetOptions['strings'][] = [],
+): Language {
+  const base = baseOf(locale);
+  const layers = overrides.flatMap((override) => [override?.['*'], override?.[base], override?.[locale]]);
+  const table = new Map(Object.entries<string>(Object.assign({}, en, strings, ...layers)));
+  const reworded = new Map(Object.entries<string>(Object.assign({}, ...layers)));
+  const spoken = strings || base === 'en' || overrides.some((override) => override?.[base] ?? override?.[locale]);
+  const lang = spoken ? locale : 'en';
+  return {
+    lang,
+    dir: /^(ar|he|fa|ur|ps|yi|dv|ckb)\b/.test(lang) ? 'rtl' : 'ltr',
+    locale,
+    t: (key, values = {}) => `${table.get(key)}`.replace(/\{(\w+)\}/g, (mark, name) => `${values[name] ?? mark}`),
+    reword: (text) => (text in en ? text : (reworded.get(text) ?? text)),
+  };
+}
+
+/** The customer's sentence for an error code. */
+export function explain(t: Translate, code: unknown): string {
+  const key = `error.${code}`;
+  return t(key in en ? (key as keyof Strings) : 'error.internal');
+}

@@ -1,0 +1,76 @@
+import { type Message, textOf } from '../../shared/messages.js';
+import type { Chat } from '../client/chat.js';
+import { Stored } from './storage.js';
+
+const HOUR_MS = 3_600_000;
+const BLANK_DESK = { conversationId: '', started: false, draft: '', outbox: '' };
+
+export type Desk = Stored<typeof BLANK_DESK>;
+
+/** What the widget keeps between pages. A signed token is never part of it. */
+export class Memory {
+  /** Shared by every tab. `listenUntil` is how long a closed widget still connects, to count replies. */
+  readonly browser;
+  readonly tab;
+  // A page often starts anonymous and identifies its user a moment later, so each has a desk of their own.
+  readonly visitorDesk: Desk;
+  readonly userDesk: Desk;
+
+  constructor(key: string) {
+    const browser = { anonymousToken: '', user: '', seenIn: '', seen: 0, listenUntil: 0 };
+    this.browser = new Stored('localStorage', key, browser);
+    this.tab = new Stored('sessionStorage', key, { open: false, expanded: false, user: '' });
+    this.visitorDesk = new Stored('sessionStorage', `${key}:visitor`, BLANK_DESK);
+    this.userDesk = new Stored('sessionStorage', `${key}:user`, BLANK_DESK);
+  }
+
+  /** Drops what another user left, and hands this one what they began before signing in. */
+  signIn(user: string): void {
+    if (this.tab.read().user !== user) this.userDesk.clear();
+    const { draft, started, conversationId, outbox } = this.visitorDesk.read();
+    if (draft) this.userDesk.write({ draft });
+    if (started) this.userDesk.write({ started, conversationId, outbox });
+    this.visitorDesk.clear();
+    if (this.browser.read().user !== user) this.browser.write({ user: '' });
+  }
+
+  forgetUser(): void {
+    this.userDesk.clear();
+    this.tab.write({ user: '' });
+  }
+
+  record(chat: Chat, desk: Desk, user: string): void {
+    const { conversationId, messages, session } = chat;
+    const sending = messages.filter(({ status }) => status === 'sending');
+    const outbox = sending.length > 0 ? JSON.stringify(sending) : '';
+    desk.write({ outbox, started: messages.length > 0, ...(conversationId && { conversationId }) });
+    if (user) this.tab.write({ user });
+    const last = messages.at(-1);
+    if (!session || !last) return;
+    const listenUntil = Date.parse(last.createdAt) + (chat.handoff ? 24 * HOUR_MS : HOUR_MS);
+    this.browser.write({ listenUntil });
+  }
+
+  /** Sends what an earlier page had not got through. The ids are the same, so nothing is stored twice. */
+  resend(chat: Chat, outbox: string): void {
+    try {
+      for (const message of JSON.parse(outbox || '[]') as Message[]) {
+        const files = message.parts.filter((part) => part.type === 'file');
+        chat.send(textOf(message), { id: message.id, files }).catch(() => {});
+      }
+    } catch {
+      // Junk in storage holds no message.
+    }
+  }
+
+  /** Counts the replies that came after the last one seen in any tab. */
+  unread({ conversationId, messages }: Chat, looking: boolean): number {
+    if (!conversationId) return 0;
+    const replies = messages.filter(({ role, status }) => role !== 'user' && status !== 'working');
+    if (looking || !this.browser.read().seenIn) {
+      this.browser.write({ seenIn: conversationId, seen: replies.at(-1)?.seq ?? 0 });
+    }
+    const { seenIn, seen } = this.browser.read();
+    return seenIn === conversationId ? replies.filter(({ seq, feedback }) => seq > seen && !feedback).length : 0;
+  }
+}

@@ -1,0 +1,163 @@
+import { html, nothing, type PropertyValues, type TemplateResult } from 'lit';
+import { keyed } from 'lit/directives/keyed.js';
+import { cardsOf } from '../../shared/messages.js';
+import type { Chat } from '../client/chat.js';
+import type { Composer } from './composer.js';
+import { icon, iconButton } from './icons.js';
+import { explain } from './language.js';
+import type { MenuItem } from './menu.js';
+import { typing } from './message.js';
+import { avatar, handoffNotice, handoffText, keywordNotice, welcome } from './notices.js';
+import { blank, skeleton } from './parts.js';
+import { downloadTranscript } from './plain-text.js';
+import { Piece } from './view.js';
+
+type Page = 'chat' | 'conversations' | 'agents';
+
+/** What the panel shows beside the chat itself, and what it can ask of the element around it. */
+export interface Frame {
+  avatar?: string;
+  greeting?: string;
+  starters: string[];
+  draft: string;
+  warning: string;
+  /** The window's own buttons, which an inline chat does not have. */
+  controls: unknown;
+  saveDraft(draft: string): void;
+  reconnect(): void;
+}
+
+/** The header and the page under it. It is given a new `frame` whenever the chat has changed. */
+export class Panel extends Piece {
+  static override properties = { chat: {}, frame: {}, page: { state: true }, dropping: { state: true } };
+  chat: Chat | undefined;
+  declare frame: Frame;
+  private page: Page = 'chat';
+  private dropping = false;
+  /** Changes with the conversation, so that its scroll position and attachments stay behind. */
+  #visit = 0;
+  #conversationId = '';
+
+  /** On a touch screen the composer is left alone, since its keyboard would cover what there is to read. */
+  async show(page: Page, focus = true): Promise<void> {
+    this.page = page;
+    if (!focus) return;
+    await this.updateComplete;
+    const composer = this.querySelector<Composer>('foyer-composer');
+    await composer?.updateComplete;
+    const typed = composer && matchMedia('(hover: hover)').matches ? 'textarea' : '.scroller';
+    await this.focusOn(page === 'chat' && composer ? typed : '.header button');
+  }
+
+  protected override willUpdate(_: PropertyValues): void {
+    const id = this.chat?.conversationId ?? '';
+    if (this.#conversationId && id !== this.#conversationId) this.#visit++;
+    this.#conversationId = id;
+  }
+
+  #drag(event: DragEvent): void {
+    if (!this.chat?.session?.attachments || !event.dataTransfer?.types.includes('Files')) return;
+    event.preventDefault();
+    event.stopPropagation();
+    this.dropping = event.type === 'dragover';
+    if (event.type === 'drop') this.querySelector<Composer>('foyer-composer')?.attach(event.dataTransfer.files);
+  }
+
+  #menu(): MenuItem[] {
+    const { chat, view } = this;
+    const { t, attempt } = view;
+    const start = (): void => {
+      void attempt((chat) => chat.newConversation());
+      void this.show('chat');
+    };
+    const items: MenuItem[] = [
+      ['plus', t('newConversation'), start],
+      ['history', t('conversations'), () => this.show('conversations')],
+      ['apps', t('agents'), () => this.show('agents')],
+    ];
+    if (chat?.messages.length)
+      items.push(['download', t('download'), () => attempt((chat) => downloadTranscript(chat, view))]);
+    if (chat?.session?.handoff && (chat.handoff?.status ?? 'missed') === 'missed') {
+      items.push(['person', t('askPerson'), () => attempt((chat) => chat.requestHandoff())]);
+    }
+    return items;
+  }
+
+  #header(): TemplateResult {
+    const { chat, view, frame, page } = this;
+    const { t } = view;
+    const handoff = chat?.handoff;
+    const subtitle = handoff?.status === 'active' ? handoffText(handoff, view) : t('subtitle');
+    return html`<div class="header" part="header">
+      ${
+        page === 'chat'
+          ? html`${avatar(frame.avatar)}
+              <div class="lines"><h2 part="title"><bdi>${view.name}</bdi></h2><small>${subtitle}</small></div>
+              ${chat?.connection === 'closed' ? nothing : html`<foyer-menu .view=${view} .items=${this.#menu()}></foyer-menu>`}`
+          : html`${iconButton('back', t('back'), () => this.show('chat'))}<h2 class="lines" part="title">${t(page)}</h2>`
+      }
+      ${frame.controls}
+    </div>`;
+  }
+
+  #refusal(): TemplateResult {
+    const { t } = this.view;
+    const code = this.chat?.error?.code;
+    const theirs = code === 'sign_in_required' || code === 'token_expired';
+    const retry = html`<button class="button" @click=${this.frame.reconnect}>${t('retry')}</button>`;
+    return blank(theirs ? 'lock' : 'alert', theirs ? explain(t, code) : t('unavailable'), retry);
+  }
+
+  #conversation(): TemplateResult {
+    const { chat, view, frame } = this;
+    const messages = chat?.messages ?? [];
+    const handoff = chat?.handoff;
+    const offline = chat?.connection === 'offline';
+    const withPerson = handoff !== undefined && handoff.status !== 'missed';
+    const busy = !!chat?.busy && !offline && !withPerson;
+    const awaited = busy && messages.at(-1)?.role === 'user' && !messages.some(({ status }) => status === 'working');
+    const empty = messages.length === 0 && !handoff;
+    const opening = !empty ? nothing : chat?.conversationId || offline ? welcome(frame, view) : skeleton(view);
+    const ending = html`${awaited ? typing(view) : nothing}${handoff ? handoffNotice(handoff, view) : nothing}`;
+    const cardWaiting = messages
+      .slice(-3)
+      .some((message) => cardsOf(message).some(({ status }) => status === 'pending'));
+    return html`${chat?.session?.offline ? keywordNotice(empty, view) : nothing}
+      ${keyed(
+        this.#visit,
+        html`<foyer-transcript class=${empty ? 'empty' : ''} .view=${view} .messages=${messages} .hasOlder=${chat?.hasOlder}
+          .offline=${offline} .opening=${opening} .ending=${ending}></foyer-transcript>`,
+      )}
+      ${this.#warning()}
+      <foyer-composer .view=${view} .draft=${frame.draft} .session=${chat?.session} .busy=${busy} .cardWaiting=${cardWaiting}
+        .conversation=${this.#visit} @draft=${({ detail }: CustomEvent<string>) => frame.saveDraft(detail)}></foyer-composer>
+      ${this.dropping ? html`<div class="drop">${icon('clip')}${view.t('drop')}</div>` : nothing}`;
+  }
+
+  #warning(): unknown {
+    const { t, warn } = this.view;
+    const { warning } = this.frame;
+    if (!warning) return nothing;
+    return html`<div class="note danger toast" role="alert">
+      ${icon('alert')}<p>${warning}</p>${iconButton('close', t('dismiss'), () => warn(''))}
+    </div>`;
+  }
+
+  #page(): TemplateResult {
+    const { chat, view, page } = this;
+    if (chat?.connection === 'closed') return this.#refusal();
+    if (page === 'chat') return this.#conversation();
+    if (page === 'agents') return html`<foyer-agents .view=${view}></foyer-agents>${this.#warning()}`;
+    return html`<foyer-conversations .view=${view} .current=${chat?.conversationId} @leave=${() => this.show('chat')}>
+      </foyer-conversations>${this.#warning()}`;
+  }
+
+  protected override render(): TemplateResult {
+    const offline = this.chat?.connection === 'offline';
+    return html`${this.#header()}
+      <div role="status">
+        ${offline ? html`<p class="banner warning" part="notice">${icon('spinner')}${this.view.t('reconnecting')}</p>` : nothing}
+      </div>
+      <div class="body" @dragover=${this.#drag} @dragleave=${this.#drag} @drop=${this.#drag}>${this.#page()}</div>`;
+  }
+}

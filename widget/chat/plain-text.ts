@@ -1,0 +1,64 @@
+import type { Part } from '../../shared/messages.js';
+import type { Cell, ResultItem, ResultView } from '../../shared/results.js';
+import { statusLabel } from '../cards/status.js';
+import type { Chat } from '../client/chat.js';
+import { formatCell } from './formats.js';
+import { explain, type Language } from './language.js';
+import type { View } from './view.js';
+
+const lines = (...all: (string | undefined)[]): string => all.filter(Boolean).join('\n');
+
+/** A part in words, for a screen reader or a downloaded transcript. */
+export function plainText(part: Part, language: Language): string {
+  const { t, reword } = language;
+  switch (part.type) {
+    case 'text':
+      return part.text;
+    case 'card': {
+      const rows = part.kind === 'confirm' ? part.rows.map(({ label, value }) => `${reword(label)}: ${value}`) : [];
+      return lines(`${statusLabel(part, t)}: ${reword(part.title)}`, ...rows);
+    }
+    case 'error':
+      return explain(t, part.code);
+    case 'file':
+      return part.name;
+    case 'result':
+      return resultText(part.view, language);
+    default:
+      return '';
+  }
+}
+
+/** Without the Markdown marks, which a screen reader would spell out. */
+export function spoken(parts: Part[], language: Language): string {
+  return lines(...parts.map((part) => plainText(part, language)))
+    .replace(/!?\[([^\][]*)\]\([^()]*\)/g, '$1')
+    .replace(/[*`|]+|^[#>-]+ |-{3,}/gm, '');
+}
+
+function resultText(view: ResultView, language: Language): string {
+  const cell = (one: Cell): string => formatCell(one, language);
+  const item = ({ title, subtitle, fields }: ResultItem): string =>
+    lines(title, subtitle, ...fields.map((field) => `${language.reword(field.label)}: ${cell(field)}`));
+  if (view.kind === 'record') return item(view);
+  if (view.kind === 'list') return lines(view.title, ...view.items.map(item));
+  if (view.kind !== 'table') return lines(view.title, view.url);
+  return lines(view.title, view.columns.join(', '), ...view.rows.map((row) => row.map(cell).join(', ')));
+}
+
+/** Saves the whole conversation, earlier pages included, as a text file. */
+export async function downloadTranscript(chat: Chat, view: View): Promise<void> {
+  while (chat.hasOlder) await chat.loadOlder();
+  const entries = chat.messages.map(({ role, author, createdAt, parts }) => {
+    const who = role === 'user' ? view.t('you') : role === 'operator' ? (author ?? view.t('team')) : view.name;
+    const when = new Date(createdAt).toLocaleString(view.locale);
+    return lines(`${who} (${when})`, ...parts.map((part) => plainText(part, view)));
+  });
+  const url = URL.createObjectURL(new Blob([`\ufeff${entries.join('\n\n')}\n`], { type: 'text/plain;charset=utf-8' }));
+  save(url, `chat-${new Date().toISOString().slice(0, 10)}.txt`);
+  setTimeout(() => URL.revokeObjectURL(url), 60_000);
+}
+
+export function save(href: string, download: string, target = ''): void {
+  Object.assign(document.createElement('a'), { href, download, target, rel: 'noreferrer' }).click();
+}

@@ -1,0 +1,58 @@
+import { LitElement, type PropertyDeclarations } from 'lit';
+import type { PageContext } from '../../shared/requests.js';
+import type { Chat } from '../client/chat.js';
+import type { Language } from './language.js';
+
+/** What every piece of the panel draws with. It is replaced only when the language or the options change. */
+export interface View extends Language {
+  /** The assistant's name. */
+  name: string;
+  results: Record<string, string>;
+  imageAllowed(url: URL): boolean;
+  context(): PageContext;
+  chat(): Promise<Chat>;
+  /** Does something with the chat, and tells the customer if it fails. Resolves to whether it worked. */
+  attempt(act: (chat: Chat) => unknown): Promise<boolean>;
+  /** Shows a sentence above the composer. */
+  warn(text: string): void;
+  /** Draws every message again. */
+  redraw(): void;
+}
+
+/** A piece of the panel. It draws into the panel's one shadow root, so that styles, parts and labels reach it. */
+export class Piece extends LitElement {
+  static override properties: PropertyDeclarations = { view: {} };
+  declare view: View;
+
+  protected override createRenderRoot(): HTMLElement {
+    return this;
+  }
+
+  /** Focuses an element once it has been drawn. */
+  protected async focusOn(selector: string): Promise<void> {
+    await this.updateComplete;
+    this.querySelector<HTMLElement>(selector)?.focus({ preventScroll: true });
+  }
+}
+
+/** A `submit` listener that keeps the page where it is. */
+export function onSubmit(act: (data: FormData, form: HTMLFormElement) => unknown): (event: SubmitEvent) => void {
+  return (event) => {
+    event.preventDefault();
+    const form = event.target as HTMLFormElement;
+    act(new FormData(form), form);
+  };
+}
+
+/** `hosts` entries are `cdn.example.com`, `*.example.com`, or either with a port or a scheme. */
+export function imageRule(server: string, hosts: string[]): (url: URL) => boolean {
+  return (url) =>
+    url.href.startsWith(`${server}/`) ||
+    (/^https?:$/.test(url.protocol) &&
+      hosts.some((entry) => {
+        const host = entry.toLowerCase().replace(/^https?:\/\/|\/$/g, '');
+        return [url.host, url.hostname].some((own) =>
+          host.startsWith('*.') ? own.endsWith(host.slice(1)) : own === host,
+        );
+      }));
+}

@@ -1,0 +1,35 @@
+import type { Appearance } from '../../shared/session.js';
+import type { LauncherOptions } from '../api.js';
+
+// What the loader and the chat know of each other. A browser may hold last month's loader and today's chat,
+// so these shapes and the storage key only ever grow.
+
+export interface LauncherState {
+  open?: boolean;
+  unread?: number;
+  label?: string;
+}
+
+export interface Shell {
+  server: string;
+  /** Absent when the script tag names none: commands then go to the page's own `<foyer-chat>`. */
+  tenant?: string;
+  options: LauncherOptions;
+  appearance?: Appearance;
+  /** Puts an element on the page, and back again if the page removes it. */
+  keep(element: HTMLElement): void;
+  show(state: LauncherState): void;
+  /** Moves the focus to the launcher. */
+  focus(): void;
+  emit(name: string, detail?: unknown): void;
+}
+
+export type Run = (command: string, ...args: unknown[]) => void;
+
+export interface ChatModule {
+  /** Defines `<foyer-chat>`, with the server to use where an element names none. */
+  define(server?: string): void;
+  mount(shell: Shell): Run;
+}
+
+export const storageKey = (server: string, tenant: string): string => `foyer:${tenant}:${server}`;
