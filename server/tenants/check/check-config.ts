@@ -9,6 +9,7 @@ import { reportShape } from './shape.js';
 import { tidy } from './tidy.js';
 import { checkValues } from './values.js';
 
+const JSON_SCHEMA = configJsonSchema();
 const MAX_DEPTH = 64;
 const MAX_CHARS = 2_000_000;
 
@@ -33,7 +34,7 @@ export function checkConfig(
 
   const copied = copy(input);
   translateOrchid(copied, findings);
-  const document = tidy(copied, configJsonSchema(), [], { findings, spelling });
+  const document = tidy(copied, JSON_SCHEMA, [], { findings, spelling });
   checkReferences(document, registered, findings);
   checkValues(document, registered.providers, findings);
   const { data: config, error } = tenantConfigSchema.safeParse(document);

@@ -1,0 +1,52 @@
+import { mkdtemp, readFile, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import { getBrowser } from './get-browser.js';
+import { runTool } from './run.js';
+import { buildWidget } from './widget-build.js';
+
+interface Tally {
+  ok: boolean;
+  passed?: number;
+  failed?: number;
+}
+
+const stages: Record<string, () => Promise<Tally>> = {
+  Lint: () => runTool('@biomejs/biome', ['check', '.']),
+  Types: () => runTool('typescript', []),
+  'Widget build': async () => ({ ok: await buildWidget() }),
+  Browser: async () => ({ ok: await getBrowser() }),
+  'Server and end-to-end tests': serverTests,
+  'Widget tests': widgetTests,
+};
+
+async function serverTests(): Promise<Tally> {
+  const folder = await mkdtemp(join(tmpdir(), 'foyer-report-'));
+  const file = join(folder, 'report.json');
+  const { ok } = await runTool('vitest', ['run', '--reporter=default', '--reporter=json', `--outputFile.json=${file}`]);
+  const report = JSON.parse(await readFile(file, 'utf8').catch(() => '{}'));
+  await rm(folder, { recursive: true });
+  return { ok: ok && report.numPassedTests > 0, passed: report.numPassedTests, failed: report.numFailedTests };
+}
+
+async function widgetTests(): Promise<Tally> {
+  const { ok, output } = await runTool('@web/test-runner', ['--static-logging'], { capture: true });
+  const last = [...stripVTControlCharacters(output).matchAll(/(\d+) passed, (\d+) failed/g)].at(-1);
+  const [passed, failed] = [Number(last?.[1] ?? 0), Number(last?.[2] ?? 0)];
+  return { ok: ok && passed > 0, passed, failed };
+}
+
+const total = { passed: 0, failed: 0 };
+const summary: string[] = [];
+for (const [name, stage] of Object.entries(stages)) {
+  console.log(`\n== ${name}`);
+  const started = Date.now();
+  const { ok, passed = 0, failed = 0 } = await stage();
+  total.passed += passed;
+  // A stage that breaks without a failing test, such as a file that does not load, still counts.
+  total.failed += ok ? failed : Math.max(failed, 1);
+  summary.push(`${ok ? 'ok    ' : 'FAILED'} ${name} (${Math.round((Date.now() - started) / 1000)} s)`);
+}
+console.log(`\n${summary.join('\n')}\n${total.passed} passed, ${total.failed} failed`);
+process.exitCode = total.failed > 0 ? 1 : 0;
