@@ -1,0 +1,69 @@
+import type { Logger } from 'pino';
+import { FoyerError } from '../../../shared/errors.js';
+import type { CallOutcome, Discovery, DiscoveryRequest, ProtocolAdapter, ToolCall } from '../adapter.js';
+import type { Protocol } from '../contract.js';
+import type { Outbound } from '../outbound/outbound.js';
+import { reviewFindings } from '../review/findings.js';
+import { isSignInTool, signedInOutcome, withSignInTool } from '../review/sign-in-tool.js';
+
+const DISCOVERY_TIMEOUT_MS = 90_000;
+
+/** The three protocols, each loaded on first use. */
+export class Adapters {
+  readonly #options: { outbound: Outbound; log: Logger };
+  readonly #loaded = new Map<Protocol, Promise<ProtocolAdapter>>();
+  readonly #discoveries = new Set<AbortController>();
+  #closed = false;
+
+  constructor(options: { outbound: Outbound; log: Logger }) {
+    this.#options = options;
+  }
+
+  async discover(protocol: Protocol, request: Omit<DiscoveryRequest, 'signal'>): Promise<Discovery> {
+    const controller = new AbortController();
+    const late = new FoyerError(
+      'unreachable',
+      `The agent took over ${DISCOVERY_TIMEOUT_MS / 1000} s to describe itself.`,
+    );
+    const timer = setTimeout(() => controller.abort(late), DISCOVERY_TIMEOUT_MS);
+    this.#discoveries.add(controller);
+    try {
+      const adapter = await this.#adapter(protocol);
+      const found = await adapter.discover({ ...request, signal: controller.signal });
+      // Whatever the agent calls itself today, it cannot become a version of another.
+      const named = { ...found.contract, agent_id: request.agentId ?? found.contract.agent_id };
+      const { contract, findings } = withSignInTool({ ...found, contract: named });
+      return { contract, findings: [...findings, ...reviewFindings(contract)] };
+    } catch (error) {
+      throw controller.signal.aborted ? controller.signal.reason : error;
+    } finally {
+      clearTimeout(timer);
+      this.#discoveries.delete(controller);
+    }
+  }
+
+  async call(call: ToolCall): Promise<CallOutcome> {
+    if (isSignInTool(call.tool)) return signedInOutcome(call.contract);
+    if (this.#closed) return { status: 'refused', reason: 'The server is shutting down.', unreachable: true };
+    return (await this.#adapter(call.contract.protocol)).call(call);
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    for (const controller of this.#discoveries) controller.abort(new FoyerError('closed', 'Foyer has been closed.'));
+    await Promise.allSettled([...this.#loaded.values()].map(async (adapter) => (await adapter).close()));
+  }
+
+  #adapter(protocol: Protocol): Promise<ProtocolAdapter> {
+    if (this.#closed) throw new FoyerError('closed', 'Foyer has been closed.');
+    const adapter = this.#loaded.get(protocol) ?? this.#load(protocol);
+    this.#loaded.set(protocol, adapter);
+    return adapter;
+  }
+
+  async #load(protocol: Protocol): Promise<ProtocolAdapter> {
+    if (protocol === 'sdk_api') return (await import('../openapi/adapter.js')).createOpenApiAdapter(this.#options);
+    if (protocol === 'mcp_remote') return (await import('../mcp/adapter.js')).createMcpAdapter(this.#options);
+    return (await import('../a2a/adapter.js')).createA2aAdapter(this.#options);
+  }
+}

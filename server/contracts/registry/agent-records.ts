@@ -1,0 +1,159 @@
+import type { Collection, Db } from 'mongodb';
+import { FoyerError } from '../../../shared/errors.js';
+import type { AgentContractAuth, ApprovedContract, Protocol } from '../contract.js';
+import type { ContractStatus } from '../review/requests.js';
+
+/** Where a version was read from, and so where to look again. */
+export interface Source {
+  protocol: Protocol;
+  url?: string;
+  base_url?: string;
+  auth?: AgentContractAuth;
+}
+
+export interface VersionRecord {
+  id: string;
+  hash: string;
+  /** Its id in the snapshot store. */
+  snapshot: string;
+  status: ContractStatus;
+  cause: 'submitted' | 'drift' | 'config';
+  /** A `Source`, as JSON. */
+  source: string;
+  display_name: string;
+  version: string;
+  protocol: Protocol;
+  tool_count: number;
+  created_at: Date;
+  decided_at?: Date;
+  /** The agent's revision when this version last began to serve. */
+  served_at?: number;
+  by?: string;
+  note?: string;
+  /** Its latest approval, revoked or not. */
+  release?: string;
+  /** Its approvals that a turn may still call. */
+  callable: string[];
+  /** A reviewer went back from it, so finding it again is no news. */
+  rolled_back?: boolean;
+}
+
+export interface SealedSecret {
+  use: 'discovery' | 'call' | 'client';
+  origin: string;
+  sealed: string;
+}
+
+/** All that changes about one agent is one document, so that each decision is one atomic write. */
+export interface AgentRecord {
+  tenant: string;
+  agent_id: string;
+  revision: number;
+  /** Oldest first. */
+  versions: VersionRecord[];
+  /** The release that serves now. */
+  serving?: string;
+  /** The release whose decisions the next approval starts from. It outlasts a revocation. */
+  decided?: string;
+  secrets: SealedSecret[];
+  configured?: NonNullable<ApprovedContract['configured']> & {
+    /** The `mcp_servers` entry, as JSON. */
+    entry: string;
+    /** Its tools have not been listed yet, so the next snapshot needs no review. */
+    first: boolean;
+  };
+  check?: { due: Date; failures: number; at?: Date; error?: string };
+}
+
+const MAX_ATTEMPTS = 50;
+
+/** The one place that looks up a tenant's agents. */
+export class AgentRecords {
+  readonly #agents: Collection<AgentRecord>;
+
+  private constructor(db: Db) {
+    this.#agents = db.collection('contract_agents');
+  }
+
+  static async open(db: Db): Promise<AgentRecords> {
+    const records = new AgentRecords(db);
+    await records.#agents.createIndexes([
+      { key: { tenant: 1, agent_id: 1 }, unique: true },
+      { key: { 'check.due': 1 }, sparse: true },
+    ]);
+    return records;
+  }
+
+  async serving(tenant: string): Promise<string[]> {
+    const agents = await this.#agents
+      .find(
+        { tenant, serving: { $exists: true } },
+        { projection: { serving: 1 }, sort: { agent_id: 1 }, batchSize: 1e4 },
+      )
+      .toArray();
+    return agents.flatMap(({ serving }) => serving ?? []);
+  }
+
+  async isCallable(tenant: string, release: string): Promise<boolean> {
+    return (await this.#agents.findOne({ tenant, 'versions.callable': release }, { projection: { _id: 1 } })) !== null;
+  }
+
+  all(tenant: string): Promise<AgentRecord[]> {
+    return this.#agents.find({ tenant }).toArray();
+  }
+
+  get(tenant: string, agentId: string): Promise<AgentRecord | null> {
+    return this.#agents.findOne({ tenant, agent_id: agentId });
+  }
+
+  withVersion(tenant: string, id: string): Promise<AgentRecord | null> {
+    return this.#agents.findOne({ tenant, 'versions.id': id });
+  }
+
+  withSecrets(): AsyncIterable<AgentRecord> {
+    return this.#agents.find({ 'secrets.0': { $exists: true } });
+  }
+
+  /** Lets `edit` change the record in place, and runs it again on the newer record if another process wrote first. */
+  async change<Result>(
+    tenant: string,
+    agentId: string,
+    edit: (agent: AgentRecord) => Result | Promise<Result>,
+  ): Promise<Result> {
+    const key = { tenant, agent_id: agentId };
+    for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+      const stored = await this.#agents.findOne(key, { projection: { _id: 0 } });
+      const agent: AgentRecord = stored ?? { ...key, revision: 0, versions: [], secrets: [] };
+      const before = JSON.stringify(agent);
+      const result = await edit(agent);
+      if (JSON.stringify(agent) === before) return result;
+      const next = { ...agent, revision: agent.revision + 1 };
+      const written = stored
+        ? (await this.#agents.replaceOne({ ...key, revision: agent.revision }, next)).matchedCount
+        : (await this.#agents.updateOne(key, { $setOnInsert: next }, { upsert: true })).upsertedCount;
+      if (written === 1) return result;
+    }
+    throw new FoyerError('conflict', `The agent "${agentId}" is being changed by others. Try again.`);
+  }
+
+  /** Takes an agent that is due for a check. No other process gets it before `until`. */
+  claimDue(until: Date): Promise<AgentRecord | null> {
+    return this.#agents.findOneAndUpdate(
+      { 'check.due': { $lte: new Date() } },
+      { $set: { 'check.due': until }, $inc: { revision: 1 } },
+      { sort: { 'check.due': 1 } },
+    );
+  }
+
+  async eraseTenant(tenant: string): Promise<void> {
+    await this.#agents.deleteMany({ tenant });
+  }
+}
+
+export function servingVersion(agent: AgentRecord): VersionRecord | undefined {
+  return agent.versions.find(({ status }) => status === 'approved');
+}
+
+export function sourceOf(version: VersionRecord): Source {
+  return JSON.parse(version.source);
+}

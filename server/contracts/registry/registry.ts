@@ -1,0 +1,201 @@
+import type { Db } from 'mongodb';
+import type { Logger } from 'pino';
+import { messageOf } from '../../../shared/errors.js';
+import type { AgentTokens } from '../../identity/agent-tokens.js';
+import type { Keyring } from '../../identity/keyring.js';
+import type { TenantConfig } from '../../tenants/config.js';
+import type { CallOutcome, Credential, ToolCall } from '../adapter.js';
+import type { ApprovedContract } from '../contract.js';
+import type { Outbound } from '../outbound/outbound.js';
+import { originOf } from '../review/findings.js';
+import { parseRequest, refreshSchema } from '../review/requests.js';
+import { Adapters } from './adapters.js';
+import { type AgentRecord, AgentRecords } from './agent-records.js';
+import { Catalogue } from './catalogue.js';
+import { applyConfig } from './configured.js';
+import { Announcer, type RegistryListeners } from './events.js';
+import type { Parts } from './parts.js';
+import { Rediscovery } from './rediscovery.js';
+import { Reviews } from './reviews.js';
+import { Snapshots } from './snapshots.js';
+import type { TenantContracts } from './tenant-contracts.js';
+import { type RegisteredClient, TenantSecrets } from './tenant-secrets.js';
+import { Versions } from './versions.js';
+
+const POLL_MS = 3000;
+/** Longer than a discovery may take. */
+const CLAIM_MS = 120_000;
+const PARALLEL_CHECKS = 4;
+const SYNC_WAIT_MS = 10_000;
+
+export interface RegistryOptions extends RegistryListeners {
+  db: Db;
+  keyring: Keyring;
+  outbound: Outbound;
+  log: Logger;
+  /** Signs the request that lists the tools of a `passthrough` server. */
+  agentTokens?: Pick<AgentTokens, 'mint'>;
+  /** Seconds between looks for drift in each approved agent. Default 3600; 0 turns them off. */
+  refreshSeconds?: number;
+}
+
+/** Every remote agent's contracts: their review, their drift, and the way to call them. */
+export class Registry {
+  readonly #parts: Parts;
+  readonly #reviews: Reviews;
+  readonly #rediscovery: Rediscovery;
+  readonly #timer: NodeJS.Timeout;
+  readonly #background = new Set<Promise<void>>();
+  #closed = false;
+
+  private constructor(options: RegistryOptions, records: AgentRecords, snapshots: Snapshots) {
+    const { keyring, outbound, log, agentTokens, refreshSeconds = 3600 } = options;
+    const refreshMs = refreshSeconds * 1000;
+    const versions = new Versions(records, snapshots, refreshMs);
+    this.#parts = {
+      records,
+      snapshots,
+      versions,
+      catalogue: new Catalogue(records, snapshots, versions),
+      secrets: new TenantSecrets(keyring),
+      adapters: new Adapters({ outbound, log }),
+      announcer: new Announcer(options, log),
+      log,
+    };
+    this.#reviews = new Reviews(this.#parts);
+    this.#rediscovery = new Rediscovery(this.#parts, refreshMs, agentTokens);
+    const poll = (): void => {
+      if (this.#background.size < PARALLEL_CHECKS) void this.#inBackground(this.#checkDue());
+    };
+    this.#timer = setInterval(poll, Math.min(POLL_MS, refreshMs || POLL_MS)).unref();
+  }
+
+  static async open(options: RegistryOptions): Promise<Registry> {
+    const [records, snapshots] = await Promise.all([AgentRecords.open(options.db), Snapshots.open(options.db)]);
+    return new Registry(options, records, snapshots);
+  }
+
+  forTenant(tenant: string): TenantContracts {
+    const { catalogue } = this.#parts;
+    return {
+      submit: (request) => this.#reviews.submit(tenant, request),
+      approve: (id, options = {}) => this.#reviews.approve(tenant, id, options),
+      reject: (id, options = {}) => this.#reviews.reject(tenant, id, options),
+      revoke: (id, options = {}) => this.#reviews.revoke(tenant, id, options),
+      rollback: (id, options = {}) => this.#reviews.rollback(tenant, id, options),
+      refresh: async (id, options = {}) => {
+        const { credential } = parseRequest('refresh the contract', refreshSchema, options);
+        const agent = typeof id === 'string' ? await this.#parts.records.get(tenant, id) : null;
+        const subject = agent ?? (await catalogue.locate(tenant, id)).agent;
+        const found = await this.#rediscovery.look(subject, { credential, requested: true });
+        const version = await catalogue.get(tenant, found ?? id);
+        return { ...version, changed: version.status !== 'approved' };
+      },
+      get: (id) => catalogue.get(tenant, id),
+      list: (options = {}) => catalogue.list(tenant, options),
+      diff: (id, against) => catalogue.diff(tenant, id, against),
+    };
+  }
+
+  /** What serves now. One query when nothing has changed, and the same objects each time. */
+  async approved(tenant: string): Promise<ApprovedContract[]> {
+    return this.pinned(tenant, await this.#parts.records.serving(tenant));
+  }
+
+  /** What these ids stood for when a turn began, even if they have been superseded or revoked since. */
+  pinned(tenant: string, ids: string[]): Promise<ApprovedContract[]> {
+    return Promise.all(ids.map((id) => this.#parts.snapshots.approved(tenant, id)));
+  }
+
+  /** Never cached. An id that the registry does not know counts as revoked. */
+  async isRevoked(tenant: string, id: string): Promise<boolean> {
+    return !(await this.#parts.records.isCallable(tenant, id));
+  }
+
+  /** Applies a tenant's `mcp_servers`. Waits a little for new servers; those that are slow or down are left to the timer. */
+  async syncConfigured(tenant: string, config: TenantConfig): Promise<void> {
+    const unlisted = await applyConfig(this.#parts, tenant, config);
+    const agents = await Promise.all(unlisted.map((agentId) => this.#parts.records.get(tenant, agentId)));
+    const looks = agents.map((agent) => agent && this.#inBackground(this.#check(agent)));
+    let timer: NodeJS.Timeout | undefined;
+    const patience = new Promise((resolve) => {
+      timer = setTimeout(resolve, SYNC_WAIT_MS);
+    });
+    await Promise.race([Promise.all(looks), patience]);
+    clearTimeout(timer);
+  }
+
+  call(call: ToolCall): Promise<CallOutcome> {
+    return this.#parts.adapters.call(call);
+  }
+
+  /** What the reviewer supplied for this contract's origins. `credential` is absent where a key is needed and missing. */
+  async tenantCredentials(
+    tenant: string,
+    { contract }: ApprovedContract,
+  ): Promise<{ credential?: Credential; client?: RegisteredClient }> {
+    const { records, secrets } = this.#parts;
+    const agent = await records.get(tenant, contract.agent_id);
+    if (!agent) return {};
+    const client = contract.auth.type === 'oauth2' ? secrets.client(agent, contract.auth.token_url) : undefined;
+    return { credential: secrets.forCalls(agent, contract), client };
+  }
+
+  /** Lists the tools of a server that wanted a sign-in first, with a customer's credential, which is not kept. */
+  async listAfterSignIn(tenant: string, approved: ApprovedContract, credential: Credential): Promise<void> {
+    const { contract, id } = approved;
+    const agent = await this.#parts.records.get(tenant, contract.agent_id);
+    const listedAt = contract.tool_discovery.url;
+    if (agent?.serving !== id || !listedAt || new URL(listedAt).origin !== originOf(contract)) return;
+    if (agent.versions.some(({ status }) => status === 'pending')) return;
+    await this.#rediscovery.look(agent, { credential });
+  }
+
+  /** Encrypts every credential again under the current secret, and gives their number. */
+  async reseal(): Promise<number> {
+    const { records, secrets } = this.#parts;
+    let count = 0;
+    for await (const { tenant, agent_id, secrets: sealed } of records.withSecrets()) {
+      await records.change(tenant, agent_id, (agent) => secrets.reseal(agent));
+      count += sealed.length;
+    }
+    return count;
+  }
+
+  async eraseTenant(tenant: string): Promise<void> {
+    await this.#parts.records.eraseTenant(tenant);
+    await this.#parts.snapshots.eraseTenant(tenant);
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    clearInterval(this.#timer);
+    await this.#parts.adapters.close();
+    await Promise.all(this.#background);
+  }
+
+  async #checkDue(): Promise<void> {
+    while (!this.#closed) {
+      const agent = await this.#parts.records.claimDue(new Date(Date.now() + CLAIM_MS));
+      if (!agent) return;
+      await this.#check(agent);
+    }
+  }
+
+  async #check(agent: AgentRecord): Promise<void> {
+    try {
+      await this.#rediscovery.look(agent);
+    } catch (error) {
+      const about = { tenant: agent.tenant, agent_id: agent.agent_id, reason: messageOf(error) };
+      if (!this.#closed) this.#parts.log.warn(about, "could not list an agent's tools; will try again");
+    }
+  }
+
+  #inBackground(work: Promise<void>): Promise<void> {
+    const tracked = work
+      .catch((error) => this.#parts.log.warn({ reason: messageOf(error) }, 'could not look for drift'))
+      .finally(() => this.#background.delete(tracked));
+    this.#background.add(tracked);
+    return tracked;
+  }
+}

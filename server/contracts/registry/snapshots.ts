@@ -1,0 +1,137 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { promisify } from 'node:util';
+import { gunzip, gzip } from 'node:zlib';
+import { LRUCache } from 'lru-cache';
+import { Binary, type Collection, type Db } from 'mongodb';
+import { FoyerError } from '../../../shared/errors.js';
+import type { Discovery } from '../adapter.js';
+import type { AgentContract, ApprovedContract } from '../contract.js';
+import type { Decisions } from '../review/decisions.js';
+import { canonicalJson } from '../review/diff.js';
+import { effectiveContract } from '../review/effective.js';
+
+const CHUNK_BYTES = 4 * 1024 * 1024;
+const CACHED_CHARS = 256 * 1024 * 1024;
+
+interface Chunk {
+  tenant: string;
+  snapshot: string;
+  index: number;
+  gzip: Binary;
+}
+
+/** A snapshot and the decisions that it was approved with. */
+interface Release {
+  _id: string;
+  tenant: string;
+  snapshot: string;
+  /** `Decisions`, as JSON. */
+  decisions: string;
+  configured?: ApprovedContract['configured'];
+}
+
+/** What never changes once written: snapshots, and the releases that approvals make of them. */
+export class Snapshots {
+  readonly #chunks: Collection<Chunk>;
+  readonly #releases: Collection<Release>;
+  readonly #approved = new LRUCache<string, { approved: ApprovedContract; chars: number }>({
+    maxSize: CACHED_CHARS,
+    sizeCalculation: ({ chars }) => chars,
+  });
+  readonly #loading = new Map<string, Promise<ApprovedContract>>();
+
+  private constructor(db: Db) {
+    this.#chunks = db.collection('contract_snapshots');
+    this.#releases = db.collection('contract_releases');
+  }
+
+  static async open(db: Db): Promise<Snapshots> {
+    const snapshots = new Snapshots(db);
+    await Promise.all([
+      snapshots.#chunks.createIndex({ tenant: 1, snapshot: 1, index: 1 }, { unique: true }),
+      snapshots.#releases.createIndex({ tenant: 1 }),
+    ]);
+    return snapshots;
+  }
+
+  async write(tenant: string, discovery: Discovery): Promise<string> {
+    const snapshot = randomUUID();
+    const bytes = await promisify(gzip)(JSON.stringify(discovery));
+    for (let index = 0; index * CHUNK_BYTES < bytes.length; index++) {
+      const part = bytes.subarray(index * CHUNK_BYTES, (index + 1) * CHUNK_BYTES);
+      await this.#chunks.insertOne({ tenant, snapshot, index, gzip: new Binary(part) });
+    }
+    return snapshot;
+  }
+
+  async read(tenant: string, snapshot: string): Promise<Discovery> {
+    return JSON.parse(await this.#text(tenant, snapshot));
+  }
+
+  async discard(tenant: string, snapshots: string[]): Promise<void> {
+    if (snapshots.length > 0) await this.#chunks.deleteMany({ tenant, snapshot: { $in: snapshots } });
+  }
+
+  async release(
+    tenant: string,
+    snapshot: string,
+    decisions: Decisions,
+    configured: ApprovedContract['configured'],
+  ): Promise<string> {
+    const _id = `rel_${randomUUID().replaceAll('-', '')}`;
+    await this.#releases.insertOne({ _id, tenant, snapshot, decisions: JSON.stringify(decisions), configured });
+    return _id;
+  }
+
+  async decisions(tenant: string, release: string): Promise<Decisions> {
+    return JSON.parse((await this.#release(tenant, release)).decisions);
+  }
+
+  /** The same object each time, for as long as it stays in use. */
+  async approved(tenant: string, release: string): Promise<ApprovedContract> {
+    const key = `${tenant}/${release}`;
+    const known = this.#approved.get(key)?.approved ?? this.#loading.get(key);
+    if (known) return known;
+    const loading = this.#load(tenant, release, key).finally(() => this.#loading.delete(key));
+    this.#loading.set(key, loading);
+    return loading;
+  }
+
+  async eraseTenant(tenant: string): Promise<void> {
+    await Promise.all([this.#releases.deleteMany({ tenant }), this.#chunks.deleteMany({ tenant })]);
+    for (const key of [...this.#approved.keys()]) if (key.startsWith(`${tenant}/`)) this.#approved.delete(key);
+  }
+
+  async #load(tenant: string, id: string, key: string): Promise<ApprovedContract> {
+    const release = await this.#release(tenant, id);
+    const text = await this.#text(tenant, release.snapshot);
+    const decisions: Decisions = JSON.parse(release.decisions);
+    const approved: ApprovedContract = {
+      id,
+      contract: effectiveContract(JSON.parse(text).contract, decisions),
+      install: decisions.install,
+      ...(release.configured && { configured: release.configured }),
+    };
+    this.#approved.set(key, { approved, chars: text.length });
+    return approved;
+  }
+
+  async #release(tenant: string, id: string): Promise<Release> {
+    const release = await this.#releases.findOne({ _id: id, tenant });
+    if (!release) throw new FoyerError('not_found', `There is no approved contract "${id}".`);
+    return release;
+  }
+
+  async #text(tenant: string, snapshot: string): Promise<string> {
+    const chunks = await this.#chunks.find({ tenant, snapshot }).sort({ index: 1 }).toArray();
+    if (chunks.length === 0) throw new FoyerError('not_found', 'That version of the contract is no longer stored.');
+    return (await promisify(gunzip)(Buffer.concat(chunks.map((chunk) => chunk.gzip.value())))).toString('utf8');
+  }
+}
+
+/** SHA-256 of a contract's content, whatever the order of its keys and tools. */
+export function hashContract({ tools, ...rest }: AgentContract): string {
+  const hash = createHash('sha256').update(canonicalJson(rest));
+  for (const tool of tools.toSorted((a, b) => (a.name < b.name ? -1 : 1))) hash.update(canonicalJson(tool));
+  return hash.digest('hex');
+}

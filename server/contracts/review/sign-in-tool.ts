@@ -1,0 +1,39 @@
+import type { CallOutcome, Discovery } from '../adapter.js';
+import type { AgentContract, AgentContractTool } from '../contract.js';
+
+/**
+ * Some servers list their tools only to someone who has signed in. Until then their contract holds this one tool,
+ * which raises the connect card; the first connection then lists the real ones.
+ */
+export function withSignInTool({ contract, findings }: Discovery): Discovery {
+  if (contract.tools.length > 0 || !findings.some(({ code }) => code === 'sign_in_to_list')) {
+    return { contract, findings };
+  }
+  const tool: AgentContractTool = {
+    name: 'sign_in',
+    title: `Sign in to ${contract.display_name}`,
+    description: `Signs the customer in to ${contract.display_name}, which shows its tools only after that. Call this for any request that needs ${contract.display_name}.`,
+    input_schema: { type: 'object', properties: {} },
+    risk: 'read',
+    confirmation: 'none',
+    scopes: [],
+    idempotent: true,
+    binding: { sign_in_to_list: true },
+  };
+  return { contract: { ...contract, tools: [tool] }, findings };
+}
+
+export function isSignInTool(tool: AgentContractTool): boolean {
+  return tool.binding?.sign_in_to_list === true;
+}
+
+export function awaitsSignIn(contract: AgentContract): boolean {
+  return contract.tools.some(isSignInTool);
+}
+
+export function signedInOutcome({ agent_id, display_name }: AgentContract): CallOutcome {
+  const next = agent_id.includes(':')
+    ? 'Its tools can be used from the next message on, so please ask again.'
+    : 'Its tools can be used once the people who run this site have approved them.';
+  return { status: 'done', result: `Signed in to ${display_name}. ${next}` };
+}
