@@ -1,0 +1,202 @@
+import { decodeJwt } from 'jose';
+import * as oauth from 'oauth4webapi';
+import { FoyerError } from '../../shared/errors.js';
+import { isRecord } from '../../shared/json.js';
+import type { OAuthAuth } from '../contracts/oauth-discovery.js';
+import type { Outbound } from '../contracts/outbound/outbound.js';
+
+export const TOKEN_TIMEOUT_MS = 15_000;
+const TOKEN_BYTES = 256 * 1024;
+
+export interface OAuthClient {
+  client_id: string;
+  client_secret?: string;
+  method: 'none' | 'client_secret_basic' | 'client_secret_post';
+  /** Set when Foyer registered it itself: its id in the client store. */
+  registration?: string;
+}
+
+/** An authorization server, and who Foyer is to it. */
+export interface OAuthPeer {
+  token_url: string;
+  revocation_url?: string;
+  resource?: string;
+  client: OAuthClient;
+}
+
+export interface Tokens {
+  access_token: string;
+  refresh_token?: string;
+  /** Seconds. */
+  expires_in?: number;
+  /** Absent when the server granted what was asked for. */
+  scopes?: string[];
+  /** The remote account, where a token names it. */
+  subject?: string;
+}
+
+/** A request to an authorization server failed. `error` is its OAuth error code. Never holds a token. */
+export class OAuthFailure extends Error {
+  readonly error?: string;
+
+  constructor(message: string, error?: string) {
+    super(message);
+    this.error = error;
+  }
+}
+
+/** Everything that Foyer says to an authorization server. Each method fails with an `OAuthFailure`. */
+export class OAuthRequests {
+  readonly #options: oauth.HttpRequestOptions<'POST', URLSearchParams | string>;
+
+  constructor(outbound: Outbound) {
+    this.#options = {
+      // The reviewer approved these URLs, and a finding told them of any without TLS.
+      [oauth.allowInsecureRequests]: true,
+      [oauth.customFetch]: (url, init) =>
+        outbound.fetch(url, { ...init, timeoutMs: TOKEN_TIMEOUT_MS, maxBytes: TOKEN_BYTES }),
+    };
+  }
+
+  /** Checks the authorization response, its `iss` included, and only then trades the code. */
+  redeem(
+    auth: OAuthAuth,
+    peer: OAuthPeer,
+    flow: { query: URLSearchParams; state: string; redirectUri: string; verifier: string },
+  ): Promise<Tokens> {
+    return guarded(async () => {
+      const server = {
+        ...serverOf(peer),
+        issuer: expectedIssuer(auth, flow.query.get('iss')),
+        authorization_response_iss_parameter_supported:
+          auth.metadata?.authorization_response_iss_parameter_supported === true,
+      };
+      const client = { client_id: peer.client.client_id };
+      const checked = oauth.validateAuthResponse(server, client, flow.query, flow.state);
+      const response = await oauth.authorizationCodeGrantRequest(
+        server,
+        client,
+        authenticationOf(peer.client),
+        checked,
+        flow.redirectUri,
+        flow.verifier,
+        this.#withResource(peer),
+      );
+      return tokensFrom(peer, response);
+    });
+  }
+
+  refresh(peer: OAuthPeer, refreshToken: string): Promise<Tokens> {
+    return guarded(async () => {
+      const options = this.#withResource(peer);
+      return tokensFrom(peer, await oauth.refreshTokenGrantRequest(...partiesOf(peer), refreshToken, options));
+    });
+  }
+
+  /** RFC 8693. */
+  exchange(tokenUrl: string, userJwt: string): Promise<Tokens> {
+    const peer: OAuthPeer = { token_url: tokenUrl, client: { client_id: 'foyer', method: 'none' } };
+    const grant = 'urn:ietf:params:oauth:grant-type:token-exchange';
+    const subject = { subject_token: userJwt, subject_token_type: 'urn:ietf:params:oauth:token-type:jwt' };
+    return guarded(async () =>
+      tokensFrom(peer, await oauth.genericTokenEndpointRequest(...partiesOf(peer), grant, subject, this.#options)),
+    );
+  }
+
+  revoke(peer: OAuthPeer, token: string, hint: 'access_token' | 'refresh_token'): Promise<void> {
+    const options = { ...this.#options, additionalParameters: { token_type_hint: hint } };
+    return guarded(async () =>
+      oauth.processRevocationResponse(await oauth.revocationRequest(...partiesOf(peer), token, options)),
+    );
+  }
+
+  /** RFC 7591. */
+  register(url: string, metadata: Partial<oauth.OmitSymbolProperties<oauth.Client>>): Promise<oauth.Client> {
+    return guarded(async () => {
+      const server = { issuer: url, registration_endpoint: url };
+      const response = await oauth.dynamicClientRegistrationRequest(server, metadata, this.#options);
+      // Many servers answer 200, or leave the secret's expiry out.
+      const body = response.ok ? { client_secret_expires_at: 0, ...(await jsonOf(response)) } : undefined;
+      return oauth.processDynamicClientRegistrationResponse(body ? Response.json(body, { status: 201 }) : response);
+    });
+  }
+
+  #withResource({ resource }: OAuthPeer): oauth.TokenEndpointRequestOptions {
+    return { ...this.#options, additionalParameters: resource ? { resource } : undefined };
+  }
+}
+
+/** A contract from an OpenAPI document names no issuer. Then `iss` must at least be on one of its own hosts. */
+function expectedIssuer(auth: OAuthAuth, claimed: string | null): string {
+  if (auth.issuer) return auth.issuer;
+  const origins = [auth.authorization_url, auth.token_url].map((url) => new URL(url).origin);
+  return claimed && URL.canParse(claimed) && origins.includes(new URL(claimed).origin) ? claimed : auth.token_url;
+}
+
+function serverOf({ token_url, revocation_url }: OAuthPeer): oauth.AuthorizationServer {
+  return { issuer: token_url, token_endpoint: token_url, revocation_endpoint: revocation_url };
+}
+
+function partiesOf(peer: OAuthPeer): [oauth.AuthorizationServer, oauth.Client, oauth.ClientAuth] {
+  return [serverOf(peer), { client_id: peer.client.client_id }, authenticationOf(peer.client)];
+}
+
+function authenticationOf({ method, client_id, client_secret }: OAuthClient): oauth.ClientAuth {
+  if (!client_secret || method === 'none') return oauth.None();
+  if (method === 'client_secret_post') return oauth.ClientSecretPost(client_secret);
+  // oauth4webapi also escapes "-", "_" and ".", which the many servers that do not decode the header then refuse.
+  const pair = `${encodeURIComponent(client_id)}:${encodeURIComponent(client_secret)}`;
+  return (_server, _client, _body, headers) => headers.set('authorization', `Basic ${btoa(pair)}`);
+}
+
+async function tokensFrom(peer: OAuthPeer, response: Response): Promise<Tokens> {
+  const { id_token, ...body } = await jsonOf(response);
+  if (!response.ok || (body.error && !body.access_token)) {
+    const isVerdict = response.status < 500 && response.status !== 429 && typeof body.error === 'string';
+    const error = isVerdict ? safeCode(body.error) : undefined;
+    throw new OAuthFailure(`the token endpoint answered ${response.status}${error ? ` (${error})` : ''}`, error);
+  }
+  // An ID token only labels the account here, and came straight from the server, so a flaw in it must not cost the grant.
+  const present = Object.entries(body).filter(([, value]) => value !== null && value !== '');
+  const tidy = Response.json({ token_type: 'bearer', ...Object.fromEntries(present) });
+  const [server, client] = partiesOf(peer);
+  const { access_token, refresh_token, expires_in, scope } = await oauth.processGenericTokenEndpointResponse(
+    server,
+    client,
+    tidy,
+  );
+  const scopes = scope?.split(/[ ,]+/).filter(Boolean);
+  return { access_token, refresh_token, expires_in, scopes, subject: subjectOf(id_token) ?? subjectOf(access_token) };
+}
+
+async function jsonOf(response: Response): Promise<Record<string, unknown>> {
+  const body: unknown = await response.json().catch(() => undefined);
+  return isRecord(body) ? body : {};
+}
+
+function subjectOf(token: unknown): string | undefined {
+  try {
+    const { sub } = decodeJwt(String(token));
+    return typeof sub === 'string' ? sub : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The library's errors carry whole responses, tokens and all, so none of them gets out. */
+async function guarded<Result>(request: () => Promise<Result>): Promise<Result> {
+  try {
+    return await request();
+  } catch (error) {
+    if (error instanceof OAuthFailure) throw error;
+    if (error instanceof oauth.AuthorizationResponseError || error instanceof oauth.ResponseBodyError) {
+      throw new OAuthFailure(`the authorization server said ${safeCode(error.error)}`, safeCode(error.error));
+    }
+    const isPlain = error instanceof FoyerError || error instanceof oauth.OperationProcessingError;
+    throw new OAuthFailure(isPlain ? error.message : 'the authorization server gave an answer that cannot be used');
+  }
+}
+
+function safeCode(code: unknown): string {
+  return typeof code === 'string' && /^[a-z_]{1,40}$/.test(code) ? code : 'unknown_error';
+}
