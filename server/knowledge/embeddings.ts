@@ -1,0 +1,97 @@
+import { setMaxListeners } from 'node:events';
+import { LRUCache } from 'lru-cache';
+import type { Logger } from 'pino';
+import { messageOf } from '../../shared/errors.js';
+import type { VectorIndex } from './search/vector-index.js';
+import type { Embedder } from './shapes.js';
+import { type Collections, SHARED } from './store/records.js';
+import { type ChunkText, embedChecked, type Reader, VectorStore } from './store/vector-store.js';
+
+const QUERY_TIMEOUT_MS = 5000;
+/** The search that finds vectors missing waits this long for them, which is enough for a small shelf. */
+const FILL_WAIT_MS = 2000;
+const REST_AFTER_FAILURE_MS = 30_000;
+
+export type EmbedderOf = (tenant: string) => Promise<Embedder | undefined>;
+
+/** Every use of an embedding model. None of them throws: when the model fails, keywords answer alone. */
+export class Embeddings {
+  readonly #store: VectorStore;
+  readonly #embedderOf: EmbedderOf;
+  readonly #log: Logger;
+  readonly #closing = new AbortController();
+  readonly #filling = new Map<VectorIndex, Promise<void>>();
+  /** Work that failed lately. It is left alone for a while, so that an outage does not slow every put and search. */
+  readonly #resting = new LRUCache<string, true>({ max: 10_000, ttl: REST_AFTER_FAILURE_MS });
+
+  constructor(collections: Collections, embedderOf: EmbedderOf, log: Logger) {
+    this.#store = new VectorStore(collections);
+    this.#embedderOf = embedderOf;
+    this.#log = log;
+    setMaxListeners(0, this.#closing.signal);
+  }
+
+  async readerFor(tenant: string): Promise<Reader | undefined> {
+    if (tenant === SHARED) return undefined;
+    try {
+      const embedder = await this.#embedderOf(tenant);
+      return embedder && { tenant, embedder };
+    } catch (error) {
+      this.#log.warn({ tenant, cause: messageOf(error) }, 'No embedding model could be set up; using keywords alone');
+      return undefined;
+    }
+  }
+
+  async ofQuery(reader: Reader, text: string, signal = this.#closing.signal): Promise<number[] | undefined> {
+    const embed = (): Promise<number[][]> => embedChecked(reader.embedder, [text], signal, QUERY_TIMEOUT_MS);
+    return (await this.#attempt('query', reader, signal, embed))?.[0];
+  }
+
+  async ofNewChunks(tenant: string, texts: () => ChunkText[]): Promise<void> {
+    const { signal } = this.#closing;
+    const reader = await this.readerFor(tenant);
+    if (reader) await this.#attempt('put', reader, signal, () => this.#store.embed(reader, texts(), signal));
+  }
+
+  /** Starts to embed what the index lacks: after a failure, a change of model, or a put by another owner. */
+  async fill(index: VectorIndex, reader: Reader): Promise<void> {
+    if (index.isComplete || this.#filling.has(index)) return;
+    const { signal } = this.#closing;
+    const filling = this.#attempt('fill', reader, signal, () => index.fill(reader, signal)).finally(() =>
+      this.#filling.delete(index),
+    );
+    this.#filling.set(index, filling);
+    await new Promise<void>((resolve) => {
+      const timer = setTimeout(resolve, FILL_WAIT_MS);
+      void filling.then(() => {
+        clearTimeout(timer);
+        resolve();
+      });
+    });
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    await Promise.all(this.#filling.values());
+  }
+
+  async #attempt<Result>(
+    work: 'query' | 'put' | 'fill',
+    { tenant, embedder: { model } }: Reader,
+    signal: AbortSignal,
+    run: () => Promise<Result>,
+  ): Promise<Result | undefined> {
+    const key = JSON.stringify([work, tenant, model]);
+    if (this.#resting.has(key)) return undefined;
+    const started = performance.now();
+    try {
+      return await run();
+    } catch (error) {
+      if (signal.aborted) return undefined;
+      // A query that fails at once costs nothing to try again.
+      if (work !== 'query' || performance.now() - started > QUERY_TIMEOUT_MS / 2) this.#resting.set(key, true);
+      this.#log.warn({ tenant, model, work, cause: messageOf(error) }, 'Embedding failed; using keywords alone');
+      return undefined;
+    }
+  }
+}

@@ -1,0 +1,219 @@
+import type { Db } from 'mongodb';
+import type { Logger } from 'pino';
+import { z } from 'zod';
+import { FoyerError, messageOf } from '../../shared/errors.js';
+import { shorten } from '../../shared/words.js';
+import { searchText } from './chunker.js';
+import { type EmbedderOf, Embeddings } from './embeddings.js';
+import type { KnowledgeBase } from './knowledge-base.js';
+import { IndexCache } from './search/index-cache.js';
+import { type Search, Searcher } from './search/searcher.js';
+import {
+  documentIdSchema,
+  documentSchema,
+  type KnowledgeDocument,
+  type KnowledgeScope,
+  listOptionsSchema,
+  MAX_DOCUMENT_BYTES,
+  namespaceSchema,
+  type Passage,
+  type PutResult,
+  parseArgument,
+  putOptionsSchema,
+  scopeSchema,
+  searchOptionsSchema,
+} from './shapes.js';
+import { Catalogue, type ExportedDocument } from './store/catalogue.js';
+import { type Collections, openCollections, SHARED, type Shelf, shelfOf } from './store/records.js';
+import { Writer } from './store/writer.js';
+
+/** Where `remember` keeps a conversation's text. */
+const CONVERSATION_NAMESPACE = 'conversation';
+const DEFAULT_INDEX_BYTES = 512 * 1024 * 1024;
+const SWEEP_INTERVAL_MS = 60_000;
+/** A passage that would be cut shorter than this is left out, unless it is the best. */
+const MIN_PASSAGE_CHARS = 200;
+
+export interface KnowledgeOptions {
+  db: Db;
+  log: Logger;
+  embedder: EmbedderOf;
+  /** The tenants whose documents a tenant inherits, nearest first. Default: none. */
+  parentsOf?: (tenant: string) => Promise<string[]>;
+  /** Bytes of memory for the indexes of all tenants together. Default 512 MB. */
+  maxIndexBytes?: number;
+}
+
+interface InConversation {
+  tenant: string;
+  userId: string;
+  conversationId: string;
+}
+
+export interface Retrieval extends InConversation {
+  namespace?: string;
+  query: string;
+  /** The user's earlier messages, oldest first. */
+  earlier: string[];
+  k: number;
+  maxChars: number;
+  signal?: AbortSignal;
+}
+
+export interface Memory extends InConversation {
+  id: string;
+  title: string;
+  text: string;
+  ttlSeconds?: number;
+}
+
+export class Knowledge {
+  /** The documents that every tenant's searches read. */
+  readonly shared: KnowledgeBase;
+  readonly #writer: Writer;
+  readonly #catalogue: Catalogue;
+  readonly #indexes: IndexCache;
+  readonly #embeddings: Embeddings;
+  readonly #searcher: Searcher;
+  readonly #parentsOf: KnowledgeOptions['parentsOf'];
+  readonly #sweeper: NodeJS.Timeout;
+  #sweeping: Promise<void> | undefined;
+
+  static async open(options: KnowledgeOptions): Promise<Knowledge> {
+    return new Knowledge(await openCollections(options.db), options);
+  }
+
+  private constructor(collections: Collections, { log, embedder, parentsOf, maxIndexBytes }: KnowledgeOptions) {
+    this.#writer = new Writer(collections);
+    this.#catalogue = new Catalogue(collections);
+    this.#indexes = new IndexCache(collections, maxIndexBytes ?? DEFAULT_INDEX_BYTES);
+    this.#embeddings = new Embeddings(collections, embedder, log);
+    this.#searcher = new Searcher(collections, this.#indexes, this.#embeddings);
+    this.#parentsOf = parentsOf;
+    this.shared = this.#baseOf(SHARED);
+    this.#sweeper = setInterval(() => {
+      this.sweep().catch((error: unknown) => log.warn({ cause: messageOf(error) }, 'The knowledge sweep failed'));
+    }, SWEEP_INTERVAL_MS).unref();
+  }
+
+  /** The memory that the indexes take now, in bytes. */
+  get indexBytes(): number {
+    return this.#indexes.bytes;
+  }
+
+  forTenant(tenant: string): KnowledgeBase {
+    if (tenant === SHARED) throw new FoyerError('unknown_tenant', `There is no tenant "${tenant}".`);
+    return this.#baseOf(tenant);
+  }
+
+  /** The passages for one turn, within `maxChars`. The conversation's own text is searched whatever the namespace. */
+  async retrieve({ maxChars, ...search }: Retrieval): Promise<Passage[]> {
+    const fitting: Passage[] = [];
+    let room = maxChars;
+    for (const passage of await this.#search({ ...search, wholeConversation: true })) {
+      const fits = passage.text.length <= room;
+      if (!fits && room < MIN_PASSAGE_CHARS && fitting.length > 0) break;
+      const text = fits ? passage.text : shorten(passage.text, Math.max(0, room - 1));
+      fitting.push({ ...passage, text });
+      room -= text.length;
+    }
+    return fitting;
+  }
+
+  /** Adds text to a conversation's scope, in place of any with the same id. */
+  async remember({ tenant, id, title, text, ttlSeconds, ...owner }: Memory): Promise<void> {
+    const shelf = shelfOf(tenant, CONVERSATION_NAMESPACE, owner);
+    if (text.trim() === '') await this.#writer.delete(shelf, id);
+    else await this.#put(shelf, { id, title, text }, ttlSeconds);
+  }
+
+  eraseConversation(tenant: string, conversationId: string): Promise<void> {
+    return this.#writer.erase({ tenant, conversationId });
+  }
+
+  eraseUser(tenant: string, userId: string): Promise<void> {
+    return this.#writer.erase({ tenant, userId });
+  }
+
+  eraseTenant(tenant: string): Promise<void> {
+    return this.#writer.erase({ tenant });
+  }
+
+  exportUser(tenant: string, userId: string): Promise<ExportedDocument[]> {
+    return this.#catalogue.exportUser(tenant, userId);
+  }
+
+  moveUser(tenant: string, fromId: string, toId: string): Promise<void> {
+    return this.#writer.moveUser(tenant, fromId, toId);
+  }
+
+  /** Deletes what has expired and finishes what a dead process left. It also runs by itself, once a minute. */
+  sweep(): Promise<void> {
+    this.#sweeping ??= this.#writer.sweep().finally(() => {
+      this.#sweeping = undefined;
+    });
+    return this.#sweeping;
+  }
+
+  async close(): Promise<void> {
+    clearInterval(this.#sweeper);
+    await Promise.allSettled([this.#sweeping, this.#embeddings.close()]);
+    this.#indexes.clear();
+  }
+
+  #baseOf(tenant: string): KnowledgeBase {
+    const shelfAt = (namespace: string, scope: KnowledgeScope): Shelf => {
+      if (tenant === SHARED && (scope.userId || scope.conversationId)) {
+        throw new FoyerError(
+          'invalid_request',
+          "Shared documents have no user or conversation. Use a tenant's knowledge.",
+        );
+      }
+      return shelfOf(tenant, parseArgument('namespace', namespaceSchema, namespace), scope);
+    };
+    return {
+      put: async (namespace, document, options = {}) => {
+        const { ttlSeconds, ...scope } = parseArgument('options', putOptionsSchema, options);
+        const parsed = parseArgument('document', documentSchema, document, 'invalid_document');
+        return this.#put(shelfAt(namespace, scope), parsed, ttlSeconds);
+      },
+      search: async (namespace, query, options = {}) => {
+        const { k, earlier, ...scope } = parseArgument('options', searchOptionsSchema, options);
+        return this.#search({
+          ...shelfAt(namespace, scope),
+          query: parseArgument('query', z.string(), query),
+          earlier,
+          k,
+        });
+      },
+      list: async (namespace, options = {}) => {
+        const { userId, conversationId, ...page } = parseArgument('options', listOptionsSchema, options);
+        return this.#catalogue.list(shelfAt(namespace, { userId, conversationId }), page);
+      },
+      delete: async (namespace, id, scope = {}) => {
+        const shelf = shelfAt(namespace, parseArgument('scope', scopeSchema, scope));
+        return this.#writer.delete(shelf, parseArgument('id', documentIdSchema, id));
+      },
+      namespaces: () => this.#catalogue.namespaces(tenant),
+    };
+  }
+
+  async #search(search: Omit<Search, 'parents'>): Promise<Passage[]> {
+    const inherits = search.tenant !== SHARED && search.namespace !== undefined;
+    const parents = (inherits && (await this.#parentsOf?.(search.tenant))) || [];
+    return this.#searcher.search({ ...search, parents });
+  }
+
+  async #put(shelf: Shelf, document: KnowledgeDocument, ttlSeconds?: number): Promise<PutResult> {
+    if (Buffer.byteLength(document.text) > MAX_DOCUMENT_BYTES) {
+      throw new FoyerError('too_large', `Document "${document.id}" is over 50 MB. Split it into several.`);
+    }
+    return this.#writer.put(shelf, document, {
+      ttlSeconds,
+      prepare: (version, title, chunks) =>
+        this.#embeddings.ofNewChunks(shelf.tenant, () =>
+          chunks.map((chunk, position) => ({ version, position, text: searchText(title, chunk) })),
+        ),
+    });
+  }
+}

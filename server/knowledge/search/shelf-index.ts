@@ -1,0 +1,167 @@
+import { searchText } from '../chunker.js';
+import { Pacer } from '../pacer.js';
+import { batches, type Collections, type DocumentRecord, type ShelfState } from '../store/records.js';
+import {
+  bytesOf,
+  type IndexedDocument,
+  SEGMENT_CHUNKS,
+  type Segment,
+  SegmentBuilder,
+  type SegmentView,
+  viewOf,
+} from './segment.js';
+
+const MAX_SMALL_SEGMENTS = 8;
+const BYTES_PER_DOCUMENT = 500;
+
+type Pointer = Pick<DocumentRecord, '_id' | 'id' | 'version' | 'title' | 'url' | 'chunks' | 'expiresAt'>;
+const POINTER_FIELDS = { id: 1, version: 1, title: 1, url: 1, chunks: 1, expiresAt: 1 };
+
+/** One shelf's keyword index in memory. It is only ever a copy of what MongoDB holds. */
+export class ShelfIndex {
+  /** By the `_id` of each document's record. It changes together with `views`, in one step. */
+  readonly documents = new Map<string, IndexedDocument>();
+  /** The same documents, by their own ids. */
+  readonly ids = new Set<string>();
+  views: SegmentView[] = [];
+  /** Goes up whenever `documents` changes. */
+  generation = 0;
+  readonly #collections: Collections;
+  #revision = 0;
+  #nextExpiry = Number.POSITIVE_INFINITY;
+  #updating: Promise<void> | undefined;
+
+  constructor(collections: Collections) {
+    this.#collections = collections;
+  }
+
+  get bytes(): number {
+    return this.views.reduce((sum, { segment }) => sum + bytesOf(segment), this.documents.size * BYTES_PER_DOCUMENT);
+  }
+
+  /** Resolves once the index has every change up to `state`. Costs nothing when it has. */
+  async reach(state: ShelfState): Promise<void> {
+    while (this.#revision < state.revision) {
+      this.#updating ??= this.#update(state).finally(() => {
+        this.#updating = undefined;
+      });
+      await this.#updating;
+    }
+    if (this.#nextExpiry <= Date.now()) this.#commit(new Map(), []);
+  }
+
+  async #update(state: ShelfState): Promise<void> {
+    const changes = new Map<string, IndexedDocument | undefined>();
+    const segments: Segment[] = [];
+    let revision = this.#revision;
+    // A version that is replaced while it is being read comes back short. Its successor is announced by then.
+    for (let whole = false; !whole; ) {
+      const shelf = await this.#collections.shelves.findOne({ _id: state._id, epoch: state.epoch });
+      if (!shelf || shelf.revision === revision) break;
+      const behind = shelf.revision - revision;
+      const keys = revision > 0 && behind <= shelf.recent.length ? shelf.recent.slice(-behind) : undefined;
+      const added = await this.#compare(state._id, keys, changes);
+      whole = await this.#load(added, segments);
+      revision = shelf.revision;
+    }
+    this.#commit(changes, segments);
+    await this.#compact();
+    this.#revision = Math.max(revision, state.revision);
+  }
+
+  /** Notes in `changes` how these documents, or all, differ from MongoDB's, and returns the versions to load. */
+  async #compare(
+    shelf: string,
+    keys: string[] | undefined,
+    changes: Map<string, IndexedDocument | undefined>,
+  ): Promise<IndexedDocument[]> {
+    const gone = new Set(keys ?? [...this.documents.keys(), ...changes.keys()]);
+    const added: IndexedDocument[] = [];
+    const pointers = this.#collections.documents.find<Pointer>(keys ? { _id: { $in: keys } } : { shelf }, {
+      projection: POINTER_FIELDS,
+      batchSize: 1000,
+    });
+    for await (const { _id, id, version, title, url, chunks, expiresAt } of pointers) {
+      gone.delete(_id);
+      if ((changes.has(_id) ? changes : this.documents).get(_id)?.version === version) continue;
+      const document = { id, version, title, url, chunks, expiresAt: expiresAt?.getTime(), current: false };
+      changes.set(_id, document);
+      added.push(document);
+    }
+    for (const key of gone) changes.set(key, undefined);
+    return added;
+  }
+
+  /** Returns whether every chunk was still there. */
+  async #load(documents: IndexedDocument[], segments: Segment[]): Promise<boolean> {
+    const pacer = new Pacer();
+    let builder = new SegmentBuilder();
+    let missing = documents.reduce((sum, { chunks }) => sum + chunks, 0);
+    for (const batch of batches(documents, 500)) {
+      const byVersion = new Map(batch.map((document) => [document.version, document]));
+      const filter = { version: { $in: [...byVersion.keys()] } };
+      for await (const chunk of this.#collections.chunks.find(filter, { batchSize: 500 })) {
+        const document = byVersion.get(chunk.version);
+        if (!document) continue;
+        builder.add(document, chunk.position, searchText(document.title, chunk));
+        missing -= 1;
+        if (pacer.due) await pacer.pause();
+        if (builder.size < SEGMENT_CHUNKS) continue;
+        segments.push(builder.finish());
+        builder = new SegmentBuilder();
+      }
+    }
+    if (builder.size > 0) segments.push(builder.finish());
+    return missing === 0;
+  }
+
+  #commit(changes: Map<string, IndexedDocument | undefined>, added: Segment[]): void {
+    const now = Date.now();
+    const forget = (key: string, document: IndexedDocument | undefined): void => {
+      this.documents.delete(key);
+      if (!document) return;
+      this.ids.delete(document.id);
+      document.current = false;
+    };
+    for (const [key, document] of changes) {
+      forget(key, this.documents.get(key));
+      if (!document) continue;
+      this.documents.set(key, document);
+      this.ids.add(document.id);
+      document.current = true;
+    }
+    this.#nextExpiry = Number.POSITIVE_INFINITY;
+    for (const [key, document] of this.documents) {
+      const { expiresAt = Number.POSITIVE_INFINITY } = document;
+      if (expiresAt <= now) forget(key, document);
+      else this.#nextExpiry = Math.min(this.#nextExpiry, expiresAt);
+    }
+    this.#show([...this.views.map(({ segment }) => segment), ...added]);
+    this.generation += 1;
+  }
+
+  #show(segments: Segment[]): void {
+    this.views = segments.map((segment) => viewOf(segment, ({ current }) => current)).filter(({ count }) => count > 0);
+  }
+
+  /** Merges segments that are small or mostly replaced, so that many small changes leave search as fast as one load. */
+  async #compact(): Promise<void> {
+    const small = this.views.filter(({ count }) => count < SEGMENT_CHUNKS / 2);
+    const isWasteful = small.some(({ count, visible }) => count < visible.length / 2);
+    if (small.length <= MAX_SMALL_SEGMENTS && !isWasteful) return;
+    const pacer = new Pacer();
+    const merged: Segment[] = [];
+    let builder = new SegmentBuilder();
+    for (const view of small) {
+      if (builder.size + view.count > SEGMENT_CHUNKS) {
+        merged.push(builder.finish());
+        builder = new SegmentBuilder();
+      }
+      builder.absorb(view);
+      if (pacer.due) await pacer.pause();
+    }
+    const absorbed = new Set(small.map(({ segment }) => segment));
+    const kept = this.views.map(({ segment }) => segment).filter((segment) => !absorbed.has(segment));
+    this.#show([...kept, ...merged, builder.finish()]);
+  }
+}

@@ -1,0 +1,68 @@
+import { passageText } from '../chunker.js';
+import type { DocumentPage, DocumentSummary, NamespaceSummary } from '../shapes.js';
+import { type Collections, type DocumentRecord, type Shelf, shelfKey } from './records.js';
+
+export interface ExportedDocument extends DocumentSummary {
+  namespace: string;
+  conversationId?: string;
+  text: string;
+}
+
+/** Says which documents there are. One that has expired is gone, whether or not the sweep has deleted it. */
+export class Catalogue {
+  readonly #collections: Collections;
+
+  constructor(collections: Collections) {
+    this.#collections = collections;
+  }
+
+  async list(shelf: Shelf, page: { after?: string; limit: number; source?: string }): Promise<DocumentPage> {
+    const { after = '', limit, source } = page;
+    const records = await this.#collections.documents
+      .find({ shelf: shelfKey(shelf), id: { $gt: after }, ...(source !== undefined && { source }), ...unexpired() })
+      .sort({ id: 1 })
+      .limit(limit + 1)
+      .toArray();
+    const documents = records.slice(0, limit).map(summaryOf);
+    return records.length > limit ? { documents, next: documents.at(-1)?.id } : { documents };
+  }
+
+  namespaces(tenant: string): Promise<NamespaceSummary[]> {
+    return this.#collections.documents
+      .aggregate<NamespaceSummary>([
+        { $match: { tenant, userId: null, scope: 'tenant', ...unexpired() } },
+        { $group: { _id: '$namespace', documents: { $sum: 1 } } },
+        { $sort: { _id: 1 } },
+        { $project: { _id: 0, namespace: '$_id', documents: 1 } },
+      ])
+      .toArray();
+  }
+
+  async exportUser(tenant: string, userId: string): Promise<ExportedDocument[]> {
+    const { documents, chunks } = this.#collections;
+    const exported: ExportedDocument[] = [];
+    for (const record of await documents.find({ tenant, userId, ...unexpired() }).toArray()) {
+      const { namespace, conversationId, version } = record;
+      const parts = await chunks.find({ version }).sort({ position: 1 }).toArray();
+      const text = parts.map(passageText).join('\n\n');
+      exported.push({ ...summaryOf(record), namespace, ...(conversationId && { conversationId }), text });
+    }
+    return exported;
+  }
+}
+
+function unexpired(): { expiresAt: { $not: { $lte: Date } } } {
+  return { expiresAt: { $not: { $lte: new Date() } } };
+}
+
+function summaryOf({ id, title, url, source, chunks, updatedAt, expiresAt }: DocumentRecord): DocumentSummary {
+  return {
+    id,
+    title,
+    ...(url && { url }),
+    ...(source && { source }),
+    chunks,
+    updatedAt: updatedAt.toISOString(),
+    ...(expiresAt && { expiresAt: expiresAt.toISOString() }),
+  };
+}

@@ -1,0 +1,126 @@
+import { createHash } from 'node:crypto';
+import type { Binary, Collection, Db } from 'mongodb';
+import type { Chunk } from '../chunker.js';
+
+/** The tenant of documents that every tenant reads. No tenant's id can be this. */
+export const SHARED = '*';
+
+/** One namespace at one scope: the unit that is indexed, cached and followed. */
+export interface Shelf {
+  tenant: string;
+  namespace: string;
+  scope: 'tenant' | 'user' | 'conversation';
+  /** At conversation scope, this says only whose data it is. */
+  userId?: string;
+  conversationId?: string;
+}
+
+export interface ShelfRecord extends Shelf {
+  _id: string;
+  /** Tells a shelf from an erased one of the same name. */
+  epoch: string;
+  revision: number;
+  /** The `_id`s of the documents that the latest revisions changed, one each, oldest first. */
+  recent: string[];
+}
+
+export type ShelfState = Omit<ShelfRecord, 'recent'>;
+
+/** Points to the version that is current. Replacing this record is what switches a document. */
+export interface DocumentRecord extends Shelf {
+  _id: string;
+  shelf: string;
+  id: string;
+  title: string;
+  url?: string;
+  source?: string;
+  hash: string;
+  version: string;
+  chunks: number;
+  updatedAt: Date;
+  expiresAt?: Date;
+}
+
+export interface ChunkRecord extends Chunk {
+  /** `version:position`. */
+  _id: string;
+  tenant: string;
+  version: string;
+  position: number;
+}
+
+/** Each reader has its own vectors, even of a shared chunk, since a tenant may choose its own model and endpoint. */
+export interface VectorRecord {
+  /** `version:position:reader`. */
+  _id: string;
+  reader: string;
+  version: string;
+  position: number;
+  model: string;
+  /** 32-bit floats, little-endian. */
+  vector: Binary;
+}
+
+/** A write in progress. One that is left behind tells the sweep what to finish. */
+export interface WriteRecord {
+  _id: string;
+  shelf: Shelf;
+  document: string;
+  versions: string[];
+  startedAt: Date;
+}
+
+export interface Collections {
+  shelves: Collection<ShelfRecord>;
+  documents: Collection<DocumentRecord>;
+  chunks: Collection<ChunkRecord>;
+  vectors: Collection<VectorRecord>;
+  writes: Collection<WriteRecord>;
+}
+
+export async function openCollections(db: Db): Promise<Collections> {
+  const collections: Collections = {
+    shelves: db.collection('knowledge_shelves'),
+    documents: db.collection('knowledge_documents'),
+    chunks: db.collection('knowledge_chunks'),
+    vectors: db.collection('knowledge_vectors'),
+    writes: db.collection('knowledge_writes'),
+  };
+  const byOwner = [{ key: { tenant: 1, userId: 1 } }, { key: { conversationId: 1, tenant: 1 }, sparse: true }] as const;
+  await Promise.all([
+    collections.shelves.createIndexes([...byOwner]),
+    collections.documents.createIndexes([
+      ...byOwner,
+      { key: { shelf: 1, id: 1 } },
+      { key: { version: 1 } },
+      { key: { expiresAt: 1 }, sparse: true },
+    ]),
+    collections.chunks.createIndexes([{ key: { version: 1, position: 1 } }, { key: { tenant: 1 } }]),
+    collections.vectors.createIndexes([{ key: { version: 1, reader: 1 } }, { key: { reader: 1 } }]),
+  ]);
+  return collections;
+}
+
+export function shelfOf(tenant: string, namespace: string, owner: Pick<Shelf, 'userId' | 'conversationId'>): Shelf {
+  const { userId, conversationId } = owner;
+  const scope = conversationId ? 'conversation' : userId ? 'user' : 'tenant';
+  return { tenant, namespace, scope, ...(userId && { userId }), ...(conversationId && { conversationId }) };
+}
+
+export function shelfKey({ tenant, namespace, scope, userId, conversationId }: Shelf): string {
+  return digest(tenant, namespace, scope, conversationId ?? userId);
+}
+
+export function documentKey(shelf: Shelf, id: string): string {
+  return digest(shelfKey(shelf), id);
+}
+
+export function digest(...parts: (string | undefined)[]): string {
+  const hash = createHash('sha256');
+  for (const part of parts) hash.update(`${part?.length}:`).update(part ?? '');
+  return hash.digest('base64url').slice(0, 27);
+}
+
+export function* batches<Item>(items: Item[], size: number): Generator<Item[]> {
+  for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
+}
