@@ -1,0 +1,78 @@
+import { promisify } from 'node:util';
+import { gunzip } from 'node:zlib';
+import { FoyerError, messageOf } from '../../../shared/errors.js';
+import { type FileToRead, type Format, unreadable } from '../reading/reading.js';
+import { MAX_DOCUMENT_BYTES } from '../shapes.js';
+import { formatOf } from './origin.js';
+
+const TIMEOUT_MS = 60_000;
+const TOO_LARGE = 'It is over the limit of 50 MB.';
+const FORMATS = new Map<string, Format>([
+  ['text/html', 'html'],
+  ['application/xhtml+xml', 'html'],
+  ['text/markdown', 'markdown'],
+  ['application/pdf', 'pdf'],
+]);
+
+export interface Downloaded extends FileToRead {
+  /** After redirects. */
+  url: string;
+}
+
+export type Download = (url: string) => Promise<Downloaded>;
+
+/** What it returns throws `not_found` for 404 and 410, and `invalid_document` for any other failure. */
+export function downloader(send: typeof fetch, stop?: AbortSignal): Download {
+  return async (url) => {
+    const call = new AbortController();
+    const abort = (): void => call.abort();
+    const timer = setTimeout(() => call.abort(unreadable('The server took over a minute to send it.')), TIMEOUT_MS);
+    stop?.addEventListener('abort', abort);
+    try {
+      return await received(url, await send(url, { signal: call.signal, headers: { 'User-Agent': 'Foyer ingest' } }));
+    } catch (error) {
+      stop?.throwIfAborted();
+      if (error instanceof FoyerError && error.code === 'not_found') throw error;
+      if (error instanceof FoyerError) throw unreadable(error.message);
+      throw unreadable(`It could not be fetched: ${messageOf((error instanceof Error && error.cause) || error)}.`);
+    } finally {
+      clearTimeout(timer);
+      stop?.removeEventListener('abort', abort);
+      abort();
+    }
+  };
+}
+
+async function received(asked: string, response: Response): Promise<Downloaded> {
+  const { status, headers } = response;
+  if (!response.ok) {
+    throw new FoyerError(
+      status === 404 || status === 410 ? 'not_found' : 'unreachable',
+      `The server answered ${status}.`,
+    );
+  }
+  if (Number(headers.get('content-length')) > MAX_DOCUMENT_BYTES) throw unreadable(TOO_LARGE);
+  const parts: Uint8Array[] = [];
+  let size = 0;
+  const body = response.body?.getReader();
+  for (let part = await body?.read(); part && !part.done; part = await body?.read()) {
+    size += part.value.length;
+    if (size > MAX_DOCUMENT_BYTES) throw unreadable(TOO_LARGE);
+    parts.push(part.value);
+  }
+
+  const url = response.url || asked;
+  const type = (headers.get('content-type') ?? '').toLowerCase();
+  const mediaType = type.split(';')[0]?.trim() ?? '';
+  const named = formatOf(new URL(url).pathname);
+  const format = FORMATS.get(mediaType) ?? named ?? (mediaType === 'text/plain' ? 'text' : undefined);
+  return { url, bytes: await unzipped(Buffer.concat(parts)), format, charset: /charset="?([\w-]+)/.exec(type)?.[1] };
+}
+
+/** For a `sitemap.xml.gz`, which is sent as it is stored. */
+async function unzipped(bytes: Buffer): Promise<Buffer> {
+  if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return bytes;
+  return promisify(gunzip)(bytes, { maxOutputLength: MAX_DOCUMENT_BYTES }).catch((error: unknown) => {
+    throw unreadable(error instanceof RangeError ? TOO_LARGE : 'It is a corrupt archive.');
+  });
+}

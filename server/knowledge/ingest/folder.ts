@@ -1,0 +1,115 @@
+import { readdir, readFile, realpath, stat } from 'node:fs/promises';
+import { basename, dirname, extname, join, relative, sep } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { FoyerError, messageOf } from '../../../shared/errors.js';
+import { isRecord } from '../../../shared/json.js';
+import { humanise } from '../../../shared/words.js';
+import type { ReaderPool } from '../reading/reader-pool.js';
+import { type Reading, unreadable } from '../reading/reading.js';
+import { type DocumentSummary, MAX_DOCUMENT_BYTES } from '../shapes.js';
+import { type Entry, formatOf, type Origin } from './origin.js';
+
+/** Hidden files, packages, and what archivers and word processors leave behind. */
+const IGNORED = /^(\.|~\$|node_modules$|__MACOSX$)/;
+/** These are documents too, so leaving one out is a failure, not a skip. */
+const OFFICE = /\.(docx?|odt|rtf|pages|pptx?|epub)$/i;
+
+interface FolderOptions {
+  readers: ReaderPool;
+  stored: DocumentSummary[];
+  baseUrl?: string;
+}
+
+/** A file, or every document under a folder. Each document's `source` is its file's URL. */
+export async function openFolder(path: string, { readers, stored, baseUrl }: FolderOptions): Promise<Origin> {
+  const start = await realpath(path).catch((error: unknown) => {
+    throw new FoyerError('not_found', `Cannot read "${path}". ${causeOf(error)}`);
+  });
+  const isFolder = (await stat(start)).isDirectory();
+  const root = isFolder ? start : dirname(start);
+  const rootUrl = pathToFileURL(join(root, sep)).href;
+  const nameOf = (file: string): string => relative(root, file).split(sep).join('/').normalize('NFC');
+  const ids = new Ids(stored);
+  const origin: Origin = {
+    entries: [],
+    skipped: [],
+    failed: [],
+    hasLost: async ({ source }) => isFolder && source !== undefined && source.startsWith(rootUrl) && isGone(source),
+  };
+
+  const entryOf = async (file: string): Promise<Entry> => {
+    const name = nameOf(file);
+    const source = pathToFileURL(file).href;
+    const { id, url } = await ids.claim(source, [name, `${basename(root)}/${name}`]);
+    const address = baseUrl && `${baseUrl.replace(/\/+$/, '')}/${name.split('/').map(encodeURIComponent).join('/')}`;
+    const fallbackTitle = humanise(basename(name, extname(name)));
+    return { id, source, url: address ?? url, fallbackTitle, read: () => read(file, readers) };
+  };
+
+  const visited = new Set<string>();
+  const visit = async (file: string): Promise<void> => {
+    try {
+      if ((await stat(file)).isDirectory()) {
+        const real = await realpath(file);
+        if (visited.has(real)) return;
+        visited.add(real);
+        for (const name of (await readdir(file)).sort()) if (!IGNORED.test(name)) await visit(join(file, name));
+      } else if (formatOf(file) || OFFICE.test(file) || !isFolder) origin.entries.push(await entryOf(file));
+      else origin.skipped.push(nameOf(file));
+    } catch (error) {
+      origin.failed.push({ name: nameOf(file) || path, cause: causeOf(error) });
+    }
+  };
+  await visit(start);
+  return origin;
+}
+
+/** Gives a file the id that it had before, and never that of another file with the same name in another folder. */
+class Ids {
+  readonly #bySource: Map<string | undefined, DocumentSummary>;
+  readonly #sources: Map<string, string | undefined>;
+
+  constructor(stored: DocumentSummary[]) {
+    this.#bySource = new Map(stored.map((document) => [document.source, document]));
+    this.#sources = new Map(stored.map(({ id, source }) => [id, source]));
+  }
+
+  async claim(source: string, wanted: string[]): Promise<{ id: string; url?: string }> {
+    const known = this.#bySource.get(source);
+    if (known) return known;
+    for (const id of wanted) {
+      const holder = this.#sources.get(id);
+      if (holder?.startsWith('file:') && !(await isGone(holder))) continue;
+      this.#sources.set(id, source);
+      return { id };
+    }
+    return { id: source };
+  }
+}
+
+async function read(file: string, readers: ReaderPool): Promise<Reading> {
+  if (OFFICE.test(file)) throw unreadable(`Foyer does not read ${extname(file)} files. Export it as PDF or HTML.`);
+  const rethrow = (error: unknown): never => {
+    throw unreadable(causeOf(error));
+  };
+  const found = await stat(file).catch(rethrow);
+  if (!found.isFile()) throw unreadable('It is not a regular file.');
+  if (found.size > MAX_DOCUMENT_BYTES) throw unreadable('It is over the limit of 50 MB. Split it into several.');
+  return readers.read({ bytes: await readFile(file).catch(rethrow), format: formatOf(file) });
+}
+
+/** Compares names, since on Windows and macOS a file that was renamed in case alone still opens by its old one. */
+async function isGone(source: string): Promise<boolean> {
+  try {
+    const name = decodeURIComponent(source.slice(source.lastIndexOf('/') + 1));
+    return !(await readdir(new URL('.', source))).includes(name);
+  } catch (error) {
+    return isRecord(error) && (error.code === 'ENOENT' || error.code === 'ENOTDIR');
+  }
+}
+
+function causeOf(error: unknown): string {
+  const code = isRecord(error) ? error.code : undefined;
+  if (code === 'ENOENT') return 'There is no such file or folder.';
+  return code === 'EACCES' || code === 'EPERM' ? 'There is no permission to read it.' : messageOf(error);
+}
