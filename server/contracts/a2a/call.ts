@@ -56,7 +56,7 @@ async function advance(following: Following, { call, pause, streaming }: Step): 
       taken = true;
     }
     await poll(following);
-    if (pause && streaming && view.state === TaskState.TASK_STATE_COMPLETED) await addEarlierArtifacts(following);
+    if (view.heard && (pause || view.overwritten)) await readStoredArtifacts(following);
     return outcomeOfTask(view, sent, call.contract.auth);
   } catch (error) {
     if (signal.aborted) {
@@ -98,8 +98,12 @@ function requestFor(call: ToolCall, view: TaskView, message: { number: number; p
   });
 }
 
-/** The stream of a continued task need not repeat what the task made before it paused. */
-async function addEarlierArtifacts(following: Following): Promise<void> {
+/**
+ * A stream may not add up to the whole result: a continued task need not repeat what it made before it paused, and
+ * over 0.3 HTTP+JSON the library loses a chunk's `append` flag.
+ */
+async function readStoredArtifacts(following: Following): Promise<void> {
+  if (following.view.state !== TaskState.TASK_STATE_COMPLETED) return;
   const task = await fetchTask(following).catch(() => undefined);
   if (task?.status?.state === TaskState.TASK_STATE_COMPLETED) following.view.replace(task);
 }

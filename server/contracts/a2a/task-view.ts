@@ -13,6 +13,8 @@ export class TaskView {
   reply: Message | undefined;
   /** The peer has streamed an event during this call. */
   heard = false;
+  /** A streamed artifact took the place of an earlier one with its id. */
+  overwritten = false;
   readonly artifacts = new Map<string, Part[]>();
   readonly #onProgress: (message: string | undefined) => void;
   #reported: string | undefined;
@@ -48,9 +50,12 @@ export class TaskView {
     if (payload.$case === 'statusUpdate') this.#setStatus(payload.value.status);
     else if (payload.value.artifact) {
       const { artifactId, parts } = payload.value.artifact;
-      const earlier = payload.value.append ? this.artifacts.get(artifactId) : undefined;
-      if (earlier) appendParts(earlier, parts);
-      else this.artifacts.set(artifactId, parts);
+      const earlier = this.artifacts.get(artifactId);
+      if (earlier && payload.value.append) appendParts(earlier, parts);
+      else {
+        this.overwritten ||= earlier !== undefined;
+        this.artifacts.set(artifactId, parts);
+      }
     }
   }
 

@@ -27,7 +27,7 @@ export async function discoverMcp(outbound: Outbound, request: DiscoveryRequest)
   const listing =
     document === undefined ? await listServer({ outbound, url, credential, signal }) : given(document, url);
   if (listing.refusal && credential) {
-    throw new FoyerError('invalid_contract', `${url} did not accept the credential (HTTP ${listing.refusal.status}).`);
+    throw new FoyerError('forbidden', `${url} did not accept the credential (HTTP ${listing.refusal.status}).`);
   }
 
   const { tools, findings } = readTools(listing.tools, { mirrorsHeaders: listing.era === 'stateless' });
