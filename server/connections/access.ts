@@ -64,7 +64,7 @@ export class AccessBroker {
       try {
         await this.#options.registry.listAfterSignIn(caller.tenant, approved, credential);
       } catch (error) {
-        if (error instanceof FoyerError && error.code === 'forbidden')
+        if (error instanceof FoyerError && error.code === 'invalid_contract')
           await this.rejected(caller, approved, credential);
         return this.#unreachable(caller, contract, messageOf(error));
       }

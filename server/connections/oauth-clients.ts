@@ -111,7 +111,14 @@ export class OAuthClients {
     const methods = supported(auth, 'token_endpoint_auth_methods_supported');
     const asked = !methods || methods.includes('none') ? 'none' : secretMethod(auth);
     const canRefresh = supported(auth, 'grant_types_supported')?.includes('refresh_token') ?? true;
-    const given = await this.#options.requests.register(url, describeClient(baseUrl, asked, canRefresh));
+    const { requests } = this.#options;
+    const description = describeClient(baseUrl, asked, canRefresh);
+    // Some servers let a client ask only for the scopes that it registered, and others refuse to register any.
+    const scope = (supported(auth, 'scopes_supported') ?? Object.keys(auth.scopes)).join(' ');
+    const given = await requests.register(url, scope ? { ...description, scope } : description).catch((error) => {
+      if (!scope || !(error instanceof OAuthFailure && error.error)) throw error;
+      return requests.register(url, description);
+    });
 
     const client_secret = typeof given.client_secret === 'string' ? given.client_secret : undefined;
     const assigned = (['none', 'client_secret_basic', 'client_secret_post'] as const).find(

@@ -1,12 +1,14 @@
 import type { Logger } from 'pino';
 import { FoyerError } from '../../../shared/errors.js';
-import type { CallOutcome, Discovery, DiscoveryRequest, ProtocolAdapter, ToolCall } from '../adapter.js';
+import type { CallOutcome, Credential, Discovery, DiscoveryRequest, ProtocolAdapter, ToolCall } from '../adapter.js';
 import type { Protocol } from '../contract.js';
 import type { Outbound } from '../outbound/outbound.js';
 import { reviewFindings } from '../review/findings.js';
 import { isSignInTool, signedInOutcome, withSignInTool } from '../review/sign-in-tool.js';
 
 const DISCOVERY_TIMEOUT_MS = 90_000;
+/** Anything shorter would also match ordinary words. */
+const MIN_SECRET_CHARS = 12;
 
 /** The three protocols, each loaded on first use. */
 export class Adapters {
@@ -29,13 +31,16 @@ export class Adapters {
     this.#discoveries.add(controller);
     try {
       const adapter = await this.#adapter(protocol);
-      const found = await adapter.discover({ ...request, signal: controller.signal });
+      const found = redacted(await adapter.discover({ ...request, signal: controller.signal }), request.credential);
       // Whatever the agent calls itself today, it cannot become a version of another.
       const named = { ...found.contract, agent_id: request.agentId ?? found.contract.agent_id };
       const { contract, findings } = withSignInTool({ ...found, contract: named });
       return { contract, findings: [...findings, ...reviewFindings(contract)] };
     } catch (error) {
-      throw controller.signal.aborted ? controller.signal.reason : error;
+      if (controller.signal.aborted) throw controller.signal.reason;
+      throw error instanceof FoyerError && request.credential
+        ? FoyerError.fromWire(redacted(error.toWire(), request.credential))
+        : error;
     } finally {
       clearTimeout(timer);
       this.#discoveries.delete(controller);
@@ -66,4 +71,14 @@ export class Adapters {
     if (protocol === 'mcp_remote') return (await import('../mcp/adapter.js')).createMcpAdapter(this.#options);
     return (await import('../a2a/adapter.js')).createA2aAdapter(this.#options);
   }
+}
+
+/** An agent may echo the credential that it was read with, and what it says goes on to models, logs and the database. */
+function redacted<Shape>(value: Shape, credential: Credential | undefined): Shape {
+  const secrets = Object.values({ ...credential?.headers, ...credential?.query })
+    .map((header) => header.slice(header.indexOf(' ') + 1))
+    .filter((secret) => secret.length >= MIN_SECRET_CHARS);
+  if (secrets.length === 0) return value;
+  const hide = (text: string): string => secrets.reduce((rest, secret) => rest.replaceAll(secret, '[hidden]'), text);
+  return JSON.parse(JSON.stringify(value), (_key, inner) => (typeof inner === 'string' ? hide(inner) : inner));
 }

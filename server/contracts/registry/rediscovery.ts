@@ -59,7 +59,10 @@ export class Rediscovery {
     });
     if (awaitsSignIn(discovery.contract) && (await this.#hasListed(agent))) {
       if (!requested && !credential) return undefined;
-      throw new FoyerError('forbidden', `"${agent_id}" lists its tools only after sign-in. Give a valid "credential".`);
+      throw new FoyerError(
+        'invalid_request',
+        `"${agent_id}" lists its tools only after sign-in. Give a valid "credential".`,
+      );
     }
 
     const found = await versions.admit(

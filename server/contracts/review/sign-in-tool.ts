@@ -1,3 +1,4 @@
+import { FoyerError } from '../../../shared/errors.js';
 import type { CallOutcome, Discovery } from '../adapter.js';
 import type { AgentContract, AgentContractTool } from '../contract.js';
 
@@ -8,6 +9,10 @@ import type { AgentContract, AgentContractTool } from '../contract.js';
 export function withSignInTool({ contract, findings }: Discovery): Discovery {
   if (contract.tools.length > 0 || !findings.some(({ code }) => code === 'sign_in_to_list')) {
     return { contract, findings };
+  }
+  if (contract.auth.type === 'none') {
+    const message = `${contract.display_name} asks for a sign-in, but its "auth" says that it needs none.`;
+    throw new FoyerError('invalid_contract', message);
   }
   const tool: AgentContractTool = {
     name: 'sign_in',
