@@ -9,40 +9,51 @@ import { looksLikeCard } from './card.js';
 const CARD_PATHS = ['/.well-known/agent-card.json', '/.well-known/agent.json'];
 const LIMITS = { timeoutMs: 15_000, maxBytes: 4 * 1024 * 1024 };
 
+type Reach = Pick<DiscoveryRequest, 'credential' | 'signal'>;
+type Sighting = { document: unknown } | { found: string; down?: boolean };
+
 /** Finds the card at a URL, or at a well-known path under it. */
 export async function fetchCard(
   outbound: Outbound,
   url: string,
-  { credential, signal }: Pick<DiscoveryRequest, 'credential' | 'signal'>,
+  reach: Reach,
 ): Promise<{ document: unknown; url: string }> {
-  const headers = { accept: 'application/json', 'a2a-version': '1.0' };
-  const candidates = placesToLook(new URL(url));
+  const given = new URL(url);
+  const candidates = placesToLook(given);
   let found: string | undefined;
   let down = false;
   for (const candidate of candidates) {
-    const response = await outbound.fetch(candidate, { ...LIMITS, headers, signal, credential });
-    down ||= response.status >= 502;
-    if (!response.ok || response.headers.get('content-type')?.includes('text/event-stream')) {
-      const described = await describeResponse(response);
-      found ??= response.status === 401 ? 'HTTP 401, so it needs a credential for discovery' : described;
-      continue;
-    }
-    const text = await response.text();
-    const document = parseJson(text);
-    if (looksLikeCard(document)) return { document, url: candidate };
-    found ??= describeText(text);
+    const sighting = await look(outbound, candidate, reach);
+    if ('document' in sighting) return { document: sighting.document, url: candidate };
+    if (candidate === given.href) found = sighting.found;
+    down ||= sighting.down === true;
   }
-  const others = candidates.slice(1).map((candidate) => new URL(candidate).pathname);
+  const others = candidates.filter((candidate) => candidate !== given.href).map((other) => new URL(other).pathname);
   const elsewhere = others.length > 0 ? ` There is none at ${others.join(' or ')} either.` : '';
   const message = `${url} is not an A2A Agent Card: it serves ${found}.${elsewhere}`;
-  throw new FoyerError(down ? 'unreachable' : 'invalid_contract', withoutCredential(message, credential));
+  throw new FoyerError(down ? 'unreachable' : 'invalid_contract', withoutCredential(message, reach.credential));
+}
+
+async function look(outbound: Outbound, url: string, { credential, signal }: Reach): Promise<Sighting> {
+  const headers = { accept: 'application/json', 'a2a-version': '1.0' };
+  const response = await outbound.fetch(url, { ...LIMITS, headers, signal, credential });
+  if (!response.ok || response.headers.get('content-type')?.includes('text/event-stream')) {
+    const described = await describeResponse(response);
+    const found = response.status === 401 ? 'HTTP 401, so it needs a credential for discovery' : described;
+    return { found, down: response.status >= 502 };
+  }
+  const text = await response.text();
+  const document = parseJson(text);
+  return looksLikeCard(document) ? { document } : { found: describeText(text) };
 }
 
 function placesToLook(url: URL): string[] {
+  const under = (base: string): string[] => CARD_PATHS.map((path) => url.origin + base + path);
   const known = CARD_PATHS.find((path) => url.pathname.endsWith(path));
-  if (!known && /\.(json|ya?ml)$/.test(url.pathname)) return [url.href];
-  const base = known ? url.pathname.slice(0, -known.length) : url.pathname.replace(/\/$/, '');
-  // Under a path, a card at the root may be another agent's; the operator sees its name before approving.
-  const bases = known ? [base] : [base, ''];
-  return [...new Set([url.href, ...bases.flatMap((root) => CARD_PATHS.map((path) => url.origin + root + path))])];
+  if (known) return [...new Set([url.href, ...under(url.pathname.slice(0, -known.length))])];
+  if (url.pathname.endsWith('.json')) return [url.href];
+  // An agent's root is often its endpoint, which need not answer a GET at all.
+  if (url.pathname === '/') return [...under(''), url.href];
+  // A card at the root may be another agent's, so it comes last; the operator sees its name before approving.
+  return [url.href, ...under(url.pathname.replace(/\/$/, '')), ...under('')];
 }

@@ -6,7 +6,7 @@ import type { TaskView } from './task-view.js';
 
 const FIRST_POLL_MS = 100;
 const SLOWEST_POLL_MS = 2000;
-const MAX_FAILED_POLLS = 4;
+const MAX_FAILED_POLLS = 8;
 const CANCEL_TIMEOUT_MS = 5000;
 
 /** One task of one peer, for as long as one call lasts. */
@@ -26,7 +26,7 @@ export async function stream({ client, view, signal }: Following, request: SendM
     })) {
       view.apply(event);
       // A continued task first repeats the state that it was waiting in.
-      if (continues && event.payload?.$case === 'task' && view.paused) view.status = undefined;
+      if (continues && event.payload?.$case === 'task' && view.showsOldQuestion) view.status = undefined;
       if (view.settled) return;
     }
   } finally {

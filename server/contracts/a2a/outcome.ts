@@ -10,6 +10,8 @@ import type { TaskView } from './task-view.js';
 export const pauseSchema = z.object({
   taskId: z.string(),
   contextId: z.string().optional(),
+  /** The id of the message that paused it. */
+  questionId: z.string().optional(),
   /** How many messages the task has been sent. */
   sent: z.number(),
   /** An answer in words, the values of the peer's own form, or a sign-in. */
@@ -40,7 +42,7 @@ export function outcomeOfTask(view: TaskView, sent: number, auth: AgentContractA
   }
 
   if (view.paused && view.taskId) {
-    const ids = { taskId: view.taskId, contextId: view.contextId, sent };
+    const ids = { taskId: view.taskId, contextId: view.contextId, questionId: view.status?.message?.messageId, sent };
     if (view.state === TaskState.TASK_STATE_INPUT_REQUIRED) {
       const form = formIn(said);
       const request = { message: words || 'The agent needs more to go on.', schema: form ?? ANSWER_FORM };

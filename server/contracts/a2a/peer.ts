@@ -5,11 +5,10 @@ import type { Credential } from '../adapter.js';
 import type { AgentContractLocator } from '../contract.js';
 import type { Outbound } from '../outbound/outbound.js';
 import { HttpFailure } from '../remote/failure.js';
+import { CALL_TIMEOUT_MS } from '../remote/running-calls.js';
 import { endpointSchema } from './card.js';
 
-/** The longest that Foyer follows one task, whatever its caller allows. */
-export const TASK_TIMEOUT_MS = 30 * 60_000;
-const LIMITS = { timeoutMs: TASK_TIMEOUT_MS, maxBytes: 16 * 1024 * 1024 };
+const LIMITS = { timeoutMs: CALL_TIMEOUT_MS, maxBytes: 16 * 1024 * 1024 };
 
 const approvedCardSchema = z.looseObject({ supportedInterfaces: z.tuple([endpointSchema]) });
 

@@ -17,11 +17,16 @@ export class TaskView {
   overwritten = false;
   readonly artifacts = new Map<string, Part[]>();
   readonly #onProgress: (message: string | undefined) => void;
+  readonly #oldQuestionId: string | undefined;
   #reported: string | undefined;
 
-  constructor(ids: { taskId?: string; contextId?: string }, onProgress: (message: string | undefined) => void) {
+  constructor(
+    ids: { taskId?: string; contextId?: string; questionId?: string },
+    onProgress: (message: string | undefined) => void,
+  ) {
     this.taskId = ids.taskId;
     this.contextId = ids.contextId;
+    this.#oldQuestionId = ids.questionId;
     this.#onProgress = onProgress;
   }
 
@@ -31,6 +36,12 @@ export class TaskView {
 
   get paused(): boolean {
     return PAUSED.includes(this.state);
+  }
+
+  /** It is paused, and not by a message other than the one that the customer has just dealt with. */
+  get showsOldQuestion(): boolean {
+    const questionId = this.status?.message?.messageId;
+    return this.paused && (!questionId || !this.#oldQuestionId || questionId === this.#oldQuestionId);
   }
 
   /** Nothing more will happen unless Foyer acts. */

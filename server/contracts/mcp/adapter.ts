@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Logger } from 'pino';
 import type { CallOutcome, ProtocolAdapter, ToolCall } from '../adapter.js';
 import type { Outbound } from '../outbound/outbound.js';
-import { withSafeReason } from '../remote/failure.js';
+import { RunningCalls } from '../remote/running-calls.js';
 import { callTool } from './call.js';
 import { discoverMcp } from './discover.js';
 import { openSession } from './open-session.js';
@@ -17,37 +17,26 @@ export interface McpAdapterOptions {
 
 export function createMcpAdapter({ outbound, log, maxIdleSessions = 200 }: McpAdapterOptions): ProtocolAdapter {
   const pool = new SessionPool(maxIdleSessions);
-  const closing = new AbortController();
+  const calls = new RunningCalls(log);
 
-  async function call(original: ToolCall): Promise<CallOutcome> {
-    const { contract, credential } = original;
+  async function attempt(call: ToolCall): Promise<CallOutcome> {
+    const { contract, credential, signal } = call;
     const { locator } = contract;
     if (locator.type !== 'mcp') return { status: 'refused', reason: 'The contract does not name an MCP server.' };
-    const signal = AbortSignal.any([original.signal, closing.signal]);
-    const key = poolKey(original);
-    try {
-      const outcome = await callTool(
-        { ...original, signal },
-        {
-          reuse: () => pool.take(key),
-          open: () => openSession({ outbound, locator, credential, signal }),
-          keep: (session) => pool.give(key, session),
-          discard: (session) => pool.discard(session),
-        },
-      );
-      return withSafeReason(outcome, credential);
-    } catch (error) {
-      log.error({ err: error, agent: contract.agent_id, tool: original.tool.name }, 'An MCP call failed inside Foyer');
-      return { status: 'unknown', reason: 'The call could not be completed.' };
-    }
+    const key = poolKey(call);
+    return callTool(call, {
+      reuse: () => pool.take(key),
+      open: () => openSession({ outbound, locator, credential, signal }),
+      keep: (session) => pool.give(key, session),
+      discard: (session) => pool.discard(session),
+    });
   }
 
   return {
     discover: (request) => discoverMcp(outbound, request),
-    call,
+    call: (call) => calls.run(call, attempt),
     async close() {
-      closing.abort(new Error('Foyer is shutting down'));
-      await new Promise(setImmediate);
+      await calls.close();
       await pool.close();
     },
   };

@@ -107,7 +107,9 @@ function keyLike(credential: Credential | undefined): AgentContractAuth {
   const [header] = Object.entries(credential?.headers ?? {});
   const [parameter] = Object.keys(credential?.query ?? {});
   if (!header && parameter) return { type: 'api_key', owner: 'tenant', in: 'query', name: parameter };
-  const [name, value] = header ?? ['Authorization', 'Bearer '];
+  const [given, value] = header ?? ['authorization', 'Bearer '];
+  // One spelling, so that a later look with the same key is not drift.
+  const name = given.toLowerCase().replace(/\b\w/g, (letter) => letter.toUpperCase());
   const scheme = /^(Bearer|Basic|Token) /i.exec(value)?.[1];
   return { type: 'api_key', owner: 'tenant', in: 'header', name, ...(scheme && { scheme }) };
 }

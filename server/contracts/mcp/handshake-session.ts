@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
@@ -5,6 +6,7 @@ import { ElicitRequestSchema, McpError, ResultSchema } from '@modelcontextprotoc
 import type { Line } from './line.js';
 import { CLIENT_CAPABILITIES, CLIENT_INFO, RpcFailure, type Session, type SessionCall } from './session.js';
 
+const GOODBYE_MS = 3000;
 const RESUMING = {
   initialReconnectionDelay: 100,
   reconnectionDelayGrowFactor: 2,
@@ -34,6 +36,11 @@ export async function openHandshakeSession(line: Line, signal: AbortSignal): Pro
   }
   await line.listening();
 
+  async function sayGoodbye(): Promise<void> {
+    await line.drained();
+    if (transport instanceof StreamableHTTPClientTransport) await transport.terminateSession().catch(() => undefined);
+  }
+
   return {
     era: 'handshake',
     line,
@@ -58,8 +65,7 @@ export async function openHandshakeSession(line: Line, signal: AbortSignal): Pro
     },
 
     async close() {
-      await line.drained();
-      if (transport instanceof StreamableHTTPClientTransport) await transport.terminateSession().catch(() => undefined);
+      await Promise.race([sayGoodbye(), sleep(GOODBYE_MS, undefined, { ref: false })]);
       await client.close();
     },
   };

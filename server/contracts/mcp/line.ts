@@ -2,9 +2,9 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import type { Credential } from '../adapter.js';
 import type { Outbound } from '../outbound/outbound.js';
 import { HttpFailure } from '../remote/failure.js';
+import { CALL_TIMEOUT_MS } from '../remote/running-calls.js';
+import { watchBody } from './watch-body.js';
 
-/** The longest that one request may take, whatever its caller allows. */
-export const REQUEST_TIMEOUT_MS = 30 * 60_000;
 const NOTICE_TIMEOUT_MS = 10_000;
 const RESPONSE_BYTES = 16 * 1024 * 1024;
 const LISTEN_GRACE_MS = 500;
@@ -20,6 +20,8 @@ interface Exchange {
   /** Why its last HTTP request failed. */
   fault?: unknown;
   lastEventId?: string;
+  /** Its answer is in, so the end of its stream is no loss. */
+  answered?: boolean;
   lose(reason: unknown): void;
 }
 
@@ -49,7 +51,7 @@ export class Line {
 
   /** False once its standing stream has failed, or has too little time or room left for another call. */
   get sound(): boolean {
-    return !this.#broken && this.#listenedBytes < RESPONSE_BYTES && Date.now() - this.#openedAt < REQUEST_TIMEOUT_MS;
+    return !this.#broken && this.#listenedBytes < RESPONSE_BYTES && Date.now() - this.#openedAt < CALL_TIMEOUT_MS;
   }
 
   /** Runs one library request. Rejects as soon as its answer cannot come, with the HTTP failure where there was one. */
@@ -67,11 +69,12 @@ export class Line {
       const onresumptiontoken = (eventId: string): void => {
         exchange.lastEventId = eventId;
       };
-      return await Promise.race([lost, run({ signal: over.signal, timeout: REQUEST_TIMEOUT_MS, onresumptiontoken })]);
+      return await Promise.race([lost, run({ signal: over.signal, timeout: CALL_TIMEOUT_MS, onresumptiontoken })]);
     } catch (error) {
       throw exchange.fault ?? error;
     } finally {
       signal.removeEventListener('abort', stop);
+      exchange.answered = true;
       this.#exchange = undefined;
     }
   }
@@ -91,7 +94,11 @@ export class Line {
   readonly fetch = (url: string | URL, init: RequestInit = {}): Promise<Response> => {
     const exchange = this.#exchange;
     if ((init.method ?? 'GET') !== 'GET') {
-      return exchange && expectsAnswer(init.body) ? this.#request(exchange, url, init) : this.#notify(url, init);
+      const kind = kindOf(init.body);
+      // A handshake goes on after its answer, with the notice `initialized`.
+      if (exchange && kind === 'notice') exchange.answered = true;
+      if (!exchange || kind === 'notice') return this.#notify(url, init);
+      return kind === 'request' ? this.#request(exchange, url, init) : this.#reply(exchange, url, init);
     }
     if (exchange && new Headers(init.headers).get('last-event-id') === exchange.lastEventId) {
       return this.#resume(exchange, url, init);
@@ -103,7 +110,7 @@ export class Line {
 
   async #request(exchange: Exchange, url: string | URL, init: RequestInit): Promise<Response> {
     exchange.fault = undefined;
-    const response = await this.#send(url, init, REQUEST_TIMEOUT_MS).catch((error: unknown) => {
+    const response = await this.#send(url, init, CALL_TIMEOUT_MS).catch((error: unknown) => {
       exchange.fault = error;
       throw error;
     });
@@ -119,9 +126,20 @@ export class Line {
     return this.#watchAnswer(exchange, response);
   }
 
+  /** Answers the server's question. If that does not arrive, the server waits, and so would the exchange. */
+  async #reply(exchange: Exchange, url: string | URL, init: RequestInit): Promise<Response> {
+    let response: Response | undefined;
+    try {
+      response = await this.#notify(url, init);
+      return response;
+    } finally {
+      if (!response?.ok) exchange.lose(new Error("the answer to the server's question could not be delivered"));
+    }
+  }
+
   /** Picks up a broken stream where it stopped. The request itself is not sent again. */
   async #resume(exchange: Exchange, url: string | URL, init: RequestInit): Promise<Response> {
-    const response = await this.#send(url, init, REQUEST_TIMEOUT_MS).catch(() => undefined);
+    const response = await this.#send(url, init, CALL_TIMEOUT_MS).catch(() => undefined);
     if (response?.ok) return this.#watchAnswer(exchange, response);
     await response?.body?.cancel();
     exchange.lose(new Error('the stream closed before the result, and could not be resumed'));
@@ -131,10 +149,11 @@ export class Line {
   #watchAnswer(exchange: Exchange, response: Response): Response {
     if (!response.headers.get('content-type')?.includes('text/event-stream')) return response;
     const startedAt = exchange.lastEventId;
-    return watch(response, {
+    return watchBody(response, {
       onEnd: (cause) => {
         const resumable = exchange.lastEventId !== startedAt;
-        if (!resumable) exchange.lose(new Error('the stream closed before the result', { cause }));
+        if (!resumable && !exchange.answered)
+          exchange.lose(new Error('the stream closed before the result', { cause }));
       },
     });
   }
@@ -145,12 +164,12 @@ export class Line {
       this.#broken = true;
       return noStream();
     }
-    const sending = this.#send(url, init, 2 * REQUEST_TIMEOUT_MS, 2 * RESPONSE_BYTES);
+    const sending = this.#send(url, init, 2 * CALL_TIMEOUT_MS, 2 * RESPONSE_BYTES);
     if (!this.singleStream) return sending;
     try {
       const response = await sending;
       if (!response.ok) throw await HttpFailure.read(response);
-      return watch(response, {
+      return watchBody(response, {
         onBytes: (bytes) => {
           this.#listenedBytes += bytes;
         },
@@ -180,10 +199,10 @@ export class Line {
   }
 }
 
-function expectsAnswer(body: RequestInit['body']): boolean {
-  if (typeof body !== 'string') return false;
-  const message: object = JSON.parse(body);
-  return 'id' in message && 'method' in message;
+function kindOf(body: RequestInit['body']): 'request' | 'reply' | 'notice' {
+  const message: object = typeof body === 'string' ? JSON.parse(body) : {};
+  if (!('id' in message)) return 'notice';
+  return 'method' in message ? 'request' : 'reply';
 }
 
 /** The answer that makes the libraries stop asking for a stream. */
@@ -194,23 +213,4 @@ function noStream(): Response {
 /** Redirects that are safe have been followed already; the libraries must not follow the rest. */
 function withoutLocation(headers: Headers): Headers {
   return new Headers([...headers].filter(([name]) => name !== 'location'));
-}
-
-/** A cut ends the body like a clean close, so that events which did arrive are still read before `onEnd`. */
-function watch(response: Response, hooks: { onBytes?(bytes: number): void; onEnd(cause: unknown): void }): Response {
-  const reader = response.body?.getReader();
-  if (!reader) return response;
-  const body = new ReadableStream<Uint8Array>({
-    async pull(controller) {
-      const read = await reader.read().catch((cause: unknown) => ({ done: true as const, cause }));
-      if (!read.done) {
-        hooks.onBytes?.(read.value.length);
-        return controller.enqueue(read.value);
-      }
-      setImmediate(() => hooks.onEnd('cause' in read ? read.cause : undefined));
-      controller.close();
-    },
-    cancel: (reason) => reader.cancel(reason),
-  });
-  return new Response(body, { status: response.status, headers: response.headers });
 }

@@ -3,6 +3,7 @@ import { FoyerError, messageOf } from '../../../shared/errors.js';
 import { neverSent } from '../outbound/outbound.js';
 import { HttpFailure, withoutCredential } from '../remote/failure.js';
 import { describeResponse } from '../remote/found.js';
+import { withinTime } from '../remote/within-time.js';
 import { type McpLocator, openSession, type SessionRequest } from './open-session.js';
 import type { ServerIdentity, Session } from './session.js';
 
@@ -24,15 +25,18 @@ export interface Listing {
 export type ListingRequest = Omit<SessionRequest, 'locator'> & { url: string };
 
 /** Reads every tool of the server at a URL, over whichever transport it speaks. */
-export async function listServer(request: ListingRequest): Promise<Listing> {
-  const { url, credential } = request;
-  const signal = AbortSignal.any([request.signal, AbortSignal.timeout(LIST_TIMEOUT_MS)]);
+export function listServer(request: ListingRequest): Promise<Listing> {
+  return withinTime(request.signal, LIST_TIMEOUT_MS, (signal) => tryTransports({ ...request, signal }));
+}
+
+async function tryTransports(request: ListingRequest): Promise<Listing> {
+  const { url, credential, signal } = request;
   let failure: unknown;
   for (const transport of ['streamable_http', 'sse'] as const) {
     const locator: McpLocator = { type: 'mcp', url, transport };
     let session: Session | undefined;
     try {
-      session = await openSession({ ...request, locator, signal });
+      session = await openSession({ ...request, locator });
       return { locator, server: session.server, era: session.era, tools: await everyPage(session, signal) };
     } catch (error) {
       if (error instanceof HttpFailure && error.wantsCredential) {
@@ -75,18 +79,14 @@ async function everyPage(session: Session, signal: AbortSignal): Promise<unknown
     // An empty string is a cursor like any other, but some servers also end their list with one.
     cursor = page.nextCursor ?? undefined;
     if (cursor === undefined) return pages.flat();
-    if (cursor === '' && followed.has(cursor)) return [...new Set(pages.flat().map(toText))].map(fromText);
+    if (cursor === '' && followed.has(cursor)) return withoutRepeats(pages.flat());
     if (followed.has(cursor) || pages.length === MAX_PAGES) throw new Error('its pages never end');
     followed.add(cursor);
   }
 }
 
-function toText(tool: unknown): string {
-  return JSON.stringify(tool);
-}
-
-function fromText(text: string): unknown {
-  return JSON.parse(text);
+function withoutRepeats(tools: unknown[]): unknown[] {
+  return [...new Map(tools.map((tool) => [JSON.stringify(tool), tool])).values()];
 }
 
 async function notMcp({ outbound, url, credential, signal }: ListingRequest, failure: unknown): Promise<FoyerError> {

@@ -2,6 +2,7 @@ import type { Credential } from '../adapter.js';
 import type { AgentContractLocator } from '../contract.js';
 import { neverSent, type Outbound } from '../outbound/outbound.js';
 import { HttpFailure } from '../remote/failure.js';
+import { withinTime } from '../remote/within-time.js';
 import { openHandshakeSession } from './handshake-session.js';
 import { Line } from './line.js';
 import type { Session } from './session.js';
@@ -24,20 +25,10 @@ export async function openSession({ outbound, locator, credential, signal }: Ses
   line.singleStream = locator.transport === 'sse';
   if (!line.singleStream) {
     try {
-      return await withinTime(signal, (limited) => openStatelessSession(line, limited));
+      return await withinTime(signal, OPEN_TIMEOUT_MS, (limited) => openStatelessSession(line, limited));
     } catch (error) {
       if (signal.aborted || neverSent(error) || (error instanceof HttpFailure && error.wantsCredential)) throw error;
     }
   }
-  return withinTime(signal, (limited) => openHandshakeSession(line, limited));
-}
-
-async function withinTime(signal: AbortSignal, open: (signal: AbortSignal) => Promise<Session>): Promise<Session> {
-  const late = new AbortController();
-  const timer = setTimeout(() => late.abort(new Error(`no answer in ${OPEN_TIMEOUT_MS / 1000} s`)), OPEN_TIMEOUT_MS);
-  try {
-    return await open(AbortSignal.any([signal, late.signal]));
-  } finally {
-    clearTimeout(timer);
-  }
+  return withinTime(signal, OPEN_TIMEOUT_MS, (limited) => openHandshakeSession(line, limited));
 }

@@ -5,8 +5,6 @@ import { challengeParameter } from '../oauth-discovery.js';
 import { neverSent } from '../outbound/outbound.js';
 import { clip, parseJson } from './text.js';
 
-const REASON_CHARS = 2000;
-
 const errorBody = z.object({ error: z.union([z.string(), z.object({ message: z.string() })]) });
 
 /** An HTTP answer outside 2xx. The protocol libraries drop the headers and the status that say what to do next. */
@@ -53,12 +51,7 @@ export function outcomeOfFailure(error: unknown, sent: boolean): CallOutcome {
   return { status: 'unknown', reason: `No result came back: ${messageOf(error)}` };
 }
 
-/** The model reads a reason, and servers often quote the token that they did not like. */
-export function withSafeReason(outcome: CallOutcome, credential: Credential | undefined): CallOutcome {
-  if (!('reason' in outcome)) return outcome;
-  return { ...outcome, reason: clip(withoutCredential(outcome.reason, credential), REASON_CHARS) };
-}
-
+/** Servers often quote the token that they did not like. */
 export function withoutCredential(text: string, credential: Credential | undefined): string {
   return [...Object.values(credential?.headers ?? {}), ...Object.values(credential?.query ?? {})]
     .map((value) => value.replace(/^\w+ /, ''))

@@ -1,3 +1,4 @@
+import { A2AMock } from '@copilotkit/aimock';
 import { afterAll, expect, it, onTestFinished } from 'vitest';
 import { createA2aAdapter } from '../../../server/contracts/a2a/adapter.js';
 import { startA2aPeer } from '../../support/peers/a2a-peer.js';
@@ -35,6 +36,16 @@ it('calls the base URL in place of the one on the card, and speaks 0.3 to a 0.2 
     { baseUrl: peer.url },
   );
   expect(await rig.call(contract, 'plan', { message: 'hello' })).toMatchObject({ result: { text: 'Hello there' } });
+});
+
+it("works with aimock's peer, which never answers a GET of its root", async () => {
+  const mock = new A2AMock({ port: 0 });
+  mock.registerAgent({ name: 'mock', skills: [{ id: 'work', name: 'Work' }], capabilities: { streaming: false } });
+  mock.onTask('mock', 'job', [{ parts: [{ text: 'Finished' }] }]);
+  const url = await mock.start();
+  onTestFinished(() => mock.stop());
+  const { contract } = await rig.discover(url);
+  expect(await rig.call(contract, 'work', { message: 'job' })).toMatchObject({ result: { text: 'Finished' } });
 });
 
 it('prefers 1.0, and passes over a binding that it does not speak', async () => {

@@ -95,17 +95,6 @@ describe.each([
     expect(await rig.call(contract, 'act')).toEqual({ status: 'done', result: { sum: 1 } });
     expect(await rig.call(contract, 'act')).toEqual({ status: 'done', result: '{"id":12345678901234567891}' });
   });
-
-  it('keeps the credential out of the reason that the model reads', async () => {
-    const echo = ({ request }) => ({
-      isError: true,
-      content: [{ type: 'text', text: `Bad ${request.headers.authorization}` }],
-    });
-    const { contract } = await discovered({ stateless, 'tools/call': echo });
-    expect((await rig.call(contract, 'act', {}, { credential: bearer('s3cret') })).reason).toBe(
-      'Bad Bearer [credential]',
-    );
-  });
 });
 
 it('keeps an answer through a 401, and delivers it after the sign-in', async () => {
@@ -192,6 +181,17 @@ describe('sessions', () => {
     const told = once(server.server, 'seen:notifications/cancelled');
     expect(await rig.call(contract, 'act', {}, { signal: stop.signal })).toMatchObject({ status: 'unknown' });
     await told;
+  });
+
+  it('gives up at once when the answer to a question is turned away', async () => {
+    const params = { message: 'Sure?', requestedSchema: { type: 'object', properties: {} } };
+    const question = JSON.stringify({ jsonrpc: '2.0', id: 'q', method: 'elicitation/create', params });
+    const { contract } = await discovered({
+      'tools/call': ({ response }) => void openStream(response).write(`data: ${question}\n\n`),
+      before: ({ id, response }) => id === 'q' && response.writeHead(401).end(),
+    });
+    const outcome = await rig.call(contract, 'act', {}, { ask: async () => ({ accept: true }) });
+    expect(outcome).toMatchObject({ status: 'unknown', reason: expect.stringContaining('could not be delivered') });
   });
 
   it('picks up a broken stream by its event id, without sending the call again', async () => {

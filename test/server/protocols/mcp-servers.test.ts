@@ -1,8 +1,13 @@
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
+import { json } from 'node:stream/consumers';
+import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { createMcpAdapter } from '../../../server/contracts/mcp/adapter.js';
 import { adapterRig, resuming } from '../../support/peers/adapter-rig.js';
 import { startEverything } from '../../support/peers/everything.js';
+import { serve } from '../../support/peers/serve.js';
 import { startStatelessMcp } from '../../support/peers/stateless-mcp.js';
 
 const rig = adapterRig(createMcpAdapter);
@@ -94,6 +99,35 @@ describe.each([
       unreachable: true,
     });
   });
+});
+
+it("works with the v1 library's own server, whose streams have no event ids", async () => {
+  const mcp = new McpServer({ name: 'plain', version: '1' });
+  mcp.registerTool('ask', {}, async () => {
+    // With no related request, the question goes out on the session's standing stream.
+    const requestedSchema = { type: 'object', properties: { size: { type: 'string', default: 'M' } } };
+    const { content } = await mcp.server.elicitInput({ message: 'Size?', requestedSchema });
+    return { content: [{ type: 'text', text: content.size }] };
+  });
+  const methods = [];
+  let transport;
+  const http = await serve(async (request, response) => {
+    const body = request.method === 'POST' ? await json(request) : undefined;
+    methods.push(body?.method);
+    if (body?.method === 'initialize') {
+      await mcp.close();
+      transport = new StreamableHTTPServerTransport({ sessionIdGenerator: randomUUID });
+      await mcp.connect(transport);
+    }
+    if (transport && request.url === '/mcp') return transport.handleRequest(request, response, body);
+    response.writeHead(404).end();
+  });
+  onTestFinished(http.close);
+  const { contract } = await rig.discover(`${http.url}/mcp`);
+  const ask = async () => ({ accept: true });
+  expect(await rig.call(contract, 'ask', {}, { ask })).toEqual({ status: 'done', result: 'M' });
+  expect(await rig.call(contract, 'ask', {}, { ask })).toEqual({ status: 'done', result: 'M' });
+  expect(methods).not.toContain('notifications/cancelled');
 });
 
 describe('a server that speaks only 2026-07-28', () => {
