@@ -37,7 +37,8 @@ export class Reader {
     const ended = AbortSignal.any([signal, this.closing.signal, late.signal]);
     ended.throwIfAborted();
     clearTimeout(this.idle);
-    this.worker ??= startWorker();
+    // A failure between documents has nobody to tell; the next one gets a new worker.
+    this.worker ??= startWorker().on('error', () => void this.stop());
     const tooLong = new FoyerError('too_large', `${source.label} took more than ${TIME_LIMIT_MS / 1000} s to read.`);
     const timer = setTimeout(() => late.abort(tooLong), TIME_LIMIT_MS);
     let answer: Answer;

@@ -82,10 +82,11 @@ async function exchange(agent: Agent, input: string | URL | Request, init: Outbo
         hop = { ...next, url: webUrl(next.url) };
         continue;
       }
-      if (oversized) throw tooLarge();
-      if (empty) finished();
+      if (empty || oversized) finished();
       const limits = { maxBytes, tooLarge, explain, finished };
-      const stream = empty ? null : limitedBody(body, headers.get('content-encoding'), limits);
+      // The status still tells the caller whether the request was carried out, so it is the body that fails.
+      let stream = oversized ? new ReadableStream({ start: (reader) => reader.error(tooLarge()) }) : null;
+      if (!empty && !oversized) stream = limitedBody(body, headers.get('content-encoding'), limits);
       return Object.defineProperties(new Response(stream, { status, statusText: printable(statusText), headers }), {
         url: { value: hop.url.href },
         redirected: { value: redirects > 0 },

@@ -33,13 +33,15 @@ export type Reading = { manifest: Manifest } | (Discovery & { openId?: OpenIdSch
 export async function read(source: Source): Promise<Reading> {
   const root = parseDocument(source.content, source.label, source.contentType);
   if (root.openapi !== undefined || root.swagger !== undefined) {
-    return contractOf(new ApiDocument(root, source.label), source);
+    const document = new ApiDocument(root, source.label);
+    const discovery = contractOf(document, source);
+    return { ...discovery, findings: [...discovery.findings, ...(await conformanceFindings(document))] };
   }
   if (root.agent_id === undefined && root.openapi_url === undefined) throw notAnApi(source.label, identify(root));
   return { manifest: parseManifest(root, source.label) };
 }
 
-async function contractOf(document: ApiDocument, source: Source): Promise<Reading> {
+export function contractOf(document: ApiDocument, source: Source): Discovery & { openId?: OpenIdScheme } {
   const { manifest, url } = source;
   const findings: Finding[] = [];
   const chosen = chooseOperations(operationsOf(document, (where, error) => findings.push(leftOut(where, error))));
@@ -52,7 +54,7 @@ async function contractOf(document: ApiDocument, source: Source): Promise<Readin
   );
   const tools = builder.build(chosen);
 
-  findings.push(...security.findings, ...builder.findings, ...(await conformanceFindings(document)));
+  findings.push(...security.findings, ...builder.findings);
   if (tools.length === 0) {
     findings.push({
       severity: 'warning',

@@ -2,7 +2,6 @@ import type { Risk } from '../../../../shared/cards.js';
 import { messageOf } from '../../../../shared/errors.js';
 import type { JsonObject, JsonSchema } from '../../../../shared/json.js';
 import { humanise, shorten } from '../../../../shared/words.js';
-import { compileSchema } from '../../../schemas/validator.js';
 import { type AgentContractTool, defaultConfirmation, type Finding } from '../../contract.js';
 import { type Binding, mediaKind } from '../binding.js';
 import { bodyInputOf } from './body-input.js';
@@ -12,6 +11,7 @@ import { Inputs } from './inputs.js';
 import { toolNames } from './names.js';
 import { type Operation, type Signature, signatureOf } from './operations.js';
 import type { Fields } from './parse.js';
+import { schemaCheck } from './schema-check.js';
 import { SchemaConverter } from './schemas.js';
 import type { Security } from './security.js';
 
@@ -31,7 +31,7 @@ export class ToolBuilder {
   readonly findings: Finding[] = [];
   private readonly requests: SchemaConverter;
   private readonly responses: SchemaConverter;
-  private readonly compiled = new Set<string>();
+  private readonly check = schemaCheck();
   private readonly droppedPatterns = new Set<string>();
 
   constructor(
@@ -158,12 +158,6 @@ export class ToolBuilder {
     } catch {
       return undefined;
     }
-  }
-
-  private check(schema: JsonSchema): void {
-    const text = JSON.stringify(schema);
-    if (!this.compiled.has(text)) compileSchema(schema);
-    this.compiled.add(text);
   }
 
   private warn(code: string, message: string, tool?: string, severity: Finding['severity'] = 'warning'): void {
