@@ -1,6 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 import { isRecord, type JsonSchema } from '../../../shared/json.js';
 import type { ModelTool } from '../model.js';
+import { IDENTIFIER } from './utterance.js';
 import { keyTerms, LOOKING, synonymsOf, termOf, wordsOf } from './vocabulary.js';
 
 /** An agent, a skill or a tool. */
@@ -61,14 +62,17 @@ export function rank<T extends Described>(query: string, items: T[]): Match<T>[]
       if (weight > 0 && !looking) entry.matched.push(term);
     }
   }
+  const topicSize = topicTerms(query).length;
+  const nearness = ({ key, all }: Profile['intents'][number]): number => {
+    const literal = share(all, said);
+    if (literal === 1 || key.length === 0) return Math.floor(literal);
+    // One shared word, in a message that is mostly about something else, is not that intent.
+    const doubt = key.length === 1 && topicSize > 1 ? 0.8 : 1;
+    return doubt * (0.7 * share(key, meant) + 0.3 * literal);
+  };
   return entries
     .map(({ item, profile, score, matched }) => {
-      const intent = Math.max(
-        0,
-        ...profile.intents.map(({ key, all }) =>
-          key.length > 0 ? 0.7 * share(key, meant) + 0.3 * share(all, said) : Math.floor(share(all, said)),
-        ),
-      );
+      const intent = Math.max(0, ...profile.intents.map(nearness));
       const heading = matched.length > 0 ? share(profile.heading, meant) : 0;
       return { item, matched, intent, score: score + heading + (intent >= 0.7 ? 4 * intent ** 3 : 0) };
     })
@@ -77,7 +81,8 @@ export function rank<T extends Described>(query: string, items: T[]): Match<T>[]
 
 /** The query's terms that something should account for: not verbs of looking, numbers or ids. */
 export function topicTerms(query: string): string[] {
-  return keyTerms(query).filter((term) => !LOOKING_TERMS.has(term) && !/\d/.test(term));
+  const withoutIds = query.replace(new RegExp(IDENTIFIER, 'gi'), ' ');
+  return keyTerms(withoutIds).filter((term) => !LOOKING_TERMS.has(term) && !/\d/.test(term));
 }
 
 function readingsOf(term: string, among: Profile[]): [term: string, trust: number][] {

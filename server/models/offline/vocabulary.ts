@@ -25,14 +25,17 @@ export const ACTING =
 
 /** Each line is one idea. A match through a line counts for less than the word itself. */
 const SYNONYMS = `
-  cancel cancellation abort revoke terminate
+  cancel cancellation abort revoke terminate stop
   delete remove erase discard drop
   create add make new open start raise submit file place
   book reserve schedule arrange booking reservation
   change update edit modify set switch amend rename
   reschedule move postpone
-  buy purchase order
+  purchase order
+  buy purchase sell
   refund reimburse repay
+  refund return
+  set turn switch enable disable
   return exchange
   send message notify
   pay settle payment

@@ -1,0 +1,121 @@
+import { randomUUID } from 'node:crypto';
+import type { JsonObject } from '../../../shared/json.js';
+import { humanise } from '../../../shared/words.js';
+import type { ModelCall, ModelMessage, ModelTool, NumberedPassage } from '../model.js';
+import { readJson } from '../wire/tools.js';
+import type { Situation } from './arguments.js';
+import { chooseTool, chooseTools, searchFor } from './choose.js';
+import { bestQuote } from './quote.js';
+import {
+  type Finished,
+  LEFT_ALONE,
+  NO_CHANGES_NOW,
+  NOT_UNDERSTOOD,
+  NOTHING_FOUND,
+  OFFER,
+  outcomeSentences,
+  smallTalkReply,
+  withAbilities,
+} from './sentences.js';
+import { clausesOf, readUtterance, smallTalkOf } from './utterance.js';
+import { ACTING, wordsOf } from './vocabulary.js';
+
+export interface Round extends Situation {
+  query: string;
+  messages: ModelMessage[];
+  tools: ModelTool[];
+  passages?: NumberedPassage[];
+  asFallback: boolean;
+}
+
+/** Words for the customer, or calls to make. */
+export type Move = string | ModelCall[];
+
+export function agentRound(round: Round): Move {
+  const finished = finishedCalls(round);
+  if (finished.length === 0) return answerOffer(round) ?? firstMove(round);
+  const sentences = outcomeSentences(finished, round.asFallback);
+  return [sentences, ...sideAnswers(round)].join('\n\n');
+}
+
+export function callOf(tool: ModelTool, input: JsonObject): ModelCall {
+  return { id: randomUUID(), name: tool.name, arguments: input, askUser: true };
+}
+
+function firstMove(round: Round): Move {
+  const { query, tools, passages, asFallback } = round;
+  const usable = tools.filter(({ risk }) => !asFallback || risk === 'read');
+  const abilities = [...usable.map(titleOf), ...(passages ? ['Answer your questions'] : [])];
+  const smallTalk = smallTalkOf(query);
+  if (smallTalk) return smallTalkReply(smallTalk, abilities);
+
+  const utterance = readUtterance(query);
+  if (utterance.negated && !utterance.question && clausesOf(query).length === 1) return LEFT_ALONE;
+  const choices = chooseTools(query, tools, round);
+  const allowed = choices.filter(({ tool }) => usable.includes(tool));
+  if (choices.length > allowed.length) return NO_CHANGES_NOW;
+
+  const quote = bestQuote(query, passages ?? []);
+  const [first] = allowed;
+  const wish = utterance.question && !asFallback ? wishedFor(query, round) : undefined;
+  const offer = wish && `I can help with that here: “${titleOf(wish.tool)}”. ${OFFER}`;
+  if (first) {
+    const lead = (utterance.personal ? 0.35 : 0) - (first.missing > 0 && !utterance.personal ? 0.35 : 0);
+    const outdone = first.coverage < 1 || first.missing > 0;
+    const quoteWins = quote && outdone && first.tool.risk === 'read' && quote.coverage > first.coverage + lead;
+    const howTo = wish && /^(?:how (?:do|can)|can|could|may) (?:i|we)\b/i.test(query);
+    if (allowed.length > 1 || !(quoteWins || howTo))
+      return allowed.map((choice) => callOf(choice.tool, choice.arguments));
+  }
+  if (quote) return quote.text;
+  if (offer) return offer;
+  const search = ACTING.has(wordsOf(query)[0] ?? '') ? undefined : searchFor(query, usable, round);
+  if (search && !utterance.personal) return [callOf(search.tool, search.arguments)];
+  return passages && (utterance.question || usable.length === 0)
+    ? NOTHING_FOUND
+    : withAbilities(NOT_UNDERSTOOD, abilities);
+}
+
+/** The change that a question would have asked for, had it been a request. */
+function wishedFor(question: string, round: Round): ReturnType<typeof chooseTool> {
+  const changes = round.tools.filter(({ risk }) => risk !== 'read');
+  return chooseTool({ ...readUtterance(question), question: false }, changes, round);
+}
+
+/** "Yes" takes up an offer, or brings back the card that it dismissed. It never confirms anything itself. */
+function answerOffer(round: Round): Move | undefined {
+  const { query, messages, tools, pastCalls, asFallback } = round;
+  if (asFallback || smallTalkOf(query) !== 'yes') return undefined;
+  const at = messages.findLastIndex(({ role }) => role === 'assistant');
+  const [question, answer] = [messages[at - 1], messages[at]];
+  const offered = answer?.role === 'assistant' && answer.text.includes(OFFER) && question?.role === 'user';
+  const wish = offered ? wishedFor(question.text, round) : undefined;
+  if (wish) return [callOf(wish.tool, wish.arguments)];
+  const last = pastCalls.at(-1);
+  const tool = tools.find(({ name }) => name === last?.tool);
+  return tool && last?.outcome === 'dismissed' ? [callOf(tool, last.arguments)] : undefined;
+}
+
+/** Quotations for the questions in a message of several parts that no tool took. */
+function sideAnswers(round: Round): string[] {
+  const clauses = clausesOf(round.query).map(readUtterance);
+  if (clauses.length < 2) return [];
+  return clauses
+    .filter((clause) => clause.question && !chooseTool(clause, round.tools, round))
+    .flatMap(({ text }) => bestQuote(text, round.passages ?? [])?.text ?? []);
+}
+
+/** The calls of this run: all since the customer's last message. */
+function finishedCalls({ messages, tools }: Round): Finished[] {
+  const run = messages.slice(messages.findLastIndex(({ role }) => role === 'user') + 1);
+  const calls = run.flatMap((message) => (message.role === 'assistant' ? (message.calls ?? []) : []));
+  const results = run.flatMap((message) => (message.role === 'tool' ? message.results : []));
+  return results.map(({ callId, outcome, reason, content }) => {
+    const tool = tools.find(({ name }) => name === calls.find(({ id }) => id === callId)?.name);
+    return { outcome, reason, result: readJson(content), read: tool && tool.risk === 'read' };
+  });
+}
+
+function titleOf({ title, name }: ModelTool): string {
+  return title || humanise(name.replace(/^skill_/, ''));
+}

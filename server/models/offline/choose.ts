@@ -1,0 +1,138 @@
+import type { ModelTool } from '../model.js';
+import { type Filled, fillArguments, type Situation, takesSearch } from './arguments.js';
+import { type Described, isTypo, type Match, rank, topicTerms } from './rank.js';
+import { clausesOf, IDENTIFIER, readUtterance, type Utterance } from './utterance.js';
+import { ACTING, LOOKING, synonymsOf, termOf, wordsOf } from './vocabulary.js';
+
+export interface Choice extends Filled {
+  tool: ModelTool;
+  score: number;
+  /** The share of the message's topic that the tool accounts for; 1 when it is plainly meant. */
+  coverage: number;
+}
+
+export const MIN_SCORE = 1.5;
+const CONSIDERED = 12;
+const LOOKING_TERMS = new Set([...LOOKING].map(termOf));
+
+/** One tool for each request in the message; none when nothing fits. */
+export function chooseTools(text: string, tools: ModelTool[], situation: Situation): Choice[] {
+  const whole = chooseTool(readUtterance(text), tools, situation);
+  const clauses = clausesOf(text);
+  if (clauses.length < 2) return whole ? forEachNamed(whole, text, situation) : [];
+  const choices: Choice[] = [];
+  const pastCalls = [...situation.pastCalls];
+  for (const clause of clauses.slice(0, 6)) {
+    const utterance = readUtterance(clause);
+    const choice = chooseTool(utterance, tools, { ...situation, pastCalls });
+    if (!choice) continue;
+    // "It" in a later clause means what an earlier one named.
+    pastCalls.push({ tool: choice.tool.name, arguments: choice.arguments, outcome: 'done' });
+    const asks = utterance.question || choice.tool.risk !== 'read' || utterance.verbs.some(isLooking);
+    const repeats = choices.some((other) => other.tool === choice.tool && sameArguments(other, choice));
+    if ((asks || utterance.verbs[0] === 'track') && !repeats) choices.push(choice);
+  }
+  const [only] = choices;
+  if (choices.length > 1) return choices;
+  if (only && only.tool !== whole?.tool) return [only];
+  return whole ? [whole] : [];
+}
+
+/** "Track A-1 and A-2" is one call for each. */
+function forEachNamed(choice: Choice, text: string, situation: Situation): Choice[] {
+  const id = IDENTIFIER.source;
+  const list = new RegExp(`${id}(?:(?:,| and|, and) ${id}){1,4}`, 'i').exec(text)?.[0];
+  const ids = list?.split(/,? and |, /i) ?? [];
+  if (!list || Object.keys(choice.arguments).length === 0) return [choice];
+  const each = ids.map((one) => ({ ...choice, ...fillArguments(choice.tool, text.replace(list, one), situation) }));
+  const distinct = each.every(
+    (one) => one.identified && each.filter((other) => sameArguments(one, other)).length === 1,
+  );
+  return distinct && each.every(({ missing }) => missing === choice.missing) ? each : [choice];
+}
+
+/** A tool that searches can take words that no description holds, such as a product's name. */
+export function searchFor(text: string, tools: ModelTool[], situation: Situation): Choice | undefined {
+  const tool = tools.find((candidate) => candidate.risk === 'read' && takesSearch(candidate));
+  const filled = tool && fillArguments(tool, text, situation);
+  return tool && filled?.missing === 0 && hasValues(filled) ? { ...filled, tool, score: 0, coverage: 0 } : undefined;
+}
+
+export function chooseTool(utterance: Utterance, tools: ModelTool[], situation: Situation): Choice | undefined {
+  const { text, refers } = utterance;
+  const topic = topicTerms(text).filter((term) => !/^(?:first|second|third|fourth|fifth|last|detail|mor)$/.test(term));
+  const lastTool = situation.pastCalls.at(-1)?.tool;
+  const allowed = rank(text, tools).filter((match) => match.item.risk === 'read' || isRequested(match, utterance));
+  const considered = allowed.filter(({ item }, index) => index < CONSIDERED || item.name === lastTool);
+
+  const choices = considered.flatMap(({ item: tool, score, matched, intent }): Choice | [] => {
+    const filled = fillArguments(tool, text, situation);
+    const { identified, recognised, missing } = filled;
+    const described = score >= MIN_SCORE && (matched.length > 0 || intent >= 0.7);
+    const pointedAt = identified && (recognised > 0 || (refers && topic.length === 0));
+    const varied = /^(?:and|what about|how about)\b/i.test(text) || topic.length === 0;
+    const repeated = tool.name === lastTool && tool.risk === 'read' && varied && hasValues(filled);
+    if (!described && !pointedAt && !repeated) return [];
+    const fit = Math.min(recognised, 3) + (pointedAt || (identified && refers) ? 4 : 0) - Math.min(missing, 2) * 1.25;
+    const leads = tool.risk === 'read' ? 0 : 4 + 3 * verbFit(tool, utterance.verbs.slice(0, 1));
+    const plain = intent >= 0.85 || pointedAt || repeated || tool.risk !== 'read';
+    const coverage = plain ? 1 : Math.min(1, (matched.length + recognised) / Math.max(topic.length, 1));
+    const again = repeated ? 1 : 0;
+    const previous = repeated && !described && !identified ? situation.pastCalls.at(-1)?.arguments : undefined;
+    const input = { ...previous, ...filled.arguments };
+    return { ...filled, arguments: input, tool, score: score + fit + leads + again, coverage };
+  });
+  return choices.sort((a, b) => b.score - a.score)[0];
+}
+
+/** A tool that changes something is chosen only when the customer asks for that change, by its verb or an intent. */
+function isRequested({ item, intent, matched }: Match<ModelTool>, utterance: Utterance): boolean {
+  if (utterance.question || utterance.negated) return false;
+  const { verbs, refers, text } = utterance;
+  const own = verbsOf(item);
+  if (own.length === 0) return matched.length > 0 || intent >= 0.7;
+  const [first = ''] = verbs;
+  if (isLooking(first) && !/\b(?:get|give)\b/i.test(text) && verbFit(item, [first]) === 0) return intent >= 0.95;
+  if (intent >= 0.95) return true;
+  const fit = verbFit(item, verbs);
+  const objects = matched.filter((term) => verbFit(item, [term]) === 0);
+  const bare = topicTerms(text).length <= 1;
+  // A synonym alone is too little: "add a note" must not open an account.
+  return fit === 1
+    ? objects.length > 0 || bare || refers || own.includes(first)
+    : fit > 0 && (objects.length > 0 || bare);
+}
+
+/** The verbs in a name or title: the first of each, so that `cancel_order` is not taken to place one. */
+export function verbsOf({ name, title = '', description = '' }: Partial<Described> & { name: string }): string[] {
+  const headings = [name, title];
+  // "Returns the orders" and "Open orders" describe a result, so a description only adds to a heading that has a verb.
+  const [opening = ''] = wordsOf(description.slice(0, 30));
+  const acts = wordsOf(`${name} ${title}`).some((word) => ACTING.has(word));
+  return (acts ? [...headings, opening] : headings).flatMap((heading) => {
+    const words = wordsOf(heading);
+    const verb = words.find((word) => ACTING.has(word) || LOOKING.has(word));
+    if (verb) return LOOKING.has(verb) ? [] : termOf(verb);
+    return words[0] === 'order' && words.length > 1 && words[1] !== 'status' ? 'order' : [];
+  });
+}
+
+/** 1 for the tool's own verb, less for a synonym or a slip of the finger, 0 for neither. */
+function verbFit(tool: ModelTool, verbs: string[]): number {
+  const own = verbsOf(tool);
+  if (verbs.some((verb) => own.includes(verb))) return 1;
+  const near = (verb: string): boolean => own.some((term) => synonymsOf(term).includes(verb) || isTypo(verb, term));
+  return verbs.some(near) ? 0.7 : 0;
+}
+
+function isLooking(term: string): boolean {
+  return LOOKING_TERMS.has(term);
+}
+
+function hasValues({ arguments: input }: Filled): boolean {
+  return Object.values(input).some((value) => value !== '');
+}
+
+function sameArguments(a: Filled, b: Filled): boolean {
+  return JSON.stringify(a.arguments) === JSON.stringify(b.arguments);
+}

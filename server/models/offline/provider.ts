@@ -1,0 +1,115 @@
+import type { JsonObject } from '../../../shared/json.js';
+import { shorten } from '../../../shared/words.js';
+import type { AgentOutput, ModelProvider, ModelRequest, ModelTool, Purpose } from '../model.js';
+import { agentRound, callOf, type Move } from './agent.js';
+import { fillArguments, type Situation } from './arguments.js';
+import { chooseTool, chooseTools, verbsOf } from './choose.js';
+import { bestQuote } from './quote.js';
+import { route } from './route.js';
+import { NOTHING_FOUND, outcomeSentences } from './sentences.js';
+import { clausesOf, readUtterance } from './utterance.js';
+
+type Of<Kind> = Extract<Purpose, { kind: Kind }>;
+
+/** Bounds the work that one message can cause. */
+const MAX_QUERY_CHARS = 2000;
+const MAX_SUMMARY_CHARS = 1200;
+const SHORTLIST_TOOLS = ['find_tools', 'call_tool'];
+
+/**
+ * `offline/keywords`: answers every purpose from its data, with no language model. As a fallback it only reads,
+ * since a customer who was talking to a real model does not expect to be understood by keywords.
+ */
+export function offlineProvider({ asFallback }: { asFallback: boolean }): ModelProvider {
+  return {
+    async generate(model, request, _settings, stream) {
+      const move = respond(request, asFallback);
+      const [text, calls] = typeof move === 'string' ? [move, []] : ['', move];
+      if (text) stream.onText?.(text);
+      const stop = calls.length > 0 ? 'tools' : 'end';
+      return { model, text, calls, stop, raw: { model, content: null }, usage: { input: 0, output: 0 } };
+    },
+  };
+}
+
+function respond({ purpose, messages, tools: offered = [], schema }: ModelRequest, asFallback: boolean): Move {
+  const tools = offered.filter(({ name }) => !SHORTLIST_TOOLS.includes(name));
+  const said = 'query' in purpose ? purpose.query : messages.findLast((message) => message.role === 'user')?.text;
+  const query = shorten(said ?? '', MAX_QUERY_CHARS)
+    .replace(/([^.!?:,;\s]) *\n/g, '$1. ')
+    .replace(/\s+/g, ' ')
+    .trim();
+  const situation: Situation = {
+    now: new Date(),
+    timeZone: 'timeZone' in purpose ? purpose.timeZone : undefined,
+    pastCalls: [],
+  };
+  switch (purpose.kind) {
+    case 'route':
+      return JSON.stringify(route({ ...purpose, query, skills: asFallback ? [] : purpose.skills }));
+    case 'agent':
+      return agentRound({ ...situation, ...purpose, query, messages, tools, asFallback });
+    case 'brief':
+      return purpose.task;
+    case 'synthesis':
+      return joined(purpose.outputs);
+    case 'summarise':
+      return summarise({ ...purpose, query }, asFallback);
+    case 'history':
+      if (asFallback) throw new Error('it would only spoil a summary that another model wrote');
+      return runningSummary(purpose);
+    case 'plan': {
+      const usable = tools.filter(({ risk }) => !asFallback || risk === 'read');
+      return plan(query, usable, { ...situation, pastCalls: purpose.results, chained: true }, tools.length === 1);
+    }
+    case 'decompose':
+      return JSON.stringify(decompose({ ...purpose, query }, situation));
+    case 'custom': {
+      if (!schema) return agentRound({ ...situation, query, messages, tools, asFallback });
+      const form: ModelTool = { name: '', title: '', description: '', input_schema: schema, risk: 'read' };
+      return JSON.stringify(fillArguments(form, query, situation).arguments);
+    }
+  }
+}
+
+/** A step that names its one tool has already chosen it; only the arguments are left to find. */
+function plan(query: string, tools: ModelTool[], situation: Situation, chosen: boolean): Move {
+  if (chosen) return tools.map((tool) => callOf(tool, fillArguments(tool, query, situation).arguments));
+  return chooseTools(query, tools, situation).map((choice) => callOf(choice.tool, choice.arguments));
+}
+
+function decompose({ query, tools, maxCount }: Of<'decompose'>, situation: Situation): JsonObject {
+  const clauses = clausesOf(query).map(readUtterance);
+  if (clauses.length > maxCount || clauses.some(({ refers }) => refers) || /\bthen\b/i.test(query))
+    return { tasks: [] };
+  const tasks = clauses.flatMap((clause) => {
+    const choice = chooseTool(clause, tools, situation);
+    return choice ? { instruction: clause.text, tools: [choice.tool.name] } : [];
+  });
+  return { tasks: tasks.length > 1 && tasks.length === clauses.length ? tasks : [] };
+}
+
+function summarise({ query, calls, passages }: Of<'summarise'>, asFallback: boolean): string {
+  if (calls.length === 0) return bestQuote(query, passages ?? [])?.text ?? NOTHING_FOUND;
+  const changed = calls.some(({ tool }) => verbsOf({ name: tool }).length > 0);
+  // Once a skill has set out to change something, its look-ups on the way are not worth a sentence.
+  const finished = calls
+    .map((call) => ({ ...call, read: verbsOf({ name: call.tool }).length === 0 }))
+    .filter(({ read, outcome }) => !(changed && read && outcome === 'done'));
+  return outcomeSentences(finished, asFallback);
+}
+
+function joined(outputs: AgentOutput[]): string {
+  const texts = outputs.flatMap(({ text, failed }) => (failed || !text.trim() ? [] : text.trim()));
+  const apology = outputs.some(({ failed }) => failed) ? ['I couldn’t finish part of that. Please try it again.'] : [];
+  return [...new Set([...texts, ...apology])].join('\n\n') || NOTHING_FOUND;
+}
+
+/** What the customer asked, a line each; the oldest lines make way. */
+function runningSummary({ summary, turns }: Of<'history'>): string {
+  const asked = turns.filter(({ role }) => role === 'user').map(({ text }) => text.replace(/\s+/g, ' ').trim());
+  const lines = [...summary.split('\n'), ...asked.map((text) => `The customer said: ${shorten(text, 100)}`)];
+  const kept = [...new Set(lines.filter(Boolean))];
+  while (kept.length > 1 && kept.join('\n').length > MAX_SUMMARY_CHARS) kept.shift();
+  return kept.join('\n');
+}

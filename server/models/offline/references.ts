@@ -1,0 +1,110 @@
+import { isJsonObject, type Json, type JsonObject } from '../../../shared/json.js';
+import type { PastCall } from '../model.js';
+import type { Draft } from './draft.js';
+import { admitted, type Field } from './fields.js';
+import { topicTerms } from './rank.js';
+import { IDENTIFIER } from './utterance.js';
+import { isIdentifier } from './values.js';
+import { ACTING, keyTerms, termOf, wordsOf } from './vocabulary.js';
+
+const ORDINALS = ['first|1st', 'second|2nd', 'third|3rd', 'fourth|4th', 'fifth|5th', 'sixth|6th'];
+const ID_KEY = /^(?:id|uuid|number|ref|reference|code|sku|key)$/;
+const ID_TERMS = new Set(['id', 'uuid', 'number', 'ref', 'reference', 'code'].map(termOf));
+const ACTING_TERMS = new Set([...ACTING].map(termOf));
+
+/**
+ * Fills ids from earlier calls: "it", "the second one", "the blue one". Where the words could mean several things,
+ * or something new, the field stays empty and the customer is asked. `known` are the terms that describe the tool.
+ */
+export function fillReferences(draft: Draft, pastCalls: PastCall[], nouns: string[], known: string[]): void {
+  const namesAnother =
+    IDENTIFIER.test(draft.rest) || /\b(?:\d+|another|other|different|all|latest)\b/i.test(draft.rest);
+  if (namesAnother) return;
+  const place = placeIn(draft.rest);
+  const traits = topicTerms(draft.rest).filter((term) => !known.includes(term));
+  // "The lamp order" picks one out, so it must not fall back to whichever was last spoken of.
+  const describes = /\b(?:the|my) (\p{L}+) (\p{L}+)/iu.exec(draft.rest)?.slice(1).map(termOf) ?? [];
+  const picksOut = traits.includes(describes[0] ?? '') && [...nouns, 'one'].includes(describes[1] ?? '');
+
+  for (const field of draft.open('id', 'text')) {
+    if (!field.required || !isIdentifier(field, nouns)) continue;
+    const sightings = pastCalls
+      .toReversed()
+      .map((call) => thingsIn(call, field, nouns))
+      .filter((things) => things.length > 0);
+    const [latest = []] = sightings;
+    const list = sightings.find((things) => things.length > 1) ?? latest;
+    const described = sightings.map((things) => bestDescribed(things, traits)).find(Boolean);
+    const only = latest.length === 1 && !picksOut ? latest[0] : undefined;
+    draft.offer(field, (place === undefined ? (described ?? only) : list.at(place))?.id);
+  }
+}
+
+/** A skill's step takes any required value that an earlier step used or returned under the same name. */
+export function fillFromResults(draft: Draft, results: PastCall[]): void {
+  for (const field of draft.fields) {
+    for (const { result, arguments: input } of results.toReversed()) {
+      if (draft.values.has(field) || !field.required) break;
+      const records = recordsIn(result);
+      const entries = [...(records.length === 1 ? records : []), input].flatMap((record) => Object.entries(record));
+      draft.offer(field, entries.find(([key]) => wordsOf(key).join(' ') === field.label)?.[1]);
+    }
+  }
+}
+
+interface Thing {
+  id: Json;
+  record: JsonObject;
+}
+
+function thingsIn(call: PastCall, field: Field, nouns: string[]): Thing[] {
+  const own = field.terms.filter((term) => !ID_TERMS.has(term));
+  const subject = (own.length > 0 ? own : nouns).filter((term) => own.length > 0 || !ACTING_TERMS.has(term));
+  const containers = isJsonObject(call.result) ? Object.keys(call.result).slice(0, 20) : [];
+  const sameSubject = keyTerms([call.tool, ...containers].join(' ')).some((term) => subject.includes(term));
+  const idOf = (record: JsonObject): Json | undefined => {
+    const entries = Object.entries(record).filter(([, value]) => admitted(field, value) !== undefined);
+    const byName = entries.find(([key]) => {
+      const terms = keyTerms(key).filter((term) => !ID_TERMS.has(term));
+      return terms.length > 0 && terms.join() === subject.join();
+    });
+    const byKey = sameSubject ? entries.find(([key]) => ID_KEY.test(key.toLowerCase())) : undefined;
+    const byPattern = entries.find(([, value]) => typeof value === 'string' && field.pattern?.test(value));
+    return (byName ?? byKey ?? byPattern)?.[1];
+  };
+  const things = (records: JsonObject[]): Thing[] =>
+    records.flatMap((record) => {
+      const id = idOf(record);
+      return id === undefined ? [] : { id, record };
+    });
+  const whole = isJsonObject(call.result) ? things([call.result]) : [];
+  const found = whole.length > 0 ? whole : things(recordsIn(call.result));
+  return found.length > 0 ? found : things([call.arguments]);
+}
+
+/** The rows of a result's list, looked for under a wrapper or two; else the result itself. */
+function recordsIn(result: Json | undefined, depth = 0): JsonObject[] {
+  if (Array.isArray(result)) return result.slice(0, 200).filter(isJsonObject);
+  if (!isJsonObject(result)) return [];
+  const values = Object.values(result);
+  const list = values.find((value) => Array.isArray(value) && isJsonObject(value[0]));
+  if (list) return recordsIn(list);
+  const wrapped = values.filter(isJsonObject);
+  return wrapped.length === 1 && values.length <= 3 && depth < 2 ? recordsIn(wrapped[0], depth + 1) : [result];
+}
+
+function bestDescribed(things: Thing[], traits: string[]): Thing | undefined {
+  if (traits.length === 0) return undefined;
+  const fits = things.map(({ record }) => {
+    const terms = keyTerms(JSON.stringify(Object.values(record)).slice(0, 1000));
+    return traits.filter((trait) => terms.includes(trait)).length;
+  });
+  const best = Math.max(...fits);
+  return best > 0 && fits.indexOf(best) === fits.lastIndexOf(best) ? things[fits.indexOf(best)] : undefined;
+}
+
+function placeIn(text: string): number | undefined {
+  if (/\bthe last one\b/i.test(text)) return -1;
+  const index = ORDINALS.findIndex((ordinal) => new RegExp(`\\b(?:the|my) (?:${ordinal})\\b`, 'i').test(text));
+  return index < 0 ? undefined : index;
+}

@@ -1,0 +1,79 @@
+import { isJsonObject, type Json } from '../../../shared/json.js';
+import { shorten } from '../../../shared/words.js';
+import type { Outcome } from '../model.js';
+import type { SmallTalk } from './utterance.js';
+
+export const NOT_UNDERSTOOD = 'Sorry, I didn’t catch that.';
+export const NOTHING_FOUND = 'I couldn’t find anything about that. Try asking in other words.';
+export const NO_CHANGES_NOW = 'I can’t make changes right now. Please try again in a few minutes.';
+export const OFFER = 'Say “yes” if you’d like me to start.';
+export const LEFT_ALONE = 'All right, I won’t change anything.';
+
+export interface Finished {
+  outcome: Outcome;
+  reason?: string;
+  result?: Json;
+  /** Absent when the tool is not known. */
+  read?: boolean;
+}
+
+export function smallTalkReply(kind: SmallTalk, abilities: string[], name?: string): string {
+  if (kind === 'greeting') return withAbilities(name ? `Hello! I’m ${article(name)}${name}.` : 'Hello!', abilities);
+  if (kind === 'thanks') return 'You’re welcome!';
+  return kind === 'goodbye' ? 'Goodbye!' : 'All right. Is there anything else I can help with?';
+}
+
+export function withAbilities(opening: string, abilities: string[]): string {
+  const lines = [...new Set(abilities.map(firstSentence).filter(Boolean))].slice(0, 8).map((line) => `- ${line}`);
+  if (lines.length === 0) return `${opening} I haven’t been set up to help with anything yet.`;
+  return `${opening} Here’s what I can help with:\n\n${lines.join('\n')}`;
+}
+
+/** Never repeats a result's content: only the fields that its hints name may reach the browser. */
+export function outcomeSentences(calls: Finished[], asFallback: boolean): string {
+  return [...new Set(calls.map((call) => sentenceFor(call, asFallback)))].join(' ');
+}
+
+function sentenceFor({ outcome, reason, result, read }: Finished, asFallback: boolean): string {
+  switch (outcome) {
+    case 'done':
+      if (read === false) return 'That’s done.';
+      if (isEmpty(result)) return 'I didn’t find anything.';
+      // Beside another main model, a result with no hints is not drawn.
+      if (asFallback) return 'I looked that up. If you don’t see what you need, please ask again in a few minutes.';
+      return read ? 'Here’s what I found.' : 'That’s done.';
+    case 'refused':
+      return reason?.trim() ? asSentence(shorten(reason.trim(), 300)) : 'Sorry, that isn’t possible.';
+    case 'invalid':
+      return 'I couldn’t do that with the details I have. Please try again with more of them.';
+    case 'declined':
+      return 'All right, I haven’t done that.';
+    case 'dismissed':
+      return 'That wasn’t confirmed, so I haven’t done it.';
+    case 'failed':
+      return 'Sorry, I couldn’t get that just now. Please try again.';
+    case 'unknown':
+      return 'I couldn’t tell whether that went through. Please check before you try again.';
+  }
+}
+
+function isEmpty(result: Json | undefined): boolean {
+  if (Array.isArray(result)) return result.length === 0;
+  if (!isJsonObject(result)) return result === null;
+  const values = Object.values(result);
+  return values.some(Array.isArray) && values.every((value) => (Array.isArray(value) ? value.length === 0 : !value));
+}
+
+function article(name: string): string {
+  return /\s(?:assistant|bot|helper|concierge)$/i.test(name) && !/^(?:the|your)\s/i.test(name) ? 'the ' : '';
+}
+
+function firstSentence(text: string): string {
+  return shorten((text.trim().split(/(?<=[.!?])\s|\n/)[0] ?? '').replace(/\.$/, ''), 140)
+    .replace(/\bthe (?:customer|user)['’]s(?: own)?/gi, 'your')
+    .replace(/^\p{Ll}/u, (letter) => letter.toUpperCase());
+}
+
+function asSentence(text: string): string {
+  return /[.!?…。]$/.test(text) ? text : `${text}.`;
+}

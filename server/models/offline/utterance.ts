@@ -1,0 +1,116 @@
+import { ACTING, FILLER, LOOKING, termOf, wordsOf } from './vocabulary.js';
+
+/** What kind of thing a customer has said, as far as its words show. */
+export interface Utterance {
+  text: string;
+  /** Asks for information, so it must never lead to a change. */
+  question: boolean;
+  /** Is about the customer's own things: it says "my", or names an id. */
+  personal: boolean;
+  /** Leans on what came before: "it", "the second one", "what about…". */
+  refers: boolean;
+  /** Says what not to do. */
+  negated: boolean;
+  /** Its terms that may be verbs, in order: `order` in "order a mug", but not in "my order". */
+  verbs: string[];
+}
+
+export type SmallTalk = 'greeting' | 'thanks' | 'goodbye' | 'yes' | 'no';
+
+export const QUOTED = /"([^"]+)"|“([^”]+)”|«([^»]+)»|(?<![\p{L}\d])['‘]([^'’]+)['’](?![\p{L}\d])/gu;
+/** Letters and digits together, such as `A-1` or `4f9c2`, but not `3pm` or `2nd`. */
+export const IDENTIFIER =
+  /(?<![\w@.-])(?=[\w-]*\d)(?=[\w-]*[a-z])(?!\d+(?:am|pm|st|nd|rd|th|h|x|kg|g)\b)[a-z\d][\w-]*(?![\w@])/i;
+
+const OPENING = /^(?:(?:hi|hello|hey|ok|okay|so|and|but|also|then|well|actually|thanks|please|yes|no(?=,))\b[\s,.!]*)+/;
+const POLITE = /^(?:can|could|would|will) (?:you|u)\b/;
+const PERMISSION = /^(?:can|could|may) (?:i|we)\b/;
+const ASKING =
+  /^(?:what|whats|when|where|wheres|which|who|whose|why|how|is|are|am|was|were|do (?:i|you|we|they)|does|did|has|have (?:i|you|we|they)|will|would|should|can|could|may|any|if|wie|wann|warum|wo|comment|quand|pourquoi|c[oó]mo|cu[aá]ndo)\b/;
+const CURIOUS = /\b(?:tell me|explain|wonder(?:ing)?|curious|to know|me know|information|info|question|policy)\b/;
+const WANTING = /^i(?:'d like| would like| want| need) to\b/;
+const REFERRING =
+  /\b(?:it|that|this|them|those|these|same|again|instead|(?:first|second|third|fourth|fifth|last|other) one|what about|how about)\b|^\s*and\b/;
+const NEGATED = /^(?:i )?(?:don'?t|do not|never|didn'?t|did not|no need to|won'?t)\b|\b(?:not to|rather not)\b/;
+const DETERMINERS = new Set(['my', 'the', 'our', 'your', 'this', 'that', 'last', 'latest', 'which']);
+
+const SMALL_TALK: [SmallTalk, RegExp][] = [
+  ['yes', /^(?:(?:yes|yeah|yep|sure|ok|okay|please|confirm(?:ed)?|go ahead|do it) ?)+$/],
+  ['no', /^(?:no|nope|never ?mind|forget it)(?: thanks| thank you)?$/],
+  [
+    'thanks',
+    /^(?:(?:ok|okay|great|perfect|many) )*(?:thanks?|thx|cheers|great|perfect|danke|merci|gracias)(?: you| a lot| so much| very much)*$/,
+  ],
+  ['goodbye', /^(?:(?:ok|thanks) )?(?:bye|goodbye|see you|that s all)$/],
+  [
+    'greeting',
+    /^(?:(?:hi|hello|hey|hallo|hola|bonjour|good (?:morning|afternoon|evening)|there|how are you|who are you|what (?:else )?(?:can|do) you (?:do|help(?: me)? with)|how can you help(?: me)?|(?:can you |i need )?help(?: me)?) ?)*$/,
+  ],
+];
+
+export function smallTalkOf(text: string): SmallTalk | undefined {
+  const plain = text.length > 80 ? undefined : wordsOf(text).join(' ');
+  return plain === undefined ? undefined : SMALL_TALK.find(([, pattern]) => pattern.test(plain))?.[0];
+}
+
+export function readUtterance(text: string): Utterance {
+  const unquoted = text.replace(QUOTED, ' ').replaceAll('’', "'").toLowerCase().trim();
+  // What follows a colon is content, such as the words of a message to send.
+  const [own = ''] = unquoted.split(/:\s/);
+  const sentences = own.split(/(?<=[.!?])\s+|,\s+(?=(?:can|could|how|what|is|do|does|will|would)\b)/);
+  const identified = IDENTIFIER.test(unquoted) || /#\d|\d{4}/.test(unquoted);
+  const asked = sentences.filter((sentence) => isQuestion(sentence.replace(OPENING, ''), identified));
+  const ordered = sentences.some((sentence) => !asked.includes(sentence) && isOrder(sentence.replace(OPENING, '')));
+  const all = wordsOf(own);
+  const verbs = all.filter(
+    (word, index) =>
+      !FILLER.has(word) &&
+      !DETERMINERS.has(all[index - 1] ?? '') &&
+      (ACTING.has(word) || !/(?:[^s]s|ed|ing)$/.test(word)),
+  );
+  return {
+    text,
+    question: asked.length > 0 && !ordered,
+    personal: identified || /\b(?:my|mine|our|(?:do|did|have) i)\b/.test(own),
+    refers: REFERRING.test(own),
+    negated: own.split(/[.!?,]\s+/).some((part) => NEGATED.test(part.replace(OPENING, '')) && hasAction(part)),
+    verbs: verbs.map(termOf),
+  };
+}
+
+function isQuestion(sentence: string, identified: boolean): boolean {
+  if (POLITE.test(sentence) || WANTING.test(sentence)) return CURIOUS.test(sentence);
+  // "Can I cancel A-1?" asks for it to be done; "Can I cancel an order?" asks about the rules.
+  if (PERMISSION.test(sentence)) return !identified || /\b(?:still|if|after|before|later)\b/.test(sentence);
+  const [first = ''] = wordsOf(sentence);
+  if (ACTING.has(first)) return /\bpolicy\b/.test(sentence) && wordsOf(sentence)[1] === 'policy';
+  return ASKING.test(sentence) || /[?？]$/.test(sentence) || CURIOUS.test(sentence);
+}
+
+function isOrder(sentence: string): boolean {
+  const opensWithVerb = ACTING.has(wordsOf(sentence)[0] ?? '');
+  return opensWithVerb || ([POLITE, PERMISSION, WANTING].some((form) => form.test(sentence)) && hasAction(sentence));
+}
+
+function hasAction(text: string): boolean {
+  return wordsOf(text).some((word) => ACTING.has(word));
+}
+
+/** The separate requests in a message. "And" splits only before a word that can open one. */
+export function clausesOf(text: string): string[] {
+  const colon = text.search(/:\s/);
+  const hidden = text.slice(0, colon < 0 ? undefined : colon).replace(QUOTED, (quote) => '_'.repeat(quote.length));
+  const clauses: string[] = [];
+  let start = 0;
+  for (const gap of hidden.matchAll(
+    /(?:(?<=[.!?;]) |,? (?=(?:and|then|also|plus) ))(?:(?:and|then|also|plus),? )*/gi,
+  )) {
+    const end = gap.index + gap[0].length;
+    const [next = ''] = wordsOf(text.slice(end, end + 40));
+    const opens = ACTING.has(next) || LOOKING.has(next) || ASKING.test(text.slice(end).toLowerCase());
+    if (!opens && !/^(?:i|please|track|my)$/.test(next) && !/[.!?;]/.test(text[gap.index - 1] ?? '')) continue;
+    clauses.push(text.slice(start, gap.index));
+    start = end;
+  }
+  return [...clauses, text.slice(start)].map((clause) => clause.trim()).filter(Boolean);
+}
