@@ -11,13 +11,17 @@ export async function downloadMongod(folder: string, onProgress: (line: string) 
   const options = await DryMongoBinary.generateOptions({ version: VERSION, downloadDir: folder });
   const download = new MongoBinaryDownload({ ...options, downloadDir: folder, checkMD5: true });
 
+  // Left to itself, the library accepts any certificate.
+  const fetchFile = download.httpDownload.bind(download);
+  download.httpDownload = (url, request, ...rest) => fetchFile(url, { ...request, rejectUnauthorized: true }, ...rest);
+
   let tenthsShown = 0;
   // The library would write to stdout, which is not ours to use.
   download.printDownloadProgress = (chunk) => {
     const progress = download.dlProgress;
     progress.current += chunk.length;
     const tenths = Math.floor((10 * progress.current) / progress.length);
-    if (tenths <= tenthsShown || !progress.totalMb) return;
+    if (tenths <= tenthsShown || !progress.length) return;
     tenthsShown = tenths;
     onProgress(`Downloading MongoDB ${VERSION}: ${tenths * 10}% of ${progress.totalMb} MB`);
   };

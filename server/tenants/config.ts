@@ -80,6 +80,21 @@ const toolStep = z.strictObject({
 });
 const skillHeading = { description: z.string().default(''), intents: z.array(z.string()).default([]) };
 
+export const PII_ENTITIES = ['email', 'phone', 'credit_card', 'ssn', 'iban', 'ip_address'] as const;
+
+/** The `config` of each guardrail that Foyer has. Any other `type` must be registered. */
+export const BUILT_IN_GUARDRAILS = {
+  max_length: z.strictObject({ max_characters: count }),
+  pii_detection: z.strictObject({ entities: z.array(z.enum(PII_ENTITIES)).min(1).optional() }),
+};
+
+const guardrail = z.strictObject({
+  type: z.string(),
+  fail_action: z.enum(['block', 'redact', 'warn']).default('block'),
+  config: jsonObject.default({}),
+});
+const guardrails = z.strictObject({ input: z.array(guardrail).default([]), output: z.array(guardrail).default([]) });
+
 const agent = z.strictObject({
   title: z.string().optional(),
   description: z.string().min(1),
@@ -102,6 +117,7 @@ const agent = z.strictObject({
     })
     .prefault({}),
   require_sign_in: z.boolean().default(false),
+  guardrails: guardrails.prefault({}),
   max_rounds: count.max(50).default(8),
 });
 
@@ -114,6 +130,7 @@ const supervisor = z.strictObject({
   history_summary_model: model.optional(),
   history_summary_recent_turns: count.max(200).default(10),
   skip_synthesis_when_single_agent: z.boolean().default(true),
+  speculation: z.boolean().default(true),
   routing_system_prompt: z.string().optional(),
   synthesis_system_prompt: z.string().optional(),
   sequential_advance_prompt: z.string().optional(),
@@ -138,6 +155,13 @@ const limits = z.strictObject({
   card_ttl_seconds: seconds.default(24 * 60 * 60),
   tool_timeout_seconds: seconds.default(60),
   max_model_calls_per_turn: count.default(40),
+  messages_per_minute_per_user: count.default(30),
+  messages_per_minute_per_address: count.default(120),
+  /** For the whole tenant. */
+  messages_per_minute: count.default(3000),
+  max_concurrent_turns: count.default(200),
+  tokens_per_day: count.default(20_000_000),
+  token_warning_fraction: z.number().min(0).max(1).default(0.8),
 });
 
 export const tenantConfigSchema = z.strictObject({
@@ -164,6 +188,9 @@ export const tenantConfigSchema = z.strictObject({
     })
     .prefault({}),
   limits: limits.prefault({}),
+  guardrails: guardrails.prefault({}),
+  handoff: z.strictObject({ enabled: z.boolean().default(false), timeout_seconds: seconds.default(300) }).prefault({}),
+  retention_days: z.number().positive().optional(),
 });
 
 /** A tenant's config as it is written. */
@@ -174,4 +201,5 @@ export type AgentConfig = z.output<typeof agent>;
 export type LlmConfig = z.output<typeof llm>;
 export type McpServerConfig = z.output<typeof mcpServer>;
 export type ToolConfig = z.output<typeof tool>;
+export type GuardrailConfig = z.output<typeof guardrail>;
 export type ParameterConfig = z.output<typeof parameter>;

@@ -3,6 +3,7 @@ import { isRecord } from '../../../shared/json.js';
 import { type TenantConfig, tenantConfigSchema } from '../config.js';
 import { configJsonSchema } from '../json-schema.js';
 import { type Finding, Findings, type Path, toProblem } from './findings.js';
+import { checkGuardrails } from './guardrails.js';
 import { schemaFromParameters, translateOrchid } from './orchid.js';
 import { checkReferences, type Registered } from './references.js';
 import { reportShape } from './shape.js';
@@ -36,6 +37,7 @@ export function checkConfig(
   translateOrchid(copied, findings);
   const document = tidy(copied, JSON_SCHEMA, [], { findings, spelling });
   checkReferences(document, registered, findings);
+  checkGuardrails(document, registered.guardrails, findings);
   checkValues(document, registered.providers, findings);
   const { data: config, error } = tenantConfigSchema.safeParse(document);
   reportShape(error?.issues ?? [], document, findings);

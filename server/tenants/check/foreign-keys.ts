@@ -69,7 +69,7 @@ export function judgeForeignKey(at: Path, value: unknown, { known, deeper }: Sur
     findings.error(at, `unknown key ${quote(key)}. Did you mean ${quote(meant)}?`);
   } else if (deeper.has(key)) {
     findings.error(at, `${quote(key)} does not belong here. Did you mean ${quote(deeper.get(key) ?? key)}?`);
-  } else if (!SAFETY_RULES.test(key.replace(/([a-z])([A-Z])/g, '$1_$2'))) {
+  } else if (!isSafetyRule(at)) {
     findings.warn(at, `unknown key ${quote(key)} is ignored. The keys here are: ${known.join(', ')}.`);
   } else if (!asksNothing(value)) {
     findings.error(
@@ -77,6 +77,12 @@ export function judgeForeignKey(at: Path, value: unknown, { known, deeper }: Sur
       `${quote(key)} looks like a safety rule, and Foyer cannot enforce it here. Remove it if you accept running without it.`,
     );
   }
+}
+
+/** Whatever stands inside a guardrail, or among a server's `auth`, is part of a rule too. */
+function isSafetyRule(at: Path): boolean {
+  const key = String(at.at(-1)).replace(/([a-z])([A-Z])/g, '$1_$2');
+  return SAFETY_RULES.test(key) || /^(agents\.[^.]+\.)?(guardrails|mcp_servers\.\d+\.auth)\./.test(at.join('.'));
 }
 
 function asksNothing(value: unknown): boolean {

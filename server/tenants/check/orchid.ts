@@ -1,6 +1,7 @@
 import { isRecord, type JsonObject } from '../../../shared/json.js';
 import type { ParameterConfig } from '../config.js';
 import { type Findings, members, valueAt } from './findings.js';
+import { guardrailsIn } from './guardrails.js';
 
 const JSON_TYPES: Record<string, string> = {
   str: 'string',
@@ -44,6 +45,7 @@ export function translateOrchid(document: unknown, findings: Findings): void {
     }
   }
 
+  for (const [, rule] of guardrailsIn(document)) if (rule.fail_action === 'log') rule.fail_action = 'warn';
   // Orchid writes 0 for "not set".
   for (const entry of settings) if (entry.rag_ttl === 0 || entry.rag_ttl === '0') delete entry.rag_ttl;
 }

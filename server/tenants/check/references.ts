@@ -10,6 +10,7 @@ export interface Registered {
   tools: string[];
   agents: string[];
   strategies: string[];
+  guardrails: string[];
   providers: string[];
 }
 

@@ -7,6 +7,7 @@ const registered = {
   tools: ['refund', 'get_stats'],
   agents: ['SupportAgent'],
   strategies: ['priority'],
+  guardrails: ['no_rivals'],
   providers: ['anthropic', 'openai', 'offline'],
 };
 const check = (config) => {
@@ -69,7 +70,15 @@ test.each([
   [{ origins: ['htps://acme.com'] }, 'is not an origin'],
   [agent({ allowed_roles: ['admin'] }), 'looks like a safety rule'],
   [agent({ requires_approval: true }), 'looks like a safety rule'],
-  [{ guardrails: { input: [{ type: 'prompt_injection', fail_action: 'block' }] } }, 'guardrails'],
+  [
+    { guardrails: { input: [{ type: 'prompt_injection', fail_action: 'block' }] } },
+    'Foyer cannot enforce the guardrail "prompt_injection"',
+  ],
+  [agent({ guardrails: { output: [{ type: 'no_rival' }] } }), 'Did you mean "no_rivals"?'],
+  [{ guardrails: { input: [{ type: 'max_length' }] } }, 'input.0.config.max_characters: "max_characters" is missing'],
+  [{ guardrails: { input: [{ type: 'pii_detection', config: { entities: ['passport'] } }] } }, 'cannot be "passport"'],
+  [{ guardrails: { input: [{ type: 'pii_detection', config: { patterns: ['x'] } }] } }, 'looks like a safety rule'],
+  [{ guardrails: { tool_calls: [{ type: 'no_rivals' }] } }, 'looks like a safety rule'],
   [JSON.parse('{"agents": {"__proto__": {"description": "x"}}}'), '"__proto__" cannot be used as a name'],
   ['agents: {}', ': the config must be a map of keys and values, but is text.'],
 ])('refuses %j', (config, message) => {
@@ -100,7 +109,7 @@ test("reads Orchid's forms, names each key that it ignores, and changes nothing 
   const input = {
     version: '1',
     defaults: { rag: { rag_ttl: 0, retrieval: { strategy: 'hyde' } } },
-    guardrails: { input: [] },
+    guardrails: { input: [{ type: 'max_length', fail_action: 'log', config: { max_characters: '50' } }] },
     events: { enabled: true },
     tools: {
       stats: { class: 'app.tools.GetStatsTool' },
@@ -121,6 +130,9 @@ test("reads Orchid's forms, names each key that it ignores, and changes nothing 
   expect(errors).toEqual([]);
   expect(input).toEqual(before);
   expect(config.agents.a).toMatchObject({ class: 'SupportAgent', mcp_servers: [{ tools: '*' }] });
+  expect(config.guardrails.input).toEqual([
+    { type: 'max_length', fail_action: 'warn', config: { max_characters: 50 } },
+  ]);
   expect(config.tools).toEqual({
     stats: { handler: 'get_stats' },
     pay_back: {

@@ -5,7 +5,13 @@ import { appearanceOf } from '../../../server/tenants/appearance.js';
 import { Tenants } from '../../../server/tenants/tenants.js';
 import { testDb } from '../../support/database.js';
 
-const registered = () => ({ tools: ['refund'], agents: [], strategies: [], providers: ['anthropic', 'openai'] });
+const registered = () => ({
+  tools: ['refund'],
+  agents: [],
+  strategies: [],
+  guardrails: [],
+  providers: ['anthropic', 'openai'],
+});
 const named = (assistant_name) => ({ supervisor: { assistant_name } });
 const open = (keyring = new Keyring('one'), db = database.db) =>
   Tenants.open({ db, keyring, log: pino({ level: 'silent' }), registered });
