@@ -47,6 +47,7 @@ export async function startDemo({ dataDir, port, say }: DemoOptions): Promise<De
     const shop = openShop(join(dataDir, 'shop', 'orders.json'));
     foyer = await createFoyer({
       dataDir: join(dataDir, 'foyer'),
+      secret: process.env.FOYER_SECRET,
       publicUrl: foyerUrl,
       tools: [...orderTools(shop), ...productTools(shopUrl)],
       allowHosts: ['127.0.0.1'],
