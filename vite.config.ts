@@ -2,6 +2,7 @@ import { fileURLToPath } from 'node:url';
 import { build, defineConfig, type Plugin } from 'vite';
 import { asciiOnly, privateLit, stableEntries, tightTemplates } from './widget/build/plugins.js';
 import { precompress } from './widget/build/precompress.js';
+import { textOnlySocket } from './widget/build/text-only-socket.js';
 import { locales } from './widget/locales/locales.js';
 
 const root = fileURLToPath(new URL('.', import.meta.url));
@@ -34,15 +35,18 @@ function loader(): Plugin {
 
 export default defineConfig({
   root,
+  base: './',
   publicDir: false,
-  plugins: [tightTemplates(), privateLit(), stableEntries(), precompress(), loader()],
+  plugins: [tightTemplates(), privateLit(), textOnlySocket(), stableEntries(), precompress(), loader()],
   build: {
     target,
     outDir: 'dist/browser',
     reportCompressedSize: false,
-    lib: { entry: { chat: 'widget/chat/index.ts' }, formats: ['es'] },
+    modulePreload: false,
     rolldownOptions: {
-      output: { entryFileNames: 'widget/[name]-[hash].js', chunkFileNames: 'widget/[name]-[hash].js', minify: true },
+      input: { chat: 'widget/chat/index.ts' },
+      preserveEntrySignatures: 'strict',
+      output: { entryFileNames: 'widget/[name]-[hash].js', chunkFileNames: 'widget/[name]-[hash].js' },
     },
   },
 });

@@ -13,6 +13,7 @@ export function privateLit(): Plugin {
       return code
         .replaceAll('globalThis', realm)
         .replace('Symbol.metadata??=Symbol("metadata"),', '')
+        .replace('this[Symbol.metadata]', 'null')
         .replace('createPolicy("lit-html"', 'createPolicy("foyer"');
     },
   };

@@ -1,6 +1,7 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import type { FormField } from '../../shared/cards.js';
 import type { Json, JsonObject } from '../../shared/json.js';
+import { icon } from '../chat/icons.js';
 import type { View } from '../chat/view.js';
 
 const INPUT_TYPES: Record<string, string> = {
@@ -43,7 +44,7 @@ function control(field: FormField, name: string, invalid: boolean, { t, reword }
     return html`<select name=${name} ?required=${required} aria-invalid=${invalid}>
       <option value="">${t('choose')}</option>
       ${options.map((option, at) => html`<option value=${at} ?selected=${option.value === value}>${reword(option.label)}</option>`)}
-    </select>`;
+    </select>${icon('chevron')}`;
   }
   if (type === 'list' || type === 'json') {
     const text = type === 'list' && Array.isArray(value) ? value.join('\n') : (JSON.stringify(value, null, 2) ?? '');

@@ -9,7 +9,7 @@ import { iconButton } from './icons.js';
 export class FloatingChat extends FoyerChat {
   shell: Shell | undefined;
   #open: boolean | undefined;
-  #everOpen: boolean = false;
+  #everOpen = false;
   #shown = '';
   #opener: Element | null = null;
   #listening: AbortController | undefined;

@@ -3,6 +3,8 @@ import type { Chat } from '../client/chat.js';
 import { Stored } from './storage.js';
 
 const HOUR_MS = 3_600_000;
+const BLANK_BROWSER = { anonymousToken: '', user: '', seenIn: '', seen: 0, listenUntil: 0 };
+const BLANK_TAB = { open: false, expanded: false, user: '' };
 const BLANK_DESK = { conversationId: '', started: false, draft: '', outbox: '' };
 
 export type Desk = Stored<typeof BLANK_DESK>;
@@ -10,16 +12,15 @@ export type Desk = Stored<typeof BLANK_DESK>;
 /** What the widget keeps between pages. A signed token is never part of it. */
 export class Memory {
   /** Shared by every tab. `listenUntil` is how long a closed widget still connects, to count replies. */
-  readonly browser;
-  readonly tab;
+  readonly browser: Stored<typeof BLANK_BROWSER>;
+  readonly tab: Stored<typeof BLANK_TAB>;
   // A page often starts anonymous and identifies its user a moment later, so each has a desk of their own.
   readonly visitorDesk: Desk;
   readonly userDesk: Desk;
 
   constructor(key: string) {
-    const browser = { anonymousToken: '', user: '', seenIn: '', seen: 0, listenUntil: 0 };
-    this.browser = new Stored('localStorage', key, browser);
-    this.tab = new Stored('sessionStorage', key, { open: false, expanded: false, user: '' });
+    this.browser = new Stored('localStorage', key, BLANK_BROWSER);
+    this.tab = new Stored('sessionStorage', key, BLANK_TAB);
     this.visitorDesk = new Stored('sessionStorage', `${key}:visitor`, BLANK_DESK);
     this.userDesk = new Stored('sessionStorage', `${key}:user`, BLANK_DESK);
   }

@@ -26,7 +26,7 @@ export class MessageView extends Piece {
           : html`<span class="unseen">${who}:</span>`
       }
       ${repeat(
-        parts,
+        [...parts.filter((part) => !closes(part)), ...parts.filter(closes)],
         ({ id }) => id,
         (part) => this.#part(part),
       )}
@@ -82,6 +82,8 @@ export class MessageView extends Piece {
   }
 }
 
+/** These end a reply, whenever they arrived. */
+const closes = (part: Part): boolean => part.type === 'actions' || part.type === 'sources';
 const showsWork = (part: Part): boolean => part.type === 'activity' && part.status === 'running';
 const hasText = (part?: Part): boolean => part?.type === 'text' && part.text !== '';
 

@@ -83,7 +83,7 @@ const en = {
   notNow: 'Not now',
   runBy: 'Run by {publisher}',
   sendsTo: 'Your requests go to {host}',
-  riskRead: 'Views',
+  riskRead: 'Read only',
   riskWrite: 'Makes changes',
   connectLabel: 'Connect your account',
   connect: 'Sign in to {provider}',

@@ -65,6 +65,8 @@ export const controlStyles = css`
     resize: vertical;
   }
   .field > [aria-invalid="true"] { border-color: var(--red); outline-color: var(--red); }
+  .field > select { padding-inline-end: 32px; appearance: none; }
+  select + .icon { justify-self: end; margin: -34px 11px 0; pointer-events: none; }
   .tick { display: flex; gap: 9px; min-height: 24px; cursor: pointer; }
   .tick input { flex: none; width: 17px; height: 17px; margin-top: 2px; accent-color: var(--accent); }
   .tick .field { gap: 0; }
@@ -81,9 +83,10 @@ export const controlStyles = css`
   .note p { flex: 1; color: var(--text); }
   .note b { display: block; }
   .danger, .problem, .hint.problem { color: var(--red); }
-  .warning { color: var(--amber); }
+  .warning { background: color-mix(in srgb, #f5a300 13%, var(--bg)); color: var(--amber); }
   .good { color: var(--green); }
-  .danger, .warning, .badge.good { background: color-mix(in srgb, currentColor 10%, var(--bg)); }
+  .danger { background: color-mix(in srgb, #f0392b 9%, var(--bg)); }
+  .badge.good { background: color-mix(in srgb, #12b76a 13%, var(--bg)); }
 
   .blank { display: grid; flex: 1; gap: 6px; place-content: center; justify-items: center; padding: 32px; text-align: center; }
   .blank .tile { width: 52px; height: 52px; margin-bottom: 8px; border-radius: 50%; }

@@ -3,6 +3,8 @@ import { css } from 'lit';
 export const panelStyles = css`
   .panel { position: relative; height: 100%; overflow: hidden; border: 1px solid var(--line); border-radius: var(--radius); background: var(--bg); }
   .floating {
+    --top: 0px;
+    --height: 100%;
     --x: var(--foyer-offset-x, 20px);
     --y: calc(var(--foyer-offset-y, 20px) + 70px);
     position: fixed;
@@ -26,17 +28,15 @@ export const panelStyles = css`
   .closed { visibility: hidden; opacity: 0; scale: 0.92; transition: opacity 0.15s, scale 0.15s, visibility 0.15s; animation: none; }
   @media (max-width: 520px), (max-height: 480px) {
     .floating {
-      inset: var(--top, 0) 0 auto;
+      inset: var(--top) 0 auto;
       width: auto;
       max-width: none;
-      height: var(--height, 100%);
+      height: var(--height);
       max-height: none;
       padding: env(safe-area-inset-top) env(safe-area-inset-right) env(safe-area-inset-bottom) env(safe-area-inset-left);
       border: 0;
       border-radius: 0;
       transition-property: opacity, scale;
-      --top: 0px;
-      --height: 100%;
     }
     .b-expand, .b-collapse { display: none; }
   }
@@ -64,7 +64,7 @@ export const panelStyles = css`
 
   .scroller, .page { flex: 1; overflow: hidden auto; overflow-anchor: none; }
   .floating :is(.scroller, .page) { overscroll-behavior: contain; }
-  .thread { position: relative; display: flex; flex-direction: column; gap: 14px; max-width: 760px; min-height: 100%; margin: auto; padding: 16px 18px 12px; }
+  .thread { position: relative; display: flex; flex-direction: column; gap: 14px; max-width: 760px; min-height: 100%; margin: auto; padding: 16px 16px 12px; }
   .thread > * { flex: none; }
   .empty { background: radial-gradient(130% 60% at 50% 0, var(--tint), transparent); }
   .older { align-self: center; }
@@ -81,7 +81,7 @@ export const panelStyles = css`
   .starters button:hover, .entries li:hover { background: var(--soft); }
   .starters .icon { width: 16px; color: var(--muted); }
 
-  foyer-composer { width: 100%; max-width: 760px; margin: 0 auto; padding: 2px 14px 14px; }
+  foyer-composer { width: 100%; max-width: 760px; margin: 0 auto; padding: 2px 16px 16px; }
   .hint { padding: 4px 8px 6px; color: var(--muted); font-size: 12px; text-align: center; }
   .hint:empty { display: none; }
   .composer { display: flex; flex-wrap: wrap; align-items: end; padding: 7px; border: 1px solid color-mix(in srgb, var(--text) 20%, var(--bg)); border-radius: calc(var(--radius) * 1.25); box-shadow: 0 1px 4px #0000000a; transition: border-color 0.15s, box-shadow 0.15s; }
@@ -100,7 +100,7 @@ export const panelStyles = css`
   .uploads bdi { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
   .uploads .tool { width: 24px; height: 24px; }
   .uploads .icon { width: 15px; }
-  .toast { margin: 4px 14px 8px; padding-block: 4px; padding-inline-end: 4px; animation: rise 0.2s; }
+  .toast { margin: 4px 16px 8px; padding-block: 4px; padding-inline-end: 4px; animation: rise 0.2s; }
   .drop { position: absolute; inset: 10px; display: flex; gap: 8px; align-items: center; justify-content: center; border: 2px dashed var(--toned); border-radius: var(--inner); background: var(--tint); color: var(--toned); font-weight: 600; opacity: 0.96; pointer-events: none; }
 
   .page { padding: 10px; animation: rise 0.2s; }
