@@ -89,6 +89,8 @@ export interface ServerEvents {
   change: (change: Change) => void;
   draft: (draft: Draft) => void;
   delta: (delta: Delta) => void;
+  /** The conversation has reached this number by a change that was not sent here: ask for the rest. */
+  behind: (event: { conversationId: string; seq: number }) => void;
   deleted: (event: { conversationId: string }) => void;
   'connect:failed': (failure: ConnectFailure) => void;
   /** Why the server is about to close this socket, or what was wrong with an event that asked for no reply. */

@@ -1,4 +1,4 @@
-import type { CardAnswer } from '../../shared/cards.js';
+import type { CardAnswer, Preview } from '../../shared/cards.js';
 import type { Json, JsonObject, JsonSchema } from '../../shared/json.js';
 import type { AgentContract, AgentContractAuth, AgentContractTool, Finding } from './contract.js';
 
@@ -40,6 +40,9 @@ export interface ToolCall {
   /** Already checked against the tool's input schema. */
   arguments: JsonObject;
   credential?: Credential;
+  conversationId?: string;
+  /** What the customer saw on the confirm card. */
+  preview?: Preview;
   /** Tenant, user and contract in one opaque string. A protocol session is never shared between two of these. */
   sessionKey: string;
   /** The same for every attempt at one action. */

@@ -33,6 +33,7 @@ export class Follower {
         return draft.message.seq <= this.transcript.seq;
       }),
     );
+    link.socket.on('behind', (event) => this.#receive(event, () => event.seq <= this.transcript.seq));
     link.socket.on('deleted', ({ conversationId }) => {
       if (conversationId === this.conversationId) this.follow({ fresh: true });
     });

@@ -1,0 +1,237 @@
+import type { AsyncLocalStorage } from 'node:async_hooks';
+import { FoyerError } from '../../shared/errors.js';
+import type { JsonObject } from '../../shared/json.js';
+import type { PageContext } from '../../shared/requests.js';
+import type { AccessStages } from '../gateway/access-stages.js';
+import type { GatewayServices } from '../gateway/dispatch.js';
+import { type CallRequest, Gateway } from '../gateway/gateway.js';
+import type { CallResult } from '../gateway/grant.js';
+import { resultText } from '../gateway/result-text.js';
+import type { User } from '../identity/user.js';
+import { fingerprint } from '../journal/fingerprint.js';
+import type { Scope } from '../journal/scope.js';
+import type { Knowledge } from '../knowledge/knowledge.js';
+import {
+  type AgentOutput,
+  type ModelMessage,
+  type ModelReply,
+  type ModelTool,
+  type NumberedPassage,
+  OFFLINE_MODEL,
+  type PastCall,
+} from '../models/model.js';
+import type { AgentModelRequest, AgentTurn } from './agent-turn.js';
+import type { Code } from './code.js';
+import type { ModelAsk } from './early-call.js';
+import { hasKnowledge, type Passages, search } from './passages.js';
+import { historyMessages, recentCalls, turnNotes } from './prompts.js';
+import { SkillRun } from './skill-run.js';
+import type { Member } from './team.js';
+import type { TurnFacts } from './turn-facts.js';
+import type { ModelServices, TurnModel } from './turn-model.js';
+
+const KNOWLEDGE_TIMEOUT_MS = 30_000;
+
+export interface AgentServices extends ModelServices, GatewayServices {
+  access: AccessStages;
+  knowledge: Pick<Knowledge, 'retrieve' | 'remember'>;
+  code: Code;
+  /** Holds the name of the custom step whose work is running. */
+  insideStep: AsyncLocalStorage<string>;
+}
+
+export interface Assignment {
+  member: Member;
+  query: string;
+  earlier: AgentOutput[];
+  /** Its text goes straight to the customer. */
+  visible: boolean;
+  /** How many agents have delegated to reach this one. */
+  depth: number;
+}
+
+/** What the agents of one turn share. */
+export interface Workplace {
+  services: AgentServices;
+  facts: TurnFacts;
+  model: TurnModel;
+  passages: Passages;
+  delegate(scope: Scope, agent: string, assignment: Omit<Assignment, 'member'>): Promise<AgentOutput>;
+}
+
+/** The `AgentTurn` that an agent is handed: each method takes the next position in the agent's scope. */
+export class AgentRun implements AgentTurn {
+  readonly tenant: string;
+  readonly user: User;
+  readonly conversationId: string;
+  readonly query: string;
+  readonly message: string;
+  readonly context: PageContext | undefined;
+  readonly history: AgentTurn['history'];
+  readonly pastCalls: PastCall[];
+  readonly earlier: AgentOutput[];
+  readonly tools: ModelTool[];
+  /** The last text that the customer has seen from this run. */
+  said = '';
+  readonly #place: Workplace;
+  readonly #scope: Scope;
+  readonly #assignment: Assignment;
+  readonly #gateway: Gateway;
+
+  constructor(place: Workplace, scope: Scope, assignment: Assignment) {
+    const { services, facts } = place;
+    const { caller, conversationId, input, history, notes, ledger, log, config } = facts;
+    const { member } = assignment;
+    this.#place = place;
+    this.#scope = scope;
+    this.#assignment = assignment;
+    this.tenant = caller.tenant;
+    this.user = structuredClone(caller.user);
+    this.conversationId = conversationId;
+    this.query = assignment.query;
+    this.message = input.text;
+    this.context = input.context;
+    this.history = { summary: history.summary, messages: [...history.messages] };
+    this.pastCalls = recentCalls(history.calls.filter(({ agent }) => agent === member.name));
+    this.earlier = assignment.earlier;
+    this.tools = member.tools;
+    this.#gateway = new Gateway(services, services.access, {
+      ...{ turnId: facts.id, caller, conversationId, agent: member.name, grants: member.grants, notes, ledger, log },
+      timeoutMs: config.limits.tool_timeout_seconds * 1000,
+      drawByShape: (member.config.llm.model ?? services.models.defaultModel(facts.providers)) === OFFLINE_MODEL,
+    });
+  }
+
+  messages(passages?: NumberedPassage[]): ModelMessage[] {
+    const { query, pastCalls, earlier } = this;
+    const notes = turnNotes(this.#place.facts, { query, pastCalls, earlier, passages });
+    return [...historyMessages(this.history), { role: 'user', text: notes }, { role: 'user', text: query }];
+  }
+
+  /** A request as it goes to the model, with this agent's defaults filled in. */
+  toAsk({ purpose = { kind: 'custom' }, system, messages, tools, schema }: AgentModelRequest): ModelAsk {
+    const { member } = this.#assignment;
+    return {
+      request: { purpose, system: system ?? member.system, messages: messages ?? this.messages(), tools, schema },
+      llm: member.config.llm,
+    };
+  }
+
+  async model(request: AgentModelRequest = {}): Promise<ModelReply> {
+    const stream = request.stream && this.#assignment.visible;
+    const reply = await this.#place.model.ask(this.#next('model'), this.toAsk(request), { stream });
+    if (stream) this.said = reply.text;
+    return structuredClone(reply);
+  }
+
+  callTool(name: string, args: JsonObject = {}, { askUser }: { askUser?: boolean } = {}): Promise<CallResult> {
+    return this.#call({ tool: name, arguments: args, askUser });
+  }
+
+  async runSkill(name: string): Promise<CallResult[]> {
+    const { member, depth } = this.#assignment;
+    const { services, facts } = this.#place;
+    const { skills, mcp_servers } = member.config;
+    const skill = Object.hasOwn(skills, name) ? skills[name] : undefined;
+    if (!skill)
+      throw new FoyerError(
+        'not_found',
+        `Agent "${member.name}" has no skill "${name}". It has: ${Object.keys(skills).join(', ')}.`,
+      );
+    return new SkillRun({
+      turn: this,
+      grants: member.grants,
+      strategyOf: (server) =>
+        services.code.strategy(mcp_servers.find((entry) => entry.name === server)?.tool_call_strategy, facts.log),
+      call: (tool, args) => this.#call({ tool, arguments: args, askUser: true, fromSkill: true }),
+      delegate: (agent, instruction, results) => {
+        const earlier = results.map((result) => ({ agent: result.tool, text: resultText(result) }));
+        const query = [instruction, this.message].filter(Boolean).join('\n\n');
+        return this.#place.delegate(this.#next('delegate'), agent, {
+          query,
+          earlier,
+          visible: false,
+          depth: depth + 1,
+        });
+      },
+    }).run(skill.steps);
+  }
+
+  async retrieve(query = this.query, options: { namespace?: string } = {}): Promise<NumberedPassage[] | undefined> {
+    const { services, facts, passages } = this.#place;
+    const { config } = this.#assignment.member;
+    const rag = { ...config.rag, namespace: options.namespace ?? config.rag.namespace };
+    if (!hasKnowledge(config, facts, rag.namespace)) return undefined;
+    const step = { kind: 'read', label: 'Knowledge', timeoutMs: KNOWLEDGE_TIMEOUT_MS } as const;
+    return passages.number(
+      await this.#next('retrieve').step(step, ({ signal }) =>
+        search(services.knowledge, facts, { query, rag, signal }),
+      ),
+    );
+  }
+
+  async step<Value>(
+    name: string,
+    work: (signal: AbortSignal) => Value | Promise<Value>,
+    options: { timeoutSeconds?: number } = {},
+  ): Promise<Value> {
+    const { services, facts } = this.#place;
+    const timeoutMs = (options.timeoutSeconds ?? facts.config.limits.tool_timeout_seconds) * 1000;
+    const value = await this.#next(`step:${name}`).step(
+      { kind: 'custom', label: name, timeoutMs },
+      async ({ signal }) => {
+        const json = JSON.stringify(await services.insideStep.run(name, () => work(signal)));
+        return json === undefined ? undefined : JSON.parse(json);
+      },
+    );
+    return structuredClone(value);
+  }
+
+  async #call(request: CallRequest): Promise<CallResult> {
+    const scope = this.#next('call');
+    // Copies both ways, so that an agent's later changes to these objects reach neither a card nor the journal.
+    const result = await this.#gateway.call(scope, {
+      ...request,
+      arguments: JSON.parse(JSON.stringify(request.arguments)),
+    });
+    const { grants, config } = this.#assignment.member;
+    const tool = grants.find(({ name }) => name === request.tool)?.tool;
+    if (tool?.inject_to_rag && result.outcome === 'done') {
+      const { tenant, user, conversationId } = this;
+      const document = {
+        id: fingerprint([result.tool, result.arguments]),
+        title: tool.title,
+        text: resultText(result),
+      };
+      const remember = (): Promise<unknown> =>
+        this.#place.services.knowledge.remember({
+          tenant,
+          userId: user.id,
+          conversationId,
+          ...document,
+          ttlSeconds: tool.rag_ttl ?? config.rag.rag_ttl,
+        });
+      await scope
+        .at('remember')
+        .step({ kind: 'check', timeoutMs: KNOWLEDGE_TIMEOUT_MS }, () =>
+          remember().then(
+            () => null,
+            (error: unknown) => this.#place.facts.log.warn({ err: error }, 'A result was not written to knowledge'),
+          ),
+        )
+        .catch(() => {});
+    }
+    return structuredClone(result);
+  }
+
+  #next(name: string): Scope {
+    const outer = this.#place.services.insideStep.getStore();
+    if (outer !== undefined) {
+      throw new FoyerError(
+        'invalid_request',
+        `turn.step("${outer}") uses the turn inside its work. Steps do not nest: move that call outside it.`,
+      );
+    }
+    return this.#scope.next(name);
+  }
+}

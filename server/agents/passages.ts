@@ -1,0 +1,81 @@
+import type { Source, SourcesPart } from '../../shared/messages.js';
+import { shorten } from '../../shared/words.js';
+import type { Knowledge } from '../knowledge/knowledge.js';
+import type { NumberedPassage } from '../models/model.js';
+import type { AgentConfig } from '../tenants/config.js';
+import { terms } from '../text/terms.js';
+import type { TurnFacts } from './turn-facts.js';
+
+const EXCERPT_CHARS = 240;
+const DEFAULT_K = 5;
+const DEFAULT_CONTEXT_CHARS = 6000;
+/** The share of an uncited answer's terms that a passage must hold to count as its source. */
+const MIN_OVERLAP = 0.4;
+
+export interface Found {
+  documentId: string;
+  title: string;
+  url?: string;
+  text: string;
+}
+
+/** With no namespace, an agent still reads what its customer has attached. */
+export function hasKnowledge({ rag }: AgentConfig, { history }: TurnFacts, namespace = rag.namespace): boolean {
+  return rag.enabled !== false && (namespace !== undefined || history.hasFiles === true);
+}
+
+export function search(
+  knowledge: Pick<Knowledge, 'retrieve'>,
+  { caller, conversationId, history }: TurnFacts,
+  { query, rag, signal }: { query: string; rag: AgentConfig['rag']; signal: AbortSignal },
+): Promise<Found[]> {
+  const earlier = history.messages
+    .filter(({ role }) => role === 'user')
+    .slice(-3)
+    .map(({ text }) => text);
+  const limits = { k: rag.k ?? DEFAULT_K, maxChars: rag.max_context_chars ?? DEFAULT_CONTEXT_CHARS };
+  return knowledge.retrieve({
+    tenant: caller.tenant,
+    userId: caller.user.id,
+    conversationId,
+    namespace: rag.namespace,
+    query,
+    earlier,
+    ...limits,
+    signal,
+  });
+}
+
+/** Everything that a turn has retrieved, under numbers that hold across its agents. */
+export class Passages {
+  readonly #found: Found[] = [];
+
+  number(found: Found[]): NumberedPassage[] {
+    return found.map((passage) => {
+      const known = this.#found.findIndex(
+        ({ documentId, text }) => documentId === passage.documentId && text === passage.text,
+      );
+      return { number: known >= 0 ? known + 1 : this.#found.push(passage), title: passage.title, text: passage.text };
+    });
+  }
+
+  /** The passages that `answer` cites or, if it cites none, plainly draws on. A number that was never retrieved is no source. */
+  sourcesOf(answer: string): SourcesPart | undefined {
+    if (this.#found.length === 0) return undefined;
+    const cited = [...answer.matchAll(/\[(\d{1,3}(?:, ?\d{1,3})*)\]/g)].flatMap((match) =>
+      (match[1] ?? '').split(',').map(Number),
+    );
+    const said = [...new Set(terms(answer))];
+    const isUsed = (text: string, number: number): boolean => {
+      if (cited.length > 0) return cited.includes(number);
+      const held = new Set(terms(text));
+      return said.filter((term) => held.has(term)).length > said.length * MIN_OVERLAP;
+    };
+    const sources = this.#found.flatMap(({ documentId, title, url, text }, index): Source[] =>
+      isUsed(text, index + 1)
+        ? [{ number: index + 1, documentId, title, url, excerpt: shorten(text, EXCERPT_CHARS) }]
+        : [],
+    );
+    return sources.length > 0 ? { type: 'sources', id: 'sources', sources } : undefined;
+  }
+}

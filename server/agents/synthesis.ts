@@ -1,0 +1,35 @@
+import type { Scope } from '../journal/scope.js';
+import type { AgentOutput } from '../models/model.js';
+import type { LlmConfig } from '../tenants/config.js';
+import { historyMessages, outputsNote } from './prompts.js';
+import type { TurnFacts } from './turn-facts.js';
+import type { TurnModel } from './turn-model.js';
+
+function synthesisPrompt(assistantName: string): string {
+  return `You are ${assistantName}, the assistant on a website. Findings for the customer's last message follow it.
+Write one brief answer from them, in the customer's language, in Markdown. Keep every fact, figure and [1]-style citation as it is,
+add none, and say plainly what could not be done or has an unknown outcome. Do not mention findings or agents.`;
+}
+
+/** One answer from several. If the call fails, the answers stand side by side, so no work is lost. */
+export async function synthesise(
+  { model, facts }: { model: TurnModel; facts: TurnFacts },
+  scope: Scope,
+  { query, outputs, llm, stream }: { query: string; outputs: AgentOutput[]; llm: LlmConfig; stream: boolean },
+): Promise<string> {
+  const { supervisor } = facts.config;
+  const request = {
+    purpose: { kind: 'synthesis', query, outputs } as const,
+    system: supervisor.synthesis_system_prompt ?? synthesisPrompt(supervisor.assistant_name),
+    messages: [
+      ...historyMessages(facts.history),
+      { role: 'user', text: query } as const,
+      { role: 'user', text: outputsNote(outputs) } as const,
+    ],
+  };
+  const reply = await model.ask(scope, { request, llm }, { stream }).catch(() => undefined);
+  if (reply?.text.trim()) return reply.text;
+  const text = outputs.flatMap((output) => (output.failed ? [] : [output.text])).join('\n\n');
+  if (stream) scope.reply.show({ type: 'text', id: scope.key, text });
+  return text;
+}

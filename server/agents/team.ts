@@ -1,0 +1,115 @@
+import { humanise } from '../../shared/words.js';
+import type { AgentContractTool, ApprovedContract } from '../contracts/contract.js';
+import type { Grant } from '../gateway/grant.js';
+import type { ModelTool } from '../models/model.js';
+import { type AgentConfig, type TenantConfig, tenantConfigSchema } from '../tenants/config.js';
+import { agentSystemPrompt } from './prompts.js';
+
+export const SKILL_PREFIX = 'skill_';
+
+/** An agent that the supervisor can pick, with the tools that it has been granted. */
+export interface Member {
+  name: string;
+  title: string;
+  /** With the tenant's `defaults` merged in. */
+  config: AgentConfig;
+  system: string;
+  grants: Grant[];
+  tools: ModelTool[];
+  /** Its skills, as they are offered to a model beside its tools. */
+  skills: ModelTool[];
+}
+
+export type Team = Map<string, Member>;
+
+type Found = Omit<Grant, 'name'>;
+
+/** A tenant's configured agents, then one agent for each approved contract. */
+export function assembleTeam(config: TenantConfig, local: ApprovedContract, contracts: ApprovedContract[]): Team {
+  const team: Team = new Map();
+  const join = (name: string, agent: AgentConfig, found: Found[]): void => {
+    team.set(name, memberOf(name, agent, nameGrants(found), config));
+  };
+  for (const [name, agent] of Object.entries(config.agents))
+    join(name, agent, grantedTo(name, agent, local, contracts));
+  for (const source of contracts.filter(({ configured }) => !configured)) {
+    const { agent_id, display_name, description, intents } = source.contract;
+    const { agents } = tenantConfigSchema.parse({
+      agents: { agent: { title: display_name, description: description || display_name, intents } },
+    });
+    if (agents.agent) join(team.has(agent_id) ? `${agent_id}-contract` : agent_id, agents.agent, toolsOf(source));
+  }
+  return team;
+}
+
+function memberOf(name: string, agent: AgentConfig, grants: Grant[], { defaults, supervisor }: TenantConfig): Member {
+  const tools = grants.flatMap(({ name, tool: { title, description, input_schema, intents, risk }, skillOnly }) =>
+    skillOnly ? [] : [{ name, title, description, input_schema, intents, risk }],
+  );
+  const skills = Object.entries(agent.skills).map(([skill, { description, intents, steps }]): ModelTool => {
+    const isRead = (step: (typeof steps)[number]): boolean =>
+      'tool' in step && grants.some(({ tool }) => tool.name === step.tool && tool.risk === 'read');
+    const heading = {
+      name: SKILL_PREFIX + skill,
+      title: humanise(skill),
+      description: description || humanise(skill),
+      intents,
+    };
+    return {
+      ...heading,
+      input_schema: { type: 'object', properties: {} },
+      risk: steps.every(isRead) ? 'read' : 'write',
+    };
+  });
+  const { embedding_model: _, ...rag } = defaults.rag;
+  return {
+    ...{ name, title: agent.title ?? humanise(name), grants, tools, skills },
+    config: { ...agent, llm: { ...defaults.llm, ...agent.llm }, rag: { ...rag, ...agent.rag } },
+    system: agentSystemPrompt(supervisor.assistant_name, agent.description, agent.prompt),
+  };
+}
+
+function grantedTo(name: string, agent: AgentConfig, local: ApprovedContract, contracts: ApprovedContract[]): Found[] {
+  const submitted = contracts.filter(({ configured }) => !configured);
+  const find = (reference: string): Found[] => {
+    const own = toolsOf(local).filter(({ tool }) => tool.name === reference);
+    if (own.length > 0) return own;
+    return submitted.flatMap((source) =>
+      toolsOf(source).filter(({ tool }) =>
+        [tool.name, '*'].some((suffix) => reference === `${source.contract.agent_id}.${suffix}`),
+      ),
+    );
+  };
+  const offered = [
+    ...agent.tools.flatMap(find),
+    ...contracts.filter(({ configured }) => configured?.agent === name).flatMap(toolsOf),
+  ];
+  const inSkills = Object.values(agent.skills).flatMap(({ steps }) =>
+    steps.flatMap((step) =>
+      'tool' in step && step.tool && (step.source ?? 'builtin') === 'builtin' ? find(step.tool) : [],
+    ),
+  );
+  const unique = new Map<AgentContractTool, Found>();
+  for (const found of [...offered, ...inSkills.map((found) => ({ ...found, skillOnly: true }))]) {
+    if (!unique.has(found.tool)) unique.set(found.tool, found);
+  }
+  return [...unique.values()];
+}
+
+function toolsOf(source: ApprovedContract): Found[] {
+  return source.contract.tools.filter(({ binding }) => !binding?.preview_only).map((tool) => ({ tool, source }));
+}
+
+/** A tool keeps its own name unless the agent has two of that name. Then the remote ones take their contract's as a prefix. */
+function nameGrants(found: Found[]): Grant[] {
+  const uses = new Map<string, number>();
+  for (const { tool } of found) uses.set(tool.name, (uses.get(tool.name) ?? 0) + 1);
+  return found.map((grant) => {
+    const { contract, configured } = grant.source;
+    const isPlain = uses.get(grant.tool.name) === 1 || contract.locator.type === 'local';
+    return {
+      ...grant,
+      name: isPlain ? grant.tool.name : `${configured?.server ?? contract.agent_id}.${grant.tool.name}`,
+    };
+  });
+}

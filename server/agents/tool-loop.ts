@@ -1,0 +1,96 @@
+import type { CallResult } from '../gateway/grant.js';
+import { resultText } from '../gateway/result-text.js';
+import { fingerprint } from '../journal/fingerprint.js';
+import type { ModelCall, ModelMessage, ModelTool, ModelToolResult, NumberedPassage } from '../models/model.js';
+import type { AgentModelRequest, AgentTurn } from './agent-turn.js';
+import { Planner } from './planner.js';
+import { SKILL_PREFIX } from './team.js';
+
+const MAX_SAME_CALLS = 2;
+
+/** The native tool-calling loop of one agent run. Its system prompt and tools stay the same from round to round. */
+export class ToolLoop {
+  /** Every call so far, for a summary if the loop ends with no answer. */
+  readonly results: CallResult[] = [];
+  readonly #turn: AgentTurn;
+  readonly #planner: Planner;
+  readonly #skills: ModelTool[];
+  readonly #opening: AgentModelRequest & { messages: ModelMessage[] };
+  readonly #rounds: ModelMessage[] = [];
+  readonly #made = new Map<string, number>();
+  #isGoingInCircles = false;
+
+  constructor(turn: AgentTurn, agent: string, skills: ModelTool[], passages: NumberedPassage[] | undefined) {
+    const { query, pastCalls, context } = turn;
+    this.#turn = turn;
+    this.#skills = skills;
+    this.#planner = new Planner(
+      turn.tools,
+      query,
+      pastCalls.map(({ tool }) => tool),
+    );
+    this.#opening = {
+      purpose: { kind: 'agent', agent, query, pastCalls, passages, timeZone: context?.timeZone },
+      messages: turn.messages(passages),
+      tools: [...this.#planner.offered, ...skills],
+      stream: true,
+    };
+  }
+
+  get request(): AgentModelRequest {
+    return { ...this.#opening, messages: [...this.#opening.messages, ...this.#rounds] };
+  }
+
+  /** Resolves to the model's answer, or to nothing if it met a limit first. */
+  async run(maxRounds: number): Promise<string | undefined> {
+    for (let round = 1; round <= maxRounds && !this.#isGoingInCircles; round++) {
+      const { text, calls, raw } = await this.#turn.model(this.request);
+      if (calls.length === 0) return text;
+      this.#rounds.push({ role: 'assistant', text, calls, raw }, { role: 'tool', results: await this.#makeAll(calls) });
+    }
+    return undefined;
+  }
+
+  /** Reads that stand next to each other run at once. Anything else waits for what the model put before it. */
+  async #makeAll(calls: ModelCall[]): Promise<ModelToolResult[]> {
+    const results: Promise<ModelToolResult>[] = [];
+    for (const call of calls.map((wrapped) => this.#planner.unwrap(wrapped))) {
+      const isRead = this.#turn.tools.some(({ name, risk }) => name === call.name && risk === 'read');
+      if (!isRead) await Promise.all(results);
+      results.push(this.#make(call));
+      if (!isRead) await Promise.all(results);
+    }
+    return Promise.all(results);
+  }
+
+  async #make(call: ModelCall): Promise<ModelToolResult> {
+    const { id: callId, name, arguments: args, malformed, askUser } = call;
+    const id = fingerprint([name, args]);
+    const count = (this.#made.get(id) ?? 0) + 1;
+    this.#made.set(id, count);
+    this.#isGoingInCircles ||= count > MAX_SAME_CALLS;
+    const unsent = malformed ?? (count > MAX_SAME_CALLS ? 'This very call has been made already.' : undefined);
+    if (unsent)
+      return {
+        callId,
+        outcome: 'invalid',
+        reason: unsent,
+        content: resultText({ outcome: 'invalid', reason: unsent }),
+      };
+
+    const found = this.#planner.find(call);
+    if (found) return { callId, outcome: 'done', content: resultText(found) };
+    const isSkill = this.#skills.some((skill) => skill.name === name);
+    const results = isSkill
+      ? await this.#turn.runSkill(name.slice(SKILL_PREFIX.length))
+      : [await this.#turn.callTool(name, args, { askUser })];
+    this.results.push(...results);
+    const { outcome = 'done', reason } = results.findLast((result) => result.outcome !== 'done') ?? {};
+    // "No" is an answer: the same card is not put to the customer again.
+    if (outcome === 'declined') this.#made.set(id, MAX_SAME_CALLS);
+    const content = results
+      .map((result) => (isSkill ? `${result.tool}: ${resultText(result)}` : resultText(result)))
+      .join('\n\n');
+    return { callId, outcome, reason, content: content || 'Done.' };
+  }
+}

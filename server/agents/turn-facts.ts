@@ -1,0 +1,22 @@
+import type { Logger } from 'pino';
+import type { ApprovedContract } from '../contracts/contract.js';
+import type { AgentCall, CallNotes, History, TurnInput } from '../conversations/conversation.js';
+import type { Caller } from '../identity/user.js';
+import type { TenantConfig } from '../tenants/config.js';
+
+/** What a turn runs on. Apart from `providers`, `ledger` and `log`, it is the same at every replay. */
+export interface TurnFacts {
+  id: string;
+  caller: Caller;
+  conversationId: string;
+  createdAt: string;
+  input: TurnInput;
+  history: History;
+  notes: CallNotes;
+  config: TenantConfig;
+  contracts: ApprovedContract[];
+  providers: TenantConfig['providers'];
+  /** What the turn gathers for later turns. */
+  ledger: { calls: AgentCall[]; agents: string[]; notes: CallNotes };
+  log: Logger;
+}

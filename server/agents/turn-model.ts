@@ -1,0 +1,128 @@
+import type { Files } from '../files/files.js';
+import type { Scope } from '../journal/scope.js';
+import { StepError } from '../journal/step-record.js';
+import type { ModelMessage, ModelReply, ModelStream, Usage } from '../models/model.js';
+import type { Models } from '../models/models.js';
+import { EarlyCall, type ModelAsk } from './early-call.js';
+import { tagged } from './prompts.js';
+import type { TurnFacts } from './turn-facts.js';
+
+const MODEL_TIMEOUT_MS = 10 * 60 * 1000;
+const CHARS_PER_TOKEN = 4;
+const MAX_ATTACHED_CHARS = 20_000;
+
+export interface ModelServices {
+  models: Pick<Models, 'generate' | 'defaultModel'>;
+  files: Pick<Files, 'forModel'>;
+  /** A guess was adopted, or was wrong and wasted these tokens. */
+  onGuess(tenant: string, wasted: Usage | undefined): void;
+}
+
+export interface AskOptions {
+  /** Show the text to the customer as it comes. */
+  stream?: boolean;
+  /** Throws if the reply is of no use. The step then fails, so a retry asks again. */
+  check?(reply: ModelReply): void;
+}
+
+/** A turn's model calls, each one a step. */
+export class TurnModel {
+  readonly #services: ModelServices;
+  readonly #facts: TurnFacts;
+  #early: EarlyCall | undefined;
+  #attachments: Promise<ModelMessage> | undefined;
+
+  constructor(services: ModelServices, facts: TurnFacts) {
+    this.#services = services;
+    this.#facts = facts;
+  }
+
+  /** `begin` runs only when the call is really made, and not on a replay. */
+  async ask(
+    scope: Scope,
+    ask: ModelAsk,
+    { stream, check }: AskOptions = {},
+    begin?: (signal: AbortSignal) => void,
+  ): Promise<ModelReply> {
+    const { reply: parts, key } = scope;
+    const label = ask.request.purpose.kind;
+    try {
+      const reply = await scope.step({ kind: 'model', label, timeoutMs: MODEL_TIMEOUT_MS }, async ({ signal }) => {
+        if (scope.count('model') > this.#facts.config.limits.max_model_calls_per_turn) {
+          throw new StepError('limit_reached', 'The turn has made all the model calls that it may.');
+        }
+        const onText = (text: string): void => {
+          if (!signal.aborted && text) parts.append(key, text);
+        };
+        const listener = stream ? { signal, onText, onReset: () => parts.remove(key) } : { signal };
+        const answering = this.#adopt(ask, listener) ?? this.#generate(ask, listener);
+        begin?.(signal);
+        const answer = await answering;
+        if (answer.stop === 'refusal') throw new StepError('model_refused', 'The model declined to answer.');
+        if (answer.stop === 'length' && !answer.text.trim())
+          throw new StepError('model_failed', 'The model ran out of tokens before it answered.');
+        check?.(answer);
+        return answer;
+      });
+      if (stream && reply.text.trim()) parts.show({ type: 'text', id: key, text: reply.text });
+      return reply;
+    } catch (error) {
+      parts.remove(key);
+      throw error;
+    }
+  }
+
+  /** Starts a call that the next `ask` is likely to want. */
+  guess(prepare: (signal: AbortSignal) => Promise<ModelAsk>): void {
+    this.#early = new EarlyCall(prepare, (ask, stream) => this.#generate(ask, stream));
+  }
+
+  dropGuess(): void {
+    const early = this.#early;
+    if (!early) return;
+    this.#early = undefined;
+    early.abort();
+    const estimate = (): Usage => ({
+      input: Math.ceil(early.size.input / CHARS_PER_TOKEN),
+      output: Math.ceil(early.size.output / CHARS_PER_TOKEN),
+    });
+    void early.reply
+      .then(({ usage }) => usage, estimate)
+      .then((wasted) => this.#services.onGuess(this.#facts.caller.tenant, wasted));
+  }
+
+  #adopt(ask: ModelAsk, stream: ModelStream): Promise<ModelReply> | undefined {
+    const adopted = this.#early?.adopt(ask, stream);
+    if (!adopted) {
+      this.dropGuess();
+      return undefined;
+    }
+    this.#early = undefined;
+    this.#services.onGuess(this.#facts.caller.tenant, undefined);
+    return adopted;
+  }
+
+  async #generate({ request, llm }: ModelAsk, stream: ModelStream): Promise<ModelReply> {
+    const { input, providers } = this.#facts;
+    const wantsFiles = input.files.length > 0 && ['agent', 'summarise', 'custom'].includes(request.purpose.kind);
+    const at = request.messages.findLastIndex(({ role }) => role === 'user');
+    const messages = wantsFiles
+      ? request.messages.toSpliced(Math.max(at, 0), 0, await this.#attached())
+      : request.messages;
+    return this.#services.models.generate({ ...request, messages }, { llm, providers }, stream);
+  }
+
+  /** Read inside the step and never journaled: a file does not change, and an image is large. */
+  #attached(): Promise<ModelMessage> {
+    const { caller, conversationId, input } = this.#facts;
+    this.#attachments ??= this.#services.files
+      .forModel(caller.tenant, conversationId, input.files)
+      .then(({ images, texts }) => {
+        const each = texts.map(({ name, text }) =>
+          tagged('attachment', `${name}\n${text.slice(0, MAX_ATTACHED_CHARS / texts.length)}`),
+        );
+        return { role: 'user', text: ['The customer attached these files.', ...each].join('\n'), images };
+      });
+    return this.#attachments;
+  }
+}

@@ -1,0 +1,119 @@
+import { type Collection, type Db, MongoBulkWriteError } from 'mongodb';
+import { type Message, textOf } from '../../shared/messages.js';
+import type { AgentCall, Conversation, TurnRecord } from './conversation.js';
+
+const DUPLICATE_KEY = 11000;
+
+/** Messages, calls and turns are JSON text: their keys come from tools, and BSON gives some keys a meaning. */
+export interface ArchivedMessage {
+  _id: string;
+  tenant: string;
+  conversationId: string;
+  position: number;
+  seq: number;
+  role: Message['role'];
+  createdAt: Date;
+  text: string;
+  rating: 'up' | 'down' | null;
+  message: string;
+  /** On a reply: its turn's agents and calls, and the whole turn with its journal. */
+  agents?: string[];
+  calls?: string;
+  turn?: string;
+}
+
+export interface HistoryEntry {
+  message: Message;
+  agents: string[];
+  calls: AgentCall[];
+}
+
+/** Settled messages. It only ever takes in states that their conversation has committed, and keeps the latest. */
+export class Archive {
+  readonly collection: Collection<ArchivedMessage>;
+
+  private constructor(db: Db) {
+    this.collection = db.collection('messages');
+  }
+
+  static async open(db: Db): Promise<Archive> {
+    const archive = new Archive(db);
+    await archive.collection.createIndexes([
+      { key: { conversationId: 1, position: 1 } },
+      { key: { conversationId: 1, seq: 1 } },
+    ]);
+    return archive;
+  }
+
+  async put(conversation: Conversation, messages: Message[]): Promise<void> {
+    const writes = messages.map((message) => {
+      const turn = conversation.turns.find(({ id }) => id === message.id);
+      const { position, seq, role } = message;
+      const $set: Omit<ArchivedMessage, '_id'> = {
+        ...{ tenant: conversation.tenant, conversationId: conversation.id, position, seq, role },
+        createdAt: new Date(message.createdAt),
+        text: textOf(message),
+        rating: message.feedback?.rating ?? null,
+        message: JSON.stringify(message),
+        ...(turn && { agents: turn.agents, calls: JSON.stringify(turn.calls), turn: JSON.stringify(turn) }),
+      };
+      return {
+        updateOne: {
+          filter: { _id: keyOf(conversation.id, message.id), seq: { $lt: seq } },
+          update: { $set },
+          upsert: true,
+        },
+      };
+    });
+    try {
+      await this.collection.bulkWrite(writes, { ordered: false });
+    } catch (error) {
+      // The upsert collides exactly when this version, or a later one, is there already.
+      const failures =
+        error instanceof MongoBulkWriteError && !error.result.getWriteConcernError() ? [error.writeErrors].flat() : [];
+      if (failures.length === 0 || failures.some(({ code }) => code !== DUPLICATE_KEY)) throw error;
+    }
+  }
+
+  async find(conversationId: string, messageId: string): Promise<Message | undefined> {
+    const found = await this.collection.findOne(
+      { _id: keyOf(conversationId, messageId) },
+      { projection: { message: 1 } },
+    );
+    return found ? JSON.parse(found.message) : undefined;
+  }
+
+  async turn(conversationId: string, replyId: string): Promise<TurnRecord | undefined> {
+    const found = await this.collection.findOne({ _id: keyOf(conversationId, replyId) }, { projection: { turn: 1 } });
+    return found?.turn ? JSON.parse(found.turn) : undefined;
+  }
+
+  /** The last `limit` messages before a position, the newest first. */
+  async before(conversationId: string, position: number, limit: number): Promise<Message[]> {
+    const query = this.collection.find({ conversationId, position: { $lt: position } }, { projection: { message: 1 } });
+    return (await query.sort({ position: -1 }).limit(limit).toArray()).map(({ message }) => JSON.parse(message));
+  }
+
+  async changedSince(conversationId: string, seq: number, limit: number): Promise<Message[]> {
+    const query = this.collection.find({ conversationId, seq: { $gt: seq } }, { projection: { message: 1 }, limit });
+    return (await query.toArray()).map(({ message }) => JSON.parse(message));
+  }
+
+  async between(conversationId: string, from: number, before: number): Promise<HistoryEntry[]> {
+    const filter = { conversationId, position: { $gte: from, $lt: before } };
+    const found = await this.collection.find(filter, { projection: { message: 1, agents: 1, calls: 1 } }).toArray();
+    return found.map(({ message, agents = [], calls = '[]' }) => ({
+      message: JSON.parse(message),
+      agents,
+      calls: JSON.parse(calls),
+    }));
+  }
+
+  async erase(conversationId: string): Promise<void> {
+    await this.collection.deleteMany({ conversationId });
+  }
+}
+
+function keyOf(conversationId: string, messageId: string): string {
+  return `${conversationId}/${messageId}`;
+}

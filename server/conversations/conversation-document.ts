@@ -1,0 +1,58 @@
+import type { Filter, UpdateFilter } from 'mongodb';
+import type { Conversation } from './conversation.js';
+import { dueAt } from './due.js';
+
+const EMPTY_LIFE_MS = 24 * 60 * 60 * 1000;
+
+/** A conversation as it is stored: JSON text, beside the fields that queries need. */
+export interface ConversationDocument {
+  _id: string;
+  /** Goes up with every write, and every write names the version that it read. */
+  version: number;
+  state: string;
+  tenant: string;
+  userId: string;
+  title: string;
+  seq: number;
+  updatedAt: Date;
+  /** Renewed on its own, without a new version. */
+  lease?: { owner: string; until: number };
+  dueAt?: Date;
+  /** A conversation that never gets a message is removed at this time. */
+  emptyUntil?: Date;
+}
+
+export function toDocument(conversation: Conversation, version: number): ConversationDocument {
+  const { lease, ...state } = conversation;
+  const { id, tenant, userId, title, seq } = conversation;
+  return {
+    ...{ _id: id, version, state: JSON.stringify(state), tenant, userId, title, seq, lease },
+    updatedAt: new Date(conversation.updatedAt),
+    dueAt: dueAt(conversation),
+    emptyUntil: conversation.seq === 0 ? new Date(Date.now() + EMPTY_LIFE_MS) : undefined,
+  };
+}
+
+/** A copy that the caller may change. */
+export function fromDocument({ state, lease }: ConversationDocument): Conversation {
+  return { ...JSON.parse(state), lease: lease && { ...lease } };
+}
+
+/** The write that turns `before` into `after`, and matches nothing if someone else has written since. */
+export function swapOf(
+  before: ConversationDocument,
+  after: ConversationDocument,
+): { filter: Filter<ConversationDocument>; update: UpdateFilter<ConversationDocument> } {
+  const { _id, lease, ...fields } = after;
+  // A renewal leaves the version as it was. So a lease is written only when its owner changes, and taken over only if unrenewed.
+  const changesOwner = lease?.owner !== before.lease?.owner;
+  const takesOver = changesOwner && lease && before.lease;
+  const entries = Object.entries(changesOwner ? { ...fields, lease } : fields);
+  return {
+    filter: { _id, version: before.version, ...(takesOver && { 'lease.until': takesOver.until }) },
+    update: {
+      $set: Object.fromEntries(entries.filter(([, value]) => value !== undefined)),
+      $unset: Object.fromEntries(entries.flatMap(([key, value]) => (value === undefined ? [[key, '']] : []))),
+    },
+  };
+}

@@ -1,0 +1,138 @@
+import type { Change, Handoff } from '../../shared/events.js';
+import type { Json, JsonObject } from '../../shared/json.js';
+import type { Message } from '../../shared/messages.js';
+import type { PageContext } from '../../shared/requests.js';
+import type { User } from '../identity/user.js';
+import type { StepRecord } from '../journal/step-record.js';
+import type { PastCall } from '../models/model.js';
+
+export interface TurnInput {
+  text: string;
+  context?: PageContext;
+  files: string[];
+  /** A follow-up button that calls a tool. */
+  action?: { agent: string; tool: string; arguments: JsonObject };
+}
+
+export interface AgentCall extends PastCall {
+  agent: string;
+}
+
+/** What a turn knows of the turns before it. */
+export interface History {
+  summary?: string;
+  messages: { role: 'user' | 'assistant'; text: string }[];
+  calls: AgentCall[];
+  lastAgent?: string;
+  hasFiles?: boolean;
+}
+
+/** What calls leave behind for later calls in the same conversation. */
+export interface CallNotes {
+  /** Each contract's own state, such as an A2A context id, by agent id. */
+  memory: [agentId: string, value: Json][];
+  /** Fingerprints of the calls that ended with an unknown outcome. */
+  uncertain: string[];
+}
+
+export interface TurnRecord {
+  /** Also the id and the position of its reply. */
+  id: string;
+  position: number;
+  status: 'queued' | 'running' | 'waiting' | 'ended';
+  user: User;
+  input: TurnInput;
+  /** ISO 8601. */
+  createdAt: string;
+  tenantVersion: number;
+  /** What the turn read at its start, so that every replay sees the same. */
+  pins?: { contracts: string[]; history: History; notes: CallNotes };
+  steps: StepRecord[];
+  calls: AgentCall[];
+  agents: string[];
+  /** Once set, the turn calls no model and raises no card. */
+  ending?: 'stopped' | 'superseded' | 'expired';
+  /** Owners that died while running it, since it last paused. */
+  takeovers: number;
+  retries: number;
+  /** From the customer's message to the first text of the reply. */
+  firstTextMs?: number;
+}
+
+/**
+ * Everything about a conversation that can still change, as one document, so that any change to it is atomic.
+ * Messages whose turn has ended move from here to the archive.
+ */
+export interface Conversation {
+  id: string;
+  tenant: string;
+  userId: string;
+  title: string;
+  /** ISO 8601: when it began, and when its last message came. */
+  createdAt: string;
+  updatedAt: string;
+  /** The number of the last change that clients can see. */
+  seq: number;
+  nextPosition: number;
+  messages: Message[];
+  turns: TurnRecord[];
+  /** `until` is in epoch milliseconds. */
+  lease?: { owner: string; until: number };
+  /** Covers the messages before position `upTo`. */
+  summary?: { text: string; upTo: number };
+  notes: CallNotes;
+  hasFiles?: boolean;
+  handoff?: Handoff;
+  /** When a requested hand-off is missed, in epoch milliseconds. */
+  handoffUntil?: number;
+}
+
+/** A message takes one position and leaves the next for its reply. */
+export const POSITIONS_PER_TURN = 2;
+
+/** Puts a new or changed message into the next change. */
+export function touch(conversation: Conversation, message: Message): void {
+  message.seq = conversation.seq + 1;
+  if (!conversation.messages.includes(message)) conversation.messages.push(message);
+}
+
+/** Adds a message at the end of the conversation. */
+export function append(
+  conversation: Conversation,
+  content: Pick<Message, 'id' | 'role' | 'parts' | 'author'>,
+): Message {
+  const createdAt = new Date().toISOString();
+  const message: Message = { ...content, status: 'done', position: conversation.nextPosition, seq: 0, createdAt };
+  conversation.nextPosition += POSITIONS_PER_TURN;
+  conversation.updatedAt = createdAt;
+  touch(conversation, message);
+  return message;
+}
+
+export function replyOf(conversation: Conversation, turn: TurnRecord): Message | undefined {
+  return conversation.messages.find(({ id }) => id === turn.id);
+}
+
+export function isBusy({ turns, messages }: Conversation): boolean {
+  return turns.some(({ status }) => status === 'queued') || messages.some(({ status }) => status === 'working');
+}
+
+export function changeOf(conversation: Conversation, messages: Message[]): Change {
+  const { id, seq, handoff } = conversation;
+  return { conversationId: id, seq, messages, busy: isBusy(conversation), handoff };
+}
+
+/** The messages that no unfinished turn will change. */
+export function settledMessages({ messages, turns }: Conversation): Message[] {
+  const open = new Set(turns.flatMap(({ status, position }) => (status === 'ended' ? [] : [position - 1, position])));
+  return messages.filter(({ position }) => !open.has(position));
+}
+
+/** The later version of each message, in order. */
+export function mergeMessages(...lists: Message[][]): Message[] {
+  const latest = new Map<string, Message>();
+  for (const message of lists.flat()) {
+    if (message.seq > (latest.get(message.id)?.seq ?? -1)) latest.set(message.id, message);
+  }
+  return [...latest.values()].sort((a, b) => a.position - b.position);
+}

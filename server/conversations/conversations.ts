@@ -1,0 +1,206 @@
+import { randomBytes } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
+import type { Collection, Db } from 'mongodb';
+import type { Logger } from 'pino';
+import { FoyerError } from '../../shared/errors.js';
+import type { Message } from '../../shared/messages.js';
+import type { Caller } from '../identity/user.js';
+import { Archive } from './archive.js';
+import { type Conversation, isBusy, settledMessages } from './conversation.js';
+import { type ConversationDocument, fromDocument, swapOf, toDocument } from './conversation-document.js';
+
+export interface Commit {
+  conversation: Conversation;
+  /** The messages of the change, when clients can see one. */
+  changed?: Message[];
+}
+
+const CACHE_CHARS = 16_000_000;
+
+export function newId(): string {
+  return randomBytes(12).toString('hex');
+}
+
+export function noSuchConversation(): FoyerError {
+  return new FoyerError('not_found', 'There is no such conversation.');
+}
+
+/** Someone else's conversation is reported exactly as one that does not exist. */
+export function assertOwner(conversation: Conversation, { tenant, user }: Caller): void {
+  if (conversation.tenant !== tenant || conversation.userId !== user.id) throw noSuchConversation();
+}
+
+/**
+ * The store of conversations. Every write is a compare-and-swap of one document, which is what numbers changes
+ * without gaps, keeps a card's first answer, and fences a process that has lost its lease.
+ */
+export class Conversations {
+  readonly archive: Archive;
+  readonly collection: Collection<ConversationDocument>;
+  readonly #log: Logger;
+  readonly #cache = new LRUCache<string, ConversationDocument>({
+    maxSize: CACHE_CHARS,
+    sizeCalculation: ({ state }) => state.length + 500,
+  });
+  readonly #queues = new Map<string, Promise<unknown>>();
+  readonly #listeners: ((commit: Commit) => void)[] = [];
+
+  private constructor(db: Db, archive: Archive, log: Logger) {
+    this.collection = db.collection('conversations');
+    this.archive = archive;
+    this.#log = log;
+  }
+
+  static async open({ db, log }: { db: Db; log: Logger }): Promise<Conversations> {
+    const conversations = new Conversations(db, await Archive.open(db), log);
+    await conversations.collection.createIndexes([
+      { key: { tenant: 1, userId: 1, updatedAt: -1 } },
+      { key: { dueAt: 1 }, sparse: true },
+      { key: { 'lease.until': 1 }, sparse: true },
+      { key: { emptyUntil: 1 }, sparse: true, expireAfterSeconds: 0 },
+    ]);
+    return conversations;
+  }
+
+  /** Hears of every write that this process makes, in order. */
+  onCommit(listener: (commit: Commit) => void): void {
+    this.#listeners.push(listener);
+  }
+
+  async create({ tenant, user }: Caller): Promise<Conversation> {
+    const now = new Date().toISOString();
+    const conversation: Conversation = {
+      ...{ id: newId(), tenant, userId: user.id, title: '', createdAt: now, updatedAt: now, seq: 0, nextPosition: 0 },
+      ...{ messages: [], turns: [], notes: { memory: [], uncertain: [] } },
+    };
+    const document = toDocument(conversation, 1);
+    await this.collection.insertOne(document);
+    this.#cache.set(conversation.id, document);
+    return conversation;
+  }
+
+  read(id: string): Promise<Conversation> {
+    return this.#inOrder(id, async () => fromDocument(await this.#load(id)));
+  }
+
+  /** Applies `change` to a copy and stores the result. It may be run again on a newer copy; if it throws, nothing is stored. */
+  update(id: string, change: (conversation: Conversation) => void | Promise<void>): Promise<Conversation> {
+    return this.#inOrder(id, async () => {
+      const conversation = await this.#swap(id, change);
+      if (settledMessages(conversation).length > 0) void this.#inOrder(id, () => this.#archive(conversation));
+      return conversation;
+    });
+  }
+
+  /** Extends leases that are still their owners'. */
+  async renew(leases: { id: string; owner: string }[], until: number): Promise<void> {
+    const filter = {
+      _id: { $in: leases.map(({ id }) => id) },
+      'lease.owner': { $in: leases.map(({ owner }) => owner) },
+    };
+    await this.collection.updateMany(filter, { $set: { 'lease.until': until } });
+  }
+
+  /** For a process that knows itself to be alone: ends every lease now. */
+  async expireLeases(): Promise<void> {
+    await this.collection.updateMany({ 'lease.until': { $gt: 0 } }, { $set: { 'lease.until': 1 } });
+  }
+
+  /** Those of these conversations that another process has written or deleted since this one last saw them. */
+  async changedElsewhere(ids: string[]): Promise<string[]> {
+    const found = await this.collection.find({ _id: { $in: ids } }, { projection: { version: 1 } }).toArray();
+    const versions = new Map(found.map(({ _id, version }) => [_id, version]));
+    return ids.filter((id) => (versions.get(id) ?? Number.POSITIVE_INFINITY) > (this.#cache.peek(id)?.version ?? 0));
+  }
+
+  /** Conversations with something to do and nobody doing it. */
+  async due(limit: number): Promise<string[]> {
+    const filter = { $or: [{ dueAt: { $lte: new Date() } }, { 'lease.until': { $lte: Date.now() } }] };
+    return (await this.collection.find(filter, { projection: { _id: 1 }, limit }).toArray()).map(({ _id }) => _id);
+  }
+
+  /** The messages go first, so that a delete which fails midway can be asked for again, and last, to catch a late archiving. */
+  delete(id: string): Promise<void> {
+    return this.#inOrder(id, async () => {
+      this.#cache.delete(id);
+      await this.archive.erase(id);
+      await this.collection.deleteOne({ _id: id });
+      await this.archive.erase(id);
+    });
+  }
+
+  /** Resolves when every write that has been asked for is over. */
+  async flush(): Promise<void> {
+    while (this.#queues.size > 0) await Promise.all(this.#queues.values());
+  }
+
+  async #swap(id: string, change: (conversation: Conversation) => void | Promise<void>): Promise<Conversation> {
+    // A cached copy is proved current by a swap that succeeds. Any other conclusion is checked against a fresh one.
+    for (let cached = this.#cache.get(id); ; cached = undefined) {
+      const before = cached ?? (await this.#load(id));
+      const conversation = fromDocument(before);
+      const visible = (): string => JSON.stringify([isBusy(conversation), conversation.handoff]);
+      const wasVisible = visible();
+      try {
+        await change(conversation);
+      } catch (error) {
+        if (cached) continue;
+        throw error;
+      }
+      const changed = conversation.messages.filter(({ seq }) => seq > conversation.seq);
+      const isChange = changed.length > 0 || visible() !== wasVisible;
+      if (isChange) conversation.seq++;
+      const after = toDocument(conversation, before.version + 1);
+      if (after.state === before.state && after.lease?.owner === before.lease?.owner) {
+        if (cached) continue;
+        return conversation;
+      }
+      this.#cache.delete(id);
+      const { filter, update } = swapOf(before, after);
+      if ((await this.collection.updateOne(filter, update)).matchedCount === 0) continue;
+      this.#cache.set(id, after);
+      for (const listener of this.#listeners) listener({ conversation, changed: isChange ? changed : undefined });
+      return conversation;
+    }
+  }
+
+  async #archive(committed: Conversation): Promise<void> {
+    const settled = settledMessages(committed);
+    const copied = (message: Message): boolean =>
+      settled.some(({ id, seq }) => id === message.id && seq === message.seq);
+    try {
+      await this.archive.put(committed, settled);
+      await this.#swap(committed.id, (conversation) => {
+        const moved = new Set(
+          settledMessages(conversation)
+            .filter(copied)
+            .map(({ id }) => id),
+        );
+        conversation.messages = conversation.messages.filter(({ id }) => !moved.has(id));
+        conversation.turns = conversation.turns.filter(({ id }) => !moved.has(id));
+      });
+    } catch (error) {
+      const deleted = error instanceof FoyerError && error.code === 'not_found';
+      if (deleted) await this.archive.erase(committed.id).catch(() => {});
+      else this.#log.warn({ err: error, conversation: committed.id }, 'Archiving failed; a sweep will try again');
+    }
+  }
+
+  async #load(id: string): Promise<ConversationDocument> {
+    const document = await this.collection.findOne({ _id: id });
+    if (document) this.#cache.set(id, document);
+    else this.#cache.delete(id);
+    if (!document) throw noSuchConversation();
+    return document;
+  }
+
+  #inOrder<Result>(id: string, task: () => Promise<Result>): Promise<Result> {
+    const result = (this.#queues.get(id) ?? Promise.resolve()).then(task);
+    const release = (): void => {
+      if (this.#queues.get(id) === tail) this.#queues.delete(id);
+    };
+    const tail = result.then(release, release);
+    this.#queues.set(id, tail);
+    return result;
+  }
+}

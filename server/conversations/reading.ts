@@ -1,0 +1,94 @@
+import type { Responses, Snapshot } from '../../shared/events.js';
+import { MESSAGE_PAGE } from '../../shared/limits.js';
+import type { Message } from '../../shared/messages.js';
+import type { Caller } from '../identity/user.js';
+import type { Archive } from './archive.js';
+import { type Conversation, changeOf, mergeMessages } from './conversation.js';
+import type { Conversations } from './conversations.js';
+
+const CONVERSATION_PAGE = 30;
+
+// Each of these reads the archive after the conversation, so a message that moves meanwhile is seen at least once.
+
+/** What a client lacks: the changes after its number, or else the latest page. */
+export async function snapshotOf(archive: Archive, conversation: Conversation, after?: number): Promise<Snapshot> {
+  if (after !== undefined && after <= conversation.seq) {
+    const archived =
+      after === conversation.seq ? [] : await archive.changedSince(conversation.id, after, MESSAGE_PAGE + 1);
+    const messages = mergeMessages(archived, conversation.messages).filter(({ seq }) => seq > after);
+    if (archived.length <= MESSAGE_PAGE) return { ...changeOf(conversation, messages), reset: false, hasOlder: false };
+  }
+  const { messages, hasOlder } = await pageBefore(archive, conversation, conversation.nextPosition);
+  return { ...changeOf(conversation, messages), reset: true, hasOlder };
+}
+
+export async function pageBefore(
+  archive: Archive,
+  conversation: Conversation,
+  before: number,
+  size = MESSAGE_PAGE,
+): Promise<Responses['conversation:older']> {
+  const archived = before > 0 ? await archive.before(conversation.id, before, size + 1) : [];
+  const messages = mergeMessages(archived, conversation.messages).filter(({ position }) => position < before);
+  return { messages: messages.slice(-size), hasOlder: messages.length > size };
+}
+
+export async function findMessage(
+  archive: Archive,
+  conversation: Conversation,
+  id: string,
+): Promise<Message | undefined> {
+  if (conversation.nextPosition === 0) return undefined;
+  return conversation.messages.find((message) => message.id === id) ?? archive.find(conversation.id, id);
+}
+
+/** The user's latest conversation, or a new one. A `fresh` one has no messages. */
+export async function latestConversation(
+  conversations: Conversations,
+  caller: Caller,
+  fresh = false,
+): Promise<Conversation> {
+  const mine = { tenant: caller.tenant, userId: caller.user.id };
+  const latest = fresh
+    ? null
+    : await conversations.collection.findOne(mine, { sort: { updatedAt: -1 }, projection: { _id: 1 } });
+  return latest ? conversations.read(latest._id) : conversations.create(caller);
+}
+
+export async function listConversations(
+  conversations: Conversations,
+  caller: Caller,
+  before?: string,
+): Promise<Responses['conversation:list']> {
+  const filter = {
+    tenant: caller.tenant,
+    userId: caller.user.id,
+    seq: { $gt: 0 },
+    ...(before && { updatedAt: { $lt: new Date(before) } }),
+  };
+  const query = conversations.collection.find(filter, { projection: { title: 1, updatedAt: 1 } });
+  const found = await query
+    .sort({ updatedAt: -1 })
+    .limit(CONVERSATION_PAGE + 1)
+    .toArray();
+  return {
+    conversations: found
+      .slice(0, CONVERSATION_PAGE)
+      .map(({ _id, title, updatedAt }) => ({ id: _id, title, updatedAt: updatedAt.toISOString() })),
+    hasMore: found.length > CONVERSATION_PAGE,
+  };
+}
+
+/** The ids of a tenant's conversations, or of one user's. */
+export async function* conversationIds(
+  conversations: Conversations,
+  owner: { tenant: string; userId?: string },
+): AsyncGenerator<string> {
+  for await (const { _id } of conversations.collection.find(owner, { projection: { _id: 1 } })) yield _id;
+}
+
+/** The number of each conversation's last change. One that has been deleted is left out. */
+export async function lastChanges(conversations: Conversations, ids: string[]): Promise<Map<string, number>> {
+  const found = await conversations.collection.find({ _id: { $in: ids } }, { projection: { seq: 1 } }).toArray();
+  return new Map(found.map(({ _id, seq }) => [_id, seq]));
+}

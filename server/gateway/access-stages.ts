@@ -1,0 +1,102 @@
+import type { Problem } from '../../shared/errors.js';
+import type { JsonObject, JsonSchema } from '../../shared/json.js';
+import type { Scope } from '../journal/scope.js';
+import { compileSchema } from '../schemas/validator.js';
+import { installCard } from './card-contents.js';
+import type { GatewayServices } from './dispatch.js';
+import { formFields } from './form-fields.js';
+import { CallEnded, type CallSetting, type Grant } from './grant.js';
+
+const MAX_ARGUMENT_CHARS = 64_000;
+const MAX_FORM_FIELDS = 6;
+const CHECK = { kind: 'check', timeoutMs: 30_000 } as const;
+
+/** The stages that decide whether a call may be made at all: its arguments, the install and the connection. */
+export class AccessStages {
+  readonly #services: GatewayServices;
+  readonly #validators = new WeakMap<JsonSchema, (value: unknown) => Problem[]>();
+
+  constructor(services: GatewayServices) {
+    this.#services = services;
+  }
+
+  /** Resolves to arguments that fit the tool's schema. */
+  async checkArguments(scope: Scope, { name, tool }: Grant, args: JsonObject, askUser: boolean): Promise<JsonObject> {
+    if (JSON.stringify(args).length > MAX_ARGUMENT_CHARS)
+      throw new CallEnded('invalid', 'The arguments are too large.');
+    const schema = tool.input_schema;
+    const validate = this.#validators.get(schema) ?? compileSchema(schema);
+    this.#validators.set(schema, validate);
+    const problems = validate(args);
+    if (problems.length === 0) return args;
+
+    const isWrong = (field: string): boolean =>
+      problems.some(({ path }) => path === field || path.startsWith(`${field}.`));
+    const fitting = Object.fromEntries(Object.entries(args).filter(([field]) => !isWrong(field)));
+    const all = askUser ? formFields(schema, fitting) : [];
+    const needed = all.filter((field) => field.required || isWrong(field.name) || Object.hasOwn(fitting, field.name));
+    const fields = all.length <= MAX_FORM_FIELDS || needed.length === 0 ? all : needed;
+    if (fields.length === 0)
+      throw new CallEnded('invalid', problems.map(({ path, message }) => `${path} ${message}`.trim()).join('; '));
+    const form = await scope.card(
+      { kind: 'form', title: tool.title, fields, tool: name, arguments: fitting },
+      { schema },
+    );
+    if (!form) throw new CallEnded('declined', 'The form was closed.');
+    return { ...fitting, ...form.values };
+  }
+
+  async ensureInstalled(scope: Scope, { caller }: CallSetting, grant: Grant, args: JsonObject): Promise<void> {
+    const { connections, registry } = this.#services;
+    const { source } = grant;
+    if (
+      source.install !== 'required' ||
+      (await scope.at('installed').step(CHECK, () => connections.isInstalled(caller, source)))
+    )
+      return;
+    if (!(await scope.at('install').card(installCard(grant, args)))) {
+      throw new CallEnded('declined', `${source.contract.display_name} was not installed.`);
+    }
+    const installed = await scope.at('installing').step({ ...CHECK, confirmed: true }, async () => {
+      if (await registry.isRevoked(caller.tenant, source.id)) return false;
+      await connections.install(caller, source);
+      return true;
+    });
+    if (!installed) throw new CallEnded('refused', `${source.contract.display_name} is no longer available.`);
+  }
+
+  /** Resolves to the remote account that calls will be made as. */
+  async ensureConnected(
+    scope: Scope,
+    { caller }: CallSetting,
+    grant: Grant,
+    args: JsonObject,
+    scopes: string[],
+  ): Promise<string> {
+    const { source, name } = grant;
+    const { agent_id, display_name, auth } = source.contract;
+    if (auth.type === 'none') return '';
+    for (let asked = 0; ; asked++) {
+      const access = await scope.next('access').step(CHECK, async () => {
+        const found = await this.#services.connections.access(caller, source, scopes);
+        if (found.status === 'unavailable') throw new Error(found.reason);
+        return found.status === 'ready' ? { status: found.status, account: found.account } : found;
+      });
+      if (access.status === 'ready') return access.account;
+      if (asked === 2) throw new CallEnded('refused', `${display_name} did not grant the access that this needs.`);
+      const { method, provider } = access;
+      const content = {
+        title: display_name,
+        agentId: agent_id,
+        method,
+        provider,
+        scopes: access.scopes,
+        tool: name,
+        arguments: args,
+      };
+      if (!(await scope.next('connect').card({ kind: 'connect', ...content }, { contractId: source.id }))) {
+        throw new CallEnded('declined', `${display_name} was not connected.`);
+      }
+    }
+  }
+}

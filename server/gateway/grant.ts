@@ -1,0 +1,52 @@
+import type { Logger } from 'pino';
+import type { Json, JsonObject } from '../../shared/json.js';
+import type { AgentContractTool, ApprovedContract } from '../contracts/contract.js';
+import type { AgentCall, CallNotes } from '../conversations/conversation.js';
+import type { Caller } from '../identity/user.js';
+import type { Outcome } from '../models/model.js';
+
+/** One tool of one approved snapshot, under the name that one agent knows it by. */
+export interface Grant {
+  name: string;
+  tool: AgentContractTool;
+  source: ApprovedContract;
+  /** Granted for the agent's skills alone; the model cannot call it. */
+  skillOnly?: boolean;
+}
+
+/** Who is calling, in which turn. */
+export interface CallSetting {
+  turnId: string;
+  caller: Caller;
+  conversationId: string;
+  agent: string;
+  grants: Grant[];
+  timeoutMs: number;
+  /** With no language model to put results into words, unhinted ones are drawn by their shape. */
+  drawByShape: boolean;
+  /** What earlier turns left, and what this one adds. */
+  notes: CallNotes;
+  ledger: { calls: AgentCall[]; notes: CallNotes };
+  log: Logger;
+}
+
+export interface CallResult {
+  tool: string;
+  /** What was really sent, with what the customer filled in. */
+  arguments: JsonObject;
+  outcome: Outcome;
+  /** For `done`. */
+  result?: Json;
+  /** For any other outcome. */
+  reason?: string;
+}
+
+/** A stage's way to end a call. It never leaves the gateway. */
+export class CallEnded extends Error {
+  readonly outcome: Exclude<Outcome, 'done'>;
+
+  constructor(outcome: Exclude<Outcome, 'done'>, reason: string) {
+    super(reason);
+    this.outcome = outcome;
+  }
+}

@@ -1,0 +1,20 @@
+import type { Server, Socket } from 'socket.io';
+import type { ServerEvents } from '../../shared/events.js';
+import type { Session } from '../../shared/session.js';
+import type { Caller } from '../identity/user.js';
+
+export interface SocketState {
+  caller: Caller;
+  /** The conversation that it follows. */
+  conversationId?: string;
+  /** Dropped once sent. */
+  session?: Session;
+  expiresAt?: number;
+}
+
+/** Clients can send anything, so inbound events have no types until they are parsed. */
+type Inbound = Record<string, (...args: unknown[]) => void>;
+type BetweenProcesses = { notice: (json: string) => void };
+
+export type ChatServer = Server<Inbound, ServerEvents, BetweenProcesses, SocketState>;
+export type ChatSocket = Socket<Inbound, ServerEvents, BetweenProcesses, SocketState>;

@@ -1,0 +1,195 @@
+import type { CardAnswer } from '../../shared/cards.js';
+import { FoyerError } from '../../shared/errors.js';
+import type { Responses } from '../../shared/events.js';
+import { cardsOf, type FilePart, type Part } from '../../shared/messages.js';
+import type { Request } from '../../shared/requests.js';
+import { shorten } from '../../shared/words.js';
+import {
+  append,
+  type Conversation,
+  POSITIONS_PER_TURN,
+  replyOf,
+  type TurnInput,
+  touch,
+} from '../conversations/conversation.js';
+import { assertOwner, type Conversations, newId } from '../conversations/conversations.js';
+import { conversationIds, findMessage } from '../conversations/reading.js';
+import type { Caller, User } from '../identity/user.js';
+import { rewind } from '../journal/rewind.js';
+import type { Tenant } from '../tenants/tenants.js';
+import { applyAnswer, findPendingCard, type OpenCard, replyIdOf } from './card-answer.js';
+import { isWithPerson, leaveEmail, requestHandoff } from './handoffs.js';
+import { dismiss, markReply, supersedeCards } from './lifecycle.js';
+import type { Turns } from './turns.js';
+
+const MAX_QUEUED = 10;
+const TITLE_CHARS = 60;
+
+type Change = (conversation: Conversation) => void | Promise<void>;
+
+/** What a customer can do to a conversation. Each of these is one write, and is harmless when repeated. */
+export class Inbox {
+  readonly #turns: Turns;
+  readonly #conversations: Conversations;
+
+  constructor(turns: Turns, conversations: Conversations) {
+    this.#turns = turns;
+    this.#conversations = conversations;
+  }
+
+  send(caller: Caller, tenant: Tenant, request: Request<'message:send'>, files: FilePart[]): Promise<{ seq: number }> {
+    const { id, text, context } = request;
+    return this.#change(caller, request.conversationId, async (conversation) => {
+      if (await findMessage(this.#conversations.archive, conversation, id)) return;
+      if (conversation.turns.filter(({ status }) => status === 'queued').length >= MAX_QUEUED) {
+        throw new FoyerError('rate_limited', 'Too many messages are waiting for an answer. Try again in a moment.');
+      }
+      const action = request.action && (await this.#findAction(conversation, request.action));
+      supersedeCards(conversation);
+      const parts: Part[] = text.trim() ? [{ type: 'text', id: 'text', text }, ...files] : files;
+      const { position, createdAt } = append(conversation, { id, role: 'user', parts });
+      conversation.title ||= shorten(text.trim().replace(/\s+/g, ' ') || (files[0]?.name ?? ''), TITLE_CHARS);
+      if (files.length > 0) conversation.hasFiles = true;
+      if (isWithPerson(conversation)) return;
+      conversation.turns.push({
+        ...{
+          id: newId(),
+          position: position + 1,
+          status: 'queued',
+          user: caller.user,
+          createdAt,
+          tenantVersion: tenant.version,
+        },
+        input: { text, context, files: files.map((file) => file.id), action },
+        ...{ steps: [], calls: [], agents: [], takeovers: 0, retries: 0 },
+      });
+    });
+  }
+
+  /** `connected`: the server has seen the credential that a connect card asked for. A client's word is not enough. */
+  async answer(
+    caller: Caller,
+    to: { conversationId: string; cardId: string },
+    answer: CardAnswer,
+    connected = false,
+  ): Promise<Responses['card:answer']> {
+    let status: Responses['card:answer']['status'] = 'pending';
+    const { seq } = await this.#change(caller, to.conversationId, async (conversation) => {
+      const open = findPendingCard(conversation, to.cardId);
+      if (open && answer.accept && connected !== (open.card.kind === 'connect')) {
+        throw new FoyerError(
+          'invalid_answer',
+          'A connect card is accepted by signing in, or by an answer with "values.apiKey".',
+        );
+      }
+      if (open) applyAnswer(conversation, open, answer);
+      const reply = await findMessage(this.#conversations.archive, conversation, replyIdOf(to.cardId));
+      const card = reply && cardsOf(reply).find(({ id }) => id === to.cardId);
+      if (!card) throw new FoyerError('not_found', 'There is no such card in this conversation.');
+      status = card.status;
+    });
+    return { seq, status };
+  }
+
+  async pendingCard(caller: Caller, conversationId: string, cardId: string): Promise<OpenCard | undefined> {
+    const conversation = await this.#conversations.read(conversationId);
+    assertOwner(conversation, caller);
+    return findPendingCard(conversation, cardId);
+  }
+
+  /** Messages that are queued behind the stopped turn are still answered. */
+  stop(caller: Caller, conversationId: string): Promise<{ seq: number }> {
+    return this.#change(caller, conversationId, (conversation) => {
+      for (const turn of conversation.turns) {
+        if (turn.status !== 'ended' && !turn.ending && replyOf(conversation, turn))
+          dismiss(conversation, turn, 'stopped');
+      }
+    });
+  }
+
+  retry(caller: Caller, { conversationId, messageId }: Request<'turn:retry'>): Promise<{ seq: number }> {
+    const { archive } = this.#conversations;
+    return this.#change(caller, conversationId, async (conversation) => {
+      const held = conversation.turns.find(({ id }) => id === messageId);
+      if (held && held.status !== 'ended') return;
+      const reply = await findMessage(archive, conversation, messageId);
+      const turn = held ?? (await archive.turn(conversationId, messageId));
+      if (!reply || !turn) throw new FoyerError('not_found', 'There is no such reply in this conversation.');
+      const isLast = conversation.nextPosition - turn.position < POSITIONS_PER_TURN;
+      if (!isLast || !reply.parts.some((part) => part.type === 'error' && part.retry)) {
+        throw new FoyerError('conflict', 'Only the last reply can be tried again, and only if it offers that.');
+      }
+      const steps = rewind(turn.steps);
+      Object.assign(turn, {
+        status: 'queued',
+        user: caller.user,
+        steps,
+        ending: undefined,
+        takeovers: 0,
+        retries: turn.retries + 1,
+      });
+      if (!held) conversation.turns.push(turn);
+      reply.parts = reply.parts.filter(({ type }) => type !== 'error');
+      touch(conversation, reply);
+      markReply(conversation, turn, 'working');
+    });
+  }
+
+  feedback(
+    caller: Caller,
+    { conversationId, messageId, feedback }: Request<'message:feedback'>,
+  ): Promise<{ seq: number }> {
+    return this.#change(caller, conversationId, async (conversation) => {
+      const message = await findMessage(this.#conversations.archive, conversation, messageId);
+      if (!message || message.role === 'user')
+        throw new FoyerError('not_found', 'There is no such reply in this conversation.');
+      message.feedback = feedback ?? undefined;
+      touch(conversation, message);
+    });
+  }
+
+  requestHandoff(caller: Caller, { config }: Tenant, conversationId: string): Promise<{ seq: number }> {
+    return this.#change(caller, conversationId, (conversation) => {
+      if (!config.handoff.enabled)
+        throw new FoyerError('forbidden', 'This chat has nobody to hand over to. Its owner can set "handoff.enabled".');
+      requestHandoff(conversation, config.handoff.timeout_seconds);
+    });
+  }
+
+  leaveEmail(caller: Caller, { conversationId, email }: Request<'handoff:email'>): Promise<{ seq: number }> {
+    return this.#change(caller, conversationId, (conversation) => leaveEmail(conversation, email));
+  }
+
+  /** Gives a visitor's conversations to the user that they have signed in as. */
+  async move(tenant: string, visitorId: string, user: User): Promise<void> {
+    for await (const id of conversationIds(this.#conversations, { tenant, userId: visitorId })) {
+      await this.#turns.change(id, (conversation) => {
+        conversation.userId = user.id;
+        supersedeCards(conversation);
+        for (const turn of conversation.turns) {
+          if (!replyOf(conversation, turn)) turn.user = user;
+        }
+      });
+    }
+  }
+
+  async #findAction(
+    conversation: Conversation,
+    pressed: NonNullable<Request<'message:send'>['action']>,
+  ): Promise<TurnInput['action']> {
+    const message = await findMessage(this.#conversations.archive, conversation, pressed.messageId);
+    const part = message?.parts.find(({ id }) => id === pressed.partId);
+    const action = part?.type === 'actions' ? part.actions[pressed.index] : undefined;
+    if (part?.type !== 'actions' || !action)
+      throw new FoyerError('not_found', 'There is no such action in this conversation.');
+    return 'tool' in action ? { agent: part.agent, tool: action.tool, arguments: action.arguments } : undefined;
+  }
+
+  async #change(caller: Caller, conversationId: string, change: Change): Promise<{ seq: number }> {
+    const { seq } = await this.#turns.change(conversationId, (conversation) => {
+      assertOwner(conversation, caller);
+      return change(conversation);
+    });
+    return { seq };
+  }
+}

@@ -1,0 +1,83 @@
+import type { Logger } from 'pino';
+import { errorPart } from '../../shared/turn-errors.js';
+import type { Registry } from '../contracts/registry/registry.js';
+import type { Conversation, TurnRecord } from '../conversations/conversation.js';
+import type { Conversations } from '../conversations/conversations.js';
+import { readHistory } from '../conversations/history.js';
+import type { Summaries } from '../conversations/summaries.js';
+import type { Scope } from '../journal/scope.js';
+import type { Supervisor } from '../supervisor/supervisor.js';
+import type { Tenants } from '../tenants/tenants.js';
+import type { TurnLedger } from './turn-run.js';
+
+export interface PreparedTurn {
+  cardLifeMs: number;
+  orchestrate(scope: Scope, ledger: TurnLedger, log: Logger): Promise<void>;
+  ended(conversation: Conversation): void;
+}
+
+interface Sources {
+  conversations: Conversations;
+  tenants: Tenants;
+  registry: Registry;
+  supervisor: Supervisor;
+  summaries: Summaries;
+}
+
+/** Reads what a turn runs on: as it is now for a first run, and as it was then for every later one. */
+export class TurnSource {
+  readonly #sources: Sources;
+
+  constructor(sources: Sources) {
+    this.#sources = sources;
+  }
+
+  async prepare(conversation: Conversation, turn: TurnRecord): Promise<PreparedTurn> {
+    try {
+      return await this.#read(conversation, turn);
+    } catch (error) {
+      // An outage passes, and a sweep then tries again. Anything else would fail for ever, so the customer is told.
+      if (error instanceof Error && error.name.startsWith('Mongo')) throw error;
+      const orchestrate: PreparedTurn['orchestrate'] = async (scope, _ledger, log) => {
+        log.error({ err: error }, 'What the turn runs on could not be read');
+        scope.reply.show(errorPart('error', 'internal'));
+      };
+      return { cardLifeMs: 0, orchestrate, ended: () => {} };
+    }
+  }
+
+  async #read(conversation: Conversation, turn: TurnRecord): Promise<PreparedTurn> {
+    const { conversations, tenants, registry, supervisor, summaries } = this.#sources;
+    const { config } = await tenants.pinned(conversation.tenant, turn.tenantVersion);
+    const { pins } = turn;
+    const [contracts, history, providers] = await Promise.all([
+      pins ? registry.pinned(conversation.tenant, pins.contracts) : registry.approved(conversation.tenant),
+      pins?.history ?? readHistory(conversations.archive, conversation, turn.position - 1, config.supervisor),
+      // Keys are never pinned: one may have been replaced while a card waited.
+      pins ? tenants.current(conversation.tenant).then((tenant) => tenant.config.providers) : config.providers,
+    ]);
+    const notes = pins?.notes ?? conversation.notes;
+    return {
+      cardLifeMs: config.limits.card_ttl_seconds * 1000,
+      orchestrate: (scope, ledger, log) => {
+        ledger.pins = { contracts: contracts.map(({ id }) => id), history, notes };
+        const { id, input, createdAt } = turn;
+        const caller = { tenant: conversation.tenant, user: turn.user };
+        const facts = {
+          id,
+          caller,
+          conversationId: conversation.id,
+          createdAt,
+          input,
+          history,
+          notes,
+          config,
+          providers,
+          contracts,
+        };
+        return supervisor.run({ ...facts, ledger, log }, scope);
+      },
+      ended: (left) => summaries.foldSoon(left, { ...config, providers }),
+    };
+  }
+}
