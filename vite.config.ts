@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { build, defineConfig, type Plugin } from 'vite';
-import { asciiOnly, privateLit, stableEntries, tightTemplates } from './widget/build/plugins.js';
+import { asciiOnly, plainImports, privateLit, stableEntries, tightTemplates } from './widget/build/plugins.js';
 import { precompress } from './widget/build/precompress.js';
 import { textOnlySocket } from './widget/build/text-only-socket.js';
 import { locales } from './widget/locales/locales.js';
@@ -36,14 +36,17 @@ function loader(): Plugin {
 export default defineConfig({
   root,
   base: './',
+  // Whatever NODE_ENV says.
+  resolve: { conditions: ['browser', 'module', 'production'] },
   publicDir: false,
-  plugins: [tightTemplates(), privateLit(), textOnlySocket(), stableEntries(), precompress(), loader()],
+  plugins: [tightTemplates(), privateLit(), textOnlySocket(), plainImports(), stableEntries(), precompress(), loader()],
   build: {
     target,
     outDir: 'dist/browser',
     reportCompressedSize: false,
     modulePreload: false,
     rolldownOptions: {
+      checks: { bundlerTimings: false },
       input: { chat: 'widget/chat/index.ts' },
       preserveEntrySignatures: 'strict',
       output: { entryFileNames: 'widget/[name]-[hash].js', chunkFileNames: 'widget/[name]-[hash].js' },

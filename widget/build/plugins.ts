@@ -73,3 +73,12 @@ export function asciiOnly(): Plugin {
     },
   };
 }
+
+/** The translations import nothing, so Vite's preloader, which reads and writes the page's head, has no work here. */
+export function plainImports(): Plugin {
+  return {
+    name: 'foyer:plain-imports',
+    enforce: 'pre',
+    load: (id) => (id === '\0vite/preload-helper.js' ? 'export const __vitePreload = (load) => load();' : undefined),
+  };
+}
