@@ -74,7 +74,7 @@ export function chooseTool(utterance: Utterance, tools: ModelTool[], situation: 
     const repeated = tool.name === lastTool && tool.risk === 'read' && varied && hasValues(filled);
     if (!described && !pointedAt && !repeated) return [];
     const fit = Math.min(recognised, 3) + (pointedAt || (identified && refers) ? 4 : 0) - Math.min(missing, 2) * 1.25;
-    const leads = tool.risk === 'read' ? 0 : 4 + 3 * verbFit(tool, utterance.verbs.slice(0, 1));
+    const leads = leadOf(tool, utterance, intent);
     const plain = intent >= 0.85 || pointedAt || repeated || tool.risk !== 'read';
     const coverage = plain ? 1 : Math.min(1, (matched.length + recognised) / Math.max(topic.length, 1));
     const again = repeated ? 1 : 0;
@@ -83,6 +83,12 @@ export function chooseTool(utterance: Utterance, tools: ModelTool[], situation: 
     return { ...filled, arguments: input, tool, score: score + fit + leads + again, coverage };
   });
   return choices.sort((a, b) => b.score - a.score)[0];
+}
+
+/** A change that was asked for by its verb comes before any look-up. Where its verb is unknown, a look-up wins a tie. */
+function leadOf(tool: ModelTool, { verbs }: Utterance, intent: number): number {
+  if (tool.risk === 'read') return 0;
+  return verbsOf(tool).length > 0 || intent >= 0.95 ? 4 + 3 * verbFit(tool, verbs.slice(0, 1)) : -0.5;
 }
 
 /** A tool that changes something is chosen only when the customer asks for that change, by its verb or an intent. */

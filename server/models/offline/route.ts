@@ -4,7 +4,7 @@ import { mentionsPattern, takesSearch } from './arguments.js';
 import { MIN_SCORE, verbsOf } from './choose.js';
 import { rank, topicTerms } from './rank.js';
 import { NOT_UNDERSTOOD, smallTalkReply, withAbilities } from './sentences.js';
-import { clausesOf, readUtterance, smallTalkOf, type Utterance } from './utterance.js';
+import { clausesOf, IDENTIFIER, readUtterance, smallTalkOf, type Utterance } from './utterance.js';
 
 type Routing = Extract<Purpose, { kind: 'route' }>;
 
@@ -81,6 +81,7 @@ function pickAgent(utterance: Utterance, { agents, lastAgent }: Routing): Pick |
   const { text, question, personal, refers } = utterance;
   const general = question && !personal;
   const hasReader = agents.some(({ hasKnowledge }) => hasKnowledge);
+  const asksAbout = question && hasReader && !IDENTIFIER.test(text);
   const tools = rank(text, [...new Set(agents.flatMap((agent) => agent.tools))]);
   const topicSize = Math.max(topicTerms(text).length, 1);
 
@@ -88,7 +89,7 @@ function pickAgent(utterance: Utterance, { agents, lastAgent }: Routing): Pick |
     const owned = new Set(agent.tools);
     const fitting = tools.filter((match) => owned.has(match.item) && (match.matched.length > 0 || match.intent >= 0.7));
     // A question is not answered by a tool that acts, so that tool says little about where it should go.
-    const tool = fitting.find(({ item }) => !(question && hasReader && verbsOf(item).length > 0));
+    const tool = fitting.find(({ item }) => !asksAbout || verbsOf(item).length === 0);
     const named = agent.tools.slice(0, 100).some((candidate) => mentionsPattern(candidate, text));
     const scores = [matched.length > 0 || intent >= 0.7 ? own : 0, tool?.score ?? 0];
     let score = Math.max(...scores) + 0.4 * Math.min(...scores) + (named ? 5 : 0);

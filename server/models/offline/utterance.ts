@@ -24,7 +24,7 @@ export const IDENTIFIER =
 
 const OPENING = /^(?:(?:hi|hello|hey|ok|okay|so|and|but|also|then|well|actually|thanks|please|yes|no(?=,))\b[\s,.!]*)+/;
 const POLITE = /^(?:can|could|would|will) (?:you|u)\b/;
-const PERMISSION = /^(?:can|could|may) (?:i|we)\b/;
+
 const ASKING =
   /^(?:what|whats|when|where|wheres|which|who|whose|why|how|is|are|am|was|were|do (?:i|you|we|they)|does|did|has|have (?:i|you|we|they)|will|would|should|can|could|may|any|if|wie|wann|warum|wo|comment|quand|pourquoi|c[oó]mo|cu[aá]ndo)\b/;
 const CURIOUS = /\b(?:tell me|explain|wonder(?:ing)?|curious|to know|me know|information|info|question|policy)\b/;
@@ -59,7 +59,7 @@ export function readUtterance(text: string): Utterance {
   const [own = ''] = unquoted.split(/:\s/);
   const sentences = own.split(/(?<=[.!?])\s+|,\s+(?=(?:can|could|how|what|is|do|does|will|would)\b)/);
   const identified = IDENTIFIER.test(unquoted) || /#\d|\d{4}/.test(unquoted);
-  const asked = sentences.filter((sentence) => isQuestion(sentence.replace(OPENING, ''), identified));
+  const asked = sentences.filter((sentence) => isQuestion(sentence.replace(OPENING, '')));
   const ordered = sentences.some((sentence) => !asked.includes(sentence) && isOrder(sentence.replace(OPENING, '')));
   const all = wordsOf(own);
   const verbs = all.filter(
@@ -78,18 +78,17 @@ export function readUtterance(text: string): Utterance {
   };
 }
 
-function isQuestion(sentence: string, identified: boolean): boolean {
+function isQuestion(sentence: string): boolean {
   if (POLITE.test(sentence) || WANTING.test(sentence)) return CURIOUS.test(sentence);
-  // "Can I cancel A-1?" asks for it to be done; "Can I cancel an order?" asks about the rules.
-  if (PERMISSION.test(sentence)) return !identified || /\b(?:still|if|after|before|later)\b/.test(sentence);
-  const [first = ''] = wordsOf(sentence);
-  if (ACTING.has(first)) return /\bpolicy\b/.test(sentence) && wordsOf(sentence)[1] === 'policy';
+
+  const [first = '', second] = wordsOf(sentence);
+  if (ACTING.has(first)) return second === 'policy';
   return ASKING.test(sentence) || /[?？]$/.test(sentence) || CURIOUS.test(sentence);
 }
 
 function isOrder(sentence: string): boolean {
   const opensWithVerb = ACTING.has(wordsOf(sentence)[0] ?? '');
-  return opensWithVerb || ([POLITE, PERMISSION, WANTING].some((form) => form.test(sentence)) && hasAction(sentence));
+  return opensWithVerb || ([POLITE, WANTING].some((form) => form.test(sentence)) && hasAction(sentence));
 }
 
 function hasAction(text: string): boolean {

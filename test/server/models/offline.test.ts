@@ -87,6 +87,16 @@ describe('a request becomes a call', () => {
     expect((await moves(restaurant, query, { timeZone: 'Nowhere/Else' }))[0][1].starts_at).toBe('2026-03-28T15:00:00Z');
   });
 
+  it('tells a look-up from a change in a language whose verbs it does not know', async () => {
+    const tools = [
+      tool('bestellung_stornieren', 'write', 'Eine Bestellung stornieren'),
+      tool('bestellung_anzeigen', 'read', 'Eine Bestellung anzeigen'),
+    ];
+    const called = async (query) => (await ask(round({ tools }, query))).calls.map(({ name }) => name);
+    expect(await called('Bitte meine Bestellung stornieren')).toEqual(['bestellung_stornieren']);
+    expect(await called('meine Bestellung')).toEqual(['bestellung_anzeigen']);
+  });
+
   it('is not hung or broken by a pattern', async () => {
     const fields = { code: { type: 'string', pattern: '^(a+)+\\d$' }, 'key?': { type: 'string', pattern: '(?=x' } };
     const tools = [tool('check_code', 'read', 'Check a code', fields)];
@@ -116,6 +126,7 @@ describe('nothing is changed', () => {
     ['bank', 'Is CARD-4411 frozen?'],
     ['bank', 'what happens if I freeze my card'],
     ['bank', 'Can I transfer money abroad?'],
+    ['bank', 'Can I freeze CARD-4411?'],
     ['bank', "Don't freeze my card"],
     ['bank', 'could you tell me how to freeze a card'],
     ['restaurant', 'Did you cancel reservation R-77?'],
