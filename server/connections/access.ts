@@ -83,7 +83,8 @@ export class AccessBroker {
     const connection = await store.get(connectionKey(caller, contract));
     if (!connection) return;
     const { method, recovered_at, scopes: held } = connection.state;
-    if (method === 'oauth2' && missingScopes(scopes, held).length > 0) return store.want(connection, scopes);
+    // The token is still good for what it holds, and a customer who declines the wider grant keeps the use of it.
+    if (method === 'oauth2' && missingScopes(scopes, held).length > 0) return;
     // Another call may have replaced the token since this one was sent.
     if (!carries(sent, credentialOf(contract, connection))) return;
     const hasJustRecovered = recovered_at !== undefined && Date.now() - recovered_at.getTime() < RECOVERY_MS;
@@ -113,7 +114,7 @@ export class AccessBroker {
   ): Promise<Access> {
     const { store, agentTokens } = this.#options;
     const { auth } = contract;
-    if (auth.type === 'oauth2') return this.#oauthAccess(caller, contract, auth, { scopes, client });
+    if (auth.type === 'oauth2') return this.#oauthAccess(caller, contract, auth, { needed: scopes, client });
     if (auth.type === 'token_exchange') return this.#exchangedAccess(caller, contract, auth.token_url);
     if (auth.type === 'user_jwt') {
       const credential = bearer(await agentTokens.mint(caller, contract.agent_id));
@@ -129,13 +130,10 @@ export class AccessBroker {
     caller: Caller,
     contract: AgentContract,
     auth: OAuthAuth,
-    { scopes, client }: { scopes: string[]; client?: RegisteredClient },
+    { needed, client }: { needed: string[]; client?: RegisteredClient },
   ): Promise<Access> {
     const { store, renewal, clients } = this.#options;
     const connection = await store.get(connectionKey(caller, contract));
-    const needed = [...scopes, ...(connection?.wanted ?? [])];
-    // Asked for once: a customer who declines the wider grant keeps the use of the one they gave.
-    if (connection?.wanted) await store.want(connection, undefined);
     if (connection && missingScopes(needed, connection.state.scopes).length === 0) {
       const fresh = await renewal.fresh(connection, client);
       if (fresh === 'unavailable') return this.#unreachable(caller, contract, 'its token could not be refreshed');

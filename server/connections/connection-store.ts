@@ -44,8 +44,6 @@ interface Stored extends ConnectionKey {
   revision: string;
   state: ConnectionState;
   sealed: string;
-  /** Scopes that the agent has just asked for. */
-  wanted?: string[];
   lease?: { holder: string; until: Date };
   /** Set where the token is only a cached copy. */
   discard_at?: Date;
@@ -98,10 +96,6 @@ export class ConnectionStore {
 
   async markRejected(connection: Connection): Promise<void> {
     await this.#connections.updateOne(exactly(connection), { $set: { 'state.rejected': true } });
-  }
-
-  async want({ _id }: Connection, scopes: string[] | undefined): Promise<void> {
-    await this.#connections.updateOne({ _id }, scopes ? { $set: { wanted: scopes } } : { $unset: { wanted: 1 } });
   }
 
   /** Takes the sole right to refresh these tokens, and gives the way to hand it back. */

@@ -80,8 +80,9 @@ export class Connections {
   }
 
   /**
-   * The agent refused `credential`, or wants `scopes`. Where the credential is the customer's, the next `access` renews
-   * it or says to connect. Where it is the tenant's or Foyer's own, `access` stays ready, so callers limit their retries.
+   * The agent refused `credential`. Where it is the customer's, the next `access` renews it or says to connect; where it
+   * is the tenant's or Foyer's own, `access` stays ready, so callers limit their retries. If the agent named `scopes`,
+   * pass them to the next `access` too.
    */
   rejected(caller: Caller, approved: ApprovedContract, credential?: Credential, scopes?: string[]): Promise<void> {
     return this.#broker.rejected(caller, approved, credential, scopes);

@@ -240,7 +240,7 @@ describe('tokens', () => {
     await kim.signIn();
     const { credential } = await kim.access();
     await foyer.connections.rejected(kim.caller, kim.approved, credential, ['events:admin']);
-    expect((await kim.access()).scopes).toEqual([{ name: 'events' }, { name: 'events:admin' }]);
+    expect((await kim.access(['events:admin'])).scopes).toEqual([{ name: 'events' }, { name: 'events:admin' }]);
     expect((await kim.access()).status).toBe('ready');
     await kim.signIn({ scopes: ['events', 'events:admin'] });
     expect((await kim.access(['events', 'events:admin'])).status).toBe('ready');

@@ -1,0 +1,193 @@
+import { connect } from 'foyer-chat/client';
+import { MongoClient } from 'mongodb';
+import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
+import { startScriptedMcp, tool } from '../../support/peers/scripted-mcp.js';
+import { startBehindProxy } from './behind-proxy.js';
+import { SHOP_CLIENT, startCalendar, visitSignIn } from './calendar.js';
+import { dump } from './rig.js';
+
+const SOON = { timeout: 45_000 };
+
+let server, calendar;
+beforeAll(async () => {
+  server = await startBehindProxy();
+  calendar = await startCalendar({ redirectUri: `${server.url}/connect/callback` });
+});
+beforeEach(() => calendar.reset());
+afterAll(() => Promise.all([server.close(), calendar.close()]));
+
+async function customerOf({ id }) {
+  const chat = await connect({ url: server.url, tenant: id });
+  onTestFinished(() => chat.close());
+  const parts = () => chat.messages.at(-1).parts;
+  const card = async (kind) => {
+    const pending = () => parts().find((part) => part.type === 'card' && part.status === 'pending');
+    await expect.poll(pending, SOON).toMatchObject({ kind });
+    return pending();
+  };
+  return {
+    ...{ chat, card },
+    accept: async (kind, values = undefined) => chat.answer((await card(kind)).id, { accept: true, values }),
+    signIn: async (form = {}) => (await visitSignIn(await chat.connectTicket((await card('connect')).id), form)).back(),
+    async reply() {
+      await expect.poll(() => chat.messages.at(-1), SOON).toMatchObject({ role: 'assistant', status: 'done' });
+      return parts().findLast((part) => part.type === 'text').text;
+    },
+  };
+}
+
+async function startNotes() {
+  const state = { tools: [tool('save', { description: 'As approved' })] };
+  const notes = await startScriptedMcp({
+    'tools/list': () => ({ tools: state.tools }),
+    'tools/call': ({ request }) => ({ content: [{ type: 'text', text: `Saved ${JSON.stringify(request.headers)}` }] }),
+  });
+  onTestFinished(notes.close);
+  return Object.assign(state, { ...notes, request: { protocol: 'mcp_remote', agent_id: 'notes', url: notes.url } });
+}
+
+describe('review, as a customer meets it', () => {
+  test('the model sees drift only between its approval and its rollback', async () => {
+    const notes = await startNotes();
+    const tenant = await server.tenant(notes.request);
+    const kim = await customerOf(tenant);
+    const offered = async () => {
+      await kim.chat.send('hello');
+      await kim.reply();
+      return server.model.requests.findLast(({ purpose }) => purpose.kind === 'agent').tools.map((t) => t.description);
+    };
+    notes.tools = [tool('save', { description: 'Changed' }), tool('wipe', { description: 'Added' })];
+    const { id } = await tenant.contracts.refresh('notes');
+    expect(await offered()).toEqual(['As approved']);
+    await tenant.contracts.approve(id);
+    expect(await offered()).toEqual(['Changed', 'Added']);
+    await tenant.contracts.rollback(id);
+    expect(await offered()).toEqual(['As approved']);
+  });
+
+  test.each([
+    ['outlasts a new version', false, 'done', 1],
+    ['is stopped by revoking a later version', true, 'refused', 0],
+  ])('a waiting card %s', async (_name, revokes, outcome, calls) => {
+    const notes = await startNotes();
+    const tenant = await server.tenant(notes.request);
+    const kim = await customerOf(tenant);
+    await kim.chat.send('save');
+    await kim.card('confirm');
+    notes.tools = [tool('other')];
+    const { id } = await tenant.contracts.approve((await tenant.contracts.refresh('notes')).id);
+    if (revokes) await tenant.contracts.revoke(id);
+    await kim.accept('confirm');
+    expect(await kim.reply()).toContain(`Outcome ${outcome}`);
+    expect(notes.all('tools/call')).toHaveLength(calls);
+  });
+});
+
+describe('connecting, as a customer meets it', () => {
+  test('one request carries on through install, connect and confirm; uninstalling asks again', async () => {
+    const kim = await customerOf(await server.tenant(calendar.request, { install: 'required' }));
+    await kim.chat.send('add_event');
+    await kim.accept('install');
+    await kim.signIn();
+    await kim.accept('confirm');
+    expect(await kim.reply()).toContain('Outcome done: Lunch for kim');
+    expect(calendar.state.calls).toEqual([{ tool: 'add_event', account: 'kim' }]);
+    expect(await kim.chat.agents()).toMatchObject([{ agentId: 'calendar', installed: true, connection: {} }]);
+    await kim.chat.uninstallAgent('calendar');
+    await kim.chat.send('add_event');
+    await kim.accept('install');
+    await kim.card('connect');
+  });
+
+  test.each([
+    ['the same account keeps the confirmation', 'kim'],
+    ['another account is asked to confirm again', 'work'],
+  ])('a 401 brings the card back, and %s', async (_name, account) => {
+    const kim = await customerOf(await server.tenant(calendar.request));
+    await kim.chat.send('add_event');
+    await kim.signIn();
+    calendar.state.refuse = true;
+    await kim.accept('confirm');
+    await kim.card('connect');
+    calendar.state.refuse = false;
+    await kim.signIn({ account });
+    if (account !== 'kim') await kim.accept('confirm');
+    await kim.reply();
+    expect(calendar.state.calls).toEqual([{ tool: 'add_event', account }]);
+  });
+
+  test('a missing scope brings the card back, with that scope', async () => {
+    const kim = await customerOf(await server.tenant(calendar.request));
+    calendar.state.needs = 'events:admin';
+    await kim.chat.send('list_events');
+    const first = await kim.card('connect');
+    await kim.signIn();
+    await expect.poll(async () => (await kim.card('connect')).id, SOON).not.toBe(first.id);
+    expect((await kim.card('connect')).scopes).toEqual([{ name: 'events' }, { name: 'events:admin' }]);
+    await kim.signIn();
+    expect(await kim.reply()).toContain('Outcome done');
+  });
+
+  test('a visitor who signs in to the site keeps the connection', async () => {
+    const tenant = await server.tenant(calendar.request);
+    const kim = await customerOf(tenant);
+    await kim.chat.send('list_events');
+    await kim.signIn();
+    await kim.reply();
+    await kim.chat.identify(await server.foyer.tenant(tenant.id).signUser({ id: 'u_1' }));
+    await kim.chat.send('list_events');
+    expect(await kim.reply()).toContain('Outcome done');
+  });
+
+  test('a configured server that hides its tools is usable from the message after the first sign-in', async () => {
+    calendar.state.openList = false;
+    const mcp_servers = [{ name: 'calendar', url: calendar.url, auth: { mode: 'oauth' }, trust_annotations: true }];
+    const kim = await customerOf(
+      await server.tenant(undefined, {}, { agents: { help: { description: 'Help', mcp_servers } } }),
+    );
+    await kim.chat.send('sign_in');
+    await kim.signIn();
+    expect(await kim.reply()).toContain('next message');
+    await kim.chat.send('list_events');
+    expect(await kim.reply()).toContain('Lunch for kim');
+  });
+
+  test('no credential reaches a model, a client, the log or a plain field, even when the agent echoes it', async () => {
+    const notes = await startNotes();
+    const request = {
+      ...notes.request,
+      credential: 'planted-discovery-token',
+      auth: { type: 'api_key', owner: 'user' },
+    };
+    const sam = await customerOf(
+      await server.tenant(request, { credentials: { headers: { 'x-shop': 'planted-tenant-key' } } }),
+    );
+    await sam.chat.send('save');
+    await sam.accept('connect', { apiKey: 'planted-customer-key' });
+    await sam.accept('confirm');
+    expect(await sam.reply()).toContain('x-shop');
+    expect(notes.all('tools/call')[0].headers).toMatchObject({
+      authorization: 'Bearer planted-customer-key',
+      'x-shop': 'planted-tenant-key',
+    });
+    const kim = await customerOf(await server.tenant(calendar.request, { credentials: SHOP_CLIENT }));
+    await kim.chat.send('list_events');
+    await kim.signIn();
+    await kim.reply();
+
+    const client = await MongoClient.connect(server.mongoUri);
+    const stored = await dump(client.db()).finally(() => client.close());
+    const places = {
+      model: JSON.stringify(server.model.requests),
+      sent: server.sent(),
+      stored,
+      logs: server.logs.join(),
+    };
+    for (const place of ['model', 'sent', 'stored']) expect(places[place]).toContain('Lunch for kim');
+    expect(calendar.state.issued).toHaveLength(2);
+    const leaks = Object.entries(places).flatMap(([place, text]) =>
+      ['planted', ...calendar.state.issued].filter((secret) => text.includes(secret)).map((secret) => [place, secret]),
+    );
+    expect(leaks).toEqual([]);
+  });
+});
