@@ -22,7 +22,7 @@ export function chooseTools(text: string, tools: ModelTool[], situation: Situati
   if (clauses.length < 2) return whole ? forEachNamed(whole, text, situation) : [];
   const choices: Choice[] = [];
   const pastCalls = [...situation.pastCalls];
-  for (const clause of clauses.slice(0, 6)) {
+  for (const clause of clauses) {
     const utterance = readUtterance(clause);
     const choice = chooseTool(utterance, tools, { ...situation, pastCalls });
     if (!choice) continue;

@@ -40,7 +40,10 @@ export function bestQuote(query: string, passages: NumberedPassage[]): Quote | u
 
 function paragraphsOf(text: string): { heading: string; body: string }[] {
   let heading = '';
-  const blocks = text.replace(/^(#{1,6} .*)$/gm, '\n$1\n').split(/\n[ \t\r]*\n/);
+  const blocks = text
+    .replace(/^(#{1,6} .*|[^.\n]{1,120}\?)$/gm, '\n$1\n')
+    .trim()
+    .split(/\n[ \t\r]*\n/);
   return blocks.flatMap((block, index) => {
     const body = block.trim();
     // A question on a line of its own heads its answer, as in a plain-text FAQ.

@@ -22,9 +22,9 @@ export function fillReferences(draft: Draft, pastCalls: PastCall[], nouns: strin
   if (namesAnother) return;
   const place = placeIn(draft.rest);
   const traits = topicTerms(draft.rest).filter((term) => !known.includes(term));
-  // "The lamp order" picks one out, so it must not fall back to whichever was last spoken of.
-  const describes = /\b(?:the|my) (\p{L}+) (\p{L}+)/iu.exec(draft.rest)?.slice(1).map(termOf) ?? [];
-  const picksOut = traits.includes(describes[0] ?? '') && [...nouns, 'one'].includes(describes[1] ?? '');
+  // "The lamp order" and "my newsletter" name a thing, so they must not mean whichever was last spoken of.
+  const named = [...draft.rest.matchAll(/\b(?:the|my) (\p{L}+)/giu)].map(([, word = '']) => termOf(word));
+  const picksOut = named.some((term) => traits.includes(term)) && !/\bit\b/i.test(draft.rest);
 
   for (const field of draft.open('id', 'text')) {
     if (!field.required || !isIdentifier(field, nouns)) continue;

@@ -22,6 +22,7 @@ export const QUOTED = /"([^"]+)"|“([^”]+)”|«([^»]+)»|(?<![\p{L}\d])['�
 export const IDENTIFIER =
   /(?<![\w@.-])(?=[\w-]*\d)(?=[\w-]*[a-z])(?!\d+(?:am|pm|st|nd|rd|th|h|x|kg|g)\b)[a-z\d][\w-]*(?![\w@])/i;
 
+const MAX_CLAUSES = 6;
 const OPENING = /^(?:(?:hi|hello|hey|ok|okay|so|and|but|also|then|well|actually|thanks|please|yes|no(?=,))\b[\s,.!]*)+/;
 const POLITE = /^(?:can|could|would|will) (?:you|u)\b/;
 
@@ -61,6 +62,8 @@ export function readUtterance(text: string): Utterance {
   const identified = IDENTIFIER.test(unquoted) || /#\d|\d{4}/.test(unquoted);
   const asked = sentences.filter((sentence) => isQuestion(sentence.replace(OPENING, '')));
   const ordered = sentences.some((sentence) => !asked.includes(sentence) && isOrder(sentence.replace(OPENING, '')));
+  // "Can I return my mug?" is about the rules, though it says "my".
+  const asksRules = ACTING.has(/\b(?:can|may) i (\w+)/.exec(own)?.[1] ?? '');
   const all = wordsOf(own);
   const verbs = all.filter(
     (word, index) =>
@@ -71,7 +74,7 @@ export function readUtterance(text: string): Utterance {
   return {
     text,
     question: asked.length > 0 && !ordered,
-    personal: identified || /\b(?:my|mine|our|(?:do|did|have) i)\b/.test(own),
+    personal: identified || (/\b(?:my|mine|our|(?:do|did|have) i)\b/.test(own) && !asksRules),
     refers: REFERRING.test(own),
     negated: own.split(/[.!?,]\s+/).some((part) => NEGATED.test(part.replace(OPENING, '')) && hasAction(part)),
     verbs: verbs.map(termOf),
@@ -104,6 +107,7 @@ export function clausesOf(text: string): string[] {
   for (const gap of hidden.matchAll(
     /(?:(?<=[.!?;]) |,? (?=(?:and|then|also|plus) ))(?:(?:and|then|also|plus),? )*/gi,
   )) {
+    if (clauses.length === MAX_CLAUSES - 1) break;
     const end = gap.index + gap[0].length;
     const [next = ''] = wordsOf(text.slice(end, end + 40));
     const opens = ACTING.has(next) || LOOKING.has(next) || ASKING.test(text.slice(end).toLowerCase());

@@ -173,6 +173,8 @@ describe('follow-ups', () => {
     ['freeze the first one too', [listed, frozen], 'freeze_card', { card_id: 'CARD-1000' }],
     ['freeze my other card', [listed, frozen], 'freeze_card', {}],
     ['freeze the platinum card', [listed, frozen], 'freeze_card', {}],
+    ['freeze my membership', [frozen], 'freeze_card', {}],
+    ['I changed my mind, unfreeze it', [frozen], 'unfreeze_card', { card_id: 'CARD-2000' }],
     ['freeze card 12', [frozen], 'freeze_card', {}],
     ['yes', [{ ...frozen, outcome: 'dismissed' }], 'freeze_card', { card_id: 'CARD-2000' }],
   ])('%s', async (query, pastCalls, name, input) => {
@@ -250,6 +252,11 @@ describe('knowledge', () => {
     ['bank', 'Who won the world cup?', 'I couldn’t find anything about that. Try asking in other words.'],
   ])('%s: %s', async (tenant, query, answer) => {
     expect(await moves(tenants[tenant], query)).toEqual([answer]);
+  });
+
+  it('quotes the answer under a question, and not the question', async () => {
+    const passages = [['FAQ', 'Are dogs allowed?\nOnly on the terrace.\nIs there parking?\nBehind the church.']];
+    expect((await ask(round({ passages }, 'Can I bring my dog?'))).text).toBe('> Only on the terrace. [1]');
   });
 
   it('chooses between the tools and the passages of one agent', async () => {
