@@ -10,6 +10,8 @@ export interface Decisions {
   display_name?: string;
   description?: string;
   intents?: string[];
+  provider?: string;
+  scope_descriptions?: Record<string, string>;
   /** The chosen tools. Absent: all that are not in `without`, new ones included. */
   only?: string[];
   without: string[];
@@ -43,10 +45,10 @@ export function decide(contract: AgentContract, earlier: Decisions, approval: Ap
     tools.set(name, { ...kept, ...defined({ confirmation: carried }), ...defined(decision) });
   }
 
-  const { install, display_name, description, intents } = approval;
+  const { install, display_name, description, intents, provider, scope_descriptions } = approval;
   return {
     ...earlier,
-    ...defined({ install, display_name, description, intents }),
+    ...defined({ install, display_name, description, intents, provider, scope_descriptions }),
     ...choose(earlier, approval.tools),
     tools: [...tools],
     floors: [...floors],

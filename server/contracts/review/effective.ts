@@ -1,4 +1,10 @@
-import { type AgentContract, type AgentContractTool, type ApprovedContract, defaultConfirmation } from '../contract.js';
+import {
+  type AgentContract,
+  type AgentContractAuth,
+  type AgentContractTool,
+  type ApprovedContract,
+  defaultConfirmation,
+} from '../contract.js';
 import { type Decisions, defined } from './decisions.js';
 import type { ToolDecision } from './requests.js';
 import {
@@ -27,12 +33,27 @@ export function effectiveContract(contract: AgentContract, decisions: Decisions)
     (tool) => !without.has(tool.name) && (!only || only.has(tool.name) || isPreviewOnly(tool) || isSignInTool(tool)),
   );
   const { display_name, description, intents } = decisions;
-  return { ...contract, ...defined({ display_name, description, intents }), tools: withSoundReferences(chosen) };
+  const tools = withSoundReferences(chosen);
+  return {
+    ...contract,
+    ...defined({ display_name, description, intents }),
+    auth: worded(contract.auth, tools, decisions),
+    tools,
+  };
 }
 
 /** The tools that a model may be offered. The rest only fill other tools' confirm cards. */
 export function offeredTools(approved: Pick<ApprovedContract, 'contract'>): AgentContractTool[] {
   return approved.contract.tools.filter((tool) => !isPreviewOnly(tool));
+}
+
+/** Words for a scope that the contract does not use are left out, so that describing a scope never asks for it. */
+function worded(auth: AgentContractAuth, tools: AgentContractTool[], decisions: Decisions): AgentContractAuth {
+  if (auth.type !== 'oauth2') return auth;
+  const { provider, scope_descriptions = {} } = decisions;
+  const used = new Set([...Object.keys(auth.scopes), ...tools.flatMap((tool) => tool.scopes)]);
+  const words = Object.entries(scope_descriptions).filter(([scope]) => used.has(scope));
+  return { ...auth, ...defined({ provider }), scopes: { ...auth.scopes, ...Object.fromEntries(words) } };
 }
 
 function isPreviewOnly(tool: AgentContractTool): boolean {

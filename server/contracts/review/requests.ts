@@ -93,6 +93,9 @@ export const approveSchema = z.strictObject({
   display_name: z.string().min(1).optional(),
   description: z.string().min(1).optional(),
   intents: z.array(z.string()).optional(),
+  /** For the connect card: who the customer signs in with, and words for each scope. */
+  provider: z.string().min(1).optional(),
+  scope_descriptions: z.record(z.string(), z.string()).optional(),
   /** A list chooses exactly those tools. A map adjusts tools by name, and `false` leaves one out. */
   tools: z
     .union([

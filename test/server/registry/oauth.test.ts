@@ -89,6 +89,27 @@ describe('signing in', () => {
     expect(calendar.state).toMatchObject({ registrations: 1, calls: [{ account: 'kim' }, { account: 'sam' }] });
   });
 
+  test('words the card as the reviewer did, and asks for no more because of it', async () => {
+    const kim = await customer({
+      provider: 'Acme ID',
+      scope_descriptions: { events: 'See your events', mail: 'Read mail' },
+    });
+    expect(await kim.access()).toMatchObject({
+      provider: 'Acme ID',
+      scopes: [{ name: 'events', description: 'See your events' }],
+    });
+  });
+
+  test('registers again when sign-ins keep failing to come back', async () => {
+    const kim = await customer();
+    const registrations = [];
+    for (let attempt = 0; attempt < 4; attempt++) {
+      await kim.begin();
+      registrations.push(calendar.state.registrations);
+    }
+    expect(registrations).toEqual([1, 1, 1, 2]);
+  });
+
   test("prefers the operator's client, and keeps its secret and the tokens out of the database and the log", async () => {
     const kim = await customer({ credentials: SHOP_CLIENT });
     await kim.signIn();
@@ -192,6 +213,15 @@ describe('tokens', () => {
       const outcomes = await Promise.all([foyer, second, foyer, second].map((process) => kim.call(process)));
       expect([refreshes(), ...outcomes.map(({ status }) => status)]).toEqual([round, 'done', 'done', 'done', 'done']);
     }
+  });
+
+  test('are refreshed by another process once the lease of a dead one has run out', async () => {
+    const kim = await customer();
+    await kim.signIn();
+    await kim.expire();
+    const lease = { holder: 'dead', until: new Date(Date.now() + 300) };
+    await database.db.collection('connections').updateMany({ tenant: kim.tenant.id }, { $set: { lease } });
+    expect([(await kim.call(second)).status, refreshes()]).toEqual(['done', 1]);
   });
 
   test('are refreshed when the lifetime that the server gave runs out', async () => {
