@@ -28,6 +28,9 @@ it.each(files)('imports %s, and every schema compiles', async (file) => {
     baseUrl: 'https://api.example.com',
     fully: file.endsWith('.json'),
   });
+  // This one lists no responses, which the specification forbids.
+  const departures = file.endsWith('openapi-workshop/post.json') ? 1 : 0;
+  expect(findings.filter(({ code }) => code === 'invalid_openapi')).toHaveLength(departures);
   const errors = findings.filter(({ severity }) => severity === 'error');
   expect(errors.map(({ message }) => message.split(' is left out')[0])).toEqual(
     LEFT_OUT[file.replace(/\/(json|yaml)|\.\w+$/g, '')] ?? [],

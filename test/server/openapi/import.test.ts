@@ -298,6 +298,7 @@ paths:
   it.each([
     ['YAML', yaml],
     ['YAML with markers and CRLF', `# API\n---\n${yaml}---\n`.replaceAll('\n', '\r\n')],
+    ['YAML in a Markdown fence', `\`\`\`yaml\n${yaml}\`\`\`\n`],
     ['UTF-16', Buffer.from(`\ufeff${yaml}`, 'utf16le')],
     ['Windows-1252', Buffer.from(yaml.replace('–', '\x96'), 'latin1')],
     ['JSON with a byte order mark', Buffer.from(`\ufeff${json}`)],
@@ -306,6 +307,19 @@ paths:
     const { contract } = await imported(content);
     expect(contract).toMatchObject({ agent_id: 'cafe-shop', display_name: 'Café – shop', version: '2030-01-31' });
     expect(contract.tools[0].input_schema.properties.country.enum).toEqual(['NO', '1']);
+  });
+
+  it('reads numbers and flags that were quoted', async () => {
+    const parameters = [parameter('n', 'query', { required: 'true', schema: { type: 'integer', minimum: '1' } })];
+    const { contract } = await imported(api({ '/a': { get: { parameters, 'x-foyer-tool': 'yes' }, delete: {} } }));
+    expect(contract.tools).toMatchObject([{ input_schema: { properties: { n: { minimum: 1 } }, required: ['n'] } }]);
+  });
+
+  it('makes an id from a title in any script, or from the host', async () => {
+    const idOf = async (title) => (await imported(api({}, { info: { title } }))).contract.agent_id;
+    const ids = await Promise.all(['商店 API', '订单 API', 'Магазин', ''].map(idOf));
+    expect(ids).toEqual([...Array(3).fill(expect.stringMatching(/^api-\w{8}$/)), 'api-example-com']);
+    expect(new Set(ids).size).toBe(4);
   });
 
   const aliases = Array.from({ length: 12 }, (_, n) => `a${n + 1}: &a${n + 1} [${Array(9).fill(`*a${n}`)}]`).join('\n');

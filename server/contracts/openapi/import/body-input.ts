@@ -1,6 +1,6 @@
 import { isRecord, type JsonSchema } from '../../../../shared/json.js';
 import { type FieldEncoding, mediaKind, type Serialisation } from '../binding.js';
-import { type ApiDocument, fieldsOf, listOf, textOf, textsOf, Unusable } from './document.js';
+import { type ApiDocument, fieldsOf, isTrue, listOf, textOf, textsOf, Unusable } from './document.js';
 import type { Fields } from './parse.js';
 
 export interface BodyInput {
@@ -28,7 +28,7 @@ export function bodyInputOf(document: ApiDocument, requestBody: Fields | undefin
   const { schema, encoding } = fieldsOf(media);
   const body = {
     mediaType,
-    required: requestBody.required === true,
+    required: isTrue(requestBody.required),
     description: textOf(requestBody.description, 1000),
   };
 

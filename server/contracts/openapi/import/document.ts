@@ -26,6 +26,11 @@ export function textOf(value: unknown, max = Number.POSITIVE_INFINITY): string |
   return text ? shorten(text, max) : undefined;
 }
 
+/** YAML 1.1 wrote `yes` for true, and hand-edited files often quote it. */
+export function isTrue(value: unknown): boolean {
+  return value === true || (typeof value === 'string' && /^(true|yes|on)$/i.test(value));
+}
+
 export function textsOf(value: unknown): string[] {
   return [value].flat().flatMap((entry) => textOf(entry) ?? []);
 }

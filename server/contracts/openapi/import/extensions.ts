@@ -1,6 +1,8 @@
 import { z } from 'zod';
+import { isRecord } from '../../../../shared/json.js';
 import type { AgentContractTool } from '../../contract.js';
 import { outputHintsSchema } from '../../output-hints.js';
+import { isTrue } from './document.js';
 import type { Operation } from './operations.js';
 import type { Fields } from './parse.js';
 
@@ -8,7 +10,7 @@ const PREFIX = 'x-foyer-';
 
 const extensionsSchema = z
   .object({
-    tool: z.boolean(),
+    tool: z.union([z.boolean(), z.stringbool()]),
     title: z.string().min(1),
     intents: z.array(z.string()),
     risk: z.enum(['read', 'write', 'side_effect', 'admin']),
@@ -50,9 +52,12 @@ export function extensionsOf(fields: Fields, warn: (message: string) => void): E
 export function chooseOperations(operations: Operation[]): Map<Operation, 'tool' | 'preview'> {
   const markOf = ({ fields }: Operation): boolean | undefined => {
     const mark = fields['x-foyer-tool'] ?? fields['x-orchet-tool'];
-    return mark === undefined ? undefined : mark === true || mark === 'true' || typeof mark === 'object';
+    return mark === undefined ? undefined : isTrue(mark) || isRecord(mark);
   };
-  const selective = operations.some(markOf);
+  // A mark that cannot be read must not open up every other operation.
+  const selective = operations.some(
+    ({ fields }) => (fields['x-foyer-tool'] ?? fields['x-orchet-tool'] ?? false) !== false,
+  );
   const isTool = (operation: Operation): boolean => markOf(operation) ?? !selective;
   const previews = new Set(operations.filter(isTool).flatMap(({ fields }) => fields['x-foyer-preview'] ?? []));
   return new Map(

@@ -2,7 +2,7 @@ import type { JsonSchema } from '../../../../shared/json.js';
 import type { AgentContractAuth } from '../../contract.js';
 import type { Binding, BodyBinding, ParameterBinding } from '../binding.js';
 import { type BodyInput, serialisationOf } from './body-input.js';
-import { fieldsOf, textOf, textsOf, Unusable } from './document.js';
+import { fieldsOf, isTrue, textOf, textsOf, Unusable } from './document.js';
 import { argumentName } from './names.js';
 import type { Fields } from './parse.js';
 import type { SchemaConverter } from './schemas.js';
@@ -112,7 +112,7 @@ export class Inputs {
     const [mediaType, media] = Object.entries(fieldsOf(parameter.content))[0] ?? [];
     const source = fieldsOf(media).schema ?? parameter.schema ?? { type: parameter.type };
     const argument = this.add(name, place, names, parameter, source);
-    if (place === 'path' || parameter.required === true) this.required.push(argument);
+    if (place === 'path' || isTrue(parameter.required)) this.required.push(argument);
     const how = mediaType ? { media_type: mediaType } : serialisationOf(parameter);
     this.binding.parameters = [...(this.binding.parameters ?? []), { argument, name, in: place, ...how }];
   }

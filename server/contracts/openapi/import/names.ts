@@ -26,8 +26,7 @@ export function toolNames(operations: Operation[]): Map<Operation, string> {
   return new Map(
     named.map(({ operation, name }) => {
       if (name.length <= MAX_NAME && counts.get(name) === 1) return [operation, name];
-      const digest = createHash('sha256').update(`${operation.method} ${operation.path}`).digest('hex');
-      return [operation, `${name.slice(0, MAX_NAME - 9)}_${digest.slice(0, 8)}`];
+      return [operation, `${name.slice(0, MAX_NAME - 9)}_${digestOf(`${operation.method} ${operation.path}`)}`];
     }),
   );
 }
@@ -42,12 +41,16 @@ export function argumentName(wireName: string, place: string, isFree: (name: str
   return name;
 }
 
-export function slug(title: string): string | undefined {
-  const words = ascii(title.toLowerCase(), /[^a-z0-9]+/g).slice(0, 48);
-  return (
-    words
-      .replace(/_$/, '')
-      .replaceAll('_', '-')
-      .replace(/^(?=\d)/, 'api-') || undefined
-  );
+/** `Café shop` becomes `cafe-shop`. A title in another script also gets a digest, since its letters are lost. */
+export function agentIdFrom(title: string): string {
+  const words = ascii(title.toLowerCase(), /[^a-z0-9]+/g)
+    .slice(0, 48)
+    .replace(/_$/, '')
+    .replaceAll('_', '-');
+  const lossy = !words || /[^\P{L}\p{Script=Latin}]/u.test(title);
+  return lossy ? `${words || 'api'}-${digestOf(title)}` : words;
+}
+
+function digestOf(text: string): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, 8);
 }

@@ -1,6 +1,6 @@
 import { isRecord } from '../../../../shared/json.js';
 import { mediaKind } from '../binding.js';
-import { type ApiDocument, fieldsOf, listOf, textOf, textsOf, Unusable } from './document.js';
+import { type ApiDocument, fieldsOf, isTrue, listOf, textOf, textsOf, Unusable } from './document.js';
 import type { Fields } from './parse.js';
 
 const METHODS = new Set(['get', 'head', 'post', 'put', 'patch', 'delete', 'options', 'trace']);
@@ -89,7 +89,7 @@ function fromSwagger({ consumes, produces }: Fields, all: Fields[], response: Fi
   const kinds = textsOf(consumes).map(mediaKind);
   const multipart =
     form.some((each) => each.type === 'file') || (kinds.includes('multipart') && !kinds.includes('form'));
-  const required = form.filter((each) => each.required === true).map((each) => each.name);
+  const required = form.filter((each) => isTrue(each.required)).map((each) => each.name);
   const properties = form.map((each) => [each.name, { description: each.description, ...fieldsOf(each.schema) }]);
   const media = {
     schema: { type: 'object', properties: Object.fromEntries(properties), required },

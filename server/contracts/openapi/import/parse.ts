@@ -27,7 +27,7 @@ export function parseDocument(content: string | Uint8Array, source: string, cont
   }
   const decoded = typeof content === 'string' ? content : decodeText(content, contentType);
   // biome-ignore lint/suspicious/noControlCharactersInRegex: old Windows tools end a file with Ctrl-Z
-  const text = decoded.replace(/^\ufeff+/, '').replace(/\x1a\s*$/, '');
+  const text = unfenced(decoded.replace(/^\ufeff+/, '').replace(/\x1a\s*$/, ''));
   if (text.trim() === '') throw notAnApi(source, 'empty');
   if (isHtml(text)) {
     const title = htmlTitle(text);
@@ -53,6 +53,13 @@ export function identify(value: Fields): string {
   if (value.paths) return 'an object with "paths" but no "openapi" or "swagger" version';
   const keys = Object.keys(value).slice(0, 8);
   return keys.length > 0 ? `an object with the keys ${shorten(keys.join(', '), 200)}` : 'an empty object';
+}
+
+/** Takes off the fence of a Markdown code block, keeping line numbers. */
+function unfenced(text: string): string {
+  const opening = /^\s*```\w*/.exec(text);
+  const trimmed = text.trimEnd();
+  return opening && trimmed.endsWith('```') ? trimmed.slice(opening[0].length, -3) : text;
 }
 
 function parseJson(text: string, source: string): unknown {
@@ -90,7 +97,8 @@ function parseYaml(text: string, source: string): unknown {
     documents = loadAll(text, options).filter((document) => document !== null && document !== undefined);
   } catch (error) {
     const line = error instanceof YAMLException && error.mark ? ` at line ${error.mark.line + 1}` : '';
-    const reason = error instanceof YAMLException ? error.reason : messageOf(error);
+    let reason = error instanceof YAMLException ? error.reason : messageOf(error);
+    if (/:\u00a0|^ *\u00a0/m.test(text)) reason += ' (it has no-break spaces, which YAML does not count as spaces)';
     const start = shorten(text.trim().split(/[\r\n]/, 1)[0] ?? '', 60);
     throw new FoyerError('invalid_contract', `${source} is not valid YAML${line}: ${reason}. It starts "${start}".`);
   }

@@ -1,4 +1,3 @@
-import { FoyerError } from '../../../../shared/errors.js';
 import { humanise } from '../../../../shared/words.js';
 import type { Discovery } from '../../adapter.js';
 import { type AgentContract, type AgentContractAuth, CONTRACT_VERSION, type Finding } from '../../contract.js';
@@ -6,7 +5,7 @@ import { conformanceFindings } from './conformance.js';
 import { ApiDocument, fieldsOf, listOf, textOf, textsOf } from './document.js';
 import { chooseOperations } from './extensions.js';
 import { type Manifest, parseManifest } from './manifest.js';
-import { slug } from './names.js';
+import { agentIdFrom } from './names.js';
 import { operationsOf } from './operations.js';
 import { identify, notAnApi, parseDocument } from './parse.js';
 import { type OpenIdScheme, Security } from './security.js';
@@ -69,7 +68,7 @@ export function contractOf(document: ApiDocument, source: Source): Discovery & {
   const contract: AgentContract = {
     contract_version: CONTRACT_VERSION,
     protocol: 'sdk_api',
-    ...identityOf(document, source),
+    ...identityOf(document, source, locator),
     auth: security.auth,
     locator: { type: 'http', url: locator.href.replace(/\/+$/, '') },
     tool_discovery: { type: manifest ? 'manifest' : 'openapi' },
@@ -84,11 +83,11 @@ type Identity = Pick<
   'agent_id' | 'version' | 'display_name' | 'description' | 'publisher' | 'categories' | 'intents'
 >;
 
-function identityOf({ root }: ApiDocument, { agentId, manifest }: Source): Identity {
+function identityOf({ root }: ApiDocument, { agentId, manifest }: Source, locator: URL): Identity {
   const info = fieldsOf(root.info);
   const title = manifest?.display_name ?? textOf(info.title, 100);
-  const agent_id = agentId ?? manifest?.agent_id ?? textOf(info['x-foyer-agent-id']) ?? slug(title ?? '');
-  if (!agent_id) throw new FoyerError('invalid_contract', 'No id can be made from the title. Give agent_id.');
+  const agent_id =
+    agentId ?? manifest?.agent_id ?? textOf(info['x-foyer-agent-id']) ?? agentIdFrom(title ?? locator.hostname);
   const display_name = title ?? humanise(agent_id);
   const tags = listOf(root.tags).flatMap((tag) => textOf(fieldsOf(tag).name, 60) ?? []);
   const intents = [manifest?.intents, manifest?.example_utterances, info['x-foyer-intents']].flatMap(textsOf);

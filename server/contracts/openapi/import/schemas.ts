@@ -2,7 +2,7 @@ import { isRecord, type JsonSchema } from '../../../../shared/json.js';
 import { modernise } from '../../../schemas/dialects.js';
 import { compilePattern } from '../../../schemas/patterns.js';
 import { mapSubschemas } from '../../../schemas/subschemas.js';
-import { type ApiDocument, fieldsOf, listOf, textOf, textsOf } from './document.js';
+import { type ApiDocument, fieldsOf, isTrue, listOf, textOf, textsOf } from './document.js';
 
 const KEPT = new Set(
   `type format title description default deprecated enum const nullable $ref allOf anyOf oneOf not if then else
@@ -11,6 +11,7 @@ const KEPT = new Set(
   unevaluatedItems properties patternProperties additionalProperties unevaluatedProperties propertyNames required
   minProperties maxProperties dependencies dependentRequired dependentSchemas`.split(/\s+/),
 );
+const NUMERIC = /^(min|max|exclusiveM|multipleOf)/;
 const MAX_DESCRIPTION = 1000;
 const DEFINITIONS = '#/$defs/';
 
@@ -41,7 +42,11 @@ export class SchemaConverter {
     const schema = mapSubschemas(own, (subschema) => this.convert(subschema));
 
     if (typeof schema.$ref === 'string') schema.$ref = DEFINITIONS + this.nameOf(schema.$ref);
-    if (source['x-nullable'] === true) schema.nullable = true;
+    if (isTrue(source.nullable ?? source['x-nullable'])) schema.nullable = true;
+    for (const [keyword, value] of Object.entries(schema)) {
+      if (typeof value === 'string' && NUMERIC.test(keyword) && /^-?[\d.]+(e[+-]?\d+)?$/i.test(value))
+        schema[keyword] = Number(value);
+    }
     if (schema.type === 'file') Object.assign(schema, { type: 'string', format: 'binary' });
     // The discriminator picks the branch, so the branches themselves are often written to overlap.
     if (source.discriminator && schema.oneOf && !schema.anyOf) {
