@@ -1,6 +1,7 @@
 import { isRecord } from '../../../shared/json.js';
 import { type Findings, keysOf, members, type Path, quote, strings, suggest, valueAt } from './findings.js';
 import { pythonNames } from './orchid.js';
+import { checkPlaceholders } from './placeholders.js';
 
 const BUILT_IN_STRATEGIES = ['all', 'sequential', 'llm_decides'];
 const CONTRACT_TOOL = /^[\w-]+\.\S+$/;
@@ -92,6 +93,7 @@ function checkAgent(name: string, agent: Entry, scope: Scope): void {
   for (const [skillName, skill] of members(agent.skills)) {
     for (const [index, step] of members(skill.steps)) {
       const here = [...at, 'skills', skillName, 'steps', index];
+      checkPlaceholders([step.arguments, step.instruction], Number(index), here, scope.findings);
       if ('agent' in step || 'instruction' in step) checkAgentStep(step, here, scope);
       else checkToolStep(step, servers, here, scope);
     }

@@ -89,6 +89,9 @@ function typeFix(expected: string, value: unknown, key: string | undefined): str
       .map(quote)
       .join(', ')}].`;
   }
+  if (expected === 'number' && typeof value === 'string' && /\d/.test(value)) {
+    return ' Write it with no unit and no thousands separator, and with "." before any decimals.';
+  }
   if (expected !== 'string') return '';
   if (typeof value === 'number' || typeof value === 'boolean') return ' Put it in quotes.';
   if (key === 'tools' || key === 'handler' || key === 'class') {

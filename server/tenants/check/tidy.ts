@@ -22,6 +22,9 @@ export function tidy(value: unknown, given: Schema, at: Path, context: TidyConte
     return value.map((item, index) => tidy(item, asSchema(schema.items), [...at, index], context));
   }
   if (typeof value === 'string') return readQuoted(value, schema);
+  // YAML reads 1.000 as one, where a thousand may be meant. Left as text, it is refused.
+  const spelled = schema.type === 'integer' ? context.spelling?.(at) : undefined;
+  if (spelled && /\.\d{3}$/.test(spelled)) return spelled;
   if (schema.type === 'string' && (typeof value === 'number' || typeof value === 'boolean')) {
     return context.spelling?.(at) ?? value;
   }

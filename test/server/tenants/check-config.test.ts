@@ -46,6 +46,12 @@ test.each([
   [{ tools: { refund: { input_schema: { type: 'object', required: 5 } } } }, 'tools.refund.input_schema: '],
   [{ tools: { refund: { requires_approval: true, confirmation: 'none' } } }, 'contradicts'],
   [{ ...agent({}), skills: { s: { steps: [{ agent: 'b' }] } } }, 'skills.s.steps.0.agent: this step names agent "b"'],
+  [
+    step({ tool: 'refund', arguments: { id: '{{previos.id}}' } }),
+    '{{previos.id}} refers to nothing. Did you mean "previous"?',
+  ],
+  [step({ tool: 'refund', arguments: { ids: ['{{ steps.1.id }}'] } }), 'refers to a step that has not run'],
+  [step({ agent: 'a', instruction: 'Write to {{user.mail}}' }), 'Did you mean "email"?'],
   [step({}), 'this step does nothing'],
   [step({ tool: 'refnd' }), 'steps.0.tool: this step calls tool "refnd". Did you mean "refund"?'],
   [step({ tool: 'refund', arguments: 5 }), 'steps.0.arguments: "arguments" must be a map'],
@@ -99,6 +105,9 @@ test('accepts declared tools, tools of contracts, providers of its own, quoted v
       tools: ['give_back', 'calendar.*', 'calendar.add'],
       llm: { model: 'groq/llama', temperature: '0.5' },
       rag: { k: '7', enabled: 'no' },
+      skills: {
+        s: { steps: [{ tool: 'refund' }, { agent: 'a', instruction: '{{steps.1.id}} {{user.attributes.x}}' }] },
+      },
     }),
   });
   expect([errors, warnings]).toEqual([[], []]);

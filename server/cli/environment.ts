@@ -1,0 +1,105 @@
+import { existsSync, statSync } from 'node:fs';
+import { delimiter, dirname, join, resolve } from 'node:path';
+import { parseEnv } from 'node:util';
+import { z } from 'zod';
+import { FoyerError, messageOf } from '../../shared/errors.js';
+import type { ProviderAddress } from '../models/endpoints.js';
+import type { FoyerOptions, Registrations } from '../sdk/options.js';
+import { nearest } from '../tenants/check/findings.js';
+import { checkTenantId } from '../tenants/requests.js';
+import type { Input } from './command.js';
+import { readText } from './files/read-text.js';
+
+const PROVIDER_VARIABLE = /^FOYER_PROVIDERS_(\w+?)_(API_KEY|BASE_URL)$/;
+const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'] as const;
+/** Read elsewhere: by a command, or by the search for mongod. */
+const OTHER_VARIABLES = ['FOYER_TENANT', 'FOYER_PORT', 'FOYER_HOST', 'FOYER_CODE', 'FOYER_CACHE_DIR'];
+
+const list = z.string().transform((text) => text.split(/\s*,\s*/).filter(Boolean));
+const seconds = z.coerce.number('must be a number of seconds').min(0, 'cannot be negative');
+
+type DataOption = Exclude<keyof FoyerOptions, keyof Registrations | 'providers' | 'adapter' | 'logger' | 'onProgress'>;
+
+/** The data options of `createFoyer`. Each one's variable is its name in capitals: `dataDir` is FOYER_DATA_DIR. */
+const optionsSchema = z
+  .object({
+    mongoUri: z.string(),
+    dataDir: z.string(),
+    secret: z.string(),
+    previousSecrets: list,
+    publicUrl: z.url({ protocol: /^https?$/, error: 'must be a full URL, such as https://chat.example.com' }),
+    adminKey: z.string(),
+    allowHosts: list,
+    logLevel: z.enum(LOG_LEVELS, `must be one of ${LOG_LEVELS.join(', ')}`),
+    leaseSeconds: seconds.positive('must be more than 0'),
+    drainSeconds: seconds,
+    contractRefreshSeconds: seconds,
+  } satisfies Record<DataOption, z.ZodType>)
+  .partial();
+
+export interface Environment {
+  options: z.output<typeof optionsSchema> & { dataDir: string; providers: Record<string, ProviderAddress> };
+  tenant: string;
+  codeFiles: string[];
+}
+
+/** Adds `.env`, from beside the config and from the current folder, to the process's variables, and reads them. */
+export async function readEnvironment(configPath: string | undefined, input: Input): Promise<Environment> {
+  const { env } = process;
+  const root = folderOf(resolve(configPath ?? '.'));
+  for (const folder of new Set([root, process.cwd()])) await addDotEnv(join(folder, '.env'), env);
+  warnOfSlips(env);
+
+  const given = Object.keys(optionsSchema.shape).map((option) => [option, env[variableOf(option)] || undefined]);
+  const { data, error } = optionsSchema.safeParse(Object.fromEntries(given.filter(([, value]) => value)));
+  if (error) {
+    const lines = error.issues.map(({ path, message }) => `${variableOf(String(path[0]))} ${message}.`);
+    throw new FoyerError('invalid_config', lines.join('\n'));
+  }
+  const tenant = input.get('tenant') ?? (env.FOYER_TENANT || 'default');
+  checkTenantId(tenant);
+  const dataDir = data.dataDir ?? (existsSync(join(root, '.foyer')) ? join(root, '.foyer') : '.foyer');
+  return {
+    options: { ...data, dataDir, providers: providersIn(env) },
+    tenant,
+    codeFiles: input.has('code') ? input.all('code') : (env.FOYER_CODE ?? '').split(delimiter).filter(Boolean),
+  };
+}
+
+function folderOf(path: string): string {
+  return existsSync(path) && statSync(path).isDirectory() ? path : dirname(path);
+}
+
+function variableOf(option: string): string {
+  return `FOYER_${option.replace(/[A-Z]/g, '_$&').toUpperCase()}`;
+}
+
+async function addDotEnv(file: string, env: NodeJS.ProcessEnv): Promise<void> {
+  // Python's virtual environments are often a folder of this name.
+  if (!existsSync(file) || !statSync(file).isFile()) return;
+  const text = await readText(file).catch((error) => {
+    throw new FoyerError('invalid_config', `${file}: ${messageOf(error)}`);
+  });
+  for (const [name, value] of Object.entries(parseEnv(text))) env[name] ??= value;
+}
+
+function providersIn(env: NodeJS.ProcessEnv): Record<string, ProviderAddress> {
+  const providers: Record<string, ProviderAddress> = {};
+  for (const [variable, value] of Object.entries(env)) {
+    const [, capitals, field] = PROVIDER_VARIABLE.exec(variable) ?? [];
+    const name = capitals?.toLowerCase();
+    if (name && value) providers[name] = { ...providers[name], [field === 'API_KEY' ? 'apiKey' : 'baseUrl']: value };
+  }
+  return providers;
+}
+
+function warnOfSlips(env: NodeJS.ProcessEnv): void {
+  const known = [...Object.keys(optionsSchema.shape).map(variableOf), ...OTHER_VARIABLES];
+  for (const name of Object.keys(env).filter((each) => each.startsWith('FOYER_') && !known.includes(each))) {
+    const meant = nearest(
+      name.slice('FOYER_'.length),
+      known.map((each) => each.slice('FOYER_'.length)),
+    );
+    if (meant) console.error(`warning: ${name} is not read. Did you mean FOYER_${meant}?`);
+  }
+}

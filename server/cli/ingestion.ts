@@ -1,0 +1,55 @@
+import { destination, pino } from 'pino';
+import { FoyerError } from '../../shared/errors.js';
+import { openDatabase } from '../database/database.js';
+import { type IngestSummary, ingest } from '../knowledge/ingest/ingest.js';
+import { Knowledge } from '../knowledge/knowledge.js';
+import type { Environment } from './environment.js';
+import { ProgressBar, printable } from './progress-bar.js';
+import { stopSignal } from './signals.js';
+
+const COUNTS = ['added', 'changed', 'unchanged', 'removed', 'skipped', 'failed'] as const;
+
+export interface Ingestion {
+  sources: string[];
+  namespace: string;
+  baseUrl?: string;
+}
+
+/**
+ * Writes straight to the database, as a guest of any server that holds it. That server sees the change at its next
+ * search, and makes the embeddings, so this command needs no model key.
+ */
+export async function ingestAll({ options, tenant }: Environment, job: Ingestion): Promise<IngestSummary> {
+  const log = pino({ level: options.logLevel ?? 'warn' }, destination(2));
+  const database = await openDatabase({ ...options, log, guest: true, onProgress: (line) => console.error(line) });
+  const signal = stopSignal();
+  const bar = new ProgressBar(process.stderr);
+  const total: IngestSummary = { added: [], changed: [], unchanged: [], removed: [], skipped: [], failed: [] };
+  let knowledge: Knowledge | undefined;
+  try {
+    knowledge = await Knowledge.open({ db: database.db, log, embedder: async () => undefined });
+    const settings = { ...job, knowledge: knowledge.forTenant(tenant), signal, onProgress: bar.show.bind(bar) };
+    for (const source of job.sources) {
+      try {
+        const summary = await ingest(source, settings);
+        for (const key of COUNTS) Object.assign(total, { [key]: [...total[key], ...summary[key]] });
+      } catch (error) {
+        if (signal.aborted)
+          throw new FoyerError('closed', 'Stopped. What was read is kept; run this again for the rest.');
+        if (!(error instanceof FoyerError) || job.sources.length === 1) throw error;
+        total.failed.push({ name: source, cause: error.message });
+      }
+    }
+    return total;
+  } finally {
+    bar.clear();
+    await knowledge?.close();
+    await database.close();
+  }
+}
+
+export function printSummary(summary: IngestSummary, tenant: string, namespace: string): void {
+  for (const { name, cause } of summary.failed) console.error(printable(`${name}: ${cause}`));
+  const counts = COUNTS.map((key) => `${summary[key].length} ${key}`).join(', ');
+  console.log(`Namespace "${namespace}" of tenant "${tenant}": ${counts}.`);
+}

@@ -1,0 +1,91 @@
+import { createRequire } from 'node:module';
+import { FoyerError, messageOf } from '../../shared/errors.js';
+import { isDatabaseUnavailable } from '../database/errors.js';
+import { quote, suggest } from '../tenants/check/findings.js';
+import { type Command, helpFor, parseInput, UsageError } from './command.js';
+
+const CONFIG_OPTIONS = { code: { value: 'FILE', help: 'Register every export of this module. May be repeated.' } };
+const TENANT_OPTION = { tenant: { value: 'ID', help: 'The tenant. Default: FOYER_TENANT, or "default".' } };
+
+const COMMANDS: Record<string, Command> = {
+  init: {
+    operands: '[FOLDER]',
+    summary: 'Write a starter that works with no key.',
+    options: {
+      site: { value: 'SOURCE', help: 'Answer from this folder of documents, or the site at this URL.' },
+      ...TENANT_OPTION,
+    },
+    run: async (input) => (await import('./commands/init.js')).init(input),
+  },
+  check: {
+    operands: '[PATH]',
+    summary: 'Check a config file or folder, and print it with every default filled in.',
+    options: {
+      json: { help: 'Print the config and the problems as one JSON object.' },
+      live: { help: 'Also send small test requests to each model that it names.' },
+      ...CONFIG_OPTIONS,
+    },
+    run: async (input) => (await import('./commands/check.js')).check(input),
+  },
+  serve: {
+    operands: '[PATH]',
+    summary: 'Serve the assistant that a config describes, and reload it on save.',
+    options: {
+      port: { value: 'NUMBER', help: 'Default: FOYER_PORT, PORT, or 3000. 0 takes any free port.' },
+      host: { value: 'ADDRESS', help: 'Default: FOYER_HOST, or 127.0.0.1, which only this machine can reach.' },
+      ...TENANT_OPTION,
+      ...CONFIG_OPTIONS,
+      'no-preview': { help: 'Serve no preview page.' },
+    },
+    run: async (input) => (await import('./commands/serve.js')).serve(input),
+  },
+  ingest: {
+    operands: 'SOURCE...',
+    summary: 'Read files, folders, pages or a site into the knowledge base. A server may be running.',
+    options: {
+      namespace: { value: 'NAME', help: 'Default: the one that the agents search, or "help".' },
+      'base-url': { value: 'URL', help: 'Where the files are published, so that sources link to them.' },
+      config: { value: 'PATH', help: 'The config that is served. Default: the current folder.' },
+      ...TENANT_OPTION,
+      json: { help: 'Print the summary as JSON.' },
+    },
+    run: async (input) => (await import('./commands/ingest.js')).ingestCommand(input),
+  },
+};
+
+/** Runs one command line. The exit code is 0 for success, 1 for a failure and 2 for a wrongly typed command. */
+export async function main([name = 'help', ...args]: string[]): Promise<number> {
+  try {
+    const wantsHelp = ['help', '--help', '-h'].includes(name);
+    const topic = wantsHelp ? args[0] : name;
+    if (name === '--version' || name === '-v')
+      console.log(createRequire(import.meta.url)('foyer-chat/package.json').version);
+    else if (topic === undefined) console.log(overview());
+    else if (wantsHelp || args.includes('--help') || args.includes('-h'))
+      console.log(helpFor(topic, commandNamed(topic)));
+    else return await commandNamed(name).run(parseInput(args, commandNamed(name)));
+    return 0;
+  } catch (error) {
+    if (error instanceof UsageError) {
+      console.error(`${error.message}\nSee "foyer ${Object.hasOwn(COMMANDS, name) ? `${name} ` : ''}--help".`);
+      return 2;
+    }
+    if (isDatabaseUnavailable(error))
+      console.error(`MongoDB went away: ${messageOf(error)}. Run this again when it is back.`);
+    else console.error(error instanceof FoyerError ? error.message : error);
+    return 1;
+  }
+}
+
+function commandNamed(name: string): Command {
+  const command = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
+  if (!command) throw new UsageError(`There is no command ${quote(name)}. ${suggest(name, Object.keys(COMMANDS))}`);
+  return command;
+}
+
+function overview(): string {
+  const rows = Object.entries(COMMANDS).map(
+    ([name, { operands, summary }]) => `  ${`${name} ${operands}`.padEnd(20)}${summary}`,
+  );
+  return ['Usage: foyer COMMAND [options]', '', ...rows, '', '"foyer COMMAND --help" lists its options.'].join('\n');
+}
