@@ -1,5 +1,6 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { destination, type Logger, pino } from 'pino';
+import { FoyerError } from '../shared/errors.js';
 import { Code } from './agents/code.js';
 import { Connections } from './connections/connections.js';
 import { LocalTools } from './contracts/local/local-tools.js';
@@ -9,14 +10,21 @@ import { Conversations } from './conversations/conversations.js';
 import { lastChanges } from './conversations/reading.js';
 import { Summaries } from './conversations/summaries.js';
 import { openDatabase } from './database/database.js';
+import { Audit } from './events/audit.js';
+import { Events } from './events/events.js';
 import { Files } from './files/files.js';
 import { AccessStages } from './gateway/access-stages.js';
+import { Guardrails } from './guardrails/guardrails.js';
 import { AgentTokens } from './identity/agent-tokens.js';
 import { Identity } from './identity/identity.js';
 import { Keyring } from './identity/keyring.js';
 import { Knowledge } from './knowledge/knowledge.js';
+import { Counters } from './limits/counters.js';
+import { MeteredModels } from './limits/metered-models.js';
+import { RateLimits } from './limits/rate-limits.js';
 import { Models } from './models/models.js';
-import { eraseConversation } from './sdk/erasure.js';
+import { Metrics } from './operations/metrics.js';
+import { applyRetention, eraseConversation } from './sdk/erasure.js';
 import type { Foyer } from './sdk/foyer.js';
 import { checkOptions, type FoyerOptions } from './sdk/options.js';
 import { tenantApi, tenantsApi } from './sdk/tenant-api.js';
@@ -28,10 +36,12 @@ import { appearanceRoutes } from './transport/appearance-routes.js';
 import { connectRoutes } from './transport/connect-routes.js';
 import { fileRoutes } from './transport/file-routes.js';
 import { createHandlers } from './transport/handlers.js';
+import { healthRoutes } from './transport/health-routes.js';
 import { mongoAdapter } from './transport/relay.js';
 import { serveSockets } from './transport/sockets.js';
 import { Transport } from './transport/transport.js';
 import { widgetRoutes } from './transport/widget-routes.js';
+import { handOffTool } from './turns/hand-off-tool.js';
 import { Inbox } from './turns/inbox.js';
 import { repeat } from './turns/repeat.js';
 import { TurnSource } from './turns/turn-source.js';
@@ -71,7 +81,10 @@ async function stopAll(stops: Stop[], log: Logger): Promise<void> {
 async function wire(options: FoyerOptions, log: Logger, atClose: (stop: Stop) => void): Promise<Omit<Foyer, 'close'>> {
   const local = new LocalTools();
   const code = new Code();
+  const events = new Events(log);
+  const guardrails = new Guardrails(events, log);
   local.register(options.tools ?? []);
+  guardrails.register(options.guardrails);
   code.register(options);
 
   const { mongoUri, dataDir = '.foyer', secret, onProgress, publicUrl } = options;
@@ -97,13 +110,21 @@ async function wire(options: FoyerOptions, log: Logger, atClose: (stop: Stop) =>
     agents: [...code.agents.keys()],
     strategies: [...code.strategies.keys()],
     providers: models.providerNames(),
-    guardrails: [],
+    guardrails: guardrails.names,
   });
-  const [tenants, conversations, agentTokens] = await Promise.all([
+  const [tenants, conversations, audit, counters, agentTokens] = await Promise.all([
     Tenants.open({ db, keyring, log, registered }),
-    Conversations.open({ db, log }),
+    Conversations.open({ db, log, events }),
+    Audit.open({ db }),
+    Counters.open({ db }),
     AgentTokens.open({ db, keyring, issuer: () => mounts.url ?? 'foyer' }),
   ]);
+  events.addSink((kept) => audit.keep(kept));
+  atClose(() => counters.flush());
+  atClose(repeat('Sharing counters', 1000, log, () => counters.flush()));
+  const limits = new RateLimits(counters);
+  const metered = new MeteredModels(models, counters, events);
+  const metrics = new Metrics(events, { sockets: () => io.of('/').sockets.size, turns: () => turns.running });
   const registry = await Registry.open({
     db,
     keyring,
@@ -111,6 +132,9 @@ async function wire(options: FoyerOptions, log: Logger, atClose: (stop: Stop) =>
     agentTokens,
     log,
     refreshSeconds: options.contractRefreshSeconds,
+    onAudit: ({ tenant, id, at: _, ...decision }) =>
+      events.raise(tenant, 'contract_reviewed', { ...decision, contractId: id }),
+    onDrift: ({ tenant, id, ...drift }) => events.raise(tenant, 'contract_drift', { ...drift, contractId: id }),
   });
   atClose(() => registry.close());
   const connections = await Connections.open({ db, keyring, outbound, registry, agentTokens, log });
@@ -131,25 +155,32 @@ async function wire(options: FoyerOptions, log: Logger, atClose: (stop: Stop) =>
   const supervisor = new Supervisor({
     ...gateway,
     access: new AccessStages(gateway),
-    models,
+    models: metered,
+    guardrails,
     files,
     knowledge,
     code,
     insideStep: new AsyncLocalStorage(),
-    onGuess: () => {},
+    onGuess: (tenant, wasted) => metrics.guessed(tenant, wasted),
   });
-  const summaries = new Summaries(conversations, models, log);
+  const summaries = new Summaries(conversations, metered, log);
   atClose(() => summaries.close());
   conversations.onCommit((commit) => viewers.committed(commit));
   const source = new TurnSource({ conversations, tenants, registry, supervisor, summaries });
-  const turns = new Turns({
+  const turns: Turns = new Turns({
+    countTurn: (tenant, change) => limits.countTurn(tenant, change),
     conversations,
     source,
     audience: viewers,
     leaseMs: (options.leaseSeconds ?? 10) * 1000,
     log,
   });
-  const inbox = new Inbox(turns, conversations);
+  const inbox = new Inbox({ turns, conversations, limits, summaries });
+  local.register([
+    handOffTool(async (caller, conversationId, summary) =>
+      inbox.requestHandoff(caller, await tenants.current(caller.tenant), conversationId, { summary }),
+    ),
+  ]);
   viewers.serve(turns);
 
   const identity = new Identity({
@@ -159,7 +190,9 @@ async function wire(options: FoyerOptions, log: Logger, atClose: (stop: Stop) =>
     move: async (tenant, visitorId, user) => {
       viewers.announce({ type: 'dismissed', tenant, userId: visitorId });
       await inbox.move(tenant, visitorId, user);
-      await Promise.all([connections, knowledge, files].map((holder) => holder.moveUser(tenant, visitorId, user.id)));
+      await Promise.all(
+        [connections, knowledge, files, audit].map((holder) => holder.moveUser(tenant, visitorId, user.id)),
+      );
     },
   });
   const services = {
@@ -170,12 +203,19 @@ async function wire(options: FoyerOptions, log: Logger, atClose: (stop: Stop) =>
     registry,
     knowledge,
     files,
+    audit,
     viewers,
     inbox,
+    limits,
+    guardrails,
     mainModel,
   };
 
-  const admission = { ...services, isOwnOrigin: (origin: string) => mounts.isOwnOrigin(origin) };
+  const admission = {
+    ...services,
+    trustProxy: options.trustProxy ?? 0,
+    isOwnOrigin: (origin: string) => mounts.isOwnOrigin(origin),
+  };
   const handlers = createHandlers({
     ...services,
     deleteConversation: (tenant, conversationId) => eraseConversation(services, tenant, conversationId),
@@ -184,10 +224,16 @@ async function wire(options: FoyerOptions, log: Logger, atClose: (stop: Stop) =>
   serveSockets(io, {
     admit: (socket) => admit(admission, socket),
     handlers,
+    limits,
     leave: (socket) => viewers.leave(socket),
     log,
   });
   widgetRoutes(router);
+  const checkReady = async (): Promise<void> => {
+    if (turns.draining) throw new FoyerError('closed', 'This process is draining.');
+    await db.command({ ping: 1 });
+  };
+  healthRoutes(router, { checkReady, metrics, adminKey: options.adminKey });
   appearanceRoutes(router, admission);
   fileRoutes(router, { files });
   connectRoutes(router, {
@@ -203,6 +249,7 @@ async function wire(options: FoyerOptions, log: Logger, atClose: (stop: Stop) =>
   const reconcile = (busyOnly: boolean) => () => viewers.reconcile((ids) => lastChanges(conversations, ids), busyOnly);
   atClose(repeat('Checking running conversations for missed changes', 3000, log, reconcile(true)));
   atClose(repeat('Checking open conversations for missed changes', 30_000, log, reconcile(false)));
+  atClose(repeat('Applying retention', 10 * 60_000, log, () => applyRetention(services, tenants)));
   atClose(() => turns.drain((options.drainSeconds ?? 10) * 1000));
   await turns.start(isAlone);
 
@@ -210,9 +257,14 @@ async function wire(options: FoyerOptions, log: Logger, atClose: (stop: Stop) =>
     tenants: tenantsApi(services),
     tenant: (id) => tenantApi(services, id),
     knowledge: knowledge.shared,
+    on: (type, listener) => events.on(type, listener),
+    reseal: async () => {
+      for (const holder of [tenants, agentTokens, registry, connections]) await holder.reseal();
+    },
     register: ({ tools = [], ...rest }) => {
       local.register(tools);
       code.register(rest);
+      guardrails.register(rest.guardrails);
       supervisor.forgetTeams();
     },
     listen: ({ port = 3000, host } = {}) => mounts.listen(port, host),

@@ -28,7 +28,10 @@ export type { TenantContracts } from './contracts/registry/tenant-contracts.js';
 export type { ContractDiff } from './contracts/review/diff.js';
 export type { ApproveOptions, SubmitRequest } from './contracts/review/requests.js';
 export { createFoyer } from './create-foyer.js';
+export type { AuditEntry, AuditQuery } from './events/audit.js';
+export type { FoyerEvent, FoyerEvents } from './events/event.js';
 export type { CallResult } from './gateway/grant.js';
+export type { Guardrail, GuardrailContext, GuardrailVerdict } from './guardrails/guardrails.js';
 export type { UserProfile } from './identity/identity.js';
 export type { User } from './identity/user.js';
 export type { KnowledgeBase } from './knowledge/knowledge-base.js';
@@ -41,6 +44,7 @@ export type {
   ModelTool,
   NumberedPassage,
 } from './models/model.js';
+export type { UserExport } from './sdk/erasure.js';
 export type { Foyer, TenantApi, TenantsApi } from './sdk/foyer.js';
 export type { FoyerOptions } from './sdk/options.js';
 export type { AgentConfig, TenantConfig, TenantConfigInput } from './tenants/config.js';

@@ -98,7 +98,7 @@ export class AgentRun implements AgentTurn {
     this.#gateway = new Gateway(services, services.access, {
       ...{ turnId: facts.id, caller, conversationId, agent: member.name, grants: member.grants, notes, ledger, log },
       timeoutMs: config.limits.tool_timeout_seconds * 1000,
-      drawByShape: (member.config.llm.model ?? services.models.defaultModel(facts.providers)) === OFFLINE_MODEL,
+      drawByShape: services.models.modelOf({ llm: member.config.llm, providers: facts.providers }) === OFFLINE_MODEL,
     });
   }
 
@@ -119,7 +119,10 @@ export class AgentRun implements AgentTurn {
 
   async model(request: AgentModelRequest = {}): Promise<ModelReply> {
     const stream = request.stream && this.#assignment.visible;
-    const reply = await this.#place.model.ask(this.#next('model'), this.toAsk(request), { stream });
+    const reply = await this.#place.model.ask(this.#next('model'), this.toAsk(request), {
+      stream,
+      speaker: this.#assignment.member,
+    });
     if (stream) this.said = reply.text;
     return structuredClone(reply);
   }

@@ -61,7 +61,8 @@ export class Crew implements Workplace {
     const { config } = member;
     const isPlain =
       this.services.code.agents.get(config.class ?? 'GenericAgent') === GenericAgent && !config.mini_agent.enabled;
-    if (!isPlain || (config.require_sign_in && !this.facts.caller.user.signedIn)) return;
+    if (!isPlain || config.guardrails.input.length > 0 || (config.require_sign_in && !this.facts.caller.user.signedIn))
+      return;
     this.model.guess(async (signal) => {
       const turn = new AgentRun(this, scope, assignment);
       const found =
@@ -87,6 +88,7 @@ export class Crew implements Workplace {
   ): Promise<AgentOutput> {
     const { member, visible } = assignment;
     const { reply, key } = scope;
+    const { voice } = this.model;
     const agent = member.name;
     const showWork = (status: 'running' | 'done' | 'failed'): void => {
       if (!visible) reply.show({ type: 'activity', id: key, title: member.title, agent, status });
@@ -99,8 +101,10 @@ export class Crew implements Workplace {
     showWork('running');
     try {
       const turn = new AgentRun(this, scope, assignment);
-      const text = await work(turn);
-      if (visible && text.trim() && text !== turn.said) reply.show({ type: 'text', id: `${key}#answer`, text });
+      await voice.admit(scope, member);
+      const written = await work(turn);
+      if (visible && written !== turn.said) await voice.say(scope.at('#answer'), written, member);
+      const text = visible ? written : await voice.pass(scope, written, member);
       showWork('done');
       return { agent, text };
     } catch (error) {
@@ -143,7 +147,7 @@ export class Crew implements Workplace {
     parent.said = await synthesise(this, scope.at('merge'), {
       query: assignment.query,
       outputs,
-      llm: member.config.llm,
+      speaker: member,
       stream: visible,
     });
     return parent.said;

@@ -37,12 +37,6 @@ export class EarlyCall {
     this.reply.catch(() => {});
   }
 
-  /** The call so far, in characters, for an estimate of what an aborted one has cost. */
-  get size(): { input: number; output: number } {
-    const { system, messages, tools } = this.#asked?.request ?? {};
-    return { input: this.#asked ? JSON.stringify([system, messages, tools]).length : 0, output: this.#held.length };
-  }
-
   /** Only a request identical to the guess takes over the call. */
   adopt(ask: ModelAsk, stream: ModelStream): Promise<ModelReply> | undefined {
     if (!isDeepStrictEqual(ask, this.#asked)) return undefined;

@@ -1,7 +1,8 @@
 import type { Scope } from '../journal/scope.js';
+import { StepError } from '../journal/step-record.js';
 import type { AgentOutput } from '../models/model.js';
-import type { LlmConfig } from '../tenants/config.js';
 import { historyMessages, outputsNote } from './prompts.js';
+import type { Member } from './team.js';
 import type { TurnFacts } from './turn-facts.js';
 import type { TurnModel } from './turn-model.js';
 
@@ -15,9 +16,10 @@ add none, and say plainly what could not be done or has an unknown outcome. Do n
 export async function synthesise(
   { model, facts }: { model: TurnModel; facts: TurnFacts },
   scope: Scope,
-  { query, outputs, llm, stream }: { query: string; outputs: AgentOutput[]; llm: LlmConfig; stream: boolean },
+  { query, outputs, speaker, stream }: { query: string; outputs: AgentOutput[]; speaker?: Member; stream: boolean },
 ): Promise<string> {
-  const { supervisor } = facts.config;
+  const { supervisor, defaults } = facts.config;
+  const llm = speaker?.config.llm ?? defaults.llm;
   const request = {
     purpose: { kind: 'synthesis', query, outputs } as const,
     system: supervisor.synthesis_system_prompt ?? synthesisPrompt(supervisor.assistant_name),
@@ -27,9 +29,11 @@ export async function synthesise(
       { role: 'user', text: outputsNote(outputs) } as const,
     ],
   };
-  const reply = await model.ask(scope, { request, llm }, { stream }).catch(() => undefined);
+  const reply = await model.ask(scope, { request, llm }, { stream, speaker }).catch((error: unknown) => {
+    if (error instanceof StepError && error.code === 'blocked') throw error;
+  });
   if (reply?.text.trim()) return reply.text;
   const text = outputs.flatMap((output) => (output.failed ? [] : [output.text])).join('\n\n');
-  if (stream) scope.reply.show({ type: 'text', id: scope.key, text });
+  if (stream) await model.voice.say(scope.at('#parts'), text, speaker);
   return text;
 }

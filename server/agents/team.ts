@@ -6,6 +6,7 @@ import { type AgentConfig, type TenantConfig, tenantConfigSchema } from '../tena
 import { agentSystemPrompt } from './prompts.js';
 
 export const SKILL_PREFIX = 'skill_';
+export const HAND_OFF_TOOL = 'ask_for_a_person';
 
 /** An agent that the supervisor can pick, with the tools that it has been granted. */
 export interface Member {
@@ -27,19 +28,30 @@ type Found = Omit<Grant, 'name'>;
 /** A tenant's configured agents, then one agent for each approved contract. */
 export function assembleTeam(config: TenantConfig, local: ApprovedContract, contracts: ApprovedContract[]): Team {
   const team: Team = new Map();
+  const handOff = toolsOf(local).filter(({ tool }) => config.handoff.enabled && tool.name === HAND_OFF_TOOL);
   const join = (name: string, agent: AgentConfig, found: Found[]): void => {
-    team.set(name, memberOf(name, agent, nameGrants(found), config));
+    team.set(
+      name,
+      memberOf(name, agent, nameGrants([...found.filter(({ tool }) => tool !== handOff[0]?.tool), ...handOff]), config),
+    );
   };
   for (const [name, agent] of Object.entries(config.agents))
     join(name, agent, grantedTo(name, agent, local, contracts));
   for (const source of contracts.filter(({ configured }) => !configured)) {
     const { agent_id, display_name, description, intents } = source.contract;
-    const { agents } = tenantConfigSchema.parse({
-      agents: { agent: { title: display_name, description: description || display_name, intents } },
-    });
-    if (agents.agent) join(team.has(agent_id) ? `${agent_id}-contract` : agent_id, agents.agent, toolsOf(source));
+    const agent = agentOf({ title: display_name, description: description || display_name, intents });
+    join(team.has(agent_id) ? `${agent_id}-contract` : agent_id, agent, toolsOf(source));
   }
+  // Where there is routing, "I want a person" needs somewhere to go. A lone agent has the tool itself.
+  const { title, description, intents } = handOff[0]?.tool ?? {};
+  if (description && team.size !== 1 && !team.has('handoff'))
+    join('handoff', agentOf({ title, description, intents }), []);
   return team;
+}
+
+/** An agent that no config describes, with every default. */
+function agentOf(agent: { title?: string; description: string; intents?: string[] }): AgentConfig {
+  return tenantConfigSchema.shape.agents.unwrap().valueType.parse(agent);
 }
 
 function memberOf(name: string, agent: AgentConfig, grants: Grant[], { defaults, supervisor }: TenantConfig): Member {

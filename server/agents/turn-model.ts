@@ -1,18 +1,22 @@
 import type { Files } from '../files/files.js';
+import type { Guardrails } from '../guardrails/guardrails.js';
 import type { Scope } from '../journal/scope.js';
 import { StepError } from '../journal/step-record.js';
+import type { MeteredModels } from '../limits/metered-models.js';
 import type { ModelMessage, ModelReply, ModelStream, Usage } from '../models/model.js';
-import type { Models } from '../models/models.js';
 import { EarlyCall, type ModelAsk } from './early-call.js';
 import { tagged } from './prompts.js';
+import type { Member } from './team.js';
 import type { TurnFacts } from './turn-facts.js';
+import { Voice } from './voice.js';
 
 const MODEL_TIMEOUT_MS = 10 * 60 * 1000;
-const CHARS_PER_TOKEN = 4;
+
 const MAX_ATTACHED_CHARS = 20_000;
 
 export interface ModelServices {
-  models: Pick<Models, 'generate' | 'defaultModel'>;
+  models: Pick<MeteredModels, 'generate' | 'modelOf'>;
+  guardrails: Pick<Guardrails, 'screen'>;
   files: Pick<Files, 'forModel'>;
   /** A guess was adopted, or was wrong and wasted these tokens. */
   onGuess(tenant: string, wasted: Usage | undefined): void;
@@ -21,27 +25,32 @@ export interface ModelServices {
 export interface AskOptions {
   /** Show the text to the customer as it comes. */
   stream?: boolean;
+  /** The agent whose output rules apply, beside the tenant's. */
+  speaker?: Member;
   /** Throws if the reply is of no use. The step then fails, so a retry asks again. */
   check?(reply: ModelReply): void;
 }
 
 /** A turn's model calls, each one a step. */
 export class TurnModel {
+  readonly voice: Voice;
   readonly #services: ModelServices;
   readonly #facts: TurnFacts;
   #early: EarlyCall | undefined;
+  #earlyUsage: Usage = { input: 0, output: 0 };
   #attachments: Promise<ModelMessage> | undefined;
 
   constructor(services: ModelServices, facts: TurnFacts) {
     this.#services = services;
     this.#facts = facts;
+    this.voice = new Voice(services.guardrails, facts);
   }
 
   /** `begin` runs only when the call is really made, and not on a replay. */
   async ask(
     scope: Scope,
     ask: ModelAsk,
-    { stream, check }: AskOptions = {},
+    { stream, speaker, check }: AskOptions = {},
     begin?: (signal: AbortSignal) => void,
   ): Promise<ModelReply> {
     const { reply: parts, key } = scope;
@@ -54,7 +63,8 @@ export class TurnModel {
         const onText = (text: string): void => {
           if (!signal.aborted && text) parts.append(key, text);
         };
-        const listener = stream ? { signal, onText, onReset: () => parts.remove(key) } : { signal };
+        const listener =
+          stream && this.voice.mayStream(speaker) ? { signal, onText, onReset: () => parts.remove(key) } : { signal };
         const answering = this.#adopt(ask, listener) ?? this.#generate(ask, listener);
         begin?.(signal);
         const answer = await answering;
@@ -64,7 +74,7 @@ export class TurnModel {
         check?.(answer);
         return answer;
       });
-      if (stream && reply.text.trim()) parts.show({ type: 'text', id: key, text: reply.text });
+      if (stream) await this.voice.say(scope, reply.text, speaker);
       return reply;
     } catch (error) {
       parts.remove(key);
@@ -74,7 +84,11 @@ export class TurnModel {
 
   /** Starts a call that the next `ask` is likely to want. */
   guess(prepare: (signal: AbortSignal) => Promise<ModelAsk>): void {
-    this.#early = new EarlyCall(prepare, (ask, stream) => this.#generate(ask, stream));
+    this.#early = new EarlyCall(prepare, (ask, stream) =>
+      this.#generate(ask, stream, (usage) => {
+        this.#earlyUsage = usage;
+      }),
+    );
   }
 
   dropGuess(): void {
@@ -82,13 +96,8 @@ export class TurnModel {
     if (!early) return;
     this.#early = undefined;
     early.abort();
-    const estimate = (): Usage => ({
-      input: Math.ceil(early.size.input / CHARS_PER_TOKEN),
-      output: Math.ceil(early.size.output / CHARS_PER_TOKEN),
-    });
-    void early.reply
-      .then(({ usage }) => usage, estimate)
-      .then((wasted) => this.#services.onGuess(this.#facts.caller.tenant, wasted));
+    const report = (): void => this.#services.onGuess(this.#facts.caller.tenant, this.#earlyUsage);
+    void early.reply.then(report, report);
   }
 
   #adopt(ask: ModelAsk, stream: ModelStream): Promise<ModelReply> | undefined {
@@ -102,14 +111,22 @@ export class TurnModel {
     return adopted;
   }
 
-  async #generate({ request, llm }: ModelAsk, stream: ModelStream): Promise<ModelReply> {
-    const { input, providers } = this.#facts;
+  async #generate(
+    { request, llm }: ModelAsk,
+    stream: ModelStream,
+    onUsage?: (usage: Usage) => void,
+  ): Promise<ModelReply> {
+    const { input, providers, caller, config } = this.#facts;
     const wantsFiles = input.files.length > 0 && ['agent', 'summarise', 'custom'].includes(request.purpose.kind);
     const at = request.messages.findLastIndex(({ role }) => role === 'user');
     const messages = wantsFiles
       ? request.messages.toSpliced(Math.max(at, 0), 0, await this.#attached())
       : request.messages;
-    return this.#services.models.generate({ ...request, messages }, { llm, providers }, stream);
+    return this.#services.models.generate(
+      { ...request, messages },
+      { tenant: caller.tenant, limits: config.limits, llm, providers, onUsage },
+      stream,
+    );
   }
 
   /** Read inside the step and never journaled: a file does not change, and an image is large. */

@@ -1,6 +1,8 @@
 import { type Collection, type Db, MongoBulkWriteError } from 'mongodb';
 import { type Message, textOf } from '../../shared/messages.js';
+import type { TurnStats } from '../events/event.js';
 import type { AgentCall, Conversation, TurnRecord } from './conversation.js';
+import { turnStats } from './turn-stats.js';
 
 const DUPLICATE_KEY = 11000;
 
@@ -20,6 +22,7 @@ export interface ArchivedMessage {
   agents?: string[];
   calls?: string;
   turn?: string;
+  stats?: TurnStats;
 }
 
 export interface HistoryEntry {
@@ -41,6 +44,7 @@ export class Archive {
     await archive.collection.createIndexes([
       { key: { conversationId: 1, position: 1 } },
       { key: { conversationId: 1, seq: 1 } },
+      { key: { tenant: 1, createdAt: -1 } },
     ]);
     return archive;
   }
@@ -55,7 +59,12 @@ export class Archive {
         text: textOf(message),
         rating: message.feedback?.rating ?? null,
         message: JSON.stringify(message),
-        ...(turn && { agents: turn.agents, calls: JSON.stringify(turn.calls), turn: JSON.stringify(turn) }),
+        ...(turn && {
+          agents: turn.agents,
+          calls: JSON.stringify(turn.calls),
+          turn: JSON.stringify(turn),
+          stats: turnStats(turn, message.status),
+        }),
       };
       return {
         updateOne: {
@@ -107,6 +116,11 @@ export class Archive {
       agents,
       calls: JSON.parse(calls),
     }));
+  }
+
+  async whole(conversationId: string): Promise<{ message: Message; turn?: TurnRecord }[]> {
+    const found = await this.collection.find({ conversationId }, { projection: { message: 1, turn: 1 } }).toArray();
+    return found.map(({ message, turn }) => ({ message: JSON.parse(message), turn: turn && JSON.parse(turn) }));
   }
 
   async erase(conversationId: string): Promise<void> {

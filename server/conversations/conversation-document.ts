@@ -1,4 +1,5 @@
 import type { Filter, UpdateFilter } from 'mongodb';
+import type { Handoff } from '../../shared/events.js';
 import type { Conversation } from './conversation.js';
 import { dueAt } from './due.js';
 
@@ -14,7 +15,9 @@ export interface ConversationDocument {
   userId: string;
   title: string;
   seq: number;
+  createdAt: Date;
   updatedAt: Date;
+  handoff?: Handoff['status'];
   /** Renewed on its own, without a new version. */
   lease?: { owner: string; until: number };
   dueAt?: Date;
@@ -27,7 +30,9 @@ export function toDocument(conversation: Conversation, version: number): Convers
   const { id, tenant, userId, title, seq } = conversation;
   return {
     ...{ _id: id, version, state: JSON.stringify(state), tenant, userId, title, seq, lease },
+    createdAt: new Date(conversation.createdAt),
     updatedAt: new Date(conversation.updatedAt),
+    handoff: conversation.handoff?.status,
     dueAt: dueAt(conversation),
     emptyUntil: conversation.seq === 0 ? new Date(Date.now() + EMPTY_LIFE_MS) : undefined,
   };

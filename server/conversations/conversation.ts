@@ -1,7 +1,9 @@
+import { randomUUID } from 'node:crypto';
 import type { Change, Handoff } from '../../shared/events.js';
 import type { Json, JsonObject } from '../../shared/json.js';
 import type { Message } from '../../shared/messages.js';
 import type { PageContext } from '../../shared/requests.js';
+import type { ConversationEvents, FoyerEvent } from '../events/event.js';
 import type { User } from '../identity/user.js';
 import type { StepRecord } from '../journal/step-record.js';
 import type { PastCall } from '../models/model.js';
@@ -85,6 +87,10 @@ export interface Conversation {
   handoff?: Handoff;
   /** When a requested hand-off is missed, in epoch milliseconds. */
   handoffUntil?: number;
+  /** For the person who takes over. */
+  handoffSummary?: string;
+  /** Events that are committed with their change, and stay here until the audit log and the webhooks have them. */
+  outbox: FoyerEvent[];
 }
 
 /** A message takes one position and leaves the next for its reply. */
@@ -94,6 +100,25 @@ export const POSITIONS_PER_TURN = 2;
 export function touch(conversation: Conversation, message: Message): void {
   message.seq = conversation.seq + 1;
   if (!conversation.messages.includes(message)) conversation.messages.push(message);
+}
+
+export function note<Type extends keyof ConversationEvents>(
+  conversation: Conversation,
+  type: Type,
+  content: ConversationEvents[Type],
+): void {
+  const { id: conversationId, tenant, userId } = conversation;
+  // The signature ties the type to its content.
+  const event = {
+    id: randomUUID(),
+    type,
+    tenant,
+    at: new Date().toISOString(),
+    conversationId,
+    userId,
+    ...content,
+  } as unknown as FoyerEvent;
+  conversation.outbox.push(event);
 }
 
 /** Adds a message at the end of the conversation. */
@@ -106,6 +131,7 @@ export function append(
   conversation.nextPosition += POSITIONS_PER_TURN;
   conversation.updatedAt = createdAt;
   touch(conversation, message);
+  note(conversation, 'message', { message });
   return message;
 }
 

@@ -4,6 +4,7 @@ import type { Collection, Db } from 'mongodb';
 import type { Logger } from 'pino';
 import { FoyerError } from '../../shared/errors.js';
 import type { Message } from '../../shared/messages.js';
+import type { Events } from '../events/events.js';
 import type { Caller } from '../identity/user.js';
 import { Archive } from './archive.js';
 import { type Conversation, isBusy, settledMessages } from './conversation.js';
@@ -13,6 +14,12 @@ export interface Commit {
   conversation: Conversation;
   /** The messages of the change, when clients can see one. */
   changed?: Message[];
+}
+
+interface ConversationsOptions {
+  db: Db;
+  log: Logger;
+  events: Pick<Events, 'tell' | 'keep'>;
 }
 
 const CACHE_CHARS = 16_000_000;
@@ -38,6 +45,9 @@ export class Conversations {
   readonly archive: Archive;
   readonly collection: Collection<ConversationDocument>;
   readonly #log: Logger;
+  readonly #events: Pick<Events, 'tell' | 'keep'>;
+  /** Events that the sinks have, and that the next write takes out of their outbox. */
+  readonly #kept = new LRUCache<string, true>({ max: 20_000 });
   readonly #cache = new LRUCache<string, ConversationDocument>({
     maxSize: CACHE_CHARS,
     sizeCalculation: ({ state }) => state.length + 500,
@@ -45,16 +55,18 @@ export class Conversations {
   readonly #queues = new Map<string, Promise<unknown>>();
   readonly #listeners: ((commit: Commit) => void)[] = [];
 
-  private constructor(db: Db, archive: Archive, log: Logger) {
+  private constructor({ db, log, events }: ConversationsOptions, archive: Archive) {
+    this.#events = events;
     this.collection = db.collection('conversations');
     this.archive = archive;
     this.#log = log;
   }
 
-  static async open({ db, log }: { db: Db; log: Logger }): Promise<Conversations> {
-    const conversations = new Conversations(db, await Archive.open(db), log);
+  static async open(options: ConversationsOptions): Promise<Conversations> {
+    const conversations = new Conversations(options, await Archive.open(options.db));
     await conversations.collection.createIndexes([
       { key: { tenant: 1, userId: 1, updatedAt: -1 } },
+      { key: { tenant: 1, updatedAt: -1 } },
       { key: { dueAt: 1 }, sparse: true },
       { key: { 'lease.until': 1 }, sparse: true },
       { key: { emptyUntil: 1 }, sparse: true, expireAfterSeconds: 0 },
@@ -71,7 +83,7 @@ export class Conversations {
     const now = new Date().toISOString();
     const conversation: Conversation = {
       ...{ id: newId(), tenant, userId: user.id, title: '', createdAt: now, updatedAt: now, seq: 0, nextPosition: 0 },
-      ...{ messages: [], turns: [], notes: { memory: [], uncertain: [] } },
+      ...{ messages: [], turns: [], outbox: [], notes: { memory: [], uncertain: [] } },
     };
     const document = toDocument(conversation, 1);
     await this.collection.insertOne(document);
@@ -87,7 +99,8 @@ export class Conversations {
   update(id: string, change: (conversation: Conversation) => void | Promise<void>): Promise<Conversation> {
     return this.#inOrder(id, async () => {
       const conversation = await this.#swap(id, change);
-      if (settledMessages(conversation).length > 0) void this.#inOrder(id, () => this.#archive(conversation));
+      if (settledMessages(conversation).length + conversation.outbox.length > 0)
+        void this.#inOrder(id, () => this.#settle(conversation));
       return conversation;
     });
   }
@@ -122,6 +135,13 @@ export class Conversations {
   /** The messages go first, so that a delete which fails midway can be asked for again, and last, to catch a late archiving. */
   delete(id: string): Promise<void> {
     return this.#inOrder(id, async () => {
+      // The audit log outlives the conversation, so it gets what is still on its way.
+      await this.#events.keep(
+        await this.#load(id).then(
+          (document) => fromDocument(document).outbox,
+          () => [],
+        ),
+      );
       this.#cache.delete(id);
       await this.archive.erase(id);
       await this.collection.deleteOne({ _id: id });
@@ -141,6 +161,8 @@ export class Conversations {
       const conversation = fromDocument(before);
       const visible = (): string => JSON.stringify([isBusy(conversation), conversation.handoff]);
       const wasVisible = visible();
+      conversation.outbox = conversation.outbox.filter((event) => !this.#kept.has(event.id));
+      const earlierEvents = conversation.outbox.length;
       try {
         await change(conversation);
       } catch (error) {
@@ -159,17 +181,26 @@ export class Conversations {
       const { filter, update } = swapOf(before, after);
       if ((await this.collection.updateOne(filter, update)).matchedCount === 0) continue;
       this.#cache.set(id, after);
+      for (const event of conversation.outbox.slice(earlierEvents)) this.#events.tell(event);
       for (const listener of this.#listeners) listener({ conversation, changed: isChange ? changed : undefined });
       return conversation;
     }
   }
 
-  async #archive(committed: Conversation): Promise<void> {
+  /** Hands committed events to the sinks and settled messages to the archive, and only then takes them out of the document. */
+  async #settle(committed: Conversation): Promise<void> {
     const settled = settledMessages(committed);
     const copied = (message: Message): boolean =>
       settled.some(({ id, seq }) => id === message.id && seq === message.seq);
     try {
-      await this.archive.put(committed, settled);
+      const events = committed.outbox.filter(({ id }) => !this.#kept.has(id));
+      await Promise.all([
+        events.length > 0 && this.#events.keep(events),
+        settled.length > 0 && this.archive.put(committed, settled),
+      ]);
+      for (const { id } of events) this.#kept.set(id, true);
+      // A running turn will write again, and that write can empty the outbox.
+      if (settled.length === 0 && committed.lease) return;
       await this.#swap(committed.id, (conversation) => {
         const moved = new Set(
           settledMessages(conversation)

@@ -12,6 +12,7 @@ export function dueAt(conversation: Conversation): Date | undefined {
   const hasWork = conversation.turns.some(({ status }) => status === 'queued' || status === 'running');
   if (hasWork && !conversation.lease) times.push(Date.now());
   if (conversation.handoffUntil !== undefined) times.push(conversation.handoffUntil);
-  if (settledMessages(conversation).length > 0) times.push(Date.now() + ARCHIVE_GRACE_MS);
+  if (settledMessages(conversation).length > 0 || conversation.outbox.length > 0)
+    times.push(Date.now() + ARCHIVE_GRACE_MS);
   return times.length > 0 ? new Date(Math.min(...times)) : undefined;
 }

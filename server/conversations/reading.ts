@@ -1,4 +1,5 @@
 import type { Responses, Snapshot } from '../../shared/events.js';
+import type { JsonObject } from '../../shared/json.js';
 import { MESSAGE_PAGE } from '../../shared/limits.js';
 import type { Message } from '../../shared/messages.js';
 import type { Caller } from '../identity/user.js';
@@ -82,7 +83,7 @@ export async function listConversations(
 /** The ids of a tenant's conversations, or of one user's. */
 export async function* conversationIds(
   conversations: Conversations,
-  owner: { tenant: string; userId?: string },
+  owner: { tenant: string; userId?: string; updatedAt?: { $lt: Date } },
 ): AsyncGenerator<string> {
   for await (const { _id } of conversations.collection.find(owner, { projection: { _id: 1 } })) yield _id;
 }
@@ -91,4 +92,22 @@ export async function* conversationIds(
 export async function lastChanges(conversations: Conversations, ids: string[]): Promise<Map<string, number>> {
   const found = await conversations.collection.find({ _id: { $in: ids } }, { projection: { seq: 1 } }).toArray();
   return new Map(found.map(({ _id, seq }) => [_id, seq]));
+}
+
+/** Everything that is stored about one conversation. */
+export async function wholeConversation(
+  conversations: Conversations,
+  id: string,
+): Promise<{ id: string; title: string; summary?: string; email?: string; messages: Message[]; turns: JsonObject[] }> {
+  const { title, summary, handoff, messages, turns } = await conversations.read(id);
+  const archived = await conversations.archive.whole(id);
+  const allTurns = new Map([...archived.flatMap(({ turn }) => turn ?? []), ...turns].map((turn) => [turn.id, turn]));
+  return {
+    ...{ id, title, summary: summary?.text, email: handoff?.email },
+    messages: mergeMessages(
+      archived.map(({ message }) => message),
+      messages,
+    ),
+    turns: JSON.parse(JSON.stringify([...allTurns.values()].sort((a, b) => a.position - b.position))),
+  };
 }

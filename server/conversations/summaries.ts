@@ -1,14 +1,16 @@
 import type { Logger } from 'pino';
 import { shorten } from '../../shared/words.js';
-import type { Models } from '../models/models.js';
+import type { MeteredModels } from '../limits/metered-models.js';
 import type { TenantConfig } from '../tenants/config.js';
-import type { Conversation } from './conversation.js';
+import type { Conversation, History } from './conversation.js';
 import type { Conversations } from './conversations.js';
 import { entriesBetween, plainText, windowStart } from './history.js';
 
 const MAX_SUMMARY_CHARS = 2000;
 /** A backlog, left by failed calls, is worked off this many positions at a time. */
 const MAX_FOLD = 80;
+
+const DESCRIBE_MS = 5000;
 
 const PROMPT = `You keep the running summary of a customer's conversation with an assistant.
 Rewrite the summary so that it also covers the new messages. Keep what a later answer could need: names, ids, amounts, dates,
@@ -17,11 +19,11 @@ preferences, what was done and what is still open. Leave out pleasantries. At mo
 /** Folds the turns that have left the recent window into a running summary, off the reply's path. */
 export class Summaries {
   readonly #conversations: Conversations;
-  readonly #models: Pick<Models, 'generate'>;
+  readonly #models: Pick<MeteredModels, 'generate'>;
   readonly #log: Logger;
   readonly #folding = new Map<string, { latest: Conversation; stop: AbortController; done?: Promise<void> }>();
 
-  constructor(conversations: Conversations, models: Pick<Models, 'generate'>, log: Logger) {
+  constructor(conversations: Conversations, models: Pick<MeteredModels, 'generate'>, log: Logger) {
     this.#conversations = conversations;
     this.#models = models;
     this.#log = log;
@@ -50,17 +52,60 @@ export class Summaries {
     await Promise.all(folds.map(({ done }) => done));
   }
 
+  /** The whole conversation in a few words, for a person. If the model is slow or fails, the customer's last messages stand in. */
+  async describe(conversation: Conversation, config: TenantConfig): Promise<string> {
+    const { nextPosition, summary } = conversation;
+    const turns = await this.#turns(
+      conversation,
+      config,
+      Math.max(summary?.upTo ?? 0, nextPosition - MAX_FOLD),
+      nextPosition,
+    );
+    const lastWords = turns
+      .filter(({ role }) => role === 'user')
+      .slice(-3)
+      .map(({ text }) => text)
+      .join('\n');
+    if (turns.length === 0) return summary?.text ?? '';
+    return (
+      (await this.#write(conversation, config, turns, AbortSignal.timeout(DESCRIBE_MS)).catch(() => '')) || lastWords
+    );
+  }
+
   async #fold(conversation: Conversation, config: TenantConfig, signal: AbortSignal): Promise<Conversation> {
-    const { supervisor, defaults, providers } = config;
-    const { text: summary = '', upTo: from = 0 } = conversation.summary ?? {};
-    const upTo = Math.min(windowStart(conversation.nextPosition, supervisor), from + MAX_FOLD);
-    const turns = plainText(
-      await entriesBetween(this.#conversations.archive, conversation, from, upTo),
+    const from = conversation.summary?.upTo ?? 0;
+    const upTo = Math.min(windowStart(conversation.nextPosition, config.supervisor), from + MAX_FOLD);
+    const text = await this.#write(conversation, config, await this.#turns(conversation, config, from, upTo), signal);
+    return this.#conversations.update(conversation.id, (latest) => {
+      if ((latest.summary?.upTo ?? 0) === from) latest.summary = { text, upTo };
+    });
+  }
+
+  async #turns(
+    conversation: Conversation,
+    { supervisor }: TenantConfig,
+    from: number,
+    before: number,
+  ): Promise<History['messages']> {
+    return plainText(
+      await entriesBetween(this.#conversations.archive, conversation, from, before),
       supervisor.history_max_chars,
     );
+  }
+
+  /** The conversation's summary, rewritten to cover these turns too. */
+  async #write(
+    conversation: Conversation,
+    config: TenantConfig,
+    turns: History['messages'],
+    signal: AbortSignal,
+  ): Promise<string> {
+    const { supervisor, defaults, providers, limits } = config;
+    const summary = conversation.summary?.text ?? '';
     const transcript = turns
       .map(({ role, text }) => `${role === 'user' ? 'Customer' : 'Assistant'}: ${text}`)
       .join('\n');
+    const llm = { ...defaults.llm, model: supervisor.history_summary_model ?? defaults.llm.model };
     const reply = await this.#models.generate(
       {
         purpose: { kind: 'history', summary, turns },
@@ -69,14 +114,11 @@ export class Summaries {
           { role: 'user', text: `<summary>\n${summary}\n</summary>\n<new_messages>\n${transcript}\n</new_messages>` },
         ],
       },
-      { llm: { ...defaults.llm, model: supervisor.history_summary_model ?? defaults.llm.model }, providers },
+      { tenant: conversation.tenant, limits, llm, providers },
       { signal },
     );
     if (reply.stop === 'refusal' || (summary && !reply.text.trim())) throw new Error('The model gave no summary.');
-    return this.#conversations.update(conversation.id, (latest) => {
-      if ((latest.summary?.upTo ?? 0) === from)
-        latest.summary = { text: shorten(reply.text.trim(), MAX_SUMMARY_CHARS), upTo };
-    });
+    return shorten(reply.text.trim(), MAX_SUMMARY_CHARS);
   }
 }
 

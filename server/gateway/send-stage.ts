@@ -41,12 +41,14 @@ export async function send(
   const memory = new Map([...setting.notes.memory, ...setting.ledger.notes.memory]).get(source.contract.agent_id);
   const step = {
     label: tool.title,
+    call: { agent: setting.agent, tool: grant.name, arguments: attempt.arguments },
     fingerprint: actionId(grant, attempt.arguments),
     confirmed: approval.confirmed,
     timeoutMs: setting.timeoutMs,
   };
   try {
-    return await scope.step({ kind: isRead ? 'read' : 'effect', ...step }, async ({ signal, pause }) => {
+    return await scope.step({ kind: isRead ? 'read' : 'effect', ...step }, async (control) => {
+      const { signal } = control;
       onProgress();
       const outcome = await dispatch(services, setting, {
         ...{
@@ -63,7 +65,7 @@ export async function send(
         idempotencyKey: fingerprint([setting.turnId, attempt.callKey]),
         onProgress: (progress) =>
           signal.aborted || onProgress({ ...progress, message: progress.message && shorten(progress.message, 200) }),
-        ask: (request) => pause(askCustomer(scope.next('ask'), grant, request, true)),
+        ask: (request) => control.pause(askCustomer(scope.next('ask'), grant, request, true)),
       });
       const wentWrong = outcome.status === 'unknown' || (outcome.status === 'refused' && outcome.unreachable);
       if (isRead && wentWrong) throw new Error(shorten(outcome.reason, MAX_REASON_CHARS));

@@ -2,7 +2,7 @@ import { FoyerError, messageOf } from '../../shared/errors.js';
 import { Deadline, type StepControl } from './deadline.js';
 import { StepError, type StepRecord, suspended } from './step-record.js';
 
-export interface StepSpec extends Pick<StepRecord, 'key' | 'kind' | 'branch' | 'label' | 'fingerprint'> {
+export interface StepSpec extends Pick<StepRecord, 'key' | 'kind' | 'branch' | 'label' | 'fingerprint' | 'call'> {
   timeoutMs: number;
   /** The customer has accepted its card, so it runs even if the turn is ending. */
   confirmed?: boolean;
@@ -118,8 +118,18 @@ export class Journal {
     return !this.#closed && (!this.#halted || spec.confirmed === true);
   }
 
-  #begin({ key, kind, branch, label, fingerprint }: StepSpec): StepRecord {
-    return { key, kind, branch, label, fingerprint, state: 'started', after: this.#handedOut, startedAt: Date.now() };
+  #begin({ key, kind, branch, label, fingerprint, call }: StepSpec): StepRecord {
+    return {
+      key,
+      kind,
+      branch,
+      label,
+      fingerprint,
+      call,
+      state: 'started',
+      after: this.#handedOut,
+      startedAt: Date.now(),
+    };
   }
 
   async #perform(spec: StepSpec, work: (control: StepControl) => Promise<unknown>): Promise<StepRecord> {

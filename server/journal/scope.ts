@@ -5,7 +5,7 @@ import type { Journal, StepSpec } from './journal.js';
 import type { Reply } from './reply.js';
 import { StepError } from './step-record.js';
 
-type StepOptions = Pick<StepSpec, 'kind' | 'label' | 'fingerprint' | 'confirmed'> & { timeoutMs?: number };
+type StepOptions = Pick<StepSpec, 'kind' | 'label' | 'fingerprint' | 'call' | 'confirmed'> & { timeoutMs?: number };
 
 interface TurnRecorders {
   journal: Journal;

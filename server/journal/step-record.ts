@@ -1,3 +1,5 @@
+import type { JsonObject } from '../../shared/json.js';
+
 /** A `check` reads Foyer's own state, such as an install. `custom` is a custom agent's own work. */
 export type StepKind = 'model' | 'read' | 'effect' | 'card' | 'check' | 'custom';
 
@@ -13,6 +15,8 @@ export interface StepRecord {
   label?: string;
   /** Names the step's input. A replay that asks for anything else at this position fails. */
   fingerprint?: string;
+  /** For a tool call. */
+  call?: { agent: string; tool: string; arguments: JsonObject };
   value?: unknown;
   error?: { code: string; message: string };
   /** How many results had been handed out when the step began, and this result's place among them. */

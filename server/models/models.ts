@@ -33,6 +33,8 @@ export interface ModelsOptions {
 export interface ModelChoice {
   llm: LlmConfig;
   providers: TenantProviders;
+  /** Skip the main model, as when its budget is spent. */
+  fallbackOnly?: boolean;
 }
 
 interface Use {
@@ -66,7 +68,11 @@ export class Models {
   }
 
   /** Throws `model_failed`, or the signal's reason once it is aborted. */
-  async generate(request: ModelRequest, { llm, providers }: ModelChoice, stream: ModelStream): Promise<ModelReply> {
+  async generate(
+    request: ModelRequest,
+    { llm, providers, fallbackOnly }: ModelChoice,
+    stream: ModelStream,
+  ): Promise<ModelReply> {
     const main = llm.model ?? this.defaultModel(providers);
     const settings = { temperature: llm.temperature, max_tokens: llm.max_tokens, effort: llm.effort };
     let shown = false;
@@ -80,7 +86,9 @@ export class Models {
     };
 
     const failures: string[] = [];
-    for (const model of candidates(request, main, llm.fallback_model)) {
+    for (const model of fallbackOnly && llm.fallback_model
+      ? [llm.fallback_model]
+      : candidates(request, main, llm.fallback_model)) {
       try {
         const use = { providers, signal: stream.signal, asFallback: model !== main, onRetry: onReset };
         const reply = await this.#use(model, use, (provider, id, signal) =>

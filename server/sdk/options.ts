@@ -6,6 +6,7 @@ import { isRecord } from '../../shared/json.js';
 import type { AgentClass } from '../agents/agent.js';
 import type { Strategy } from '../agents/strategies.js';
 import type { Tool } from '../contracts/local/define-tool.js';
+import type { Guardrail } from '../guardrails/guardrails.js';
 import type { ProviderOptions } from '../models/models.js';
 import type { SocketAdapter } from '../transport/relay.js';
 
@@ -14,6 +15,7 @@ export interface Registrations {
   tools?: Tool[];
   agents?: Record<string, AgentClass>;
   strategies?: Record<string, Strategy>;
+  guardrails?: Record<string, Guardrail>;
 }
 
 export interface FoyerOptions extends Registrations {
@@ -33,6 +35,8 @@ export interface FoyerOptions extends Registrations {
   providers?: ProviderOptions;
   /** Private hosts that contracts may reach. Default: none. */
   allowHosts?: string[];
+  /** How many proxies in front of Foyer append to `X-Forwarded-For`. Default: 0, and the header is ignored. */
+  trustProxy?: number;
   /** Joins several processes. Default: the MongoDB adapter, when `mongoUri` names a replica set. */
   adapter?: SocketAdapter;
   /** How long a silent process keeps its turns before another takes them. Default: 10 seconds. */
@@ -71,6 +75,8 @@ const optionSchemas = {
   tools: z.array(isObject, 'must be a list of tools from defineTool'),
   agents: isObject,
   strategies: isObject,
+  guardrails: isObject,
+  trustProxy: z.int().min(0),
 } satisfies Record<keyof FoyerOptions, z.ZodType>;
 
 /** Throws one error that names everything wrong with the options. */

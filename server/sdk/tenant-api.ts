@@ -1,8 +1,10 @@
+import { z } from 'zod';
 import type { Identity } from '../identity/identity.js';
 import { OFFLINE_MODEL } from '../models/model.js';
+import { parseInput } from '../schemas/parse-input.js';
 import type { TenantConfig } from '../tenants/config.js';
 import type { StoredTenant, Tenants } from '../tenants/tenants.js';
-import { eraseTenant, type Holders } from './erasure.js';
+import { eraseTenant, eraseUser, exportUser, type Holders } from './erasure.js';
 import type { TenantApi, TenantsApi } from './foyer.js';
 
 export interface SdkServices extends Holders {
@@ -37,7 +39,9 @@ export function tenantsApi(services: SdkServices): TenantsApi {
   };
 }
 
-export function tenantApi({ tenants, identity, registry, knowledge }: SdkServices, id: string): TenantApi {
+export function tenantApi(services: SdkServices, id: string): TenantApi {
+  const { tenants, identity, registry, knowledge, audit } = services;
+  const userIdOf = (given: unknown): string => parseInput('The user id', z.string().min(1), given);
   const exists = (): Promise<unknown> => tenants.current(id);
   return {
     id,
@@ -46,6 +50,11 @@ export function tenantApi({ tenants, identity, registry, knowledge }: SdkService
       secret: async () => (await tenants.identitySecrets(id))[0],
       rotate: (options) => tenants.rotateIdentitySecret(id, options),
     },
+    users: after(exists, {
+      export: (userId: string) => exportUser(services, id, userIdOf(userId)),
+      erase: (userId: string) => eraseUser(services, id, userIdOf(userId)),
+    }),
+    audit: after<TenantApi['audit']>(exists, { list: (query) => audit.list(id, query) }),
     contracts: after(exists, registry.forTenant(id)),
     knowledge: after(exists, knowledge.forTenant(id)),
   };

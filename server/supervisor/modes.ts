@@ -16,8 +16,8 @@ export function routingLlm({ defaults, supervisor }: TenantConfig): LlmConfig {
 /** Runs a route's agents and shows one answer, which it also returns. */
 export async function follow(crew: Crew, scope: Scope, route: Route): Promise<string> {
   const { input, config } = crew.facts;
-  const show = (text: string): string => {
-    scope.reply.show({ type: 'text', id: 'answer', text });
+  const show = async (text: string): Promise<string> => {
+    await crew.model.voice.say(scope.at('#answer'), text);
     return text;
   };
   if (route.mode === 'direct') return show(route.reply);
@@ -52,7 +52,6 @@ export async function follow(crew: Crew, scope: Scope, route: Route): Promise<st
   return synthesise(crew, scope.at('#synthesis'), {
     query: input.text,
     outputs,
-    llm: config.defaults.llm,
     stream: true,
   });
 }

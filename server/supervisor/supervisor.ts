@@ -84,7 +84,7 @@ async function route(crew: Crew, scope: Scope, router: Router): Promise<Route> {
   const llm = routingLlm(facts.config);
   let guessed: Member | undefined;
   const guess = (signal: AbortSignal): void => {
-    const routesAtOnce = (llm.model ?? services.models.defaultModel(facts.providers)) === OFFLINE_MODEL;
+    const routesAtOnce = services.models.modelOf({ llm, providers: facts.providers }) === OFFLINE_MODEL;
     guessed = facts.config.supervisor.speculation && !routesAtOnce ? router.likelyAgent(facts) : undefined;
     if (guessed) crew.guess(scope.branch(guessed.name), alone(guessed, facts));
     signal.addEventListener('abort', () => model.dropGuess(), { once: true });

@@ -8,7 +8,10 @@ import type { Conversation } from '../conversations/conversation.js';
 import { assertOwner, type Conversations } from '../conversations/conversations.js';
 import { latestConversation, listConversations, pageBefore, snapshotOf } from '../conversations/reading.js';
 import type { Files } from '../files/files.js';
+import type { Guardrails } from '../guardrails/guardrails.js';
+import { screenInput } from '../guardrails/screen-input.js';
 import type { Caller } from '../identity/user.js';
+import type { Sender } from '../limits/rate-limits.js';
 import type { Tenants } from '../tenants/tenants.js';
 import type { OpenCard } from '../turns/card-answer.js';
 import type { Inbox } from '../turns/inbox.js';
@@ -16,7 +19,7 @@ import type { ChatSocket } from './socket.js';
 import type { Viewers } from './viewers.js';
 
 export type Handlers = {
-  [Name in RequestName]: (request: Request<Name>, caller: Caller, socket: ChatSocket) => Promise<Responses[Name]>;
+  [Name in RequestName]: (request: Request<Name>, caller: Sender, socket: ChatSocket) => Promise<Responses[Name]>;
 };
 
 export interface HandlerServices {
@@ -27,6 +30,7 @@ export interface HandlerServices {
   registry: Pick<Registry, 'pinned'>;
   connections: Connections;
   files: Files;
+  guardrails: Guardrails;
   deleteConversation(tenant: string, conversationId: string): Promise<void>;
   /** The server's address as this socket's browser sees it. */
   baseUrlOf(socket: ChatSocket): string;
@@ -84,9 +88,10 @@ export function createHandlers(services: HandlerServices): Handlers {
           `A message holds at most ${limits.max_message_chars} characters; this one has ${text.length}.`,
         );
       }
+      const screened = await screenInput(services.guardrails, tenant.config, caller, request);
       if (fileIds.length > 0) await own(caller, conversationId);
       const attached = fileIds.length > 0 ? await files.describe(caller.tenant, conversationId, fileIds) : [];
-      return inbox.send(caller, tenant, request, attached);
+      return inbox.send(caller, tenant, screened, attached);
     },
     'message:feedback': (request, caller) => inbox.feedback(caller, request),
 
@@ -118,7 +123,7 @@ export function createHandlers(services: HandlerServices): Handlers {
     },
 
     'turn:stop': ({ conversationId }, caller) => inbox.stop(caller, conversationId),
-    'turn:retry': (request, caller) => inbox.retry(caller, request),
+    'turn:retry': async (request, caller) => inbox.retry(caller, await tenants.current(caller.tenant), request),
 
     'file:ticket': async ({ conversationId, fileId }, caller) => {
       const [{ config }] = await Promise.all([tenants.current(caller.tenant), own(caller, conversationId)]);

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { FoyerError } from '../../shared/errors.js';
 import { MAX_EVENT_BYTES } from '../../shared/limits.js';
+import { parseInput } from '../schemas/parse-input.js';
 
 const MAX_DEPTH = 24;
 
@@ -10,11 +11,7 @@ export function parseEvent<Value>(name: string, schema: z.ZodType<Value>, payloa
   if (Buffer.byteLength(JSON.stringify(payload) ?? '') > MAX_EVENT_BYTES) {
     throw new FoyerError('too_large', `${name}: an event holds at most ${MAX_EVENT_BYTES} bytes.`);
   }
-  const { data, error } = schema.safeParse(payload);
-  if (!error) return data;
-  const problems = error.issues.slice(0, 10).map(({ path, message }) => ({ path: path.join('.'), message }));
-  const listed = problems.map(({ path, message }) => (path ? `"${path}": ${message}` : message)).join('; ');
-  throw new FoyerError('invalid_request', `${name}: ${listed}.`, { problems });
+  return parseInput(name, schema, payload);
 }
 
 function assertPlain(name: string, value: unknown, depth: number): void {

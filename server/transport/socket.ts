@@ -1,10 +1,13 @@
 import type { Server, Socket } from 'socket.io';
 import type { ServerEvents } from '../../shared/events.js';
 import type { Session } from '../../shared/session.js';
-import type { Caller } from '../identity/user.js';
+import type { Sender } from '../limits/rate-limits.js';
+import type { TenantConfig } from '../tenants/config.js';
 
 export interface SocketState {
-  caller: Caller;
+  caller: Sender;
+  /** As they were when it connected. Messages are held to the live ones. */
+  limits: TenantConfig['limits'];
   /** The conversation that it follows. */
   conversationId?: string;
   /** Dropped once sent. */

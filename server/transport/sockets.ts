@@ -4,6 +4,7 @@ import { FoyerError } from '../../shared/errors.js';
 import type { Reply } from '../../shared/events.js';
 import { type RequestName, requestSchemas } from '../../shared/requests.js';
 import { tokenExpired } from '../identity/identity.js';
+import type { RateLimits } from '../limits/rate-limits.js';
 import type { Handlers } from './handlers.js';
 import { parseEvent } from './parse-event.js';
 import type { ChatServer, ChatSocket, SocketState } from './socket.js';
@@ -15,6 +16,7 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 interface SocketServices {
   admit(socket: ChatSocket): Promise<SocketState>;
   handlers: Handlers;
+  limits: Pick<RateLimits, 'admitRequest'>;
   leave(socket: ChatSocket): void;
   log: Logger;
 }
@@ -69,9 +71,7 @@ export function serveSockets(io: ChatServer, services: SocketServices): void {
       }
       waiting++;
       last = (last ?? Promise.resolve())
-        .then(() =>
-          handle(services.handlers, socket, String(name), typeof args[0] === 'function' ? undefined : args[0]),
-        )
+        .then(() => handle(services, socket, String(name), typeof args[0] === 'function' ? undefined : args[0]))
         .then(
           (result) => respond({ ok: true, result }),
           (error: unknown) => respond({ ok: false, error: toWireError(error, services.log) }),
@@ -81,7 +81,13 @@ export function serveSockets(io: ChatServer, services: SocketServices): void {
   });
 }
 
-async function handle(handlers: Handlers, socket: ChatSocket, name: string, payload: unknown): Promise<unknown> {
+async function handle(
+  { handlers, limits }: SocketServices,
+  socket: ChatSocket,
+  name: string,
+  payload: unknown,
+): Promise<unknown> {
+  limits.admitRequest(socket.data.caller, socket.data.limits);
   if (!isRequestName(name)) {
     throw new FoyerError(
       'invalid_request',

@@ -1,7 +1,7 @@
 import type { CardAnswer, CardPart } from '../../shared/cards.js';
 import { FoyerError } from '../../shared/errors.js';
 import { cardsOf } from '../../shared/messages.js';
-import { type Conversation, replyOf, type TurnRecord } from '../conversations/conversation.js';
+import { type Conversation, note, replyOf, type TurnRecord } from '../conversations/conversation.js';
 import { type CardTerms, termsOf } from '../journal/cards.js';
 import { compileSchema } from '../schemas/validator.js';
 import { wake } from './lifecycle.js';
@@ -47,6 +47,8 @@ export function applyAnswer(
     }
   }
   card.status = accept ? 'accepted' : 'declined';
+  const { id: cardId, kind, tool, status } = card;
+  note(conversation, 'card_answered', { cardId, kind, tool, status, arguments: card.arguments });
   wake(conversation, turn);
 }
 

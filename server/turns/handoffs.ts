@@ -1,5 +1,5 @@
 import { FoyerError } from '../../shared/errors.js';
-import { append, type Conversation } from '../conversations/conversation.js';
+import { append, type Conversation, note } from '../conversations/conversation.js';
 import { dismiss } from './lifecycle.js';
 
 // A hand-off, as changes to its conversation. While one is requested or active, messages are stored and get no turn.
@@ -9,34 +9,47 @@ export function isWithPerson({ handoff }: Conversation): boolean {
 }
 
 /** `exceptTurn` is the turn of an agent that asks: it may still tell the customer so. */
-export function requestHandoff(conversation: Conversation, timeoutSeconds: number, exceptTurn?: string): void {
+export function requestHandoff(
+  conversation: Conversation,
+  request: { timeoutSeconds: number; summary: string; exceptTurn?: string },
+): void {
   if (isWithPerson(conversation)) return;
   conversation.handoff = { status: 'requested' };
-  conversation.handoffUntil = Date.now() + timeoutSeconds * 1000;
-  silence(conversation, exceptTurn);
+  conversation.handoffUntil = Date.now() + request.timeoutSeconds * 1000;
+  conversation.handoffSummary = request.summary;
+  silence(conversation, request.exceptTurn);
+  noteHandoff(conversation);
 }
 
 export function takeOver(conversation: Conversation, operator: string): void {
+  if (conversation.handoff?.status === 'active' && conversation.handoff.operator === operator) return;
   conversation.handoff = { status: 'active', operator, email: conversation.handoff?.email };
   conversation.handoffUntil = undefined;
   silence(conversation);
+  noteHandoff(conversation);
 }
 
 export function handBack(conversation: Conversation): void {
+  if (!conversation.handoff) return;
   conversation.handoff = undefined;
   conversation.handoffUntil = undefined;
+  conversation.handoffSummary = undefined;
+  noteHandoff(conversation);
 }
 
 export function expireHandoff(conversation: Conversation): void {
   if (conversation.handoffUntil === undefined || conversation.handoffUntil > Date.now()) return;
   conversation.handoff = { status: 'missed', email: conversation.handoff?.email };
   conversation.handoffUntil = undefined;
+  noteHandoff(conversation);
 }
 
 export function leaveEmail(conversation: Conversation, email: string): void {
   if (!conversation.handoff)
     throw new FoyerError('conflict', 'An email address can be left once a person has been asked for.');
+  if (conversation.handoff.email === email) return;
   conversation.handoff.email = email;
+  noteHandoff(conversation);
 }
 
 export function post(
@@ -45,6 +58,10 @@ export function post(
 ): void {
   const { text, ...heading } = message;
   append(conversation, { ...heading, parts: [{ type: 'text', id: 'text', text }] });
+}
+
+function noteHandoff(conversation: Conversation): void {
+  note(conversation, 'handoff', { status: 'ended', ...conversation.handoff, summary: conversation.handoffSummary });
 }
 
 function silence(conversation: Conversation, exceptTurn?: string): void {

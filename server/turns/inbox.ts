@@ -7,6 +7,7 @@ import { shorten } from '../../shared/words.js';
 import {
   append,
   type Conversation,
+  note,
   POSITIONS_PER_TURN,
   replyOf,
   type TurnInput,
@@ -14,12 +15,14 @@ import {
 } from '../conversations/conversation.js';
 import { assertOwner, type Conversations, newId } from '../conversations/conversations.js';
 import { conversationIds, findMessage } from '../conversations/reading.js';
+import type { Summaries } from '../conversations/summaries.js';
 import type { Caller, User } from '../identity/user.js';
 import { rewind } from '../journal/rewind.js';
+import type { RateLimits, Sender } from '../limits/rate-limits.js';
 import type { Tenant } from '../tenants/tenants.js';
 import { applyAnswer, findPendingCard, type OpenCard, replyIdOf } from './card-answer.js';
 import { isWithPerson, leaveEmail, requestHandoff } from './handoffs.js';
-import { dismiss, markReply, supersedeCards } from './lifecycle.js';
+import { dismiss, markReply, runningTurn, supersedeCards } from './lifecycle.js';
 import type { Turns } from './turns.js';
 
 const MAX_QUEUED = 10;
@@ -31,20 +34,31 @@ type Change = (conversation: Conversation) => void | Promise<void>;
 export class Inbox {
   readonly #turns: Turns;
   readonly #conversations: Conversations;
+  readonly #limits: Pick<RateLimits, 'admitMessage'>;
+  readonly #summaries: Pick<Summaries, 'describe'>;
 
-  constructor(turns: Turns, conversations: Conversations) {
+  constructor({
+    turns,
+    conversations,
+    limits,
+    summaries,
+  }: { turns: Turns; conversations: Conversations; limits: RateLimits; summaries: Summaries }) {
+    this.#limits = limits;
+    this.#summaries = summaries;
     this.#turns = turns;
     this.#conversations = conversations;
   }
 
-  send(caller: Caller, tenant: Tenant, request: Request<'message:send'>, files: FilePart[]): Promise<{ seq: number }> {
+  send(caller: Sender, tenant: Tenant, request: Request<'message:send'>, files: FilePart[]): Promise<{ seq: number }> {
     const { id, text, context } = request;
+    const admit = this.#admitOnce(caller, tenant);
     return this.#change(caller, request.conversationId, async (conversation) => {
       if (await findMessage(this.#conversations.archive, conversation, id)) return;
       if (conversation.turns.filter(({ status }) => status === 'queued').length >= MAX_QUEUED) {
         throw new FoyerError('rate_limited', 'Too many messages are waiting for an answer. Try again in a moment.');
       }
       const action = request.action && (await this.#findAction(conversation, request.action));
+      admit();
       supersedeCards(conversation);
       const parts: Part[] = text.trim() ? [{ type: 'text', id: 'text', text }, ...files] : files;
       const { position, createdAt } = append(conversation, { id, role: 'user', parts });
@@ -107,8 +121,13 @@ export class Inbox {
     });
   }
 
-  retry(caller: Caller, { conversationId, messageId }: Request<'turn:retry'>): Promise<{ seq: number }> {
+  retry(
+    caller: Sender,
+    tenant: Tenant,
+    { conversationId, messageId }: Request<'turn:retry'>,
+  ): Promise<{ seq: number }> {
     const { archive } = this.#conversations;
+    const admit = this.#admitOnce(caller, tenant);
     return this.#change(caller, conversationId, async (conversation) => {
       const held = conversation.turns.find(({ id }) => id === messageId);
       if (held && held.status !== 'ended') return;
@@ -119,6 +138,7 @@ export class Inbox {
       if (!isLast || !reply.parts.some((part) => part.type === 'error' && part.retry)) {
         throw new FoyerError('conflict', 'Only the last reply can be tried again, and only if it offers that.');
       }
+      admit();
       const steps = rewind(turn.steps);
       Object.assign(turn, {
         status: 'queued',
@@ -143,16 +163,31 @@ export class Inbox {
       const message = await findMessage(this.#conversations.archive, conversation, messageId);
       if (!message || message.role === 'user')
         throw new FoyerError('not_found', 'There is no such reply in this conversation.');
+      if (JSON.stringify(message.feedback ?? null) === JSON.stringify(feedback)) return;
       message.feedback = feedback ?? undefined;
+      note(conversation, 'feedback', { messageId, feedback });
       touch(conversation, message);
     });
   }
 
-  requestHandoff(caller: Caller, { config }: Tenant, conversationId: string): Promise<{ seq: number }> {
+  /** `byAgent` is given when the running turn asks, which then goes on to tell the customer so. */
+  async requestHandoff(
+    caller: Sender,
+    tenant: Tenant,
+    conversationId: string,
+    byAgent?: { summary?: string },
+  ): Promise<{ seq: number }> {
+    const { config } = tenant;
+    const before = await this.#conversations.read(conversationId);
+    assertOwner(before, caller);
+    if (!config.handoff.enabled)
+      throw new FoyerError('forbidden', 'This chat has nobody to hand over to. Its owner can set "handoff.enabled".');
+    if (isWithPerson(before)) return { seq: before.seq };
+    if (!byAgent) this.#limits.admitMessage(caller, config.limits);
+    const summary = byAgent?.summary || (await this.#summaries.describe(before, config));
     return this.#change(caller, conversationId, (conversation) => {
-      if (!config.handoff.enabled)
-        throw new FoyerError('forbidden', 'This chat has nobody to hand over to. Its owner can set "handoff.enabled".');
-      requestHandoff(conversation, config.handoff.timeout_seconds);
+      const exceptTurn = byAgent && runningTurn(conversation)?.id;
+      requestHandoff(conversation, { timeoutSeconds: config.handoff.timeout_seconds, summary, exceptTurn });
     });
   }
 
@@ -171,6 +206,15 @@ export class Inbox {
         }
       });
     }
+  }
+
+  /** A change may be run again on a newer copy, and a resent message is no new one: each is counted once. */
+  #admitOnce(sender: Sender, { config }: Tenant): () => void {
+    let admitted = false;
+    return () => {
+      if (!admitted) this.#limits.admitMessage(sender, config.limits);
+      admitted = true;
+    };
   }
 
   async #findAction(

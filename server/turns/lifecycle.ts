@@ -1,7 +1,8 @@
 import type { CardPart } from '../../shared/cards.js';
 import { cardsOf, type Message } from '../../shared/messages.js';
 import { errorPart } from '../../shared/turn-errors.js';
-import { type Conversation, replyOf, type TurnRecord, touch } from '../conversations/conversation.js';
+import { type Conversation, note, replyOf, type TurnRecord, touch } from '../conversations/conversation.js';
+import { turnStats } from '../conversations/turn-stats.js';
 import { termsOf } from '../journal/cards.js';
 
 // The life of a turn, as changes to its conversation: queued, running, waiting on a card, queued again, ended.
@@ -117,4 +118,6 @@ export function end(conversation: Conversation, turn: TurnRecord): void {
   const canRetry = reply.parts.some((part) => part.type === 'error' && part.retry);
   if (reply.status === 'done' && reply.parts.at(-1)?.id === 'error') reply.status = 'failed';
   if (!canRetry) turn.pins = undefined;
+  note(conversation, 'message', { message: reply });
+  note(conversation, 'turn_ended', { turnId: turn.id, ...turnStats(turn, reply.status) });
 }

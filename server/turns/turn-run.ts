@@ -11,6 +11,7 @@ import { Journal } from '../journal/journal.js';
 import { Reply } from '../journal/reply.js';
 import { Scope } from '../journal/scope.js';
 import { dismiss, end, markReply, park, pendingCards, startNext } from './lifecycle.js';
+import { noteSideEffects } from './side-effects.js';
 
 const WRITE_ATTEMPTS = 20;
 const MAX_IDLE_MS = 120_000;
@@ -48,6 +49,7 @@ export class TurnRun {
   readonly #cards: Cards;
   #stored: Message | undefined;
   #firstTextMs: number | undefined;
+  readonly #isFirstRun: boolean;
   #abandoned = false;
 
   constructor(setting: RunSetting) {
@@ -55,6 +57,7 @@ export class TurnRun {
     this.#setting = setting;
     this.#stored = replyOf(conversation, turn);
     this.#firstTextMs = turn.firstTextMs;
+    this.#isFirstRun = turn.steps.length === 0 && turn.retries === 0;
     this.#journal = new Journal(turn.steps, () => this.#checkpoint());
     this.#reply = new Reply(this.#stored?.parts ?? [], {
       draft: (parts) => this.#sendDraft(parts),
@@ -82,6 +85,8 @@ export class TurnRun {
       const pending = pendingCards(conversation, turn).map(({ id }) => id);
       const { awaited } = this.#cards;
       this.#record(conversation, turn, this.#reply.settledParts);
+      if (this.#isFirstRun && this.#reply.settledParts.some(({ type }) => type === 'text'))
+        turn.firstTextMs ??= Date.now() - Date.parse(turn.createdAt);
       turn.calls = this.ledger.calls;
       conversation.notes = mergeNotes(conversation.notes, this.ledger.notes);
       const answeredMeanwhile = cardsOf(replyOf(conversation, turn) ?? { parts: [] }).some(
@@ -137,7 +142,8 @@ export class TurnRun {
   #sendDraft(parts: Part[]): void {
     if (!this.#stored) return;
     const { conversation, turn, audience } = this.#setting;
-    if (parts.some(({ type }) => type === 'text')) this.#firstTextMs ??= Date.now() - Date.parse(turn.createdAt);
+    if (this.#isFirstRun && parts.some(({ type }) => type === 'text'))
+      this.#firstTextMs ??= Date.now() - Date.parse(turn.createdAt);
     const visible = parts.filter(({ type, id }) => type !== 'card' || this.#cards.isStored(id));
     audience.draft({ conversationId: conversation.id, message: { ...this.#stored, parts: visible } });
   }
@@ -157,6 +163,7 @@ export class TurnRun {
     const reply = markReply(conversation, turn, 'working');
     const stored = new Map(cardsOf(reply).map((card) => [card.id, card]));
     reply.parts = parts.map((part) => (part.type === 'card' ? (stored.get(part.id) ?? { ...part }) : part));
+    noteSideEffects(conversation, turn, this.#journal.records);
     const { pins, agents } = this.ledger;
     Object.assign(turn, { steps: this.#journal.records, pins, agents, firstTextMs: this.#firstTextMs });
   }

@@ -26,6 +26,8 @@ export interface TurnsOptions {
   source: TurnSource;
   audience: Audience;
   leaseMs: number;
+  /** A tenant's turn has begun (1) or stopped (-1) running here. */
+  countTurn(tenant: string, change: 1 | -1): void;
   log: Logger;
 }
 
@@ -44,6 +46,10 @@ export class Turns {
   constructor(options: TurnsOptions) {
     this.#options = options;
     options.conversations.onCommit(({ conversation }) => this.#observe(conversation));
+  }
+
+  get draining(): boolean {
+    return this.#draining;
   }
 
   get running(): number {
@@ -135,12 +141,14 @@ export class Turns {
   #hire(worker: Worker): void {
     this.#workers.get(worker.id)?.run?.abandon();
     this.#workers.set(worker.id, worker);
+    this.#options.countTurn(worker.latest.tenant, 1);
     worker.done = this.#work(worker)
       .catch((error: unknown) =>
         this.#options.log.error({ err: error, conversation: worker.id }, 'A turn could not start'),
       )
       .finally(() => {
         this.#owners.delete(worker.owner);
+        this.#options.countTurn(worker.latest.tenant, -1);
         if (this.#workers.get(worker.id) === worker) this.#workers.delete(worker.id);
       });
   }

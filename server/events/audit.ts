@@ -1,0 +1,90 @@
+import type { Collection, Db } from 'mongodb';
+import { z } from 'zod';
+import { parseInput } from '../schemas/parse-input.js';
+import type { FoyerEvent, FoyerEvents } from './event.js';
+
+const AUDITED = ['card_answered', 'side_effect', 'contract_reviewed'] as const;
+
+export type AuditEntry = FoyerEvents[(typeof AUDITED)[number]];
+
+export const auditQuerySchema = z.strictObject({
+  type: z.enum(AUDITED).optional(),
+  userId: z.string().optional(),
+  conversationId: z.string().optional(),
+  /** The `id` of the last entry of the page before. */
+  after: z.string().optional(),
+  limit: z.int().min(1).max(500).default(100),
+});
+
+export type AuditQuery = z.input<typeof auditQuerySchema>;
+
+interface AuditRecord {
+  _id: string;
+  tenant: string;
+  type: string;
+  at: Date;
+  userId?: string;
+  conversationId?: string;
+  entry: string;
+}
+
+/** Every review decision, card answer and side effect. It outlives a deleted conversation, but not an erased user. */
+export class Audit {
+  readonly #records: Collection<AuditRecord>;
+
+  private constructor(db: Db) {
+    this.#records = db.collection('audit');
+  }
+
+  static async open({ db }: { db: Db }): Promise<Audit> {
+    const audit = new Audit(db);
+    await audit.#records.createIndexes([{ key: { tenant: 1, at: -1, _id: -1 } }, { key: { tenant: 1, userId: 1 } }]);
+    return audit;
+  }
+
+  async keep(events: FoyerEvent[]): Promise<void> {
+    const writes = events.flatMap((event) => {
+      if (!AUDITED.some((type) => type === event.type)) return [];
+      const { id, tenant, type, at } = event;
+      const whose = 'userId' in event ? { userId: event.userId, conversationId: event.conversationId } : {};
+      const $setOnInsert = { tenant, type, at: new Date(at), ...whose, entry: JSON.stringify(event) };
+      return [{ updateOne: { filter: { _id: id }, update: { $setOnInsert }, upsert: true } }];
+    });
+    if (writes.length > 0) await this.#records.bulkWrite(writes, { ordered: false });
+  }
+
+  /** The newest first. */
+  async list(tenant: string, query: AuditQuery = {}): Promise<AuditEntry[]> {
+    const { after, limit, ...filter } = parseInput('audit.list', auditQuerySchema, query);
+    const last = after === undefined ? undefined : await this.#records.findOne({ _id: after, tenant });
+    if (last === null) return [];
+    const older = last && { $or: [{ at: { $lt: last.at } }, { at: last.at, _id: { $lt: last._id } }] };
+    const found = await this.#records
+      .find({ tenant, ...filter, ...older }, { sort: { at: -1, _id: -1 }, limit })
+      .toArray();
+    return found.map(({ entry }) => JSON.parse(entry));
+  }
+
+  async exportUser(tenant: string, userId: string): Promise<AuditEntry[]> {
+    return (await this.#records.find({ tenant, userId }, { sort: { at: 1, _id: 1 } }).toArray()).map(({ entry }) =>
+      JSON.parse(entry),
+    );
+  }
+
+  async moveUser(tenant: string, fromId: string, toId: string): Promise<void> {
+    await this.#records.updateMany({ tenant, userId: fromId }, { $set: { userId: toId } });
+  }
+
+  async eraseUser(tenant: string, userId: string): Promise<void> {
+    await this.#records.deleteMany({ tenant, userId });
+  }
+
+  /** Customers' entries. Review decisions hold no personal data, and stay. */
+  async eraseBefore(tenant: string, cutoff: Date): Promise<void> {
+    await this.#records.deleteMany({ tenant, at: { $lt: cutoff }, userId: { $exists: true } });
+  }
+
+  async eraseTenant(tenant: string): Promise<void> {
+    await this.#records.deleteMany({ tenant });
+  }
+}

@@ -1,0 +1,108 @@
+import { randomUUID } from 'node:crypto';
+import type { Collection, Db } from 'mongodb';
+
+/** A process that has not written for this long no longer counts towards a gauge. */
+const GAUGE_LIFE_MS = 5000;
+const IDLE_MS = 5000;
+
+interface CounterRecord {
+  _id: string;
+  /** Each process writes its own total, so a repeated write adds nothing twice. */
+  totals: Record<string, { value: number; until: number }>;
+  expiresAt: Date;
+}
+
+interface Counter {
+  mine: number;
+  written: number;
+  others: number;
+  usedAt: number;
+  until: number;
+  isGauge: boolean;
+}
+
+/** Counts that all processes share. They are read and changed in memory, and `flush` meets the others' in MongoDB. */
+export class Counters {
+  readonly #records: Collection<CounterRecord>;
+  readonly #process = randomUUID();
+  readonly #counters = new Map<string, Counter>();
+
+  private constructor(db: Db) {
+    this.#records = db.collection('counters');
+  }
+
+  static async open({ db }: { db: Db }): Promise<Counters> {
+    const counters = new Counters(db);
+    await counters.#records.createIndex({ expiresAt: 1 }, { expireAfterSeconds: 0 });
+    return counters;
+  }
+
+  /** Adds to a count that ends at `until`, in epoch milliseconds, and returns its total. */
+  add(key: string, amount: number, until: number): number {
+    const counter = this.#counter(key, until, false);
+    counter.mine += amount;
+    return counter.mine + counter.others;
+  }
+
+  /** Moves this process's share of a gauge, and returns the total. The share of a process that dies lapses. */
+  shift(key: string, amount: number): number {
+    const counter = this.#counter(key, Date.now() + GAUGE_LIFE_MS, true);
+    counter.mine += amount;
+    return counter.mine + counter.others;
+  }
+
+  /** For a count that must not start from nothing after a restart. It reads once; later calls cost nothing. */
+  async load(key: string, until: number): Promise<void> {
+    if (this.#counters.has(key)) return;
+    const record = await this.#records.findOne({ _id: key });
+    this.#counter(key, until, false).others = this.#othersIn(record);
+  }
+
+  /** True for the first caller with this key, on any process. */
+  async once(key: string, until: number): Promise<boolean> {
+    const first = { $setOnInsert: { totals: {}, expiresAt: new Date(until) } };
+    return (await this.#records.updateOne({ _id: key }, first, { upsert: true })).upsertedCount === 1;
+  }
+
+  async flush(): Promise<void> {
+    const now = Date.now();
+    for (const [key, counter] of this.#counters) {
+      if (counter.isGauge && (counter.mine > 0 || counter.written > 0))
+        Object.assign(counter, { until: now + GAUGE_LIFE_MS, usedAt: now });
+      if (counter.until < now) this.#counters.delete(key);
+    }
+    const all = [...this.#counters];
+    const dirty = all
+      .filter(([, { mine, written, isGauge }]) => mine !== written || (isGauge && mine > 0))
+      .map(([key, counter]) => ({ key, counter, value: counter.mine }));
+    const writes = dirty.map(({ key, counter: { until }, value }) => ({
+      updateOne: {
+        filter: { _id: key },
+        update: { $set: { [`totals.${this.#process}`]: { value, until } }, $max: { expiresAt: new Date(until) } },
+        upsert: true,
+      },
+    }));
+    if (writes.length > 0) await this.#records.bulkWrite(writes, { ordered: false });
+    for (const { counter, value } of dirty) counter.written = value;
+
+    const inUse = all.flatMap(([key, { usedAt }]) => (now - usedAt < IDLE_MS ? [key] : []));
+    if (inUse.length === 0) return;
+    for (const record of await this.#records.find({ _id: { $in: inUse } }).toArray()) {
+      const counter = this.#counters.get(record._id);
+      if (counter) counter.others = this.#othersIn(record);
+    }
+  }
+
+  #counter(key: string, until: number, isGauge: boolean): Counter {
+    const counter = this.#counters.get(key) ?? { mine: 0, written: 0, others: 0, usedAt: 0, until, isGauge };
+    this.#counters.set(key, Object.assign(counter, { until, usedAt: Date.now() }));
+    return counter;
+  }
+
+  #othersIn(record: CounterRecord | null): number {
+    const live = Object.entries(record?.totals ?? {}).filter(
+      ([process, { until }]) => process !== this.#process && until > Date.now(),
+    );
+    return live.reduce((sum, [, { value }]) => sum + value, 0);
+  }
+}
