@@ -52,7 +52,8 @@ export class TokenRenewal {
 
   /** Tells the authorization server, where it has a way to be told. The connection is gone from Foyer either way. */
   async revoke({ peer, token, refresh_token }: ConnectionSecret): Promise<void> {
-    if (!peer?.revocation_url) return;
+    // The request carries the client's secret, which was given for the token endpoint's origin and no other.
+    if (!peer?.revocation_url || new URL(peer.revocation_url).origin !== new URL(peer.token_url).origin) return;
     const { requests, log } = this.#options;
     const warn = ({ message }: Error): void => log.warn({ reason: message }, 'could not revoke a token');
     await Promise.all([

@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { tenantConfigSchema } from '../../../server/tenants/config.js';
 import { testDb } from '../../support/database.js';
+import { serve } from '../../support/peers/serve.js';
 import { SHOP_CLIENT, startCalendar, visitSignIn } from './calendar.js';
 import { dump, startProcess, toolsBy } from './rig.js';
 
@@ -286,6 +287,19 @@ describe('tokens', () => {
     expect((await accessAfter({ base_url: 'https://other.example/mcp' })).status).toBe('connect');
     expect((await accessAfter({ auth: elsewhere })).status).toBe('unavailable');
     expect((await accessAfter({})).status).toBe('ready');
+  });
+
+  test('are not sent to a revocation endpoint on another host', async () => {
+    const seen = [];
+    const other = await serve((request, response) => response.end(String(seen.push(request.url))));
+    onTestFinished(other.close);
+    const { tenant, approved } = await customer({ credentials: SHOP_CLIENT });
+    const auth = { ...approved.contract.auth, revocation_url: other.url };
+    const kim = customerOf(tenant, await tenant.add({ ...calendar.request, auth }));
+    await kim.signIn();
+    expect((await kim.access()).status).toBe('ready');
+    await foyer.connections.disconnect(kim.caller, 'calendar');
+    expect([seen, (await kim.access()).status]).toEqual([[], 'connect']);
   });
 
   test('move with a visitor who signs in, and are revoked on disconnect', async () => {
