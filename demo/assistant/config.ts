@@ -10,6 +10,7 @@ export function tenantConfig(shopUrl: string): TenantConfigInput {
     origins: [shopUrl],
     supervisor: { assistant_name: 'Tern assistant' },
     widget: {
+      avatar: `${shopUrl}/icon.svg`,
       accent: '#17594f',
       greeting:
         'Hello! I can track, change or refund an order, find you a coffee, and answer questions about the shop.',
@@ -43,6 +44,7 @@ export function tenantConfig(shopUrl: string): TenantConfigInput {
         description: 'Answers questions on shipping, the return policy, brewing and storage from the help centre.',
         intents: [
           'what is your return policy',
+          'can I return it',
           'how much does shipping cost',
           'how long does delivery take',
           'do you ship to Canada or Europe',

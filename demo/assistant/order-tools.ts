@@ -60,7 +60,7 @@ export function orderTools(shop: Shop): Tool[] {
       title: '{id} · {items}',
       subtitle: '{progress}',
       fields: [{ path: 'status', label: 'Status', format: 'badge' }],
-      actions: [{ label: 'Details', tool: 'order_status', arguments: { order: '{id}' } }],
+      actions: [{ label: 'Track {id}', tool: 'order_status', arguments: { order: '{id}' } }],
     },
     run: (_, { user }) => ({ orders: ordersOf(shop.data, user).map(viewOf) }),
   });

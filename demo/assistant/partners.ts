@@ -31,6 +31,8 @@ export async function addPartners(contracts: Contracts, partners: Partners): Pro
   const date = { path: 'date', label: 'Date', format: 'date' } as const;
   await contracts.approve(calendar.id, {
     install: 'required',
+    provider: 'Daybook',
+    scope_descriptions: { 'calendar.read': 'See your events', 'calendar.write': 'Add events' },
     tools: {
       list_events: {
         risk: 'read',

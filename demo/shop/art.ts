@@ -6,6 +6,8 @@ const TERN = 'M2 9c6-2 11 0 14 6 2-7 7-11 14-11-5 3-8 8-9 14l7 3-8 1c-3 3-8 4-13
 
 export const LOGO = html`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32" aria-hidden="true"><path d="${TERN}" fill="currentColor"/></svg>`;
 
+export const ICON = html`<svg xmlns="http://www.w3.org/2000/svg" viewBox="-8 -8 48 48"><circle cx="16" cy="16" r="24" fill="#17594f"/><path d="${TERN}" fill="${CREAM}"/></svg>`;
+
 const SHAPES: Record<Product['shape'], (product: Product) => Html> = {
   bag: ({ colour, name }) => html`
     <path d="M58 34h84l7 132q0 8-8 8H59q-8 0-8-8z" fill="${colour}"/>

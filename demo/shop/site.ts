@@ -5,7 +5,7 @@ import { transformWithOxc } from 'vite';
 import type { Html } from '../html.js';
 import type { Ledger } from '../ledger.js';
 import { accountView } from './account.js';
-import { artOf, LOGO } from './art.js';
+import { artOf, ICON } from './art.js';
 import { PRODUCTS } from './catalogue.js';
 import { ARTICLES } from './help.js';
 import type { Shop, ShopData } from './orders.js';
@@ -41,7 +41,7 @@ export async function shopSite(options: SiteOptions): Promise<RequestListener> {
   app.get('/', (_, response) => show(response, homePage(account())));
   app.get('/shop.css', (_, response) => response.type('css').send(styles));
   app.get('/shop.js', (_, response) => response.type('js').send(script));
-  app.get('/icon.svg', (_, response) => response.type('svg').send(LOGO.text.replace('currentColor', '#2a8577')));
+  app.get('/icon.svg', (_, response) => response.type('svg').send(ICON.text));
   for (const article of ARTICLES) app.get(`/help/${article.id}`, (_, response) => show(response, articlePage(article)));
   for (const item of PRODUCTS)
     app.get(`/art/${item.id}.svg`, (_, response) => response.type('svg').send(artOf(item).text));
