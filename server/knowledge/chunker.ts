@@ -1,12 +1,13 @@
 import { Pacer } from './pacer.js';
 
 export const MAX_CHUNK_CHARS = 1200;
+export const HEADING_JOINT = ' › ';
 const MAX_HEADING_CHARS = 200;
 /** Where to cut a long section, best first: a paragraph, a line, a sentence, a clause, a word. */
 const BREAKS = [/\n\s*\n/g, /\n/g, /[.!?؟।]["'”’)]?\s|[。！？]/g, /[,;:،]\s|[，、；]/g, /\s/g];
 
 export interface Chunk {
-  /** The headings above the text, outermost first, joined by ` › `. */
+  /** The headings above the text, outermost first, joined by `HEADING_JOINT`. */
   heading: string;
   text: string;
 }
@@ -28,7 +29,7 @@ export async function chunksOf(source: string, title: string): Promise<Chunk[]> 
     const text = body.trim();
     // A heading with nothing under it is still something that the document says.
     const alone = text === '' && nextLevel <= (path.at(-1)?.level ?? -1) ? names.pop() : undefined;
-    const heading = names.filter((name) => name !== title).join(' › ');
+    const heading = names.filter((name) => name !== title).join(HEADING_JOINT);
     for (const piece of pieces(alone ?? text)) {
       chunks.push({ heading, text: piece });
       if (pacer.due) await pacer.pause();

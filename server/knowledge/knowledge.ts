@@ -6,6 +6,7 @@ import { shorten } from '../../shared/words.js';
 import { searchText } from './chunker.js';
 import { type EmbedderOf, Embeddings } from './embeddings.js';
 import type { KnowledgeBase } from './knowledge-base.js';
+import { MAX_DOCUMENT_BYTES } from './limits.js';
 import { IndexCache } from './search/index-cache.js';
 import { type Search, Searcher } from './search/searcher.js';
 import {
@@ -14,7 +15,6 @@ import {
   type KnowledgeDocument,
   type KnowledgeScope,
   listOptionsSchema,
-  MAX_DOCUMENT_BYTES,
   namespaceSchema,
   type Passage,
   type PutResult,
@@ -127,12 +127,13 @@ export class Knowledge {
     else await this.#put(shelf, { id, title, text }, ttlSeconds);
   }
 
-  eraseConversation(tenant: string, conversationId: string): Promise<void> {
-    return this.#writer.erase({ tenant, conversationId });
+  async eraseConversation(tenant: string, conversationId: string): Promise<void> {
+    return this.#writer.erase({ tenant, conversationId: parseArgument('conversationId', z.string(), conversationId) });
   }
 
-  eraseUser(tenant: string, userId: string): Promise<void> {
-    return this.#writer.erase({ tenant, userId });
+  async eraseUser(tenant: string, userId: string): Promise<void> {
+    // Without an id, this would erase the whole tenant.
+    return this.#writer.erase({ tenant, userId: parseArgument('userId', z.string(), userId) });
   }
 
   eraseTenant(tenant: string): Promise<void> {

@@ -1,9 +1,6 @@
 import { z } from 'zod';
 import { type ErrorCode, FoyerError } from '../../shared/errors.js';
 
-/** Bytes in one document, as a file and as text. */
-export const MAX_DOCUMENT_BYTES = 50 * 1024 * 1024;
-
 const label = (max: number): z.ZodString =>
   z
     .string()

@@ -1,5 +1,7 @@
 const UNSPACED = '\\p{scx=Han}\\p{scx=Hiragana}\\p{scx=Katakana}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\p{sc=Myanmar}';
 const HAS_UNSPACED = new RegExp(`[${UNSPACED}]`, 'u');
+const UNSPACED_RUN = new RegExp(`[${UNSPACED}]+`, 'gu');
+const BETWEEN_WORDS = /[^\p{L}\p{N}\p{M}]+/gu;
 // Intl.Segmenter takes time quadratic in its input's length, so it is given short runs, and only where it is needed.
 const RUN = /[\p{L}\p{N}][\p{L}\p{N}\p{M}]{0,255}/gu;
 const NOT_ASCII = /[^\0-\x7f]/;
@@ -30,20 +32,30 @@ const segmenter = new Intl.Segmenter('und', { granularity: 'word' });
 /** The words of a text in any script, in lower case, with their accents. */
 export function words(text: string): string[] {
   if (!NOT_ASCII.test(text)) return text.toLowerCase().match(/[a-z0-9]{1,256}/g) ?? [];
+  const found: string[] = [];
+  const plain = lowerCase(text);
+  if (!isUnspaced(plain)) return plain.match(RUN) ?? [];
+  for (const run of plain.match(RUN) ?? []) {
+    if (!isUnspaced(run)) found.push(run);
+    else for (const { segment } of segmenter.segment(run)) found.push(segment);
+  }
+  return found;
+}
+
+/** The text folded, with a space around each word or unspaced run and nothing else between. Far cheaper than `words`. */
+export function foldedText(text: string): string {
+  return ` ${fold(lowerCase(text)).replace(UNSPACED_RUN, ' $& ')} `.replace(BETWEEN_WORDS, ' ');
+}
+
+function lowerCase(text: string): string {
   // NFKC splits the Thai and Lao vowel "am" in two, which the segmenter's dictionaries do not know.
-  const plain = text
+  return text
     .replace(INVISIBLE, '')
     .normalize('NFKC')
     .replaceAll('\u0e4d\u0e32', '\u0e33')
     .replaceAll('\u0ecd\u0eb2', '\u0eb3')
     .replaceAll('İ', 'i')
     .toLowerCase();
-  const found: string[] = [];
-  for (const run of plain.match(RUN) ?? []) {
-    if (!isUnspaced(run)) found.push(run);
-    else for (const { segment } of segmenter.segment(run)) found.push(segment);
-  }
-  return found;
 }
 
 /** Whether the word is in a script that is written without spaces. */

@@ -6,7 +6,8 @@ import { isRecord } from '../../../shared/json.js';
 import { humanise } from '../../../shared/words.js';
 import type { ReaderPool } from '../reading/reader-pool.js';
 import { type Reading, unreadable } from '../reading/reading.js';
-import { type DocumentSummary, MAX_DOCUMENT_BYTES } from '../shapes.js';
+import { MAX_DOCUMENT_BYTES } from '../limits.js';
+import type { DocumentSummary } from '../shapes.js';
 import { type Entry, formatOf, type Origin } from './origin.js';
 
 /** Hidden files, packages, and what archivers and word processors leave behind. */
@@ -34,7 +35,7 @@ export async function openFolder(path: string, { readers, stored, baseUrl }: Fol
     entries: [],
     skipped: [],
     failed: [],
-    hasLost: async ({ source }) => isFolder && source !== undefined && source.startsWith(rootUrl) && isGone(source),
+    hasLost: async ({ source = '' }) => isFolder && source.startsWith(rootUrl) && isGone(source),
   };
 
   const entryOf = async (file: string): Promise<Entry> => {

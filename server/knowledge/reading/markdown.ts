@@ -1,4 +1,3 @@
-import { parseDocument } from 'yaml';
 import { isRecord } from '../../../shared/json.js';
 import { openingHeading } from '../chunker.js';
 import type { Reading } from './reading.js';
@@ -7,16 +6,17 @@ const FRONT_MATTER = /^\s*(---|\+\+\+)[ \t]*\n([\s\S]{0,20000}?)\n(?:\1|\.\.\.)[
 const CODE_OR_COMMENT = /(^```[\s\S]*?^```|`[^`\n]+`)|<!--[\s\S]*?-->/gm;
 
 /** Markdown without what its readers never see: front matter and comments. */
-export function readMarkdown(source: string): Reading {
+export async function readMarkdown(source: string): Promise<Reading> {
   const [block = '', fence, matter = ''] = FRONT_MATTER.exec(source) ?? [];
   // A page may also open with a rule, and have another further down.
   const hasFields = /^\s*[\w"'-]+\s*[:=]/.test(matter.replace(/^#.*$/gm, ''));
   const text = (hasFields ? source.slice(block.length) : source).replace(CODE_OR_COMMENT, '$1').trim();
-  const declared = !hasFields ? undefined : fence === '+++' ? tomlTitle(matter) : yamlTitle(matter);
+  const declared = !hasFields ? undefined : fence === '+++' ? tomlTitle(matter) : await yamlTitle(matter);
   return { format: 'markdown', title: declared || openingHeading(text), text };
 }
 
-function yamlTitle(matter: string): string | undefined {
+async function yamlTitle(matter: string): Promise<string | undefined> {
+  const { parseDocument } = await import('yaml');
   const parsed = parseDocument(matter, { schema: 'failsafe' });
   if (parsed.errors.length > 0) return /^title:[ \t]*(.+)$/m.exec(matter)?.[1];
   const fields: unknown = parsed.toJS();

@@ -1,4 +1,3 @@
-import { fileTypeFromBuffer } from 'file-type';
 import { decodeText, markedEncoding } from './decode.js';
 import { type FileToRead, type Reading, unreadable } from './reading.js';
 
@@ -36,6 +35,7 @@ async function kindOf(bytes: Uint8Array, head: string): Promise<string | undefin
   if (head.startsWith('{\\rtf')) return 'an RTF file';
   // Some signatures are also how a sentence can start: "BM" is that of a bitmap.
   if (markedEncoding(bytes) || !/[^\P{Cc}\s\x80-\x9f]/u.test(head)) return undefined;
+  const { fileTypeFromBuffer } = await import('file-type');
   const type = await fileTypeFromBuffer(bytes).catch(() => undefined);
   return type && type.ext !== 'xml' ? `a .${type.ext} file` : undefined;
 }

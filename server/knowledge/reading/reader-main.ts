@@ -1,7 +1,7 @@
 // The entry point of a reader's process. Its one argument is the most memory that it may take, in bytes.
 import { Worker } from 'node:worker_threads';
 import { FoyerError } from '../../../shared/errors.js';
-import { MAX_DOCUMENT_BYTES } from '../shapes.js';
+import { MAX_DOCUMENT_BYTES } from '../limits.js';
 import { readFile } from './read-file.js';
 import type { FileToRead, ReaderAnswer } from './reading.js';
 

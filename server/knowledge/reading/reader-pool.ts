@@ -1,6 +1,5 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { createRequire } from 'node:module';
-import { constants, setPriority } from 'node:os';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { FoyerError } from '../../../shared/errors.js';
 import { type FileToRead, type ReaderAnswer, type Reading, unreadable } from './reading.js';
@@ -19,7 +18,7 @@ export interface ReaderLimits {
   maxMemory: number;
 }
 
-/** Parses files in child processes of low priority, so that a hostile file costs one process and never a chat. */
+/** Parses files in child processes, so that a hostile file costs one process and never a chat. */
 export class ReaderPool {
   readonly #limits: ReaderLimits;
   readonly #children = new Set<ChildProcess>();
@@ -82,11 +81,6 @@ export class ReaderPool {
     child.on('error', () => this.#end(child)).on('exit', () => this.#end(child));
     if ((await this.#next<'ready'>(child, START_TIMEOUT_MS)) !== 'ready') {
       throw new FoyerError('internal', `The process that reads files did not start: ${main}`);
-    }
-    try {
-      if (child.pid) setPriority(child.pid, constants.priority.PRIORITY_BELOW_NORMAL);
-    } catch {
-      // The server may already run lower than that, and may not raise a priority.
     }
     return child;
   }

@@ -1,10 +1,12 @@
 import { Best, type Candidate } from './best.js';
-import { postingsOf, SEGMENT_CHUNKS, type SegmentView } from './segment.js';
+import { postingsOf, SEGMENT_CHUNKS, type Segment, type SegmentView } from './segment.js';
 
 const K1 = 1.2;
 const B = 0.75;
 /** A pasted page is searched by its most telling features, which bounds the cost of any query. */
 const MAX_FEATURES = 160;
+/** A feature that weighs less than this share of the heaviest is in most chunks: slow to add, and it decides nothing. */
+const NEGLIGIBLE = 0.02;
 
 /** BM25 over exactly the chunks that a search may see: nothing outside its scopes moves a score. */
 export class Corpus {
@@ -40,30 +42,33 @@ export class Corpus {
       })
       .sort((one, other) => other.weight - one.weight)
       .slice(0, MAX_FEATURES);
+    const least = (weighted[0]?.weight ?? 0) * NEGLIGIBLE;
+    const telling = weighted.filter(({ weight }) => weight >= least);
     const meanLength = this.#views.reduce((sum, { totalLength }) => sum + totalLength, 0) / this.size;
     const best = new Best(limit);
     const scores = new Float64Array(SEGMENT_CHUNKS);
-    const damping = new Float64Array(SEGMENT_CHUNKS);
 
     for (const { segment, visible } of this.#views) {
-      const { chunks, slots, frequencies } = segment;
-      scores.fill(0, 0, chunks.length);
-      chunks.forEach(({ length }, slot) => {
-        damping[slot] = K1 * (1 - B + (B * length) / meanLength);
-      });
-      for (const { feature, weight } of weighted) {
-        const [start, end] = postingsOf(segment, feature);
-        for (let at = start; at < end; at++) {
-          const slot = slots[at] ?? 0;
-          const frequency = frequencies[at] ?? 0;
-          scores[slot] = (scores[slot] ?? 0) + (weight * frequency) / (frequency + (damping[slot] ?? 0));
-        }
-      }
-      chunks.forEach(({ document, position }, slot) => {
+      scores.fill(0, 0, visible.length);
+      for (const { feature, weight } of telling) addScores(scores, segment, feature, weight, meanLength);
+      for (let slot = 0; slot < visible.length; slot++) {
         const score = scores[slot] ?? 0;
-        if (score >= best.floor && visible[slot]) best.offer({ document, position, score });
-      });
+        const chunk = score >= best.floor && visible[slot] ? segment.chunks[slot] : undefined;
+        if (chunk) best.offer({ ...chunk, score });
+      }
     }
     return best.candidates;
+  }
+}
+
+function addScores(scores: Float64Array, segment: Segment, feature: number, weight: number, meanLength: number): void {
+  const { slots, frequencies, lengths } = segment;
+  const [start, end] = postingsOf(segment, feature);
+  const perWord = (K1 * B) / meanLength;
+  for (let at = start; at < end; at++) {
+    const slot = slots[at] ?? 0;
+    const frequency = frequencies[at] ?? 0;
+    const damping = K1 * (1 - B) + perWord * (lengths[slot] ?? 0);
+    scores[slot] = (scores[slot] ?? 0) + (weight * frequency) / (frequency + damping);
   }
 }

@@ -6,8 +6,6 @@ const GRAM_SEED = 0x2545f491;
 /** Scripts in which one character is a syllable or a word. */
 const SYLLABIC = /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Hangul}]/u;
 const FIRST_UNSPACED_CODE = 0x0e00;
-/** How much a word's n-grams count together, for each time that the whole word counts. */
-const GRAMS_WEIGHT = 1;
 
 /**
  * Emits what the index knows a text by, as 32-bit hashes: each folded word, and its character n-grams. The n-grams stand
@@ -47,7 +45,7 @@ export function isSyllabic(word: string): boolean {
 
 function emitGrams(text: string, size: number, emit: (feature: number, weight: number) => void): void {
   const count = text.length - size + 1;
-  const weight = GRAMS_WEIGHT / Math.sqrt(count);
+  const weight = 1 / Math.sqrt(count);
   for (let start = 0; start < count; start++) emit(hash(GRAM_SEED, text, start, start + size), weight);
 }
 

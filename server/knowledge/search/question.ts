@@ -1,76 +1,92 @@
-import { fold, isUnspaced, words } from '../../text/words.js';
+import { fold, foldedText, words } from '../../text/words.js';
 import type { Corpus } from './bm25.js';
+import type { CommonWords } from './common-words.js';
 import { emitFeatures, isSyllabic, wordFeature } from './features.js';
+import { formsOf, lettersIn, placesOf } from './word-forms.js';
 
 const MAX_QUERY_CHARS = 2000;
+const MAX_EARLIER_CHARS = 500;
 const MAX_KEY_WORDS = 32;
+const LANGUAGE_SAMPLE_WORDS = 40;
 /** By a word's length in letters: in every language, short words tend to be the ones that say least. */
 const WEIGHT_BY_LENGTH = [0, 0.05, 0.1, 0.3, 0.5, 0.7, 0.9, 1];
 /** A passage is relevant if it has this share of the question's weight… */
 const MIN_SHARE = 0.3;
-/** …or this much weight, which is about one long, rare word. */
-const ENOUGH_WEIGHT = 0.7;
+/** …or one word of this weight, which is a rare one of five letters. */
+const TELLING_WEIGHT = 0.55;
 /** A question that weighs less leans on the ones before it. */
 const SELF_CONTAINED_WEIGHT = 2.5;
+/** The latest first. */
 const EARLIER_WEIGHTS = [0.5, 0.25];
-const NEARBY_WORDS = 24;
+/** About a sentence, in characters. */
+const NEARBY = 150;
+const NEARBY_SYLLABIC = 60;
 
 interface KeyWord {
   word: string;
+  forms: string[];
   /** From 0 to 1: how much finding this word says about a passage. */
   weight: number;
   known: boolean;
 }
 
+interface Sighting extends KeyWord {
+  /** Where the passage has it. */
+  places: number[];
+}
+
 export interface Match {
   /** False when the passage shares only common words with the question. */
   relevant: boolean;
-  /** From 0 to 1: the most of the question that stands together anywhere in the passage. */
-  closeness: number;
+  /** From 1 to 3: more where the question's words stand together, and where a follow-up's context is there too. */
+  boost: number;
 }
 
-/** What a user asks, weighed against the chunks that the search may see. It uses no word list of any language. */
+/** What a user asks, weighed against the chunks that the search may see. */
 export class Question {
   /** For BM25. */
   readonly features = new Map<number, number>();
   /** For an embedding model. */
   readonly text: string;
+  readonly #commonWords: CommonWords;
   readonly #own: KeyWord[];
-  /** Set when the question names no subject, like "how much is it?". */
-  readonly #inherited: KeyWord[] = [];
+  /** Of the earlier messages, if this is a follow-up. */
+  readonly #context: KeyWord[];
 
-  constructor(query: string, earlier: string[], corpus: Corpus) {
+  constructor(query: string, earlier: string[], corpus: Corpus, commonWords: CommonWords) {
     const asked = query.slice(0, MAX_QUERY_CHARS);
     const askedWords = words(asked);
+    this.#commonWords = commonWords;
     this.#own = keyWords(askedWords, corpus);
     this.#addFeatures(askedWords, 1);
 
     const isFollowUp = weightOf(this.#own) < SELF_CONTAINED_WEIGHT;
-    const context = isFollowUp ? earlier.slice(-EARLIER_WEIGHTS.length).map((text) => text.slice(0, 500)) : [];
+    const context = isFollowUp
+      ? earlier.slice(-EARLIER_WEIGHTS.length).map((text) => text.slice(0, MAX_EARLIER_CHARS))
+      : [];
     context.toReversed().forEach((text, age) => {
       this.#addFeatures(words(text), EARLIER_WEIGHTS[age] ?? 0);
     });
+    this.#context = keyWords(words(context.join('\n')), corpus);
     this.text = [...context, asked].join('\n');
-
-    const news = this.#own.filter(({ known }) => !known);
-    const namesSubject = weightOf(news) > 0.8 || this.#own.some(({ weight }) => weight > 0.5);
-    if (this.#own.length > 1 && !namesSubject) this.#inherited = keyWords(words(context.join('\n')), corpus);
   }
 
-  match(passage: string): Match {
-    const found = words(passage).map(fold);
-    const places = this.#own.map((key) => ({ ...key, at: placesOf(key.word, found) }));
-    const present = places.filter(({ at }) => at.length > 0);
-    const inherited = this.#inherited.filter(({ word }) => placesOf(word, found).length > 0);
+  /** `headings` are the passage's title and the headings that it stands under. */
+  match(passage: string, headings: string[]): Match {
+    const text = foldedText(passage);
+    const sight = (key: KeyWord): Sighting => ({ ...key, places: placesOf(key.forms, text) });
+    const own = this.#own.map(sight);
+    const context = this.#context.map(sight);
 
-    let closest = 0;
-    for (const start of present.flatMap(({ at }) => at)) {
-      const nearby = present.filter(({ at }) => at.some((place) => place >= start && place < start + NEARBY_WORDS));
-      closest = Math.max(closest, weightOf(nearby));
-    }
+    const isCommon = this.#commonWords.in([...own.map(({ word }) => word), ...text.split(' ', LANGUAGE_SAMPLE_WORDS)]);
+    const telling = (keys: Sighting[]): Sighting[] => keys.filter(({ word }) => !isCommon(word));
+    const subject = telling(own);
+    // Like "how much is it?", which asks about whatever came before.
+    const hasNoSubject =
+      own.length > 1 && strongestOf(subject) < TELLING_WEIGHT && weightOf(subject.filter(({ known }) => !known)) <= 0.5;
     return {
-      relevant: isEnough(present, this.#own) || isEnough(inherited, this.#inherited),
-      closeness: closest / (weightOf(this.#own) || 1),
+      relevant: isEnough(subject) || namesTopic(subject, headings) || (hasNoSubject && isEnough(telling(context))),
+      boost: 1 + closeness(own) + weightOf(context.filter(isPresent)) / (weightOf(context) || 1),
     };
   }
 
@@ -85,50 +101,49 @@ function keyWords(found: string[], corpus: Corpus): KeyWord[] {
   return [...new Set(found.map(fold))]
     .map((word) => {
       const frequency = corpus.frequency(wordFeature(word));
-      // The 3 keeps a word of a one-page corpus from counting as one that is everywhere.
-      const rarity = (1 - frequency / (corpus.size + 3)) ** 2;
-      return { word, weight: rarity * (WEIGHT_BY_LENGTH[lettersIn(word)] ?? 1), known: frequency > 0 };
+      // The 5 keeps a word of a one-page corpus from counting as one that is everywhere.
+      const rarity = (1 - frequency / (corpus.size + 5)) ** 2;
+      const weight = rarity * (WEIGHT_BY_LENGTH[lettersIn(word)] ?? 1);
+      return { word, forms: formsOf(word), weight, known: frequency > 0 };
     })
     .sort((one, other) => other.weight - one.weight)
     .slice(0, MAX_KEY_WORDS);
 }
 
-/** The length that the word would have in an alphabet. A number or a code says much, however short. */
-function lettersIn(word: string): number {
-  if (/\d/.test(word)) return word.length * 2;
-  if (/^\p{scx=Hiragana}+$/u.test(word)) return word.length;
-  if (isSyllabic(word)) return word.length * 3;
-  return /\p{sc=Arabic}|\p{sc=Hebrew}/u.test(word) ? Math.floor(word.length * 1.4) : word.length;
+function isEnough(keys: Sighting[]): boolean {
+  const present = keys.filter(isPresent);
+  const strongest = strongestOf(present);
+  if (strongest >= TELLING_WEIGHT) return true;
+  // What is missing must not be far more telling than anything that is there.
+  return present.length > 0 && weightOf(present) >= MIN_SHARE * weightOf(keys) && strongest >= 0.35 * strongestOf(keys);
 }
 
-function isEnough(present: KeyWord[], all: KeyWord[]): boolean {
-  const strongest = Math.max(0, ...present.map(({ weight }) => weight));
-  if (strongest >= ENOUGH_WEIGHT) return true;
-  const share = weightOf(present) / weightOf(all);
-  const strongestMissing = Math.max(
-    0,
-    ...all.filter((key) => !present.some(({ word }) => word === key.word)).map(({ weight }) => weight),
-  );
-  return share >= MIN_SHARE && strongest >= 0.45 * strongestMissing && strongest >= 0.1;
+/** A heading of a word or two names a topic, so its words count however many of the passages have them. */
+function namesTopic(keys: Sighting[], headings: string[]): boolean {
+  const topics = foldedText(headings.filter((heading) => heading.split(' ').length <= 2).join(' '));
+  return keys.some(({ word, forms }) => lettersIn(word) >= 4 && placesOf(forms, topics).length > 0);
+}
+
+/** The largest share of the question that stands together anywhere in the passage. */
+function closeness(keys: Sighting[]): number {
+  const present = keys.filter(isPresent);
+  const reach = present.some(({ word }) => isSyllabic(word)) ? NEARBY_SYLLABIC : NEARBY;
+  let closest = 0;
+  for (const start of present.flatMap(({ places }) => places)) {
+    const isNear = (place: number): boolean => place >= start && place < start + reach;
+    closest = Math.max(closest, weightOf(present.filter(({ places }) => places.some(isNear))));
+  }
+  return closest / (weightOf(keys) || 1);
+}
+
+function isPresent({ places }: Sighting): boolean {
+  return places.length > 0;
+}
+
+function strongestOf(keys: KeyWord[]): number {
+  return Math.max(0, ...keys.map(({ weight }) => weight));
 }
 
 function weightOf(keys: KeyWord[]): number {
   return keys.reduce((sum, { weight }) => sum + weight, 0);
-}
-
-function placesOf(word: string, found: string[]): number[] {
-  const shortest = isSyllabic(word) ? 2 : isUnspaced(word) ? 3 : 4;
-  const places: number[] = [];
-  found.forEach((other, place) => {
-    if (other === word || areKin(word, other, shortest)) places.push(place);
-  });
-  return places;
-}
-
-/** Whether two words look like forms of one: either holds the other, or they differ only in a short ending. */
-function areKin(one: string, other: string, shortest: number): boolean {
-  const [short, long] = one.length <= other.length ? [one, other] : [other, one];
-  if (short.length < shortest) return short.length === 3 && long.length === 4 && long.startsWith(short);
-  if (short.length > 4 || shortest < 4 ? long.includes(short) : long.length <= 8 && long.includes(short)) return true;
-  return long.startsWith(short.slice(0, Math.max(shortest, Math.ceil(short.length * 0.7))));
 }

@@ -1,9 +1,10 @@
-import { passageText, searchText } from '../chunker.js';
+import { HEADING_JOINT, passageText, searchText } from '../chunker.js';
 import type { Embeddings } from '../embeddings.js';
 import type { Passage } from '../shapes.js';
 import { type ChunkRecord, type Collections, SHARED, type ShelfState, shelfKey, shelfOf } from '../store/records.js';
 import { Best, byScore, type Candidate, keyOf } from './best.js';
 import { Corpus } from './bm25.js';
+import { CommonWords } from './common-words.js';
 import type { IndexCache } from './index-cache.js';
 import { Question } from './question.js';
 import { type IndexedDocument, type SegmentView, viewOf } from './segment.js';
@@ -40,6 +41,7 @@ export class Searcher {
   readonly #collections: Collections;
   readonly #indexes: IndexCache;
   readonly #embeddings: Embeddings;
+  #commonWords: CommonWords | undefined;
 
   constructor(collections: Collections, indexes: IndexCache, embeddings: Embeddings) {
     this.#collections = collections;
@@ -56,7 +58,8 @@ export class Searcher {
       const corpus = new Corpus(shelves.flatMap(viewsOf));
       if (corpus.size === 0) return [];
 
-      const question = new Question(search.query, search.earlier, corpus);
+      this.#commonWords ??= new CommonWords();
+      const question = new Question(search.query, search.earlier, corpus, this.#commonWords);
       const byKeywords = corpus.rank(question.features, limit);
       const byMeaning = await this.#byMeaning(shelves, question.text, search, limit);
       search.signal?.throwIfAborted();
@@ -136,8 +139,9 @@ function reread(candidates: Candidate[], chunks: Map<string, ChunkRecord>, quest
   return candidates
     .flatMap((candidate) => {
       const chunk = chunks.get(keyOf(candidate));
-      const match = chunk && question.match(searchText(candidate.document.title, chunk));
-      return match?.relevant ? [{ ...candidate, score: candidate.score * (1 + match.closeness) }] : [];
+      const { title } = candidate.document;
+      const match = chunk && question.match(searchText(title, chunk), [title, ...chunk.heading.split(HEADING_JOINT)]);
+      return match?.relevant ? [{ ...candidate, score: candidate.score * match.boost }] : [];
     })
     .sort(byScore);
 }

@@ -1,15 +1,8 @@
 import { searchText } from '../chunker.js';
 import { Pacer } from '../pacer.js';
 import { batches, type Collections, type DocumentRecord, type ShelfState } from '../store/records.js';
-import {
-  bytesOf,
-  type IndexedDocument,
-  SEGMENT_CHUNKS,
-  type Segment,
-  SegmentBuilder,
-  type SegmentView,
-  viewOf,
-} from './segment.js';
+import { bytesOf, type IndexedDocument, SEGMENT_CHUNKS, type Segment, type SegmentView, viewOf } from './segment.js';
+import { SegmentBuilder } from './segment-builder.js';
 
 const MAX_SMALL_SEGMENTS = 8;
 const BYTES_PER_DOCUMENT = 500;

@@ -5,25 +5,23 @@ import { type ChunkText, type Reader, VectorStore } from '../store/vector-store.
 import { type Best, chunkKey } from './best.js';
 import type { IndexedDocument } from './segment.js';
 import type { ShelfIndex } from './shelf-index.js';
+import { centreOf, VectorRows } from './vector-rows.js';
 
 /** Below this cosine, texts are unrelated under any model. */
 const MIN_SIMILARITY = 0.2;
-const BYTES_PER_DOCUMENT = 400;
-
-/** A document's vectors at one byte a dimension. A scale turns a row into a unit vector; 0 marks a missing row. */
-interface Rows {
-  values: Int8Array;
-  scales: Float32Array;
-}
+const BYTES_PER_DOCUMENT = 600;
+/** Up to this many chunks are all compared in full. Of more, this many are picked by their sketches first. */
+const SHORTLIST = 2000;
 
 /** One shelf's vectors for one reader, model and number of dimensions. Vectors of any other kind never enter it. */
 export class VectorIndex {
   readonly #collections: Collections;
   readonly #store: VectorStore;
   readonly #dimensions: number;
-  readonly #rows = new Map<IndexedDocument, Rows>();
+  readonly #rows = new Map<IndexedDocument, VectorRows>();
   readonly #incomplete = new Set<IndexedDocument>();
   #chunks = 0;
+  #centre: Float32Array | undefined;
   #followed: { shelf: WeakRef<ShelfIndex>; generation: number } | undefined;
   #loading: Promise<void> | undefined;
 
@@ -34,7 +32,7 @@ export class VectorIndex {
   }
 
   get bytes(): number {
-    return this.#chunks * (this.#dimensions + 4) + this.#rows.size * BYTES_PER_DOCUMENT;
+    return Math.ceil(this.#chunks * (this.#dimensions * 1.125 + 4)) + this.#rows.size * BYTES_PER_DOCUMENT;
   }
 
   get isComplete(): boolean {
@@ -65,19 +63,55 @@ export class VectorIndex {
     }
   }
 
-  async rank(query: number[], isVisible: (document: IndexedDocument) => boolean, best: Best): Promise<void> {
-    const length = Math.hypot(...query) || 1;
-    const unit = Float32Array.from(query, (value) => value / length);
+  async rank(vector: number[], isVisible: (document: IndexedDocument) => boolean, best: Best): Promise<void> {
+    const query = new VectorRows(1, this.#dimensions);
+    query.set(0, Float32Array.from(vector));
     const pacer = new Pacer();
-    let compared = 0;
-    for (const [document, { values, scales }] of this.#rows) {
-      if (!isVisible(document)) continue;
-      for (let position = 0; position < scales.length; position++) {
-        const score = dot(unit, values, position * unit.length) * (scales[position] ?? 0);
+    const visible: [IndexedDocument, VectorRows][] = [];
+    for (const entry of this.#rows) if (isVisible(entry[0])) visible.push(entry);
+    const shortlist = await this.#shortlist(query, visible, pacer);
+
+    let row = 0;
+    for (const [document, rows] of visible) {
+      for (let position = 0; position < rows.count; position++) {
+        if (shortlist && (shortlist.distances[row++] ?? 0) > shortlist.furthest) continue;
+        const score = rows.cosine(position, query);
         if (score >= MIN_SIMILARITY && score >= best.floor) best.offer({ document, position, score });
-        if (++compared % 1024 === 0 && pacer.due) await pacer.pause();
+        if (pacer.due) await pacer.pause();
       }
     }
+  }
+
+  /** How far each row's sketch is from the query's, and the distance within which the nearest `SHORTLIST` lie. */
+  async #shortlist(
+    query: VectorRows,
+    visible: [IndexedDocument, VectorRows][],
+    pacer: Pacer,
+  ): Promise<{ distances: Uint16Array; furthest: number } | undefined> {
+    const total = visible.reduce((sum, [, rows]) => sum + rows.count, 0);
+    if (total <= SHORTLIST) return undefined;
+    this.#centre ??= centreOf([...this.#rows.values()], this.#dimensions, SHORTLIST);
+    const centre = this.#centre;
+    if (!centre) return undefined;
+
+    const sketch = query.sketchOf(0, centre);
+    const distances = new Uint16Array(total);
+    const histogram = new Uint32Array(this.#dimensions + 2);
+    let row = 0;
+    for (const [, rows] of visible) {
+      for (let position = 0; position < rows.count; position++) {
+        const distance = rows.distance(position, sketch, centre);
+        distances[row] = distance;
+        histogram[distance] = (histogram[distance] ?? 0) + 1;
+        if (++row % 512 === 0 && pacer.due) await pacer.pause();
+      }
+    }
+    let within = 0;
+    const furthest = histogram.findIndex((count) => {
+      within += count;
+      return within >= SHORTLIST;
+    });
+    return { distances, furthest: Math.min(furthest, this.#dimensions) };
   }
 
   async #catchUp(shelf: ShelfIndex, reader: Reader): Promise<void> {
@@ -93,10 +127,7 @@ export class VectorIndex {
     for (const batch of batches(added, 500)) {
       for (const document of batch) {
         const { chunks } = document;
-        this.#rows.set(document, {
-          values: new Int8Array(chunks * this.#dimensions),
-          scales: new Float32Array(chunks),
-        });
+        this.#rows.set(document, new VectorRows(chunks, this.#dimensions));
         this.#incomplete.add(document);
         this.#chunks += chunks;
       }
@@ -107,56 +138,25 @@ export class VectorIndex {
 
   async #read(documents: IndexedDocument[], reader: Reader): Promise<void> {
     if (documents.length === 0) return;
+    const pacer = new Pacer();
     const byVersion = new Map(documents.map((document) => [document.version, this.#rows.get(document)]));
     for await (const { version, position, vector } of this.#store.read(reader, [...byVersion.keys()])) {
-      const rows = byVersion.get(version);
-      if (rows && vector.length === this.#dimensions) setRow(rows, position, vector);
+      if (vector.length === this.#dimensions) byVersion.get(version)?.set(position, vector);
+      if (pacer.due) await pacer.pause();
     }
     for (const document of documents) {
-      if (!this.#rows.get(document)?.scales.includes(0)) this.#incomplete.delete(document);
+      if (!this.#rows.get(document)?.missing().length) this.#incomplete.delete(document);
     }
   }
 
   async *#lackingTexts(documents: IndexedDocument[]): AsyncGenerator<ChunkText[]> {
     const titles = new Map(documents.map(({ version, title }) => [version, title]));
     const keys = documents.flatMap((document) =>
-      [...(this.#rows.get(document)?.scales ?? [])].flatMap((scale, position) =>
-        scale === 0 ? [chunkKey(document.version, position)] : [],
-      ),
+      (this.#rows.get(document)?.missing() ?? []).map((position) => chunkKey(document.version, position)),
     );
     for (const batch of batches(keys, 256)) {
       const chunks = await this.#collections.chunks.find({ _id: { $in: batch } }).toArray();
       yield chunks.map((chunk) => ({ ...chunk, text: searchText(titles.get(chunk.version) ?? '', chunk) }));
     }
   }
-}
-
-function setRow({ values, scales }: Rows, position: number, vector: Float32Array): void {
-  let largest = 0;
-  for (const value of vector) largest = Math.max(largest, Math.abs(value));
-  let squares = 0;
-  for (let at = 0; at < vector.length; at++) {
-    const rounded = Math.round(((vector[at] ?? 0) / (largest || 1)) * 127);
-    values[position * vector.length + at] = rounded;
-    squares += rounded * rounded;
-  }
-  scales[position] = 1 / Math.sqrt(squares || 1);
-}
-
-// Four sums let the processor overlap the additions.
-function dot(query: Float32Array, values: Int8Array, start: number): number {
-  const { length } = query;
-  let a = 0;
-  let b = 0;
-  let c = 0;
-  let d = 0;
-  let at = 0;
-  for (; at + 3 < length; at += 4) {
-    a += (query[at] ?? 0) * (values[start + at] ?? 0);
-    b += (query[at + 1] ?? 0) * (values[start + at + 1] ?? 0);
-    c += (query[at + 2] ?? 0) * (values[start + at + 2] ?? 0);
-    d += (query[at + 3] ?? 0) * (values[start + at + 3] ?? 0);
-  }
-  for (; at < length; at++) a += (query[at] ?? 0) * (values[start + at] ?? 0);
-  return a + b + c + d;
 }
