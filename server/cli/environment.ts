@@ -32,6 +32,7 @@ const optionsSchema = z
     allowHosts: list,
     logLevel: z.enum(LOG_LEVELS, `must be one of ${LOG_LEVELS.join(', ')}`),
     leaseSeconds: seconds.positive('must be more than 0'),
+    trustProxy: z.coerce.number('must be the number of proxies in front of Foyer').int('must be a whole number'),
     drainSeconds: seconds,
     contractRefreshSeconds: seconds,
   } satisfies Record<DataOption, z.ZodType>)

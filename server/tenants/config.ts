@@ -155,11 +155,11 @@ const limits = z.strictObject({
   card_ttl_seconds: seconds.default(24 * 60 * 60),
   tool_timeout_seconds: seconds.default(60),
   max_model_calls_per_turn: count.default(40),
-  messages_per_minute_per_user: count.default(30),
-  messages_per_minute_per_address: count.default(120),
+  messages_per_minute_per_user: count.default(60),
+  messages_per_minute_per_address: count.default(300),
   /** For the whole tenant. */
   messages_per_minute: count.default(3000),
-  max_concurrent_turns: count.default(200),
+  max_concurrent_turns: count.default(500),
   tokens_per_day: count.default(20_000_000),
   token_warning_fraction: z.number().min(0).max(1).default(0.8),
 });
