@@ -25,7 +25,11 @@ export class CommonWords {
         evidence.set(language, (evidence.get(language) ?? 0) + 1);
     }
     const most = Math.max(MIN_EVIDENCE, ...evidence.values());
+    const isListed = (word: string): boolean => this.#languagesOf.has(word);
+    // A script without spaces tells its language well enough, and its lists may hold single characters.
     return (word) =>
-      this.#languagesOf.get(word)?.some((language) => evidence.get(language) === most || isUnspaced(word)) ?? false;
+      isUnspaced(word)
+        ? isListed(word) || [...word].every(isListed)
+        : (this.#languagesOf.get(word) ?? []).some((language) => evidence.get(language) === most);
   }
 }

@@ -120,7 +120,7 @@ function isEnough(keys: Sighting[]): boolean {
 
 /** A heading of a word or two names a topic, so its words count however many of the passages have them. */
 function namesTopic(keys: Sighting[], headings: string[]): boolean {
-  const topics = foldedText(headings.filter((heading) => heading.split(' ').length <= 2).join(' '));
+  const topics = foldedText(headings.filter((heading) => heading.length <= 30 && words(heading).length <= 2).join(' '));
   return keys.some(({ word, forms }) => lettersIn(word) >= 4 && placesOf(forms, topics).length > 0);
 }
 

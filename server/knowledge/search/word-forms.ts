@@ -9,7 +9,7 @@ const MAX_PLACES = 12;
 export function lettersIn(word: string): number {
   if (/\d/.test(word)) return word.length * 2;
   if (/^\p{scx=Hiragana}+$/u.test(word)) return word.length;
-  if (isSyllabic(word)) return word.length * 3;
+  if (isSyllabic(word)) return word.length * 2 + 2;
   return /\p{sc=Arabic}|\p{sc=Hebrew}/u.test(word) ? Math.floor(word.length * 1.4) : word.length;
 }
 
