@@ -2,6 +2,7 @@ export type { Preview, Risk } from '../shared/cards.js';
 export { type ErrorCode, FoyerError, type Problem } from '../shared/errors.js';
 export type { Json, JsonObject, JsonSchema } from '../shared/json.js';
 export type { Message, Part } from '../shared/messages.js';
+export type { Page, TenantKey } from './admin/shapes.js';
 export { Agent, type AgentClass, type AgentOptions } from './agents/agent.js';
 export type { AgentModelRequest, AgentTurn } from './agents/agent-turn.js';
 export { GenericAgent } from './agents/generic-agent.js';
@@ -27,6 +28,17 @@ export type { ContractSummary, ContractVersion } from './contracts/registry/cata
 export type { TenantContracts } from './contracts/registry/tenant-contracts.js';
 export type { ContractDiff } from './contracts/review/diff.js';
 export type { ApproveOptions, SubmitRequest } from './contracts/review/requests.js';
+export type {
+  ConversationDetail,
+  ConversationPage,
+  ConversationQuery,
+  ConversationSummary,
+  PeriodStats,
+  Stats,
+  Timeline,
+  TimelineStep,
+  UnknownOutcome,
+} from './conversations/operator-shapes.js';
 export { createFoyer } from './create-foyer.js';
 export type { AuditEntry, AuditQuery } from './events/audit.js';
 export type { FoyerEvent, FoyerEvents } from './events/event.js';
@@ -45,7 +57,19 @@ export type {
   NumberedPassage,
 } from './models/model.js';
 export type { UserExport } from './sdk/erasure.js';
-export type { Foyer, TenantApi, TenantsApi } from './sdk/foyer.js';
+export type { Foyer } from './sdk/foyer.js';
+export type {
+  ConfigCheck,
+  ConversationsApi,
+  Operator,
+  StoredTenant,
+  TenantApi,
+  TenantStatus,
+  TenantsApi,
+  WebhooksApi,
+} from './sdk/operator.js';
 export type { FoyerOptions } from './sdk/options.js';
 export type { AgentConfig, TenantConfig, TenantConfigInput } from './tenants/config.js';
-export type { StoredTenant, TenantConfigPatch } from './tenants/tenants.js';
+export type { Grants, GrantsInput } from './tenants/grants.js';
+export type { TenantConfigPatch } from './tenants/tenants.js';
+export type { Delivery, NewWebhook, Webhook } from './webhooks/shapes.js';

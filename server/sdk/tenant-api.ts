@@ -5,7 +5,7 @@ import { parseInput } from '../schemas/parse-input.js';
 import type { TenantConfig } from '../tenants/config.js';
 import type { StoredTenant, Tenants } from '../tenants/tenants.js';
 import { eraseTenant, eraseUser, exportUser, type Holders } from './erasure.js';
-import type { TenantApi, TenantsApi } from './foyer.js';
+import type { TenantApi, TenantsApi } from './operator.js';
 
 export interface SdkServices extends Holders {
   tenants: Tenants;

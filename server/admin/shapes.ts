@@ -1,0 +1,27 @@
+import { z } from 'zod';
+
+export const pageSchema = z.strictObject({
+  /** The `id` of the last entry of the page before. */
+  after: z.string().optional(),
+  limit: z.int().min(1).max(500).default(100),
+});
+
+export const newKeySchema = z.strictObject({ name: z.string().trim().min(1).max(100) });
+
+export const signInSchema = z
+  .strictObject({ key: z.string().optional(), link: z.string().optional() })
+  .refine(({ key, link }) => (key === undefined) !== (link === undefined), 'needs either "key" or "link"');
+
+export type Page = z.input<typeof pageSchema>;
+
+export interface TenantKey {
+  id: string;
+  name: string;
+  /** The key's last four characters. */
+  hint: string;
+  /** ISO 8601. */
+  createdAt: string;
+}
+
+/** Whom a key or a session stands for. */
+export type Principal = { scope: 'operator' } | { scope: 'tenant'; tenant: string };

@@ -1,0 +1,176 @@
+import { z } from 'zod';
+import type { CardPart } from '../../shared/cards.js';
+import type { Handoff } from '../../shared/events.js';
+import type { Json, JsonObject } from '../../shared/json.js';
+import type { Message } from '../../shared/messages.js';
+import type { PageContext } from '../../shared/requests.js';
+import type { TurnStats } from '../events/event.js';
+import type { User } from '../identity/user.js';
+import type { Usage } from '../models/model.js';
+
+const time = z.union([z.iso.datetime({ offset: true }), z.iso.date()], 'must be an ISO 8601 date or time');
+const page = {
+  /** The `next` of the page before. */
+  after: z.string().optional(),
+  limit: z.int().min(1).max(200).default(50),
+};
+const personName = z.string().trim().min(1).max(80);
+
+export const conversationQuerySchema = z.strictObject({
+  /** Words that one message must hold, in any order and case. */
+  search: z.string().max(200).optional(),
+  userId: z.string().optional(),
+  /** `any` is all three: the inbox. */
+  handoff: z.enum(['requested', 'active', 'missed', 'any']).optional(),
+  feedback: z.enum(['up', 'down']).optional(),
+  unknownOutcome: z.boolean().optional(),
+  /** Of the last message. `from` is included and `before` is not. */
+  from: time.optional(),
+  before: time.optional(),
+  ...page,
+});
+
+export const messagePageSchema = z.strictObject({
+  /** The `position` of the oldest message that you have. */
+  before: z.int().min(0).optional(),
+  limit: z.int().min(1).max(500).default(100),
+});
+
+export const postSchema = z.strictObject({
+  /** Markdown. */
+  text: z.string().regex(/\S/, 'must not be empty').max(30_000),
+  /** The person who writes. Default: the one who has taken over, or else the assistant. */
+  author: personName.optional(),
+  /** Makes a resend harmless. */
+  id: z
+    .string()
+    .regex(/^[\w-]{1,64}$/, 'must be 1 to 64 letters, digits, "_" or "-"')
+    .optional(),
+});
+
+export const takeOverSchema = z.strictObject({
+  /** The name that the customer sees. */
+  operator: personName,
+  /** Take it from another operator. Without this, that is a `conflict`. */
+  force: z.boolean().default(false),
+});
+
+export const unknownOutcomeQuerySchema = z.strictObject({
+  /** Default: both kinds. */
+  followedUp: z.boolean().optional(),
+  ...page,
+});
+
+export const followUpSchema = z.strictObject({ by: personName.optional(), note: z.string().max(2000).optional() });
+
+export const statsQuerySchema = z.strictObject({ days: z.int().min(1).max(366).default(30) });
+
+export type ConversationQuery = z.input<typeof conversationQuerySchema>;
+
+/** Times in these shapes are ISO 8601. */
+export interface ConversationSummary {
+  id: string;
+  userId: string;
+  title: string;
+  createdAt: string;
+  updatedAt: string;
+  /** Goes up with every change that a customer can see. */
+  seq: number;
+  /** `summary` is written for the person who takes over. A request is missed at `until`. */
+  handoff?: Handoff & { summary?: string; until?: string };
+}
+
+export interface ConversationPage {
+  conversations: ConversationSummary[];
+  /** Present when there are more: pass it as `after`. */
+  next?: string;
+}
+
+export interface ConversationDetail extends ConversationSummary {
+  /** As of their latest turn. */
+  user?: User;
+  /** The oldest first. */
+  messages: Message[];
+  hasOlder: boolean;
+  busy: boolean;
+}
+
+export interface TimelineStep {
+  /** Its position, such as `orders/round-2/call-1`. */
+  key: string;
+  kind: 'route' | 'model' | 'retrieval' | 'card' | 'preview' | 'tool' | 'check' | 'custom';
+  /** The agent or mini-agent; empty for the supervisor. */
+  branch: string;
+  label: string;
+  status: 'running' | 'waiting' | 'done' | 'refused' | 'failed' | 'unknown';
+  /** From the customer's message to the step's start. */
+  startMs: number;
+  /** Time at work, without time on a card. */
+  ms?: number;
+  error?: string;
+  /** On `route` and `model`. */
+  model?: string;
+  usage?: Usage;
+  text?: string;
+  calls?: { name: string; arguments: Json }[];
+  /** On `route`. */
+  route?: { mode: string; agents: { name: string; task: string }[]; skill?: string; reply?: string };
+  /** On `retrieval`. */
+  passages?: { documentId: string; title: string; url?: string; text: string }[];
+  /** On `card`. */
+  card?: CardPart;
+  /** On `tool`. */
+  call?: { agent: string; tool: string; arguments: JsonObject; sideEffect: boolean };
+  /** On `tool`, `preview` and `custom`. */
+  result?: Json;
+}
+
+/** One turn, as its journal has it. A running turn shows only the steps that it has written. */
+export interface Timeline extends TurnStats {
+  replyId: string;
+  createdAt: string;
+  tenantVersion: number;
+  input: { text: string; context?: PageContext };
+  steps: TimelineStep[];
+}
+
+export interface FollowUp {
+  at: string;
+  by?: string;
+  note?: string;
+}
+
+/** A turn in which actions were sent, and nobody can say whether they took effect. */
+export interface UnknownOutcome {
+  conversationId: string;
+  replyId: string;
+  userId: string;
+  at: string;
+  actions: { agent: string; tool: string; arguments: JsonObject }[];
+  followUp?: FollowUp;
+}
+
+export interface UnknownOutcomePage {
+  outcomes: UnknownOutcome[];
+  next?: string;
+}
+
+export interface PeriodStats {
+  /** Conversations that began. */
+  conversations: number;
+  /** Turns that ended. */
+  turns: number;
+  /** Absent when no turn had text. */
+  firstTextMs?: { median: number; p95: number };
+  usage: Usage;
+  toolCalls: number;
+  toolFailures: number;
+  unknownOutcomes: number;
+  feedback: { up: number; down: number };
+}
+
+export interface Stats {
+  /** Every day of the period, the oldest first. `date` is YYYY-MM-DD, in UTC. */
+  days: (PeriodStats & { date: string })[];
+  total: PeriodStats;
+}

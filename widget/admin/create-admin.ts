@@ -1,0 +1,59 @@
+import type { Page, Principal } from '../../server/admin/shapes.js';
+import type { Operator, StoredTenant, TenantApi } from '../../server/sdk/operator.js';
+import { adminRoutes } from '../../shared/admin-operations.js';
+import { FoyerError } from '../../shared/errors.js';
+import { type AdminOptions, request } from './request.js';
+
+const TENANT_PAGE = 100;
+
+export interface Admin extends Operator {
+  readonly session: {
+    /** Sets the console's cookie, given a key or the token of a sign-in link. */
+    signIn(proof: { key: string } | { link: string }): Promise<Principal>;
+    /** Whom this client's key or cookie stands for. Throws `invalid_token` if nobody. */
+    get(): Promise<Principal>;
+    signOut(): Promise<void>;
+  };
+}
+
+/** The SDK of a Foyer that runs elsewhere. Nothing is sent until a method is called. */
+export function createAdmin(options: AdminOptions): Admin {
+  if (typeof options?.url !== 'string')
+    throw new FoyerError('invalid_request', 'createAdmin needs a "url", such as "https://chat.example.com".');
+  if (options.key !== undefined && !/^[ -~]+$/.test(options.key))
+    throw new FoyerError('invalid_token', 'The key must be one line of printable ASCII.');
+  const { session, tenants, knowledge } = methods<Admin>(options, '', {});
+  return {
+    session,
+    knowledge,
+    tenants: {
+      ...tenants,
+      list: (page) => (page?.limit === undefined ? everyPage(tenants, page) : tenants.list(page)),
+    },
+    tenant: (id) => ({ ...methods<TenantApi>(options, 'tenant.', { tenant: id }), id }),
+  };
+}
+
+/** A method for each operation under `prefix`, nested as its name is. */
+function methods<Api>(options: AdminOptions, prefix: string, bound: Record<string, unknown>): Api {
+  const api: Record<string, object> = {};
+  for (const route of adminRoutes().filter(({ name }) => name.startsWith(prefix))) {
+    const call = (...args: unknown[]): Promise<unknown> => {
+      const named = route.argumentNames.map((name, index) => [name, args[index]]);
+      return request(options, route, { ...bound, ...Object.fromEntries(named) });
+    };
+    const [first = '', second] = route.name.slice(prefix.length).split('.');
+    api[first] = second ? { ...api[first], [second]: call } : call;
+  }
+  // The server's table of inputs holds the operations to the SDK's interface, at compile time.
+  return api as Api;
+}
+
+async function everyPage(tenants: Operator['tenants'], start: Page = {}): Promise<StoredTenant[]> {
+  const all: StoredTenant[] = [];
+  for (;;) {
+    const page = await tenants.list({ ...start, after: all.at(-1)?.id ?? start.after, limit: TENANT_PAGE });
+    all.push(...page);
+    if (page.length < TENANT_PAGE) return all;
+  }
+}
