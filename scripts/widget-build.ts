@@ -11,6 +11,7 @@ const LIVE = join(DIST, 'browser');
 const DRAFT = join(DIST, '.browser-draft');
 const STAMP = join(DIST, '.browser-stamp');
 const SOURCES = ['widget', 'shared', 'vite.config.ts', 'package-lock.json'];
+const OTHER_BUILDS = /^widget[\\/](console|admin)[\\/]/;
 const OLD_CHUNKS_KEPT_MS = 30 * 60 * 1000;
 
 /** Builds dist/browser, unless it is up to date. Servers and tests may go on reading it meanwhile. */
@@ -58,7 +59,8 @@ async function sourceHash(): Promise<string> {
   const hash = createHash('sha256');
   for (const source of SOURCES) {
     for (const file of await filesUnder(join(ROOT, source))) {
-      hash.update(relative(ROOT, file)).update(await readFile(file));
+      const name = relative(ROOT, file);
+      if (!OTHER_BUILDS.test(name)) hash.update(name).update(await readFile(file));
     }
   }
   return hash.digest('hex');
