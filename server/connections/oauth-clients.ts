@@ -52,11 +52,11 @@ export class OAuthClients {
     return Boolean(registered ?? auth.registration_url ?? this.#documentUrl(auth));
   }
 
-  /** The client for one sign-in that returns to `baseUrl`. */
+  /** The client for one sign-in that returns to `baseUrl`. A new one is named for the site, which the customer knows. */
   async forSignIn(
     tenant: string,
     auth: OAuthAuth,
-    baseUrl: string,
+    { baseUrl, origin = baseUrl }: { baseUrl: string; origin?: string },
     registered?: RegisteredClient,
   ): Promise<OAuthClient> {
     if (registered) return { ...registered, method: registered.client_secret ? secretMethod(auth) : 'none' };
@@ -65,12 +65,21 @@ export class OAuthClients {
     if (!auth.registration_url)
       throw new OAuthFailure('no OAuth client; approve the contract with "credentials.client_id"');
 
-    const _id = digest('client', tenant, auth.registration_url, auth.token_url, baseUrl, ...Object.keys(auth.scopes));
+    const site = new URL(URL.canParse(origin) ? origin : baseUrl).hostname;
+    const _id = digest(
+      'client',
+      tenant,
+      auth.registration_url,
+      auth.token_url,
+      baseUrl,
+      site,
+      ...Object.keys(auth.scopes),
+    );
     const spent = [{ unfinished: { $gte: MAX_UNFINISHED } }, { expires_at: { $lte: new Date() } }];
     await this.#registrations.deleteOne({ _id, $or: spent });
     const known = await this.#registrations.findOneAndUpdate({ _id }, { $inc: { unfinished: 1 } });
     if (known) return JSON.parse(this.#options.keyring.open(known.sealed, _id));
-    return this.#register({ _id, tenant }, auth, auth.registration_url, baseUrl);
+    return this.#register({ _id, tenant }, auth, auth.registration_url, { baseUrl, site });
   }
 
   /** The server sent a customer back, so it still knows this client. */
@@ -106,13 +115,13 @@ export class OAuthClients {
     { _id, tenant }: Pick<Registration, '_id' | 'tenant'>,
     auth: OAuthAuth,
     url: string,
-    baseUrl: string,
+    { baseUrl, site }: { baseUrl: string; site: string },
   ): Promise<OAuthClient> {
     const methods = supported(auth, 'token_endpoint_auth_methods_supported');
     const asked = !methods || methods.includes('none') ? 'none' : secretMethod(auth);
     const canRefresh = supported(auth, 'grant_types_supported')?.includes('refresh_token') ?? true;
     const { requests } = this.#options;
-    const description = describeClient(baseUrl, asked, canRefresh);
+    const description = { ...describeClient(baseUrl, asked, canRefresh), client_name: `The assistant at ${site}` };
     // Some servers let a client ask only for the scopes that it registered, and others refuse to register any.
     const scope = (supported(auth, 'scopes_supported') ?? Object.keys(auth.scopes)).join(' ');
     const given = await requests.register(url, scope ? { ...description, scope } : description).catch((error) => {
@@ -161,7 +170,7 @@ function secretMethod(auth: OAuthAuth): OAuthClient['method'] {
 
 function describeClient(baseUrl: string, method: OAuthClient['method'], canRefresh: boolean): JsonObject {
   return {
-    client_name: `Foyer at ${new URL(baseUrl).host}`,
+    client_name: `The assistant at ${new URL(baseUrl).hostname}`,
     application_type: 'web',
     redirect_uris: [`${baseUrl}${CALLBACK_PATH}`],
     response_types: ['code'],

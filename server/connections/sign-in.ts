@@ -89,7 +89,7 @@ export class SignIn {
       }
       const { approved, auth } = await this.#contractOf(ticket);
       const registered = (await registry.tenantCredentials(caller.tenant, approved)).client;
-      const client = await clients.forSignIn(caller.tenant, auth, baseUrl, registered);
+      const client = await clients.forSignIn(caller.tenant, auth, ticket, registered);
       const { token_url, revocation_url, resource } = auth;
       const peer = { token_url, revocation_url, resource, client };
       const pending: Pending = { ...ticket, peer, verifier: generateRandomCodeVerifier() };

@@ -1,5 +1,6 @@
 import { isRecord } from '../../../shared/json.js';
 import { shorten } from '../../../shared/words.js';
+import { modelProblems } from '../../models/problems.js';
 import { type AgentContract, type AgentContractTool, defaultConfirmation, type Finding } from '../contract.js';
 import { higherConfirmation, SAFEGUARDS } from './safeguards.js';
 
@@ -60,6 +61,7 @@ export function originOf({ locator }: AgentContract): string {
 function toolFindings({ protocol }: AgentContract, tool: AgentContractTool): Finding[] {
   const { name, title, description, intents, input_schema, output_schema, risk, confirmation } = tool;
   const findings = textFindings([name, title, description, intents, input_schema, output_schema]);
+  for (const message of modelProblems(tool)) findings.push({ severity: 'warning', code: 'model_problem', message });
   const usual = defaultConfirmation(risk);
   if (higherConfirmation(confirmation, usual) !== confirmation) {
     const message = `Has risk "${risk}" but proposes confirmation "${confirmation}". It gets "${usual}" unless the approval sets it.`;

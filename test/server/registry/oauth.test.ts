@@ -83,6 +83,9 @@ describe('signing in', () => {
     });
     expect((await kim.call()).status).toBe('done');
 
+    const client = await calendar.provider.Client.find(calendar.state.grants[0].client);
+    expect(client.clientName).toBe('The assistant at shop.example');
+
     const sam = customerOf(kim.tenant, kim.approved, 'sam');
     expect((await sam.access()).status).toBe('connect');
     await sam.signIn({ account: 'sam' });

@@ -54,6 +54,12 @@ describe('submitting', () => {
         },
         hidden: { method: 'get', description: 'Lists\u{e0041}' },
         wipe: { method: 'delete', 'x-foyer-confirmation': 'none' },
+        vast: {
+          method: 'get',
+          parameters: [
+            { name: 'q', in: 'query', schema: { enum: Array.from({ length: 9000 }, (_, n) => `value-${n}`) } },
+          ],
+        },
         search: { method: 'post', 'x-foyer-risk': 'read' },
         plain: { method: 'get', description: 'Orders of a user. 👨‍👩‍👧 می‌خواهم\n\tNewest first.' },
       }),
@@ -63,6 +69,7 @@ describe('submitting', () => {
       'hidden_characters hidden',
       'instructs_model nested',
       'instructs_model orders',
+      'model_problem vast',
       'unconfirmed_risk wipe',
     ]);
   });
