@@ -31,10 +31,11 @@ const MODULES: [RegExp, string][] = [
 ];
 
 /**
- * Methods that Foyer's client cannot reach, which a bundler cannot tell. It uses no catch-all listeners and no `retries`,
+ * Methods that Foyer's client cannot reach, which a bundler cannot tell. It uses no catch-all listeners, flags or `retries`,
  * and it tries the WebSocket first, so there is never a connection to upgrade.
  */
-const UNUSED = /^ {4}(?:emitWithAck|(?:on|off|prepend|listeners)Any(?:Outgoing)?|_addToQueue|_probe)\(.*?^ {4}\}/gms;
+const UNUSED =
+  /^ {4}(?:emitWithAck|(?:on|off|prepend|listeners)Any(?:Outgoing)?|_addToQueue|_probe|compress|get volatile)\(.*?^ {4}\}/gms;
 
 /**
  * Foyer's events are JSON, over a WebSocket or polling. This leaves out Socket.IO's binary framing, WebTransport and

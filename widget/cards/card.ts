@@ -141,7 +141,7 @@ export class Card extends Piece {
       ${this.#notice()}
       <div class="buttons">
         <button type="button" class="button" part="button" aria-disabled=${!!sending} @click=${() => this.#answer({ accept: false })}>
-          ${sending === 'decline' ? icon('spinner') : nothing}${t(card.kind === 'install' || card.kind === 'connect' ? 'notNow' : 'cancel')}</button>
+          ${sending === 'decline' ? icon('spinner') : nothing}${t('notNow')}</button>
         <button class="button ${grave ? 'destructive' : 'primary'}" part="button primary" aria-disabled=${!!sending || this.#locked}>
           ${sending === 'accept' ? icon('spinner') : nothing}${this.#acceptLabel()}</button>
       </div>

@@ -1,4 +1,4 @@
-import { html, type PropertyValues, type TemplateResult } from 'lit';
+import { html, type TemplateResult } from 'lit';
 import type { FilePart } from '../../shared/messages.js';
 import { formatBytes } from './formats.js';
 import { icon } from './icons.js';
@@ -11,7 +11,7 @@ export class Attachment extends Piece {
   declare file: FilePart;
   private thumbnail = '';
 
-  protected override async firstUpdated(_: PropertyValues): Promise<void> {
+  protected override async firstUpdated(): Promise<void> {
     if (!this.file.mediaType.startsWith('image/')) return;
     this.thumbnail = await (await this.view.chat()).fileUrl(this.file.id).catch(() => '');
   }

@@ -126,7 +126,7 @@ export abstract class ChatElement extends LitElement {
 
   #failed({ code, message }: FoyerError): void {
     // A remembered conversation that has gone gives way to the latest one.
-    if (code === 'not_found') return;
+    if (/^(not_found|invalid_request)$/.test(code) && this.visit?.chat?.connection === 'online') return;
     const advice =
       code === 'token_expired' ? ' Give "identify" a function, and the widget asks it for a fresh token.' : '';
     if (this.#complain(`${message}${advice} (${code})`)) this.emit('error', { code, message });

@@ -42,7 +42,9 @@ export class Memory {
 
   record(chat: Chat, desk: Desk, user: string): void {
     const { conversationId, messages, session } = chat;
-    const sending = messages.filter(({ status }) => status === 'sending');
+    // When the server refuses the client, not the message, the message waits for the next one.
+    const waiting = chat.connection === 'closed' ? /^(sending|unsent)$/ : /^sending$/;
+    const sending = messages.filter(({ status }) => waiting.test(status));
     const outbox = sending.length > 0 ? JSON.stringify(sending) : '';
     desk.write({ outbox, started: messages.length > 0, ...(conversationId && { conversationId }) });
     if (user) this.tab.write({ user });

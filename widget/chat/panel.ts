@@ -1,4 +1,4 @@
-import { html, nothing, type PropertyValues, type TemplateResult } from 'lit';
+import { html, nothing, type TemplateResult } from 'lit';
 import { keyed } from 'lit/directives/keyed.js';
 import { cardsOf } from '../../shared/messages.js';
 import type { Chat } from '../client/chat.js';
@@ -49,7 +49,7 @@ export class Panel extends Piece {
     await this.focusOn(page === 'chat' && composer ? typed : '.header button');
   }
 
-  protected override willUpdate(_: PropertyValues): void {
+  protected override willUpdate(): void {
     const id = this.chat?.conversationId ?? '';
     if (this.#conversationId && id !== this.#conversationId) this.#visit++;
     this.#conversationId = id;
@@ -61,6 +61,11 @@ export class Panel extends Piece {
     event.stopPropagation();
     this.dropping = event.type === 'dragover';
     if (event.type === 'drop') this.querySelector<Composer>('foyer-composer')?.attach(event.dataTransfer.files);
+  }
+
+  /** These buttons go away once pressed, which would drop the focus onto the page. */
+  #keepFocus({ target }: Event): void {
+    if ((target as Element).closest('.starters, .chip, .note button, .state button')) void this.show(this.page);
   }
 
   #menu(): MenuItem[] {
@@ -158,6 +163,6 @@ export class Panel extends Piece {
       <div role="status">
         ${offline ? html`<p class="banner warning" part="notice">${icon('spinner')}${this.view.t('reconnecting')}</p>` : nothing}
       </div>
-      <div class="body" @dragover=${this.#drag} @dragleave=${this.#drag} @drop=${this.#drag}>${this.#page()}</div>`;
+      <div class="body" @click=${this.#keepFocus} @dragover=${this.#drag} @dragleave=${this.#drag} @drop=${this.#drag}>${this.#page()}</div>`;
   }
 }

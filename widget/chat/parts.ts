@@ -39,7 +39,7 @@ export function actions(part: ActionsPart, messageId: string, view: View): Templ
 export function failure({ code, subject }: ErrorPart, retry: (() => unknown) | undefined, view: View): TemplateResult {
   return html`<div class="note ${code === 'outcome_unknown' || code === 'sign_in_required' ? 'warning' : 'danger'}" part="error">
     ${icon('alert')}
-    <p>${subject ? html`<b dir="auto">${view.reword(subject)}</b>` : nothing}${explain(view.t, code)}</p>
+    <p>${subject ? html`<b><bdi>${view.reword(subject)}</bdi></b>` : nothing}${explain(view.t, code)}</p>
     ${retry ? html`<button class="button small" @click=${retry}>${view.t('retry')}</button>` : nothing}
   </div>`;
 }

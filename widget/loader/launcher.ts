@@ -83,7 +83,7 @@ export function createLauncher(): Launcher {
   }
   const badge = button.appendChild(document.createElement('b'));
   badge.part.add('badge');
-  button.onkeydown = (event) => event.key === ' ' && event.stopPropagation();
+  button.addEventListener('keydown', (event) => event.key === ' ' && event.stopPropagation());
 
   const draw = ({ options, appearance }: Shell, { open, unread, label }: LauncherState): void => {
     const { accent = '', side, locale, launcher } = { ...appearance, ...options };

@@ -96,7 +96,7 @@ export default {
   submitted: 'تم الإرسال',
   installed: 'تمت الإضافة',
   connected: 'تم الربط',
-  declined: 'تم الإلغاء',
+  declined: 'تم الرفض',
   superseded: 'تم التجاهل',
   expired: 'انتهت الصلاحية',
   running: 'قيد التنفيذ',

@@ -96,7 +96,7 @@ export default {
   submitted: 'Gesendet',
   installed: 'Hinzugefügt',
   connected: 'Verbunden',
-  declined: 'Abgebrochen',
+  declined: 'Abgelehnt',
   superseded: 'Verworfen',
   expired: 'Abgelaufen',
   running: 'Läuft',

@@ -100,7 +100,7 @@ const en = {
   submitted: 'Sent',
   installed: 'Added',
   connected: 'Connected',
-  declined: 'Cancelled',
+  declined: 'Declined',
   superseded: 'Dismissed',
   expired: 'Expired',
 
@@ -120,7 +120,7 @@ const en = {
 
   reconnecting: 'Connection lost. Reconnecting…',
   unavailable: 'Chat is not available right now.',
-  keywordMode: 'No language model is on',
+  keywordMode: 'Keyword mode: no language model',
   keywordModeHint:
     'Replies come from keyword matching. To turn a model on, the site’s owner sets ANTHROPIC_API_KEY, or another provider’s key, on the server.',
 

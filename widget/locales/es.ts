@@ -96,7 +96,7 @@ export default {
   submitted: 'Enviado',
   installed: 'Añadido',
   connected: 'Conectado',
-  declined: 'Cancelado',
+  declined: 'Rechazado',
   superseded: 'Descartado',
   expired: 'Caducado',
   running: 'En curso',

@@ -96,7 +96,7 @@ export default {
   submitted: 'Envoyé',
   installed: 'Ajouté',
   connected: 'Connecté',
-  declined: 'Annulé',
+  declined: 'Refusé',
   superseded: 'Ignoré',
   expired: 'Expiré',
   running: 'En cours',

@@ -96,7 +96,7 @@ export default {
   submitted: 'נשלח',
   installed: 'נוסף',
   connected: 'מחובר',
-  declined: 'בוטל',
+  declined: 'נדחה',
   superseded: 'נסגר',
   expired: 'פג תוקף',
   running: 'בתהליך',

@@ -96,7 +96,7 @@ export default {
   submitted: 'Inviato',
   installed: 'Aggiunto',
   connected: 'Collegato',
-  declined: 'Annullato',
+  declined: 'Rifiutato',
   superseded: 'Ignorato',
   expired: 'Scaduto',
   running: 'In corso',

@@ -96,7 +96,7 @@ export default {
   submitted: '送信済み',
   installed: '追加済み',
   connected: '連携済み',
-  declined: 'キャンセル済み',
+  declined: '見送り',
   superseded: '取り消し済み',
   expired: '期限切れ',
   running: '実行中',

@@ -96,7 +96,7 @@ export default {
   submitted: 'Verzonden',
   installed: 'Toegevoegd',
   connected: 'Gekoppeld',
-  declined: 'Geannuleerd',
+  declined: 'Geweigerd',
   superseded: 'Vervallen',
   expired: 'Verlopen',
   running: 'Bezig',

@@ -96,7 +96,7 @@ export default {
   submitted: 'Enviado',
   installed: 'Adicionado',
   connected: 'Conectado',
-  declined: 'Cancelado',
+  declined: 'Recusado',
   superseded: 'Descartado',
   expired: 'Expirado',
   running: 'Em andamento',

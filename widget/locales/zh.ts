@@ -96,7 +96,7 @@ export default {
   submitted: '已发送',
   installed: '已添加',
   connected: '已连接',
-  declined: '已取消',
+  declined: '已拒绝',
   superseded: '已忽略',
   expired: '已过期',
   running: '进行中',

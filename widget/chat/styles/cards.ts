@@ -28,6 +28,10 @@ export const cardStyles = css`
   .line { display: flex; gap: 8px; align-items: center; padding: 9px 12px; border-radius: inherit; font-size: 14px; }
   .line b { flex: 1; font-weight: 500; }
   .line .icon { color: var(--muted); }
+  /* Answered cards in a row read as one list. */
+  foyer-card:has(+ foyer-card > .resolved) > .resolved { margin-bottom: -11px; border-end-start-radius: 0; border-end-end-radius: 0; }
+  foyer-card:has(> .resolved) + foyer-card > .resolved { border-start-start-radius: 0; border-start-end-radius: 0; }
+  div.line { padding-inline-end: 35px; }
   .resolved .rows { padding: 11px 12px; border-top: 1px solid var(--line); }
 
   .result { font-size: 14px; }

@@ -17,7 +17,7 @@ export const controlStyles = css`
 
   .tool, .send, .tile, .avatar { display: grid; flex: none; place-items: center; width: 34px; height: 34px; border-radius: var(--small); }
   .tool { color: var(--muted); }
-  .tool:hover, .tool[aria-expanded="true"] { background: var(--soft); color: var(--text); }
+  @media (hover: hover) { .tool:hover { background: var(--soft); color: var(--text); } }
   .tile { width: 38px; height: 38px; overflow: hidden; background: var(--tint); color: var(--toned); }
   .tile .icon, .header .icon { width: 20px; height: 20px; }
 
@@ -66,7 +66,7 @@ export const controlStyles = css`
   }
   .field > [aria-invalid="true"] { border-color: var(--red); outline-color: var(--red); }
   .field > select { padding-inline-end: 32px; appearance: none; }
-  select + .icon { justify-self: end; margin: -34px 11px 0; pointer-events: none; }
+  select + .icon { justify-self: end; margin: -34px 11px -5px; pointer-events: none; }
   .tick { display: flex; gap: 9px; min-height: 24px; cursor: pointer; }
   .tick input { flex: none; width: 17px; height: 17px; margin-top: 2px; accent-color: var(--accent); }
   .tick .field { gap: 0; }

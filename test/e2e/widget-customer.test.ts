@@ -1,0 +1,167 @@
+import { readFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import { afterAll, afterEach, beforeAll, beforeEach, expect, it } from 'vitest';
+import { say } from '../support/foyer.js';
+import { gate } from '../support/stage.js';
+import { startSite } from './widget-site.js';
+
+let site;
+beforeAll(async () => {
+  site = await startSite();
+});
+beforeEach(() => site.stage.script(() => 'Hello from the shop'));
+afterEach(() => site.closePages());
+afterAll(() => site?.close());
+
+async function expectAccessible(page) {
+  await page.evaluate(await readFile(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8'));
+  const { violations } = await page.evaluate(() => axe.run('foyer-chat, foyer-launcher'));
+  expect(violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))).toEqual([]);
+}
+
+it('leaves nothing of one user to the next, in either tab, and gives it back on return', async () => {
+  const tenant = await site.tenant();
+  const [a, b] = [await site.sign(tenant, 'user-a'), await site.sign(tenant, 'user-b')];
+  const first = await site.visit(site.tag(tenant));
+  await first.open();
+  await first.type('Before signing in');
+  await first.shown('Hello from the shop');
+  await first.page.evaluate((token) => Foyer('identify', async () => token), a);
+  await first.type('A secret');
+  await first.page.locator('.assistant.done').nth(1).waitFor();
+  await first.box.fill('A draft');
+  const second = await site.visit(site.tag(tenant), { context: first.context });
+  await second.launcher.waitFor();
+  await second.foyer('identify', a);
+  await second.open();
+  await second.shown('A secret');
+
+  await first.foyer('identify', b);
+  for (const { page, box } of [first, second]) {
+    await page.locator('.welcome').waitFor();
+    expect(await box.inputValue()).toBe('');
+    const left = await page.evaluate(() =>
+      JSON.stringify([localStorage, sessionStorage, document.querySelector('foyer-chat').shadowRoot.textContent]),
+    );
+    expect(left).not.toMatch(/A secret|A draft|user-a|Hello from the shop/);
+    expect(left).not.toContain(b);
+  }
+  await first.foyer('logout');
+  await first.foyer('identify', a);
+  await first.shown('Before signing in');
+  await first.shown('A secret');
+});
+
+it('counts a reply that comes while it is closed, on the next page too', async () => {
+  const answer = gate<string>();
+  site.stage.script(() => answer);
+  const { page, open, type, foyer } = await site.visit(site.tag(await site.tenant()));
+  await open();
+  await type('Hello');
+  await page.locator('.assistant.working').waitFor();
+  await foyer('close');
+  answer.open('At last');
+  const launcher = page.getByRole('button', { name: 'Open chat. Unread messages: 1' });
+  await launcher.waitFor();
+  await page.reload();
+  await launcher.click();
+  await page.locator('[part=badge]').waitFor({ state: 'hidden' });
+});
+
+it('queues a message while offline, and sends it once from the next page', async () => {
+  const { page, open, type, shown } = await site.visit(site.tag(await site.tenant()));
+  let link;
+  let cut = false;
+  await page.route('**/socket.io/**', (route) => route.abort());
+  await page.routeWebSocket(/socket\.io/, (socket) => {
+    link = socket;
+    return cut ? socket.close() : socket.connectToServer();
+  });
+  await page.reload();
+  await open();
+  cut = true;
+  await link.close();
+  await page.getByText('Reconnecting').waitFor();
+  await type('Are you there?');
+  await shown('Will be sent when you are back online');
+  await page.reload();
+  await shown('Are you there?');
+  cut = false;
+  await shown('Hello from the shop');
+  expect(await page.locator('.bubble').allInnerTexts()).toEqual(['Are you there?']);
+});
+
+it('lists, opens, downloads and deletes conversations, and pages in a long one', { timeout: 180_000 }, async () => {
+  const tenant = await site.tenant();
+  const chat = await site.stage.server.chat(tenant, { user: { id: 'kim' } });
+  for (let count = 0; count < 22; count++) await say(chat, `Question ${count}`);
+  const { page, launcher, foyer, open, menu, type, shown } = await site.visit(site.tag(tenant));
+  await launcher.waitFor();
+  await foyer('identify', chat.token);
+  await open();
+  expect(await page.locator('.message').count()).toBe(40);
+  const [download] = await Promise.all([page.waitForEvent('download'), menu('Download transcript')]);
+  expect((await readFile(await download.path(), 'utf8')).match(/Question \d+/g)).toHaveLength(22);
+  await menu('New conversation');
+  await page.locator('.welcome').waitFor();
+  await expectAccessible(page);
+  await type('Another matter');
+  await shown('Hello from the shop');
+  await menu('Conversations');
+  await page.getByRole('button', { name: 'Delete Another matter' }).click();
+  await expectAccessible(page);
+  await page.getByRole('button', { name: 'Delete', exact: true }).click();
+  await page.locator('.doomed').waitFor({ state: 'detached' });
+  await page.locator('.entry').click();
+  await shown('Question 21');
+  await page.getByRole('log').press('Home');
+  await shown('Question 0');
+});
+
+it('attaches a file, stores feedback, and leaves an email when nobody comes', async () => {
+  const tenant = await site.tenant({ attachments: { enabled: true }, handoff: { enabled: true, timeout_seconds: 1 } });
+  const chat = await site.stage.server.chat(tenant, { user: { id: 'kim' } });
+  const { page, launcher, foyer, open, menu, type, shown } = await site.visit(site.tag(tenant));
+  await launcher.waitFor();
+  await foyer('identify', chat.token);
+  await open();
+  await page
+    .locator('[type=file]')
+    .setInputFiles({ name: 'note.txt', mimeType: 'text/plain', buffer: Buffer.from('The lamp is cracked.') });
+  await page.locator('.uploads .i-file').waitFor();
+  await type('See the note');
+  await page.getByRole('button', { name: 'Not helpful' }).click();
+  await page.getByRole('textbox', { name: 'Add a comment' }).fill('Too short');
+  await page.keyboard.press('Enter');
+  await shown('Thanks for your feedback');
+  await menu('Talk to a person');
+  await page.getByRole('textbox', { name: 'Email address' }).fill('kim@example.com');
+  await page.getByRole('button', { name: 'More options' }).click();
+  await expectAccessible(page);
+  await page.getByRole('textbox', { name: 'Email address' }).press('Enter');
+  await shown('We will write to kim@example.com');
+
+  const stored = await site.stage.server.chat(tenant, { user: { id: 'kim' } });
+  expect(JSON.stringify(site.stage.requests)).toContain('The lamp is cracked.');
+  expect(stored.messages[1].feedback).toEqual({ rating: 'down', comment: 'Too short' });
+  expect(stored.handoff.email).toBe('kim@example.com');
+});
+
+it('asks for a sign-in where the tenant needs one, and then sends what was waiting', async () => {
+  const tenant = await site.tenant({ require_sign_in: true });
+  const { page, launcher, foyer, shown } = await site.visit(site.tag(tenant));
+  await launcher.waitFor();
+  await foyer('send', 'Let me in');
+  await page.getByText('Please sign in to continue.').waitFor();
+  await foyer('identify', await site.sign(tenant, 'kim'));
+  await shown('Let me in');
+  await shown('Hello from the shop');
+});
+
+it('says when no language model is on', async () => {
+  const { page, open } = await site.visit(
+    site.tag(await site.tenant({ defaults: { llm: { model: 'offline/keywords' } } })),
+  );
+  await open();
+  expect(await page.locator('[part=notice]').innerText()).toMatch(/no language model.*ANTHROPIC_API_KEY/s);
+});

@@ -1,0 +1,61 @@
+import { execFileSync } from 'node:child_process';
+import { gzipSync } from 'node:zlib';
+import { afterAll, beforeAll, expect, it } from 'vitest';
+import { buildWidget } from '../../scripts/widget-build.js';
+import { startFoyer } from '../support/foyer.js';
+
+let server;
+beforeAll(async () => {
+  expect(await buildWidget()).toBe(true);
+  server = await startFoyer();
+});
+afterAll(() => server?.close());
+
+const get = (path, headers = {}) => fetch(`${server.url}/${path}`, { headers });
+const source = async (path) => (await get(path)).text();
+const weight = (text) => gzipSync(text, { level: 9 }).length;
+const chatPath = async () => /widget\/chat-[\w-]+\.js/.exec(await source('widget/chat.js'))[0];
+
+it('keeps the loader within 3 KB gzipped, in ASCII', async () => {
+  const loader = await source('widget.js');
+  expect(weight(loader)).toBeLessThanOrEqual(3000);
+  expect(loader).toMatch(/^[\s -~]{1000,}$/);
+});
+
+it('keeps the chat within 50 KB gzipped, and all else that it can load to a translation of 3 KB', async () => {
+  const chat = await source(await chatPath());
+  expect(weight(chat) + weight(await source('widget/chat.js'))).toBeLessThanOrEqual(50_000);
+  const chunks = [...chat.matchAll(/["'`]\.\/([\w-]+\.js)/g)].map(([, name]) => name);
+  expect(chunks.length).toBeGreaterThanOrEqual(10);
+  for (const name of chunks) {
+    expect(name).toMatch(/^[a-z]{2}-/);
+    expect(weight(await source(`widget/${name}`))).toBeLessThanOrEqual(3000);
+  }
+});
+
+it.each(['br', 'gzip', 'identity'])('serves a hashed chunk for good, to any origin, as %s', async (encoding) => {
+  const response = await get(await chatPath(), { 'accept-encoding': encoding });
+  expect(response.headers.get('content-encoding') ?? 'identity').toBe(encoding);
+  expect(response.headers.get('cache-control')).toContain('immutable');
+  expect(response.headers.get('access-control-allow-origin')).toBe('*');
+  expect(await response.text()).toContain('foyer-chat');
+});
+
+it('has the stable entry checked on every use', async () => {
+  const { headers } = await get('widget/chat.js');
+  expect(headers.get('cache-control')).toBe('no-cache');
+  const again = await get('widget/chat.js', { 'if-none-match': headers.get('etag'), 'cache-control': 'max-age=0' });
+  expect(again.status).toBe(304);
+});
+
+it.each(['widget/chat-gone.js', 'widget/..%2Felement.js'])('has nothing at %s', async (path) => {
+  expect((await get(path)).status).toBe(404);
+});
+
+it('can be imported where there is no DOM', () => {
+  const entry = new URL('../../dist/browser/element.js', import.meta.url).href;
+  const script = `await import(${JSON.stringify(entry)}); console.log('imported')`;
+  expect(execFileSync(process.execPath, ['--input-type=module', '-e', script], { encoding: 'utf8' })).toBe(
+    'imported\n',
+  );
+});
