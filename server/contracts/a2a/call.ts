@@ -57,7 +57,10 @@ async function advance(following: Following, { call, pause, streaming }: Step): 
     }
     await poll(following);
     if (view.heard && (pause || view.overwritten)) await readStoredArtifacts(following);
-    return outcomeOfTask(view, sent, call.contract.auth);
+    const outcome = outcomeOfTask(view, sent, call.contract.auth);
+    // Nobody will come back to this task.
+    if (outcome.status === 'refused' && view.paused) await cancel(following);
+    return outcome;
   } catch (error) {
     if (signal.aborted) {
       await cancel(following);

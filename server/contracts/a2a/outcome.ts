@@ -50,8 +50,14 @@ export function outcomeOfTask(view: TaskView, sent: number, auth: AgentContractA
     }
     const state = storable({ ...ids, wants: 'sign_in' });
     const connectable = auth.type === 'oauth2' || (auth.type === 'api_key' && auth.owner === 'user');
-    const url = connectable ? undefined : /https?:\/\/[^\s<>"')]*[^\s<>"').,]/.exec(words)?.[0];
-    if (!url) return { status: 'unauthorized', state };
+    if (connectable) return { status: 'unauthorized', state };
+    const url = /https?:\/\/[^\s<>"')]*[^\s<>"').,]/.exec(words)?.[0];
+    if (!url && auth.type === 'token_exchange') return { status: 'unauthorized', state };
+    if (!url)
+      return {
+        status: 'refused',
+        reason: `The agent wants a sign-in that its contract does not offer. ${words}`.trim(),
+      };
     // The peer runs a sign-in of its own, at the page that it names.
     return {
       status: 'input_required',

@@ -15,7 +15,7 @@ export class TaskView {
   heard = false;
   /** A streamed artifact took the place of an earlier one with its id. */
   overwritten = false;
-  readonly artifacts = new Map<string, Part[]>();
+  readonly artifacts: Map<string, Part[]> = new Map();
   readonly #onProgress: (message: string | undefined) => void;
   readonly #oldQuestionId: string | undefined;
   #reported: string | undefined;

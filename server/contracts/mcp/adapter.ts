@@ -24,12 +24,20 @@ export function createMcpAdapter({ outbound, log, maxIdleSessions = 200 }: McpAd
     const { locator } = contract;
     if (locator.type !== 'mcp') return { status: 'refused', reason: 'The contract does not name an MCP server.' };
     const key = poolKey(call);
-    return callTool(call, {
-      reuse: () => pool.take(key),
-      open: () => openSession({ outbound, locator, credential, signal }),
-      keep: (session) => pool.give(key, session),
-      discard: (session) => pool.discard(session),
-    });
+    const ask: ToolCall['ask'] = (request) =>
+      call.ask(request).catch((error: unknown) => {
+        log.warn({ err: error, agent_id: contract.agent_id }, "A server's question got no answer, and is cancelled");
+        throw error;
+      });
+    return callTool(
+      { ...call, ask },
+      {
+        reuse: () => pool.take(key),
+        open: () => openSession({ outbound, locator, credential, signal }),
+        keep: (session) => pool.give(key, session),
+        discard: (session) => pool.discard(session),
+      },
+    );
   }
 
   return {

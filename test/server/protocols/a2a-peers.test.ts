@@ -91,10 +91,19 @@ describe.each([
   });
 
   it('continues the same task after auth-required', async () => {
-    const asked = await say('account balance');
+    const withSignIn = { ...contract, auth: { type: 'oauth2' } };
+    const asked = await rig.call(withSignIn, 'ship', { message: 'account balance' });
     expect(asked.status).toBe('unauthorized');
     expect(await say('account balance', resuming(asked))).toMatchObject({ status: 'done' });
     expect(peer.received.at(-1).taskId).toBe(asked.state.taskId);
+  });
+
+  it('cancels a task that wants a sign-in which the contract does not offer', async () => {
+    expect(await say('account balance')).toMatchObject({
+      status: 'refused',
+      reason: expect.stringContaining('Sign in first'),
+    });
+    expect([...peer.states.values()].at(-1)).toMatch(/canceled/i);
   });
 
   it('shows the page of a sign-in that the peer runs by itself', async () => {
