@@ -2,7 +2,7 @@ import { humanise } from '../../shared/words.js';
 import type { AgentContractTool, ApprovedContract } from '../contracts/contract.js';
 import type { Grant } from '../gateway/grant.js';
 import type { ModelTool } from '../models/model.js';
-import { type AgentConfig, type TenantConfig, tenantConfigSchema } from '../tenants/config.js';
+import { type AgentConfig, type McpServerConfig, type TenantConfig, tenantConfigSchema } from '../tenants/config.js';
 import { agentSystemPrompt } from './prompts.js';
 
 export const SKILL_PREFIX = 'skill_';
@@ -32,7 +32,12 @@ export function assembleTeam(config: TenantConfig, local: ApprovedContract, cont
   const join = (name: string, agent: AgentConfig, found: Found[]): void => {
     team.set(
       name,
-      memberOf(name, agent, nameGrants([...found.filter(({ tool }) => tool !== handOff[0]?.tool), ...handOff]), config),
+      memberOf(
+        name,
+        agent,
+        nameGrants([...found.filter(({ tool }) => tool.binding?.handler !== HAND_OFF_TOOL), ...handOff]),
+        config,
+      ),
     );
   };
   for (const [name, agent] of Object.entries(config.agents))
@@ -94,7 +99,7 @@ function grantedTo(name: string, agent: AgentConfig, local: ApprovedContract, co
   };
   const offered = [
     ...agent.tools.flatMap(find),
-    ...contracts.filter(({ configured }) => configured?.agent === name).flatMap(toolsOf),
+    ...agent.mcp_servers.flatMap((server) => servedBy(name, server, contracts)),
   ];
   const inSkills = Object.values(agent.skills).flatMap(({ steps }) =>
     steps.flatMap((step) =>
@@ -106,6 +111,16 @@ function grantedTo(name: string, agent: AgentConfig, local: ApprovedContract, co
     if (!unique.has(found.tool)) unique.set(found.tool, found);
   }
   return [...unique.values()];
+}
+
+/** In the order that the config lists them, which is the order that a sequential strategy follows. */
+function servedBy(agent: string, server: McpServerConfig, contracts: ApprovedContract[]): Found[] {
+  const found = contracts
+    .filter(({ configured }) => configured?.agent === agent && configured.server === server.name)
+    .flatMap(toolsOf);
+  const listed =
+    server.tools === '*' ? [] : server.tools.map((entry) => (typeof entry === 'string' ? entry : entry.name));
+  return found.sort((a, b) => listed.indexOf(a.tool.name) - listed.indexOf(b.tool.name));
 }
 
 function toolsOf(source: ApprovedContract): Found[] {

@@ -70,7 +70,9 @@ function runPreview(
 ): Promise<{ status: 'done'; preview: Preview } | { status: 'refused'; reason: string } | Unauthorized> {
   const { caller, conversationId, timeoutMs, log } = setting;
   const tool = previewToolOf(grant);
-  const taken = new Set(tool && propertiesOf(tool.input_schema).map(({ name }) => name));
+  // The agent kit's previews share their tool's schema, so they get everything. Any other gets what it names.
+  const isTwin = tool?.binding?.preview_only === true && tool.input_schema.additionalProperties !== false;
+  const taken = new Set(isTwin ? Object.keys(args) : tool && propertiesOf(tool.input_schema).map(({ name }) => name));
   const pick = (wanted: boolean): JsonObject =>
     Object.fromEntries(Object.entries(args).filter(([name]) => taken.has(name) === wanted));
   return scope.step(

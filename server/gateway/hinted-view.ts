@@ -9,6 +9,7 @@ export const MAX_ENTRIES = 20;
 export const MAX_CELL_CHARS = 1000;
 const MAX_ACTIONS = 6;
 const MAX_URL_CHARS = 2000;
+const PLACEHOLDER_IN_TEXT = /\{[^{}"]+\}/;
 const PLACEHOLDER = /\{([^{}]+)\}/g;
 
 /** Draws a result from the fields that its hints name, and from no others. */
@@ -48,7 +49,14 @@ export function hintedActions(
       const applies = Object.entries(action.when ?? {}).every(([path, wanted]) =>
         [wanted].flat().includes(valueAt(entry, path) ?? null),
       );
-      const label = applies ? fill(action.label, entry) : undefined;
+      // Several items would share a fixed label, so each button also names its item.
+      const named =
+        entries.length > 1 &&
+        !action.label.includes('{') &&
+        JSON.stringify([action.message, action.arguments]).match(PLACEHOLDER_IN_TEXT);
+      const label = applies
+        ? fill(named ? `${action.label}: ${hints.title ?? named[0]}` : action.label, entry)
+        : undefined;
       if (!label) return [];
       if (action.tool === undefined) return [{ label, message: fill(action.message, entry) ?? label }];
       const tool = grantedName(action.tool);

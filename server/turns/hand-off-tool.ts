@@ -11,18 +11,17 @@ export function handOffTool(
     name: HAND_OFF_TOOL,
     title: 'Ask for a person',
     description:
-      'Hands this conversation to a human on the support team. Use it when the customer asks for a person, or when you cannot help and a person could.',
+      'Asks a human on the support team to take over; they will reply in this chat. Use it when the customer asks for a person, or when you cannot help and a person could.',
     intents: ['talk to a person', 'speak to a human', 'I want a real person', 'human agent', 'contact an operator'],
     input_schema: {
       type: 'object',
       properties: { summary: { type: 'string', description: 'What the customer needs, and what has been tried' } },
     },
-    output_hints: { kind: 'list', fields: [], path: 'shown' },
+
     confirmation: 'none',
     idempotent: true,
     run: async ({ summary }, { tenant, user, conversationId }) => {
       await request({ tenant, user }, conversationId, summary && shorten(summary, 2000));
-      return 'A person has been asked for, and will reply in this chat.';
     },
   });
 }

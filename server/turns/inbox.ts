@@ -200,6 +200,8 @@ export class Inbox {
     for await (const id of conversationIds(this.#conversations, { tenant, userId: visitorId })) {
       await this.#turns.change(id, (conversation) => {
         conversation.userId = user.id;
+        // An empty conversation must not come before the user's own as their latest.
+        if (conversation.seq === 0) conversation.updatedAt = new Date(0).toISOString();
         supersedeCards(conversation);
         for (const turn of conversation.turns) {
           if (!replyOf(conversation, turn)) turn.user = user;

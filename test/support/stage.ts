@@ -11,16 +11,26 @@ export function gate<Value = void>() {
   return Object.assign(opened, { open });
 }
 
-export const route = (...names: string[]) => ({ json: { mode: 'parallel', agents: names.map((name) => ({ name, task: `task for ${name}` })), skill: '', reply: '' } });
-export const calls = (...made: [name: string, args?: object][]) => ({ calls: made.map(([name, args]) => ({ name, arguments: { ...args } })) });
-export const resultsIn = ({ messages }: ModelRequest) => messages.flatMap((message) => (message.role === 'tool' ? message.results : []));
-export const textIn = ({ messages }: ModelRequest) => messages.map((message) => ('text' in message ? message.text : '')).join('\n');
+export const route = (...names: string[]) => ({
+  json: { mode: 'parallel', agents: names.map((name) => ({ name, task: `task for ${name}` })), skill: '', reply: '' },
+});
+export const calls = (...made: [name: string, args?: object][]) => ({
+  calls: made.map(([name, args]) => ({ name, arguments: { ...args } })),
+});
+export const resultsIn = ({ messages }: ModelRequest) =>
+  messages.flatMap((message) => (message.role === 'tool' ? message.results : []));
+export const textIn = ({ messages }: ModelRequest) =>
+  messages.map((message) => ('text' in message ? message.text : '')).join('\n');
 
 /** A model that makes these calls in its first round, and then reports their outcomes. */
 export const callThenReport =
   (...made: Parameters<typeof calls>): Script =>
   (request) =>
-    resultsIn(request).length > 0 ? resultsIn(request).map(({ outcome }) => outcome).join(',') : calls(...made);
+    resultsIn(request).length > 0
+      ? resultsIn(request)
+          .map(({ outcome }) => outcome)
+          .join(',')
+      : calls(...made);
 
 const AMOUNT = { type: 'object', properties: { amount: { type: 'number' } }, required: ['amount'] };
 

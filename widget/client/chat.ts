@@ -50,7 +50,10 @@ export class Chat extends Emitter<ChatEvents> {
     super();
     this.#url = options.url.replace(/\/+$/, '');
     this.#link = new Link(options, {
-      admitted: (_session, sameUser) => (sameUser ? this.#follower.sync() : this.#follower.follow({})),
+      admitted: (user) => {
+        if (user === 'same' || (user === 'moved' && this.messages.length > 0)) this.#follower.sync();
+        else this.#follower.follow({});
+      },
       connectionChanged: () => this.emit('change', this),
       failed: (error) => this.emit('error', error),
     });

@@ -12,7 +12,8 @@ export type TokenSource = string | (() => string | Promise<string>);
 export type Connection = 'connecting' | 'online' | 'offline' | 'closed';
 
 export interface LinkListener {
-  admitted(session: Session, sameUser: boolean): void;
+  /** `moved`: the visitor has signed in, and their conversations have come with them. */
+  admitted(user: 'same' | 'moved' | 'other'): void;
   connectionChanged(): void;
   failed(error: FoyerError): void;
 }
@@ -146,7 +147,7 @@ export class Link {
     this.#attempts = 0;
     const unanswered = [...this.#waiting];
     this.connection = 'online';
-    this.#listener.admitted(session, sameUser);
+    this.#listener.admitted(moved ? 'moved' : sameUser ? 'same' : 'other');
     for (const waiting of unanswered) waiting.send();
     this.#listener.connectionChanged();
   }

@@ -59,7 +59,8 @@ export class Transcript {
   /** False when earlier text is missing. */
   applyDelta({ messageId, partId, offset, text }: Delta): boolean {
     const draft = this.#draft;
-    if (draft?.id !== messageId) return this.#stored.get(messageId)?.status !== 'working';
+    // With no draft yet, one is on its way, and it will hold this text.
+    if (draft?.id !== messageId) return true;
     const part = draft.parts.find(({ id }) => id === partId);
     if (part?.type !== 'text' || offset > part.text.length) return false;
     const grown = { ...part, text: part.text + text.slice(part.text.length - offset) };

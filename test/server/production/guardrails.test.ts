@@ -1,0 +1,122 @@
+import { Agent } from 'foyer-chat';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { redactPii } from '../../../server/guardrails/pii.js';
+import { textOf } from '../../../shared/messages.js';
+import { partsOf, say } from '../../support/foyer.js';
+import { gate, route, type Stage, startStage, textIn } from '../../support/stage.js';
+
+class Blurter extends Agent {
+  run = async () => 'write to boss@example.com';
+}
+
+let stage: Stage;
+beforeAll(async () => {
+  const guardrails = {
+    no_word: (text, { config }) => !text.includes(config.word),
+    broken: () => Promise.reject(new Error('down')),
+  };
+  stage = await startStage({ guardrails, agents: { Blurter } });
+});
+afterAll(() => stage.server.close());
+
+const shop = { description: 'Shop' };
+const pii = (fail_action) => [{ type: 'pii_detection', fail_action }];
+const stored = async (chat) =>
+  JSON.stringify(await stage.server.foyer.tenant(stage.lastTenant).users.export(chat.session.user.id));
+
+describe('input rules', () => {
+  it.each([
+    ["a tenant's", { agents: { shop }, guardrails: { input: pii('redact') } }],
+    ["an agent's", { agents: { shop: { ...shop, guardrails: { input: pii('redact') } } } }],
+  ])('of %s redact before anything is stored or sent to a model', async (_whose, config) => {
+    stage.script(() => 'ok');
+    const chat = await stage.chat(config);
+    await chat.send('card 4111 1111 1111 1111', { context: { data: { who: ['me@example.com'] } } });
+    await chat.idle();
+    expect(textOf(chat.messages[0])).toBe('card [CREDIT_CARD]');
+    expect((await stored(chat)) + textIn(stage.requests[0])).not.toMatch(/4111 1111|me@example/);
+  });
+
+  it('block a message unstored, also when the rule itself fails', async () => {
+    for (const rule of [
+      { type: 'max_length', config: { max_characters: 3 } },
+      { type: 'no_word', config: { word: 'bad' } },
+      { type: 'broken', fail_action: 'redact' },
+    ]) {
+      const chat = await stage.chat({ agents: { shop }, guardrails: { input: [rule] } });
+      await expect(chat.send('a bad word')).rejects.toMatchObject({ code: 'blocked' });
+      expect(await stored(chat)).not.toContain('a bad word');
+    }
+  });
+
+  it('warn with an event, and let the message pass', async () => {
+    const warned = gate();
+    stage.script(() => 'ok');
+    const chat = await stage.chat({ agents: { shop }, guardrails: { input: pii('warn') } });
+    stage.server.foyer.on('guardrail', warned.open);
+    await say(chat, 'me@example.com');
+    expect([textOf(chat.messages[0]), await warned]).toMatchObject([
+      'me@example.com',
+      { direction: 'input', rule: 'pii_detection', action: 'warn' },
+    ]);
+  });
+
+  it('of an agent block only what is routed to it', async () => {
+    const agents = { open: shop, strict: { ...shop, guardrails: { input: pii('block') } } };
+    stage.script(({ purpose }) => (purpose.kind === 'route' ? route(purpose.query.split(' ')[0]) : 'ok'));
+    const chat = await stage.chat({ agents });
+    expect(textOf(await say(chat, 'open me@example.com'))).toBe('ok');
+    expect(partsOf(await say(chat, 'strict me@example.com'), 'error')[0].code).toBe('blocked');
+    expect(stage.requests.map(({ purpose }) => purpose.agent).filter(Boolean)).toEqual(['open']);
+  });
+});
+
+describe('output rules', () => {
+  const leak = 'write to boss@example.com';
+  const ways = {
+    'a streamed answer': [{ shop }, undefined],
+    'a direct reply': [{ a: shop, b: shop }, { json: { mode: 'direct', reply: leak } }],
+    'a synthesis': [{ a: shop, b: shop }, route('a', 'b')],
+    "a custom agent's answer": [{ shop: { ...shop, class: 'Blurter' } }, undefined],
+  };
+
+  async function everShown(config, routing) {
+    stage.script(async ({ purpose }, { onText }) => {
+      if (purpose.kind === 'route') return routing;
+      for (const character of leak) onText(character);
+      return leak;
+    });
+    const chat = await stage.chat(config);
+    let shown = '';
+    chat.on('change', () => {
+      shown += JSON.stringify(chat.messages.slice(1).map(textOf));
+    });
+    return { reply: await say(chat, 'hi'), shown };
+  }
+
+  it.each(Object.entries(ways))('see %s before the customer sees any of it', async (_name, [agents, routing]) => {
+    const redacted = await everShown({ agents, guardrails: { output: pii('redact') } }, routing);
+    expect([textOf(redacted.reply), /boss|"w"/.test(redacted.shown)]).toEqual(['write to [EMAIL]', false]);
+    const blocked = await everShown({ agents, guardrails: { output: pii('block') } }, routing);
+    expect([partsOf(blocked.reply, 'error')[0].code, blocked.shown.includes('w')]).toEqual(['blocked', false]);
+  });
+
+  it('of an agent apply before its answer goes into a synthesis', async () => {
+    await everShown({ agents: { a: { ...shop, guardrails: { output: pii('redact') } }, b: shop } }, route('a', 'b'));
+    expect(stage.requests.at(-1).purpose.outputs.map(({ text }) => text)).toEqual(['write to [EMAIL]', leak]);
+  });
+});
+
+it.each([
+  ['mail josé.p+x@mail.example.co.uk.', 'mail [EMAIL].'],
+  ['4111-1111-1111-1111 or 378282246310005', '[CREDIT_CARD] or [CREDIT_CARD]'],
+  ['IBAN DE89 3704 0044 0532 0130 00, thanks', 'IBAN [IBAN], thanks'],
+  ['+44 20 7946 0958, (415) 555-0100 or 030 1234567', '[PHONE], [PHONE] or [PHONE]'],
+  ['123-45-6789 from 192.0.2.1.', '[SSN] from [IP_ADDRESS].'],
+  [
+    'order A-1042 of 2026-12-25, $1,299.00, parcel 4111111111111112, v1.2.3',
+    'order A-1042 of 2026-12-25, $1,299.00, parcel 4111111111111112, v1.2.3',
+  ],
+])('redacts %j', (text, redacted) => {
+  expect(redactPii(text)).toBe(redacted);
+});
