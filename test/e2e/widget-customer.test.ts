@@ -92,7 +92,7 @@ it('queues a message while offline, and sends it once from the next page', async
 });
 
 it('lists, opens, downloads and deletes conversations, and pages in a long one', { timeout: 180_000 }, async () => {
-  const tenant = await site.tenant();
+  const tenant = await site.tenant({ limits: { messages_per_minute_per_user: 1000 } });
   const chat = await site.stage.server.chat(tenant, { user: { id: 'kim' } });
   for (let count = 0; count < 22; count++) await say(chat, `Question ${count}`);
   const { page, launcher, foyer, open, menu, type, shown } = await site.visit(site.tag(tenant));

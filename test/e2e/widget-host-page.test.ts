@@ -1,3 +1,5 @@
+import { fileURLToPath } from 'node:url';
+import { build } from 'vite';
 import { afterAll, afterEach, beforeAll, expect, it } from 'vitest';
 import { callThenReport, gate } from '../support/stage.js';
 import { startSite } from './widget-site.js';
@@ -73,7 +75,10 @@ it('confirms an action under a strict CSP with Trusted Types, in a language that
 });
 
 it('keeps its keys from the page, and gives the focus back on Escape', async () => {
-  const init = () => addEventListener('keydown', ({ key }) => key !== 'Enter' && (document.title += key));
+  const init = () =>
+    addEventListener('keydown', ({ key }) => {
+      if (key !== 'Enter') document.title += key;
+    });
   const { page, box, launcher } = await site.visit(site.tag(await site.tenant({ widget: { starters: ['Hello'] } })), {
     init,
   });
@@ -201,6 +206,33 @@ it('leaves scroll and focus alone when inline, and keeps two tenants apart', asy
   await page.locator('.assistant.done').nth(1).waitFor();
   expect(await page.locator('.bubble').allInnerTexts()).toEqual([`For ${one}`, `For ${two}`]);
   expect(await page.evaluate(() => [scrollY, document.activeElement.tagName])).toEqual([0, 'BODY']);
+});
+
+it("works inline from a site's own bundle, with a token set before the element is defined", async () => {
+  site.stage.script(() => 'Hello from the shop');
+  const tenant = await site.tenant({ require_sign_in: true });
+  const input = fileURLToPath(new URL('../../dist/browser/element.js', import.meta.url));
+  const { output } = await build({
+    configFile: false,
+    logLevel: 'error',
+    build: { write: false, rolldownOptions: { input } },
+  });
+  const { page, shown, errors } = await site.visit(
+    `<foyer-chat server="${site.stage.server.url}" tenant="${tenant}"></foyer-chat>`,
+    { lang: 'de' },
+  );
+  for (const { fileName, code } of output)
+    await page.route(`**/${fileName}`, (route) => route.fulfill({ contentType: 'text/javascript', body: code }));
+  await page
+    .locator('foyer-chat')
+    .evaluate((chat, token) => void Object.assign(chat, { token }), await site.sign(tenant, 'kim'));
+  await page.addScriptTag({ type: 'module', url: `/${output.find(({ isEntry }) => isEntry).fileName}` });
+  await page.getByRole('textbox', { name: 'Nachricht' }).fill('Hallo');
+  await page.keyboard.press('Enter');
+  await shown('Hello from the shop');
+  expect(errors).toEqual([]);
+  await page.locator('foyer-chat').evaluate((chat) => void Object.assign(chat, { token: undefined }));
+  await page.getByText('Bitte melden Sie sich an').waitFor();
 });
 
 it('tells the developer about an unknown tenant, a wrong origin, a bad token and a wrong command', async () => {

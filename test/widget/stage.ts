@@ -54,7 +54,7 @@ export function stage({ scheme = 'light', accent = '#3d4fdb', replies = {}, ...v
     warnings,
     view,
     $: (selector) => panel.querySelector(selector),
-    text: () => panel.innerText,
+    text: () => panel.textContent,
     button: (label) =>
       [...panel.querySelectorAll('button')].find((button) => (button.ariaLabel ?? button.textContent.trim()) === label),
     show(template) {
