@@ -1,8 +1,8 @@
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import { FoyerError, messageOf } from '../../../shared/errors.js';
-import { type FileToRead, type Format, unreadable } from '../reading/reading.js';
 import { MAX_DOCUMENT_BYTES } from '../limits.js';
+import { type FileToRead, type Format, unreadable } from '../reading/reading.js';
 import { formatOf } from './origin.js';
 
 const TIMEOUT_MS = 60_000;

@@ -4,9 +4,9 @@ import { pathToFileURL } from 'node:url';
 import { FoyerError, messageOf } from '../../../shared/errors.js';
 import { isRecord } from '../../../shared/json.js';
 import { humanise } from '../../../shared/words.js';
+import { MAX_DOCUMENT_BYTES } from '../limits.js';
 import type { ReaderPool } from '../reading/reader-pool.js';
 import { type Reading, unreadable } from '../reading/reading.js';
-import { MAX_DOCUMENT_BYTES } from '../limits.js';
 import type { DocumentSummary } from '../shapes.js';
 import { type Entry, formatOf, type Origin } from './origin.js';
 

@@ -11,6 +11,8 @@ const MARKS: [encoding: string, mark: number[]][] = [
   ['utf-16le', [0xff, 0xfe]],
   ['utf-16be', [0xfe, 0xff]],
 ];
+/** As in a log that was saved from a terminal. */
+const COLOUR_CODE = /[^\P{Cc}\s]\[[\d;]{1,20}m/gu;
 const OTHER_LATIN = /^(windows-125[04]|ISO-8859-[29])$/i;
 
 export function markedEncoding(bytes: Uint8Array): string | undefined {
@@ -20,7 +22,7 @@ export function markedEncoding(bytes: Uint8Array): string | undefined {
 /** Text in whatever encoding it was saved, composed, with `\n` for every line end. */
 export function decodeText(bytes: Uint8Array, declared?: string): string {
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
-  const text = iconv.decode(buffer, encodingOf(buffer, declared));
+  const text = iconv.decode(buffer, encodingOf(buffer, declared)).replace(COLOUR_CODE, '');
   const sample = text.slice(0, SAMPLE_BYTES);
   if (count(sample, /[^\P{Cc}\s]|\ufffd/gu) > 2 + sample.length / 50)
     throw unreadable('It holds binary data, not text.');
@@ -28,6 +30,7 @@ export function decodeText(bytes: Uint8Array, declared?: string): string {
     .replace(/\r\n?|[\f\v\u0085\u2028\u2029]/g, '\n')
     .replace(/[^\P{Cc}\n\t]|\ufeff/gu, '')
     .replace(/[\u00a0\u202f]/g, ' ')
+    .replace(/(?<![ \t])[ \t]+$/gm, '')
     .normalize('NFC');
 }
 
