@@ -122,7 +122,7 @@ it('gives the same transcript and calls with a restart at every pause as with no
       expect(await play(plan, () => stage.restart())).toEqual(straight);
       pauses += straight.pauses;
     }),
-    { seed: 11, numRuns: Number(process.env.PLANS ?? 8), endOnFailure: true },
+    { seed: 11, numRuns: Number(process.env.PLANS ?? 10), unbiased: true, endOnFailure: true },
   );
   expect(pauses).toBeGreaterThan(15);
 });

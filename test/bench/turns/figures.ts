@@ -1,0 +1,185 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Db } from 'mongodb';
+import { type Child, startChild } from './child.js';
+import { turn, withCustomers } from './customers.js';
+import { inLanes, MISLEADING_QUESTION, now, percentile, QUESTION } from './scenario.js';
+
+export interface Bench {
+  /** The stand-in's address for a delay before each reply, and a gap between tokens. */
+  model(delayMs: number, gapMs?: number): string;
+  /** Runs `use` on a new Foyer process with an empty database. */
+  withFoyer<Value>(use: (foyer: Child, db: Db) => Promise<Value>): Promise<Value>;
+  /** Shrinks the long runs, for a quick look. */
+  scale: number;
+}
+
+const PEERS = { 'Bare SDK loop': 'peers/bare-sdk.ts', 'AI SDK': 'peers/ai-sdk.ts', LangGraph: 'peers/langgraph.ts' };
+const median = (values: number[]) => percentile(values, 0.5);
+const addressOf = async (foyer: Child, tenant: object) => ({
+  url: foyer.ready.url,
+  tenant: await foyer.call('addTenant', tenant),
+});
+
+async function eachPeer(measure: (peer: Child) => Promise<number>): Promise<Record<string, number>> {
+  const results = {};
+  for (const [name, file] of Object.entries(PEERS)) {
+    const peer = await startChild(file);
+    results[name] = await measure(peer).finally(peer.stop);
+  }
+  return results;
+}
+
+/** The median of 11 turns, one at a time, each the first of its conversation, after 60 to warm up. */
+async function firstToken({ model, withFoyer }: Bench) {
+  const peers = await eachPeer(async (peer) => {
+    await peer.call('turns', { baseUrl: model(0), count: 60, atOnce: 4 });
+    return median(await peer.call('turns', { baseUrl: model(300), count: 11, atOnce: 1 }));
+  });
+  return withFoyer(async (foyer) => {
+    const measure = async (tenant: object, count: number, question: string) =>
+      withCustomers(await addressOf(foyer, tenant), count, async (chats) => {
+        const waiting = [...chats];
+        return median(await inLanes(count, 1, async () => (await turn(waiting.pop(), question)).firstMs));
+      });
+    await measure({ baseUrl: model(0) }, 60, QUESTION);
+    return {
+      ...peers,
+      'Foyer, guess right': await measure({ baseUrl: model(300) }, 11, QUESTION),
+      'Foyer, guess wrong': await measure({ baseUrl: model(300) }, 11, MISLEADING_QUESTION),
+      'Foyer, guess off': await measure({ baseUrl: model(300), speculation: false }, 11, QUESTION),
+    };
+  });
+}
+
+/** The process's user and system time over 300 turns, 50 at once, after 300 to warm up. */
+async function cpuPerTurn({ model, withFoyer, scale }: Bench) {
+  const count = Math.max(50, 300 * scale);
+  const spent = async (child: Child, run: () => Promise<unknown>) => {
+    const before = await child.call('cpuMs');
+    await run();
+    return ((await child.call('cpuMs')) - before) / count;
+  };
+  const peers = await eachPeer(async (peer) => {
+    const run = () => peer.call('turns', { baseUrl: model(50), count, atOnce: 50 });
+    await run();
+    return spent(peer, run);
+  });
+  const Foyer = await withFoyer(async (foyer) => {
+    const address = await addressOf(foyer, { baseUrl: model(50) });
+    const run = (chats) => inLanes(count, 50, (lane) => turn(chats[lane]));
+    await withCustomers(address, 50, run);
+    return withCustomers(address, 50, (chats) => spent(foyer, () => run(chats)));
+  });
+  return { ...peers, Foyer };
+}
+
+/** By MongoDB's profiler, over turns 2 to 9 of a conversation. Timers' queries, which run with no turn, are left out. */
+function operationsPerTurn({ model, withFoyer }: Bench) {
+  return withFoyer(async (foyer, db) =>
+    withCustomers(await addressOf(foyer, { baseUrl: model(0) }), 1, async ([chat]) => {
+      await turn(chat);
+      await sleep(500);
+      await db.command({ profile: 2 });
+      await inLanes(8, 1, () => turn(chat));
+      await sleep(500);
+      await db.command({ profile: 0 });
+      const ofTurn = (entry) =>
+        JSON.stringify(entry.command).match(new RegExp(`${chat.conversationId}|tenant-1"`)) &&
+        !/socket_notices|counters/.test(entry.ns) &&
+        !entry.command.filter?._id?.$in;
+      const entries = (await db.collection('system.profile').find().toArray()).filter(ofTurn);
+      // The profiler lists each statement of a bulk write. The archive's two are one operation.
+      const archived = entries.filter(({ ns, op }) => op === 'update' && ns.endsWith('.messages')).length;
+      return { Foyer: (entries.length - archived / 2) / 8 };
+    }),
+  );
+}
+
+/** The server's growth, after a collection, for 10,000 admitted visitors who each have a conversation open. */
+function kibPerIdleConnection({ model, withFoyer, scale }: Bench) {
+  return withFoyer(async (foyer) => {
+    const address = await addressOf(foyer, { baseUrl: model(0) });
+    const count = 10_000 * scale;
+    await withCustomers(address, 200, async () => {});
+    const before = await foyer.call('memory');
+    return withCustomers(address, count, async () => {
+      await sleep(5000);
+      const after = await foyer.call('memory');
+      const each = (key: string) => (after[key] - before[key]) / count / 1024;
+      return { 'Resident memory': each('rss'), 'Heap and buffers': each('heapUsed') + each('external') };
+    });
+  });
+}
+
+/** From the stand-in's sending a token to the client's having it, for 200 answers begun over one second. */
+function streamingDelay({ model, withFoyer }: Bench) {
+  return withFoyer(async (foyer) => {
+    await withCustomers(await addressOf(foyer, { baseUrl: model(0) }), 25, (chats) =>
+      inLanes(200, 25, (lane) => turn(chats[lane])),
+    );
+    const delays: number[] = [];
+    const note = (text: string) => {
+      for (const [, sent] of text.matchAll(/t(\d+)/g)) delays.push((now() - Number(sent) + 1) % 1e6);
+    };
+    await withCustomers(await addressOf(foyer, { baseUrl: model(300, 20) }), 200, (chats) =>
+      Promise.all(chats.map((chat, index) => sleep(index * 5).then(() => turn(chat, QUESTION, note)))),
+    );
+    return { p50: median(delays), p99: percentile(delays, 0.99) };
+  });
+}
+
+/** The median time of a whole turn with no model delay, as a ratio to a turn after 20 messages on a process with one tenant. */
+function growth({ model, withFoyer, scale }: Bench) {
+  const samples = 25;
+  const grow = (chats, turns: number) => Promise.all(chats.map((chat) => inLanes(turns, 1, () => turn(chat))));
+  return withFoyer((lone) =>
+    withFoyer(async (crowded) => {
+      const alone = await addressOf(lone, { baseUrl: model(0) });
+      const tenants = await crowded.call('addTenants', { baseUrl: model(0), count: 1000 * scale });
+      for (const tenant of tenants) await withCustomers({ url: crowded.ready.url, tenant }, 1, ([chat]) => turn(chat));
+      return withCustomers(alone, samples + 1, ([long, ...short]) =>
+        withCustomers({ url: crowded.ready.url, tenant: tenants[0] }, samples, async (among) => {
+          await Promise.all([grow(short, 10), grow(among, 10), grow([long], 1000 * scale)]);
+          const times = { short: [], long: [], among: [] };
+          for (let index = 0; index < samples; index++) {
+            for (const [name, chat] of [
+              ['short', short[index]],
+              ['long', long],
+              ['among', among[index]],
+            ]) {
+              await sleep(60);
+              times[name].push((await turn(chat)).wholeMs);
+            }
+          }
+          return {
+            '2,000 messages': median(times.long) / median(times.short),
+            '1,000 tenants': median(times.among) / median(times.short),
+          };
+        }),
+      );
+    }),
+  );
+}
+
+/** The heap after a collection, at each fifth of 50,000 turns. Customers come and go, ten turns each. */
+function heapMibOverTurns({ model, withFoyer, scale }: Bench) {
+  return withFoyer(async (foyer) => {
+    const address = await addressOf(foyer, { baseUrl: model(0) });
+    const heap = {};
+    for (let fifth = 1; fifth <= 5; fifth++) {
+      await inLanes(1000 * scale, 25, () => withCustomers(address, 1, ([chat]) => inLanes(10, 1, () => turn(chat))));
+      heap[`After ${(fifth * 10_000 * scale).toLocaleString('en')}`] = (await foyer.call('memory')).heapUsed / 2 ** 20;
+    }
+    return heap;
+  });
+}
+
+export const FIGURES = {
+  firstToken,
+  cpuPerTurn,
+  operationsPerTurn,
+  kibPerIdleConnection,
+  streamingDelay,
+  growth,
+  heapMibOverTurns,
+};

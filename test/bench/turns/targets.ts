@@ -1,0 +1,22 @@
+type Values = Record<string, number>;
+
+/** The bare SDK loop is the floor, not a peer. */
+const bestPeer = (values: Values) => Math.min(values['AI SDK'], values.LangGraph);
+
+/** For each figure: what is held to a target, its value, and the most that it may be. */
+export const TARGETS: Record<string, (values: Values) => [name: string, value: number, most: number][]> = {
+  firstToken: (values) => [
+    ['guess right, to the fastest peer', values['Foyer, guess right'] / bestPeer(values), 0.7],
+    ['guess wrong, to the fastest peer', values['Foyer, guess wrong'] / bestPeer(values), 1.03],
+    ['guess off, to the fastest peer', values['Foyer, guess off'] / bestPeer(values), 1.03],
+  ],
+  cpuPerTurn: (values) => [['to the lightest peer', values.Foyer / bestPeer(values), 0.5]],
+  operationsPerTurn: (values) => [['operations', values.Foyer, 8]],
+  kibPerIdleConnection: (values) => [['resident KiB', values['Resident memory'], 30]],
+  streamingDelay: (values) => [['p99, ms', values.p99, 100]],
+  growth: (values) => Object.entries(values).map(([name, ratio]) => [name, ratio, 1.2]),
+  heapMibOverTurns: (values) => {
+    const [, second, , , last] = Object.values(values);
+    return [['the last fifth to the second', last / second, 1.1]];
+  },
+};
