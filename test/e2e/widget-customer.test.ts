@@ -75,7 +75,10 @@ it('queues a message while offline, and sends it once from the next page', async
   await page.route('**/socket.io/**', (route) => route.abort());
   await page.routeWebSocket(/socket\.io/, (socket) => {
     link = socket;
-    return cut ? socket.close() : socket.connectToServer();
+    if (!cut) return socket.connectToServer();
+    // A socket that closes before its handshake, with no error, would leave the client to wait out its time-out.
+    socket.send('0{"sid":"cut","upgrades":[],"pingInterval":25000,"pingTimeout":20000}');
+    return socket.close();
   });
   await page.reload();
   await open();
