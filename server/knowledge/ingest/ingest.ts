@@ -105,7 +105,8 @@ async function putAll(origin: Origin, options: IngestOptions): Promise<IngestSum
       if (!isThisFile) throw error;
       summary.failed.push({ name: entry.id, cause: error.message });
     }
-    options.onProgress?.({ done: ++done, total: entries.length, name: entry.id });
+    done += 1;
+    options.onProgress?.({ done, total: entries.length, name: entry.id });
   };
 
   while (done < entries.length) {
