@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { chmod, cp, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { configJsonSchema } from '../server/tenants/json-schema.js';
+import { buildConsole } from './console-build.js';
 import { ROOT, runTool } from './run.js';
 import { buildWidget } from './widget-build.js';
 
@@ -15,5 +16,5 @@ await cp(join(ROOT, 'server'), join(dist, 'server'), {
 });
 await chmod(join(dist, 'server', 'cli', 'bin.js'), 0o755);
 await writeFile(join(dist, 'config.schema.json'), `${JSON.stringify(configJsonSchema(), null, 2)}\n`);
-if (!(await buildWidget())) process.exit(1);
+if (!(await buildWidget()) || !(await buildConsole())) process.exit(1);
 console.log('Built dist/.');

@@ -1,4 +1,6 @@
+import { buildConsole } from './console-build.js';
 import { buildWidget } from './widget-build.js';
 
-if (await buildWidget()) await import('../demo/start.js');
+const built = await Promise.all([buildWidget(), buildConsole()]);
+if (built.every(Boolean)) await import('../demo/start.js');
 else process.exitCode = 1;

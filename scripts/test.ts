@@ -2,6 +2,7 @@ import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
+import { buildConsole } from './console-build.js';
 import { getBrowser } from './get-browser.js';
 import { runTool } from './run.js';
 import { buildWidget } from './widget-build.js';
@@ -16,6 +17,7 @@ const stages: Record<string, () => Promise<Tally>> = {
   Lint: () => runTool('@biomejs/biome', ['check', '.']),
   Types: () => runTool('typescript', []),
   'Widget build': async () => ({ ok: await buildWidget() }),
+  'Console build': async () => ({ ok: await buildConsole() }),
   Browser: async () => ({ ok: await getBrowser() }),
   'Server and end-to-end tests': serverTests,
   'Widget tests': widgetTests,

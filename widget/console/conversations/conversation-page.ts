@@ -1,0 +1,99 @@
+import type { ConversationDetail, Message, Timeline } from 'foyer-chat/admin';
+import { html, nothing, type TemplateResult } from 'lit';
+import { keyed } from 'lit/directives/keyed.js';
+import { setQuery } from '../shell/route.js';
+import { TenantView } from '../shell/tenant-view.js';
+import { Action, failedWith } from '../ui/action.js';
+import { ask } from '../ui/dialog.js';
+import { download } from '../ui/download.js';
+import { ago } from '../ui/format.js';
+import { icon } from '../ui/icons.js';
+import { button, heading } from '../ui/pieces.js';
+import { blank, failure, loaded } from '../ui/states.js';
+import { toast } from '../ui/toast.js';
+import { customerName, handoffBadge, titleOf } from './customer.js';
+import { Thread } from './thread.js';
+
+/** The transcript, beside the timeline of the chosen turn. */
+export class ConversationPage extends TenantView {
+  readonly #thread = new Thread(this, {
+    api: () => this.tenant.conversations,
+    id: () => this.workspace.route.item,
+    everyMs: 5000,
+  });
+  readonly #exporting = new Action(this);
+  /** The latest turn when the page opened. A newer one must not take the timeline from under its reader. */
+  #opened: string | undefined;
+
+  /** As JSON, in which no text can become markup or a formula. */
+  async #export({ id, userId, user, title, createdAt, handoff }: ConversationDetail): Promise<void> {
+    await this.#thread.readAll();
+    const { messages } = this.#thread;
+    const turns: Timeline[] = [];
+    for (const reply of messages.filter(({ role }) => role === 'assistant')) {
+      await this.tenant.conversations.timeline(id, reply.id).then(
+        (timeline) => turns.push(timeline),
+        (error: unknown) => failedWith(error, 'not_found') || Promise.reject(error),
+      );
+    }
+    download(
+      `conversation-${id}.json`,
+      JSON.stringify({ id, title, createdAt, userId, user, handoff, messages, turns }, null, 2),
+    );
+  }
+
+  async #delete(id: string): Promise<void> {
+    const deleted = await ask({
+      title: 'Delete this conversation?',
+      about: 'Its messages, timelines and files go for good, for the customer too.',
+      confirm: 'Delete',
+      danger: true,
+      submit: () => this.tenant.conversations.delete(id),
+    });
+    if (!deleted) return;
+    toast('Conversation deleted');
+    this.changed();
+    location.replace(this.link(['conversations']));
+  }
+
+  #heading(detail: ConversationDetail): TemplateResult {
+    const { id, userId, user, createdAt, handoff } = detail;
+    const about = html`<span class="row wrap">
+      <a href=${this.link(['conversations'], { user: userId })} title="All their conversations"><bdi>${customerName(detail)}</bdi></a>
+      ${user?.email && user.name ? html`<span>· <bdi>${user.email}</bdi></span>` : nothing}<span>· began ${ago(createdAt)}</span>${handoffBadge(detail)}</span>`;
+    const controls = html`<div class="row">
+      ${button('Delete', () => this.#delete(id), { look: 'quiet', icon: 'trash' })}
+      ${button('Export', () => this.#exporting.run(() => this.#export(detail)), { icon: 'download', busy: this.#exporting.busy })}
+      <a class="button" href=${this.link(['inbox', id])}>${icon('person')}${handoff ? 'Open in the inbox' : 'Step in'}</a></div>`;
+    return heading(titleOf(detail), about, controls);
+  }
+
+  #content(detail: ConversationDetail): TemplateResult {
+    const replies = this.#thread.messages.filter(({ role }) => role === 'assistant');
+    this.#opened ??= replies.at(-1)?.id;
+    const chosen = this.query('turn') || this.#opened;
+    const choose = (turn: string): void => {
+      setQuery({ turn });
+      this.querySelector('.turn')?.scrollIntoView({ block: 'nearest' });
+    };
+    const picker = ({ id, role }: Message): unknown =>
+      role === 'assistant'
+        ? html`<button class="pick" aria-pressed=${id === chosen} @click=${() => choose(id)}>${icon('route')}Timeline</button>`
+        : nothing;
+    const timeline = html`<console-timeline .workspace=${this.workspace} .replyId=${chosen} .seq=${replies.find(({ id }) => id === chosen)?.seq}></console-timeline>`;
+    return html`${this.#heading(detail)}${failure(this.#exporting.error)}
+      <div class="columns reading">
+        <section class="card" aria-label="Transcript"><div class="body stack">${this.#thread.render(detail, picker)}</div></section>
+        <section class="card turn sticky" aria-label="Turn timeline">
+          ${chosen ? keyed(chosen, timeline) : blank('route', 'No turns', 'The assistant has not replied in this conversation.')}
+        </section>
+      </div>`;
+  }
+
+  protected override render(): TemplateResult {
+    const { resource } = this.#thread;
+    return html`<a class="back" href=${this.link(['conversations'])}>${icon('back')}Conversations</a>
+      ${resource.value ? nothing : html`<h1 class="unseen">Conversation</h1>`}
+      ${loaded(resource, (detail) => this.#content(detail), 'card')}`;
+  }
+}

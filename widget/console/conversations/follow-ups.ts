@@ -1,0 +1,75 @@
+import type { UnknownOutcome } from 'foyer-chat/admin';
+import { html, nothing, type TemplateResult } from 'lit';
+import { operatorName } from '../shell/operator-name.js';
+import { TenantView } from '../shell/tenant-view.js';
+import { ask } from '../ui/dialog.js';
+import { field } from '../ui/fields.js';
+import { ago } from '../ui/format.js';
+import { Paged } from '../ui/paging.js';
+import { button, emblem, facts, heading, tabs } from '../ui/pieces.js';
+import { blank, loaded } from '../ui/states.js';
+import { revealed } from '../ui/text.js';
+import { toast } from '../ui/toast.js';
+import { customerName } from './customer.js';
+
+/** Actions with an unknown outcome. Foyer never sends one again by itself, so someone has to look. */
+export class FollowUps extends TenantView {
+  readonly #list = new Paged(this, {
+    key: () => this.#done,
+    page: async (after) => {
+      const { outcomes, next } = await this.tenant.conversations.unknownOutcomes({ followedUp: this.#done, after });
+      return { items: outcomes, next };
+    },
+    everyMs: 15_000,
+  });
+
+  get #done(): boolean {
+    return this.query('show') === 'done';
+  }
+
+  async #settle({ conversationId, replyId }: UnknownOutcome): Promise<void> {
+    const saved = await ask({
+      title: 'Mark as followed up',
+      about: 'This only takes it off the list. Nothing is sent to the tool or the customer.',
+      fields: (problems) => field({ name: 'note', label: 'What did you find?', rows: 3, hint: 'Optional.', problems }),
+      confirm: 'Mark as followed up',
+      submit: ({ note }) =>
+        this.tenant.conversations.followUp(conversationId, replyId, { by: operatorName(), note: note || undefined }),
+    });
+    if (!saved) return;
+    toast('Marked as followed up');
+    this.changed();
+    await this.#list.resource.reload();
+  }
+
+  #entry(outcome: UnknownOutcome): TemplateResult {
+    const { conversationId, replyId, at, actions, followUp } = outcome;
+    return html`<li class="entry">
+      ${followUp ? emblem('good', 'check') : emblem('bad', 'alert')}
+      <div class="grow stack tight">
+        ${actions.map(
+          ({ agent, tool, arguments: given }) => html`<div><b><bdi>${tool}</bdi></b>
+              <small class="clip">Sent by <bdi>${agent}</bdi> for <bdi>${customerName(outcome)}</bdi> · ${ago(at)}</small></div>
+            ${facts(Object.entries(given).map(([name, value]) => [revealed(name), html`<code>${revealed(JSON.stringify(value))}</code>`]))}`,
+        )}
+        ${followUp ? html`<p><small>Followed up ${ago(followUp.at)}${followUp.by ? html` by <bdi>${followUp.by}</bdi>` : nothing}</small><br><bdi class="verbatim">${followUp.note}</bdi></p>` : nothing}
+      </div>
+      <div class="row">
+        <a class="button small quiet" href=${this.link(['conversations', conversationId], { turn: replyId })}>See the turn</a>
+        ${followUp ? nothing : button('Mark as followed up', () => this.#settle(outcome), { look: 'small', icon: 'check' })}
+      </div>
+    </li>`;
+  }
+
+  protected override render(): TemplateResult {
+    const empty = this.#done
+      ? blank('check', 'Nothing has been followed up', 'What you mark as followed up is kept here, with your note.')
+      : blank('check', 'Nothing to follow up', 'No action is left in doubt.');
+    return html`${heading('Follow-ups', 'Actions with an unknown outcome: they were sent and no answer came back. Check whether each took effect.')}
+      ${tabs('Follow-ups', [
+        { label: 'To check', href: this.link(['follow-ups']), current: !this.#done },
+        { label: 'Followed up', href: this.link(['follow-ups'], { show: 'done' }), current: this.#done },
+      ])}
+      <div class="card">${loaded(this.#list.resource, ({ items }) => (items.length > 0 ? html`<ul>${items.map((one) => this.#entry(one))}</ul>${this.#list.more()}` : empty))}</div>`;
+  }
+}

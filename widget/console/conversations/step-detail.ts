@@ -1,0 +1,40 @@
+import type { TimelineStep } from 'foyer-chat/admin';
+import { html, nothing, type TemplateResult } from 'lit';
+import { count, duration, plural } from '../ui/format.js';
+import { facts } from '../ui/pieces.js';
+import { jsonBlock, revealed } from '../ui/text.js';
+import { cardFacts } from './parts.js';
+
+/** What a step came to, in a few words. */
+export function stepSubject({ kind, branch, label, route, calls, passages, card, call }: TimelineStep): string {
+  if (route?.mode === 'direct') return 'answered directly';
+  if (route)
+    return route.skill
+      ? `skill ${route.skill}`
+      : `to ${route.agents.map(({ name }) => name).join(route.mode === 'sequential' ? ', then ' : ' and ')}`;
+  let subject = card?.title ?? call?.tool ?? label;
+  if (passages) subject = plural(passages.length, 'passage');
+  if (kind === 'model' && calls?.length) subject = `asks for ${calls.map(({ name }) => name).join(', ')}`;
+  return [branch, subject].filter(Boolean).join(' · ');
+}
+
+export function stepDetail(step: TimelineStep): TemplateResult {
+  const { key, startMs, model, usage, error, route, text, calls = [], passages = [], card, call, result } = step;
+  const block = (title: unknown, value: unknown): unknown =>
+    value === undefined || value === '' ? nothing : html`<div><small>${title}</small>${jsonBlock(value)}</div>`;
+  return html`${error ? html`<p class="problem">${revealed(error)}</p>` : nothing}
+    ${route?.agents.map(({ name, task }) => block(`Task for ${name}`, task))}
+    ${block('Text', route ? route.reply : text)}
+    ${calls.map(({ name, arguments: given }) => block(html`Asks for <bdi>${name}</bdi>`, given))}
+    ${passages.map(({ title, text: passage }) => block(html`<bdi>${title}</bdi>`, passage))}
+    ${card ? html`<div class="slip">${cardFacts(card)}</div>` : nothing}
+    ${block('Arguments', call?.arguments)}${block('Result', result)}
+    ${facts([
+      ['Model', model && html`<code>${model}</code>`],
+      ['Tokens', usage && `${count(usage.input)} in, ${count(usage.output)} out`],
+      ['Mode', route?.mode],
+      ['Effect', call && (call.sideEffect ? 'Changes something' : 'Only reads')],
+      ['Began', `${duration(startMs)} after the message`],
+      ['Step', html`<code>${key}</code>`],
+    ])}`;
+}

@@ -1,0 +1,96 @@
+import type { ConversationDetail, ConversationsApi, Message } from 'foyer-chat/admin';
+import { html, nothing, type ReactiveControllerHost, type TemplateResult } from 'lit';
+import { repeat } from 'lit/directives/repeat.js';
+import type { FilePart } from '../../../shared/messages.js';
+import { Action } from '../ui/action.js';
+import { download } from '../ui/download.js';
+import { clock } from '../ui/format.js';
+import { badge, button } from '../ui/pieces.js';
+import { Resource } from '../ui/resource.js';
+import { explain, failure } from '../ui/states.js';
+import { toast } from '../ui/toast.js';
+import { customerName } from './customer.js';
+import { part } from './parts.js';
+
+interface Source {
+  api(): ConversationsApi;
+  id(): string;
+  everyMs: number;
+}
+
+/** One conversation, kept up to date, with as many of its earlier messages as were asked for. */
+export class Thread {
+  readonly resource: Resource<ConversationDetail>;
+  readonly #messages = new Map<string, Message>();
+  readonly #older: Action;
+  #hasOlder: boolean | undefined;
+
+  constructor(
+    host: ReactiveControllerHost,
+    private readonly source: Source,
+  ) {
+    this.#older = new Action(host);
+    this.resource = new Resource(host, { read: () => this.#read(), everyMs: source.everyMs });
+  }
+
+  get messages(): Message[] {
+    return [...this.#messages.values()].sort((a, b) => a.position - b.position);
+  }
+
+  async #read(before?: number): Promise<ConversationDetail> {
+    const detail = await this.source.api().get(this.source.id(), { before });
+    // With no message in common, more may have come than one page holds: begin again rather than show a gap.
+    if (before === undefined && !detail.messages.some(({ id }) => this.#messages.has(id))) this.#messages.clear();
+    if (before !== undefined || this.#messages.size === 0) this.#hasOlder = detail.hasOlder;
+    for (const message of detail.messages) {
+      if (message.seq >= (this.#messages.get(message.id)?.seq ?? 0)) this.#messages.set(message.id, message);
+    }
+    return detail;
+  }
+
+  async readAll(): Promise<void> {
+    while (this.#hasOlder) await this.#read(this.messages[0]?.position);
+  }
+
+  #save(file: FilePart): Promise<void> {
+    return this.source
+      .api()
+      .attachment(this.source.id(), file.id)
+      .then(
+        (content) => download(file.name, content),
+        (error: unknown) => toast(explain(error)),
+      );
+  }
+
+  #message(message: Message, customer: string, extra: unknown): TemplateResult {
+    const { role, author, parts, feedback, status } = message;
+    const name = role === 'user' ? customer : role === 'assistant' ? 'Assistant' : (author ?? 'Operator');
+    const options = { markdown: role !== 'user', save: (file: FilePart) => this.#save(file) };
+    const rating =
+      feedback?.rating === 'up' ? badge('good', 'Helpful', 'like') : badge('bad', 'Not helpful', 'dislike');
+    return html`<li class="message ${role}">
+      <div class="row byline"><b class="clip"><bdi>${name}</bdi></b>${clock(message.createdAt)}
+        ${status === 'working' ? badge('info', 'Working') : status === 'stopped' ? badge('plain', 'Stopped') : nothing}${extra}</div>
+      ${repeat(
+        parts,
+        ({ id }) => id,
+        (one) => part(one, options),
+      )}
+      ${feedback ? html`<p class="row wrap aside">${rating}<bdi class="verbatim">${feedback.comment}</bdi></p>` : nothing}
+    </li>`;
+  }
+
+  /** `extra` goes in each message's byline. */
+  render(detail: ConversationDetail, extra?: (message: Message) => unknown): TemplateResult {
+    const { messages } = this;
+    const earlier = (): unknown => this.#older.run(() => this.#read(messages[0]?.position));
+    return html`${this.#hasOlder ? button('Show earlier messages', earlier, { look: 'quiet small', busy: this.#older.busy }) : nothing}
+      ${failure(this.#older.error)}
+      ${messages.length === 0 ? html`<p class="muted">Nothing has been written yet.</p>` : nothing}
+      <ol class="messages">${repeat(
+        messages,
+        ({ id }) => id,
+        (message) => this.#message(message, customerName(detail), extra?.(message)),
+      )}</ol>`;
+  }
+}

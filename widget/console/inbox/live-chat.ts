@@ -1,0 +1,144 @@
+import type { ConversationDetail } from 'foyer-chat/admin';
+import { html, nothing, type TemplateResult } from 'lit';
+import { live } from 'lit/directives/live.js';
+import { customerName, handoffBadge, portrait, titleOf } from '../conversations/customer.js';
+import { Thread } from '../conversations/thread.js';
+import { askName, operatorName } from '../shell/operator-name.js';
+import { TenantView } from '../shell/tenant-view.js';
+import { Action } from '../ui/action.js';
+import { ask } from '../ui/dialog.js';
+import { submitted, typed } from '../ui/fields.js';
+import { duration } from '../ui/format.js';
+import { icon } from '../ui/icons.js';
+import { button } from '../ui/pieces.js';
+import { failure, loaded } from '../ui/states.js';
+import { toast } from '../ui/toast.js';
+
+const NEAR_END_PX = 80;
+
+/** One conversation in the inbox: take it over, reply, hand it back. */
+export class LiveChat extends TenantView {
+  readonly #thread = new Thread(this, { api: () => this.tenant.conversations, id: () => this.#id, everyMs: 1500 });
+  readonly #action = new Action(this);
+  #following = true;
+
+  get #id(): string {
+    return this.workspace.route.item;
+  }
+
+  protected override willUpdate(): void {
+    const log = this.querySelector('.log');
+    this.#following = !log || log.scrollHeight - log.scrollTop - log.clientHeight < NEAR_END_PX;
+  }
+
+  protected override updated(): void {
+    const log = this.querySelector('.log');
+    if (log && this.#following) log.scrollTop = log.scrollHeight;
+  }
+
+  /** The conversation is read again even after a failure, which may be another operator's doing. */
+  #change(act: () => Promise<unknown>): Promise<boolean> {
+    return this.#action.run(() =>
+      act().finally(() => {
+        this.changed();
+        return this.#thread.resource.reload();
+      }),
+    );
+  }
+
+  async #takeOver({ id, handoff }: ConversationDetail): Promise<void> {
+    const operator = operatorName() ?? (await askName());
+    if (!operator) return;
+    const force = handoff?.status === 'active' && handoff.operator !== operator;
+    const take = (): Promise<void> => this.tenant.conversations.takeOver(id, { operator, force });
+    if (force) {
+      const about = html`<bdi>${handoff.operator}</bdi> is talking with this customer now.`;
+      await ask({ title: 'Take over from a colleague?', about, confirm: 'Take over', submit: take });
+      await this.#thread.resource.reload();
+    } else await this.#change(take);
+    await this.updateComplete;
+    this.querySelector('textarea')?.focus();
+  }
+
+  async #handBack(): Promise<void> {
+    if (!(await this.#change(() => this.tenant.conversations.handBack(this.#id)))) return;
+    toast('The assistant has the conversation again');
+    await this.updateComplete;
+    this.querySelector<HTMLElement>('.log')?.focus();
+  }
+
+  #write(text: string): void {
+    const { replies } = this.workspace.drafts;
+    // `randomUUID` needs HTTPS.
+    if (text) replies.set(this.#id, { text, id: `op-${crypto.getRandomValues(new Uint32Array(3)).join('-')}` });
+    else replies.delete(this.#id);
+    this.requestUpdate();
+  }
+
+  async #send(): Promise<void> {
+    const { replies } = this.workspace.drafts;
+    const draft = replies.get(this.#id);
+    if (!draft?.text.trim()) return;
+    const sent = await this.#change(async () => {
+      await this.tenant.conversations.post(this.#id, { ...draft, author: operatorName() });
+      // What was typed while it was on its way stays.
+      const now = replies.get(this.#id)?.text ?? '';
+      this.#write(now.startsWith(draft.text) ? now.slice(draft.text.length) : now);
+    });
+    await this.updateComplete;
+    if (sent) this.querySelector('.log')?.scrollTo(0, Number.MAX_SAFE_INTEGER);
+  }
+
+  #key(event: KeyboardEvent): void {
+    if (event.key !== 'Enter' || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    void this.#send();
+  }
+
+  #composer(operator: string): TemplateResult {
+    const text = this.workspace.drafts.replies.get(this.#id)?.text ?? '';
+    return html`<form class="composer" @submit=${submitted(() => this.#send())}>
+      <textarea aria-label="Reply" rows="2" dir="auto" placeholder="Reply as ${operator}…" .value=${live(text)}
+        @input=${(event: Event) => this.#write(typed(event))} @keydown=${this.#key}></textarea>
+      <div class="row"><small class="grow">Enter sends. Shift+Enter starts a new line.</small>
+        ${button('Send', 'submit', { look: 'primary small', icon: 'send', busy: this.#action.busy, disabled: !text.trim() })}</div>
+    </form>`;
+  }
+
+  #invitation(detail: ConversationDetail): TemplateResult {
+    const { handoff } = detail;
+    const left = handoff?.until ? Date.parse(handoff.until) - Date.now() : 0;
+    const states = {
+      none: 'The assistant has this conversation.',
+      requested: `The customer is waiting for a person.${left > 1000 ? ` In ${duration(left - (left % 1000))} they are told that nobody is free.` : ''}`,
+      active: html`<bdi>${handoff?.operator}</bdi> has this conversation.`,
+      missed: 'Nobody came in time, so the assistant is back.',
+    };
+    return html`<div class="invitation row wrap"><p class="grow">${states[handoff?.status ?? 'none']}</p>
+      ${button('Take over', () => this.#takeOver(detail), { look: 'primary', icon: 'person', busy: this.#action.busy })}</div>`;
+  }
+
+  #content(detail: ConversationDetail): TemplateResult {
+    const { id, handoff, user } = detail;
+    const operator = operatorName();
+    const mine = handoff?.status === 'active' && handoff.operator === operator;
+    const email = handoff?.email ?? user?.email;
+    const release = handoff?.status === 'missed' ? 'Mark as done' : 'Hand back';
+    return html`<div class="row wrap bar-top">
+        <a class="button quiet square narrow" href=${this.link(['inbox'])} aria-label="Back to the inbox">${icon('back')}</a>
+        ${portrait(detail)}
+        <div class="grow"><h2 class="clip"><bdi>${customerName(detail)}</bdi></h2>
+          <small class="clip">${email ? html`<a href="mailto:${encodeURIComponent(email).replace('%40', '@')}"><bdi>${email}</bdi></a> · ` : nothing}${titleOf(detail)}</small></div>
+        ${handoffBadge(detail)}
+        <a class="button quiet" href=${this.link(['conversations', id])}>${icon('route')}Timeline</a>
+        ${handoff && (mine || handoff.status !== 'active') ? button(release, () => this.#handBack(), { icon: handoff.status === 'missed' ? 'check' : 'undo' }) : nothing}
+      </div>
+      ${handoff?.summary ? html`<details class="brief" open><summary>Summary</summary><p class="verbatim" dir="auto" tabindex="0">${handoff.summary}</p></details>` : nothing}
+      <div class="log stack" role="log" aria-label="Messages" tabindex="0">${this.#thread.render(detail)}</div>
+      <div class="bar-bottom stack tight">${failure(this.#action.error)}${mine && operator ? this.#composer(operator) : this.#invitation(detail)}</div>`;
+  }
+
+  protected override render(): unknown {
+    return loaded(this.#thread.resource, (detail) => this.#content(detail));
+  }
+}

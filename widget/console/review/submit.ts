@@ -1,0 +1,47 @@
+import type { ContractVersion, SubmitRequest, TenantApi } from 'foyer-chat/admin';
+import { html } from 'lit';
+import { operatorName } from '../shell/operator-name.js';
+import { ask } from '../ui/dialog.js';
+import { captioned, field, segments } from '../ui/fields.js';
+import { PROTOCOLS } from './words.js';
+
+const SOURCES = {
+  sdk_api: {
+    placeholder: 'https://api.example.com/openapi.json',
+    hint: 'An OpenAPI document, or an agent’s manifest.',
+  },
+  mcp_remote: { placeholder: 'https://example.com/mcp', hint: 'The MCP server’s endpoint.' },
+  a2a_peer: { placeholder: 'https://example.com/.well-known/agent-card.json', hint: 'The agent’s Agent Card.' },
+};
+const CHOICES = (['sdk_api', 'mcp_remote', 'a2a_peer'] as const).map(
+  (protocol) => [protocol, PROTOCOLS[protocol]] as const,
+);
+
+/** Resolves to the version that was read, if one was. */
+export async function askForContract(contracts: TenantApi['contracts']): Promise<ContractVersion | undefined> {
+  let protocol: SubmitRequest['protocol'] = 'sdk_api';
+  let version: ContractVersion | undefined;
+  await ask({
+    title: 'Submit an agent',
+    about: 'Foyer reads its tools into a contract. Customers get nothing until you approve it.',
+    fields: (problems, redraw) => {
+      const choose = (chosen: typeof protocol): void => {
+        protocol = chosen;
+        redraw();
+      };
+      return html`${captioned('Protocol', segments('Protocol', CHOICES, protocol, choose))}
+        ${field({ name: 'url', label: 'URL', type: 'url', required: true, ...SOURCES[protocol], problems })}
+        <div class="pair">
+          ${field({ name: 'agent_id', label: 'Agent id', hint: 'Optional. Made from its name.', problems })}
+          ${field({ name: 'credential', label: 'Bearer token', type: 'password', autocomplete: 'new-password', hint: 'Optional. To read that URL.', problems })}
+        </div>
+        ${protocol === 'sdk_api' ? field({ name: 'base_url', label: 'Base URL', type: 'url', hint: 'Optional. Where calls go, if not to the document’s own server.', problems }) : ''}`;
+    },
+    confirm: 'Submit',
+    submit: async (values) => {
+      const given = Object.fromEntries(Object.entries(values).filter(([name, value]) => value && name !== 'Protocol'));
+      version = await contracts.submit({ ...given, protocol, by: operatorName() });
+    },
+  });
+  return version;
+}

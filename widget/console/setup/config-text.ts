@@ -1,0 +1,114 @@
+import type { Admin, StoredTenant } from 'foyer-chat/admin';
+import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, stringify } from 'yaml';
+import { messageOf, type Problem } from '../../../shared/errors.js';
+import { isRecord } from '../../../shared/json.js';
+import { differences } from '../ui/changes.js';
+
+export interface Mark extends Problem {
+  /** From 1. */
+  line: number;
+  severity: 'error' | 'warning';
+}
+
+export interface ConfigText {
+  /** Undefined where the text is not YAML. */
+  value: unknown;
+  errors: Mark[];
+  mark(problem: Problem, severity: Mark['severity']): Mark;
+}
+
+export function toYaml(config: unknown): string {
+  const text = stringify(config, { lineWidth: 0, aliasDuplicateObjects: false });
+  return text === '{}\n' ? '' : text;
+}
+
+export function readYaml(text: string): ConfigText {
+  const lines = new LineCounter();
+  const document = parseDocument(text, { lineCounter: lines, prettyErrors: false });
+  const lineAt = (offset: number): number => Math.max(lines.linePos(offset).line, 1);
+  const errors = document.errors.map(
+    ({ message, pos }): Mark => ({ path: '', message, line: lineAt(pos[0]), severity: 'error' }),
+  );
+  let value: unknown;
+  try {
+    if (errors.length === 0) value = JSON.parse(JSON.stringify(document.toJS() ?? {}));
+  } catch (error) {
+    errors.push({ path: '', message: messageOf(error), line: 1, severity: 'error' });
+  }
+  return {
+    value,
+    errors,
+    mark: (problem, severity) => ({
+      ...problem,
+      severity,
+      line: lineAt(offsetOf(document.contents, problem.path) ?? 0),
+    }),
+  };
+}
+
+/** Where a dotted path is written, or else the nearest thing above it. A key may itself hold dots. */
+function offsetOf(node: unknown, path: string): number | undefined {
+  let children: { name: string; start: unknown; child: unknown }[] = [];
+  if (isMap(node))
+    children = node.items.map(({ key, value }) => ({
+      name: String(isScalar(key) ? key.value : key),
+      start: key,
+      child: value,
+    }));
+  if (isSeq(node)) children = node.items.map((item, index) => ({ name: String(index), start: item, child: item }));
+  const [found] = children
+    .filter(({ name }) => `${path}.`.startsWith(`${name}.`))
+    .sort((a, b) => b.name.length - a.name.length);
+  if (!found) return undefined;
+  return (
+    offsetOf(found.child, path.slice(found.name.length + 1)) ??
+    (isNode(found.start) ? found.start.range?.[0] : undefined)
+  );
+}
+
+/** A config as someone would write it: a tenant's own overrides, or else all that is not a default. */
+export async function written(admin: Admin, { id, config, overrides }: StoredTenant): Promise<unknown> {
+  if (overrides) return overrides;
+  const { config: bare } = await admin.tenants.check(id, { agents: { any: { description: '?' } } });
+  if (!bare) return config;
+  const agent = { ...bare.agents.any, description: undefined };
+  return (
+    without(config, { ...bare, agents: Object.fromEntries(Object.keys(config.agents).map((name) => [name, agent])) }) ??
+    {}
+  );
+}
+
+function without(value: unknown, usual: unknown): unknown {
+  if (differences(value, usual).length === 0) return undefined;
+  if (!isRecord(value) || !isRecord(usual)) return value;
+  const kept = Object.entries(value).map(([key, inner]) => [
+    key,
+    Object.hasOwn(usual, key) ? without(inner, usual[key]) : inner,
+  ]);
+  return Object.fromEntries(kept.filter(([, inner]) => inner !== undefined));
+}
+
+/** `mine`, with what `theirs` changed since `base`. Where both changed one thing, mine stands and its path is given. */
+export function merged(
+  base: unknown,
+  mine: unknown,
+  theirs: unknown,
+  path: string[] = [],
+): { value: unknown; overlaps: string[] } {
+  const same = (a: unknown, b: unknown): boolean => differences(a, b).length === 0;
+  if (same(base, mine)) return { value: theirs, overlaps: [] };
+  if (same(base, theirs) || same(mine, theirs)) return { value: mine, overlaps: [] };
+  // A section that holds only defaults is not written, so an absent one counts as empty.
+  const [was, own, other] = [base, mine, theirs].map((side = {}) =>
+    isRecord(side) ? new Map(Object.entries(side)) : undefined,
+  );
+  if (!was || !own || !other) return { value: mine, overlaps: [path.join('.')] };
+  const parts = [...new Set([...own.keys(), ...other.keys()])].map((key) => ({
+    key,
+    ...merged(was.get(key), own.get(key), other.get(key), [...path, key]),
+  }));
+  return {
+    value: Object.fromEntries(parts.flatMap(({ key, value }) => (value === undefined ? [] : [[key, value]]))),
+    overlaps: parts.flatMap(({ overlaps }) => overlaps),
+  };
+}

@@ -1,0 +1,123 @@
+import type { StoredTenant, TenantConfigPatch, TenantStatus } from 'foyer-chat/admin';
+import { html, nothing, type TemplateResult } from 'lit';
+import { live } from 'lit/directives/live.js';
+import { TenantView } from '../shell/tenant-view.js';
+import { Action, failedWith, problemsOf } from '../ui/action.js';
+import { field, submitted } from '../ui/fields.js';
+import { duration } from '../ui/format.js';
+import { badge, button, card, copyable, facts, iconButton, notice } from '../ui/pieces.js';
+import { Resource } from '../ui/resource.js';
+import { failure, loaded } from '../ui/states.js';
+import { toast } from '../ui/toast.js';
+
+const IDENTIFY = `window.Foyer ??= (...call) => (Foyer.q ??= []).push(call);
+Foyer('identify', () => fetch('/chat-token').then((r) => r.text()));`;
+
+/** The script tag, and the few settings without which it does nothing. */
+export class InstallTab extends TenantView {
+  readonly #origins = new Action(this);
+  readonly #handoff = new Action(this);
+  readonly #revealing = new Action(this);
+  #secret: string | undefined;
+
+  readonly #facts = new Resource(this, {
+    read: async () => {
+      const { tenants } = this.workspace.admin;
+      const [stored, status] = await Promise.all([tenants.get(this.tenant.id), tenants.status(this.tenant.id)]);
+      return { stored, status };
+    },
+  });
+
+  #patch(action: Action, { id, version }: StoredTenant, patch: TenantConfigPatch): Promise<boolean> {
+    return action.run(async () => {
+      await this.workspace.admin.tenants.patch(id, patch, { ifVersion: version }).finally(this.#facts.reload);
+      toast('Saved');
+    });
+  }
+
+  #failure({ error }: Action): unknown {
+    if (failedWith(error, 'conflict'))
+      return notice(
+        'bad',
+        'Someone else changed the config meanwhile, so nothing was saved. This is now their version: try again.',
+      );
+    return problemsOf(error).some(({ path }) => path.startsWith('origins')) ? nothing : failure(error);
+  }
+
+  #originsCard(stored: StoredTenant): TemplateResult {
+    const { origins } = stored.config;
+    const save = (list: string[]): Promise<boolean> => this.#patch(this.#origins, stored, { origins: list });
+    const add = async ({ origins: origin = '' }: Record<string, string>): Promise<void> => {
+      if (await save([...new Set([...origins, origin])])) this.querySelector('form')?.reset();
+    };
+    const list = html`<ul class="origins">${origins.map((origin) => html`<li class="row"><code class="grow clip">${origin}</code>${iconButton('close', `Remove ${origin}`, () => save(origins.filter((other) => other !== origin)))}</li>`)}</ul>`;
+    return card(
+      '2. Allow your site',
+      html`<div class="body stack">${origins.length > 0 ? list : notice('warn', 'No origin is listed, so no site can show the chat yet.')}
+        <form class="row inline" @submit=${submitted(add)}>
+          ${field({ name: 'origins', label: 'Add an origin', placeholder: 'https://shop.example', required: true, problems: problemsOf(this.#origins.error) })}
+          ${button('Add', 'submit', { busy: this.#origins.busy })}
+        </form>${this.#failure(this.#origins)}</div>`,
+      {
+        about: html`Only pages on these origins can open the chat. One <code>*</code> may stand for a subdomain or a port.`,
+      },
+    );
+  }
+
+  #identityCard(): TemplateResult {
+    const reveal = (): unknown =>
+      this.#revealing.run(async () => {
+        this.#secret = await this.tenant.identity.secret();
+      });
+    return card(
+      '3. Say who is signed in',
+      html`<div class="body stack tight">${copyable('sign-in code', IDENTIFY)}
+        ${this.#secret ? copyable('identity secret', this.#secret) : html`<div>${button('Show the identity secret', reveal, { look: 'small', busy: this.#revealing.busy })}</div>`}
+        ${failure(this.#revealing.error)}</div>`,
+      {
+        about: html`Optional. Your server signs an HS256 JWT with the identity secret, with <code>sub</code>, <code>exp</code> and <code>aud: "${this.tenant.id}"</code>.`,
+      },
+    );
+  }
+
+  #handoffCard(stored: StoredTenant): TemplateResult {
+    const { enabled, timeout_seconds } = stored.config.handoff;
+    const { busy } = this.#handoff;
+    return card(
+      'Hand-off',
+      html`<div class="body stack tight">
+        <label class="row"><input type="checkbox" .checked=${live(busy ? !enabled : enabled)} @change=${() => this.#patch(this.#handoff, stored, { handoff: { enabled: !enabled } })}>Customers can ask for a person</label>
+        <small>They wait in the inbox. After ${duration(timeout_seconds * 1000)} they are told that nobody is free, and can leave an email address.</small>
+        ${this.#failure(this.#handoff)}</div>`,
+    );
+  }
+
+  #content({ stored, status }: { stored: StoredTenant; status: TenantStatus }): TemplateResult {
+    const tag = `<script src="${status.url ?? this.workspace.url}/widget.js" data-tenant="${stored.id}" async></script>`;
+    const summary = facts([
+      ['Model', html`<code>${status.model}</code>`],
+      [
+        'Agents',
+        html`<span class="row wrap">${Object.keys(stored.config.agents).map((name) => badge('plain', name))}${Object.keys(stored.config.agents).length === 0 ? 'None in the config' : nothing}</span>`,
+      ],
+      ['Config', html`<a href=${this.link(['setup', 'config'])}>Version ${stored.version}</a>`],
+    ]);
+    const offline = status.offline
+      ? notice(
+          'warn',
+          'No language model is on, so replies come from matching keywords. Give the server a provider’s key, or name a model in the config.',
+        )
+      : nothing;
+    return html`<div class="columns">
+      <div class="stack">
+        ${card('1. Add the script tag', html`<div class="body">${copyable('script tag', tag)}</div>`, { about: 'Paste it into every page that should have the chat.' })}
+        ${this.#originsCard(stored)}${this.#identityCard()}
+      </div>
+      <div class="stack">${card('Assistant', html`<div class="body stack">${summary}${offline}</div>`)}${this.#handoffCard(stored)}</div>
+    </div>`;
+  }
+
+  protected override render(): unknown {
+    return loaded(this.#facts, (value) => this.#content(value), 'card');
+  }
+}

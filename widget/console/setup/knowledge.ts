@@ -1,0 +1,168 @@
+import type { DocumentSummary, Passage } from 'foyer-chat/admin';
+import { html, type TemplateResult } from 'lit';
+import { setQuery } from '../shell/route.js';
+import { TenantView } from '../shell/tenant-view.js';
+import { afterPause } from '../ui/delay.js';
+import { ask } from '../ui/dialog.js';
+import { field, searchBox, select } from '../ui/fields.js';
+import { ago, count, plural } from '../ui/format.js';
+import { Paged } from '../ui/paging.js';
+import { badge, button, card, iconButton, table } from '../ui/pieces.js';
+import { Resource } from '../ui/resource.js';
+import { blank, loaded } from '../ui/states.js';
+import { toast } from '../ui/toast.js';
+
+interface Shelf {
+  namespace: string;
+  /** The agents that read it. */
+  readers: string[];
+}
+
+export class KnowledgeTab extends TenantView {
+  #question = '';
+
+  /** A namespace that an agent reads is listed even with no documents of the tenant's own. */
+  readonly #shelves = new Resource<Shelf[]>(this, {
+    read: async () => {
+      const [own, { config }] = await Promise.all([
+        this.tenant.knowledge.namespaces(),
+        this.workspace.admin.tenants.get(this.tenant.id),
+      ]);
+      const reading = Object.entries(config.agents).flatMap(([agent, { rag }]) => {
+        const { namespace, enabled } = { ...config.defaults.rag, ...rag };
+        return namespace && enabled !== false ? [{ agent, namespace }] : [];
+      });
+      const names = new Set([...reading, ...own].map(({ namespace }) => namespace));
+      return [...names].map((namespace) => ({
+        namespace,
+        readers: reading.filter((one) => one.namespace === namespace).map(({ agent }) => agent),
+      }));
+    },
+  });
+
+  readonly #documents = new Paged<DocumentSummary>(this, {
+    key: () => this.#shelf?.namespace,
+    page: async (after) => {
+      if (!this.#shelf) return { items: [] };
+      const { documents, next } = await this.tenant.knowledge.list(this.#shelf.namespace, { after, limit: 50 });
+      return { items: documents, next };
+    },
+  });
+
+  readonly #passages = new Resource<Passage[]>(this, {
+    key: () => [this.#shelf?.namespace, this.#question],
+    read: async () =>
+      this.#shelf && this.#question ? this.tenant.knowledge.search(this.#shelf.namespace, this.#question) : [],
+  });
+
+  readonly #search = afterPause(300, (question: string) => {
+    this.#question = question.trim();
+    this.requestUpdate();
+  });
+
+  get #shelf(): Shelf | undefined {
+    const shelves = this.#shelves.value ?? [];
+    return shelves.find(({ namespace }) => namespace === this.query('namespace')) ?? shelves[0];
+  }
+
+  #reload(): Promise<unknown> {
+    return Promise.all([this.#shelves.reload(), this.#documents.resource.reload(), this.#passages.reload()]);
+  }
+
+  async #add(): Promise<void> {
+    const added = await ask({
+      title: 'Add a document',
+      about: html`For files, folders and whole sites, use <code>foyer ingest</code>.`,
+      fields: (problems) => html`<div class="pair">
+          ${field({ name: 'namespace', label: 'Namespace', value: this.#shelf?.namespace ?? 'help', required: true, problems })}
+          ${field({ name: 'document.id', label: 'Id', placeholder: 'returns', required: true, hint: 'An id in use replaces that document.', problems })}
+        </div>
+        ${field({ name: 'document.title', label: 'Title', hint: 'Optional. Taken from the first heading.', problems })}
+        ${field({ name: 'document.url', label: 'Link', placeholder: 'https://…', hint: 'Optional. Where a customer can read it.', problems })}
+        ${field({ name: 'document.text', label: 'Text', rows: 7, required: true, hint: 'Plain text or Markdown.', problems })}`,
+      confirm: 'Add document',
+      submit: async ({
+        namespace = '',
+        'document.id': id = '',
+        'document.text': text = '',
+        'document.title': title,
+        'document.url': url,
+      }) => {
+        const { status } = await this.tenant.knowledge.put(namespace, {
+          id,
+          text,
+          title: title || undefined,
+          url: url || undefined,
+        });
+        toast(status === 'added' ? 'Document added' : 'Document replaced');
+        setQuery({ namespace });
+      },
+    });
+    if (added) await this.#reload();
+  }
+
+  async #delete(namespace: string, { id, title }: DocumentSummary): Promise<void> {
+    const about = html`The assistant will no longer find “<bdi>${title}</bdi>”.`;
+    const submit = (): Promise<boolean> => this.tenant.knowledge.delete(namespace, id);
+    if (await ask({ title: 'Delete this document?', about, confirm: 'Delete', danger: true, submit }))
+      await this.#reload();
+  }
+
+  #table(namespace: string, documents: DocumentSummary[]): TemplateResult {
+    if (documents.length === 0)
+      return blank('book', 'No documents here', 'The test search still finds shared and inherited ones.');
+    const row = (document: DocumentSummary): TemplateResult => html`<tr>
+      <td class="wide"><b class="clip"><bdi>${document.title}</bdi></b><small class="clip"><bdi>${document.url ?? document.id}</bdi></small></td>
+      <td class="end">${count(document.chunks)}</td><td class="end muted">${ago(document.updatedAt)}</td>
+      <td>${iconButton('trash', `Delete ${document.title}`, () => this.#delete(namespace, document))}</td></tr>`;
+    return html`${table(['Document', '>Passages', '>Updated', '(Actions)'], documents.map(row))}${this.#documents.more()}`;
+  }
+
+  #results(passages: Passage[]): TemplateResult {
+    if (!this.#question)
+      return blank(
+        'search',
+        'Ask as a customer would',
+        'You get the passages that an agent would be given, the best first.',
+      );
+    if (passages.length === 0)
+      return blank('search', 'Nothing found', 'An agent would have nothing to answer this from.');
+    return html`<p class="unseen" role="status">${plural(passages.length, 'passage')}</p><ol>${passages.map(
+      ({
+        title,
+        text,
+        score,
+      }) => html`<li class="passage"><div class="row"><b class="grow clip"><bdi>${title}</bdi></b>${badge('info', `Score ${score.toFixed(2)}`)}</div>
+        <p class="verbatim muted" dir="auto">${text}</p></li>`,
+    )}</ol>`;
+  }
+
+  #content(shelves: Shelf[]): TemplateResult {
+    const add = button('Add a document', () => this.#add(), { icon: 'plus' });
+    if (!this.#shelf)
+      return html`<div class="card">${blank('book', 'No knowledge yet', 'Add help articles and policies, and agents answer from them, with citations.', add)}</div>`;
+    const { namespace, readers } = this.#shelf;
+    const chooser = select(
+      'Namespace',
+      shelves.map((shelf) => [shelf.namespace, shelf.namespace]),
+      namespace,
+      (chosen) => setQuery({ namespace: chosen }),
+    );
+    const about =
+      readers.length > 0
+        ? `Read by ${readers.join(', ')}.`
+        : html`No agent reads this. Name it in an agent’s <code>rag.namespace</code>.`;
+    return html`<div class="columns library">
+      ${card(
+        'Documents',
+        loaded(this.#documents.resource, ({ items }) => this.#table(namespace, items)),
+        { about, controls: html`<div class="toolbar">${chooser}${add}</div>` },
+      )}
+      ${card('Test search', html`<div class="body">${searchBox('Ask a question', '', this.#search)}</div>${loaded(this.#passages, (passages) => this.#results(passages))}`)}
+    </div>`;
+  }
+
+  protected override render(): unknown {
+    return loaded(this.#shelves, (shelves) => this.#content(shelves), 'card');
+  }
+}

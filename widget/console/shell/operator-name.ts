@@ -1,0 +1,22 @@
+import { ask } from '../ui/dialog.js';
+import { field } from '../ui/fields.js';
+import { preference, remember } from './preferences.js';
+
+export const NAME_FIELD = { name: 'name', label: 'Your name', autocomplete: 'name', maxLength: 80 };
+
+/** A key names no person, so the operator says who they are. */
+export function operatorName(): string | undefined {
+  return preference('name') || undefined;
+}
+
+export async function askName(): Promise<string | undefined> {
+  const saved = await ask({
+    title: 'What is your name?',
+    about: 'Customers see it on your replies, and your review decisions are signed with it.',
+    fields: () => field({ ...NAME_FIELD, value: operatorName(), required: true }),
+    confirm: 'Save',
+    submit: async ({ name = '' }) => remember('name', name),
+  });
+  dispatchEvent(new Event('operator-named'));
+  return saved ? operatorName() : undefined;
+}

@@ -1,0 +1,50 @@
+import type { Admin, TenantApi } from 'foyer-chat/admin';
+import type { PropertyDeclarations } from 'lit';
+import { View } from '../ui/view.js';
+import { href, type Route } from './route.js';
+
+/** What was typed and not yet saved. It outlives a change of page, and the end of a session. */
+export class Drafts {
+  /** By tenant. `version` is the one that the edit began from. */
+  readonly configs = new Map<string, { text: string; version: number }>();
+  readonly appearances = new Map<string, { changes: Record<string, string>; version: number }>();
+  /** By conversation. `id` makes it harmless to send the same text again. */
+  readonly replies = new Map<string, { text: string; id: string }>();
+
+  get empty(): boolean {
+    return this.configs.size + this.appearances.size + this.replies.size === 0;
+  }
+}
+
+export interface Workspace {
+  admin: Admin;
+  /** Foyer's address as this page reaches it, with its prefix. */
+  url: string;
+  drafts: Drafts;
+  route: Route;
+}
+
+/** A page, or a part of one, about the chosen tenant. The shell makes a new one for each tenant and item. */
+export class TenantView extends View {
+  static override properties: PropertyDeclarations = { workspace: { attribute: false } };
+  declare workspace: Workspace;
+  #api: TenantApi | undefined;
+
+  protected get tenant(): TenantApi {
+    this.#api ??= this.workspace.admin.tenant(this.workspace.route.tenant);
+    return this.#api;
+  }
+
+  protected query(name: string): string {
+    return this.workspace.route.query.get(name) ?? '';
+  }
+
+  protected link(path: string[], query?: Record<string, string | undefined>): string {
+    return href([this.tenant.id, ...path], query);
+  }
+
+  /** Has the sidebar count again what is waiting. */
+  protected changed(): void {
+    this.emit('tenant-changed');
+  }
+}
