@@ -51,7 +51,8 @@ export function swapOf(
   const { _id, lease, ...fields } = after;
   // A renewal leaves the version as it was. So a lease is written only when its owner changes, and taken over only if unrenewed.
   const changesOwner = lease?.owner !== before.lease?.owner;
-  const takesOver = changesOwner && lease && before.lease;
+  const hasLapsed = before.lease && before.lease.until <= Date.now();
+  const takesOver = changesOwner && (lease || hasLapsed) && before.lease;
   const entries = Object.entries(changesOwner ? { ...fields, lease } : fields);
   return {
     filter: { _id, version: before.version, ...(takesOver && { 'lease.until': takesOver.until }) },

@@ -119,13 +119,6 @@ export class Conversations {
     await this.collection.updateMany({ 'lease.until': { $gt: 0 } }, { $set: { 'lease.until': 1 } });
   }
 
-  /** Those of these conversations that another process has written or deleted since this one last saw them. */
-  async changedElsewhere(ids: string[]): Promise<string[]> {
-    const found = await this.collection.find({ _id: { $in: ids } }, { projection: { version: 1 } }).toArray();
-    const versions = new Map(found.map(({ _id, version }) => [_id, version]));
-    return ids.filter((id) => (versions.get(id) ?? Number.POSITIVE_INFINITY) > (this.#cache.peek(id)?.version ?? 0));
-  }
-
   /** Conversations with something to do and nobody doing it. */
   async due(limit: number): Promise<string[]> {
     const filter = { $or: [{ dueAt: { $lte: new Date() } }, { 'lease.until': { $lte: Date.now() } }] };

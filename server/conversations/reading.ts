@@ -88,10 +88,13 @@ export async function* conversationIds(
   for await (const { _id } of conversations.collection.find(owner, { projection: { _id: 1 } })) yield _id;
 }
 
-/** The number of each conversation's last change. One that has been deleted is left out. */
-export async function lastChanges(conversations: Conversations, ids: string[]): Promise<Map<string, number>> {
-  const found = await conversations.collection.find({ _id: { $in: ids } }, { projection: { seq: 1 } }).toArray();
-  return new Map(found.map(({ _id, seq }) => [_id, seq]));
+export type LastChanges = Map<string, Pick<Conversation, 'seq' | 'userId'>>;
+
+/** Each conversation's user, and the number of its last change. One that has been deleted is left out. */
+export async function lastChanges(conversations: Conversations, ids: string[]): Promise<LastChanges> {
+  const projection = { seq: 1, userId: 1 };
+  const found = await conversations.collection.find({ _id: { $in: ids } }, { projection }).toArray();
+  return new Map(found.map(({ _id, seq, userId }) => [_id, { seq, userId }]));
 }
 
 /** Everything that is stored about one conversation. */

@@ -1,6 +1,7 @@
 import type { ConnectFailure, Delta, Draft } from '../../shared/events.js';
 import { changeOf, isBusy } from '../conversations/conversation.js';
 import type { Commit } from '../conversations/conversations.js';
+import type { LastChanges } from '../conversations/reading.js';
 import type { Audience } from '../turns/turn-run.js';
 import type { Notice, Relay } from './relay.js';
 import type { ChatServer, ChatSocket } from './socket.js';
@@ -49,8 +50,9 @@ export class Viewers implements Audience {
   /** A socket has its snapshot. If a reply is being written, here or elsewhere, it gets the draft next. */
   caughtUp(conversationId: string, seq: number, busy: boolean): void {
     const room = this.#rooms.get(conversationId);
-    if (room && seq > room.seq) this.#behind(conversationId, seq);
-    if (room && seq === room.seq) room.busy = busy;
+    this.#behind(conversationId, seq);
+    // If the snapshot was older than what the room knows, the next check tells its socket so.
+    if (room) Object.assign(room, { seq, busy: busy || seq < room.seq });
     if (busy && !this.#runner?.publish(conversationId)) this.#relay.tell({ type: 'watching', conversationId });
   }
 
@@ -67,9 +69,7 @@ export class Viewers implements Audience {
     const { id, seq, lease } = conversation;
     const room = this.#rooms.get(id);
     const change = changeOf(conversation, changed);
-    for (const socket of room?.sockets ?? []) {
-      if (socket.data.caller.user.id === conversation.userId) socket.emit('change', change);
-    }
+    for (const socket of this.#socketsOf(id, conversation.userId)) socket.emit('change', change);
     if (room) Object.assign(room, { seq, busy: isBusy(conversation) });
     this.#relay.tell({ type: 'changed', conversationId: id, seq });
     if (!lease) this.#watched.delete(id);
@@ -78,14 +78,14 @@ export class Viewers implements Audience {
       setImmediate(() => this.#runner?.publish(id) || this.#relay.tell({ type: 'watching', conversationId: id }));
   }
 
-  draft(draft: Draft): void {
-    for (const socket of this.#socketsOf(draft.conversationId)) socket.emit('draft', draft);
-    if (this.#watched.has(draft.conversationId)) this.#relay.tell({ type: 'draft', draft });
+  draft(draft: Draft, userId: string): void {
+    for (const socket of this.#socketsOf(draft.conversationId, userId)) socket.emit('draft', draft);
+    if (this.#watched.has(draft.conversationId)) this.#relay.tell({ type: 'draft', draft, userId });
   }
 
-  delta(delta: Delta): void {
-    for (const socket of this.#socketsOf(delta.conversationId)) socket.emit('delta', delta);
-    if (this.#watched.has(delta.conversationId)) this.#relay.tell({ type: 'delta', delta });
+  delta(delta: Delta, userId: string): void {
+    for (const socket of this.#socketsOf(delta.conversationId, userId)) socket.emit('delta', delta);
+    if (this.#watched.has(delta.conversationId)) this.#relay.tell({ type: 'delta', delta, userId });
   }
 
   /** Acts on a notice here and on every other process. */
@@ -95,14 +95,21 @@ export class Viewers implements Audience {
   }
 
   /** Finds changes that no notice told of, as when their writer died. `busyOnly` looks only where one is expected. */
-  async reconcile(lastChanges: (ids: string[]) => Promise<Map<string, number>>, busyOnly: boolean): Promise<void> {
+  async reconcile(lastChanges: (ids: string[]) => Promise<LastChanges>, busyOnly: boolean): Promise<void> {
     const ids = [...this.#rooms].flatMap(([id, { busy }]) => (busy || !busyOnly ? [id] : []));
     if (ids.length === 0) return;
     const latest = await lastChanges(ids);
     for (const conversationId of ids) {
-      const seq = latest.get(conversationId);
-      if (seq === undefined) this.#hear({ type: 'deleted', conversationId });
-      else this.#behind(conversationId, seq);
+      const stored = latest.get(conversationId);
+      if (!stored) {
+        this.#hear({ type: 'deleted', conversationId });
+        continue;
+      }
+      // Such a socket is a visitor's who has signed in elsewhere.
+      for (const socket of this.#socketsOf(conversationId)) {
+        if (socket.data.caller.user.id !== stored.userId) socket.disconnect(true);
+      }
+      this.#behind(conversationId, stored.seq);
     }
   }
 
@@ -112,7 +119,7 @@ export class Viewers implements Audience {
       void this.#runner?.refresh(notice.conversationId);
     } else if (notice.type === 'deleted') {
       const { conversationId } = notice;
-      for (const socket of [...this.#socketsOf(conversationId)]) {
+      for (const socket of this.#socketsOf(conversationId)) {
         socket.emit('deleted', { conversationId });
         this.leave(socket);
       }
@@ -122,11 +129,13 @@ export class Viewers implements Audience {
       this.#watched.add(notice.conversationId);
       if (!this.#runner?.publish(notice.conversationId)) this.#watched.delete(notice.conversationId);
     } else if (notice.type === 'draft') {
-      for (const socket of this.#socketsOf(notice.draft.conversationId)) socket.emit('draft', notice.draft);
+      for (const socket of this.#socketsOf(notice.draft.conversationId, notice.userId))
+        socket.emit('draft', notice.draft);
     } else if (notice.type === 'delta') {
-      for (const socket of this.#socketsOf(notice.delta.conversationId)) socket.emit('delta', notice.delta);
+      for (const socket of this.#socketsOf(notice.delta.conversationId, notice.userId))
+        socket.emit('delta', notice.delta);
     } else if (notice.type === 'connect:failed') this.#connectFailed(notice.failure);
-    else this.#dismiss(notice.tenant, notice.userId);
+    else if (notice.type === 'dismissed') this.#dismiss(notice.tenant, notice.userId);
   }
 
   #behind(conversationId: string, seq: number): void {
@@ -148,7 +157,9 @@ export class Viewers implements Audience {
     }
   }
 
-  #socketsOf(conversationId: string): Iterable<ChatSocket> {
-    return this.#rooms.get(conversationId)?.sockets ?? [];
+  /** Content goes only to `userId`: a conversation can pass to another user while a socket follows it. */
+  #socketsOf(conversationId: string, userId?: string): ChatSocket[] {
+    const sockets = [...(this.#rooms.get(conversationId)?.sockets ?? [])];
+    return sockets.filter(({ data }) => userId === undefined || data.caller.user.id === userId);
   }
 }

@@ -111,11 +111,11 @@ export class Inbox {
     return findPendingCard(conversation, cardId);
   }
 
-  /** Messages that are queued behind the stopped turn are still answered. */
-  stop(caller: Caller, conversationId: string): Promise<{ seq: number }> {
+  /** Queued messages are still answered. Replies after position `upTo` are spared, so a late or repeated Stop is harmless. */
+  stop(caller: Caller, conversationId: string, upTo = Number.POSITIVE_INFINITY): Promise<{ seq: number }> {
     return this.#change(caller, conversationId, (conversation) => {
       for (const turn of conversation.turns) {
-        if (turn.status !== 'ended' && !turn.ending && replyOf(conversation, turn))
+        if (turn.status !== 'ended' && !turn.ending && turn.position <= upTo && replyOf(conversation, turn))
           dismiss(conversation, turn, 'stopped');
       }
     });

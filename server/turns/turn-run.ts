@@ -17,9 +17,10 @@ const WRITE_ATTEMPTS = 20;
 const MAX_IDLE_MS = 120_000;
 const MAX_UNCERTAIN = 20;
 
+/** Those who watch a reply being written. `userId` is the one user who may. */
 export interface Audience {
-  draft(draft: Draft): void;
-  delta(delta: Delta): void;
+  draft(draft: Draft, userId: string): void;
+  delta(delta: Delta, userId: string): void;
 }
 
 /** What a run gathers beside its steps and parts. */
@@ -48,6 +49,7 @@ export class TurnRun {
   readonly #reply: Reply;
   readonly #cards: Cards;
   #stored: Message | undefined;
+  #userId: string;
   #firstTextMs: number | undefined;
   readonly #isFirstRun: boolean;
   #abandoned = false;
@@ -56,13 +58,14 @@ export class TurnRun {
     const { conversation, turn, audience } = setting;
     this.#setting = setting;
     this.#stored = replyOf(conversation, turn);
+    this.#userId = conversation.userId;
     this.#firstTextMs = turn.firstTextMs;
     this.#isFirstRun = turn.steps.length === 0 && turn.retries === 0;
     this.#journal = new Journal(turn.steps, () => this.#checkpoint());
     this.#reply = new Reply(this.#stored?.parts ?? [], {
       draft: (parts) => this.#sendDraft(parts),
       delta: (partId, offset, text) =>
-        audience.delta({ conversationId: conversation.id, messageId: turn.id, partId, offset, text }),
+        audience.delta({ conversationId: conversation.id, messageId: turn.id, partId, offset, text }, this.#userId),
     });
     this.#cards = new Cards({ id: turn.id, cardLifeMs: setting.cardLifeMs }, this.#journal, this.#reply);
     this.scope = new Scope({ journal: this.#journal, cards: this.#cards, reply: this.#reply });
@@ -81,9 +84,10 @@ export class TurnRun {
       });
     await this.#journal.quiet;
     this.#reply.close();
+    // Taken now: an answer that lands before the write below takes its card off this list, and wakes nothing.
+    const { awaited } = this.#cards;
     return this.#write((conversation, turn) => {
       const pending = pendingCards(conversation, turn).map(({ id }) => id);
-      const { awaited } = this.#cards;
       this.#record(conversation, turn, this.#reply.settledParts);
       if (this.#isFirstRun && this.#reply.settledParts.some(({ type }) => type === 'text'))
         turn.firstTextMs ??= Date.now() - Date.parse(turn.createdAt);
@@ -109,6 +113,7 @@ export class TurnRun {
       return;
     }
     this.#stored = stored;
+    this.#userId = conversation.userId;
     this.#cards.observe(cardsOf(stored));
     if (turn.ending) this.#journal.halt();
   }
@@ -145,7 +150,7 @@ export class TurnRun {
     if (this.#isFirstRun && parts.some(({ type }) => type === 'text'))
       this.#firstTextMs ??= Date.now() - Date.parse(turn.createdAt);
     const visible = parts.filter(({ type, id }) => type !== 'card' || this.#cards.isStored(id));
-    audience.draft({ conversationId: conversation.id, message: { ...this.#stored, parts: visible } });
+    audience.draft({ conversationId: conversation.id, message: { ...this.#stored, parts: visible } }, this.#userId);
   }
 
   async #checkpoint(): Promise<void> {

@@ -3,12 +3,16 @@ import type { Logger } from 'pino';
 import { FoyerError } from '../../shared/errors.js';
 import type { Conversation } from '../conversations/conversation.js';
 import { type Conversations, newId } from '../conversations/conversations.js';
+import { lastChanges } from '../conversations/reading.js';
 import { expireHandoff } from './handoffs.js';
+import { LeaseGrace } from './lease-grace.js';
 import { expireCards, hasWork, reclaim, runningTurn, startNext } from './lifecycle.js';
 import { repeat } from './repeat.js';
 import { type Audience, TurnRun } from './turn-run.js';
 import type { TurnSource } from './turn-source.js';
 
+/** The end time of a lease that its owner has given up. */
+const RELEASED = 1;
 const SWEEP_BATCH = 200;
 const LONGEST_SWEEP_GAP_MS = 1000;
 
@@ -39,12 +43,14 @@ export class Turns {
   readonly #owners = new Set<string>();
   readonly #workers = new Map<string, Worker>();
   readonly #loops: (() => Promise<void>)[] = [];
+  readonly #grace: LeaseGrace;
   #claims = 0;
   #draining = false;
   #stopped = false;
 
   constructor(options: TurnsOptions) {
     this.#options = options;
+    this.#grace = new LeaseGrace(options.leaseMs);
     options.conversations.onCommit(({ conversation }) => this.#observe(conversation));
   }
 
@@ -122,18 +128,20 @@ export class Turns {
     const left = [...this.#workers.values()];
     for (const { run } of left) run?.abandon();
     await Promise.all(this.#loops.map((stop) => stop()));
-    if (left.length > 0) await conversations.renew(left, 1).catch(() => {});
+    if (left.length > 0) await conversations.renew(left, RELEASED).catch(() => {});
     await conversations.flush();
   }
 
   #isOwned({ lease }: Conversation): boolean {
     if (!lease) return false;
-    return lease.owner.startsWith(this.#process) ? this.#owners.has(lease.owner) : lease.until > Date.now();
+    if (lease.owner.startsWith(this.#process)) return this.#owners.has(lease.owner);
+    return lease.until > Date.now() || (lease.until !== RELEASED && this.#grace.holds);
   }
 
   #observe(conversation: Conversation): void {
     const worker = this.#workers.get(conversation.id);
-    if (!worker) return;
+    // Around a failover a read can go back in time, and a run that began from there would not know what it had sent.
+    if (!worker || conversation.seq < worker.latest.seq) return;
     worker.latest = conversation;
     worker.run?.observe(conversation);
   }
@@ -194,8 +202,10 @@ export class Turns {
     for (const { run } of workers) run?.failIfStuck();
     await conversations.renew(workers, Date.now() + leaseMs);
     // Word of another process's write normally comes at once. This is for when it is lost.
-    const ids = await conversations.changedElsewhere(workers.map(({ id }) => id));
-    await Promise.all(ids.map((id) => this.refresh(id)));
+    const ids = workers.map(({ id }) => id);
+    const stored = await lastChanges(conversations, ids);
+    const behind = workers.filter(({ id, latest }) => (stored.get(id)?.seq ?? Number.POSITIVE_INFINITY) > latest.seq);
+    await Promise.all(behind.map(({ id }) => this.refresh(id)));
   }
 
   async #sweep(): Promise<void> {
@@ -205,6 +215,6 @@ export class Turns {
       this.change(id, () => {}).catch((error: unknown) =>
         log.warn({ err: error, conversation: id }, 'A conversation could not be resumed'),
       );
-    await Promise.all((await conversations.due(SWEEP_BATCH)).map(resume));
+    await Promise.all((await this.#grace.watch(() => conversations.due(SWEEP_BATCH))).map(resume));
   }
 }

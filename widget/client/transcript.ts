@@ -34,8 +34,8 @@ export class Transcript {
     if (snapshot.reset) {
       this.#stored.clear();
       this.hasOlder = snapshot.hasOlder;
+      this.#draft = undefined;
     }
-    this.#draft = undefined;
     this.#advance(snapshot);
   }
 
