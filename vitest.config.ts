@@ -5,6 +5,7 @@ export default defineConfig({
     alias: [
       { find: /^foyer-chat$/, replacement: '/server/index.ts' },
       { find: /^foyer-chat\/client$/, replacement: '/widget/client/index.ts' },
+      { find: /^foyer-chat\/admin$/, replacement: '/widget/admin/index.ts' },
       { find: /^foyer-chat\/agent$/, replacement: '/server/agent-kit/index.ts' },
       { find: /^foyer-chat\/testing$/, replacement: '/server/testing/index.ts' },
     ],

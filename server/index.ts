@@ -62,7 +62,6 @@ export type {
   ConfigCheck,
   ConversationsApi,
   Operator,
-  StoredTenant,
   TenantApi,
   TenantStatus,
   TenantsApi,
@@ -71,5 +70,5 @@ export type {
 export type { FoyerOptions } from './sdk/options.js';
 export type { AgentConfig, TenantConfig, TenantConfigInput } from './tenants/config.js';
 export type { Grants, GrantsInput } from './tenants/grants.js';
-export type { TenantConfigPatch } from './tenants/tenants.js';
+export type { StoredTenant, TenantConfigPatch } from './tenants/tenants.js';
 export type { Delivery, NewWebhook, Webhook } from './webhooks/shapes.js';

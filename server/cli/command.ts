@@ -14,6 +14,8 @@ export interface Command {
   /** What follows the command's name, such as `[PATH]`. A last `...` allows any number. */
   operands: string;
   summary: string;
+  /** For a command whose first operand says what to do: each choice with its own operands, and what it does. */
+  actions?: Record<string, string>;
   options: Record<string, Option>;
   /** Returns the exit code. */
   run(input: Input): Promise<number>;
@@ -57,9 +59,17 @@ export function parseInput(args: string[], { operands: allowed, options }: Comma
   };
 }
 
-export function helpFor(name: string, { operands, summary, options }: Command): string {
+export function helpFor(name: string, { operands, summary, actions, options }: Command): string {
+  const choices = Object.entries(actions ?? {}).map(([action, help]) => `  ${action.padEnd(24)}${help}`);
   const rows = Object.entries(options).map(
     ([option, { value, help }]) => `  ${`--${option} ${value ?? ''}`.padEnd(20)}${help}`,
   );
-  return [`Usage: foyer ${name} ${operands} [options]`, '', summary, '', ...rows].join('\n');
+  return [
+    `Usage: foyer ${name} ${operands} [options]`,
+    '',
+    summary,
+    '',
+    ...(actions ? [...choices, ''] : []),
+    ...rows,
+  ].join('\n');
 }

@@ -13,7 +13,15 @@ import { readText } from './files/read-text.js';
 const PROVIDER_VARIABLE = /^FOYER_PROVIDERS_(\w+?)_(API_KEY|BASE_URL)$/;
 const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'] as const;
 /** Read elsewhere: by a command, or by the search for mongod. */
-const OTHER_VARIABLES = ['FOYER_TENANT', 'FOYER_PORT', 'FOYER_HOST', 'FOYER_CODE', 'FOYER_CACHE_DIR'];
+const OTHER_VARIABLES = [
+  'FOYER_TENANT',
+  'FOYER_PORT',
+  'FOYER_HOST',
+  'FOYER_CODE',
+  'FOYER_CACHE_DIR',
+  'FOYER_URL',
+  'FOYER_KEY',
+];
 
 const list = z.string().transform((text) => text.split(/\s*,\s*/).filter(Boolean));
 const seconds = z.coerce.number('must be a number of seconds').min(0, 'cannot be negative');

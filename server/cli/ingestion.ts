@@ -3,6 +3,7 @@ import { FoyerError } from '../../shared/errors.js';
 import { openDatabase } from '../database/database.js';
 import { type IngestSummary, ingest } from '../knowledge/ingest/ingest.js';
 import { Knowledge } from '../knowledge/knowledge.js';
+import type { KnowledgeBase } from '../knowledge/knowledge-base.js';
 import type { Environment } from './environment.js';
 import { ProgressBar, printable } from './progress-bar.js';
 import { stopSignal } from './signals.js';
@@ -22,13 +23,25 @@ export interface Ingestion {
 export async function ingestAll({ options, tenant }: Environment, job: Ingestion): Promise<IngestSummary> {
   const log = pino({ level: options.logLevel ?? 'warn' }, destination(2));
   const database = await openDatabase({ ...options, log, guest: true, onProgress: (line) => console.error(line) });
-  const signal = stopSignal();
-  const bar = new ProgressBar(process.stderr);
-  const total: IngestSummary = { added: [], changed: [], unchanged: [], removed: [], skipped: [], failed: [] };
   let knowledge: Knowledge | undefined;
   try {
     knowledge = await Knowledge.open({ db: database.db, log, embedder: async () => undefined });
-    const settings = { ...job, knowledge: knowledge.forTenant(tenant), signal, onProgress: bar.show.bind(bar) };
+    return await ingestInto(knowledge.forTenant(tenant), job);
+  } finally {
+    await knowledge?.close();
+    await database.close();
+  }
+}
+
+/** The sources are always read on this machine, wherever the knowledge is. */
+export async function ingestInto(knowledge: KnowledgeBase, job: Ingestion): Promise<IngestSummary> {
+  // A wrong key or tenant fails here, once, and not for each document.
+  await knowledge.namespaces();
+  const signal = stopSignal();
+  const bar = new ProgressBar(process.stderr);
+  const total: IngestSummary = { added: [], changed: [], unchanged: [], removed: [], skipped: [], failed: [] };
+  const settings = { ...job, knowledge, signal, onProgress: bar.show.bind(bar) };
+  try {
     for (const source of job.sources) {
       try {
         const summary = await ingest(source, settings);
@@ -43,8 +56,6 @@ export async function ingestAll({ options, tenant }: Environment, job: Ingestion
     return total;
   } finally {
     bar.clear();
-    await knowledge?.close();
-    await database.close();
   }
 }
 

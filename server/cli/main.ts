@@ -6,6 +6,12 @@ import { type Command, helpFor, parseInput, UsageError } from './command.js';
 
 const CONFIG_OPTIONS = { code: { value: 'FILE', help: 'Register every export of this module. May be repeated.' } };
 const TENANT_OPTION = { tenant: { value: 'ID', help: 'The tenant. Default: FOYER_TENANT, or "default".' } };
+const URL_OPTION = {
+  url: {
+    value: 'URL',
+    help: 'The running server. Default: FOYER_URL, or this machine. Its key is FOYER_KEY or FOYER_ADMIN_KEY.',
+  },
+};
 
 const COMMANDS: Record<string, Command> = {
   init: {
@@ -47,9 +53,54 @@ const COMMANDS: Record<string, Command> = {
       'base-url': { value: 'URL', help: 'Where the files are published, so that sources link to them.' },
       config: { value: 'PATH', help: 'The config that is served. Default: the current folder.' },
       ...TENANT_OPTION,
+      url: { value: 'URL', help: 'Send to this server, and not to the database. Default: FOYER_URL.' },
       json: { help: 'Print the summary as JSON.' },
     },
     run: async (input) => (await import('./commands/ingest.js')).ingestCommand(input),
+  },
+  tenants: {
+    operands: '[ACTION] ...',
+    summary: "Manage a running server's tenants.",
+    actions: {
+      list: 'List them. This is the default.',
+      'get ID': 'Print a config.',
+      'put ID PATH': 'Create or replace a config, from a file or folder.',
+      'check ID PATH': 'Check a config there, without storing it.',
+      'versions ID': "List a config's versions.",
+      'rollback ID VERSION': 'Put an earlier version again.',
+      'delete ID': 'Delete a tenant and all that it holds. Needs --yes.',
+    },
+    options: {
+      ...URL_OPTION,
+      'if-version': { value: 'N', help: 'Put or roll back only if this version is live.' },
+      yes: { help: 'Confirm a delete.' },
+      json: { help: "Print the server's answer as JSON." },
+    },
+    run: async (input) => (await import('./commands/tenants.js')).tenants(input),
+  },
+  contracts: {
+    operands: '[ACTION] ...',
+    summary: "Review a tenant's contracts on a running server.",
+    actions: {
+      list: 'List every version. This is the default.',
+      'submit PROTOCOL URL': 'Read an agent: sdk_api, mcp_remote or a2a_peer.',
+      'show ID': "Print a version's tools and findings.",
+      'diff ID': 'Print how it differs from the approved version.',
+      'approve ID': 'Serve it.',
+      'reject ID': 'Turn it down.',
+      'revoke ID': 'Stop serving it.',
+      'rollback ID': 'Serve an earlier version.',
+      'refresh ID': 'Look for drift now.',
+    },
+    options: {
+      ...URL_OPTION,
+      ...TENANT_OPTION,
+      'agent-id': { value: 'ID', help: 'For submit. Default: what the agent calls itself.' },
+      install: { value: 'MODE', help: 'For approve: required or automatic.' },
+      note: { value: 'TEXT', help: 'Why, for the audit log.' },
+      json: { help: "Print the server's answer as JSON." },
+    },
+    run: async (input) => (await import('./commands/contracts.js')).contracts(input),
   },
 };
 
@@ -85,7 +136,7 @@ function commandNamed(name: string): Command {
 
 function overview(): string {
   const rows = Object.entries(COMMANDS).map(
-    ([name, { operands, summary }]) => `  ${`${name} ${operands}`.padEnd(20)}${summary}`,
+    ([name, { operands, summary }]) => `  ${`${name} ${operands}`.padEnd(24)}${summary}`,
   );
   return ['Usage: foyer COMMAND [options]', '', ...rows, '', '"foyer COMMAND --help" lists its options.'].join('\n');
 }

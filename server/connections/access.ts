@@ -36,7 +36,7 @@ interface Options {
   store: ConnectionStore;
   renewal: TokenRenewal;
   clients: OAuthClients;
-  requests: OAuthRequests;
+  requests(tenant: string): OAuthRequests;
   registry: Pick<Registry, 'tenantCredentials' | 'listAfterSignIn'>;
   agentTokens: Pick<AgentTokens, 'mint'>;
   log: Logger;
@@ -52,7 +52,7 @@ export class AccessBroker {
 
   async access(caller: Caller, approved: ApprovedContract, scopes: string[]): Promise<Access> {
     const { contract } = approved;
-    const { credential: shared, client } = await this.#options.registry.tenantCredentials(caller.tenant, approved);
+    const { credential: shared, client } = await this.#options.registry.tenantCredentials(approved);
     if (!shared) return this.#notSetUp(caller, contract, 'approve it with "credentials.api_key"');
     const own = await this.#customerAccess(caller, contract, scopes, client);
     if (own.status !== 'ready') return own;
@@ -62,7 +62,7 @@ export class AccessBroker {
     const credential: Credential = { ...shared, ...own.credential, headers: Object.fromEntries(headers) };
     if (awaitsSignIn(contract)) {
       try {
-        await this.#options.registry.listAfterSignIn(caller.tenant, approved, credential);
+        await this.#options.registry.listAfterSignIn(approved, credential);
       } catch (error) {
         if (error instanceof FoyerError && error.code === 'invalid_contract')
           await this.rejected(caller, approved, credential);
@@ -154,7 +154,10 @@ export class AccessBroker {
     const cached = await store.get(key);
     if (cached?.state.refresh_at && cached.state.refresh_at > new Date()) return ready(contract, cached);
     try {
-      const tokens = await requests.exchange(tokenUrl, await agentTokens.mint(caller, contract.agent_id));
+      const tokens = await requests(caller.tenant).exchange(
+        tokenUrl,
+        await agentTokens.mint(caller, contract.agent_id),
+      );
       const account = accountOf(caller);
       const state = { provider: contract.display_name, scopes: [], account, connected_at: new Date() };
       const expiry = lifetime(tokens.expires_in ?? EXCHANGED_SECONDS);

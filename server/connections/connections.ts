@@ -22,7 +22,8 @@ import { TokenRenewal } from './token-renewal.js';
 export interface ConnectionsOptions {
   db: Db;
   keyring: Keyring;
-  outbound: Outbound;
+  /** The way out for this tenant, with its host rules as they are now. */
+  outboundOf(tenant: string): Promise<Outbound>;
   registry: Registry;
   agentTokens: AgentTokens;
   log: Logger;
@@ -44,7 +45,11 @@ export class Connections {
   readonly #renewal: TokenRenewal;
   readonly #broker: AccessBroker;
 
-  private constructor({ registry, agentTokens, log }: ConnectionsOptions, stores: Stores, requests: OAuthRequests) {
+  private constructor(
+    { registry, agentTokens, log }: ConnectionsOptions,
+    stores: Stores,
+    requests: (tenant: string) => OAuthRequests,
+  ) {
     const { store, flows, clients } = stores;
     const renewal = new TokenRenewal({ store, requests, clients, log });
     this.signIn = new SignIn({ flows, store, clients, requests, registry, log });
@@ -55,8 +60,9 @@ export class Connections {
   }
 
   static async open(options: ConnectionsOptions): Promise<Connections> {
-    const { db, keyring, outbound, agentTokens } = options;
-    const requests = new OAuthRequests(outbound);
+    const { db, keyring, outboundOf, agentTokens } = options;
+    const requests = (tenant: string): OAuthRequests =>
+      new OAuthRequests({ fetch: async (input, init) => (await outboundOf(tenant)).fetch(input, init) });
     const [installs, store, flows, clients] = await Promise.all([
       Installs.open(db),
       ConnectionStore.open(db, keyring),
@@ -175,6 +181,6 @@ export class Connections {
 
   async #revoke(filter: { tenant: string; user: string; agent_id?: string }): Promise<void> {
     const secrets = await this.#stores.store.take(filter);
-    await Promise.all(secrets.map((secret) => this.#renewal.revoke(secret)));
+    await Promise.all(secrets.map((secret) => this.#renewal.revoke(filter.tenant, secret)));
   }
 }

@@ -28,7 +28,7 @@ interface Registration {
 interface Options {
   db: Db;
   keyring: Keyring;
-  requests: OAuthRequests;
+  requests(tenant: string): OAuthRequests;
   publicUrl: () => string;
 }
 
@@ -120,7 +120,7 @@ export class OAuthClients {
     const methods = supported(auth, 'token_endpoint_auth_methods_supported');
     const asked = !methods || methods.includes('none') ? 'none' : secretMethod(auth);
     const canRefresh = supported(auth, 'grant_types_supported')?.includes('refresh_token') ?? true;
-    const { requests } = this.#options;
+    const requests = this.#options.requests(tenant);
     const description = { ...describeClient(baseUrl, asked, canRefresh), client_name: `The assistant at ${site}` };
     // Some servers let a client ask only for the scopes that it registered, and others refuse to register any.
     const scope = (supported(auth, 'scopes_supported') ?? Object.keys(auth.scopes)).join(' ');

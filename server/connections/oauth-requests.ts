@@ -49,7 +49,7 @@ export class OAuthFailure extends Error {
 export class OAuthRequests {
   readonly #options: oauth.HttpRequestOptions<'POST', URLSearchParams | string>;
 
-  constructor(outbound: Outbound) {
+  constructor(outbound: Pick<Outbound, 'fetch'>) {
     this.#options = {
       // The reviewer approved these URLs, and a finding told them of any without TLS.
       [oauth.allowInsecureRequests]: true,

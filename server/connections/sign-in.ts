@@ -48,7 +48,7 @@ interface Options {
   flows: FlowStore;
   store: ConnectionStore;
   clients: OAuthClients;
-  requests: OAuthRequests;
+  requests(tenant: string): OAuthRequests;
   registry: Pick<Registry, 'pinned' | 'isRevoked' | 'tenantCredentials'>;
   log: Logger;
 }
@@ -88,7 +88,7 @@ export class SignIn {
         );
       }
       const { approved, auth } = await this.#contractOf(ticket);
-      const registered = (await registry.tenantCredentials(caller.tenant, approved)).client;
+      const registered = (await registry.tenantCredentials(approved)).client;
       const client = await clients.forSignIn(caller.tenant, auth, ticket, registered);
       const { token_url, revocation_url, resource } = auth;
       const peer = { token_url, revocation_url, resource, client };
@@ -113,7 +113,7 @@ export class SignIn {
       const { approved, auth } = await this.#contractOf(pending);
       await clients.worked(peer.client);
       const redirectUri = `${baseUrl}${CALLBACK_PATH}`;
-      const tokens = await requests.redeem(auth, peer, { query, state, redirectUri, verifier });
+      const tokens = await requests(caller.tenant).redeem(auth, peer, { query, state, redirectUri, verifier });
       const key = connectionKey(caller, approved.contract);
       const scopes = tokens.scopes ?? pending.scopes;
       const account = tokens.subject ? digest('account', caller.tenant, key.audience, tokens.subject) : randomSecret();

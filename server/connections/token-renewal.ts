@@ -16,7 +16,7 @@ type Renewed = Connection | 'gone' | 'unavailable';
 
 interface Options {
   store: ConnectionStore;
-  requests: OAuthRequests;
+  requests(tenant: string): OAuthRequests;
   clients: OAuthClients;
   log: Logger;
 }
@@ -51,10 +51,11 @@ export class TokenRenewal {
   }
 
   /** Tells the authorization server, where it has a way to be told. The connection is gone from Foyer either way. */
-  async revoke({ peer, token, refresh_token }: ConnectionSecret): Promise<void> {
+  async revoke(tenant: string, { peer, token, refresh_token }: ConnectionSecret): Promise<void> {
     // The request carries the client's secret, which was given for the token endpoint's origin and no other.
     if (!peer?.revocation_url || new URL(peer.revocation_url).origin !== new URL(peer.token_url).origin) return;
-    const { requests, log } = this.#options;
+    const { log } = this.#options;
+    const requests = this.#options.requests(tenant);
     const warn = ({ message }: Error): void => log.warn({ reason: message }, 'could not revoke a token');
     await Promise.all([
       refresh_token && requests.revoke(peer, refresh_token, 'refresh_token').catch(warn),
@@ -65,13 +66,13 @@ export class TokenRenewal {
   async #refresh(connection: Connection, peer: OAuthPeer, refreshToken: string): Promise<Renewed> {
     const { store, requests, clients, log } = this.#options;
     try {
-      const tokens = await requests.refresh(peer, refreshToken);
+      const tokens = await requests(connection.tenant).refresh(peer, refreshToken);
       const { rejected, ...state } = connection.state;
       const secret = { peer, token: tokens.access_token, refresh_token: tokens.refresh_token ?? refreshToken };
       const renewed = { ...state, ...lifetime(tokens.expires_in), recovered_at: rejected ? new Date() : undefined };
       const stored = await store.renew(connection, { ...renewed, scopes: tokens.scopes ?? state.scopes }, secret);
       const now = await store.get(connection);
-      if (!stored && !now) await this.revoke(secret);
+      if (!stored && !now) await this.revoke(connection.tenant, secret);
       return now ?? 'gone';
     } catch (error) {
       if (!(error instanceof OAuthFailure)) throw error;

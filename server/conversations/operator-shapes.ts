@@ -78,6 +78,12 @@ export interface ConversationSummary {
   seq: number;
   /** `summary` is written for the person who takes over. A request is missed at `until`. */
   handoff?: Handoff & { summary?: string; until?: string };
+  /** This and the next two come only in a list. Their name or email address, as of their latest turn. */
+  userName?: string;
+  /** The start of the last message that has text. */
+  last?: { role: Message['role']; text: string };
+  /** Of its ended turns. One `down` outweighs any `up`. */
+  flags?: { feedback?: 'up' | 'down'; unknownOutcome: boolean };
 }
 
 export interface ConversationPage {

@@ -17,6 +17,8 @@ export interface Endpoint {
   apiKey?: string;
   /** A tenant chose the URL, so nothing of the process's may be sent to it. */
   tenantUrl: boolean;
+  /** For a confined tenant's own endpoint: the way there, which applies its host rules. Default: the global one. */
+  fetch?: typeof fetch;
 }
 
 interface BuiltIn {
@@ -75,6 +77,8 @@ export interface EndpointSources {
   process?: ProviderAddress;
   tenant?: TenantProviders[string];
   env: Env;
+  /** The tenant is confined and was not granted this provider, so `process` and `env` are empty. */
+  isWithheld?: boolean;
 }
 
 export function keyOf(name: string, { process, tenant, env }: EndpointSources): string | undefined {
@@ -86,6 +90,10 @@ export function keyOf(name: string, { process, tenant, env }: EndpointSources): 
 export function endpointOf(name: string, sources: EndpointSources): Endpoint {
   const { process, tenant, env } = sources;
   const known = builtIn(name);
+  if (sources.isWithheld && !tenant)
+    throw unusable(
+      `this tenant has not been granted it. Ask the operator, or set the tenant's providers.${name}.api_key`,
+    );
   const variables = known?.urlVariables ?? [];
   const chosenUrl = firstSet([tenant?.base_url, process?.baseUrl, ...variables.map((variable) => env[variable])]);
   const url = chosenUrl ?? known?.baseUrl;
@@ -99,7 +107,12 @@ export function endpointOf(name: string, sources: EndpointSources): Endpoint {
     throw unusable(`it has no API key. Set ${known?.keyVariables[0]}, or the tenant's providers.${name}.api_key`);
   }
   if (apiKey && /[^\x21-\x7e]/.test(apiKey)) throw unusable('its API key holds a space or a character outside ASCII');
-  return { dialect, baseUrl: baseUrlOf(url, dialect), apiKey, tenantUrl: Boolean(tenant?.base_url) };
+  return {
+    dialect,
+    baseUrl: baseUrlOf(url, dialect),
+    apiKey,
+    tenantUrl: Boolean(tenant?.base_url || sources.isWithheld),
+  };
 }
 
 function builtIn(name: string): BuiltIn | undefined {

@@ -33,6 +33,8 @@ export function httpFailure(status: number, detail: string, headers?: Headers): 
 export function connectionFailure(error: unknown): ProviderFailure {
   let code = '';
   for (let link = error, depth = 0; isRecord(link) && depth < 5; link = link.cause, depth++) {
+    if (link.code === 'forbidden')
+      return new ProviderFailure('its host is private, and has not been granted to this tenant', { retryable: false });
     if (typeof link.code === 'string') code = ` (${link.code})`;
   }
   return transientFailure(`the connection failed${code}`);

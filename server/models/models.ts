@@ -2,7 +2,9 @@ import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
 import { FoyerError, messageOf } from '../../shared/errors.js';
 import { shorten } from '../../shared/words.js';
+import { Outbounds } from '../contracts/outbound/outbounds.js';
 import type { LlmConfig } from '../tenants/config.js';
+import { confinementOf, fetchThrough, mayUseProcess } from './confinement.js';
 import {
   BUILT_IN,
   type Endpoint,
@@ -49,6 +51,7 @@ export class Models {
   readonly #options: ModelsOptions;
   readonly #clients = new LRUCache<string, ModelProvider>({ max: 500 });
   readonly #running = new Set<AbortController>();
+  readonly #outbounds = new Outbounds();
   #closed = false;
 
   constructor(options: ModelsOptions) {
@@ -127,6 +130,7 @@ export class Models {
     this.#closed = true;
     for (const call of this.#running) call.abort(closed());
     this.#clients.clear();
+    await this.#outbounds.close();
   }
 
   async #use<T>(
@@ -149,7 +153,7 @@ export class Models {
     signal.addEventListener('abort', abort, { once: true });
     this.#running.add(call);
     try {
-      const provider = name === 'offline' ? await offline(model, asFallback) : await this.#provider(name, sources);
+      const provider = name === 'offline' ? await offline(model, asFallback) : await this.#provider(name, providers);
       return await withRetries(() => work(provider, rest.join('/'), call.signal), {
         signal: call.signal,
         delayMs: retryDelayMs,
@@ -169,19 +173,23 @@ export class Models {
   }
 
   #sources(name: string, providers: TenantProviders): EndpointSources {
+    if (!mayUseProcess(providers, name)) return { tenant: entryOf(providers, name), env: {}, isWithheld: true };
     const given = entryOf(this.#options.providers ?? {}, name);
     const process = given && !('generate' in given) ? given : undefined;
     return { process, tenant: entryOf(providers, name), env: this.#options.env };
   }
 
-  async #provider(name: string, sources: EndpointSources): Promise<ModelProvider> {
+  async #provider(name: string, providers: TenantProviders): Promise<ModelProvider> {
+    const sources = this.#sources(name, providers);
     const given = entryOf(this.#options.providers ?? {}, name);
-    if (given && 'generate' in given) return given;
+    if (given && 'generate' in given && !sources.isWithheld) return given;
     const endpoint = endpointOf(name, sources);
-    const key = JSON.stringify(endpoint);
+    const hosts = endpoint.tenantUrl ? confinementOf(providers)?.hosts : undefined;
+    const key = JSON.stringify([endpoint, hosts]);
     const known = this.#clients.get(key);
     if (known) return known;
-    const client = await connectTo(endpoint, this.#options.stallMs ?? 90_000);
+    const guarded = { ...endpoint, fetch: hosts && fetchThrough(this.#outbounds.allowing(hosts)) };
+    const client = await connectTo(guarded, this.#options.stallMs ?? 90_000);
     this.#clients.set(key, client);
     return client;
   }

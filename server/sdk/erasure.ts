@@ -9,6 +9,7 @@ import type { Files } from '../files/files.js';
 import type { Knowledge } from '../knowledge/knowledge.js';
 import type { Tenants } from '../tenants/tenants.js';
 import type { Viewers } from '../transport/viewers.js';
+import type { Webhooks } from '../webhooks/webhooks.js';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 const TENANT_PAGE = 200;
@@ -20,6 +21,7 @@ export interface Holders {
   knowledge: Knowledge;
   files: Files;
   audit: Audit;
+  webhooks: Webhooks;
   viewers: Pick<Viewers, 'announce'>;
 }
 
@@ -57,7 +59,7 @@ export async function exportUser(
 // What owns a thing goes last, so that an erasure which fails midway can be asked for again.
 
 export async function eraseConversation(
-  { conversations, knowledge, files, viewers }: Holders,
+  { conversations, knowledge, files, webhooks, viewers }: Holders,
   tenant: string,
   conversationId: string,
 ): Promise<void> {
@@ -66,19 +68,22 @@ export async function eraseConversation(
     knowledge.eraseConversation(tenant, conversationId),
   ]);
   await conversations.delete(conversationId);
+  // Deleting hands over the conversation's last events, so their deliveries go after it.
+  await webhooks.eraseConversation(tenant, conversationId);
   viewers.announce({ type: 'deleted', conversationId });
 }
 
 export async function eraseUser(holders: Holders, tenant: string, userId: string): Promise<void> {
-  const { conversations, connections, knowledge, files, audit } = holders;
+  const { conversations, connections, knowledge, files, audit, webhooks } = holders;
   for await (const id of conversationIds(conversations, { tenant, userId }))
     await eraseConversation(holders, tenant, id);
-  await Promise.all([connections, knowledge, files, audit].map((holder) => holder.eraseUser(tenant, userId)));
+  await Promise.all([connections, knowledge, files, audit, webhooks].map((holder) => holder.eraseUser(tenant, userId)));
 }
 
 export async function eraseTenant(holders: Holders, tenant: string): Promise<void> {
-  const { conversations, connections, registry, knowledge, files, audit, viewers } = holders;
+  const { conversations, connections, registry, knowledge, files, audit, webhooks, viewers } = holders;
   viewers.announce({ type: 'dismissed', tenant });
+  await webhooks.eraseTenant(tenant);
   for await (const id of conversationIds(conversations, { tenant })) await eraseConversation(holders, tenant, id);
   await Promise.all([connections, registry, knowledge, files, audit].map((holder) => holder.eraseTenant(tenant)));
 }

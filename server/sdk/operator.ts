@@ -1,5 +1,4 @@
 import type { Problem } from '../../shared/errors.js';
-import type { JsonObject } from '../../shared/json.js';
 import type { Message } from '../../shared/messages.js';
 import type { Page, TenantKey } from '../admin/shapes.js';
 import type { TenantContracts } from '../contracts/registry/tenant-contracts.js';
@@ -16,11 +15,9 @@ import type { UserProfile } from '../identity/identity.js';
 import type { KnowledgeBase } from '../knowledge/knowledge-base.js';
 import type { TenantConfig, TenantConfigInput } from '../tenants/config.js';
 import type { Grants, GrantsInput } from '../tenants/grants.js';
-import type { PutOptions, StoredTenant as Stored, TenantConfigPatch } from '../tenants/tenants.js';
+import type { PutOptions, StoredTenant, TenantConfigPatch } from '../tenants/tenants.js';
 import type { Delivery, DeliveryQuery, NewWebhook, Webhook } from '../webhooks/shapes.js';
 import type { UserExport } from './erasure.js';
-
-export type StoredTenant = Stored & { overrides?: JsonObject };
 
 /** What an operator can do. `createFoyer` gives it in process, and `createAdmin` over HTTP. */
 export interface Operator {
@@ -41,6 +38,8 @@ export interface TenantStatus {
   /** The main model, and whether that is `offline/keywords`. */
   model: string;
   offline: boolean;
+  /** Where browsers reach Foyer: `publicUrl`, or else where it listens. */
+  url?: string;
   /** The names of the code and the providers that its config may use. */
   available: Omit<Grants, 'hosts'>;
 }

@@ -3,6 +3,7 @@ import type { Logger } from 'pino';
 import { z } from 'zod';
 import { FoyerError } from '../../shared/errors.js';
 import { isRecord } from '../../shared/json.js';
+import { KEY_PREFIX } from '../admin/keys.js';
 import type { AgentClass } from '../agents/agent.js';
 import type { Strategy } from '../agents/strategies.js';
 import type { Tool } from '../contracts/local/define-tool.js';
@@ -33,7 +34,7 @@ export interface FoyerOptions extends Registrations {
   adminKey?: string;
   /** Keys and addresses by provider, or providers of your own. Default: the providers' usual variables. */
   providers?: ProviderOptions;
-  /** Private hosts that contracts may reach. Default: none. */
+  /** Private hosts that contracts and webhooks may reach. A confined tenant has its grants instead. Default: none. */
   allowHosts?: string[];
   /** How many proxies in front of Foyer append to `X-Forwarded-For`. Default: 0, and the header is ignored. */
   trustProxy?: number;
@@ -62,7 +63,9 @@ const optionSchemas = {
   secret: z.string(),
   previousSecrets: z.array(z.string().min(1)),
   publicUrl: z.url({ protocol: /^https?$/, error: 'must be an http or https URL, such as "https://chat.example.com"' }),
-  adminKey: z.string(),
+  adminKey: z
+    .string()
+    .refine((key) => !key.startsWith(KEY_PREFIX), `must not start with "${KEY_PREFIX}", which marks a tenant's key`),
   providers: z.record(z.string(), isObject),
   allowHosts: z.array(z.string()),
   adapter: isFunction,

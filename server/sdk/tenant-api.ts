@@ -1,60 +1,48 @@
-import { z } from 'zod';
-import type { Identity } from '../identity/identity.js';
-import { OFFLINE_MODEL } from '../models/model.js';
+import { dailyStats } from '../conversations/daily-stats.js';
+import { statsQuerySchema } from '../conversations/operator-shapes.js';
 import { parseInput } from '../schemas/parse-input.js';
-import type { TenantConfig } from '../tenants/config.js';
-import type { StoredTenant, Tenants } from '../tenants/tenants.js';
-import { eraseTenant, eraseUser, exportUser, type Holders } from './erasure.js';
-import type { TenantApi, TenantsApi } from './operator.js';
+import { grantsApi, keysApi } from './access-api.js';
+import { conversationsApi } from './conversations-api.js';
+import { eraseUser, exportUser } from './erasure.js';
+import type { Operator, TenantApi } from './operator.js';
+import { idSchema, rotateSchema } from './requests.js';
+import type { SdkServices } from './services.js';
+import { tenantsApi } from './tenants-api.js';
 
-export interface SdkServices extends Holders {
-  tenants: Tenants;
-  identity: Identity;
-  mainModel(config: TenantConfig): string;
-}
-
-export function tenantsApi(services: SdkServices): TenantsApi {
-  const { tenants, registry, identity } = services;
-  const withServers = async (stored: StoredTenant): Promise<StoredTenant> => {
-    await registry.syncConfigured(stored.id, (await tenants.current(stored.id)).config);
-    return stored;
-  };
+/** `byTenant`: it serves a tenant's own key. Which methods that key may call is for the routes to decide. */
+export function operatorApi(services: SdkServices, { byTenant = false } = {}): Operator {
   return {
-    put: async (id, config, options) => withServers(await tenants.put(id, config, options)),
-    patch: async (id, patch, options) => withServers(await tenants.patch(id, patch, options)),
-    get: (id, options) => tenants.get(id, options),
-    list: (page) => tenants.list(page),
-    versions: (id) => tenants.versions(id),
-    delete: async (id) => {
-      // The config goes first, so that nothing new arrives. Deleting again finishes an erasure that was cut short.
-      const existed = await tenants.delete(id);
-      await eraseTenant(services, String(id));
-      await identity.eraseTenant(String(id));
-      return existed;
-    },
-    status: async (id) => {
-      const model = services.mainModel((await tenants.current(id)).config);
-      return { model, offline: model === OFFLINE_MODEL };
-    },
+    tenants: tenantsApi(services, byTenant),
+    tenant: (id) => tenantApi(services, id),
+    knowledge: services.knowledge.shared,
   };
 }
 
-export function tenantApi(services: SdkServices, id: string): TenantApi {
-  const { tenants, identity, registry, knowledge, audit } = services;
-  const userIdOf = (given: unknown): string => parseInput('The user id', z.string().min(1), given);
+function tenantApi(services: SdkServices, id: string): TenantApi {
+  const { tenants, identity, registry, knowledge, audit, conversations, webhooks } = services;
+  const userIdOf = (given: unknown): string => parseInput('The user id', idSchema, given);
   const exists = (): Promise<unknown> => tenants.current(id);
   return {
     id,
     signUser: (user, options) => identity.signUser(id, user, options),
+    stats: async (query = {}) => {
+      await exists();
+      return dailyStats(conversations, id, parseInput('stats', statsQuerySchema, query).days);
+    },
     identity: {
       secret: async () => (await tenants.identitySecrets(id))[0],
-      rotate: (options) => tenants.rotateIdentitySecret(id, options),
+      rotate: async (options = {}) =>
+        tenants.rotateIdentitySecret(id, parseInput('identity.rotate', rotateSchema, options)),
     },
     users: after(exists, {
       export: (userId: string) => exportUser(services, id, userIdOf(userId)),
       erase: (userId: string) => eraseUser(services, id, userIdOf(userId)),
     }),
     audit: after<TenantApi['audit']>(exists, { list: (query) => audit.list(id, query) }),
+    keys: after(exists, keysApi(services, id)),
+    grants: grantsApi(services, id),
+    conversations: after(exists, conversationsApi(services, id)),
+    webhooks: after(exists, webhooks.forTenant(id)),
     contracts: after(exists, registry.forTenant(id)),
     knowledge: after(exists, knowledge.forTenant(id)),
   };

@@ -165,6 +165,8 @@ const limits = z.strictObject({
 });
 
 export const tenantConfigSchema = z.strictObject({
+  /** The tenant whose config, approved contracts, knowledge and grants this one inherits. */
+  extends: z.string().optional(),
   origins: z.array(z.string()).default([]),
   require_sign_in: z.boolean().default(false),
   defaults: z

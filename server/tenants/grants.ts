@@ -16,3 +16,10 @@ export const grantsSchema = z.strictObject({
 
 export type Grants = z.output<typeof grantsSchema>;
 export type GrantsInput = z.input<typeof grantsSchema>;
+
+/** A tenant is confined if it or a template is, and then has the grants of both. */
+export function joinGrants(own: Grants | undefined, inherited: Grants | undefined): Grants | undefined {
+  if (!own || !inherited) return own ?? inherited;
+  const both = grantsSchema.keyof().options.map((kind) => [kind, [...new Set([...own[kind], ...inherited[kind]])]]);
+  return { ...own, ...Object.fromEntries(both) };
+}

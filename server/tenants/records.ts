@@ -1,5 +1,6 @@
 import type { Keyring } from '../identity/keyring.js';
 import { type TenantConfig, tenantConfigSchema } from './config.js';
+import type { Draft } from './draft.js';
 import { hideKeys } from './provider-keys.js';
 
 /** One version of a tenant's config, as stored. */
@@ -9,6 +10,10 @@ export interface Revision {
   config: string;
   /** The config's `providers` with their keys, as sealed JSON. Absent when there is no key. */
   providers?: string;
+  /** The rest of its `Draft`, as JSON: overrides, lineage and grants. */
+  standing?: string;
+  /** The version of its template that it was made from. */
+  template?: { id: string; version: number };
   createdAt: Date;
 }
 
@@ -29,25 +34,41 @@ export interface PastRevision extends Revision {
   tenant: string;
 }
 
-export function sealRevision(keyring: Keyring, tenant: string, version: number, config: TenantConfig): Revision {
+export function sealRevision(
+  keyring: Keyring,
+  tenant: string,
+  version: number,
+  { config, ...standing }: Draft,
+): Revision {
   const hasKey = Object.values(config.providers).some((provider) => provider.api_key);
   return {
     version,
     config: JSON.stringify(hideKeys(config)),
     providers: hasKey ? keyring.seal(JSON.stringify(config.providers), providersContext(tenant)) : undefined,
+    standing: JSON.stringify(standing),
     createdAt: new Date(),
   };
 }
 
 /** Parsing fills in the defaults of keys that are newer than the revision. */
-export function shownConfig(revision: Revision): TenantConfig {
+function shownConfig(revision: Revision): TenantConfig {
   return tenantConfigSchema.parse(JSON.parse(revision.config));
 }
 
-export function openRevision(keyring: Keyring, tenant: string, revision: Revision): TenantConfig {
-  const config = shownConfig(revision);
-  if (!revision.providers) return config;
-  return { ...config, providers: JSON.parse(keyring.open(revision.providers, providersContext(tenant))) };
+/** With its providers' keys hidden. */
+export function shownDraft(revision: Revision): Draft {
+  return {
+    config: shownConfig(revision),
+    lineage: { templates: [], inheritedServers: {} },
+    ...JSON.parse(revision.standing ?? '{}'),
+  };
+}
+
+export function openRevision(keyring: Keyring, tenant: string, revision: Revision): Draft {
+  const draft = shownDraft(revision);
+  if (revision.providers)
+    draft.config.providers = JSON.parse(keyring.open(revision.providers, providersContext(tenant)));
+  return draft;
 }
 
 export function providersContext(tenant: string): string {

@@ -1,40 +1,47 @@
-import { randomBytes } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { Collection, Db } from 'mongodb';
 import type { Logger } from 'pino';
 import { FoyerError, type Problem } from '../../shared/errors.js';
-import { isDuplicateKey } from '../database/errors.js';
+import type { JsonObject } from '../../shared/json.js';
 import type { Keyring } from '../identity/keyring.js';
-import { checkConfig, excessOf, invalidConfig } from './check/check-config.js';
+import { confined } from '../models/confinement.js';
+import { type Change, Changes } from './changes.js';
+import { excessOf } from './check/check-config.js';
 import { toProblem } from './check/findings.js';
 import type { Registered } from './check/references.js';
 import type { TenantConfig, TenantConfigInput } from './config.js';
-import { mergePatch } from './merge-patch.js';
-import { hideKeys, keepHiddenKeys } from './provider-keys.js';
+import { type Draft, patchConfig } from './draft.js';
+import type { Grants } from './grants.js';
+import { hideKeys } from './provider-keys.js';
 import {
   identityContext,
   openRevision,
   type PastRevision,
   providersContext,
   type Revision,
-  sealRevision,
-  shownConfig,
+  shownDraft,
   type TenantRecord,
 } from './records.js';
-import { checkPage, checkTenantId, isTenantId, unknownTenant } from './requests.js';
+import { checkPage, isTenantId, unknownTenant } from './requests.js';
 
 const DAY_SECONDS = 24 * 60 * 60;
+const RECENT_MS = 10_000;
 const CACHE_CHARS = 50_000_000;
 
 /** A tenant as a turn uses it: provider keys are in the clear. The object is shared, so do not change it. */
-export interface Tenant {
+export interface Tenant extends Draft {
   id: string;
   version: number;
-  config: TenantConfig;
 }
 
 /** A tenant as its operator sees it: each provider key reads `[hidden]`. */
-export interface StoredTenant extends Tenant {
+export interface StoredTenant {
+  id: string;
+  version: number;
+  /** What is in force, with defaults and whatever it inherits. */
+  config: TenantConfig;
+  /** For a tenant that `extends` another: what it wrote itself. Edit this; putting `config` would override everything. */
+  overrides?: JsonObject;
   /** What `put` or `patch` ignored. Absent when it was nothing. */
   warnings?: Problem[];
 }
@@ -52,50 +59,81 @@ export interface TenantsOptions {
   keyring: Keyring;
   log: Logger;
   registered(): Registered;
+  /** A template's change has given this tenant a new version. */
+  onInherited?(tenant: string): Promise<void>;
 }
+
+type Conditions = Pick<Change, 'ifVersion' | 'byTenant'>;
 
 /** Every tenant's config, with its earlier versions, and its identity secrets. */
 export class Tenants {
   readonly #options: TenantsOptions;
   readonly #tenants: Collection<TenantRecord>;
   readonly #past: Collection<PastRevision>;
+  readonly #changes: Changes;
   readonly #cache = new LRUCache<string, Tenant>({ maxSize: CACHE_CHARS });
+  readonly #recent = new LRUCache<string, number>({ max: 10_000, ttl: RECENT_MS });
 
   private constructor(options: TenantsOptions) {
     this.#options = options;
     this.#tenants = options.db.collection('tenants');
     this.#past = options.db.collection('tenant_versions');
+    this.#changes = new Changes({ ...options, tenants: this.#tenants, past: this.#past });
   }
 
   static async open(options: TenantsOptions): Promise<Tenants> {
     const tenants = new Tenants(options);
     await tenants.#past.createIndex({ tenant: 1, version: -1 }, { unique: true });
+    await tenants.#tenants.createIndex({ 'live.template.id': 1 }, { sparse: true });
     return tenants;
   }
 
   /** Creates the tenant or replaces its config. The same config again makes no new version. */
-  put(id: string, config: TenantConfigInput, options: PutOptions = {}): Promise<StoredTenant> {
-    return this.#change(id, () => config, options);
+  put(id: string, config: unknown, options: Conditions = {}): Promise<StoredTenant> {
+    return this.#change(id, { ...options, write: () => config });
   }
 
   /** Applies a JSON merge patch: objects merge, `null` restores a default or removes an entry, and a list replaces. */
-  patch(id: string, patch: TenantConfigPatch, options: PutOptions = {}): Promise<StoredTenant> {
-    const patched = (live: Revision | undefined): unknown => {
+  patch(id: string, patch: TenantConfigPatch, options: Conditions = {}): Promise<StoredTenant> {
+    const write = (live: object | undefined): unknown => {
       if (!live) throw unknownTenant(id);
-      if (excessOf(patch)) return patch;
-      const config = shownConfig(live);
-      // `parameters` is stored as `input_schema`, so new parameters replace that.
-      for (const [name, tool] of Object.entries(config.tools))
-        if (patch?.tools?.[name]?.parameters) delete tool.input_schema;
-      return mergePatch(config, patch);
+      return excessOf(patch) ? patch : patchConfig(live, patch);
     };
-    return this.#change(id, patched, options);
+    return this.#change(id, { ...options, write });
+  }
+
+  /** What `put` would say. */
+  async check(
+    id: string,
+    config: unknown,
+    options: Conditions,
+  ): Promise<{ config?: TenantConfig; problems: Problem[]; warnings: Problem[] }> {
+    const { draft, findings } = await this.#changes.plan(id, { ...options, write: () => config });
+    const [problems, warnings] = [findings.errors.map(toProblem), findings.warnings.map(toProblem)];
+    return { ...(draft && { config: hideKeys(draft.config) }), problems, warnings };
+  }
+
+  /** Grants are part of a version, so no config that exceeds them can be stored, whatever the order of writes. */
+  async setGrants(id: string, grants: Grants, options: PutOptions = {}): Promise<void> {
+    await this.#change(id, { ...options, grants });
+  }
+
+  /** See `Changes.catchUp`. */
+  catchUp(): Promise<void> {
+    return this.#changes.catchUp();
+  }
+
+  /** Throws `conflict` while any tenant extends this one. */
+  async assertNoHeirs(id: string): Promise<void> {
+    const heir = await this.#tenants.findOne({ 'live.template.id': String(id) }, { projection: { _id: 1 } });
+    if (heir)
+      throw new FoyerError('conflict', `Tenant "${heir._id}" extends "${id}". Change or delete its heirs first.`);
   }
 
   /** The live config, or an earlier `version`. Throws `unknown_tenant`. */
   async get(id: string, { version }: { version?: number } = {}): Promise<StoredTenant> {
     const revision = await this.#revision(id, version);
-    return { id, version: revision.version, config: shownConfig(revision) };
+    return shown(id, revision.version, shownDraft(revision));
   }
 
   /** In order of id. For the next page, pass the last id as `after`. Default: all of them. */
@@ -103,16 +141,24 @@ export class Tenants {
     const { after = '', limit = 0 } = checkPage(page);
     const filter = { _id: { $gt: after }, live: { $exists: true } };
     const records = await this.#tenants.find(filter, { sort: { _id: 1 }, limit }).toArray();
-    return records.flatMap(({ _id: id, version, live }) => (live ? [{ id, version, config: shownConfig(live) }] : []));
+    return records.flatMap(({ _id: id, version, live }) => (live ? [shown(id, version, shownDraft(live))] : []));
   }
 
   /** The newest first. */
-  async versions(id: string): Promise<{ version: number; createdAt: Date }[]> {
+  async versions(
+    id: string,
+    { after = Number.POSITIVE_INFINITY, limit = 100 } = {},
+  ): Promise<{ version: number; createdAt: Date }[]> {
     const live = await this.#revision(id);
     const past = await this.#past
-      .find({ tenant: id, version: { $lt: live.version } }, { projection: { config: 0 }, sort: { version: -1 } })
+      .find(
+        { tenant: id, version: { $lt: Math.min(live.version, after) } },
+        { projection: { version: 1, createdAt: 1 }, sort: { version: -1 }, limit },
+      )
       .toArray();
-    return [live, ...past].map(({ version, createdAt }) => ({ version, createdAt }));
+    return [...(live.version < after ? [live] : []), ...past]
+      .slice(0, limit)
+      .map(({ version, createdAt }) => ({ version, createdAt }));
   }
 
   /** Removes the tenant's configs and secrets, and says whether there was such a tenant. */
@@ -121,12 +167,20 @@ export class Tenants {
     const before = await this.#tenants.findOneAndUpdate({ _id: id }, { $unset: { live: '', identity: '' } });
     if (before) await this.#past.deleteMany({ tenant: id, version: { $lte: before.version } });
     for (const key of [...this.#cache.keys()]) if (key.startsWith(`${id}/`)) this.#cache.delete(key);
+    this.#recent.delete(id);
     return before?.live !== undefined;
   }
 
   async current(id: string): Promise<Tenant> {
     const { version } = await this.#record(id, { version: 1 });
+    this.#recent.set(id, version);
     return this.pinned(id, version);
+  }
+
+  /** As `current` last gave it, if that was within seconds. A turn's message has just asked, so this costs it no read. */
+  recent(id: string): Promise<Tenant> {
+    const version = this.#recent.get(id);
+    return version === undefined ? this.current(id) : this.pinned(id, version);
   }
 
   async pinned(id: string, version: number): Promise<Tenant> {
@@ -134,7 +188,8 @@ export class Tenants {
     const cached = this.#cache.get(key);
     if (cached) return cached;
     const revision = await this.#revision(id, version);
-    const tenant = { id, version, config: openRevision(this.#options.keyring, id, revision) };
+    const tenant = { id, version, ...openRevision(this.#options.keyring, id, revision) };
+    if (tenant.grants) tenant.config.providers = confined(tenant.config.providers, tenant.grants);
     this.#cache.set(key, tenant, { size: revision.config.length });
     return tenant;
   }
@@ -159,7 +214,7 @@ export class Tenants {
       const previous = identity
         .map(({ secret, until }) => ({ secret, until: until && until < end ? until : end }))
         .filter(({ until }) => until > new Date());
-      const secret = this.#newIdentitySecret(id);
+      const secret = this.#changes.newIdentitySecret(id);
       const filter = { _id: id, 'identity.0.secret': identity[0]?.secret };
       const { matchedCount } = await this.#tenants.updateOne(filter, { $set: { identity: [{ secret }, ...previous] } });
       if (matchedCount === 1) return this.#options.keyring.open(secret, identityContext(id));
@@ -185,66 +240,11 @@ export class Tenants {
     }
   }
 
-  /** Starts again from the new live version whenever another writer got there first. */
-  async #change(id: string, documentFor: (live?: Revision) => unknown, options: PutOptions): Promise<StoredTenant> {
-    checkTenantId(id);
-    for (;;) {
-      const record = await this.#tenants.findOne({ _id: id });
-      const live = record?.live;
-      if (options.ifVersion !== undefined && options.ifVersion !== (live?.version ?? 0)) {
-        const state = live ? `is at version ${live.version}` : 'does not exist';
-        throw new FoyerError(
-          'conflict',
-          `Tenant "${id}" ${state}, and "ifVersion" was ${options.ifVersion}. Get it again.`,
-        );
-      }
-      const { config: checked, findings } = checkConfig(documentFor(live), this.#options.registered());
-      if (!checked) throw invalidConfig(id, findings.errors);
-      const earlier = live && this.#openIfPossible(id, live);
-      const { config, errors } = keepHiddenKeys(checked, earlier?.providers ?? {});
-      if (errors.length > 0) throw invalidConfig(id, errors);
-
-      const unchanged = JSON.stringify(config) === JSON.stringify(earlier);
-      const version = (record?.version ?? 0) + (unchanged ? 0 : 1);
-      if (!unchanged && !(await this.#advance(id, record, sealRevision(this.#options.keyring, id, version, config))))
-        continue;
-
-      const warnings = findings.warnings.map(toProblem);
-      for (const { path, message } of warnings) this.#options.log.warn({ tenant: id, path }, message);
-      return { id, version, config: hideKeys(config), ...(warnings.length > 0 && { warnings }) };
-    }
-  }
-
-  /** Makes `live` the live revision, unless the tenant has changed since `record` was read. */
-  async #advance(id: string, record: TenantRecord | null, live: Revision): Promise<boolean> {
-    const { version } = live;
-    try {
-      if (record?.live) {
-        const key = { tenant: id, version: record.version };
-        await this.#past.updateOne(key, { $setOnInsert: record.live }, { upsert: true });
-      }
-      const identity = record?.live ? undefined : [{ secret: this.#newIdentitySecret(id) }];
-      const filter = { _id: id, version: version - 1, live: { $exists: Boolean(record?.live) } };
-      // When the filter misses, the upsert collides with the tenant's id.
-      await this.#tenants.updateOne(filter, { $set: { version, live, identity } }, { upsert: true });
-      return true;
-    } catch (error) {
-      if (isDuplicateKey(error)) return false;
-      throw error;
-    }
-  }
-
-  /** Keys sealed under a lost secret must not stand in the way of putting new ones. */
-  #openIfPossible(id: string, revision: Revision): TenantConfig | undefined {
-    try {
-      return openRevision(this.#options.keyring, id, revision);
-    } catch {
-      return undefined;
-    }
-  }
-
-  #newIdentitySecret(id: string): string {
-    return this.#options.keyring.seal(randomBytes(32).toString('hex'), identityContext(id));
+  async #change(id: string, change: Change): Promise<StoredTenant> {
+    const { draft, version, findings } = await this.#changes.apply(id, change);
+    const warnings = findings.warnings.map(toProblem);
+    for (const { path, message } of warnings) this.#options.log.warn({ tenant: id, path }, message);
+    return { ...shown(id, version, draft), ...(warnings.length > 0 && { warnings }) };
   }
 
   async #record(id: string, projection: Record<string, 1>): Promise<TenantRecord> {
@@ -261,4 +261,8 @@ export class Tenants {
     if (!past) throw new FoyerError('not_found', `Tenant "${id}" has no version ${version}.`);
     return past;
   }
+}
+
+function shown(id: string, version: number, { config, overrides }: Draft): StoredTenant {
+  return { id, version, config: hideKeys(config), ...(overrides && { overrides }) };
 }

@@ -48,10 +48,12 @@ export class TurnSource {
 
   async #read(conversation: Conversation, turn: TurnRecord): Promise<PreparedTurn> {
     const { conversations, tenants, registry, supervisor, summaries } = this.#sources;
-    const { config } = await tenants.pinned(conversation.tenant, turn.tenantVersion);
+    const { config, lineage } = await tenants.pinned(conversation.tenant, turn.tenantVersion);
     const { pins } = turn;
     const [contracts, history, providers] = await Promise.all([
-      pins ? registry.pinned(conversation.tenant, pins.contracts) : registry.approved(conversation.tenant),
+      pins
+        ? registry.pinned(conversation.tenant, pins.contracts, lineage)
+        : registry.approved(conversation.tenant, lineage),
       pins?.history ?? readHistory(conversations.archive, conversation, turn.position - 1, config.supervisor),
       // Keys are never pinned: one may have been replaced while a card waited.
       pins ? tenants.current(conversation.tenant).then((tenant) => tenant.config.providers) : config.providers,

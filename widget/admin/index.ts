@@ -22,7 +22,6 @@ export type {
   ConfigCheck,
   ConversationsApi,
   Operator,
-  StoredTenant,
   TenantApi,
   TenantStatus,
   TenantsApi,
@@ -30,7 +29,7 @@ export type {
 } from '../../server/sdk/operator.js';
 export type { TenantConfig, TenantConfigInput } from '../../server/tenants/config.js';
 export type { Grants, GrantsInput } from '../../server/tenants/grants.js';
-export type { TenantConfigPatch } from '../../server/tenants/tenants.js';
+export type { StoredTenant, TenantConfigPatch } from '../../server/tenants/tenants.js';
 export type { Delivery, NewWebhook, Webhook } from '../../server/webhooks/shapes.js';
 export { type ErrorCode, FoyerError, type Problem } from '../../shared/errors.js';
 export type { Message, Part } from '../../shared/messages.js';

@@ -19,7 +19,9 @@ export async function request(options: AdminOptions, route: Route, values: Recor
     const response = await fetch(url.replace(/\/+$/, '') + ADMIN_PATH + target, {
       method: route.method,
       headers: {
-        ...(key === undefined ? { [CONSOLE_HEADER]: '1' } : { authorization: `Bearer ${key}` }),
+        ...(key === undefined || route.access === 'anyone'
+          ? { [CONSOLE_HEADER]: '1' }
+          : { authorization: `Bearer ${key}` }),
         ...(body !== undefined && { 'content-type': 'application/json' }),
       },
       body,

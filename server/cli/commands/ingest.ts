@@ -2,19 +2,25 @@ import { members, valueAt } from '../../tenants/check/findings.js';
 import { type Input, UsageError } from '../command.js';
 import { readEnvironment } from '../environment.js';
 import { readSource } from '../files/source.js';
-import { ingestAll, printSummary } from '../ingestion.js';
+import { ingestAll, ingestInto, printSummary } from '../ingestion.js';
+import { adminOf } from '../remote.js';
 
 export async function ingestCommand(input: Input): Promise<number> {
   const environment = await readEnvironment(input.get('config'), input);
-  const searched = await searchedNamespaces(input.get('config'));
+  const { tenant } = environment;
+  const admin = input.has('url') || process.env.FOYER_URL ? adminOf(environment, input) : undefined;
+  const searched = admin
+    ? namespacesIn((await admin.tenants.get(tenant)).config)
+    : await searchedNamespaces(input.get('config'));
   if (!input.has('namespace') && searched && searched.length > 1) {
     throw new UsageError(`The agents search several namespaces. Choose one with --namespace: ${searched.join(', ')}.`);
   }
   const namespace = input.get('namespace') ?? searched?.[0] ?? 'help';
-  const summary = await ingestAll(environment, { sources: input.operands, namespace, baseUrl: input.get('base-url') });
+  const job = { sources: input.operands, namespace, baseUrl: input.get('base-url') };
+  const summary = await (admin ? ingestInto(admin.tenant(tenant).knowledge, job) : ingestAll(environment, job));
 
-  if (input.has('json')) console.log(JSON.stringify({ tenant: environment.tenant, namespace, ...summary }, null, 2));
-  else printSummary(summary, environment.tenant, namespace);
+  if (input.has('json')) console.log(JSON.stringify({ tenant, namespace, ...summary }, null, 2));
+  else printSummary(summary, tenant, namespace);
   if (searched && !searched.includes(namespace)) {
     console.error(`No agent searches this namespace yet. Give one "rag: { namespace: ${namespace} }".`);
   }
@@ -26,8 +32,11 @@ async function searchedNamespaces(path: string | undefined): Promise<string[] | 
   const source = await readSource(path, process.env).catch((error) => {
     if (path !== undefined) throw error;
   });
-  if (!source?.complete) return undefined;
-  const fallback = valueAt(source.document, ['defaults', 'rag', 'namespace']);
-  const named = members(source.document.agents).map(([, agent]) => valueAt(agent, ['rag', 'namespace']) ?? fallback);
+  return source?.complete ? namespacesIn(source.document) : undefined;
+}
+
+function namespacesIn(config: { agents?: unknown }): string[] {
+  const fallback = valueAt(config, ['defaults', 'rag', 'namespace']);
+  const named = members(config.agents).map(([, agent]) => valueAt(agent, ['rag', 'namespace']) ?? fallback);
   return [...new Set(named.filter((name) => name !== undefined && name !== null).map(String))];
 }

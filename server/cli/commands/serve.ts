@@ -60,7 +60,7 @@ export async function serve(input: Input): Promise<number> {
     const started = await apply(site, first.config, first.code);
     await foyer.attach(server);
     state = started;
-    await announce(site, preview ? local : undefined);
+    await announce(site, preview ? local : undefined, options.adminKey ? await foyer.consoleLink() : undefined);
 
     while (await watcher.changed(stopping)) state = await reload(site, load, state);
     console.log('Stopping…');
@@ -120,12 +120,13 @@ async function reload(site: Site, load: () => Promise<LoadedConfig>, last: Previ
   return { ...last, stale: true };
 }
 
-async function announce({ foyer, tenant, url }: Site, previewUrl: string | undefined): Promise<void> {
+async function announce({ foyer, tenant, url }: Site, previewUrl?: string, consoleLink?: string): Promise<void> {
   const { model, offline } = await foyer.tenants.status(tenant);
   const lines = [
     '',
     `Foyer is serving tenant "${tenant}" at ${url}, with ${model}.`,
     ...(previewUrl ? ['', `  Preview:     ${previewUrl}/`] : ['']),
+    `  Console:     ${consoleLink ?? 'off. Set FOYER_ADMIN_KEY to turn it on.'}`,
     `  Script tag:  ${scriptTag(url, tenant)}`,
     ...(offline ? ['', OFFLINE_NOTICE] : []),
     '',

@@ -48,6 +48,9 @@ export async function loadConfig(path: string | undefined, options: LoadOptions)
     providers: options.providers,
   };
   const { config, findings } = checkConfig(source.document, registered, (at) => source.locate(at).spelling);
+  if (source.document.extends !== undefined) {
+    findings.error(['extends'], 'a template is on a server. Check or put this config there, with "foyer tenants".');
+  }
 
   // A value that could not be made is reported once, for that; and not at all under a key that is ignored anyway.
   const causes = [...source.unset, ...unloaded];

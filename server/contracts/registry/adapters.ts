@@ -10,18 +10,23 @@ const DISCOVERY_TIMEOUT_MS = 90_000;
 /** Anything shorter would also match ordinary words. */
 const MIN_SECRET_CHARS = 12;
 
-/** The three protocols, each loaded on first use. */
+interface AdaptersOptions {
+  outboundOf(tenant: string): Promise<Outbound>;
+  log: Logger;
+}
+
+/** The three protocols, each loaded on first use, and apart for each set of host rules. */
 export class Adapters {
-  readonly #options: { outbound: Outbound; log: Logger };
-  readonly #loaded = new Map<Protocol, Promise<ProtocolAdapter>>();
+  readonly #options: AdaptersOptions;
+  readonly #loaded = new Map<Outbound, Map<Protocol, Promise<ProtocolAdapter>>>();
   readonly #discoveries = new Set<AbortController>();
   #closed = false;
 
-  constructor(options: { outbound: Outbound; log: Logger }) {
+  constructor(options: AdaptersOptions) {
     this.#options = options;
   }
 
-  async discover(protocol: Protocol, request: Omit<DiscoveryRequest, 'signal'>): Promise<Discovery> {
+  async discover(tenant: string, protocol: Protocol, request: Omit<DiscoveryRequest, 'signal'>): Promise<Discovery> {
     const controller = new AbortController();
     const late = new FoyerError(
       'unreachable',
@@ -30,7 +35,7 @@ export class Adapters {
     const timer = setTimeout(() => controller.abort(late), DISCOVERY_TIMEOUT_MS);
     this.#discoveries.add(controller);
     try {
-      const adapter = await this.#adapter(protocol);
+      const adapter = await this.#adapter(tenant, protocol);
       const found = redacted(await adapter.discover({ ...request, signal: controller.signal }), request.credential);
       // Whatever the agent calls itself today, it cannot become a version of another.
       const named = { ...found.contract, agent_id: request.agentId ?? found.contract.agent_id };
@@ -47,30 +52,33 @@ export class Adapters {
     }
   }
 
-  async call(call: ToolCall): Promise<CallOutcome> {
+  async call(tenant: string, call: ToolCall): Promise<CallOutcome> {
     if (isSignInTool(call.tool)) return signedInOutcome(call.contract);
     if (this.#closed) return { status: 'refused', reason: 'The server is shutting down.', unreachable: true };
-    return (await this.#adapter(call.contract.protocol)).call(call);
+    return (await this.#adapter(tenant, call.contract.protocol)).call(call);
   }
 
   async close(): Promise<void> {
     this.#closed = true;
     for (const controller of this.#discoveries) controller.abort(new FoyerError('closed', 'Foyer has been closed.'));
-    await Promise.allSettled([...this.#loaded.values()].map(async (adapter) => (await adapter).close()));
+    const loaded = [...this.#loaded.values()].flatMap((adapters) => [...adapters.values()]);
+    await Promise.allSettled(loaded.map(async (adapter) => (await adapter).close()));
   }
 
-  #adapter(protocol: Protocol): Promise<ProtocolAdapter> {
+  async #adapter(tenant: string, protocol: Protocol): Promise<ProtocolAdapter> {
+    const outbound = await this.#options.outboundOf(tenant);
     if (this.#closed) throw new FoyerError('closed', 'Foyer has been closed.');
-    const adapter = this.#loaded.get(protocol) ?? this.#load(protocol);
-    this.#loaded.set(protocol, adapter);
+    const adapters = this.#loaded.get(outbound) ?? new Map<Protocol, Promise<ProtocolAdapter>>();
+    const adapter = adapters.get(protocol) ?? load(protocol, { outbound, log: this.#options.log });
+    this.#loaded.set(outbound, adapters.set(protocol, adapter));
     return adapter;
   }
+}
 
-  async #load(protocol: Protocol): Promise<ProtocolAdapter> {
-    if (protocol === 'sdk_api') return (await import('../openapi/adapter.js')).createOpenApiAdapter(this.#options);
-    if (protocol === 'mcp_remote') return (await import('../mcp/adapter.js')).createMcpAdapter(this.#options);
-    return (await import('../a2a/adapter.js')).createA2aAdapter(this.#options);
-  }
+async function load(protocol: Protocol, options: { outbound: Outbound; log: Logger }): Promise<ProtocolAdapter> {
+  if (protocol === 'sdk_api') return (await import('../openapi/adapter.js')).createOpenApiAdapter(options);
+  if (protocol === 'mcp_remote') return (await import('../mcp/adapter.js')).createMcpAdapter(options);
+  return (await import('../a2a/adapter.js')).createA2aAdapter(options);
 }
 
 /** An agent may echo the credential that it was read with, and what it says goes on to models, logs and the database. */

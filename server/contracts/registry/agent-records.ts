@@ -1,7 +1,8 @@
-import type { Collection, Db } from 'mongodb';
+import type { Collection, Db, FindCursor } from 'mongodb';
 import { FoyerError } from '../../../shared/errors.js';
 import type { AgentContractAuth, ApprovedContract, Protocol } from '../contract.js';
 import type { ContractStatus } from '../review/requests.js';
+import { type Lineage, nearest } from './lineage.js';
 
 /** Where a version was read from, and so where to look again. */
 export interface Source {
@@ -84,18 +85,23 @@ export class AgentRecords {
     return records;
   }
 
-  async serving(tenant: string): Promise<string[]> {
-    const agents = await this.#agents
-      .find(
-        { tenant, serving: { $exists: true } },
-        { projection: { serving: 1 }, sort: { agent_id: 1 }, batchSize: 1e4 },
-      )
-      .toArray();
-    return agents.flatMap(({ serving }) => serving ?? []);
+  async serving(tenant: string, lineage: Lineage): Promise<string[]> {
+    const projection = { tenant: 1, agent_id: 1, serving: 1, 'configured.server': 1 };
+    const agents = await this.#servingAlong(tenant, lineage).project<AgentRecord>(projection).toArray();
+    return nearest(agents, tenant, lineage).flatMap(({ serving }) => serving ?? []);
   }
 
-  async isCallable(tenant: string, release: string): Promise<boolean> {
-    return (await this.#agents.findOne({ tenant, 'versions.callable': release }, { projection: { _id: 1 } })) !== null;
+  /** Its templates' agents that serve this tenant, each with only its approved version. */
+  async inherited(tenant: string, lineage: Lineage): Promise<AgentRecord[]> {
+    if (lineage.templates.length === 0) return [];
+    return nearest(await this.#servingAlong(tenant, lineage).toArray(), tenant, lineage)
+      .filter((agent) => agent.tenant !== tenant)
+      .map((agent) => ({ ...agent, versions: agent.versions.filter(({ status }) => status === 'approved') }));
+  }
+
+  async isCallable(owners: string[], release: string): Promise<boolean> {
+    const filter = { tenant: { $in: owners }, 'versions.callable': release };
+    return (await this.#agents.findOne(filter, { projection: { _id: 1 } })) !== null;
   }
 
   all(tenant: string): Promise<AgentRecord[]> {
@@ -147,6 +153,11 @@ export class AgentRecords {
 
   async eraseTenant(tenant: string): Promise<void> {
     await this.#agents.deleteMany({ tenant });
+  }
+
+  #servingAlong(tenant: string, { templates }: Lineage): FindCursor<AgentRecord> {
+    const filter = { tenant: { $in: [tenant, ...templates] }, serving: { $exists: true } };
+    return this.#agents.find(filter, { sort: { agent_id: 1 }, batchSize: 1e4 });
   }
 }
 

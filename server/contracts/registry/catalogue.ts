@@ -26,6 +26,8 @@ export interface ContractSummary {
   by?: string;
   note?: string;
   configured?: ApprovedContract['configured'];
+  /** The template whose contract this is. It is reviewed there. */
+  inherited_from?: string;
   /** On the approved version: the last look for drift, and why it failed if it did. */
   last_check?: { at: string; error?: string };
 }
@@ -85,10 +87,15 @@ export class Catalogue {
   }
 
   /** Newest first. */
-  async list(tenant: string, options: unknown): Promise<ContractSummary[]> {
+  async list(tenant: string, options: unknown, inherited: AgentRecord[]): Promise<ContractSummary[]> {
     const { status, agent_id, after, limit } = parseRequest('list contracts', listSchema, options);
-    const all = (await this.#records.all(tenant))
-      .flatMap((agent) => agent.versions.map((version) => summarise({ agent, version })))
+    const all = [...(await this.#records.all(tenant)), ...inherited]
+      .flatMap((agent) =>
+        agent.versions.map((version) => ({
+          ...summarise({ agent, version }),
+          ...(agent.tenant !== tenant && { inherited_from: agent.tenant }),
+        })),
+      )
       .sort((a, b) => (`${a.created_at}${a.id}` < `${b.created_at}${b.id}` ? 1 : -1));
     const start = all.findIndex(({ id }) => id === after) + 1;
     if (after !== undefined && start === 0) {

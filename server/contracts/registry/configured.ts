@@ -4,6 +4,7 @@ import { type Decisions, decide, NO_DECISIONS } from '../review/decisions.js';
 import { canonicalJson } from '../review/diff.js';
 import type { Approval } from '../review/requests.js';
 import { type AgentRecord, type Source, servingVersion } from './agent-records.js';
+import type { Lineage } from './lineage.js';
 import type { Parts } from './parts.js';
 import { revokeAgent } from './versions.js';
 
@@ -19,13 +20,19 @@ const AUTH_OF_MODE: Record<McpServerConfig['auth']['mode'], AgentContractAuth | 
 type Used = Pick<Parts, 'records' | 'snapshots' | 'versions' | 'announcer'>;
 
 /** Brings the registry in line with a tenant's `mcp_servers`, and gives the agents whose tools are yet to be listed. */
-export async function applyConfig(parts: Used, tenant: string, config: TenantConfig): Promise<string[]> {
+export async function applyConfig(
+  parts: Used,
+  tenant: string,
+  config: TenantConfig,
+  { inheritedServers }: Lineage,
+): Promise<string[]> {
   const { records, announcer } = parts;
   const entries = new Map<string, { owner: string; entry: McpServerConfig }>(
     Object.entries(config.agents).flatMap(([owner, { mcp_servers }]) =>
       mcp_servers.map((entry) => [`${owner}:${entry.name}`, { owner, entry }] as const),
     ),
   );
+  for (const inherited of Object.keys(inheritedServers)) entries.delete(inherited);
   for (const { agent_id, configured } of await records.all(tenant)) {
     if (!configured || entries.has(agent_id)) continue;
     await records.change(tenant, agent_id, withdraw);

@@ -53,7 +53,7 @@ export class Rediscovery {
     if (!source?.url) {
       throw new FoyerError('invalid_request', `"${agent_id}" has no URL to look at. Submit its document again.`);
     }
-    const discovery = await adapters.discover(source.protocol, {
+    const discovery = await adapters.discover(tenant, source.protocol, {
       ...{ agentId: agent_id, url: source.url, baseUrl: source.base_url, auth: source.auth },
       credential: credential ?? (await this.#storedCredential(agent, source.url, source)),
     });
@@ -113,7 +113,7 @@ export class Rediscovery {
 
   async #hasListed(agent: AgentRecord): Promise<boolean> {
     if (!agent.serving) return false;
-    return !awaitsSignIn((await this.#parts.snapshots.approved(agent.tenant, agent.serving)).contract);
+    return !awaitsSignIn((await this.#parts.snapshots.approved([agent.tenant], agent.serving)).contract);
   }
 
   async #storedCredential(agent: AgentRecord, url: string, source: Source): Promise<Credential | undefined> {
@@ -125,7 +125,7 @@ export class Rediscovery {
       return { headers: { authorization: `Bearer ${token}` } };
     }
     if (!agent.serving || source.protocol !== 'mcp_remote') return undefined;
-    const { contract } = await snapshots.approved(agent.tenant, agent.serving);
+    const { contract } = await snapshots.approved([agent.tenant], agent.serving);
     const usesKey = contract.auth.type === 'api_key' && contract.auth.owner === 'tenant';
     return usesKey && originOf(contract) === new URL(url).origin ? secrets.forCalls(agent, contract) : undefined;
   }

@@ -1,6 +1,6 @@
 import type { Db } from 'mongodb';
 import type { Logger } from 'pino';
-import { messageOf } from '../../../shared/errors.js';
+import { FoyerError, messageOf } from '../../../shared/errors.js';
 import type { AgentTokens } from '../../identity/agent-tokens.js';
 import type { Keyring } from '../../identity/keyring.js';
 import type { TenantConfig } from '../../tenants/config.js';
@@ -14,6 +14,7 @@ import { type AgentRecord, AgentRecords } from './agent-records.js';
 import { Catalogue } from './catalogue.js';
 import { applyConfig } from './configured.js';
 import { Announcer, type RegistryListeners } from './events.js';
+import { type Lineage, NO_LINEAGE } from './lineage.js';
 import type { Parts } from './parts.js';
 import { Rediscovery } from './rediscovery.js';
 import { Reviews } from './reviews.js';
@@ -31,7 +32,10 @@ const SYNC_WAIT_MS = 10_000;
 export interface RegistryOptions extends RegistryListeners {
   db: Db;
   keyring: Keyring;
-  outbound: Outbound;
+  /** The way out for this tenant's contracts, with its host rules as they are now. */
+  outboundOf(tenant: string): Promise<Outbound>;
+  /** Default: no tenant has a template. */
+  lineageOf?(tenant: string): Promise<Lineage>;
   log: Logger;
   /** Signs the request that lists the tools of a `passthrough` server. */
   agentTokens?: Pick<AgentTokens, 'mint'>;
@@ -44,12 +48,13 @@ export class Registry {
   readonly #parts: Parts;
   readonly #reviews: Reviews;
   readonly #rediscovery: Rediscovery;
+  readonly #lineageOf: (tenant: string) => Promise<Lineage>;
   readonly #timer: NodeJS.Timeout;
   readonly #background = new Set<Promise<void>>();
   #closed = false;
 
   private constructor(options: RegistryOptions, records: AgentRecords, snapshots: Snapshots) {
-    const { keyring, outbound, log, agentTokens, refreshSeconds = 3600 } = options;
+    const { keyring, outboundOf, log, agentTokens, refreshSeconds = 3600 } = options;
     const refreshMs = refreshSeconds * 1000;
     const versions = new Versions(records, snapshots, refreshMs);
     this.#parts = {
@@ -58,10 +63,11 @@ export class Registry {
       versions,
       catalogue: new Catalogue(records, snapshots, versions),
       secrets: new TenantSecrets(keyring),
-      adapters: new Adapters({ outbound, log }),
+      adapters: new Adapters({ outboundOf, log }),
       announcer: new Announcer(options, log),
       log,
     };
+    this.#lineageOf = options.lineageOf ?? (async () => NO_LINEAGE);
     this.#reviews = new Reviews(this.#parts);
     this.#rediscovery = new Rediscovery(this.#parts, refreshMs, agentTokens);
     const poll = (): void => {
@@ -76,45 +82,66 @@ export class Registry {
   }
 
   forTenant(tenant: string): TenantContracts {
-    const { catalogue } = this.#parts;
+    const { catalogue, records } = this.#parts;
+    const inherited = async (): Promise<AgentRecord[]> => records.inherited(tenant, await this.#lineageOf(tenant));
+    /** The template that holds the contract which `id` names, if it is not the tenant's own. */
+    const templateOf = async (id: string): Promise<string | undefined> =>
+      (await inherited()).find(({ agent_id, versions }) => agent_id === id || versions[0]?.id === id)?.tenant;
+    const own = async (id: string): Promise<string> => {
+      const template = await templateOf(id);
+      if (!template) return id;
+      throw new FoyerError(
+        'forbidden',
+        `"${id}" is inherited from "${template}". Review it there, or submit your own.`,
+      );
+    };
     return {
       submit: (request) => this.#reviews.submit(tenant, request),
-      approve: (id, options = {}) => this.#reviews.approve(tenant, id, options),
-      reject: (id, options = {}) => this.#reviews.reject(tenant, id, options),
-      revoke: (id, options = {}) => this.#reviews.revoke(tenant, id, options),
-      rollback: (id, options = {}) => this.#reviews.rollback(tenant, id, options),
+      approve: async (id, options = {}) => this.#reviews.approve(tenant, await own(id), options),
+      reject: async (id, options = {}) => this.#reviews.reject(tenant, await own(id), options),
+      revoke: async (id, options = {}) => this.#reviews.revoke(tenant, await own(id), options),
+      rollback: async (id, options = {}) => this.#reviews.rollback(tenant, await own(id), options),
       refresh: async (id, options = {}) => {
         const { credential } = parseRequest('refresh the contract', refreshSchema, options);
-        const agent = typeof id === 'string' ? await this.#parts.records.get(tenant, id) : null;
+        const agent = typeof id === 'string' ? await records.get(tenant, await own(id)) : null;
         const subject = agent ?? (await catalogue.locate(tenant, id)).agent;
         const found = await this.#rediscovery.look(subject, { credential, requested: true });
         const version = await catalogue.get(tenant, found ?? id);
         return { ...version, changed: version.status !== 'approved' };
       },
-      get: (id) => catalogue.get(tenant, id),
-      list: (options = {}) => catalogue.list(tenant, options),
-      diff: (id, against) => catalogue.diff(tenant, id, against),
+      get: async (id) => {
+        const template = await templateOf(id);
+        return template
+          ? { ...(await catalogue.get(template, id)), inherited_from: template }
+          : catalogue.get(tenant, id);
+      },
+      list: async (options = {}) => catalogue.list(tenant, options, await inherited()),
+      diff: async (id, against) =>
+        catalogue.diff((against === undefined && (await templateOf(id))) || tenant, id, against),
     };
   }
 
-  /** What serves now. One query when nothing has changed, and the same objects each time. */
-  async approved(tenant: string): Promise<ApprovedContract[]> {
-    return this.pinned(tenant, await this.#parts.records.serving(tenant));
+  /** What serves now. Given the lineage, it is one query when nothing has changed. The same objects each time. */
+  async approved(tenant: string, known?: Lineage): Promise<ApprovedContract[]> {
+    const lineage = known ?? (await this.#lineageOf(tenant));
+    return this.pinned(tenant, await this.#parts.records.serving(tenant, lineage), lineage);
   }
 
   /** What these ids stood for when a turn began, even if they have been superseded or revoked since. */
-  pinned(tenant: string, ids: string[]): Promise<ApprovedContract[]> {
-    return Promise.all(ids.map((id) => this.#parts.snapshots.approved(tenant, id)));
+  async pinned(tenant: string, ids: string[], known?: Lineage): Promise<ApprovedContract[]> {
+    const { templates } = known ?? (await this.#lineageOf(tenant));
+    return Promise.all(ids.map((id) => this.#parts.snapshots.approved([tenant, ...templates], id)));
   }
 
-  /** Never cached. An id that the registry does not know counts as revoked. */
+  /** Never cached. An id that the registry does not know counts as revoked, as does one of a former template. */
   async isRevoked(tenant: string, id: string): Promise<boolean> {
-    return !(await this.#parts.records.isCallable(tenant, id));
+    const { templates } = await this.#lineageOf(tenant);
+    return !(await this.#parts.records.isCallable([tenant, ...templates], id));
   }
 
   /** Applies a tenant's `mcp_servers`. Waits a little for new servers; those that are slow or down are left to the timer. */
   async syncConfigured(tenant: string, config: TenantConfig): Promise<void> {
-    const unlisted = await applyConfig(this.#parts, tenant, config);
+    const unlisted = await applyConfig(this.#parts, tenant, config, await this.#lineageOf(tenant));
     const agents = await Promise.all(unlisted.map((agentId) => this.#parts.records.get(tenant, agentId)));
     const looks = agents.map((agent) => agent && this.#inBackground(this.#check(agent)));
     let timer: NodeJS.Timeout | undefined;
@@ -126,25 +153,24 @@ export class Registry {
   }
 
   call(call: ToolCall): Promise<CallOutcome> {
-    return this.#parts.adapters.call(call);
+    return this.#parts.adapters.call(this.#parts.snapshots.ownerOf(call.contract), call);
   }
 
   /** What the reviewer supplied for this contract's origins. `credential` is absent where a key is needed and missing. */
-  async tenantCredentials(
-    tenant: string,
-    { contract }: ApprovedContract,
-  ): Promise<{ credential?: Credential; client?: RegisteredClient }> {
-    const { records, secrets } = this.#parts;
-    const agent = await records.get(tenant, contract.agent_id);
+  async tenantCredentials({
+    contract,
+  }: ApprovedContract): Promise<{ credential?: Credential; client?: RegisteredClient }> {
+    const { records, secrets, snapshots } = this.#parts;
+    const agent = await records.get(snapshots.ownerOf(contract), contract.agent_id);
     if (!agent) return {};
     const client = contract.auth.type === 'oauth2' ? secrets.client(agent, contract.auth.token_url) : undefined;
     return { credential: secrets.forCalls(agent, contract), client };
   }
 
   /** Lists the tools of a server that wanted a sign-in first, with a customer's credential, which is not kept. */
-  async listAfterSignIn(tenant: string, approved: ApprovedContract, credential: Credential): Promise<void> {
+  async listAfterSignIn(approved: ApprovedContract, credential: Credential): Promise<void> {
     const { contract, id } = approved;
-    const agent = await this.#parts.records.get(tenant, contract.agent_id);
+    const agent = await this.#parts.records.get(this.#parts.snapshots.ownerOf(contract), contract.agent_id);
     const listedAt = contract.tool_discovery.url;
     if (agent?.serving !== id || !listedAt || new URL(listedAt).origin !== originOf(contract)) return;
     if (agent.versions.some(({ status }) => status === 'pending')) return;

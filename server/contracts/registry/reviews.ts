@@ -21,7 +21,7 @@ export class Reviews {
     const { agent_id: agentId, document, credential, by, note, ...source } = parsed;
     const { protocol, url, base_url: baseUrl, auth } = source;
     const known = agentId && url && !credential ? await records.get(tenant, agentId) : null;
-    const discovery = await adapters.discover(protocol, {
+    const discovery = await adapters.discover(tenant, protocol, {
       ...{ agentId, url, document, baseUrl, auth },
       credential: credential ?? (known && url ? secrets.forDiscovery(known, url) : undefined),
     });

@@ -39,6 +39,7 @@ export class Snapshots {
     sizeCalculation: ({ chars }) => chars,
   });
   readonly #loading = new Map<string, Promise<ApprovedContract>>();
+  readonly #owners = new WeakMap<AgentContract, string>();
 
   private constructor(db: Db) {
     this.#chunks = db.collection('contract_snapshots');
@@ -84,26 +85,35 @@ export class Snapshots {
   }
 
   async decisions(tenant: string, release: string): Promise<Decisions> {
-    return JSON.parse((await this.#release(tenant, release)).decisions);
+    return JSON.parse((await this.#release({ _id: release, tenant })).decisions);
   }
 
-  /** The same object each time, for as long as it stays in use. */
-  async approved(tenant: string, release: string): Promise<ApprovedContract> {
-    const key = `${tenant}/${release}`;
-    const known = this.#approved.get(key)?.approved ?? this.#loading.get(key);
-    if (known) return known;
-    const loading = this.#load(tenant, release, key).finally(() => this.#loading.delete(key));
-    this.#loading.set(key, loading);
-    return loading;
+  /** A release of one of these tenants. The same object each time, for as long as it stays in use. */
+  async approved(owners: string[], release: string): Promise<ApprovedContract> {
+    let loading = this.#approved.get(release)?.approved ?? this.#loading.get(release);
+    if (!loading) {
+      loading = this.#load(release).finally(() => this.#loading.delete(release));
+      this.#loading.set(release, loading);
+    }
+    const approved = await loading;
+    if (!owners.includes(this.ownerOf(approved.contract))) throw noSuchRelease(release);
+    return approved;
+  }
+
+  /** The tenant whose reviewer approved a contract that `approved` gave out: the caller's own, or a template. */
+  ownerOf(contract: AgentContract): string {
+    return this.#owners.get(contract) ?? '';
   }
 
   async eraseTenant(tenant: string): Promise<void> {
     await Promise.all([this.#releases.deleteMany({ tenant }), this.#chunks.deleteMany({ tenant })]);
-    for (const key of [...this.#approved.keys()]) if (key.startsWith(`${tenant}/`)) this.#approved.delete(key);
+    for (const [id, { approved }] of [...this.#approved])
+      if (this.ownerOf(approved.contract) === tenant) this.#approved.delete(id);
   }
 
-  async #load(tenant: string, id: string, key: string): Promise<ApprovedContract> {
-    const release = await this.#release(tenant, id);
+  async #load(id: string): Promise<ApprovedContract> {
+    const release = await this.#release({ _id: id });
+    const { tenant } = release;
     const text = await this.#text(tenant, release.snapshot);
     const decisions: Decisions = JSON.parse(release.decisions);
     const approved: ApprovedContract = {
@@ -112,13 +122,14 @@ export class Snapshots {
       install: decisions.install,
       ...(release.configured && { configured: release.configured }),
     };
-    this.#approved.set(key, { approved, chars: text.length });
+    this.#owners.set(approved.contract, tenant);
+    this.#approved.set(id, { approved, chars: text.length });
     return approved;
   }
 
-  async #release(tenant: string, id: string): Promise<Release> {
-    const release = await this.#releases.findOne({ _id: id, tenant });
-    if (!release) throw new FoyerError('not_found', `There is no approved contract "${id}".`);
+  async #release(filter: { _id: string; tenant?: string }): Promise<Release> {
+    const release = await this.#releases.findOne(filter);
+    if (!release) throw noSuchRelease(filter._id);
     return release;
   }
 
@@ -127,6 +138,10 @@ export class Snapshots {
     if (chunks.length === 0) throw new FoyerError('not_found', 'That version of the contract is no longer stored.');
     return (await promisify(gunzip)(Buffer.concat(chunks.map((chunk) => chunk.gzip.value())))).toString('utf8');
   }
+}
+
+function noSuchRelease(id: string): FoyerError {
+  return new FoyerError('not_found', `There is no approved contract "${id}".`);
 }
 
 /** SHA-256 of a contract's content, whatever the order of its keys and tools. */

@@ -3,28 +3,31 @@ import type { Json } from '../../../shared/json.js';
 import type { Endpoint } from '../endpoints.js';
 import { connectionFailure, httpFailure, ProviderFailure, transientFailure } from '../failure.js';
 import type { ModelProvider, ModelReply, ModelRequest, ModelSettings, ModelStream } from '../model.js';
+import { readBody } from '../read-body.js';
 import { OutputSchemas } from '../wire/output.js';
 import { InputSchemas, WireTools } from '../wire/tools.js';
 import { readStream, type StreamedMessage } from './read-stream.js';
 import { anthropicRequest, type Params, withoutThinking } from './request.js';
 
 const MAX_PAUSES = 4;
-const LASTING_ERRORS = /^(invalid_request|authentication|permission|not_found|billing)_error$/;
 
 export class AnthropicProvider implements ModelProvider {
   readonly #client: Anthropic;
+  readonly #stallMs: number;
   readonly #inputs = new InputSchemas('full');
   readonly #outputs = new OutputSchemas();
 
   constructor(endpoint: Endpoint, stallMs: number) {
+    this.#stallMs = stallMs;
     this.#client = new Anthropic({
       // Given no key, the SDK would look for the machine's own credentials.
       apiKey: endpoint.apiKey ?? 'none',
       baseURL: endpoint.baseUrl,
       defaultHeaders: endpoint.tenantUrl ? withoutProcessHeaders(endpoint.apiKey) : undefined,
+      fetch: endpoint.fetch,
       maxRetries: 0,
       timeout: stallMs,
-      streamIdleTimeout: stallMs,
+
       logLevel: 'off',
     });
   }
@@ -72,13 +75,32 @@ export class AnthropicProvider implements ModelProvider {
 
   async #send(params: Params, stream: ModelStream): Promise<StreamedMessage> {
     try {
-      const events = await this.#client.messages.create(params, { signal: stream.signal });
-      return await readStream(events, (text) => stream.onText?.(text));
+      return await this.#stream(params, stream);
     } catch (error) {
       const failure = failureOf(error);
       const repaired = failure.status === 400 ? repair(params, failure.message) : undefined;
       if (repaired) return this.#send(repaired, stream);
       throw failure;
+    }
+  }
+
+  async #stream(params: Params, { signal, onText }: ModelStream): Promise<StreamedMessage> {
+    const call = new AbortController();
+    const abort = (): void => call.abort();
+    const watchdog = setTimeout(abort, this.#stallMs);
+    signal.addEventListener('abort', abort, { once: true });
+    try {
+      signal.throwIfAborted();
+      const response = await this.#client.messages.create(params, { signal: call.signal }).asResponse();
+      return await readStream(
+        (feed) => readBody(response, watchdog, feed),
+        (text) => onText?.(text),
+      );
+    } catch (error) {
+      throw call.signal.aborted ? transientFailure('it went silent') : error;
+    } finally {
+      clearTimeout(watchdog);
+      signal.removeEventListener('abort', abort);
     }
   }
 }
@@ -113,10 +135,7 @@ function failureOf(error: unknown): ProviderFailure {
   if (error instanceof APIConnectionTimeoutError) return transientFailure('it went silent');
   if (error instanceof SyntaxError) return transientFailure('its stream was not JSON');
   if (error instanceof APIConnectionError || !(error instanceof APIError)) return connectionFailure(error);
-  if (error.status !== undefined) return httpFailure(error.status, error.apiMessage ?? '', error.headers);
-  return new ProviderFailure(`${error.type ?? 'error'} in mid-stream`, {
-    retryable: !LASTING_ERRORS.test(error.type ?? ''),
-  });
+  return httpFailure(error.status ?? 500, error.apiMessage ?? '', error.headers);
 }
 
 /** The SDK adds ANTHROPIC_CUSTOM_HEADERS to every request, and they often hold a gateway's credential. */

@@ -1,6 +1,7 @@
 import type Anthropic from '@anthropic-ai/sdk';
+import { createParser } from 'eventsource-parser';
 import { isJsonObject } from '../../../shared/json.js';
-import { transientFailure } from '../failure.js';
+import { ProviderFailure, transientFailure } from '../failure.js';
 import type { Usage } from '../model.js';
 import { readJson } from '../wire/tools.js';
 
@@ -13,9 +14,14 @@ export interface StreamedMessage {
   usage: Usage;
 }
 
-/** The SDK's own helper parses the arguments again at every delta, and completes ones that were cut off. */
+const LASTING_ERRORS = /^(invalid_request|authentication|permission|not_found|billing)_error$/;
+
+/**
+ * The SDK's own helper completes arguments that were cut off, and its iterator costs several promises a token.
+ * `read` feeds the response's text to the function that it is given.
+ */
 export async function readStream(
-  events: AsyncIterable<Anthropic.RawMessageStreamEvent>,
+  read: (feed: (text: string) => void) => Promise<void>,
   onText: (text: string) => void,
 ): Promise<StreamedMessage> {
   const open = new Map<number, { block: Anthropic.ContentBlock; json: string }>();
@@ -26,10 +32,10 @@ export async function readStream(
   let stopReason = '';
   let complete = false;
 
-  for await (const event of events) {
+  const take = (event: Anthropic.RawMessageStreamEvent | Anthropic.ErrorResponse): void => {
     if (event.type === 'content_block_delta') {
       const entry = open.get(event.index);
-      if (!entry) continue;
+      if (!entry) return;
       const { block } = entry;
       const { delta } = event;
       if (delta.type === 'text_delta' && block.type === 'text') {
@@ -47,7 +53,12 @@ export async function readStream(
       stopReason = event.delta.stop_reason ?? stopReason;
       count(event.usage);
     } else if (event.type === 'message_stop') complete = true;
-  }
+    else if (event.type === 'error') {
+      const type = event.error?.type ?? 'error';
+      throw new ProviderFailure(`${type} in mid-stream`, { retryable: !LASTING_ERRORS.test(type) });
+    }
+  };
+  await read(createParser({ onEvent: ({ data }) => data && take(JSON.parse(data)) }).feed);
   if (!complete) throw transientFailure('the stream ended before the reply did');
 
   const input = tokens.input_tokens + tokens.cache_creation_input_tokens + tokens.cache_read_input_tokens;

@@ -1,8 +1,7 @@
 import type { Endpoint } from '../endpoints.js';
 import { connectionFailure, httpFailure, ProviderFailure, transientFailure } from '../failure.js';
+import { readBody } from '../read-body.js';
 import { errorMessage } from './completion.js';
-
-const MAX_RESPONSE_BYTES = 64 * 1024 * 1024;
 
 export interface Post {
   path: string;
@@ -22,7 +21,7 @@ export async function post(endpoint: Endpoint, { path, body, signal, stallMs, on
   const watchdog = setTimeout(abort, stallMs);
   signal.addEventListener('abort', abort, { once: true });
   try {
-    const response = await fetch(url, {
+    const response = await (endpoint.fetch ?? fetch)(url, {
       method: 'POST',
       headers: {
         'content-type': 'application/json',
@@ -33,17 +32,11 @@ export async function post(endpoint: Endpoint, { path, body, signal, stallMs, on
       signal: call.signal,
     });
     const streamed = response.ok && !response.headers.get('content-type')?.includes('application/json');
-    const decoder = new TextDecoder();
     let whole = '';
-    let bytes = 0;
-    for await (const chunk of response.body ?? []) {
-      watchdog.refresh();
-      bytes += chunk.length;
-      if (bytes > MAX_RESPONSE_BYTES) throw new ProviderFailure('its response has no end', { retryable: false });
-      const text = decoder.decode(chunk, { stream: true });
+    await readBody(response, watchdog, (text) => {
       if (streamed && onEvents) onEvents(text);
       else whole += text;
-    }
+    });
     if (!response.ok) throw httpFailure(response.status, errorMessage(whole), response.headers);
     return whole;
   } catch (error) {

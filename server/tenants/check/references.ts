@@ -3,7 +3,7 @@ import { type Findings, keysOf, members, type Path, quote, strings, suggest, val
 import { pythonNames } from './orchid.js';
 import { checkPlaceholders } from './placeholders.js';
 
-const BUILT_IN_STRATEGIES = ['all', 'sequential', 'llm_decides'];
+export const BUILT_IN_STRATEGIES = ['all', 'sequential', 'llm_decides'];
 const CONTRACT_TOOL = /^[\w-]+\.\S+$/;
 
 /** The names of the code and the providers that a config may refer to. */

@@ -20,8 +20,23 @@ export async function startProcess(db, { secrets = ['first secret'], publicUrl =
   const listeners = { onAudit: (event) => void audits.push(event), onDrift: (event) => void drifts.push(event) };
   const router = new Router();
   const http = await serve(new Koa().use(router.routes()).callback());
-  const registry = await Registry.open({ db, keyring, outbound, log, agentTokens, ...listeners, ...options });
-  const connections = await Connections.open({ db, keyring, outbound, registry, agentTokens, log });
+  const registry = await Registry.open({
+    db,
+    keyring,
+    outboundOf: async () => outbound,
+    log,
+    agentTokens,
+    ...listeners,
+    ...options,
+  });
+  const connections = await Connections.open({
+    db,
+    keyring,
+    outboundOf: async () => outbound,
+    registry,
+    agentTokens,
+    log,
+  });
   connectRoutes(router, { connections, agentTokens, finished: async (end) => void ends.push(end) });
 
   return {

@@ -1,0 +1,65 @@
+import { createHash, randomBytes } from 'node:crypto';
+import type { Collection, Db } from 'mongodb';
+import type { TenantKey } from './shapes.js';
+
+export const KEY_PREFIX = 'foyer_tk_';
+
+interface KeyRecord {
+  /** Sorts by time of creation. */
+  _id: string;
+  tenant: string;
+  name: string;
+  /** SHA-256. A key is 256 random bits, so it needs no salt and no slow hash. */
+  hash: string;
+  hint: string;
+  createdAt: Date;
+}
+
+/** Tenants' own keys. They are never cached, so a revocation holds on every process at once. */
+export class TenantKeys {
+  readonly #keys: Collection<KeyRecord>;
+
+  private constructor(db: Db) {
+    this.#keys = db.collection('tenant_keys');
+  }
+
+  static async open({ db }: { db: Db }): Promise<TenantKeys> {
+    const keys = new TenantKeys(db);
+    await keys.#keys.createIndexes([{ key: { hash: 1 }, unique: true }, { key: { tenant: 1, _id: 1 } }]);
+    return keys;
+  }
+
+  async create(tenant: string, name: string): Promise<TenantKey & { key: string }> {
+    const key = KEY_PREFIX + randomBytes(32).toString('base64url');
+    const createdAt = new Date();
+    const _id = `key_${createdAt.getTime().toString(16)}${randomBytes(6).toString('hex')}`;
+    const record = { _id, tenant, name, hash: hashOf(key), hint: key.slice(-4), createdAt };
+    await this.#keys.insertOne(record);
+    return { ...shown(record), key };
+  }
+
+  async list(tenant: string, { after = '', limit }: { after?: string; limit: number }): Promise<TenantKey[]> {
+    return (await this.#keys.find({ tenant, _id: { $gt: after } }, { sort: { _id: 1 }, limit }).toArray()).map(shown);
+  }
+
+  async revoke(tenant: string, id: string): Promise<boolean> {
+    return (await this.#keys.deleteOne({ _id: id, tenant })).deletedCount === 1;
+  }
+
+  async find(by: { key: string } | { id: string }): Promise<{ id: string; tenant: string } | undefined> {
+    const record = await this.#keys.findOne('key' in by ? { hash: hashOf(by.key) } : { _id: by.id });
+    return record ? { id: record._id, tenant: record.tenant } : undefined;
+  }
+
+  async eraseTenant(tenant: string): Promise<void> {
+    await this.#keys.deleteMany({ tenant });
+  }
+}
+
+function hashOf(key: string): string {
+  return createHash('sha256').update(key).digest('hex');
+}
+
+function shown({ _id: id, name, hint, createdAt }: KeyRecord): TenantKey {
+  return { id, name, hint, createdAt: createdAt.toISOString() };
+}

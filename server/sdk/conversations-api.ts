@@ -1,0 +1,128 @@
+import { buffer } from 'node:stream/consumers';
+import { FoyerError } from '../../shared/errors.js';
+import type { Message } from '../../shared/messages.js';
+import { type Conversation, isBusy, type TurnRecord } from '../conversations/conversation.js';
+import { newId, noSuchConversation } from '../conversations/conversations.js';
+import {
+  conversationQuerySchema,
+  followUpSchema,
+  messagePageSchema,
+  postSchema,
+  takeOverSchema,
+  unknownOutcomeQuerySchema,
+} from '../conversations/operator-shapes.js';
+import { findMessage, pageBefore } from '../conversations/reading.js';
+import { searchConversations, summaryOf, userOf } from '../conversations/search.js';
+import { timelineOf } from '../conversations/timeline.js';
+import { followUp, unknownOutcomes } from '../conversations/unknown-outcomes.js';
+import { parseInput } from '../schemas/parse-input.js';
+import { handBack, post, takeOver } from '../turns/handoffs.js';
+import type { Turns } from '../turns/turns.js';
+import { eraseConversation, type Holders } from './erasure.js';
+import type { ConversationsApi } from './operator.js';
+import { idSchema } from './requests.js';
+
+export interface ConversationServices extends Holders {
+  turns: Pick<Turns, 'change'>;
+}
+
+/** Another tenant's conversation is reported exactly as one that does not exist. */
+export function conversationsApi(services: ConversationServices, tenant: string): ConversationsApi {
+  const { conversations, turns, files } = services;
+  const { archive } = conversations;
+  const idOf = (given: unknown, of = 'conversation'): string => parseInput(`The ${of}'s id`, idSchema, given);
+  const owned = (conversation: Conversation): Conversation => {
+    if (conversation.tenant !== tenant) throw noSuchConversation();
+    return conversation;
+  };
+  const read = async (id: string): Promise<Conversation> => owned(await conversations.read(idOf(id)));
+  const change = async (id: string, edit: (draft: Conversation) => void | Promise<void>): Promise<void> => {
+    await turns.change(idOf(id), (draft) => edit(owned(draft)));
+  };
+  const turnOf = async (conversation: Conversation, replyId: string): Promise<TurnRecord | undefined> =>
+    conversation.turns.find(({ id }) => id === replyId) ?? archive.turn(conversation.id, replyId);
+  const replyOf = async (id: string, replyId: string): Promise<{ turn: TurnRecord; reply: Message }> => {
+    const conversation = await read(id);
+    const reply = await findMessage(archive, conversation, idOf(replyId, 'reply'));
+    const turn = reply && (await turnOf(conversation, replyId));
+    if (!turn) throw new FoyerError('not_found', 'No turn of this conversation wrote such a reply.');
+    return { turn, reply };
+  };
+
+  return {
+    list: async (query = {}) =>
+      searchConversations(conversations, tenant, parseInput('conversations.list', conversationQuerySchema, query)),
+
+    get: async (id, page = {}) => {
+      const { before, limit } = parseInput('conversations.get', messagePageSchema, page);
+      const conversation = await read(id);
+      const { messages, hasOlder } = await pageBefore(
+        archive,
+        conversation,
+        before ?? conversation.nextPosition,
+        limit,
+      );
+      const user = await userOf(archive, conversation);
+      return { ...summaryOf(conversation), user, messages, hasOlder, busy: isBusy(conversation) };
+    },
+
+    timeline: async (id, replyId) => {
+      const { turn, reply } = await replyOf(id, replyId);
+      return timelineOf(turn, reply);
+    },
+
+    post: async (id, message) => {
+      const { text, author: named, id: given } = parseInput('conversations.post', postSchema, message);
+      // A customer chooses the ids of their own messages, so these have a mark that theirs cannot.
+      const messageId = `post.${given ?? newId()}`;
+      let posted: Message | undefined;
+      await change(id, async (draft) => {
+        posted = given === undefined ? undefined : await findMessage(archive, draft, messageId);
+        if (posted) return;
+        const author = named ?? draft.handoff?.operator;
+        post(draft, { id: messageId, text, role: author ? 'operator' : 'assistant', author });
+        posted = draft.messages.at(-1);
+      });
+      if (!posted) throw noSuchConversation();
+      return posted;
+    },
+
+    takeOver: async (id, options) => {
+      const { operator, force } = parseInput('conversations.takeOver', takeOverSchema, options);
+      await change(id, (draft) => {
+        const holder = draft.handoff?.status === 'active' ? draft.handoff.operator : undefined;
+        if (holder && holder !== operator && !force)
+          throw new FoyerError('conflict', `${holder} has this conversation. To take it from them, pass "force".`);
+        takeOver(draft, operator);
+      });
+    },
+
+    handBack: (id) => change(id, handBack),
+
+    delete: async (id) => eraseConversation(services, tenant, (await read(id)).id),
+
+    attachment: async (id, fileId) => {
+      const { id: conversationId, userId } = await read(id);
+      const listed = await files.exportUser(tenant, userId);
+      if (!listed.some((file) => file.id === fileId && file.conversationId === conversationId))
+        throw new FoyerError('not_found', 'There is no such file in this conversation.');
+      const { file, content } = await files.read(tenant, fileId);
+      return new File([new Uint8Array(await buffer(content))], file.name, { type: file.mediaType.replace(/;.*/, '') });
+    },
+
+    unknownOutcomes: async (query = {}) =>
+      unknownOutcomes(
+        conversations,
+        tenant,
+        parseInput('conversations.unknownOutcomes', unknownOutcomeQuerySchema, query),
+      ),
+
+    followUp: async (id, replyId, options = {}) => {
+      const signature = parseInput('conversations.followUp', followUpSchema, options);
+      const { turn } = await replyOf(id, replyId);
+      if (!turn.calls.some(({ outcome }) => outcome === 'unknown'))
+        throw new FoyerError('not_found', 'No action of this turn has an unknown outcome.');
+      await followUp(conversations, id, { ...signature, replyId });
+    },
+  };
+}

@@ -1,0 +1,132 @@
+import { isDeepStrictEqual } from 'node:util';
+import { isRecord, type JsonObject } from '../../shared/json.js';
+import type { Lineage } from '../contracts/registry/lineage.js';
+import { excessOf } from './check/check-config.js';
+import { Findings, keysOf, quote, valueAt } from './check/findings.js';
+import { checkGranted } from './check/granted.js';
+import type { Registered } from './check/references.js';
+import type { McpServerConfig, TenantConfig } from './config.js';
+import { type Grants, joinGrants } from './grants.js';
+import { mergePatch } from './merge-patch.js';
+import { hideKeys, keepHiddenKeys } from './provider-keys.js';
+
+const MAX_TEMPLATES = 5;
+
+/** All that one version of a tenant holds. A template's part is copied in, so a turn reads and pins one thing. */
+export interface Draft {
+  /** With its providers' keys. */
+  config: TenantConfig;
+  /** For a tenant with a template: what it wrote itself, with keys hidden. */
+  overrides?: JsonObject;
+  lineage: Lineage;
+  ownGrants?: Grants;
+  /** With its templates'. Absent: it is not confined. */
+  grants?: Grants;
+}
+
+export type Template = Draft & { id: string; version: number };
+
+interface Sources {
+  /** The tenant that `extends` names, if there is one. */
+  template?: Template;
+  earlier?: Draft;
+  ownGrants?: Grants;
+  registered: Registered;
+}
+
+export interface Drafted {
+  /** Absent when there is any error. */
+  draft?: Draft;
+  findings: Findings;
+}
+
+export function templateNameIn(written: unknown): string | undefined {
+  const name = valueAt(written, ['extends']);
+  return typeof name === 'string' ? name : undefined;
+}
+
+/** Lays what a tenant wrote over its template, and checks the whole against its grants. */
+export function draftOf(id: string, written: unknown, { template, earlier, ownGrants, registered }: Sources): Drafted {
+  const excess = excessOf(written);
+  const refusal = excess ?? templateProblem(id, templateNameIn(written), template);
+  if (refusal) {
+    const findings = new Findings();
+    findings.error(excess ? [] : ['extends'], refusal);
+    return { findings };
+  }
+
+  const earlierKeys = earlier ? ownProviders(earlier) : {};
+  const own = template && isRecord(written) ? withoutEchoes(written, template.config, earlierKeys) : undefined;
+  const ownNames = keysOf(own?.providers);
+  // A provider is inherited whole or not at all, so the template's key never follows another URL.
+  const inherited = pick(template?.config.providers ?? {}, (name) => !ownNames.includes(name));
+  const document = template ? patchConfig(hideKeys({ ...template.config, providers: inherited }), own) : written;
+  const grants = joinGrants(ownGrants, template?.grants);
+  const { config: checked, findings } = checkGranted(document, registered, grants);
+  if (!checked) return { findings };
+  const { config, errors } = keepHiddenKeys(checked, { ...earlierKeys, ...inherited });
+  findings.errors.push(...errors);
+  if (errors.length > 0) return { findings };
+
+  const hidden = pick(hideKeys(config).providers, (name) => ownNames.includes(name));
+  const providers = isRecord(own?.providers) ? { ...own.providers, ...hidden } : own?.providers;
+  const overrides = own && JSON.parse(JSON.stringify({ ...own, providers }));
+  return { draft: { config, overrides, lineage: lineageOf(config, template), ownGrants, grants }, findings };
+}
+
+/** A merge patch on a stored config. `parameters` is stored as `input_schema`, so new parameters replace that. */
+export function patchConfig(config: object, patch: unknown): unknown {
+  const reshaped = keysOf(valueAt(patch, ['tools'])).filter(
+    (name) => valueAt(patch, ['tools', name, 'parameters']) && valueAt(config, ['tools', name, 'input_schema']),
+  );
+  const tools = Object.fromEntries(reshaped.map((name) => [name, { input_schema: null }]));
+  return mergePatch(reshaped.length > 0 ? mergePatch(config, { tools }) : config, patch);
+}
+
+function templateProblem(id: string, name: string | undefined, template: Template | undefined): string | undefined {
+  if (name === undefined) return undefined;
+  const chain = [name, ...(template?.lineage.templates ?? [])];
+  if (chain.includes(id))
+    return `this would make a circle: ${[id, ...chain.slice(0, chain.indexOf(id) + 1)].join(' extends ')}.`;
+  if (!template) return `there is no tenant ${quote(name)}. Put the template first.`;
+  return chain.length > MAX_TEMPLATES ? `a tenant has at most ${MAX_TEMPLATES} templates above it.` : undefined;
+}
+
+function ownProviders({ config, overrides }: Draft): TenantConfig['providers'] {
+  return pick(config.providers, (name) => !overrides || keysOf(overrides.providers).includes(name));
+}
+
+/** A provider that is put back as `get` showed it, with the template's hidden key, stays inherited. */
+function withoutEchoes(
+  written: Record<string, unknown>,
+  template: TenantConfig,
+  earlierKeys: TenantConfig['providers'],
+): Record<string, unknown> {
+  const { providers } = written;
+  if (!isRecord(providers)) return written;
+  const shown = hideKeys(template).providers;
+  const isOwn = (name: string): boolean =>
+    Object.hasOwn(earlierKeys, name) || !isDeepStrictEqual(providers[name], shown[name]);
+  return { ...written, providers: pick(providers, isOwn) };
+}
+
+function lineageOf(config: TenantConfig, template: Template | undefined): Lineage {
+  if (!template) return { templates: [], inheritedServers: {} };
+  const theirs = serversIn(template.config);
+  const inherited = [...serversIn(config)]
+    .filter(([agentId, entry]) => isDeepStrictEqual(entry, theirs.get(agentId)))
+    .map(([agentId]) => [agentId, template.lineage.inheritedServers[agentId] ?? template.id]);
+  return { templates: [template.id, ...template.lineage.templates], inheritedServers: Object.fromEntries(inherited) };
+}
+
+function serversIn({ agents }: TenantConfig): Map<string, McpServerConfig> {
+  return new Map(
+    Object.entries(agents).flatMap(([agent, { mcp_servers }]) =>
+      mcp_servers.map((entry) => [`${agent}:${entry.name}`, entry] as const),
+    ),
+  );
+}
+
+function pick<Value>(record: Record<string, Value>, keeps: (name: string) => boolean): Record<string, Value> {
+  return Object.fromEntries(Object.entries(record).filter(([name]) => keeps(name)));
+}

@@ -1,0 +1,121 @@
+import type { IncomingMessage } from 'node:http';
+import type Router from '@koa/router';
+import type { RouterContext } from '@koa/router';
+import type { Context, Next } from 'koa';
+import { ADMIN_PATH, CONSOLE_HEADER, type Route, adminRoutes as routeTable } from '../../shared/admin-operations.js';
+import { FoyerError } from '../../shared/errors.js';
+import { DEFAULT_BODY_BYTES, INPUTS } from '../admin/inputs.js';
+import { openApiDocument } from '../admin/openapi.js';
+import { authorise, perform } from '../admin/perform.js';
+import { SESSION_SECONDS, type Sessions } from '../admin/sessions.js';
+import { type Principal, signInSchema } from '../admin/shapes.js';
+import { bearerOf } from '../identity/admin-key.js';
+import { parseInput } from '../schemas/parse-input.js';
+import type { Operator } from '../sdk/operator.js';
+import { discardRest, readJson } from './admin-routes-body.js';
+import { clientAddress } from './client-address.js';
+
+const COOKIE = 'foyer_console';
+
+export interface AdminServices {
+  sessions: Sessions;
+  sdkFor(principal: Principal): Operator;
+  baseUrlOf(request: IncomingMessage): string;
+  trustProxy: number;
+}
+
+/** One route for each operation of the table. */
+export function adminRoutes(router: Router, services: AdminServices): void {
+  for (const route of routeTable()) {
+    const handle = async (context: RouterContext): Promise<void> =>
+      respond(context, await answer(services, route, context));
+    router.register(ADMIN_PATH + route.path, [route.method], [boundary, handle], { strict: true, sensitive: true });
+  }
+
+  let document: object | undefined;
+  router.get(`${ADMIN_PATH}/openapi.json`, boundary, (context) => {
+    document ??= openApiDocument('');
+    context.body = { ...document, servers: [{ url: services.baseUrlOf(context.req) + ADMIN_PATH }] };
+  });
+
+  router.options(`${ADMIN_PATH}/*rest`, boundary, (context) => {
+    context.set({
+      'Access-Control-Allow-Methods': 'GET, POST, PUT, PATCH, DELETE',
+      'Access-Control-Allow-Headers': 'Authorization, Content-Type',
+      'Access-Control-Max-Age': '600',
+    });
+    context.status = 204;
+  });
+}
+
+/** Any origin may call with a key. None may use the cookie: credentials and the console's header are never allowed. */
+async function boundary(context: Context, next: Next): Promise<void> {
+  context.set({
+    'Access-Control-Allow-Origin': '*',
+    'Access-Control-Expose-Headers': 'Content-Disposition',
+    'Cache-Control': 'no-store',
+    'Content-Security-Policy': "default-src 'none'; sandbox",
+  });
+  await next().finally(() => discardRest(context.req));
+}
+
+async function answer(services: AdminServices, route: Route, context: RouterContext): Promise<unknown> {
+  const { sessions, sdkFor, trustProxy } = services;
+  const { req: request, params: parameters } = context;
+  const address = clientAddress({ headers: request.headers, peer: request.socket.remoteAddress }, trustProxy);
+  const readBody = (): Promise<unknown> => readJson(request, INPUTS[route.name].maxBytes ?? DEFAULT_BODY_BYTES);
+
+  if (route.access === 'anyone') {
+    const earlier = cookieOf(context);
+    const opened =
+      route.name === 'session.signIn'
+        ? await sessions.signIn(parseInput(route.name, signInSchema, await readBody()), address)
+        : undefined;
+    if (earlier) await sessions.signOut(earlier);
+    setCookie(context, services.baseUrlOf(request), opened?.token);
+    return opened?.principal;
+  }
+
+  const key = bearerOf(request.headers.authorization);
+  const cookie = key === undefined && context.cookies.get(COOKIE) ? cookieOf(context) : undefined;
+  if (key === undefined && !cookie)
+    throw new FoyerError('invalid_token', 'Sign in, or send the header "Authorization: Bearer <key>".');
+  const principal = await (key === undefined ? sessions.ofCookie(cookie ?? '') : sessions.ofKey(key, address));
+  authorise(route, principal, parameters.tenant);
+  if (route.name === 'session.get') return principal;
+  const query = new URLSearchParams(context.querystring);
+  return perform(sdkFor(principal), route, { parameters, query, body: await readBody() });
+}
+
+/** SameSite alone would let in a page on another port or subdomain, which cannot send the header. */
+function cookieOf(context: Context): string | undefined {
+  const site = context.get('sec-fetch-site');
+  if (!context.get(CONSOLE_HEADER) || (site && site !== 'same-origin'))
+    throw new FoyerError(
+      'forbidden',
+      `A session serves only the console's own origin, with the header "${CONSOLE_HEADER}".`,
+    );
+  return context.cookies.get(COOKIE);
+}
+
+/** With no token, removes it. */
+function setCookie(context: Context, baseUrl: string, token = ''): void {
+  const { pathname, protocol } = new URL(baseUrl + ADMIN_PATH);
+  const attributes = [`Path=${pathname}`, `Max-Age=${token ? SESSION_SECONDS : 0}`, 'HttpOnly', 'SameSite=Strict'];
+  // Koa's own cookies refuse Secure behind a proxy that ends TLS.
+  if (protocol === 'https:') attributes.push('Secure');
+  context.set('Set-Cookie', [`${COOKIE}=${token}`, ...attributes].join('; '));
+}
+
+async function respond(context: Context, result: unknown): Promise<void> {
+  if (result === undefined) {
+    context.status = 204;
+  } else if (result instanceof File) {
+    const name = encodeURIComponent(result.name).replace(/['()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
+    context.set({ 'Content-Type': result.type, 'Content-Disposition': `attachment; filename*=UTF-8''${name}` });
+    context.body = Buffer.from(await result.arrayBuffer());
+  } else {
+    context.type = 'application/json';
+    context.body = JSON.stringify(result);
+  }
+}

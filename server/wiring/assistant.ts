@@ -1,0 +1,79 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { Summaries } from '../conversations/summaries.js';
+import { AccessStages } from '../gateway/access-stages.js';
+import { Identity } from '../identity/identity.js';
+import { MeteredModels } from '../limits/metered-models.js';
+import { RateLimits } from '../limits/rate-limits.js';
+import { Metrics } from '../operations/metrics.js';
+import { Supervisor } from '../supervisor/supervisor.js';
+import type { Viewers } from '../transport/viewers.js';
+import { handOffTool } from '../turns/hand-off-tool.js';
+import { Inbox } from '../turns/inbox.js';
+import { TurnSource } from '../turns/turn-source.js';
+import { Turns } from '../turns/turns.js';
+import type { Foundations } from './foundations.js';
+import type { Stores } from './stores.js';
+
+export interface Assistant {
+  supervisor: Supervisor;
+  turns: Turns;
+  inbox: Inbox;
+  identity: Identity;
+  viewers: Viewers;
+  limits: RateLimits;
+  metrics: Metrics;
+}
+
+/** The way of a message, from its sender's identity to the gateway. */
+export function assembleAssistant(foundations: Foundations, stores: Stores): Assistant {
+  const { options, db, keyring, log, life, events, local, code, guardrails, models } = foundations;
+  const { tenants, conversations, counters, registry, connections, knowledge, files, audit, webhooks } = stores;
+  const { io, viewers } = foundations.transport;
+  const limits = new RateLimits(counters);
+  const metered = new MeteredModels(models, counters, events);
+  const metrics = new Metrics(events, { sockets: () => io.of('/').sockets.size, turns: () => turns.running });
+
+  const gateway = { local, registry, connections };
+  const supervisor = new Supervisor({
+    ...gateway,
+    access: new AccessStages(gateway),
+    models: metered,
+    guardrails,
+    files,
+    knowledge,
+    code,
+    insideStep: new AsyncLocalStorage(),
+    onGuess: (tenant, wasted) => metrics.guessed(tenant, wasted),
+  });
+  const summaries = new Summaries(conversations, metered, log);
+  life.atClose(() => summaries.close());
+  conversations.onCommit((commit) => viewers.committed(commit));
+  const turns: Turns = new Turns({
+    countTurn: (tenant, change) => limits.countTurn(tenant, change),
+    conversations,
+    source: new TurnSource({ conversations, tenants, registry, supervisor, summaries }),
+    audience: viewers,
+    leaseMs: (options.leaseSeconds ?? 10) * 1000,
+    log,
+  });
+  const inbox = new Inbox({ turns, conversations, limits, summaries });
+  local.register([
+    handOffTool(async (caller, conversationId, summary) =>
+      inbox.requestHandoff(caller, await tenants.current(caller.tenant), conversationId, { summary }),
+    ),
+  ]);
+  viewers.serve(turns);
+
+  const identity = new Identity({
+    db,
+    keyring,
+    secretsOf: (tenant) => tenants.identitySecrets(tenant),
+    move: async (tenant, visitorId, user) => {
+      viewers.announce({ type: 'dismissed', tenant, userId: visitorId });
+      await inbox.move(tenant, visitorId, user);
+      const holders = [connections, knowledge, files, audit, webhooks];
+      await Promise.all(holders.map((holder) => holder.moveUser(tenant, visitorId, user.id)));
+    },
+  });
+  return { supervisor, turns, inbox, identity, viewers, limits, metrics };
+}

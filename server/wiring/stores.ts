@@ -1,0 +1,91 @@
+import { TenantKeys } from '../admin/keys.js';
+import { Connections } from '../connections/connections.js';
+import type { Outbound } from '../contracts/outbound/outbound.js';
+import { Registry } from '../contracts/registry/registry.js';
+import { Conversations } from '../conversations/conversations.js';
+import { createOperatorIndexes } from '../conversations/operator-indexes.js';
+import { Audit } from '../events/audit.js';
+import { Files } from '../files/files.js';
+import { AgentTokens } from '../identity/agent-tokens.js';
+import { Knowledge } from '../knowledge/knowledge.js';
+import { Counters } from '../limits/counters.js';
+import { Tenants } from '../tenants/tenants.js';
+import { Webhooks } from '../webhooks/webhooks.js';
+import type { Foundations } from './foundations.js';
+
+export interface Stores {
+  tenants: Tenants;
+  keys: TenantKeys;
+  conversations: Conversations;
+  audit: Audit;
+  counters: Counters;
+  agentTokens: AgentTokens;
+  webhooks: Webhooks;
+  registry: Registry;
+  connections: Connections;
+  knowledge: Knowledge;
+  files: Files;
+}
+
+/** Every part that owns collections. */
+export async function openStores(foundations: Foundations): Promise<Stores> {
+  const { options, db, keyring, log, life, events, models, transport, registered, isAlone } = foundations;
+  const onInherited = async (id: string): Promise<void> =>
+    registry.syncConfigured(id, (await tenants.current(id)).config);
+  const outboundOf = async (id: string): Promise<Outbound> =>
+    foundations.outbounds.allowing((await tenants.current(id)).grants?.hosts ?? foundations.allowHosts);
+
+  const tenants: Tenants = await Tenants.open({ db, keyring, log, registered, onInherited });
+  const [conversations, keys, audit, counters, agentTokens, webhooks] = await Promise.all([
+    Conversations.open({ db, log, events }),
+    TenantKeys.open({ db }),
+    Audit.open({ db }),
+    Counters.open({ db }),
+    AgentTokens.open({ db, keyring, issuer: () => transport.mounts.url ?? 'foyer' }),
+    Webhooks.open({ db, keyring, outboundOf, isAlone, log }),
+  ]);
+  life.atClose(() => counters.flush());
+  life.atClose(() => webhooks.close());
+  events.addSink((kept) => audit.keep(kept));
+  events.addSink((kept) => webhooks.keep(kept));
+  await createOperatorIndexes(conversations);
+
+  const registry: Registry = await Registry.open({
+    ...{ db, keyring, outboundOf, agentTokens, log },
+    lineageOf: async (id) => (await tenants.current(id)).lineage,
+    refreshSeconds: options.contractRefreshSeconds,
+    onAudit: ({ tenant, id, at: _, ...decision }) =>
+      events.raise(tenant, 'contract_reviewed', { ...decision, contractId: id }),
+    onDrift: ({ tenant, id, ...drift }) => events.raise(tenant, 'contract_drift', { ...drift, contractId: id }),
+  });
+  life.atClose(() => registry.close());
+  const connections = await Connections.open({ db, keyring, outboundOf, registry, agentTokens, log });
+
+  const knowledge = await Knowledge.open({
+    db,
+    log,
+    parentsOf: async (id) => (await tenants.recent(id)).lineage.templates,
+    embedder: async (id) => {
+      const { defaults, providers } = (await tenants.recent(id)).config;
+      const model = defaults.rag.embedding_model;
+      return model ? { model, embed: (texts, signal) => models.embed(model, texts, { providers, signal }) } : undefined;
+    },
+  });
+  life.atClose(() => knowledge.close());
+  const files = await Files.open({ db, keyring, knowledge, log });
+  life.atClose(() => files.close());
+
+  return {
+    tenants,
+    keys,
+    conversations,
+    audit,
+    counters,
+    agentTokens,
+    webhooks,
+    registry,
+    connections,
+    knowledge,
+    files,
+  };
+}
