@@ -11,7 +11,7 @@ export default defineConfig({
     ],
   },
   test: {
-    include: ['test/server/**/*.test.ts', 'test/e2e/**/*.test.ts'],
+    include: ['test/{server,e2e,package,chaos}/**/*.test.ts'],
     globalSetup: ['test/support/global-setup.ts'],
     testTimeout: 60_000,
     hookTimeout: 120_000,

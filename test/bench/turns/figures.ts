@@ -14,6 +14,8 @@ export interface Bench {
 }
 
 const PEERS = { 'Bare SDK loop': 'peers/bare-sdk.ts', 'AI SDK': 'peers/ai-sdk.ts', LangGraph: 'peers/langgraph.ts' };
+/** A new process sends notices for this long, until it knows that it is alone. */
+const SETTLING_MS = 5000;
 const median = (values: number[]) => percentile(values, 0.5);
 const addressOf = async (foyer: Child, tenant: object) => ({
   url: foyer.ready.url,
@@ -68,6 +70,7 @@ async function cpuPerTurn({ model, withFoyer, scale }: Bench) {
     const address = await addressOf(foyer, { baseUrl: model(50) });
     const run = (chats) => inLanes(count, 50, (lane) => turn(chats[lane]));
     await withCustomers(address, 50, run);
+    await sleep(SETTLING_MS);
     return withCustomers(address, 50, (chats) => spent(foyer, () => run(chats)));
   });
   return { ...peers, Foyer };

@@ -31,7 +31,7 @@ if (
   spawnSync('npm install --no-package-lock', { cwd: peers, shell: true, stdio: 'inherit' }).status !== 0
 )
   process.exit(1);
-if (!(await runTool('typescript', ['--project', 'tsconfig.build.json', '--noCheck'])).ok) process.exit(1);
+if (!(await runTool('typescript', ['--project', 'tsconfig.build.json'])).ok) process.exit(1);
 
 const dataDir = await mkdtemp(join(tmpdir(), 'foyer-bench-'));
 const mongo = await startEmbedded({ dataDir, log: pino({ level: 'warn' }), onProgress: console.log });

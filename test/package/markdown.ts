@@ -1,0 +1,11 @@
+import { readdirSync, readFileSync } from 'node:fs';
+
+export const PAGES = [
+  'README.md',
+  ...readdirSync('docs').flatMap((name) => (name.endsWith('.md') ? [`docs/${name}`] : [])),
+];
+
+export function snippetsOf(page: string, language: string): string[] {
+  const blocks = readFileSync(page, 'utf8').matchAll(/^```(\w*)\n([\s\S]*?)^```$/gm);
+  return [...blocks].flatMap(([, tag, code]) => (tag === language ? [code] : []));
+}
