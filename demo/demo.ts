@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { createFoyer, type Foyer } from 'foyer-chat';
 import { TENANT, tenantConfig } from './assistant/config.js';
@@ -24,6 +25,8 @@ export interface DemoOptions {
 export interface Demo {
   shopUrl: string;
   foyerUrl: string;
+  /** Signs one browser in to the operator's console, once. */
+  consoleLink: string;
   model: string;
   offline: boolean;
   close(): Promise<void>;
@@ -48,6 +51,7 @@ export async function startDemo({ dataDir, port, say }: DemoOptions): Promise<De
     foyer = await createFoyer({
       dataDir: join(dataDir, 'foyer'),
       secret: process.env.FOYER_SECRET,
+      adminKey: process.env.FOYER_ADMIN_KEY || randomBytes(32).toString('hex'),
       publicUrl: foyerUrl,
       tools: [...orderTools(shop), ...productTools(shopUrl)],
       allowHosts: ['127.0.0.1'],
@@ -99,7 +103,7 @@ export async function startDemo({ dataDir, port, say }: DemoOptions): Promise<De
     for (const stopAnswering of open) stopAnswering();
     foyer.attach(servers.foyer);
     servers.shop.on('request', site);
-    return { ...status, shopUrl, foyerUrl, close };
+    return { ...status, shopUrl, foyerUrl, consoleLink: await foyer.consoleLink(), close };
   } catch (error) {
     await close();
     throw error;

@@ -27,6 +27,7 @@ async function run(): Promise<void> {
   Model   ${model}
   Data    ${dataDir}
   Foyer   ${demo.foyerUrl}
+  Console ${demo.consoleLink}
 
 Open the shop at ${demo.shopUrl} (Ctrl-C stops it)`);
 

@@ -9,6 +9,7 @@ export function tenantConfig(shopUrl: string): TenantConfigInput {
   return {
     origins: [shopUrl],
     supervisor: { assistant_name: 'Tern assistant' },
+    handoff: { enabled: true },
     widget: {
       avatar: `${shopUrl}/icon.svg`,
       accent: '#17594f',
