@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
@@ -13,6 +14,9 @@ export default defineConfig({
   test: {
     include: ['test/{server,e2e,package,chaos}/**/*.test.ts'],
     globalSetup: ['test/support/global-setup.ts'],
+    // Importing the server costs more than most files' tests, and it keeps no module-level state.
+    isolate: false,
+    maxWorkers: Math.min(4, Math.max(2, availableParallelism())),
     testTimeout: 60_000,
     hookTimeout: 120_000,
   },

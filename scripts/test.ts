@@ -2,10 +2,9 @@ import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { buildConsole } from './console-build.js';
+
 import { getBrowser } from './get-browser.js';
-import { runTool } from './run.js';
-import { buildWidget } from './widget-build.js';
+import { run, runTool } from './run.js';
 
 interface Tally {
   ok: boolean;
@@ -16,12 +15,16 @@ interface Tally {
 const stages: Record<string, () => Promise<Tally>> = {
   Lint: () => runTool('@biomejs/biome', ['check', '.']),
   Types: () => runTool('typescript', []),
-  'Widget build': async () => ({ ok: await buildWidget() }),
-  'Console build': async () => ({ ok: await buildConsole() }),
+  Build: () => script('build.ts'),
+  'API reports': () => script('api-report.ts'),
   Browser: async () => ({ ok: await getBrowser() }),
   'Server and end-to-end tests': serverTests,
   'Widget tests': widgetTests,
 };
+
+function script(name: string): Promise<Tally> {
+  return run(process.execPath, ['--import', 'tsx', join('scripts', name)]);
+}
 
 async function serverTests(): Promise<Tally> {
   const folder = await mkdtemp(join(tmpdir(), 'foyer-report-'));

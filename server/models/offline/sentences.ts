@@ -41,7 +41,7 @@ function sentenceFor({ outcome, reason, result, read }: Finished, asFallback: bo
       if (isEmpty(result)) return 'I didn’t find anything.';
       // Beside another main model, a result with no hints is not drawn.
       if (asFallback) return 'I looked that up. If you don’t see what you need, please ask again in a few minutes.';
-      return read ? 'Here’s what I found.' : 'That’s done.';
+      return read ? 'That’s what I found.' : 'That’s done.';
     case 'refused':
       return reason?.trim() ? asSentence(shorten(reason.trim(), 300)) : 'Sorry, that isn’t possible.';
     case 'invalid':

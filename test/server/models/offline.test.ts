@@ -268,7 +268,7 @@ describe('knowledge', () => {
 
 describe('after a call', () => {
   it.each([
-    ['show my cards', 'done', { content: '{"pin":"1234"}' }, 'Here’s what I found.'],
+    ['show my cards', 'done', { content: '{"pin":"1234"}' }, 'That’s what I found.'],
     ['show my cards', 'done', { content: '{"cards":[]}' }, 'I didn’t find anything.'],
     ['show my cards', 'failed', { reason: 'ECONNRESET' }, 'Sorry, I couldn’t get that just now. Please try again.'],
     ['freeze CARD-1000', 'done', {}, 'That’s done.'],
