@@ -52,7 +52,8 @@ export const requestSchemas = {
   }),
   'card:answer': inConversation.extend({ cardId: partId, accept: z.boolean(), values: jsonObject.optional() }),
   'card:ticket': inConversation.extend({ cardId: partId }),
-  'turn:stop': inConversation,
+  /** `upTo`: the position of the reply that the client sees running. A later one is not stopped. */
+  'turn:stop': inConversation.extend({ upTo: z.int().min(0).optional() }),
   'turn:retry': inConversation.extend({ messageId: partId }),
   'file:ticket': inConversation.extend({ fileId: id.optional() }),
   'agent:list': z.object({}),

@@ -122,7 +122,7 @@ export function createHandlers(services: HandlerServices): Handlers {
       });
     },
 
-    'turn:stop': ({ conversationId }, caller) => inbox.stop(caller, conversationId),
+    'turn:stop': ({ conversationId, upTo }, caller) => inbox.stop(caller, conversationId, upTo),
     'turn:retry': async (request, caller) => inbox.retry(caller, await tenants.current(caller.tenant), request),
 
     'file:ticket': async ({ conversationId, fileId }, caller) => {

@@ -1,4 +1,4 @@
-import type { Db } from 'mongodb';
+import type { ChangeStream, Db } from 'mongodb';
 import type { Logger } from 'pino';
 import type { ServerOptions } from 'socket.io';
 import type { ConnectFailure, Delta, Draft } from '../../shared/events.js';
@@ -30,6 +30,19 @@ export async function mongoAdapter(db: Db): Promise<SocketAdapter> {
   const { createAdapter } = await import('@socket.io/mongo-adapter');
   const notices = db.collection('socket_notices');
   await notices.createIndex({ createdAt: 1 }, { expireAfterSeconds: NOTICE_LIFE_SECONDS });
+  // After a failover the adapter opens a new change stream while the driver resumes the old, and would keep both for good.
+  const watch = notices.watch.bind(notices);
+  let stream: ChangeStream | undefined;
+  const watchOnce: typeof watch = (...args) => {
+    stream
+      ?.removeAllListeners('change')
+      .close()
+      .catch(() => {});
+    stream = watch(...args);
+    // The same stream as `watch` gives, whose type depends on the call.
+    return stream as never;
+  };
+  notices.watch = watchOnce;
   return createAdapter(notices, { addCreatedAtField: true });
 }
 

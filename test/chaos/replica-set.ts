@@ -6,6 +6,9 @@ import { findMongod } from '../../server/database/find-mongod.js';
 import { type Children, eventually, exited } from './children.js';
 import { freePorts } from './tcp-proxy.js';
 
+/** A killed member replays its journal, which takes minutes on a busy machine. */
+const RECOVERY_MS = 600_000;
+
 /** Three mongod processes on loopback, with their files in `folder`. */
 export async function startReplicaSet(children: Children, folder: string) {
   const binary = await findMongod({ env: process.env, onProgress: console.log });
@@ -31,11 +34,15 @@ export async function startReplicaSet(children: Children, folder: string) {
   };
   /** The primary's place, once the other two are following it. */
   const whole = async () => {
-    const primary = await eventually('the replica set', async () => {
-      const states = await Promise.all(hosts.map((host) => ask(host, { hello: 1 })));
-      const primary = hosts[states.findIndex(({ isWritablePrimary }) => isWritablePrimary)];
-      return states.filter(({ secondary }) => secondary).length === 2 && primary;
-    });
+    const primary = await eventually(
+      'the replica set',
+      async () => {
+        const states = await Promise.all(hosts.map((host) => ask(host, { hello: 1 })));
+        const primary = hosts[states.findIndex(({ isWritablePrimary }) => isWritablePrimary)];
+        return states.filter(({ secondary }) => secondary).length === 2 && primary;
+      },
+      RECOVERY_MS,
+    );
     return hosts.indexOf(primary);
   };
 
@@ -59,7 +66,6 @@ export async function startReplicaSet(children: Children, folder: string) {
       await exited(members[place]);
       await sleep(3000);
       members[place] = await start(ports[place]);
-      await whole();
     },
   };
 }

@@ -143,7 +143,9 @@ export class Chat extends Emitter<ChatEvents> {
   }
 
   async stop(): Promise<void> {
-    await this.#ask('turn:stop', {});
+    // The request may be sent again after a reconnect, when the next reply has begun.
+    const working = this.messages.findLast(({ status }) => status === 'working');
+    await this.#ask('turn:stop', { upTo: working?.position });
   }
 
   /** Runs the failed steps of a reply again. Default: the last reply. */
