@@ -85,16 +85,17 @@ async function serveOperators(parts: Parts): Promise<Sessions | undefined> {
     if (turns.draining) throw new FoyerError('closed', 'This process is draining.');
     await db.command({ ping: 1 });
   };
+  const sessions = adminKey ? await Sessions.open({ db, adminKey, keys, counters }) : undefined;
+  if (sessions) {
+    adminRoutes(router, {
+      sessions,
+      trustProxy,
+      sdkFor: ({ scope }) => operatorApi(parts, { byTenant: scope === 'tenant' }),
+      baseUrlOf: (request) => mounts.baseUrlOf(request),
+    });
+    consoleRoutes(router);
+  }
   healthRoutes(router, { checkReady, metrics, adminKey });
-  if (!adminKey) return undefined;
-  const sessions = await Sessions.open({ db, adminKey, keys, counters });
-  adminRoutes(router, {
-    sessions,
-    trustProxy,
-    sdkFor: ({ scope }) => operatorApi(parts, { byTenant: scope === 'tenant' }),
-    baseUrlOf: (request) => mounts.baseUrlOf(request),
-  });
-  consoleRoutes(router);
   return sessions;
 }
 

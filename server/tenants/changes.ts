@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { setImmediate } from 'node:timers/promises';
 import type { Collection } from 'mongodb';
 import type { Logger } from 'pino';
 import { FoyerError, messageOf } from '../../shared/errors.js';
@@ -88,7 +89,7 @@ export class Changes {
       ownGrants,
       registered: this.#options.registered(),
     });
-    const isNew = JSON.stringify(draft) !== JSON.stringify(earlier) || template?.version !== live?.template?.version;
+    const isNew = contentOf(draft) !== contentOf(earlier) || template?.version !== live?.template?.version;
     const version = (record?.version ?? 0) + (isNew ? 1 : 0);
     if (draft && live && isNew) findings.errors.push(...(await this.#harmToHeirs({ ...draft, id, version })));
     return { draft: findings.errors.length > 0 ? undefined : draft, findings, record, template, version, isNew };
@@ -141,6 +142,8 @@ export class Changes {
     const harm: Finding[] = [];
     for await (const { _id: id, live } of this.#options.tenants.find({ 'live.template.id': template.id })) {
       if (!live || harm.length >= MAX_HEIR_ERRORS) break;
+      // Hundreds of checks in a row would hold up every turn.
+      await setImmediate();
       const earlier = this.#openIfPossible(id, live);
       const sources = { template, earlier, ownGrants: earlier.ownGrants, registered: this.#options.registered() };
       const { draft, findings } = draftOf(id, writtenOf(live), sources);
@@ -188,6 +191,11 @@ export class Changes {
       return { ...draft, config: { ...draft.config, providers: {} } };
     }
   }
+}
+
+/** The order of a config's agents and tools counts, so this compares text. */
+function contentOf(draft: Draft | undefined): string {
+  return JSON.stringify([draft?.config, draft?.overrides, draft?.ownGrants, draft?.grants]);
 }
 
 function writtenOf(revision: Revision): object {

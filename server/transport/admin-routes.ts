@@ -32,6 +32,13 @@ export function adminRoutes(router: Router, services: AdminServices): void {
     router.register(ADMIN_PATH + route.path, [route.method], [boundary, handle], { strict: true, sensitive: true });
   }
 
+  // The health routes answer this one. Here a wrong key is counted, or it would be a way round the limit on guesses.
+  router.get('/metrics', async (context, next) => {
+    const key = bearerOf(context.headers.authorization);
+    if (key) await services.sessions.ofKey(key, addressOf(context.req, services.trustProxy));
+    await next();
+  });
+
   let document: object | undefined;
   router.get(`${ADMIN_PATH}/openapi.json`, boundary, (context) => {
     document ??= openApiDocument('');
@@ -62,7 +69,7 @@ async function boundary(context: Context, next: Next): Promise<void> {
 async function answer(services: AdminServices, route: Route, context: RouterContext): Promise<unknown> {
   const { sessions, sdkFor, trustProxy } = services;
   const { req: request, params: parameters } = context;
-  const address = clientAddress({ headers: request.headers, peer: request.socket.remoteAddress }, trustProxy);
+  const address = addressOf(request, trustProxy);
   const readBody = (): Promise<unknown> => readJson(request, INPUTS[route.name].maxBytes ?? DEFAULT_BODY_BYTES);
 
   if (route.access === 'anyone') {
@@ -87,6 +94,10 @@ async function answer(services: AdminServices, route: Route, context: RouterCont
   return perform(sdkFor(principal), route, { parameters, query, body: await readBody() });
 }
 
+function addressOf({ headers, socket }: IncomingMessage, trustProxy: number): string | undefined {
+  return clientAddress({ headers, peer: socket.remoteAddress }, trustProxy);
+}
+
 /** SameSite alone would let in a page on another port or subdomain, which cannot send the header. */
 function cookieOf(context: Context): string | undefined {
   const site = context.get('sec-fetch-site');
@@ -98,12 +109,11 @@ function cookieOf(context: Context): string | undefined {
   return context.cookies.get(COOKIE);
 }
 
-/** With no token, removes it. */
+/** With no token, removes it. It names no path, so the browser keeps it for the API's, whatever prefix a proxy adds. */
 function setCookie(context: Context, baseUrl: string, token = ''): void {
-  const { pathname, protocol } = new URL(baseUrl + ADMIN_PATH);
-  const attributes = [`Path=${pathname}`, `Max-Age=${token ? SESSION_SECONDS : 0}`, 'HttpOnly', 'SameSite=Strict'];
+  const attributes = [`Max-Age=${token ? SESSION_SECONDS : 0}`, 'HttpOnly', 'SameSite=Strict'];
   // Koa's own cookies refuse Secure behind a proxy that ends TLS.
-  if (protocol === 'https:') attributes.push('Secure');
+  if ((context.get('origin') || baseUrl).startsWith('https:')) attributes.push('Secure');
   context.set('Set-Cookie', [`${COOKIE}=${token}`, ...attributes].join('; '));
 }
 

@@ -18,7 +18,7 @@ import { type Lineage, NO_LINEAGE } from './lineage.js';
 import type { Parts } from './parts.js';
 import { Rediscovery } from './rediscovery.js';
 import { Reviews } from './reviews.js';
-import { Snapshots } from './snapshots.js';
+import { ownerOf, Snapshots } from './snapshots.js';
 import type { TenantContracts } from './tenant-contracts.js';
 import { type RegisteredClient, TenantSecrets } from './tenant-secrets.js';
 import { Versions } from './versions.js';
@@ -153,15 +153,15 @@ export class Registry {
   }
 
   call(call: ToolCall): Promise<CallOutcome> {
-    return this.#parts.adapters.call(this.#parts.snapshots.ownerOf(call.contract), call);
+    return this.#parts.adapters.call(ownerOf(call.contract), call);
   }
 
   /** What the reviewer supplied for this contract's origins. `credential` is absent where a key is needed and missing. */
   async tenantCredentials({
     contract,
   }: ApprovedContract): Promise<{ credential?: Credential; client?: RegisteredClient }> {
-    const { records, secrets, snapshots } = this.#parts;
-    const agent = await records.get(snapshots.ownerOf(contract), contract.agent_id);
+    const { records, secrets } = this.#parts;
+    const agent = await records.get(ownerOf(contract), contract.agent_id);
     if (!agent) return {};
     const client = contract.auth.type === 'oauth2' ? secrets.client(agent, contract.auth.token_url) : undefined;
     return { credential: secrets.forCalls(agent, contract), client };
@@ -170,7 +170,7 @@ export class Registry {
   /** Lists the tools of a server that wanted a sign-in first, with a customer's credential, which is not kept. */
   async listAfterSignIn(approved: ApprovedContract, credential: Credential): Promise<void> {
     const { contract, id } = approved;
-    const agent = await this.#parts.records.get(this.#parts.snapshots.ownerOf(contract), contract.agent_id);
+    const agent = await this.#parts.records.get(ownerOf(contract), contract.agent_id);
     const listedAt = contract.tool_discovery.url;
     if (agent?.serving !== id || !listedAt || new URL(listedAt).origin !== originOf(contract)) return;
     if (agent.versions.some(({ status }) => status === 'pending')) return;

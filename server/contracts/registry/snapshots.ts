@@ -10,6 +10,7 @@ import type { Decisions } from '../review/decisions.js';
 import { canonicalJson } from '../review/diff.js';
 import { effectiveContract } from '../review/effective.js';
 
+const OWNER = Symbol('owner');
 const CHUNK_BYTES = 4 * 1024 * 1024;
 const CACHED_CHARS = 256 * 1024 * 1024;
 
@@ -39,7 +40,6 @@ export class Snapshots {
     sizeCalculation: ({ chars }) => chars,
   });
   readonly #loading = new Map<string, Promise<ApprovedContract>>();
-  readonly #owners = new WeakMap<AgentContract, string>();
 
   private constructor(db: Db) {
     this.#chunks = db.collection('contract_snapshots');
@@ -96,19 +96,14 @@ export class Snapshots {
       this.#loading.set(release, loading);
     }
     const approved = await loading;
-    if (!owners.includes(this.ownerOf(approved.contract))) throw noSuchRelease(release);
+    if (!owners.includes(ownerOf(approved.contract))) throw noSuchRelease(release);
     return approved;
-  }
-
-  /** The tenant whose reviewer approved a contract that `approved` gave out: the caller's own, or a template. */
-  ownerOf(contract: AgentContract): string {
-    return this.#owners.get(contract) ?? '';
   }
 
   async eraseTenant(tenant: string): Promise<void> {
     await Promise.all([this.#releases.deleteMany({ tenant }), this.#chunks.deleteMany({ tenant })]);
     for (const [id, { approved }] of [...this.#approved])
-      if (this.ownerOf(approved.contract) === tenant) this.#approved.delete(id);
+      if (ownerOf(approved.contract) === tenant) this.#approved.delete(id);
   }
 
   async #load(id: string): Promise<ApprovedContract> {
@@ -122,7 +117,7 @@ export class Snapshots {
       install: decisions.install,
       ...(release.configured && { configured: release.configured }),
     };
-    this.#owners.set(approved.contract, tenant);
+    Object.defineProperty(approved.contract, OWNER, { value: tenant });
     this.#approved.set(id, { approved, chars: text.length });
     return approved;
   }
@@ -138,6 +133,14 @@ export class Snapshots {
     if (chunks.length === 0) throw new FoyerError('not_found', 'That version of the contract is no longer stored.');
     return (await promisify(gunzip)(Buffer.concat(chunks.map((chunk) => chunk.gzip.value())))).toString('utf8');
   }
+}
+
+/** The tenant whose reviewer approved this contract, and whose credentials and host rules it has: the user's, or a template. */
+export function ownerOf(contract: AgentContract): string {
+  const owner: unknown = Reflect.get(contract, OWNER);
+  if (typeof owner !== 'string')
+    throw new FoyerError('internal', `"${contract.agent_id}" did not come from the registry.`);
+  return owner;
 }
 
 function noSuchRelease(id: string): FoyerError {

@@ -96,7 +96,7 @@ test("a tenant's key is stored only as a hash, and stops at once when it or its 
 
 test("the console's cookie is hidden from scripts, useless to other sites, and ends at sign-out", async () => {
   const response = await signIn({ key: ADMIN_KEY });
-  expect(response.headers.get('set-cookie')).toMatch(/; Path=\/admin\/v1; Max-Age=43200; HttpOnly; SameSite=Strict$/);
+  expect(response.headers.get('set-cookie')).toMatch(/=[\w-]+; Max-Age=43200; HttpOnly; SameSite=Strict$/);
   const cookie = cookieOf(response);
   const status = async (headers) => (await send('GET', '/tenants', { ...cookie, ...headers })).status;
   expect(await status({ ...CONSOLE, 'sec-fetch-site': 'same-origin' })).toBe(200);
@@ -127,6 +127,9 @@ test('ten wrong keys shut an address out for the minute, and nobody else', async
     expect((await send('GET', '/session', { ...bearer('wrong'), ...from })).status).toBe(401);
   }
   expect((await signIn({ key: ADMIN_KEY }, from)).status).toBe(429);
+  expect((await fetch(`${stage.server.url}/metrics`, { headers: { ...bearer(ADMIN_KEY), ...from } })).status).toBe(429);
+  expect((await fetch(`${stage.server.url}/metrics`, { headers: bearer(ADMIN_KEY) })).status).toBe(200);
+  expect((await fetch(`${stage.server.url}/metrics`, { headers: bearer(keys.mine) })).status).toBe(401);
   expect((await signIn({ key: keys.mine }, from)).status).toBe(200);
   expect((await signIn({ key: ADMIN_KEY }, { 'x-forwarded-for': '203.0.113.8' })).status).toBe(200);
 });
@@ -156,7 +159,7 @@ test('under a prefix behind TLS the cookie is Secure, and a new admin key ends i
   const url = `http://127.0.0.1:${host.address().port}/chat`;
   expect(await createAdmin({ url, key: ADMIN_KEY }).tenants.list()).toEqual([]);
   const response = await send('POST', '/session', CONSOLE, JSON.stringify({ key: ADMIN_KEY }), url);
-  expect(response.headers.get('set-cookie')).toMatch(/Path=\/chat\/admin\/v1;.*; Secure$/);
+  expect(response.headers.get('set-cookie')).toMatch(/; Secure$/);
   const status = async () =>
     (await send('GET', '/session', { ...CONSOLE, ...cookieOf(response) }, undefined, server.url)).status;
   await server.restart();

@@ -6,7 +6,6 @@ import { onTestFinished, vi } from 'vitest';
 import { startStage } from '../../support/stage.js';
 
 export const ADMIN_KEY = 'the admin key of the tests';
-export const NO_SPECULATION = { speculation: false };
 
 export async function startAdminStage(options = {}) {
   const stage = await startStage({ adminKey: ADMIN_KEY, ...options });

@@ -1,0 +1,92 @@
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { main } from '../../../server/cli/main.js';
+import { TEST_SECRET, testMongoUri } from '../../support/database.js';
+import { startMcpShop } from '../../support/mcp-shop.js';
+import { project } from '../cli/project.js';
+import { ADMIN_KEY, startAdminStage } from './rig.js';
+
+vi.setConfig({ testTimeout: 240_000 });
+
+let stage;
+beforeAll(async () => {
+  stage = await startAdminStage();
+});
+afterAll(() => stage.server.close());
+
+/** In this process, since starting one for each command would take a second. */
+async function foyer(...args) {
+  const lines = [];
+  vi.stubEnv('FOYER_URL', stage.server.url).stubEnv('FOYER_ADMIN_KEY', ADMIN_KEY).stubEnv('GREETING', 'Hello there');
+  const spies = ['log', 'error'].map((method) =>
+    vi.spyOn(console, method).mockImplementation((line) => lines.push(line)),
+  );
+  const code = await main(args);
+  for (const spy of spies) spy.mockRestore();
+  vi.unstubAllEnvs();
+  return `${code}: ${lines.join('\n')}`;
+}
+
+test('foyer tenants puts, checks, shows, rolls back and deletes', async () => {
+  const { root } = await project({
+    // biome-ignore lint/suspicious/noTemplateCurlyInString: this is how a config file names a variable
+    'base.yaml': 'widget:\n  greeting: ${GREETING}\n',
+    'heir.yaml': 'extends: base\nwidget:\n  name: Heir\n',
+    'wrong.yaml': 'widget:\n  side: top\n',
+  });
+  expect(await foyer('tenants', 'put', 'base', `${root}/base.yaml`)).toBe('0: Tenant "base" is at version 1.');
+  await foyer('tenants', 'put', 'heir', `${root}/heir.yaml`);
+  expect(await foyer('tenants')).toMatch(/\nheir +1 +0 +base/);
+  expect(await foyer('tenants', 'get', 'heir')).toBe('0: # heir, version 1\nextends: base\nwidget:\n  name: Heir');
+  expect(await foyer('tenants', 'get', 'heir', '--json')).toContain('"greeting": "Hello there"');
+  expect(await foyer('tenants', 'check', 'heir', `${root}/wrong.yaml`)).toMatch(/^1: widget.side: /);
+  expect(await foyer('tenants', 'put', 'heir', `${root}/base.yaml`, '--if-version', '7')).toMatch(
+    /^1: .*is at version 1/,
+  );
+  await foyer('tenants', 'put', 'heir', `${root}/base.yaml`);
+  expect(await foyer('tenants', 'rollback', 'heir', '1')).toContain('version 3');
+  expect(await foyer('tenants', 'versions', 'heir')).toMatch(/\n3 .*\n2 .*\n1 /);
+  expect(await foyer('tenants', 'delete', 'heir')).toMatch(/^2: .*Add --yes/);
+  expect(await foyer('tenants', 'delete', 'heir', '--yes')).toBe('0: Deleted tenant "heir".');
+  expect(await foyer('tenants', 'lits')).toContain('Did you mean "list"?');
+  expect(await foyer('check', `${root}/heir.yaml`)).toMatch(/^1: .*heir.yaml:1: .*"foyer tenants"/);
+});
+
+test('foyer contracts submits, approves and revokes', async () => {
+  const shop = await startMcpShop();
+  onTestFinished(shop.close);
+  const tenant = await stage.server.tenant();
+  const contracts = (...args) => foyer('contracts', ...args, '--tenant', tenant);
+  expect(await contracts('submit', 'mcp_remote', shop.url, '--agent-id', 'shop')).toMatch(
+    /is pending[\s\S]*\nbook +write +confirm/,
+  );
+  expect(await contracts('diff', 'shop')).toContain('book');
+  const [id] = /ctr_\w+/.exec(await contracts('list'));
+  expect(await contracts('approve', id, '--install', 'automatic')).toContain('is approved');
+  expect(await contracts('refresh', 'shop')).toBe('0: "shop" has not changed.');
+  expect(await contracts()).toMatch(/shop +approved +mcp_remote +4/);
+  expect(await contracts('revoke', 'shop', '--note', 'Closed')).toContain('is revoked');
+  expect(await stage.admin.tenant(tenant).audit.list({ limit: 1 })).toMatchObject([{ note: 'Closed' }]);
+});
+
+test("foyer ingest fills a running server's knowledge with a tenant's key", async () => {
+  const id = await stage.server.tenant({ agents: { help: { description: 'Help', rag: { namespace: 'faq' } } } });
+  const { key } = await stage.admin.tenant(id).keys.create({ name: 'docs' });
+  const { run } = await project({ 'docs/returns.md': '# Returns\n\nReturns are free.' });
+  const { code, stdout } = await run(['ingest', 'docs', '--tenant', id, '--url', stage.server.url], { FOYER_KEY: key });
+  expect([code, stdout]).toEqual([0, expect.stringContaining('1 added')]);
+  expect(await stage.admin.tenant(id).knowledge.search('faq', 'returns')).toMatchObject([{ title: 'Returns' }]);
+});
+
+test('foyer serve prints a link that signs in to the console', async () => {
+  const { start } = await project({ 'agents.yaml': 'agents: {}\n' });
+  const serving = start(['serve', '--port', '0'], {
+    FOYER_ADMIN_KEY: ADMIN_KEY,
+    FOYER_MONGO_URI: testMongoUri(),
+    FOYER_SECRET: TEST_SECRET,
+  });
+  const [, port, link] = await serving.printed(/Console: +http:\/\/localhost:(\d+)\/console\/#link=(\S+)\n/);
+  const request = { method: 'POST', headers: { 'x-foyer-console': '1' }, body: JSON.stringify({ link }) };
+  expect(await (await fetch(`http://127.0.0.1:${port}/admin/v1/session`, request)).json()).toEqual({
+    scope: 'operator',
+  });
+});
