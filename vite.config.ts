@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { build, defineConfig, type Plugin } from 'vite';
+import { packedLocales } from './widget/build/packed-locales.js';
 import { asciiOnly, plainImports, privateLit, stableEntries, tightTemplates } from './widget/build/plugins.js';
 import { precompress } from './widget/build/precompress.js';
 import { textOnlySocket } from './widget/build/text-only-socket.js';
@@ -39,7 +40,16 @@ export default defineConfig({
   // Whatever NODE_ENV says.
   resolve: { conditions: ['browser', 'module', 'production'] },
   publicDir: false,
-  plugins: [tightTemplates(), privateLit(), textOnlySocket(), plainImports(), stableEntries(), precompress(), loader()],
+  plugins: [
+    tightTemplates(),
+    privateLit(),
+    textOnlySocket(),
+    packedLocales(),
+    plainImports(),
+    stableEntries(),
+    precompress(),
+    loader(),
+  ],
   build: {
     target,
     outDir: 'dist/browser',

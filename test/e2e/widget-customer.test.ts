@@ -1,5 +1,4 @@
 import { readFile } from 'node:fs/promises';
-import { createRequire } from 'node:module';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, it } from 'vitest';
 import { say } from '../support/foyer.js';
 import { gate } from '../support/stage.js';
@@ -12,12 +11,6 @@ beforeAll(async () => {
 beforeEach(() => site.stage.script(() => 'Hello from the shop'));
 afterEach(() => site.closePages());
 afterAll(() => site?.close());
-
-async function expectAccessible(page) {
-  await page.evaluate(await readFile(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8'));
-  const { violations } = await page.evaluate(() => axe.run('foyer-chat, foyer-launcher'));
-  expect(violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))).toEqual([]);
-}
 
 it('leaves nothing of one user to the next, in either tab, and gives it back on return', async () => {
   const tenant = await site.tenant();
@@ -36,20 +29,28 @@ it('leaves nothing of one user to the next, in either tab, and gives it back on 
   await second.open();
   await second.shown('A secret');
 
+  const expectNothingOfA = async () => {
+    for (const { page, box } of [first, second]) {
+      await page.locator('.welcome').waitFor();
+      expect(await box.inputValue()).toBe('');
+      const left = await page.evaluate(() =>
+        JSON.stringify([localStorage, sessionStorage, document.querySelector('foyer-chat').shadowRoot.textContent]),
+      );
+      expect(left).not.toMatch(/A secret|A draft|user-a|Hello from the shop/);
+      expect(left).not.toContain(b);
+    }
+  };
   await first.foyer('identify', b);
-  for (const { page, box } of [first, second]) {
-    await page.locator('.welcome').waitFor();
-    expect(await box.inputValue()).toBe('');
-    const left = await page.evaluate(() =>
-      JSON.stringify([localStorage, sessionStorage, document.querySelector('foyer-chat').shadowRoot.textContent]),
-    );
-    expect(left).not.toMatch(/A secret|A draft|user-a|Hello from the shop/);
-    expect(left).not.toContain(b);
-  }
+  await expectNothingOfA();
   await first.foyer('logout');
-  await first.foyer('identify', a);
-  await first.shown('Before signing in');
-  await first.shown('A secret');
+  for (const { foyer, shown } of [first, second]) {
+    await foyer('identify', a);
+    await shown('Before signing in');
+    await shown('A secret');
+  }
+  await second.box.fill('A draft');
+  await first.foyer('logout');
+  await expectNothingOfA();
 });
 
 it('counts a reply that comes while it is closed, on the next page too', async () => {
@@ -98,7 +99,7 @@ it('lists, opens, downloads and deletes conversations, and pages in a long one',
   const tenant = await site.tenant({ limits: { messages_per_minute_per_user: 1000 } });
   const chat = await site.stage.server.chat(tenant, { user: { id: 'kim' } });
   for (let count = 0; count < 22; count++) await say(chat, `Question ${count}`);
-  const { page, launcher, foyer, open, menu, type, shown } = await site.visit(site.tag(tenant));
+  const { page, launcher, foyer, open, menu, type, shown, violations } = await site.visit(site.tag(tenant));
   await launcher.waitFor();
   await foyer('identify', chat.token);
   await open();
@@ -107,12 +108,12 @@ it('lists, opens, downloads and deletes conversations, and pages in a long one',
   expect((await readFile(await download.path(), 'utf8')).match(/Question \d+/g)).toHaveLength(22);
   await menu('New conversation');
   await page.locator('.welcome').waitFor();
-  await expectAccessible(page);
+  expect(await violations()).toEqual([]);
   await type('Another matter');
   await shown('Hello from the shop');
   await menu('Conversations');
   await page.getByRole('button', { name: 'Delete Another matter' }).click();
-  await expectAccessible(page);
+  expect(await violations()).toEqual([]);
   await page.getByRole('button', { name: 'Delete', exact: true }).click();
   await page.locator('.doomed').waitFor({ state: 'detached' });
   await page.locator('.entry').click();
@@ -124,7 +125,7 @@ it('lists, opens, downloads and deletes conversations, and pages in a long one',
 it('attaches a file, stores feedback, and leaves an email when nobody comes', async () => {
   const tenant = await site.tenant({ attachments: { enabled: true }, handoff: { enabled: true, timeout_seconds: 1 } });
   const chat = await site.stage.server.chat(tenant, { user: { id: 'kim' } });
-  const { page, launcher, foyer, open, menu, type, shown } = await site.visit(site.tag(tenant));
+  const { page, launcher, foyer, open, menu, type, shown, violations } = await site.visit(site.tag(tenant));
   await launcher.waitFor();
   await foyer('identify', chat.token);
   await open();
@@ -140,7 +141,7 @@ it('attaches a file, stores feedback, and leaves an email when nobody comes', as
   await menu('Talk to a person');
   await page.getByRole('textbox', { name: 'Email address' }).fill('kim@example.com');
   await page.getByRole('button', { name: 'More options' }).click();
-  await expectAccessible(page);
+  expect(await violations()).toEqual([]);
   await page.getByRole('textbox', { name: 'Email address' }).press('Enter');
   await shown('We will write to kim@example.com');
 
@@ -148,6 +149,43 @@ it('attaches a file, stores feedback, and leaves an email when nobody comes', as
   expect(JSON.stringify(site.stage.requests)).toContain('The lamp is cracked.');
   expect(stored.messages[1].feedback).toEqual({ rating: 'down', comment: 'Too short' });
   expect(stored.handoff.email).toBe('kim@example.com');
+});
+
+it('keeps a draft and a dropped file with their conversation', async () => {
+  const { page, box, open, menu, type, shown } = await site.visit(
+    site.tag(await site.tenant({ attachments: { enabled: true } })),
+  );
+  await open();
+  await type('First matter');
+  await shown('Hello from the shop');
+  await box.fill('About the first');
+  const dataTransfer = await page.evaluateHandle(() => {
+    const data = new DataTransfer();
+    data.items.add(new File(['The lamp is cracked.'], 'note.txt', { type: 'text/plain' }));
+    return data;
+  });
+  await box.dispatchEvent('dragover', { dataTransfer });
+  await page.getByText('Drop to attach').waitFor();
+  await box.dispatchEvent('drop', { dataTransfer });
+  await page.locator('.uploads .i-file').waitFor();
+
+  await menu('New conversation');
+  await page.locator('.welcome').waitFor();
+  expect([await box.inputValue(), await page.locator('.uploads, .drop').count()]).toEqual(['', 0]);
+  await type('Second matter');
+  await shown('Hello from the shop');
+  await box.fill('About the second');
+  const reopen = async (title) => {
+    await menu('Conversations');
+    await page.locator('.entry', { hasText: title }).click();
+    await shown(title);
+    return box.inputValue();
+  };
+  expect(await reopen('First matter')).toBe('About the first');
+  await box.press('Enter');
+  await page.locator('.user.done [part=file]').waitFor();
+  await page.reload();
+  expect(await reopen('Second matter')).toBe('About the second');
 });
 
 it('asks for a sign-in where the tenant needs one, and then sends what was waiting', async () => {

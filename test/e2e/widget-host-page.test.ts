@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { build } from 'vite';
 import { afterAll, afterEach, beforeAll, expect, it } from 'vitest';
-import { callThenReport, gate } from '../support/stage.js';
+import { gate } from '../support/stage.js';
 import { startSite } from './widget-site.js';
 
 let site;
@@ -31,10 +31,12 @@ it('stores and connects nothing before it is opened, and adds no global but Foye
 
 it("looks the same under the page's important rules and root font size", async () => {
   const tag = site.tag(await site.tenant());
-  const hostile = `<style>html{font-size:50px}:not(:defined){display:none}*{color:red!important;line-height:3!important;
+  const hostile = (
+    size,
+  ) => `<style>html{font-size:${size}}:not(:defined){display:none}*{color:red!important;line-height:3!important;
     letter-spacing:4px!important;text-transform:uppercase!important;margin:9px!important;font-family:serif!important}</style>`;
   const looks = [];
-  for (const body of [tag, hostile + tag]) {
+  for (const body of [tag, hostile('62.5%') + tag, hostile('50px') + tag]) {
     const { page, open } = await site.visit(body);
     await open();
     looks.push(
@@ -47,38 +49,19 @@ it("looks the same under the page's important rules and root font size", async (
     );
   }
   expect(looks[0]).toHaveLength(4);
-  expect(looks[1]).toEqual(looks[0]);
-});
-
-it('confirms an action under a strict CSP with Trusted Types, in a language that loads on demand', async () => {
-  const { stage } = site;
-  const tenant = await site.tenant({
-    agents: { shop: { description: 'The shop', tools: [stage.tool('refund')] } },
-    widget: { accent: '#ffe600' },
-  });
-  stage.script(callThenReport(['refund', { amount: 5 }]));
-  const { url } = stage.server;
-  const policy = `default-src 'none'; script-src ${url}; connect-src ${url} ${url.replace('http', 'ws')}; img-src ${url}; require-trusted-types-for 'script'; trusted-types foyer`;
-  const { page, open, errors } = await site.visit(site.tag(tenant), {
-    lang: 'he',
-    headers: { 'content-security-policy': policy },
-  });
-  await open();
-  await page.getByRole('textbox', { name: 'הודעה' }).fill('Refund me');
-  await page.keyboard.press('Enter');
-  await page.locator('.pending').waitFor();
-  await page.reload();
-  await page.getByRole('button', { name: 'אישור' }).click();
-  await page.locator('.assistant.done').waitFor();
-  expect(await page.locator('.root').getAttribute('dir')).toBe('rtl');
-  expect([stage.ran.length, errors.filter((error) => !error.includes('favicon'))]).toEqual([1, []]);
+  expect(looks.slice(1)).toEqual([looks[0], looks[0]]);
 });
 
 it('keeps its keys from the page, and gives the focus back on Escape', async () => {
-  const init = () =>
-    addEventListener('keydown', ({ key }) => {
-      if (key !== 'Enter') document.title += key;
-    });
+  const init = () => {
+    const shortcut = ({ key }) => {
+      if (key.length === 1) document.title += key;
+    };
+    for (const type of ['keydown', 'keypress', 'keyup']) {
+      addEventListener(type, shortcut);
+      document.addEventListener(type, shortcut, { capture: true });
+    }
+  };
   const { page, box, launcher } = await site.visit(site.tag(await site.tenant({ widget: { starters: ['Hello'] } })), {
     init,
   });
@@ -91,6 +74,8 @@ it('keeps its keys from the page, and gives the focus back on Escape', async () 
   await page.keyboard.press('Escape');
   await page.locator('foyer-launcher button:focus').waitFor();
   await box.waitFor({ state: 'hidden' });
+  await page.keyboard.press('s');
+  expect(await page.title()).toContain('Shops');
 });
 
 it('keeps one open widget, its draft and the whole answer when the body is replaced or the page reloads', async () => {
@@ -159,37 +144,6 @@ it.each([
   await type('Hello');
   await shown('Hello from the shop');
   expect(errors).toEqual([]);
-});
-
-it('falls back to polling where there is no WebSocket', async () => {
-  site.stage.script(() => 'Grüße from the shop');
-  const init = () => {
-    window.WebSocket = class extends WebSocket {
-      constructor(url) {
-        super(url.replace('transport=websocket', 'transport=refused'));
-      }
-    };
-  };
-  const { open, type, shown } = await site.visit(site.tag(await site.tenant()), { init });
-  await open();
-  await type('Hello');
-  await shown('Grüße from the shop');
-});
-
-it('fills a phone, and stays clear of its keyboard', async () => {
-  const phone = { viewport: { width: 390, height: 800 }, isMobile: true, hasTouch: true };
-  const { page, box, open } = await site.visit(
-    `<meta name="viewport" content="width=device-width">${site.tag(await site.tenant())}`,
-    phone,
-  );
-  await open();
-  expect(await page.getByRole('dialog').boundingBox()).toEqual({ x: 0, y: 0, width: 390, height: 800 });
-  await page.evaluate(() =>
-    Object.defineProperty(visualViewport, 'height', { value: 500 }).dispatchEvent(new Event('resize')),
-  );
-  const { y, height } = await box.boundingBox();
-  expect(y + height).toBeLessThan(500);
-  expect(await box.evaluate((element) => getComputedStyle(element).fontSize)).toBe('16px');
 });
 
 it('leaves scroll and focus alone when inline, and keeps two tenants apart', async () => {

@@ -1,33 +1,47 @@
 import { once } from 'node:events';
+import { readFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
+import { createRequire } from 'node:module';
 import { buildWidget } from '../../scripts/widget-build.js';
 import { launchBrowser } from '../support/browser.js';
 import { startStage } from '../support/stage.js';
+import { startProxy } from './widget-proxy.js';
 
-/** The built widget, a real server, a browser, and a site on an origin of its own whose pages each test writes. */
-export async function startSite() {
+/**
+ * The built widget, a real server, a browser, and a site on an origin of its own whose pages each test writes.
+ * With `proxied`, pages reach the server through a proxy, under a path prefix.
+ */
+export async function startSite({ proxied = false, launch = launchBrowser } = {}) {
   if (!(await buildWidget())) throw new Error('The widget did not build.');
   const pages = new Map();
+  const requested = [];
   const site = createServer((request, response) => {
+    requested.push(request.url);
     const { html = '', headers = {} } = pages.get(request.url) ?? {};
     response.writeHead(200, { 'content-type': 'text/html', ...headers }).end(html);
   }).listen(0, '127.0.0.1');
-  const [stage, browser] = await Promise.all([startStage(), launchBrowser(), once(site, 'listening')]);
+  const listening = once(site, 'listening');
+  const proxy = proxied ? await startProxy(() => stage.server.url) : undefined;
+  const [stage, browser] = await Promise.all([startStage({ publicUrl: proxy?.url }), launch(), listening]);
+  const url = proxy?.url ?? stage.server.url;
   const origin = `http://127.0.0.1:${site.address().port}`;
 
   return {
-    stage,
-    origin,
+    ...{ stage, origin, url, proxy, browser, requested },
+    /** Adds a page or a script to the site, and gives its address. */
+    publish(html, headers = {}, path = `/${pages.size}`) {
+      pages.set(path, { html, headers });
+      return origin + path;
+    },
     tenant: (config = {}) =>
       stage.tenant({ origins: [origin], agents: { shop: { description: 'The shop' } }, ...config }),
     tag: (tenant, attributes = '') =>
-      `<script src="${stage.server.url}/widget.js" data-tenant="${tenant}" ${attributes} async></script>`,
+      `<script src="${url}/widget.js" data-tenant="${tenant}" ${attributes} async></script>`,
     sign: (tenant, id) => stage.server.foyer.tenant(tenant).signUser({ id }),
 
     /** Opens a page with this body. Pass an earlier visit's `context` for a second tab. */
-    async visit(body, { headers, context, init, lang = 'en', ...options } = {}) {
-      const path = `/${pages.size}`;
-      pages.set(path, { html: `<!doctype html><html lang="${lang}"><title>Shop</title><body>${body}`, headers });
+    async visit(body, { headers, context, init, lang = 'en', doctype = '<!doctype html>', ...options } = {}) {
+      const address = this.publish(`${doctype}<html lang="${lang}"><title>Shop</title><body>${body}`, headers);
       context ??= await browser.newContext({ reducedMotion: 'reduce', ...options });
       const page = await context.newPage();
       const errors = [];
@@ -36,7 +50,7 @@ export async function startSite() {
       page.on('console', (line) => line.type() === 'error' && errors.push(line.text()));
       page.on('websocket', (socket) => sockets.push(socket));
       if (init) await page.addInitScript(init);
-      await page.goto(origin + path);
+      await page.goto(address);
       const box = page.getByRole('textbox', { name: 'Message', exact: true });
       const launcher = page.locator('foyer-launcher button');
       return {
@@ -48,6 +62,13 @@ export async function startSite() {
         launcher,
         foyer: (...call) => page.evaluate((args) => Foyer(...args), call),
         shown: (text) => page.getByRole('log').getByText(text).first().waitFor(),
+        /** What axe finds wrong with the widget as it stands. */
+        async violations() {
+          if (!(await page.evaluate(() => 'axe' in window)))
+            await page.evaluate(await readFile(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8'));
+          const { violations } = await page.evaluate(() => axe.run('foyer-chat, foyer-launcher', { preload: false }));
+          return violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
+        },
         async open() {
           await launcher.click();
           await page.locator('.welcome, .message').first().waitFor();
@@ -66,6 +87,7 @@ export async function startSite() {
     async close() {
       await browser.close();
       await stage.server.close();
+      await proxy?.close();
       site.close();
     },
   };

@@ -1,5 +1,12 @@
 import type { Plugin } from 'vite';
 
+/** Lit's styles, without its fallback to `<style>` elements, which a page's policy could forbid. */
+const SHEETS_ONLY = `
+  export const css = ([rules]) => { const sheet = new CSSStyleSheet(); sheet.replaceSync(rules); return sheet; };
+  export const adoptStyles = (root, sheets) => { root.adoptedStyleSheets = sheets; };
+  export const getCompatibleStyle = (sheet) => sheet;
+  export let CSSResult, supportsAdoptingStyleSheets, unsafeCSS;`;
+
 /**
  * Lit keeps its version lists and a cache on the global object, and names its Trusted Types policy `lit-html`.
  * On someone else's page the first is litter, and the second collides with the page's own copy of Lit.
@@ -8,10 +15,14 @@ export function privateLit(): Plugin {
   const realm = '({trustedTypes:globalThis.trustedTypes,ShadowRoot:globalThis.ShadowRoot})';
   return {
     name: 'foyer:private-lit',
+    enforce: 'pre',
+    load: (id) => (id.endsWith('/@lit/reactive-element/css-tag.js') ? SHEETS_ONLY : undefined),
     transform(code, id) {
       if (!/node_modules\/(lit-html|lit-element|@lit)\//.test(id)) return;
       return code
         .replaceAll('globalThis', realm)
+        .replace(/\w+\.\w+(?:Polyfill|Hydrate)Support\b/g, 'undefined')
+        .replace(/\(\w+\.\w+Versions\?\?=\[\]\)\.push\("[\d.]+"\)/g, '0')
         .replace('Symbol.metadata??=Symbol("metadata"),', '')
         .replace('this[Symbol.metadata]', 'null')
         .replace('createPolicy("lit-html"', 'createPolicy("foyer"');

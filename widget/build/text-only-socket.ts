@@ -4,6 +4,11 @@ import type { Plugin } from 'vite';
 /** Modules of Socket.IO's client, and what the browser build has in their place. */
 const MODULES: [RegExp, string][] = [
   [
+    /socket\.io-client\/build\/esm\/index\.js$/,
+    `import { Manager } from './manager.js';
+     export const io = (origin, options) => new Manager(origin, options).socket('/', options);`,
+  ],
+  [
     /engine\.io-client\/build\/esm\/transports\/index\.js$/,
     `import { Fetch } from './polling-fetch.js';
      import { WS } from './websocket.js';
@@ -35,7 +40,31 @@ const MODULES: [RegExp, string][] = [
  * and it tries the WebSocket first, so there is never a connection to upgrade.
  */
 const UNUSED =
-  /^ {4}(?:emitWithAck|(?:on|off|prepend|listeners)Any(?:Outgoing)?|_addToQueue|_probe|compress|get volatile)\(.*?^ {4}\}/gms;
+  /^ {4}(?:emitWithAck|(?:on|off|prepend|listeners)Any(?:Outgoing)?|_addToQueue|_probe|_filterUpgrades|pause|compress|get volatile)\([^)]*\) \{(?: \}|.*?^ {4}\})/gms;
+
+/** Methods that are still called, but have nothing to do without those. */
+const IDLE = /^( {4}(?:_drainQueue|notifyOutgoingListeners))\(.*?^ {4}\}/gms;
+
+/** Options that Foyer's client never sets, and state that only they lead to. The minifier drops the branches behind them. */
+const NEVER_SET = new RegExp(
+  `\\b(?:${[
+    '(?:this\\._?)?opts\\.(?:autoUnref|closeOnBeforeunload|extraHeaders|forceBase64|host|parser|protocols|rememberUpgrade|retries|transportImplementations|upgrade|useNativeTimers|withCredentials)',
+    'this\\.(?:socket\\._cookieJar|_anyListeners|_beforeunloadEventListener|_pid|flags\\.volatile|upgrading)',
+  ].join('|')})\\b(?! =[^=])`,
+  'g',
+);
+
+function trim(code: string): string {
+  return code
+    .replace(UNUSED, '')
+    .replace(IDLE, '$1() {}')
+    .replace(NEVER_SET, 'undefined')
+    .replace('this._filterUpgrades(data.upgrades)', '[]')
+    .replace(/const opts = isReactNative.*?;/s, 'const opts = {};')
+    .replace(/return !isReactNative.*?;/s, 'return new WebSocketCtor(uri);')
+    .replace(/^const isReactNative =.*?;/ms, '')
+    .replace(/"It seems you are trying.*?"/, '"Not a Socket.IO 4 server"');
+}
 
 /**
  * Foyer's events are JSON, over a WebSocket or polling. This leaves out Socket.IO's binary framing, WebTransport and
@@ -49,6 +78,6 @@ export function textOnlySocket(): Plugin {
       if (source === 'socket.io-parser') return fileURLToPath(new URL('./json-packets.ts', import.meta.url));
     },
     load: (id) => MODULES.find(([path]) => path.test(id))?.[1],
-    transform: (code, id) => (id.endsWith('.io-client/build/esm/socket.js') ? code.replace(UNUSED, '') : undefined),
+    transform: (code, id) => (id.includes('.io-client/build/esm/') ? trim(code) : undefined),
   };
 }

@@ -1,4 +1,4 @@
-import { html, nothing, type PropertyValues, type TemplateResult } from 'lit';
+import { html, nothing, type TemplateResult } from 'lit';
 import { live } from 'lit/directives/live.js';
 import type { FoyerError } from '../../shared/errors.js';
 import { MAX_FILES_PER_MESSAGE } from '../../shared/limits.js';
@@ -13,6 +13,8 @@ const IME_KEY_CODE = 229;
 
 interface Upload {
   name: string;
+  /** A file belongs to the conversation that it was uploaded to. Empty until that has loaded. */
+  conversation: string;
   /** Set once the server has the file. */
   part?: FilePart;
 }
@@ -31,12 +33,11 @@ export class Composer extends Piece {
   session: Session | undefined;
   busy = false;
   cardWaiting = false;
-  /** Changes when another conversation is opened. A file belongs to the one that it was uploaded to. */
-  conversation = 0;
+  conversation = '';
   private uploads: Upload[] = [];
 
-  protected override willUpdate(changed: PropertyValues<this>): void {
-    if (changed.has('conversation')) this.uploads = [];
+  get #attached(): Upload[] {
+    return this.uploads.filter(({ conversation }) => !conversation || conversation === this.conversation);
   }
 
   get #tooLong(): boolean {
@@ -44,11 +45,11 @@ export class Composer extends Piece {
   }
 
   get #hasContent(): boolean {
-    return this.draft.trim() !== '' || this.uploads.length > 0;
+    return this.draft.trim() !== '' || this.#attached.length > 0;
   }
 
   get #sendable(): boolean {
-    return this.#hasContent && !this.#tooLong && this.uploads.every(({ part }) => part);
+    return this.#hasContent && !this.#tooLong && this.#attached.every(({ part }) => part);
   }
 
   attach(files: Iterable<File>): void {
@@ -56,7 +57,7 @@ export class Composer extends Piece {
     const maxBytes = this.session?.attachments?.maxBytes;
     if (!maxBytes) return;
     for (const file of files) {
-      if (this.uploads.length >= MAX_FILES_PER_MESSAGE) warn(t('tooManyFiles', { max: MAX_FILES_PER_MESSAGE }));
+      if (this.#attached.length >= MAX_FILES_PER_MESSAGE) warn(t('tooManyFiles', { max: MAX_FILES_PER_MESSAGE }));
       else if (file.size > maxBytes) warn(t('fileTooLarge', { name: file.name, max: formatBytes(maxBytes, locale) }));
       else void this.#upload(file);
     }
@@ -64,10 +65,11 @@ export class Composer extends Piece {
 
   async #upload(file: File): Promise<void> {
     const { t, warn } = this.view;
-    const upload: Upload = { name: file.name };
+    const upload: Upload = { name: file.name, conversation: this.conversation };
     this.uploads = [...this.uploads, upload];
     try {
       upload.part = await (await this.view.chat()).upload(file, file.name);
+      upload.conversation ||= this.conversation;
       this.requestUpdate();
     } catch (error) {
       this.#remove(upload);
@@ -89,8 +91,8 @@ export class Composer extends Piece {
     if (!this.#sendable) return;
     const { view } = this;
     const text = this.draft.trim();
-    const files = this.uploads.flatMap(({ part }) => part ?? []);
-    this.uploads = [];
+    const files = this.#attached.flatMap(({ part }) => part ?? []);
+    for (const upload of this.#attached) this.#remove(upload);
     this.#edit('');
     void view.attempt((chat) => chat.send(text, { files, context: view.context() }));
     void this.focusOn('textarea');
@@ -124,7 +126,8 @@ export class Composer extends Piece {
 
   protected override render(): TemplateResult {
     const { t, attempt } = this.view;
-    const { draft, session, uploads } = this;
+    const { draft, session } = this;
+    const uploads = this.#attached;
     const tooLong = this.#tooLong;
     const hint = tooLong
       ? t('tooLong', { max: session?.maxMessageChars ?? 0 })

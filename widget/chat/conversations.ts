@@ -37,7 +37,7 @@ export class Conversations extends Piece {
   }
 
   #open(id?: string): void {
-    if (id !== this.current) void this.view.attempt((chat) => (id ? chat.open(id) : chat.newConversation()));
+    if (id !== this.current) this.view.open(id);
     this.dispatchEvent(new Event('leave'));
   }
 
@@ -47,7 +47,7 @@ export class Conversations extends Piece {
   }
 
   async #delete(id: string): Promise<void> {
-    if (!(await this.view.attempt((chat) => chat.deleteConversation(id)))) return;
+    if (!(await this.view.erase(id))) return;
     this.items = this.items?.filter((item) => item.id !== id);
     await this.focusOn('.primary');
   }

@@ -4,6 +4,7 @@ import type { Shell } from '../loader/shell.js';
 import { FULL_SCREEN, followViewport, wrapTab } from './floating.js';
 import { FoyerChat } from './foyer-chat.js';
 import { iconButton } from './icons.js';
+import { containKeys } from './keys.js';
 
 /** `<foyer-chat>`. Inline as it stands; given the loader's `shell`, it floats over the page, and opens and closes. */
 export class FloatingChat extends FoyerChat {
@@ -60,15 +61,22 @@ export class FloatingChat extends FoyerChat {
   protected override updated(changed: PropertyValues): void {
     super.updated(changed);
     const { shell, showing: open, unread } = this;
+    if (!this.#listening && this.isConnected) this.#listen();
     if (!shell) return;
     const label = this.view.t(open ? 'close' : unread ? 'openUnread' : 'open', { count: unread });
     const shown = [open, unread, label].join();
     if (shown !== this.#shown) shell.show({ open, unread, label });
     this.#shown = shown;
-    const panel = this.renderRoot.querySelector<HTMLElement>('.panel');
-    if (this.#listening || !panel || !this.isConnected) return;
+  }
+
+  #listen(): void {
     this.#listening = new AbortController();
     const { signal } = this.#listening;
+    containKeys(this, signal);
+    const panel = this.renderRoot.querySelector<HTMLElement>('.floating');
+    if (!panel) return;
+    // The panel lies over the page's own dialogs, whose focus traps would otherwise make it impossible to type in.
+    this.addEventListener('focusin', (event) => event.stopPropagation(), { signal });
     const redraw = (): void => this.requestUpdate();
     followViewport(panel, signal);
     this.#fullScreen.addEventListener('change', redraw, { signal });

@@ -16,8 +16,6 @@ import { styles } from './styles/styles.js';
 import { imageRule, type View } from './view.js';
 
 const WARNING_MS = 10_000;
-/** Left to bubble, these would fire the page's shortcuts, whose handlers cannot see that a text box has the focus. */
-const CONTAINED = ['keydown', 'keypress', 'keyup', 'paste'];
 
 /**
  * The chat, inline. Its attributes, events, parts and CSS properties are listed in docs/embedding.md.
@@ -56,11 +54,6 @@ export class FoyerChat extends ChatElement implements FoyerChatElement {
   #announcement = { text: '', person: 0 };
   #handoff = '';
 
-  constructor() {
-    super();
-    for (const type of CONTAINED) this.addEventListener(type, (event) => event.stopPropagation());
-  }
-
   protected get showing(): boolean {
     return true;
   }
@@ -78,8 +71,21 @@ export class FoyerChat extends ChatElement implements FoyerChatElement {
   }
 
   newConversation(): void {
-    void this.#attempt((chat) => chat.newConversation());
+    this.#open();
     void this.reveal(false);
+  }
+
+  #open(id?: string): void {
+    const visit = this.start();
+    visit?.memory.swapDraft(visit.desk, id);
+    void this.#attempt((chat) => (id ? chat.open(id) : chat.newConversation()));
+  }
+
+  #erase(id: string): Promise<boolean> {
+    return this.#attempt(async (chat) => {
+      await chat.deleteConversation(id);
+      this.visit?.memory.dropDraft(this.visit.desk, id);
+    });
   }
 
   override focus(): void {
@@ -160,6 +166,8 @@ export class FoyerChat extends ChatElement implements FoyerChatElement {
       context: () => pageContext(locale, this.data),
       chat: () => this.#chat(),
       attempt: (act) => this.#attempt(act),
+      open: (id) => this.#open(id),
+      erase: (id) => this.#erase(id),
       warn: (text) => this.#warn(text),
       redraw: () => {
         this.#viewOf = '';

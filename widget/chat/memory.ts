@@ -5,7 +5,7 @@ import { Stored } from './storage.js';
 const HOUR_MS = 3_600_000;
 const BLANK_BROWSER = { anonymousToken: '', user: '', seenIn: '', seen: 0, listenUntil: 0 };
 const BLANK_TAB = { open: false, expanded: false, user: '' };
-const BLANK_DESK = { conversationId: '', started: false, draft: '', outbox: '' };
+const BLANK_DESK = { conversationId: '', started: false, draft: '', outbox: '', parked: '' };
 
 export type Desk = Stored<typeof BLANK_DESK>;
 
@@ -28,9 +28,9 @@ export class Memory {
   /** Drops what another user left, and hands this one what they began before signing in. */
   signIn(user: string): void {
     if (this.tab.read().user !== user) this.userDesk.clear();
-    const { draft, started, conversationId, outbox } = this.visitorDesk.read();
+    const { draft, ...begun } = this.visitorDesk.read();
     if (draft) this.userDesk.write({ draft });
-    if (started) this.userDesk.write({ started, conversationId, outbox });
+    if (begun.started || begun.parked) this.userDesk.write(begun);
     this.visitorDesk.clear();
     if (this.browser.read().user !== user) this.browser.write({ user: '' });
   }
@@ -52,6 +52,22 @@ export class Memory {
     if (!session || !last) return;
     const listenUntil = Date.parse(last.createdAt) + (chat.handoff ? 24 * HOUR_MS : HOUR_MS);
     this.browser.write({ listenUntil });
+  }
+
+  /** Puts the draft away with its conversation, and takes out that of the next. An unlisted conversation hands its own on. */
+  swapDraft(desk: Desk, next = ''): void {
+    const { draft, conversationId, started, parked } = desk.read();
+    const drafts = new URLSearchParams(parked);
+    if (started && draft) drafts.set(conversationId, draft);
+    const found = drafts.get(next) ?? '';
+    drafts.delete(next);
+    desk.write({ draft: started ? found : [found, draft].join('\n').trim(), parked: `${drafts}` });
+  }
+
+  dropDraft(desk: Desk, conversationId: string): void {
+    const drafts = new URLSearchParams(desk.read().parked);
+    drafts.delete(conversationId);
+    desk.write({ parked: `${drafts}` });
   }
 
   /** Sends what an earlier page had not got through. The ids are the same, so nothing is stored twice. */

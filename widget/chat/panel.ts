@@ -34,7 +34,7 @@ export class Panel extends Piece {
   declare frame: Frame;
   private page: Page = 'chat';
   private dropping = false;
-  /** Changes with the conversation, so that its scroll position and attachments stay behind. */
+  /** Changes with the conversation, so that its scroll position stays behind. */
   #visit = 0;
   #conversationId = '';
 
@@ -72,7 +72,7 @@ export class Panel extends Piece {
     const { chat, view } = this;
     const { t, attempt } = view;
     const start = (): void => {
-      void attempt((chat) => chat.newConversation());
+      view.open();
       void this.show('chat');
     };
     const items: MenuItem[] = [
@@ -133,9 +133,9 @@ export class Panel extends Piece {
         html`<foyer-transcript class=${empty ? 'empty' : ''} .view=${view} .messages=${messages} .hasOlder=${chat?.hasOlder}
           .offline=${offline} .opening=${opening} .ending=${ending}></foyer-transcript>`,
       )}
-      ${this.#warning()}
+      ${this.page === 'chat' ? this.#warning() : nothing}
       <foyer-composer .view=${view} .draft=${frame.draft} .session=${chat?.session} .busy=${busy} .cardWaiting=${cardWaiting}
-        .conversation=${this.#visit} @draft=${({ detail }: CustomEvent<string>) => frame.saveDraft(detail)}></foyer-composer>
+        .conversation=${this.#conversationId} @draft=${({ detail }: CustomEvent<string>) => frame.saveDraft(detail)}></foyer-composer>
       ${this.dropping ? html`<div class="drop">${icon('clip')}${view.t('drop')}</div>` : nothing}`;
   }
 
@@ -151,7 +151,6 @@ export class Panel extends Piece {
   #page(): TemplateResult {
     const { chat, view, page } = this;
     if (chat?.connection === 'closed') return this.#refusal();
-    if (page === 'chat') return this.#conversation();
     if (page === 'agents') return html`<foyer-agents .view=${view}></foyer-agents>${this.#warning()}`;
     return html`<foyer-conversations .view=${view} .current=${chat?.conversationId} @leave=${() => this.show('chat')}>
       </foyer-conversations>${this.#warning()}`;
@@ -159,10 +158,14 @@ export class Panel extends Piece {
 
   protected override render(): TemplateResult {
     const offline = this.chat?.connection === 'offline';
+    const away = this.page !== 'chat' || this.chat?.connection === 'closed';
+    // Under another page the conversation is only hidden, so attachments and half-filled cards are there on return.
     return html`${this.#header()}
       <div role="status">
         ${offline ? html`<p class="banner warning" part="notice">${icon('spinner')}${this.view.t('reconnecting')}</p>` : nothing}
       </div>
-      <div class="body" @click=${this.#keepFocus} @dragover=${this.#drag} @dragleave=${this.#drag} @drop=${this.#drag}>${this.#page()}</div>`;
+      ${away ? html`<div class="body" @click=${this.#keepFocus}>${this.#page()}</div>` : nothing}
+      <div class="body" ?hidden=${away} @click=${this.#keepFocus} @dragover=${this.#drag} @dragleave=${this.#drag}
+        @drop=${this.#drag}>${this.chat?.connection === 'closed' ? nothing : this.#conversation()}</div>`;
   }
 }

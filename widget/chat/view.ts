@@ -13,6 +13,10 @@ export interface View extends Language {
   chat(): Promise<Chat>;
   /** Does something with the chat, and tells the customer if it fails. Resolves to whether it worked. */
   attempt(act: (chat: Chat) => unknown): Promise<boolean>;
+  /** Goes to a conversation, or to a new one. Each keeps its own draft. */
+  open(conversationId?: string): void;
+  /** Deletes a conversation and its draft. Resolves to whether it worked. */
+  erase(conversationId: string): Promise<boolean>;
   /** Shows a sentence above the composer. */
   warn(text: string): void;
   /** Draws every message again. */

@@ -50,7 +50,7 @@ export const panelStyles = css`
   .avatar img { position: absolute; inset: 0; width: 100%; height: 100%; background: var(--bg); object-fit: cover; }
   .i-spark { fill: currentColor; stroke-width: 1.4; }
 
-  .menu { position: absolute; z-index: 3; top: 56px; inset-inline-end: 12px; display: grid; min-width: 220px; padding: 6px; border: 1px solid var(--line); border-radius: var(--inner); background: var(--bg); box-shadow: 0 10px 32px #00000024; animation: rise 0.15s; }
+  .menu { position: absolute; z-index: 3; top: 56px; inset-inline-end: 12px; display: grid; min-width: 220px; max-height: calc(100vh - 64px); padding: 6px; overflow: auto; border: 1px solid var(--line); border-radius: var(--inner); background: var(--bg); box-shadow: 0 10px 32px #00000024; animation: rise 0.15s; }
   .menu button { display: flex; gap: 10px; align-items: center; padding: 9px 10px; border-radius: 8px; outline-offset: -2px; font-size: 14px; }
   .menu button:hover { background: var(--soft); }
   .menu .icon { width: 18px; color: var(--muted); }
