@@ -59,8 +59,10 @@ export class ConversationPage extends TenantView {
   #heading(detail: ConversationDetail): TemplateResult {
     const { id, userId, user, createdAt, handoff } = detail;
     const about = html`<span class="row wrap">
-      <a href=${this.link(['conversations'], { user: userId })} title="All their conversations"><bdi>${customerName(detail)}</bdi></a>
-      ${user?.email && user.name ? html`<span>· <bdi>${user.email}</bdi></span>` : nothing}<span>· began ${ago(createdAt)}</span>${handoffBadge(detail)}</span>`;
+      <a href=${this.link(['conversations'], { user: userId })}
+        title="All their conversations"><bdi>${customerName(detail)}</bdi></a>
+      ${user?.email && user.name ? html`<span>· <bdi>${user.email}</bdi></span>` : nothing}
+      <span>· began ${ago(createdAt)}</span>${handoffBadge(detail)}</span>`;
     const controls = html`<div class="row">
       ${button('Delete', () => this.#delete(id), { look: 'quiet', icon: 'trash' })}
       ${button('Export', () => this.#exporting.run(() => this.#export(detail)), { icon: 'download', busy: this.#exporting.busy })}
@@ -80,7 +82,8 @@ export class ConversationPage extends TenantView {
       role === 'assistant'
         ? html`<button class="pick" aria-pressed=${id === chosen} @click=${() => choose(id)}>${icon('route')}Timeline</button>`
         : nothing;
-    const timeline = html`<console-timeline .workspace=${this.workspace} .replyId=${chosen} .seq=${replies.find(({ id }) => id === chosen)?.seq}></console-timeline>`;
+    const timeline = html`<console-timeline .workspace=${this.workspace} .replyId=${chosen}
+      .seq=${replies.find(({ id }) => id === chosen)?.seq}></console-timeline>`;
     return html`${this.#heading(detail)}${failure(this.#exporting.error)}
       <div class="columns reading">
         <section class="card" aria-label="Transcript"><div class="body stack">${this.#thread.render(detail, picker)}</div></section>

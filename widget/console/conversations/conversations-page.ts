@@ -1,4 +1,4 @@
-import type { ConversationQuery, ListedConversation } from 'foyer-chat/admin';
+import type { ConversationQuery, ConversationSummary } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
 import { setQuery } from '../shell/route.js';
 import { TenantView } from '../shell/tenant-view.js';
@@ -6,9 +6,9 @@ import { afterPause } from '../ui/delay.js';
 import { searchBox, select } from '../ui/fields.js';
 import { ago } from '../ui/format.js';
 import { Paged } from '../ui/paging.js';
-import { button, heading, table } from '../ui/pieces.js';
+import { badge, button, heading, table } from '../ui/pieces.js';
 import { blank, loaded } from '../ui/states.js';
-import { customerName, handoffBadge, portrait, titleOf } from './customer.js';
+import { customerName, handoffBadge, lastWords, portrait, ratingBadge, titleOf } from './customer.js';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 const KINDS: { id: string; label: string; query: ConversationQuery }[] = [
@@ -60,18 +60,22 @@ export class ConversationsPage extends TenantView {
     if (this.#typed === this.query('search')) this.#typed = undefined;
   }
 
-  #row(conversation: ListedConversation): TemplateResult {
-    const { id, last, updatedAt } = conversation;
+  #row(conversation: ConversationSummary): TemplateResult {
+    const { id, flags, updatedAt } = conversation;
     return html`<tr>
-      <td class="wide"><a class="cover" href=${this.link(['conversations', id])}><span class="clip">${titleOf(conversation)}</span></a>
-        ${last?.text ? html`<small class="clip"><bdi>${last.text}</bdi></small>` : nothing}</td>
-      <td class="capped"><div class="row">${portrait(conversation)}<bdi class="clip">${customerName(conversation)}</bdi></div></td>
-      <td class="capped"><div class="row">${handoffBadge(conversation)}</div></td>
+      <td class="wide"><a class="cover" href=${this.link(['conversations', id])}><span
+        class="clip">${titleOf(conversation)}</span></a>
+        <small class="clip"><bdi>${lastWords(conversation)}</bdi></small></td>
+      <td class="capped"><div class="row">${portrait(conversation)}<bdi
+        class="clip">${customerName(conversation)}</bdi></div></td>
+      <td><div class="row badges">${handoffBadge(conversation)}
+        ${flags?.unknownOutcome ? badge('bad', 'Outcome unknown') : nothing}
+        ${flags?.feedback ? ratingBadge(flags.feedback) : nothing}</div></td>
       <td class="end muted">${ago(updatedAt)}</td>
     </tr>`;
   }
 
-  #results(conversations: ListedConversation[]): TemplateResult {
+  #results(conversations: ConversationSummary[]): TemplateResult {
     if (conversations.length > 0) {
       return html`${table(
         ['Conversation', 'Customer', '(Status)', '>Last message'],
@@ -98,7 +102,14 @@ export class ConversationsPage extends TenantView {
     return html`${heading('Conversations', 'Read what was said, and see why the assistant did what it did.')}
       <div class="toolbar" role="search">
         ${searchBox('Search messages', this.#typed ?? this.query('search'), (text) => this.#search(text))}
-        ${user ? button('One customer', () => setQuery({ user: '' }), { icon: 'close', name: 'One customer: remove this filter' }) : nothing}
+        ${
+          user
+            ? button('One customer', () => setQuery({ user: '' }), {
+                icon: 'close',
+                name: 'One customer: remove this filter',
+              })
+            : nothing
+        }
         ${select(
           'Show',
           KINDS.map(({ id, label }) => [id, label]),

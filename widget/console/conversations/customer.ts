@@ -1,10 +1,10 @@
-import type { ConversationDetail, ConversationSummary, ListedConversation } from 'foyer-chat/admin';
+import type { ConversationDetail, ConversationSummary } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
 import { icon } from '../ui/icons.js';
 import { badge, type Tone } from '../ui/pieces.js';
 import { initials } from '../ui/text.js';
 
-type Customer = Pick<ConversationDetail & ListedConversation, 'userId' | 'user' | 'userName'>;
+type Customer = Pick<ConversationDetail, 'userId' | 'user' | 'userName'>;
 
 const VISITOR = 'anon:';
 const TONES: Tone[] = ['info', 'good', 'special', 'warn'];
@@ -29,4 +29,14 @@ export function handoffBadge({ handoff }: ConversationSummary): unknown {
   if (handoff.status === 'requested') return badge('warn', 'Waiting', 'clock');
   if (handoff.status === 'missed') return badge('bad', 'Missed', handoff.email ? 'mail' : undefined);
   return badge('good', html`With <bdi>${handoff.operator}</bdi>`, 'person');
+}
+
+/** The start of the last message, without the marks that Markdown would have turned into looks. */
+export function lastWords({ last }: ConversationSummary): string {
+  if (!last || last.role === 'user') return last?.text ?? '';
+  return last.text.replace(/\[([^\]]*)\]\([^)]*\)/g, '$1').replace(/\*\*|`|^#+ | \[\d+\]/gm, '');
+}
+
+export function ratingBadge(rating: 'up' | 'down'): TemplateResult {
+  return rating === 'up' ? badge('good', 'Helpful', 'like') : badge('bad', 'Not helpful', 'dislike');
 }

@@ -50,9 +50,19 @@ export class FollowUps extends TenantView {
         ${actions.map(
           ({ agent, tool, arguments: given }) => html`<div><b><bdi>${tool}</bdi></b>
               <small class="clip">Sent by <bdi>${agent}</bdi> for <bdi>${customerName(outcome)}</bdi> · ${ago(at)}</small></div>
-            ${facts(Object.entries(given).map(([name, value]) => [revealed(name), html`<code>${revealed(JSON.stringify(value))}</code>`]))}`,
+            ${facts(
+              Object.entries(given).map(([name, value]) => [
+                revealed(name),
+                html`<code>${revealed(JSON.stringify(value))}</code>`,
+              ]),
+            )}`,
         )}
-        ${followUp ? html`<p><small>Followed up ${ago(followUp.at)}${followUp.by ? html` by <bdi>${followUp.by}</bdi>` : nothing}</small><br><bdi class="verbatim">${followUp.note}</bdi></p>` : nothing}
+        ${
+          followUp
+            ? html`<p><small>Followed up ${ago(followUp.at)}${followUp.by ? html` by <bdi>${followUp.by}</bdi>` : nothing}</small><br>
+                <bdi class="verbatim">${followUp.note}</bdi></p>`
+            : nothing
+        }
       </div>
       <div class="row">
         <a class="button small quiet" href=${this.link(['conversations', conversationId], { turn: replyId })}>See the turn</a>
@@ -65,11 +75,16 @@ export class FollowUps extends TenantView {
     const empty = this.#done
       ? blank('check', 'Nothing has been followed up', 'What you mark as followed up is kept here, with your note.')
       : blank('check', 'Nothing to follow up', 'No action is left in doubt.');
-    return html`${heading('Follow-ups', 'Actions with an unknown outcome: they were sent and no answer came back. Check whether each took effect.')}
+    return html`${heading(
+      'Follow-ups',
+      'Actions with an unknown outcome: they were sent and no answer came back. Check whether each took effect.',
+    )}
       ${tabs('Follow-ups', [
         { label: 'To check', href: this.link(['follow-ups']), current: !this.#done },
         { label: 'Followed up', href: this.link(['follow-ups'], { show: 'done' }), current: this.#done },
       ])}
-      <div class="card">${loaded(this.#list.resource, ({ items }) => (items.length > 0 ? html`<ul>${items.map((one) => this.#entry(one))}</ul>${this.#list.more()}` : empty))}</div>`;
+      <div class="card">${loaded(this.#list.resource, ({ items }) =>
+        items.length > 0 ? html`<ul>${items.map((one) => this.#entry(one))}</ul>${this.#list.more()}` : empty,
+      )}</div>`;
   }
 }

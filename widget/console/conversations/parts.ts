@@ -47,7 +47,9 @@ export function cardFacts(card: CardPart): TemplateResult {
 }
 
 function cell({ value, format, currency = '' }: Cell): TemplateResult {
-  return html`<bdi>${format === 'money' && typeof value === 'number' ? `${value.toFixed(2)} ${currency}` : String(value ?? '–')}</bdi>`;
+  return html`<bdi>${
+    format === 'money' && typeof value === 'number' ? `${value.toFixed(2)} ${currency}` : String(value ?? '–')
+  }</bdi>`;
 }
 
 function entry({ title, subtitle, fields }: ResultItem): TemplateResult {
@@ -58,7 +60,10 @@ function entry({ title, subtitle, fields }: ResultItem): TemplateResult {
 function result(view: ResultView): TemplateResult {
   if (view.kind === 'record') return html`<div class="slip">${entry(view)}</div>`;
   if (view.kind === 'link' || view.kind === 'image') {
-    return html`<div class="slip">${entry({ title: view.title ?? humanise(view.kind), fields: [{ label: 'Address', value: view.url }] })}</div>`;
+    return html`<div class="slip">${entry({
+      title: view.title ?? humanise(view.kind),
+      fields: [{ label: 'Address', value: view.url }],
+    })}</div>`;
   }
   const items =
     view.kind === 'list'
@@ -72,7 +77,9 @@ function result(view: ResultView): TemplateResult {
 export function part(shown: Part, options: { markdown: boolean; save(file: FilePart): unknown }): unknown {
   switch (shown.type) {
     case 'text':
-      return html`<div class="bubble">${options.markdown ? prose(shown.text) : html`<p class="verbatim" dir="auto">${shown.text}</p>`}</div>`;
+      return html`<div class="bubble">${
+        options.markdown ? prose(shown.text) : html`<p class="verbatim" dir="auto">${shown.text}</p>`
+      }</div>`;
     case 'activity': {
       if (!shown.tool) return nothing;
       const tone = ACTIVITY_TONES[shown.status];
@@ -86,7 +93,9 @@ export function part(shown: Part, options: { markdown: boolean; save(file: FileP
     case 'actions':
       return html`<p class="row wrap aside">Offered ${shown.actions.map(({ label }) => html`<bdi class="chip">${label}</bdi>`)}</p>`;
     case 'sources':
-      return html`<p class="row wrap aside">${icon('book')}${shown.sources.map(({ number, title }) => html`<span class="chip">${number} · <bdi>${title}</bdi></span>`)}</p>`;
+      return html`<p class="row wrap aside">${icon('book')}${shown.sources.map(
+        ({ number, title }) => html`<span class="chip">${number} · <bdi>${title}</bdi></span>`,
+      )}</p>`;
     case 'file':
       return html`<div class="slip row">${icon('file')}<bdi class="grow clip">${shown.name}</bdi>
         ${button('Save', () => options.save(shown), { look: 'small', name: `Save ${shown.name}` })}</div>`;

@@ -6,13 +6,14 @@ import { jsonBlock, revealed } from '../ui/text.js';
 import { cardFacts } from './parts.js';
 
 /** What a step came to, in a few words. */
-export function stepSubject({ kind, branch, label, route, calls, passages, card, call }: TimelineStep): string {
+export function stepSubject({ kind, branch, label, route, text, calls, passages, card, call }: TimelineStep): string {
   if (route?.mode === 'direct') return 'answered directly';
   if (route)
     return route.skill
       ? `skill ${route.skill}`
       : `to ${route.agents.map(({ name }) => name).join(route.mode === 'sequential' ? ', then ' : ' and ')}`;
-  let subject = card?.title ?? call?.tool ?? label;
+  let subject = card?.title ?? call?.tool ?? label.replace(/^Preview: /, '');
+  if (kind === 'model' && label === 'agent' && text) subject = 'writes its answer';
   if (passages) subject = plural(passages.length, 'passage');
   if (kind === 'model' && calls?.length) subject = `asks for ${calls.map(({ name }) => name).join(', ')}`;
   return [branch, subject].filter(Boolean).join(' · ');

@@ -9,7 +9,7 @@ import { badge, button } from '../ui/pieces.js';
 import { Resource } from '../ui/resource.js';
 import { explain, failure } from '../ui/states.js';
 import { toast } from '../ui/toast.js';
-import { customerName } from './customer.js';
+import { customerName, ratingBadge } from './customer.js';
 import { part } from './parts.js';
 
 interface Source {
@@ -66,17 +66,22 @@ export class Thread {
     const { role, author, parts, feedback, status } = message;
     const name = role === 'user' ? customer : role === 'assistant' ? 'Assistant' : (author ?? 'Operator');
     const options = { markdown: role !== 'user', save: (file: FilePart) => this.#save(file) };
-    const rating =
-      feedback?.rating === 'up' ? badge('good', 'Helpful', 'like') : badge('bad', 'Not helpful', 'dislike');
+
     return html`<li class="message ${role}">
       <div class="row byline"><b class="clip"><bdi>${name}</bdi></b>${clock(message.createdAt)}
-        ${status === 'working' ? badge('info', 'Working') : status === 'stopped' ? badge('plain', 'Stopped') : nothing}${extra}</div>
+        ${
+          status === 'working' ? badge('info', 'Working') : status === 'stopped' ? badge('plain', 'Stopped') : nothing
+        }${extra}</div>
       ${repeat(
         parts,
         ({ id }) => id,
         (one) => part(one, options),
       )}
-      ${feedback ? html`<p class="row wrap aside">${rating}<bdi class="verbatim">${feedback.comment}</bdi></p>` : nothing}
+      ${
+        feedback
+          ? html`<p class="row wrap aside">${ratingBadge(feedback.rating)}<bdi class="verbatim">${feedback.comment}</bdi></p>`
+          : nothing
+      }
     </li>`;
   }
 
@@ -84,7 +89,11 @@ export class Thread {
   render(detail: ConversationDetail, extra?: (message: Message) => unknown): TemplateResult {
     const { messages } = this;
     const earlier = (): unknown => this.#older.run(() => this.#read(messages[0]?.position));
-    return html`${this.#hasOlder ? button('Show earlier messages', earlier, { look: 'quiet small', busy: this.#older.busy }) : nothing}
+    return html`${
+      this.#hasOlder
+        ? button('Show earlier messages', earlier, { look: 'quiet small', busy: this.#older.busy })
+        : nothing
+    }
       ${failure(this.#older.error)}
       ${messages.length === 0 ? html`<p class="muted">Nothing has been written yet.</p>` : nothing}
       <ol class="messages">${repeat(

@@ -53,9 +53,11 @@ function row(step: TimelineStep, start: number, span: number): TemplateResult {
   return html`<li><details class="step" ?open=${tone === 'bad'}>
     <summary>
       ${emblem(tone, kind.icon)}
-      <span class="grow"><span class="row"><b>${kind.name}</b>${outcome(step)}</span><small class="clip"><bdi>${stepSubject(step)}</bdi></small></span>
+      <span class="grow"><span class="row"><b>${kind.name}</b>${outcome(step)}</span><small
+        class="clip"><bdi>${stepSubject(step)}</bdi></small></span>
       <span class="track"><i class="bar ${tone}" .style=${`left:${(start / span) * 97}%;width:${((ms ?? 0) / span) * 97}%`}></i></span>
-      <span class="end">${ms === undefined ? '' : duration(ms)}${tokens > 0 ? html`<small class="clip">${count(tokens)} tokens</small>` : nothing}</span>
+      <span class="end">${ms === undefined ? '' : duration(ms)}
+        ${tokens > 0 ? html`<small class="clip">${count(tokens)} tokens</small>` : nothing}</span>
       ${icon('next')}
     </summary>
     <div class="stack tight detail">${stepDetail(step)}</div>
@@ -92,7 +94,9 @@ export class TurnTimeline extends TenantView {
         ({ step }) => step.key,
         ({ step, start }) => row(step, start, span),
       )}</ol>
-      <footer><small class="grow clip">${input.context?.url ? html`Sent from <bdi>${input.context.url}</bdi>` : 'Time on a card is left out.'}</small>
+      <footer><small class="grow clip">${
+        input.context?.url ? html`Sent from <bdi>${input.context.url}</bdi>` : 'Time on a card is left out.'
+      }</small>
         <small><a href=${this.link(['setup', 'versions'], { version: String(tenantVersion) })}>Config version ${tenantVersion}</a></small></footer>`;
   }
 

@@ -1,8 +1,8 @@
-import type { ListedConversation } from 'foyer-chat/admin';
+import type { ConversationSummary } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
 import { keyed } from 'lit/directives/keyed.js';
 import { repeat } from 'lit/directives/repeat.js';
-import { customerName, handoffBadge, portrait } from '../conversations/customer.js';
+import { customerName, handoffBadge, lastWords, portrait } from '../conversations/customer.js';
 import { TenantView } from '../shell/tenant-view.js';
 import { ago } from '../ui/format.js';
 import { Paged } from '../ui/paging.js';
@@ -27,22 +27,28 @@ export class InboxPage extends TenantView {
 
   readonly #stored = new Resource(this, { read: () => this.workspace.admin.tenants.get(this.tenant.id) });
 
-  #entry(conversation: ListedConversation): TemplateResult {
+  #entry(conversation: ConversationSummary): TemplateResult {
     const { id, title, last, updatedAt, handoff } = conversation;
     const unanswered = handoff?.status === 'active' && last?.role === 'user';
     return html`<li><a href=${this.link(['inbox', id])} aria-current=${id === this.workspace.route.item}>
       ${portrait(conversation)}
       <span class="grow">
         <span class="row"><b class="grow clip"><bdi>${customerName(conversation)}</bdi></b><small>${ago(updatedAt)}</small></span>
-        <span class="clip muted"><bdi>${last?.text || title || 'Asked for a person'}</bdi></span>
+        <span class="clip muted"><bdi>${
+          (last?.role === 'assistant' ? title : lastWords(conversation)) || 'Asked for a person'
+        }</bdi></span>
         <span class="row">${handoffBadge(conversation)}${unanswered ? html`<span class="count">Unanswered</span>` : nothing}</span>
       </span>
     </a></li>`;
   }
 
-  #groups(conversations: ListedConversation[]): unknown {
+  #groups(conversations: ConversationSummary[]): unknown {
     if (conversations.length === 0)
-      return blank('inbox', 'Nobody is waiting', 'A customer who asks for a person appears here by themselves.');
+      return blank(
+        'inbox',
+        'Nobody is waiting',
+        'A customer who asks for a person appears here, with no need to reload.',
+      );
     return html`${GROUPS.map(([status, label]) => {
       const members = conversations.filter(({ handoff }) => handoff?.status === status);
       // Whoever has waited longest comes first.
@@ -63,7 +69,8 @@ export class InboxPage extends TenantView {
     if (item)
       return keyed(
         item,
-        html`<console-live-chat class="desk" .workspace=${this.workspace} @tenant-changed=${this.#queue.resource.reload}></console-live-chat>`,
+        html`<console-live-chat class="desk" .workspace=${this.workspace}
+          @tenant-changed=${this.#queue.resource.reload}></console-live-chat>`,
       );
     const turnOn = html`<a class="button" href=${this.link(['setup'])}>Turn it on in Set-up</a>`;
     return html`<div class="desk">${

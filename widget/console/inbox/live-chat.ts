@@ -2,6 +2,7 @@ import type { ConversationDetail } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
 import { live } from 'lit/directives/live.js';
 import { customerName, handoffBadge, portrait, titleOf } from '../conversations/customer.js';
+import { prose } from '../conversations/prose.js';
 import { Thread } from '../conversations/thread.js';
 import { askName, operatorName } from '../shell/operator-name.js';
 import { TenantView } from '../shell/tenant-view.js';
@@ -101,7 +102,12 @@ export class LiveChat extends TenantView {
       <textarea aria-label="Reply" rows="2" dir="auto" placeholder="Reply as ${operator}…" .value=${live(text)}
         @input=${(event: Event) => this.#write(typed(event))} @keydown=${this.#key}></textarea>
       <div class="row"><small class="grow">Enter sends. Shift+Enter starts a new line.</small>
-        ${button('Send', 'submit', { look: 'primary small', icon: 'send', busy: this.#action.busy, disabled: !text.trim() })}</div>
+        ${button('Send', 'submit', {
+          look: 'primary small',
+          icon: 'send',
+          busy: this.#action.busy,
+          disabled: !text.trim(),
+        })}</div>
     </form>`;
   }
 
@@ -110,7 +116,9 @@ export class LiveChat extends TenantView {
     const left = handoff?.until ? Date.parse(handoff.until) - Date.now() : 0;
     const states = {
       none: 'The assistant has this conversation.',
-      requested: `The customer is waiting for a person.${left > 1000 ? ` In ${duration(left - (left % 1000))} they are told that nobody is free.` : ''}`,
+      requested: `The customer is waiting for a person.${
+        left > 1000 ? ` In ${duration(left - (left % 1000))} they are told that nobody is free.` : ''
+      }`,
       active: html`<bdi>${handoff?.operator}</bdi> has this conversation.`,
       missed: 'Nobody came in time, so the assistant is back.',
     };
@@ -128,14 +136,28 @@ export class LiveChat extends TenantView {
         <a class="button quiet square narrow" href=${this.link(['inbox'])} aria-label="Back to the inbox">${icon('back')}</a>
         ${portrait(detail)}
         <div class="grow"><h2 class="clip"><bdi>${customerName(detail)}</bdi></h2>
-          <small class="clip">${email ? html`<a href="mailto:${encodeURIComponent(email).replace('%40', '@')}"><bdi>${email}</bdi></a> · ` : nothing}${titleOf(detail)}</small></div>
+          <small class="clip">${
+            email
+              ? html`<a href="mailto:${encodeURIComponent(email).replace('%40', '@')}"><bdi>${email}</bdi></a> · `
+              : nothing
+          }${titleOf(detail)}</small></div>
         ${handoffBadge(detail)}
         <a class="button quiet" href=${this.link(['conversations', id])}>${icon('route')}Timeline</a>
-        ${handoff && (mine || handoff.status !== 'active') ? button(release, () => this.#handBack(), { icon: handoff.status === 'missed' ? 'check' : 'undo' }) : nothing}
+        ${
+          handoff && (mine || handoff.status !== 'active')
+            ? button(release, () => this.#handBack(), { icon: handoff.status === 'missed' ? 'check' : 'undo' })
+            : nothing
+        }
       </div>
-      ${handoff?.summary ? html`<details class="brief" open><summary>Summary</summary><p class="verbatim" dir="auto" tabindex="0">${handoff.summary}</p></details>` : nothing}
+      ${
+        handoff?.summary
+          ? html`<details class="brief" open><summary>Summary</summary><div
+            tabindex="0">${prose(handoff.summary)}</div></details>`
+          : nothing
+      }
       <div class="log stack" role="log" aria-label="Messages" tabindex="0">${this.#thread.render(detail)}</div>
-      <div class="bar-bottom stack tight">${failure(this.#action.error)}${mine && operator ? this.#composer(operator) : this.#invitation(detail)}</div>`;
+      <div class="bar-bottom stack tight">${failure(this.#action.error)}
+        ${mine && operator ? this.#composer(operator) : this.#invitation(detail)}</div>`;
   }
 
   protected override render(): unknown {

@@ -18,8 +18,8 @@ export interface ChartData {
   empty: string;
 }
 
-const HEIGHT = 190;
-const MARGIN = { top: 10, bottom: 24, left: 46 };
+const HEIGHT = 220;
+const MARGIN = { top: 10, bottom: 24, left: 52 };
 const FLOOR = HEIGHT - MARGIN.bottom;
 const LABEL_WIDTH = 76;
 
@@ -79,7 +79,8 @@ export class Chart extends View {
         if (!value) return [];
         const height = Math.max(y(below) - y(below + value) - (below ? 1 : 0), 1);
         below += value;
-        return svg`<rect class="mark series-${color}" x=${this.#x(index) - width / 2} y=${y(below)} width=${width} height=${height} rx=${Math.min(width / 4, 3)} />`;
+        return svg`<rect class="mark series-${color}" x=${this.#x(index) - width / 2} y=${y(below)} width=${width}
+          height=${height} rx=${Math.min(width / 4, 3)} />`;
       });
     });
   }
@@ -104,7 +105,11 @@ export class Chart extends View {
     const gap = this.#band / 2 + 6;
     return html`<div class="tip" .style=${x > this.width / 2 ? `right:${this.width - x + gap}px` : `left:${x + gap}px`}>
       <b>${labels[at]}</b>
-      ${series.map(({ name, color, values }) => html`<div class="row"><i class="swatch series-${color}"></i><span class="grow">${name}</span><b>${this.#figure(values[at])}</b></div>`)}
+      ${series.map(
+        ({ name, color, values }) =>
+          html`<div class="row"><i class="swatch series-${color}"></i><span
+            class="grow">${name}</span><b>${this.#figure(values[at])}</b></div>`,
+      )}
     </div>`;
   }
 
@@ -116,7 +121,10 @@ export class Chart extends View {
     const { title, labels, series } = this.data;
     return html`<div class="unseen"><table><caption>${title}</caption>
       <thead><tr><th scope="col">Period</th>${series.map(({ name }) => html`<th scope="col">${name}</th>`)}</tr></thead>
-      <tbody>${labels.map((label, index) => html`<tr><th scope="row">${label}</th>${series.map(({ values }) => html`<td>${this.#figure(values[index])}</td>`)}</tr>`)}</tbody>
+      <tbody>${labels.map(
+        (label, index) =>
+          html`<tr><th scope="row">${label}</th>${series.map(({ values }) => html`<td>${this.#figure(values[index])}</td>`)}</tr>`,
+      )}</tbody>
     </table></div>`;
   }
 
@@ -135,16 +143,24 @@ export class Chart extends View {
     );
     const at = max > 0 && this.at !== undefined && this.at < labels.length ? this.at : undefined;
     return html`<svg class="plot" height=${HEIGHT} role="img" aria-label="${title}, as a chart" tabindex="0"
-        @pointermove=${({ clientX }: PointerEvent) => this.#point(Math.floor((clientX - this.getBoundingClientRect().left - MARGIN.left) / this.#band))}
+        @pointermove=${({ clientX }: PointerEvent) =>
+          this.#point(Math.floor((clientX - this.getBoundingClientRect().left - MARGIN.left) / this.#band))}
         @pointerleave=${() => this.#point(undefined)} @blur=${() => this.#point(undefined)} @keydown=${this.#key}>
-        ${at === undefined ? nothing : svg`<rect class="cursor" x=${this.#x(at) - this.#band / 2} y=${MARGIN.top} width=${this.#band} height=${FLOOR - MARGIN.top} />`}
+        ${
+          at === undefined
+            ? nothing
+            : svg`<rect class="cursor" x=${this.#x(at) - this.#band / 2} y=${MARGIN.top} width=${this.#band}
+              height=${FLOOR - MARGIN.top} />`
+        }
         ${ticks.map(
-          (
-            tick,
-          ) => svg`<line class="rule" x1=${MARGIN.left} x2=${this.width} y1=${Math.round(y(tick)) + 0.5} y2=${Math.round(y(tick)) + 0.5} />
+          (tick) => svg`<line class="rule" x1=${MARGIN.left} x2=${this.width} y1=${Math.round(y(tick)) + 0.5}
+            y2=${Math.round(y(tick)) + 0.5} />
             <text x=${MARGIN.left - 7} y=${y(tick) + 4} text-anchor="end">${max > 0 && tick > 0 ? format(tick) : tick === 0 ? 0 : ''}</text>`,
         )}
-        ${named.map(({ label, x }) => svg`<text x=${Math.min(x, this.width - 20)} y=${HEIGHT - 5} text-anchor="middle">${label}</text>`)}
+        ${named.map(
+          ({ label, x }) =>
+            svg`<text x=${Math.min(x, this.width - 20)} y=${HEIGHT - 5} text-anchor="middle">${label}</text>`,
+        )}
         ${kind === 'bars' ? this.#bars(y) : this.#lines(y)}
       </svg>
       ${max === 0 ? html`<p class="nothing"><span>${empty}</span></p>` : this.#table()}

@@ -36,7 +36,10 @@ function tiles({
     ['Tool failures', percent(toolFailures, toolCalls), `${count(toolFailures)} of ${plural(toolCalls, 'call')}`],
     ['Rated helpful', percent(feedback.up, rated), `${count(feedback.up)} of ${plural(rated, 'rating')}`],
   ];
-  return html`<dl class="tiles">${figures.map(([label, figure, detail]) => html`<div class="card tile"><dt>${label}</dt><dd><b>${figure}</b><small>${detail}</small></dd></div>`)}</dl>`;
+  return html`<dl class="tiles">${figures.map(
+    ([label, figure, detail]) =>
+      html`<div class="card tile"><dt>${label}</dt><dd><b>${figure}</b><small>${detail}</small></dd></div>`,
+  )}</dl>`;
 }
 
 function charts({ days }: Stats): TemplateResult {
@@ -94,7 +97,9 @@ function charts({ days }: Stats): TemplateResult {
   ];
   return html`<div class="charts">
     ${all.map((data) => {
-      const controls = html`<ul class="legend">${data.series.map(({ name, color }) => html`<li><i class="swatch series-${color}"></i>${name}</li>`)}</ul>`;
+      const controls = html`<ul class="legend">${data.series.map(
+        ({ name, color }) => html`<li><i class="swatch series-${color}"></i>${name}</li>`,
+      )}</ul>`;
       return card(data.title, html`<console-chart .data=${data}></console-chart>`, { controls });
     })}
   </div>`;
@@ -124,6 +129,11 @@ export class OverviewPage extends TenantView {
       'How the assistant is doing, by day in UTC.',
       segments('Period', PERIODS, this.#days, (days) => setQuery({ days })),
     )}
-      ${loaded(this.#stats, (stats) => html`${stats.total.conversations + stats.total.turns === 0 ? quiet : nothing}${tiles(stats.total)}${charts(stats)}`, 'card')}`;
+      ${loaded(
+        this.#stats,
+        (stats) =>
+          html`${stats.total.conversations + stats.total.turns === 0 ? quiet : nothing}${tiles(stats.total)}${charts(stats)}`,
+        'card',
+      )}`;
   }
 }

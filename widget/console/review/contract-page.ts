@@ -46,6 +46,12 @@ const DECISIONS = {
   },
 };
 
+/** Enter in a note or a key must not approve. */
+function holdEnter(event: KeyboardEvent): void {
+  if (event.key === 'Enter' && !(event.target instanceof Element && event.target.matches('button, summary')))
+    event.preventDefault();
+}
+
 /** One version of a contract: the evidence, the reviewer's choices, and the decision. */
 export class ContractPage extends TenantView {
   readonly #action = new Action(this);
@@ -107,7 +113,11 @@ export class ContractPage extends TenantView {
       return field({ ...secret, name: 'api_key', label: 'API key', hint: kept });
     if (auth.type !== 'oauth2') return nothing;
     return html`<details ?open=${!auth.registration_url}><summary>OAuth client</summary><div class="stack tight">
-      ${field({ name: 'client_id', label: 'Client id', hint: auth.registration_url ? 'Optional. Foyer can register a client itself.' : undefined })}
+      ${field({
+        name: 'client_id',
+        label: 'Client id',
+        hint: auth.registration_url ? 'Optional. Foyer can register a client itself.' : undefined,
+      })}
       ${field({ ...secret, name: 'client_secret', label: 'Client secret', hint: kept })}</div></details>`;
   }
 
@@ -123,15 +133,23 @@ export class ContractPage extends TenantView {
       choices.install = install;
       this.requestUpdate();
     };
-    return html`<form class="body stack" @submit=${submitted((values) => this.#approve(choices, values))}>
+    return html`<form class="body stack" @keydown=${holdEnter} @submit=${submitted((values) => this.#approve(choices, values))}>
       <div class="row wrap">${offered.length > 0 ? tally : html`<span class="muted">No tool is offered.</span>`}</div>
       ${configured ? nothing : captioned('Install', select('Install', INSTALLS, choices.install, choose))}
       ${this.#credentials(version)}
       ${field({ name: 'note', label: 'Note', placeholder: 'Optional, for the audit log' })}
       ${failure(error)}
       <div class="row verdict">
-        ${button(status === 'pending' ? 'Reject' : 'Revoke', () => this.#decide(status === 'pending' ? 'reject' : 'revoke', id), { look: 'danger' })}
-        ${button(status === 'pending' ? 'Approve' : 'Save changes', 'submit', { look: status === 'pending' || choices.changed ? 'primary' : '', icon: 'check', busy })}
+        ${button(
+          status === 'pending' ? 'Reject' : 'Revoke',
+          () => this.#decide(status === 'pending' ? 'reject' : 'revoke', id),
+          { look: 'danger' },
+        )}
+        ${button(status === 'pending' ? 'Approve' : 'Save changes', 'submit', {
+          look: status === 'pending' || choices.changed ? 'primary' : '',
+          icon: 'check',
+          busy,
+        })}
       </div>
     </form>`;
   }
@@ -161,14 +179,21 @@ export class ContractPage extends TenantView {
     const { id, agent_id, display_name, status, cause, findings, contract, inherited_from } = version;
     const editable = (status === 'pending' || status === 'approved') && !inherited_from;
     const watched = editable && status === 'approved' && contract.tool_discovery.url;
-    const about = html`<span class="row wrap">${statusBadge(version)}<span>${agent_id} · version ${revealed(version.version)} · ${CAUSES[cause]} ${ago(version.created_at)}</span></span>`;
-    return html`${heading(revealed(display_name), about, watched ? button('Check for changes', () => this.#refresh(id), { icon: 'refresh', busy: this.#action.busy }) : nothing)}
+    const about = html`<span class="row wrap">${statusBadge(version)}
+      <span>${agent_id} · version ${revealed(version.version)} · ${CAUSES[cause]} ${ago(version.created_at)}</span></span>`;
+    return html`${heading(
+      revealed(display_name),
+      about,
+      watched
+        ? button('Check for changes', () => this.#refresh(id), { icon: 'refresh', busy: this.#action.busy })
+        : nothing,
+    )}
       <div class="columns">
         <div class="stack">
           ${findingsCard(findings)}${diffCard(diff, version)}
           <console-tools .choices=${choices} ?editable=${editable} @chosen=${() => this.requestUpdate()}></console-tools>
         </div>
-        <div class="stack decision" tabindex="-1">${this.#decision(choices, editable)}${aboutCard(version)}</div>
+        <div class="stack decision sticky" tabindex="-1">${this.#decision(choices, editable)}${aboutCard(version)}</div>
       </div>`;
   }
 

@@ -1,5 +1,6 @@
 import type { ContractDiff, ContractVersion, Finding } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
+import { isRecord } from '../../../shared/json.js';
 import { differenceList } from '../ui/changes.js';
 import { ago, plural } from '../ui/format.js';
 import { badge, card, facts } from '../ui/pieces.js';
@@ -19,17 +20,31 @@ export function findingsCard(findings: Finding[]): TemplateResult {
       .filter((finding) => finding.severity === severity)
       .map(
         ({ tool, message }) =>
-          html`<li class="finding">${badge(tone, label)}<p>${tool ? html`<code class="chip">${revealed(tool)}</code> ` : nothing}${revealed(message)}</p></li>`,
+          html`<li class="finding">${badge(tone, label)}
+            <p>${tool ? html`<code class="chip">${revealed(tool)}</code> ` : nothing}${revealed(message)}</p></li>`,
       ),
   );
   const rest = rows.slice(FINDINGS_SHOWN);
   return card(
     'Findings',
     html`<div class="body stack tight">
-      ${rows.length === 0 ? html`<p class="muted">The automatic checks found nothing. They do not replace reading the tools.</p>` : html`<ul class="stack tight">${rows.slice(0, FINDINGS_SHOWN)}</ul>`}
-      ${rest.length > 0 ? html`<details><summary>${plural(rest.length, 'more finding')}</summary><ul class="stack tight">${rest}</ul></details>` : nothing}
+      ${
+        rows.length === 0
+          ? html`<p class="muted">The automatic checks found nothing. They do not replace reading the tools.</p>`
+          : html`<ul class="stack tight">${rows.slice(0, FINDINGS_SHOWN)}</ul>`
+      }
+      ${
+        rest.length > 0
+          ? html`<details><summary>${plural(rest.length, 'more finding')}</summary><ul class="stack tight">${rest}</ul></details>`
+          : nothing
+      }
     </div>`,
   );
+}
+
+/** A whole tool that comes or goes. The rest of a new one is under Tools. */
+function gist(tool: unknown): unknown {
+  return isRecord(tool) ? `${tool.risk}: ${tool.description}` : tool;
 }
 
 /** Nothing for an agent's first version, all of which is new. */
@@ -37,8 +52,8 @@ export function diffCard({ from, changes }: ContractDiff, { status }: ContractVe
   if (!from) return nothing;
   const list = changes.map(({ tool, path, before, after }) => ({
     path: [tool ?? '', path].filter(Boolean),
-    before,
-    after,
+    before: path ? before : gist(before),
+    after: path ? after : gist(after),
   }));
   const against = status === 'approved' ? 'the version before' : 'the approved version';
   return card('Changes', list.length > 0 ? differenceList(list) : nothing, {

@@ -34,7 +34,10 @@ export class ReviewPage extends TenantView {
     const { id, agent_id, display_name, version, protocol, tool_count, status, cause, last_check, inherited_from } =
       summary;
     return html`<tr>
-      <td class="wide"><div class="row">${emblem(status === 'approved' ? 'good' : status === 'pending' ? 'warn' : 'plain', 'plug')}<div class="grow">
+      <td class="wide"><div class="row">${emblem(
+        status === 'approved' ? 'good' : status === 'pending' ? 'warn' : 'plain',
+        'plug',
+      )}<div class="grow">
         <a class="cover" href=${this.link(['review', id])}><bdi class="clip">${display_name}</bdi></a>
         <small class="clip">${agent_id} · version <bdi>${version}</bdi></small></div></div></td>
       <td><div class="row">${inherited_from ? badge('info', `From ${inherited_from}`) : nothing}
@@ -62,14 +65,26 @@ export class ReviewPage extends TenantView {
   #sections(all: ContractSummary[]): TemplateResult {
     if (all.length === 0) {
       const submit = button('Submit your first agent', () => this.#submit(), { icon: 'plus' });
-      return html`<div class="card">${blank('plug', 'No contracts yet', 'Give Foyer the URL of an OpenAPI document, an MCP server or an A2A agent, and review its tools here.', submit)}</div>`;
+      return html`<div class="card">${blank(
+        'plug',
+        'No contracts yet',
+        'Give Foyer the URL of an OpenAPI document, an MCP server or an A2A agent, and review its tools here.',
+        submit,
+      )}</div>`;
     }
     const past = all.filter(({ status }) => status !== 'pending' && status !== 'approved');
     const section = (list: Paged<ContractSummary>, empty: string): unknown =>
       loaded(list.resource, ({ items }) => this.#table(list, items, empty));
-    return html`${card('Waiting for review', section(this.#pending, 'Nothing is waiting. When an approved agent changes, its new version appears here.'))}
+    return html`${card(
+      'Waiting for review',
+      section(this.#pending, 'Nothing is waiting. When an approved agent changes, its new version appears here.'),
+    )}
       ${card('Approved', section(this.#approved, 'No agent serves customers yet.'))}
-      ${past.length > 0 || this.#all.resource.value?.next ? card('History', this.#table(this.#all, past, 'Nothing among the newest versions.')) : nothing}`;
+      ${
+        past.length > 0 || this.#all.resource.value?.next
+          ? card('History', this.#table(this.#all, past, 'Nothing among the newest versions.'))
+          : nothing
+      }`;
   }
 
   protected override render(): TemplateResult {

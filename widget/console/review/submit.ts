@@ -33,9 +33,26 @@ export async function askForContract(contracts: TenantApi['contracts']): Promise
         ${field({ name: 'url', label: 'URL', type: 'url', required: true, ...SOURCES[protocol], problems })}
         <div class="pair">
           ${field({ name: 'agent_id', label: 'Agent id', hint: 'Optional. Made from its name.', problems })}
-          ${field({ name: 'credential', label: 'Bearer token', type: 'password', autocomplete: 'new-password', hint: 'Optional. To read that URL.', problems })}
+          ${field({
+            name: 'credential',
+            label: 'Bearer token',
+            type: 'password',
+            autocomplete: 'new-password',
+            hint: 'Optional. To read that URL.',
+            problems,
+          })}
         </div>
-        ${protocol === 'sdk_api' ? field({ name: 'base_url', label: 'Base URL', type: 'url', hint: 'Optional. Where calls go, if not to the document’s own server.', problems }) : ''}`;
+        ${
+          protocol === 'sdk_api'
+            ? field({
+                name: 'base_url',
+                label: 'Base URL',
+                type: 'url',
+                hint: 'Optional. Where calls go, if not to the document’s own server.',
+                problems,
+              })
+            : ''
+        }`;
     },
     confirm: 'Submit',
     submit: async (values) => {

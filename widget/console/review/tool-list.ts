@@ -48,19 +48,41 @@ export class ToolList extends View {
     const flagged = version.findings.some((finding) => finding.tool === name && finding.severity !== 'info');
     const locked = !this.editable || !offered;
     return html`<li class="tool ${offered ? '' : 'left-out'}">
-      <input type="checkbox" aria-label="Offer ${name}" .checked=${live(offered)} ?disabled=${!this.editable} @change=${() => this.#choose([tool], { offered: !offered })}>
+      <input type="checkbox" aria-label="Offer ${name}" .checked=${live(offered)} ?disabled=${!this.editable}
+        @change=${() => this.#choose([tool], { offered: !offered })}>
       <div class="stack tight">
-        <div class="row wrap"><b>${revealed(title)}</b><code class="chip">${revealed(name)}</code>${offered ? riskBadge(risk) : badge('plain', 'Left out')}
+        <div class="row wrap"><b>${revealed(title)}</b><code class="chip">${revealed(name)}</code>
+          ${offered ? riskBadge(risk) : badge('plain', 'Left out')}
           ${flagged ? badge('bad', 'See findings', 'alert') : nothing}</div>
-        <p class="muted">${revealed(description)}</p>
-        ${scopes.length > 0 ? html`<div class="row wrap"><small>Scopes</small>${scopes.map((scope) => html`<code class="chip">${revealed(scope)}</code>`)}</div>` : nothing}
-        ${offered && risk !== 'read' && confirmation === 'none' ? html`<small class="problem">This changes something without asking the customer.</small>` : nothing}
+        <p class="muted">${revealed(description.startsWith(`${title}\n`) ? description.slice(title.length + 1) : description)}</p>
+        ${
+          scopes.length > 0
+            ? html`<div class="row wrap"><small>Scopes</small>${scopes.map((scope) => html`<code class="chip">${revealed(scope)}</code>`)}</div>`
+            : nothing
+        }
+        ${
+          offered && risk !== 'read' && confirmation === 'none'
+            ? html`<small class="problem">This changes something without asking the customer.</small>`
+            : nothing
+        }
         ${risk === tool.risk ? nothing : html`<small>Submitted as: ${RISKS[tool.risk].label}</small>`}
         <details><summary>Schema</summary>${jsonBlock({ input_schema, output_schema, output_hints, intents })}</details>
       </div>
       <div class="stack tight">
-        ${select(`Risk of ${name}`, RISK_CHOICES, risk, (chosen) => this.#choose([tool], { risk: chosen, confirmation: usualConfirmation(chosen) }), locked)}
-        ${select(`Confirmation of ${name}`, CONFIRMATIONS, confirmation, (chosen) => this.#choose([tool], { confirmation: chosen }), locked)}
+        ${select(
+          `Risk of ${name}`,
+          RISK_CHOICES,
+          risk,
+          (chosen) => this.#choose([tool], { risk: chosen, confirmation: usualConfirmation(chosen) }),
+          locked,
+        )}
+        ${select(
+          `Confirmation of ${name}`,
+          CONFIRMATIONS,
+          confirmation,
+          (chosen) => this.#choose([tool], { confirmation: chosen }),
+          locked,
+        )}
       </div>
     </li>`;
   }
@@ -73,7 +95,9 @@ export class ToolList extends View {
     );
     const all = (label: string, offered: boolean): unknown =>
       this.editable ? button(label, () => this.#choose(matches, { offered }), { look: 'quiet' }) : nothing;
-    const toolbar = html`<div class="body toolbar">${searchBox('Find a tool', this.filter, (filter) => Object.assign(this, { filter, shown: PAGE }))}
+    const toolbar = html`<div class="body toolbar">${searchBox('Find a tool', this.filter, (filter) =>
+      Object.assign(this, { filter, shown: PAGE }),
+    )}
       ${all(wanted ? 'Offer these' : 'Offer all', true)}${all(wanted ? 'Leave these out' : 'Leave all out', false)}</div>`;
     const more = button(
       `Show more of ${count(matches.length)}`,
@@ -89,7 +113,11 @@ export class ToolList extends View {
           ({ name }) => name,
           (tool) => this.#tool(tool),
         )}</ul>
-        ${matches.length === 0 ? html`<p class="body muted">${wanted ? 'No tool matches.' : 'This agent lists no tools.'}</p>` : nothing}
+        ${
+          matches.length === 0
+            ? html`<p class="body muted">${wanted ? 'No tool matches.' : 'This agent lists no tools.'}</p>`
+            : nothing
+        }
         ${matches.length > this.shown ? html`<div class="more">${more}</div>` : nothing}`,
       {
         about: `${count(this.choices.offered.length)} of ${count(tools.length)} offered. The model reads each description as it stands.${shared}`,

@@ -77,7 +77,8 @@ export class AppearanceTab extends TenantView {
     const { error } = this.#saving;
     if (!failedWith(error, 'conflict'))
       return problemsOf(error).some(({ path }) => path.startsWith('widget.')) ? nothing : failure(error);
-    const words = html`<b>Someone else saved version ${stored.version} meanwhile.</b> Nothing of yours was saved. The form now shows their version with your changes.`;
+    const words = html`<b>Someone else saved version ${stored.version} meanwhile.</b>
+      Nothing of yours was saved. The form now shows their version with your changes.`;
     return notice(
       'bad',
       words,
@@ -103,8 +104,17 @@ export class AppearanceTab extends TenantView {
       <div class="body stack">
         <div class="pair">
           ${text('name', 'Name', { placeholder: stored.config.supervisor.assistant_name })}
-          <div class="row inline">${field({ name: 'widget.accent', label: 'Accent colour', placeholder: USUAL_ACCENT, value: look.accent, input: set('accent'), problems: accentProblems })}
-            <input type="color" aria-label="Pick the accent colour" .value=${/^#[\da-f]{6}$/i.test(look.accent) ? look.accent : USUAL_ACCENT} @input=${(event: Event) => set('accent')(typed(event))}></div>
+          <div class="row inline">${field({
+            name: 'widget.accent',
+            label: 'Accent colour',
+            placeholder: USUAL_ACCENT,
+            value: look.accent,
+            input: set('accent'),
+            problems: accentProblems,
+          })}
+            <input type="color" aria-label="Pick the accent colour"
+              .value=${/^#[\da-f]{6}$/i.test(look.accent) ? look.accent : USUAL_ACCENT}
+                @input=${(event: Event) => set('accent')(typed(event))}></div>
         </div>
         ${text('greeting', 'Greeting', { rows: 2, hint: 'Without one, customers are greeted in their own language.' })}
         ${text('starters', 'Starters', { rows: 3, hint: 'First messages to offer, one to a line.' })}
@@ -118,16 +128,19 @@ export class AppearanceTab extends TenantView {
         </div>
         ${this.#failure(stored)}
       </div>
-      <footer><span class="grow">${draft ? badge('warn', 'Unsaved changes') : html`<small>Version ${stored.version}</small>`}</span>
+      <footer><span class="grow">${
+        draft ? badge('warn', 'Unsaved changes') : html`<small>Version ${stored.version}</small>`
+      }</span>
         ${button('Discard', () => this.#discard(), { look: 'quiet', disabled: !draft })}
         ${button('Save', 'submit', { look: 'primary', busy: this.#saving.busy, disabled: !draft || !colour })}</footer>
     </form>`;
   }
 
   #preview({ id, config }: StoredTenant, look: Look): TemplateResult {
-    const chat =
-      (): TemplateResult => html`<foyer-chat server=${this.workspace.url} tenant=${id} .name=${look.name || config.supervisor.assistant_name}
-      .avatar=${look.avatar.startsWith('http:') ? '' : look.avatar} .greeting=${look.greeting} .starters=${linesOf(look.starters)} .accent=${look.accent}
+    const chat = (): TemplateResult => html`<foyer-chat server=${this.workspace.url} tenant=${id}
+        .name=${look.name || config.supervisor.assistant_name}
+      .avatar=${look.avatar.startsWith('http:') ? '' : look.avatar} .greeting=${look.greeting}
+        .starters=${linesOf(look.starters)} .accent=${look.accent}
       .colorScheme=${look.color_scheme} .locale=${look.locale || 'en'}
       .token=${config.require_sign_in ? this.#previewToken : undefined}></foyer-chat>`;
     return html`<section class="preview ${look.side}" aria-label="Live preview">

@@ -2,7 +2,7 @@ import type { Admin, StoredTenant } from 'foyer-chat/admin';
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, stringify } from 'yaml';
 import { messageOf, type Problem } from '../../../shared/errors.js';
 import { isRecord } from '../../../shared/json.js';
-import { differences } from '../ui/changes.js';
+import { differences } from '../ui/differences.js';
 
 export interface Mark extends Problem {
   /** From 1. */
@@ -107,8 +107,9 @@ export function merged(
     key,
     ...merged(was.get(key), own.get(key), other.get(key), [...path, key]),
   }));
+  const kept = parts.flatMap(({ key, value }) => (value === undefined ? [] : [[key, value]]));
   return {
-    value: Object.fromEntries(parts.flatMap(({ key, value }) => (value === undefined ? [] : [[key, value]]))),
+    value: kept.length === 0 && mine === undefined ? undefined : Object.fromEntries(kept),
     overlaps: parts.flatMap(({ overlaps }) => overlaps),
   };
 }

@@ -3,8 +3,9 @@ import { html, nothing, type TemplateResult } from 'lit';
 import { humanise } from '../../../shared/words.js';
 import { TenantView } from '../shell/tenant-view.js';
 import { Action, failedWith, problemsOf } from '../ui/action.js';
-import { differenceList, differences } from '../ui/changes.js';
+import { differenceList } from '../ui/changes.js';
 import { afterPause } from '../ui/delay.js';
+import { differences } from '../ui/differences.js';
 import { plural } from '../ui/format.js';
 import { icon } from '../ui/icons.js';
 import { badge, button, card, notice } from '../ui/pieces.js';
@@ -140,7 +141,8 @@ export class ConfigTab extends TenantView {
       );
     }
     if (this.#overtaken === undefined) return nothing;
-    const controls = html`<div class="row wrap">${button('Discard mine', () => this.#discard(), { look: 'small' })}${button('Merge with mine', () => this.#merge(saved), { look: 'small primary' })}</div>`;
+    const controls = html`<div class="row wrap">${button('Discard mine', () => this.#discard(), { look: 'small' })}
+      ${button('Merge with mine', () => this.#merge(saved), { look: 'small primary' })}</div>`;
     return notice(
       'bad',
       html`<b>Someone else saved version ${saved.stored.version} while you were editing.</b> Nothing of yours was saved, or lost.`,
@@ -162,7 +164,8 @@ export class ConfigTab extends TenantView {
       path,
       message,
       severity,
-    }: Mark): TemplateResult => html`<li><button class="bare mark-link ${severity === 'error' ? 'bad' : 'warn'}" @click=${() => goToLine(this, line)}>
+    }: Mark): TemplateResult => html`<li><button class="bare mark-link ${severity === 'error' ? 'bad' : 'warn'}"
+      @click=${() => goToLine(this, line)}>
       ${icon('alert')}<span class="grow"><small class="clip">Line ${line}${path ? ` · ${path}` : ''}</small>${message}</span></button></li>`;
     const content =
       marks.length > 0
@@ -173,9 +176,13 @@ export class ConfigTab extends TenantView {
 
   #content(saved: Saved): TemplateResult {
     const draft = this.#draft;
-    const marks = (draft && this.#check?.marks) || [];
+    const marks = (draft && this.#check?.marks.toSorted((a, b) => a.line - b.line)) || [];
     const names = Object.entries(saved.status.available).filter(([, list]) => list.length > 0);
-    const available = html`<div class="body stack">${names.map(([kind, list]) => html`<div><small>${humanise(kind)}</small><div class="row wrap names">${list.map((name) => html`<code class="chip">${name}</code>`)}</div></div>`)}</div>`;
+    const available = html`<div class="body stack">${names.map(
+      ([kind, list]) =>
+        html`<div><small>${humanise(kind)}</small>
+          <div class="row wrap names">${list.map((name) => html`<code class="chip">${name}</code>`)}</div></div>`,
+    )}</div>`;
     const shortcut = (event: KeyboardEvent): void => {
       if (event.key !== 's' || !(event.ctrlKey || event.metaKey)) return;
       event.preventDefault();
@@ -184,14 +191,24 @@ export class ConfigTab extends TenantView {
     return html`${this.#conflict(saved)}${failure(this.#saving.error)}
       <div class="columns">
         <div class="card" @keydown=${shortcut}>${editor(draft?.text ?? saved.text, marks, (text) => this.#write(saved, text))}
-          <footer><span class="grow">${draft ? badge('warn', 'Unsaved changes') : html`<small>Version ${saved.stored.version}</small>`}</span>
+          <footer><span class="grow">${
+            draft ? badge('warn', 'Unsaved changes') : html`<small>Version ${saved.stored.version}</small>`
+          }</span>
             ${button('Discard', () => this.#discard(), { look: 'quiet', disabled: !draft })}
             ${button('Save', () => this.#save(), { look: 'primary', busy: this.#saving.busy, disabled: !draft })}</footer>
         </div>
         <div class="stack">
-          ${this.#overtaken === undefined ? nothing : card('What they changed', differenceList(differences(this.#overtaken, saved.config)))}
+          ${
+            this.#overtaken === undefined
+              ? nothing
+              : card('What they changed', differenceList(differences(this.#overtaken, saved.config)))
+          }
           ${this.#problems(marks)}
-          ${names.length > 0 ? card('Names you can use', available, { about: 'Registered on the server, and granted to this tenant.' }) : nothing}
+          ${
+            names.length > 0
+              ? card('Names you can use', available, { about: 'Registered on the server, and granted to this tenant.' })
+              : nothing
+          }
         </div>
       </div>`;
   }

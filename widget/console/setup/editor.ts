@@ -27,7 +27,8 @@ export function editor(text: string, marks: Mark[], input: (text: string) => voi
   };
   return html`<div class="editor"><div class="sheet">
     <div class="lines" aria-hidden="true">${text.split('\n').map(line)}</div>
-    <textarea aria-label="Config, in YAML" aria-describedby="config-state" aria-invalid=${marks.some(({ severity }) => severity === 'error')}
+    <textarea aria-label="Config, in YAML" aria-describedby="config-state"
+      aria-invalid=${marks.some(({ severity }) => severity === 'error')}
       spellcheck="false" autocapitalize="off" placeholder="# Everything has its default." .value=${live(text)}
       @input=${(event: Event) => input(typed(event))} @keydown=${keepIndent}></textarea>
   </div></div>`;

@@ -50,12 +50,25 @@ export class InstallTab extends TenantView {
     const add = async ({ origins: origin = '' }: Record<string, string>): Promise<void> => {
       if (await save([...new Set([...origins, origin])])) this.querySelector('form')?.reset();
     };
-    const list = html`<ul class="origins">${origins.map((origin) => html`<li class="row"><code class="grow clip">${origin}</code>${iconButton('close', `Remove ${origin}`, () => save(origins.filter((other) => other !== origin)))}</li>`)}</ul>`;
+    const list = html`<ul class="origins">${origins.map(
+      (origin) =>
+        html`<li class="row"><code class="grow clip">${origin}</code>${iconButton('close', `Remove ${origin}`, () =>
+          save(origins.filter((other) => other !== origin)),
+        )}</li>`,
+    )}</ul>`;
     return card(
       '2. Allow your site',
-      html`<div class="body stack">${origins.length > 0 ? list : notice('warn', 'No origin is listed, so no site can show the chat yet.')}
+      html`<div class="body stack">${
+        origins.length > 0 ? list : notice('warn', 'No origin is listed, so no site can show the chat yet.')
+      }
         <form class="row inline" @submit=${submitted(add)}>
-          ${field({ name: 'origins', label: 'Add an origin', placeholder: 'https://shop.example', required: true, problems: problemsOf(this.#origins.error) })}
+          ${field({
+            name: 'origins',
+            label: 'Add an origin',
+            placeholder: 'https://shop.example',
+            required: true,
+            problems: problemsOf(this.#origins.error),
+          })}
           ${button('Add', 'submit', { busy: this.#origins.busy })}
         </form>${this.#failure(this.#origins)}</div>`,
       {
@@ -72,10 +85,15 @@ export class InstallTab extends TenantView {
     return card(
       '3. Say who is signed in',
       html`<div class="body stack tight">${copyable('sign-in code', IDENTIFY)}
-        ${this.#secret ? copyable('identity secret', this.#secret) : html`<div>${button('Show the identity secret', reveal, { look: 'small', busy: this.#revealing.busy })}</div>`}
+        ${
+          this.#secret
+            ? copyable('identity secret', this.#secret)
+            : html`<div>${button('Show the identity secret', reveal, { look: 'small', busy: this.#revealing.busy })}</div>`
+        }
         ${failure(this.#revealing.error)}</div>`,
       {
-        about: html`Optional. Your server signs an HS256 JWT with the identity secret, with <code>sub</code>, <code>exp</code> and <code>aud: "${this.tenant.id}"</code>.`,
+        about: html`Optional. Your server signs an HS256 JWT with the identity secret, with
+          <code>sub</code>, <code>exp</code> and <code>aud: "${this.tenant.id}"</code>.`,
       },
     );
   }
@@ -86,8 +104,10 @@ export class InstallTab extends TenantView {
     return card(
       'Hand-off',
       html`<div class="body stack tight">
-        <label class="row"><input type="checkbox" .checked=${live(busy ? !enabled : enabled)} @change=${() => this.#patch(this.#handoff, stored, { handoff: { enabled: !enabled } })}>Customers can ask for a person</label>
-        <small>They wait in the inbox. After ${duration(timeout_seconds * 1000)} they are told that nobody is free, and can leave an email address.</small>
+        <label class="row"><input type="checkbox" .checked=${live(busy ? !enabled : enabled)}
+          @change=${() => this.#patch(this.#handoff, stored, { handoff: { enabled: !enabled } })}>Customers can ask for a person</label>
+        <small>They wait in the inbox. After ${duration(timeout_seconds * 1000)} they are told
+          that nobody is free, and can leave an email address.</small>
         ${this.#failure(this.#handoff)}</div>`,
     );
   }
@@ -98,7 +118,8 @@ export class InstallTab extends TenantView {
       ['Model', html`<code>${status.model}</code>`],
       [
         'Agents',
-        html`<span class="row wrap">${Object.keys(stored.config.agents).map((name) => badge('plain', name))}${Object.keys(stored.config.agents).length === 0 ? 'None in the config' : nothing}</span>`,
+        html`<span class="row wrap">${Object.keys(stored.config.agents).map((name) => badge('plain', name))}
+          ${Object.keys(stored.config.agents).length === 0 ? 'None in the config' : nothing}</span>`,
       ],
       ['Config', html`<a href=${this.link(['setup', 'config'])}>Version ${stored.version}</a>`],
     ]);
@@ -110,7 +131,9 @@ export class InstallTab extends TenantView {
       : nothing;
     return html`<div class="columns">
       <div class="stack">
-        ${card('1. Add the script tag', html`<div class="body">${copyable('script tag', tag)}</div>`, { about: 'Paste it into every page that should have the chat.' })}
+        ${card('1. Add the script tag', html`<div class="body">${copyable('script tag', tag)}</div>`, {
+          about: 'Paste it into every page that should have the chat.',
+        })}
         ${this.#originsCard(stored)}${this.#identityCard()}
       </div>
       <div class="stack">${card('Assistant', html`<div class="body stack">${summary}${offline}</div>`)}${this.#handoffCard(stored)}</div>

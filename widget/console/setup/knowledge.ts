@@ -75,10 +75,23 @@ export class KnowledgeTab extends TenantView {
       about: html`For files, folders and whole sites, use <code>foyer ingest</code>.`,
       fields: (problems) => html`<div class="pair">
           ${field({ name: 'namespace', label: 'Namespace', value: this.#shelf?.namespace ?? 'help', required: true, problems })}
-          ${field({ name: 'document.id', label: 'Id', placeholder: 'returns', required: true, hint: 'An id in use replaces that document.', problems })}
+          ${field({
+            name: 'document.id',
+            label: 'Id',
+            placeholder: 'returns',
+            required: true,
+            hint: 'An id in use replaces that document.',
+            problems,
+          })}
         </div>
         ${field({ name: 'document.title', label: 'Title', hint: 'Optional. Taken from the first heading.', problems })}
-        ${field({ name: 'document.url', label: 'Link', placeholder: 'https://…', hint: 'Optional. Where a customer can read it.', problems })}
+        ${field({
+          name: 'document.url',
+          label: 'Link',
+          placeholder: 'https://…',
+          hint: 'Optional. Where a customer can read it.',
+          problems,
+        })}
         ${field({ name: 'document.text', label: 'Text', rows: 7, required: true, hint: 'Plain text or Markdown.', problems })}`,
       confirm: 'Add document',
       submit: async ({
@@ -112,7 +125,8 @@ export class KnowledgeTab extends TenantView {
     if (documents.length === 0)
       return blank('book', 'No documents here', 'The test search still finds shared and inherited ones.');
     const row = (document: DocumentSummary): TemplateResult => html`<tr>
-      <td class="wide"><b class="clip"><bdi>${document.title}</bdi></b><small class="clip"><bdi>${document.url ?? document.id}</bdi></small></td>
+      <td class="wide"><b class="clip"><bdi>${document.title}</bdi></b><small
+        class="clip"><bdi>${document.url ?? document.id}</bdi></small></td>
       <td class="end">${count(document.chunks)}</td><td class="end muted">${ago(document.updatedAt)}</td>
       <td>${iconButton('trash', `Delete ${document.title}`, () => this.#delete(namespace, document))}</td></tr>`;
     return html`${table(['Document', '>Passages', '>Updated', '(Actions)'], documents.map(row))}${this.#documents.more()}`;
@@ -140,7 +154,12 @@ export class KnowledgeTab extends TenantView {
   #content(shelves: Shelf[]): TemplateResult {
     const add = button('Add a document', () => this.#add(), { icon: 'plus' });
     if (!this.#shelf)
-      return html`<div class="card">${blank('book', 'No knowledge yet', 'Add help articles and policies, and agents answer from them, with citations.', add)}</div>`;
+      return html`<div class="card">${blank(
+        'book',
+        'No knowledge yet',
+        'Add help articles and policies, and agents answer from them, with citations.',
+        add,
+      )}</div>`;
     const { namespace, readers } = this.#shelf;
     const chooser = select(
       'Namespace',
@@ -158,7 +177,11 @@ export class KnowledgeTab extends TenantView {
         loaded(this.#documents.resource, ({ items }) => this.#table(namespace, items)),
         { about, controls: html`<div class="toolbar">${chooser}${add}</div>` },
       )}
-      ${card('Test search', html`<div class="body">${searchBox('Ask a question', '', this.#search)}</div>${loaded(this.#passages, (passages) => this.#results(passages))}`)}
+      ${card(
+        'Test search',
+        html`<div class="body">${searchBox('Ask a question', '', this.#search)}</div>
+          ${loaded(this.#passages, (passages) => this.#results(passages))}`,
+      )}
     </div>`;
   }
 

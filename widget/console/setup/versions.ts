@@ -1,8 +1,9 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { TenantView } from '../shell/tenant-view.js';
 import { failedWith } from '../ui/action.js';
-import { type Difference, differenceList, differences } from '../ui/changes.js';
+import { differenceList } from '../ui/changes.js';
 import { ask } from '../ui/dialog.js';
+import { type Difference, differences } from '../ui/differences.js';
 import { dateTime } from '../ui/format.js';
 import { listingOf, Paged } from '../ui/paging.js';
 import { badge, button, card } from '../ui/pieces.js';
@@ -91,8 +92,10 @@ export class VersionsTab extends TenantView {
       (
         { version, createdAt },
         index,
-      ) => html`<li><a class="row" href=${this.link(['setup', 'versions'], { version: String(version) })} aria-current=${version === chosen}>
-        <span class="grow"><b>Version ${version}</b><small class="clip">${dateTime(createdAt)}</small></span>${index === 0 ? badge('good', 'Live') : nothing}</a></li>`,
+      ) => html`<li><a class="row" href=${this.link(['setup', 'versions'], { version: String(version) })}
+        aria-current=${version === chosen}>
+        <span class="grow"><b>Version ${version}</b><small class="clip">${dateTime(createdAt)}</small></span>
+        ${index === 0 ? badge('good', 'Live') : nothing}</a></li>`,
     )}</ul>${this.#versions.more()}`;
   }
 

@@ -68,13 +68,16 @@ export class App extends View {
     const { session } = this;
     if (session.state === 'in') {
       const workspace = { admin: this.#admin, url: this.#url, drafts: this.#drafts, route: this.route };
-      return html`<console-shell .workspace=${workspace} .principal=${session.principal} @session-ended=${this.#end} @signed-out=${this.#leave}></console-shell>`;
+      return html`<console-shell .workspace=${workspace} .principal=${session.principal} @session-ended=${this.#end}
+        @signed-out=${this.#leave}></console-shell>`;
     }
     if (session.state === 'out') {
       return html`<console-sign-in .admin=${this.#admin} .reason=${session.reason} @signed-in=${this.#enter}></console-sign-in>`;
     }
     return html`<main class="gate"><h1 class="unseen">Foyer console</h1>
-      <div class="card">${session.state === 'failed' ? loadFailure(session.error, () => this.#start()) : skeleton()}</div></main>`;
+      <div class="card">${
+        session.state === 'failed' ? loadFailure(session.error, () => this.#start()) : skeleton()
+      }</div></main>`;
   }
 
   protected override render(): TemplateResult {

@@ -16,9 +16,30 @@ export async function askForTenant(admin: Admin, tenants: StoredTenant[]): Promi
     title: 'New tenant',
     about: 'A tenant is one site or product, with its own assistant, customers and data.',
     fields: (problems) => html`
-      ${field({ name: 'id', label: 'Id', placeholder: 'acme', required: true, hint: 'It goes in the script tag, and cannot be changed.', problems })}
-      ${field({ name: 'origins', label: 'Your site’s origin', placeholder: 'https://acme.example', hint: 'Optional. Only pages on a listed origin can show the chat.', problems })}
-      ${tenants.length > 0 ? captioned('Extends', select('Extends', templates, template, choose), 'It inherits that tenant’s config, approved contracts and knowledge.') : nothing}`,
+      ${field({
+        name: 'id',
+        label: 'Id',
+        placeholder: 'acme',
+        required: true,
+        hint: 'It goes in the script tag, and cannot be changed.',
+        problems,
+      })}
+      ${field({
+        name: 'origins',
+        label: 'Your site’s origin',
+        placeholder: 'https://acme.example',
+        hint: 'Optional. Only pages on a listed origin can show the chat.',
+        problems,
+      })}
+      ${
+        tenants.length > 0
+          ? captioned(
+              'Extends',
+              select('Extends', templates, template, choose),
+              'It inherits that tenant’s config, approved contracts and knowledge.',
+            )
+          : nothing
+      }`,
     confirm: 'Create tenant',
     submit: async ({ id = '', origins }) => {
       const config = { ...(origins && { origins: [origins] }), ...(template && { extends: template }) };

@@ -125,8 +125,13 @@ export class Shell extends View {
     const counts: Record<string, number | undefined> = { ...this.#chores.value, inbox: this.#waiting.value };
     const links = SECTIONS.map(({ id, label, icon: symbol }) => {
       const count = counts[id] ?? 0;
-      return html`<a href=${href([tenant, id])} aria-current=${id === section ? 'page' : nothing}>${icon(symbol)}<span class="grow">${label}</span>
-        ${count > 0 ? html`<span class="count">${count < MOST_COUNTED ? count : '99+'}<span class="unseen"> waiting</span></span>` : nothing}</a>`;
+      return html`<a href=${href([tenant, id])} aria-current=${id === section ? 'page' : nothing}>${icon(symbol)}<span
+        class="grow">${label}</span>
+        ${
+          count > 0
+            ? html`<span class="count">${count < MOST_COUNTED ? count : '99+'}<span class="unseen"> waiting</span></span>`
+            : nothing
+        }</a>`;
     });
     return html`<nav class="nav" aria-label="Sections">${this.#current ? links : nothing}</nav>`;
   }
@@ -152,11 +157,21 @@ export class Shell extends View {
     const title = html`<h1 class="unseen">Foyer console</h1>`;
     if (tenants.length === 0) {
       const create = button('Create a tenant', () => this.#create(), { look: 'primary', icon: 'plus' });
-      return html`${title}${blank('spark', 'Welcome to Foyer', 'Start with a tenant: one site or product, with its own assistant.', create)}`;
+      return html`${title}${blank(
+        'spark',
+        'Welcome to Foyer',
+        'Start with a tenant: one site or product, with its own assistant.',
+        create,
+      )}`;
     }
     const home = html`<a class="button" href="#/">Go to the overview</a>`;
     return tenant
-      ? html`${title}${blank('search', 'No such tenant', html`<bdi>${tenant}</bdi> does not exist, or your key does not cover it.`, home)}`
+      ? html`${title}${blank(
+          'search',
+          'No such tenant',
+          html`<bdi>${tenant}</bdi> does not exist, or your key does not cover it.`,
+          home,
+        )}`
       : title;
   }
 
@@ -165,7 +180,8 @@ export class Shell extends View {
       <header class="sidebar">
         <button class="button skip" @click=${() => this.querySelector('main')?.focus()}>Skip to the page</button>
         <div class="brand"><span class="logo"></span>Foyer</div>
-        <console-switcher .tenants=${this.#tenants.value ?? []} .route=${this.workspace.route} ?fixed=${this.principal.scope === 'tenant'}
+        <console-switcher .tenants=${this.#tenants.value ?? []} .route=${this.workspace.route}
+          ?fixed=${this.principal.scope === 'tenant'}
           @new-tenant=${this.#create} @tenants-wanted=${this.#tenants.reload}></console-switcher>
         ${this.#navigation()}${this.#account()}
       </header>

@@ -38,7 +38,14 @@ export class SignIn extends View {
       <div><h1>Sign in to Foyer</h1><p class="muted">Set up, review and watch over your assistant.</p></div>
       ${this.reason && !error ? notice('info', this.reason) : nothing}
       <form class="stack" @submit=${submitted((values) => this.#submit(values))}>
-        ${field({ name: 'key', label: 'Key', type: 'password', autocomplete: 'current-password', required: true, hint: 'The server’s admin key, or a tenant’s own key.' })}
+        ${field({
+          name: 'key',
+          label: 'Key',
+          type: 'password',
+          autocomplete: 'current-password',
+          required: true,
+          hint: 'The server’s admin key, or a tenant’s own key.',
+        })}
         ${field({ ...NAME_FIELD, value: operatorName(), hint: 'Optional. Customers see it when you reply to them.' })}
         ${problem}
         ${button('Sign in', 'submit', { look: 'primary', busy })}

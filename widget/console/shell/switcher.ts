@@ -57,7 +57,8 @@ export class Switcher extends View {
         <ul @click=${this.#close}>
           ${matches.map(
             (tenant) => html`<li><a href=${href([tenant.id, route.section])} aria-current=${tenant === current}>
-              <span class="grow"><b class="clip">${tenant.id}</b><small class="clip"><bdi>${assistantOf(tenant)}</bdi></small></span>
+              <span class="grow"><b class="clip">${tenant.id}</b><small
+                class="clip"><bdi>${assistantOf(tenant)}</bdi></small></span>
               ${tenant === current ? icon('check') : nothing}</a></li>`,
           )}
           ${matches.length === 0 ? html`<li class="more muted">No tenant matches.</li>` : nothing}

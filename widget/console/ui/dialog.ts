@@ -29,7 +29,8 @@ export function ask(options: DialogOptions): Promise<boolean> {
     const names = [...dialog.querySelectorAll('[name]')].map((control) => control.getAttribute('name') ?? '');
     const placed = problems.length > 0 && problems.every((problem) => names.some((name) => isAbout(problem, name)));
     const form = html`<form class="stack" @submit=${submitted(submit)}>
-      <div class="stack tight"><h2 id="dialog-title">${options.title}</h2>${options.about ? html`<p class="muted">${options.about}</p>` : nothing}</div>
+      <div class="stack tight"><h2 id="dialog-title">${options.title}</h2>
+        ${options.about ? html`<p class="muted">${options.about}</p>` : nothing}</div>
       ${options.fields?.(problems, draw)}
       ${placed ? nothing : failure(action.error)}
       <footer>

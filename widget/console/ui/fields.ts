@@ -46,8 +46,10 @@ export function field(options: FieldOptions): TemplateResult {
       rows
         ? html`<textarea id=${id} name=${name} rows=${rows} .value=${value} placeholder=${placeholder} ?required=${required}
             aria-invalid=${Boolean(problem)} aria-describedby=${described} @input=${input}></textarea>`
-        : html`<input id=${id} name=${name} type=${options.type ?? 'text'} .value=${value} placeholder=${placeholder} ?required=${required}
-            maxlength=${options.maxLength ?? nothing} autocomplete=${options.autocomplete ?? 'off'} aria-invalid=${Boolean(problem)} aria-describedby=${described} @input=${input}>`
+        : html`<input id=${id} name=${name} type=${options.type ?? 'text'} .value=${value} placeholder=${placeholder}
+          ?required=${required}
+            maxlength=${options.maxLength ?? nothing} autocomplete=${options.autocomplete ?? 'off'}
+              aria-invalid=${Boolean(problem)} aria-describedby=${described} @input=${input}>`
     }
     ${note ? html`<small id="${id}-note" class=${problem ? 'problem' : ''}>${note}</small>` : nothing}
   </div>`;
@@ -78,19 +80,22 @@ export function segments<Value extends string>(
   return html`<div class="segments" role="radiogroup" aria-label=${label}>
     ${choices.map(
       ([value, text]) =>
-        html`<label><input type="radio" name=${label} .checked=${live(value === chosen)} @change=${() => choose(value)}>${text}</label>`,
+        html`<label><input type="radio" name=${label} .checked=${live(value === chosen)}
+          @change=${() => choose(value)}>${text}</label>`,
     )}
   </div>`;
 }
 
 /** A caption for a control that carries its own accessible name. */
 export function captioned(caption: string, control: unknown, hint?: unknown): TemplateResult {
-  return html`<div class="field"><span class="caption" aria-hidden="true">${caption}</span>${control}${hint ? html`<small>${hint}</small>` : nothing}</div>`;
+  return html`<div class="field"><span class="caption" aria-hidden="true">${caption}</span>
+    ${control}${hint ? html`<small>${hint}</small>` : nothing}</div>`;
 }
 
 export function searchBox(label: string, value: string, input: (value: string) => void): TemplateResult {
   return html`<div class="search">${icon('search')}
-    <input type="search" aria-label=${label} placeholder=${label} maxlength="200" .value=${value} @input=${(event: Event) => input(typed(event))}></div>`;
+    <input type="search" aria-label=${label} placeholder=${label} maxlength="200" .value=${value}
+      @input=${(event: Event) => input(typed(event))}></div>`;
 }
 
 /** A submit handler that is given the form's text fields, trimmed. */
