@@ -103,6 +103,7 @@ it('lists, opens, downloads and deletes conversations, and pages in a long one',
   await launcher.waitFor();
   await foyer('identify', chat.token);
   await open();
+  await page.locator('.message').nth(39).waitFor();
   expect(await page.locator('.message').count()).toBe(40);
   const [download] = await Promise.all([page.waitForEvent('download'), menu('Download transcript')]);
   expect((await readFile(await download.path(), 'utf8')).match(/Question \d+/g)).toHaveLength(22);

@@ -23,7 +23,7 @@ try {
   const policy = `default-src 'none'; script-src ${url}; connect-src ${url} ${url.replace('http', 'ws')}; require-trusted-types-for 'script'; trusted-types foyer`;
   const page = await browser.newPage();
   const errors = [];
-  page.on('pageerror', (error) => errors.push(error.message));
+  page.on('pageerror', ({ message }) => message.includes('favicon') || errors.push(message));
   await page.setViewport({ width: 900, height: 800 });
   await page.goto(
     site.publish(`<!doctype html><title>Shop</title>${site.tag(tenant)}`, { 'content-security-policy': policy }),

@@ -36,6 +36,8 @@ it('holds its place when the customer scrolls up at chunk 50 of 300, and follows
   seen.open();
   await page.locator('.assistant.done').waitFor();
   expect(await log.evaluate((box) => box.scrollTop)).toBe(400);
+  expect(await page.locator('.prose p').allTextContents()).toEqual(chunks.map((chunk) => chunk.trim()));
+  expect(await page.locator('.message > .prose > *').count()).toBeLessThan(150);
   await page.getByRole('button', { name: 'Go to the latest message' }).click();
   expect(await atEnd()).toBe(true);
 });
@@ -82,7 +84,7 @@ it('sends only on the Enter after a composition, and announces the reply once an
   await enter(13);
   await page.getByRole('button', { name: 'Helpful', exact: true }).press('Enter');
   await page.locator('[aria-pressed=true]').waitFor();
-  const said = await page.evaluate(() => said.flatMap((node) => node.innerText ?? []));
+  const said = await page.evaluate(() => said.filter(({ tagName }) => tagName).map((node) => node.textContent));
   expect(said).toEqual(['Hello from the shop']);
   await page.reload();
   await shown('Hello from the shop');

@@ -36,7 +36,7 @@ export class Agents extends Piece {
     const { t, reword } = this.view;
     return html`<li class="card box">
       <div class="heading"><span class="tile">${icon('apps')}</span>
-        <div><h3 dir="auto">${reword(name)}</h3>
+        <div><h3><bdi>${reword(name)}</bdi></h3>
           ${connection ? html`<small class="good">${t('connectedTo', { provider: connection.provider })}</small>` : nothing}
         </div>
       </div>

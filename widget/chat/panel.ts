@@ -12,6 +12,9 @@ import { blank, skeleton } from './parts.js';
 import { downloadTranscript } from './plain-text.js';
 import { Piece } from './view.js';
 
+/** About a screenful. A conversation shows these first, and the rest of its page once they are painted. */
+const FIRST_MESSAGES = 10;
+
 type Page = 'chat' | 'conversations' | 'agents';
 
 /** What the panel shows beside the chat itself, and what it can ask of the element around it. */
@@ -37,6 +40,7 @@ export class Panel extends Piece {
   /** Changes with the conversation, so that its scroll position stays behind. */
   #visit = 0;
   #conversationId = '';
+  #painted = '';
 
   /** On a touch screen the composer is left alone, since its keyboard would cover what there is to read. */
   async show(page: Page, focus = true): Promise<void> {
@@ -52,7 +56,16 @@ export class Panel extends Piece {
   protected override willUpdate(): void {
     const id = this.chat?.conversationId ?? '';
     if (this.#conversationId && id !== this.#conversationId) this.#visit++;
+    if (id !== this.#conversationId) {
+      this.#painted = '';
+      requestAnimationFrame(() => setTimeout(() => this.#drawRest(id)));
+    }
     this.#conversationId = id;
+  }
+
+  #drawRest(id: string): void {
+    this.#painted = id;
+    this.requestUpdate();
   }
 
   #drag(event: DragEvent): void {
@@ -97,7 +110,7 @@ export class Panel extends Piece {
       ${
         page === 'chat'
           ? html`${avatar(frame.avatar)}
-              <div class="lines"><h2 part="title"><bdi>${view.name}</bdi></h2><small>${subtitle}</small></div>
+              <div class="lines"><h2 part="title"><bdi>${view.name}</bdi></h2><small ?hidden=${subtitle === view.name}>${subtitle}</small></div>
               ${chat?.connection === 'closed' ? nothing : html`<foyer-menu .view=${view} .items=${this.#menu()}></foyer-menu>`}`
           : html`${iconButton('back', t('back'), () => this.show('chat'))}<h2 class="lines" part="title">${t(page)}</h2>`
       }
@@ -115,7 +128,8 @@ export class Panel extends Piece {
 
   #conversation(): TemplateResult {
     const { chat, view, frame } = this;
-    const messages = chat?.messages ?? [];
+    const all = chat?.messages ?? [];
+    const messages = this.#painted === this.#conversationId ? all : all.slice(-FIRST_MESSAGES);
     const handoff = chat?.handoff;
     const offline = chat?.connection === 'offline';
     const withPerson = handoff !== undefined && handoff.status !== 'missed';

@@ -29,9 +29,9 @@ export function plainText(part: Part, language: Language): string {
   }
 }
 
-/** Without the Markdown marks, which a screen reader would spell out. */
+/** Without the Markdown marks, which a screen reader would spell out. The rest of a very long text is in the log. */
 export function spoken(parts: Part[], language: Language): string {
-  return lines(...parts.map((part) => plainText(part, language)))
+  return lines(...parts.map((part) => plainText(part, language).replace(/^(.{2000}\S{0,40}).+/s, '$1…')))
     .replace(/!?\[([^\][]*)\]\([^()]*\)/g, '$1')
     .replace(/[*`|]+|^[#>-]+ |-{3,}/gm, '');
 }

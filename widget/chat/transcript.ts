@@ -100,7 +100,8 @@ export class TranscriptView extends Piece {
     const last = index === messages.length - 1;
     const offline = this.offline && message.status === 'sending';
     return guard([message, view, last, offline, previous?.id], () => {
-      const paused = !previous || Date.parse(message.createdAt) - Date.parse(previous.createdAt) > PAUSE_MS;
+      const silence = previous && Date.parse(message.createdAt) - Date.parse(previous.createdAt);
+      const paused = silence === undefined ? !this.hasOlder : silence > PAUSE_MS;
       return html`${paused ? html`<time>${formatMoment(message.createdAt, view.locale)}</time>` : nothing}
         <foyer-message .view=${view} .message=${message} .last=${last} .offline=${offline}></foyer-message>`;
     });

@@ -16,7 +16,7 @@ export const cardStyles = css`
   .fine .icon { margin-top: 1px; }
   .points { display: grid; gap: 7px; }
   .points li { display: flex; gap: 8px; align-items: start; }
-  .points bdi { margin-inline-end: auto; }
+  .points .badge { margin-inline-start: auto; }
   .points .icon { width: 16px; height: 21px; color: var(--green); }
 
   .rows { display: grid; gap: 7px; font-size: 14px; }
@@ -31,7 +31,6 @@ export const cardStyles = css`
   /* Answered cards in a row read as one list. */
   foyer-card:has(+ foyer-card > .resolved) > .resolved { margin-bottom: -11px; border-end-start-radius: 0; border-end-end-radius: 0; }
   foyer-card:has(> .resolved) + foyer-card > .resolved { border-start-start-radius: 0; border-start-end-radius: 0; }
-  div.line { padding-inline-end: 35px; }
   .resolved .rows { padding: 11px 12px; border-top: 1px solid var(--line); }
 
   .result { font-size: 14px; }
@@ -48,6 +47,6 @@ export const cardStyles = css`
   li.item dt { max-width: 160px; }
   li.item dd { text-align: start; }
   .caption, .rest { display: block; padding: 9px 14px; font-size: 13px; }
-  .item + .item, .caption + *, * + .rest { border-top: 1px solid var(--line); }
+  .item + .item, .caption + *, .rest:not(:first-child) { border-top: 1px solid var(--line); }
   .result :is(th, td):first-child { padding-inline-start: 14px; }
 `;

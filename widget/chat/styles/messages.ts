@@ -55,9 +55,11 @@ export const messageStyles = css`
   .sources p { display: -webkit-box; overflow: hidden; color: var(--muted); -webkit-box-orient: vertical; -webkit-line-clamp: 3; }
 
   .prose > *, .prose :is(li, blockquote) > * { margin-block: 0; }
-  .prose > * + *, .prose :is(li, blockquote) > * + p { margin-top: 10px; }
+  /* With a sibling selector here, grouping settled blocks would restyle the whole reply. */
+  .prose > :not(:first-child), .prose :is(li, blockquote) > p:not(:first-child) { margin-top: 10px; }
   .prose :is(h1, h2, h3, h4, h5, h6) { font-size: 16px; font-weight: 600; line-height: 1.35; }
-  .prose > * + :is(h1, h2, h3, h4) { margin-top: 16px; }
+  .prose > :is(h1, h2, h3, h4):not(:first-child) { margin-top: 16px; }
+  .settled { contain: content; overflow-clip-margin: 4px; }
   .prose strong { font-weight: 600; }
   .prose :is(ul, ol) { padding-inline-start: 22px; list-style: revert; }
   .prose li + li { margin-top: 4px; }
