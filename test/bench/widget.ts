@@ -14,7 +14,9 @@ const ANSWER = SECTION.repeat(Math.ceil(20_480 / SECTION.length));
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 async function slowed(tenant, user) {
-  const visit = await site.visit(site.tag(tenant), { reducedMotion: 'no-preference' });
+  // tsx wraps named functions in this call, those that run in the page included.
+  const init = 'window.__name = (named) => named';
+  const visit = await site.visit(site.tag(tenant), { init, reducedMotion: 'no-preference' });
   const browser = await visit.context.newCDPSession(visit.page);
   await visit.launcher.waitFor();
   await visit.foyer('identify', await site.sign(tenant, user));
