@@ -4,11 +4,10 @@ import type { JsonObject } from '../../shared/json.js';
 import type { PageContext } from '../../shared/requests.js';
 import type { AccessStages } from '../gateway/access-stages.js';
 import type { GatewayServices } from '../gateway/dispatch.js';
-import { type CallRequest, Gateway } from '../gateway/gateway.js';
-import type { CallResult } from '../gateway/grant.js';
+import { Gateway } from '../gateway/gateway.js';
+import type { CallRequest, CallResult } from '../gateway/grant.js';
 import { resultText } from '../gateway/result-text.js';
 import type { User } from '../identity/user.js';
-import { fingerprint } from '../journal/fingerprint.js';
 import type { Scope } from '../journal/scope.js';
 import type { Knowledge } from '../knowledge/knowledge.js';
 import {
@@ -23,14 +22,16 @@ import {
 import type { AgentModelRequest, AgentTurn } from './agent-turn.js';
 import type { Code } from './code.js';
 import type { ModelAsk } from './early-call.js';
-import { hasKnowledge, type Passages, search } from './passages.js';
+import { hasKnowledge, KNOWLEDGE_TIMEOUT_MS, type Passages, search } from './passages.js';
 import { historyMessages, recentCalls, turnNotes } from './prompts.js';
 import { SkillRun } from './skill-run.js';
+import { Spoken } from './spoken.js';
 import type { Member } from './team.js';
 import type { TurnFacts } from './turn-facts.js';
 import type { ModelServices, TurnModel } from './turn-model.js';
+import { writeBack } from './write-back.js';
 
-const KNOWLEDGE_TIMEOUT_MS = 30_000;
+const MAX_STEP_CHARS = 1_000_000;
 
 export interface AgentServices extends ModelServices, GatewayServices {
   access: AccessStages;
@@ -71,8 +72,8 @@ export class AgentRun implements AgentTurn {
   readonly pastCalls: PastCall[];
   readonly earlier: AgentOutput[];
   readonly tools: ModelTool[];
-  /** The last text that the customer has seen from this run. */
-  said = '';
+  readonly skills: ModelTool[];
+  readonly spoken = new Spoken();
   readonly #place: Workplace;
   readonly #scope: Scope;
   readonly #assignment: Assignment;
@@ -90,13 +91,21 @@ export class AgentRun implements AgentTurn {
     this.conversationId = conversationId;
     this.query = assignment.query;
     this.message = input.text;
-    this.context = input.context;
-    this.history = { summary: history.summary, messages: [...history.messages] };
+    this.context = structuredClone(input.context);
+    this.history = { summary: history.summary, messages: history.messages.map((message) => ({ ...message })) };
     this.pastCalls = recentCalls(history.calls.filter(({ agent }) => agent === member.name));
     this.earlier = assignment.earlier;
-    this.tools = member.tools;
+    this.tools = [...member.tools];
+    this.skills = [...member.skills];
     this.#gateway = new Gateway(services, services.access, {
-      ...{ turnId: facts.id, caller, conversationId, agent: member.name, grants: member.grants, notes, ledger, log },
+      turnId: facts.id,
+      caller,
+      conversationId,
+      agent: member.name,
+      grants: member.grants,
+      notes,
+      ledger,
+      log,
       timeoutMs: config.limits.tool_timeout_seconds * 1000,
       drawByShape: services.models.modelOf({ llm: member.config.llm, providers: facts.providers }) === OFFLINE_MODEL,
     });
@@ -118,12 +127,13 @@ export class AgentRun implements AgentTurn {
   }
 
   async model(request: AgentModelRequest = {}): Promise<ModelReply> {
-    const stream = request.stream && this.#assignment.visible;
-    const reply = await this.#place.model.ask(this.#next('model'), this.toAsk(request), {
-      stream,
-      speaker: this.#assignment.member,
+    const { member: speaker, visible } = this.#assignment;
+    const scope = this.#next('model');
+    const reply = await this.#place.model.ask(scope, this.toAsk(request), {
+      stream: request.stream && visible,
+      speaker,
     });
-    if (stream) this.said = reply.text;
+    if (request.stream) this.spoken.add(scope.key, reply.text);
     return structuredClone(reply);
   }
 
@@ -146,7 +156,7 @@ export class AgentRun implements AgentTurn {
       grants: member.grants,
       strategyOf: (server) =>
         services.code.strategy(mcp_servers.find((entry) => entry.name === server)?.tool_call_strategy, facts.log),
-      call: (tool, args) => this.#call({ tool, arguments: args, askUser: true, fromSkill: true }),
+      call: (tool, args, fixed) => this.#call({ tool, arguments: args, fixed, askUser: true, fromSkill: true }),
       delegate: (agent, instruction, results) => {
         const earlier = results.map((result) => ({ agent: result.tool, text: resultText(result) }));
         const query = [instruction, this.message].filter(Boolean).join('\n\n');
@@ -184,7 +194,13 @@ export class AgentRun implements AgentTurn {
       { kind: 'custom', label: name, timeoutMs },
       async ({ signal }) => {
         const json = JSON.stringify(await services.insideStep.run(name, () => work(signal)));
-        return json === undefined ? undefined : JSON.parse(json);
+        if (json === undefined) return undefined;
+        if (json.length > MAX_STEP_CHARS)
+          throw new FoyerError(
+            'too_large',
+            `turn.step("${name}") may return at most ${MAX_STEP_CHARS} characters of JSON.`,
+          );
+        return JSON.parse(json);
       },
     );
     return structuredClone(value);
@@ -200,29 +216,9 @@ export class AgentRun implements AgentTurn {
     const { grants, config } = this.#assignment.member;
     const tool = grants.find(({ name }) => name === request.tool)?.tool;
     if (tool?.inject_to_rag && result.outcome === 'done') {
-      const { tenant, user, conversationId } = this;
-      const document = {
-        id: fingerprint([result.tool, result.arguments]),
-        title: tool.title,
-        text: resultText(result),
-      };
-      const remember = (): Promise<unknown> =>
-        this.#place.services.knowledge.remember({
-          tenant,
-          userId: user.id,
-          conversationId,
-          ...document,
-          ttlSeconds: tool.rag_ttl ?? config.rag.rag_ttl,
-        });
-      await scope
-        .at('remember')
-        .step({ kind: 'check', timeoutMs: KNOWLEDGE_TIMEOUT_MS }, () =>
-          remember().then(
-            () => null,
-            (error: unknown) => this.#place.facts.log.warn({ err: error }, 'A result was not written to knowledge'),
-          ),
-        )
-        .catch(() => {});
+      const { services, facts } = this.#place;
+      const ttlSeconds = tool.rag_ttl ?? config.rag.rag_ttl;
+      await writeBack(services.knowledge, facts, scope.at('remember'), { result, title: tool.title, ttlSeconds });
     }
     return structuredClone(result);
   }

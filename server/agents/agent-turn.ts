@@ -47,6 +47,8 @@ export interface AgentTurn {
   /** What the agents before it in this turn said. */
   readonly earlier: AgentOutput[];
   readonly tools: ModelTool[];
+  /** The agent's skills, in the form that a model is offered them. */
+  readonly skills: ModelTool[];
 
   /** The history, the notes for this turn, and the query, ready for `model`. */
   messages(passages?: NumberedPassage[]): ModelMessage[];

@@ -1,5 +1,5 @@
 import type { CallResult } from '../gateway/grant.js';
-import type { ModelMessage, ModelTool, NumberedPassage } from '../models/model.js';
+import type { ModelMessage, NumberedPassage } from '../models/model.js';
 import type { AgentConfig } from '../tenants/config.js';
 import type { AgentTurn } from './agent-turn.js';
 import { summarise } from './summarise.js';
@@ -7,25 +7,22 @@ import { summarise } from './summarise.js';
 export interface AgentOptions {
   name: string;
   config: AgentConfig;
-  /** The agent's skills, in the form that a model is offered them. */
-  skills: ModelTool[];
 }
 
 export type AgentClass = new (options: AgentOptions) => Agent;
 
 /** A specialist that the supervisor can pick. A new instance is made for every run, so it keeps no state. */
 export abstract class Agent {
-  readonly name: string;
-  readonly description: string;
-  readonly config: AgentConfig;
+  // Declared only, so that a subclass can give any of them as a field or a getter.
+  declare readonly name: string;
+  declare readonly description: string;
+  declare readonly config: AgentConfig;
   /** Where `fetchRagContext` searches. Default: the agent's `rag.namespace`. */
-  readonly ragNamespace: string | undefined;
+  declare readonly ragNamespace: string | undefined;
 
-  constructor({ name, config }: AgentOptions) {
-    this.name = name;
-    this.description = config.description;
-    this.config = config;
-    this.ragNamespace = config.rag.namespace;
+  /** With no `options`, the fields are filled in once the subclass's constructor has returned. */
+  constructor(options?: AgentOptions) {
+    if (options?.config) fillIn(this, options);
   }
 
   /** Resolves to the agent's answer, in Markdown. */
@@ -48,4 +45,17 @@ export abstract class Agent {
   summarise(turn: AgentTurn, results: CallResult[] = [], passages?: NumberedPassage[]): Promise<string> {
     return summarise(turn, results, passages);
   }
+}
+
+export function createAgent(Class: AgentClass, options: AgentOptions): Agent {
+  return fillIn(new Class(options), options);
+}
+
+function fillIn(agent: Agent, { name, config }: AgentOptions): Agent {
+  const fields = { name, config, description: config.description, ragNamespace: config.rag.namespace };
+  for (const [key, value] of Object.entries(fields)) {
+    const isGetter = key in agent && !Object.hasOwn(agent, key);
+    if (!isGetter && Reflect.get(agent, key) === undefined) Reflect.set(agent, key, value);
+  }
+  return agent;
 }

@@ -4,10 +4,12 @@ import { errorPart, isTurnErrorCode } from '../../shared/turn-errors.js';
 import type { Scope } from '../journal/scope.js';
 import { StepError } from '../journal/step-record.js';
 import type { AgentOutput } from '../models/model.js';
+import { createAgent } from './agent.js';
 import { AgentRun, type AgentServices, type Assignment, type Workplace } from './agent-run.js';
 import { GenericAgent } from './generic-agent.js';
 import { decompose, type SubTask } from './mini-agents.js';
 import { hasKnowledge, Passages, search } from './passages.js';
+import { unfinishedNote } from './prompts.js';
 import { summarise } from './summarise.js';
 import { synthesise } from './synthesis.js';
 import type { Member, Team } from './team.js';
@@ -52,7 +54,7 @@ export class Crew implements Workplace {
     if (!member) return { agent, text: 'This agent is not available.', failed: true };
     if (assignment.depth > MAX_DELEGATION_DEPTH)
       return { agent, text: 'Agents may not delegate any deeper. Answer with what you have.', failed: true };
-    return this.run(scope.branch(agent), { ...assignment, member });
+    return this.run(scope.at(agent), { ...assignment, member });
   }
 
   /** Starts the first model call that `run` would make for a plain `GenericAgent`. It takes no step and shows nothing. */
@@ -68,9 +70,7 @@ export class Crew implements Workplace {
       const found =
         hasKnowledge(config, this.facts) &&
         (await search(this.services.knowledge, this.facts, { query, rag: config.rag, signal }));
-      return turn.toAsk(
-        new ToolLoop(turn, member.name, member.skills, found ? new Passages().number(found) : undefined).request,
-      );
+      return turn.toAsk(new ToolLoop(turn, member.name, found ? new Passages().number(found) : undefined).request);
     });
   }
 
@@ -98,12 +98,13 @@ export class Crew implements Workplace {
       reply.show(errorPart('sign-in', 'sign_in_required'));
       return { agent, text: 'The customer has to sign in first.', failed: true };
     }
+    const firstCall = this.facts.ledger.calls.length;
     showWork('running');
     try {
       const turn = new AgentRun(this, scope, assignment);
       await voice.admit(scope, member);
       const written = await work(turn);
-      if (visible && written !== turn.said) await voice.say(scope.at('#answer'), written, member);
+      if (visible && turn.spoken.makeWayFor(written, reply)) await voice.say(scope.at('#answer'), written, member);
       const text = visible ? written : await voice.pass(scope, written, member);
       showWork('done');
       return { agent, text };
@@ -115,15 +116,19 @@ export class Crew implements Workplace {
       );
       showWork('failed');
       reply.show(part);
-      return { agent, text: part.message, failed: true };
+      const isRead = (tool: string): boolean => member.grants.find(({ name }) => name === tool)?.tool.risk === 'read';
+      const calls = this.facts.ledger.calls
+        .slice(firstCall)
+        .filter((call) => call.agent === agent && !isRead(call.tool));
+      return { agent, text: unfinishedNote(calls), failed: true };
     }
   }
 
-  async #runClass({ name, config, skills }: Member, turn: AgentRun): Promise<string> {
-    const text: unknown = await new (this.services.code.agentClass(config.class))({ name, config, skills }).run(turn);
-    if (typeof text !== 'string' && text !== undefined)
-      throw new TypeError(`Agent "${name}": run() must resolve to a string.`);
-    return text ?? turn.said;
+  async #runClass({ name, config }: Member, turn: AgentRun): Promise<string> {
+    const agent = createAgent(this.services.code.agentClass(config.class), { name, config });
+    const text: unknown = (await agent.run(turn)) ?? turn.spoken.last;
+    if (typeof text !== 'string') throw new TypeError(`Agent "${name}": run() must resolve to a string.`);
+    return text;
   }
 
   async #split(scope: Scope, assignment: Assignment, parent: AgentRun, tasks: SubTask[]): Promise<string> {
@@ -144,12 +149,9 @@ export class Crew implements Workplace {
       }),
     );
     if (outputs.every(({ failed }) => failed)) return '';
-    parent.said = await synthesise(this, scope.at('merge'), {
-      query: assignment.query,
-      outputs,
-      speaker: member,
-      stream: visible,
-    });
-    return parent.said;
+    const merge = scope.at('merge');
+    const text = await synthesise(this, merge, { query: assignment.query, outputs, speaker: member, stream: visible });
+    parent.spoken.add(merge.key, text);
+    return text;
   }
 }

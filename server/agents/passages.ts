@@ -6,6 +6,8 @@ import type { AgentConfig } from '../tenants/config.js';
 import { terms } from '../text/terms.js';
 import type { TurnFacts } from './turn-facts.js';
 
+export const KNOWLEDGE_TIMEOUT_MS = 30_000;
+
 const EXCERPT_CHARS = 240;
 const DEFAULT_K = 5;
 const DEFAULT_CONTEXT_CHARS = 6000;

@@ -37,11 +37,14 @@ export function callsNote(tag: string, calls: (PastCall | CallResult)[]): string
 }
 
 export function outputsNote(outputs: AgentOutput[]): string {
-  return outputs
-    .map(({ agent, text, failed }) =>
-      tagged('findings', failed ? 'This part could not be done.' : text, `from="${agent}"`),
-    )
-    .join('\n');
+  return outputs.map(({ agent, text }) => tagged('findings', text, `from="${agent}"`)).join('\n');
+}
+
+/** What stands in for the answer of an agent that failed. What it had changed by then must not be denied. */
+export function unfinishedNote(actions: PastCall[]): string {
+  const sent = actions.filter(({ outcome }) => outcome === 'done' || outcome === 'unknown');
+  if (sent.length === 0) return 'This part could not be done.';
+  return `This part could not be finished, but these calls had been made.\n${callsNote('calls', sent)}`;
 }
 
 /** The most recent calls that fit their own budget. An old result that is too long is cut; its outcome is kept. */

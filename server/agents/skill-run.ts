@@ -1,9 +1,10 @@
 import type { Json, JsonObject } from '../../shared/json.js';
 import { propertiesOf } from '../gateway/form-fields.js';
 import type { CallResult, Grant } from '../gateway/grant.js';
-import type { AgentOutput, ModelTool } from '../models/model.js';
+import type { AgentOutput } from '../models/model.js';
 import type { AgentConfig } from '../tenants/config.js';
 import type { AgentTurn } from './agent-turn.js';
+import { modelToolOf } from './grants.js';
 import { completeArguments, fillText, plan, resolveReferences } from './skill-arguments.js';
 import type { Strategy } from './strategies.js';
 
@@ -14,7 +15,8 @@ export interface SkillMeans {
   turn: AgentTurn;
   grants: Grant[];
   strategyOf(server: string): Strategy;
-  call(tool: string, args: JsonObject): Promise<CallResult>;
+  /** `fixed` names the arguments that the skill gave, as against those that the model filled. */
+  call(tool: string, args: JsonObject, fixed: string[]): Promise<CallResult>;
   delegate(agent: string, instruction: string, results: CallResult[]): Promise<AgentOutput>;
 }
 
@@ -119,12 +121,8 @@ export class SkillRun {
     const args = await completeArguments(this.#means.turn, modelToolOf(grant), given, [...this.#results]).catch(
       () => given,
     );
-    const result = await this.#means.call(grant.name, args);
+    const result = await this.#means.call(grant.name, args, Object.keys(given));
     this.#results.push(result);
     return result;
   }
-}
-
-function modelToolOf({ name, tool: { title, description, input_schema, intents, risk } }: Grant): ModelTool {
-  return { name, title, description, input_schema, intents, risk };
 }

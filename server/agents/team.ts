@@ -1,8 +1,9 @@
 import { humanise } from '../../shared/words.js';
-import type { AgentContractTool, ApprovedContract } from '../contracts/contract.js';
+import type { ApprovedContract } from '../contracts/contract.js';
 import type { Grant } from '../gateway/grant.js';
 import type { ModelTool } from '../models/model.js';
-import { type AgentConfig, type McpServerConfig, type TenantConfig, tenantConfigSchema } from '../tenants/config.js';
+import { type AgentConfig, type TenantConfig, tenantConfigSchema } from '../tenants/config.js';
+import { type Found, grantedTo, modelToolOf, nameGrants, toolsOf } from './grants.js';
 import { agentSystemPrompt } from './prompts.js';
 
 export const SKILL_PREFIX = 'skill_';
@@ -22,8 +23,6 @@ export interface Member {
 }
 
 export type Team = Map<string, Member>;
-
-type Found = Omit<Grant, 'name'>;
 
 /** A tenant's configured agents, then one agent for each approved contract. */
 export function assembleTeam(config: TenantConfig, local: ApprovedContract, contracts: ApprovedContract[]): Team {
@@ -60,9 +59,7 @@ function agentOf(agent: { title?: string; description: string; intents?: string[
 }
 
 function memberOf(name: string, agent: AgentConfig, grants: Grant[], { defaults, supervisor }: TenantConfig): Member {
-  const tools = grants.flatMap(({ name, tool: { title, description, input_schema, intents, risk }, skillOnly }) =>
-    skillOnly ? [] : [{ name, title, description, input_schema, intents, risk }],
-  );
+  const tools = grants.filter(({ skillOnly }) => !skillOnly).map(modelToolOf);
   const skills = Object.entries(agent.skills).map(([skill, { description, intents, steps }]): ModelTool => {
     const isRead = (step: (typeof steps)[number]): boolean =>
       'tool' in step && grants.some(({ tool }) => tool.name === step.tool && tool.risk === 'read');
@@ -80,63 +77,12 @@ function memberOf(name: string, agent: AgentConfig, grants: Grant[], { defaults,
   });
   const { embedding_model: _, ...rag } = defaults.rag;
   return {
-    ...{ name, title: agent.title ?? humanise(name), grants, tools, skills },
+    name,
+    title: agent.title ?? humanise(name),
+    grants,
+    tools,
+    skills,
     config: { ...agent, llm: { ...defaults.llm, ...agent.llm }, rag: { ...rag, ...agent.rag } },
     system: agentSystemPrompt(supervisor.assistant_name, agent.description, agent.prompt),
   };
-}
-
-function grantedTo(name: string, agent: AgentConfig, local: ApprovedContract, contracts: ApprovedContract[]): Found[] {
-  const submitted = contracts.filter(({ configured }) => !configured);
-  const find = (reference: string): Found[] => {
-    const own = toolsOf(local).filter(({ tool }) => tool.name === reference);
-    if (own.length > 0) return own;
-    return submitted.flatMap((source) =>
-      toolsOf(source).filter(({ tool }) =>
-        [tool.name, '*'].some((suffix) => reference === `${source.contract.agent_id}.${suffix}`),
-      ),
-    );
-  };
-  const offered = [
-    ...agent.tools.flatMap(find),
-    ...agent.mcp_servers.flatMap((server) => servedBy(name, server, contracts)),
-  ];
-  const inSkills = Object.values(agent.skills).flatMap(({ steps }) =>
-    steps.flatMap((step) =>
-      'tool' in step && step.tool && (step.source ?? 'builtin') === 'builtin' ? find(step.tool) : [],
-    ),
-  );
-  const unique = new Map<AgentContractTool, Found>();
-  for (const found of [...offered, ...inSkills.map((found) => ({ ...found, skillOnly: true }))]) {
-    if (!unique.has(found.tool)) unique.set(found.tool, found);
-  }
-  return [...unique.values()];
-}
-
-/** In the order that the config lists them, which is the order that a sequential strategy follows. */
-function servedBy(agent: string, server: McpServerConfig, contracts: ApprovedContract[]): Found[] {
-  const found = contracts
-    .filter(({ configured }) => configured?.agent === agent && configured.server === server.name)
-    .flatMap(toolsOf);
-  const listed =
-    server.tools === '*' ? [] : server.tools.map((entry) => (typeof entry === 'string' ? entry : entry.name));
-  return found.sort((a, b) => listed.indexOf(a.tool.name) - listed.indexOf(b.tool.name));
-}
-
-function toolsOf(source: ApprovedContract): Found[] {
-  return source.contract.tools.filter(({ binding }) => !binding?.preview_only).map((tool) => ({ tool, source }));
-}
-
-/** A tool keeps its own name unless the agent has two of that name. Then the remote ones take their contract's as a prefix. */
-function nameGrants(found: Found[]): Grant[] {
-  const uses = new Map<string, number>();
-  for (const { tool } of found) uses.set(tool.name, (uses.get(tool.name) ?? 0) + 1);
-  return found.map((grant) => {
-    const { contract, configured } = grant.source;
-    const isPlain = uses.get(grant.tool.name) === 1 || contract.locator.type === 'local';
-    return {
-      ...grant,
-      name: isPlain ? grant.tool.name : `${configured?.server ?? contract.agent_id}.${grant.tool.name}`,
-    };
-  });
 }

@@ -1,7 +1,7 @@
 import type { CallResult } from '../gateway/grant.js';
 import { resultText } from '../gateway/result-text.js';
 import { fingerprint } from '../journal/fingerprint.js';
-import type { ModelCall, ModelMessage, ModelTool, ModelToolResult, NumberedPassage } from '../models/model.js';
+import type { ModelCall, ModelMessage, ModelToolResult, NumberedPassage } from '../models/model.js';
 import type { AgentModelRequest, AgentTurn } from './agent-turn.js';
 import { Planner } from './planner.js';
 import { SKILL_PREFIX } from './team.js';
@@ -14,16 +14,14 @@ export class ToolLoop {
   readonly results: CallResult[] = [];
   readonly #turn: AgentTurn;
   readonly #planner: Planner;
-  readonly #skills: ModelTool[];
   readonly #opening: AgentModelRequest & { messages: ModelMessage[] };
   readonly #rounds: ModelMessage[] = [];
   readonly #made = new Map<string, number>();
   #isGoingInCircles = false;
 
-  constructor(turn: AgentTurn, agent: string, skills: ModelTool[], passages: NumberedPassage[] | undefined) {
-    const { query, pastCalls, context } = turn;
+  constructor(turn: AgentTurn, agent: string, passages: NumberedPassage[] | undefined) {
+    const { query, pastCalls, context, skills } = turn;
     this.#turn = turn;
-    this.#skills = skills;
     this.#planner = new Planner(
       turn.tools,
       query,
@@ -80,7 +78,7 @@ export class ToolLoop {
 
     const found = this.#planner.find(call);
     if (found) return { callId, outcome: 'done', content: resultText(found) };
-    const isSkill = this.#skills.some((skill) => skill.name === name);
+    const isSkill = this.#turn.skills.some((skill) => skill.name === name);
     const results = isSkill
       ? await this.#turn.runSkill(name.slice(SKILL_PREFIX.length))
       : [await this.#turn.callTool(name, args, { askUser })];

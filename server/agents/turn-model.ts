@@ -3,7 +3,7 @@ import type { Guardrails } from '../guardrails/guardrails.js';
 import type { Scope } from '../journal/scope.js';
 import { StepError } from '../journal/step-record.js';
 import type { MeteredModels } from '../limits/metered-models.js';
-import type { ModelMessage, ModelReply, ModelStream, Usage } from '../models/model.js';
+import { type ModelMessage, type ModelReply, type ModelStream, OFFLINE_MODEL, type Usage } from '../models/model.js';
 import { EarlyCall, type ModelAsk } from './early-call.js';
 import { tagged } from './prompts.js';
 import type { Member } from './team.js';
@@ -71,6 +71,9 @@ export class TurnModel {
         if (answer.stop === 'refusal') throw new StepError('model_refused', 'The model declined to answer.');
         if (answer.stop === 'length' && !answer.text.trim())
           throw new StepError('model_failed', 'The model ran out of tokens before it answered.');
+        // A summary is an agent's last word. Journaled as a result, an empty one would come back at every retry.
+        if (label === 'summarise' && !answer.text.trim() && answer.model !== OFFLINE_MODEL)
+          throw new StepError('model_failed', 'The model gave no answer.');
         check?.(answer);
         return answer;
       });

@@ -5,11 +5,11 @@ import { compileSchema } from '../schemas/validator.js';
 import { installCard } from './card-contents.js';
 import type { GatewayServices } from './dispatch.js';
 import { formFields } from './form-fields.js';
-import { CallEnded, type CallSetting, type Grant } from './grant.js';
+import { CallEnded, type CallRequest, type CallSetting, type Grant } from './grant.js';
+import { CHECK, cardUnlessRevoked, noLongerAvailable } from './revocation.js';
 
 const MAX_ARGUMENT_CHARS = 64_000;
 const MAX_FORM_FIELDS = 6;
-const CHECK = { kind: 'check', timeoutMs: 30_000 } as const;
 
 /** The stages that decide whether a call may be made at all: its arguments, the install and the connection. */
 export class AccessStages {
@@ -21,7 +21,9 @@ export class AccessStages {
   }
 
   /** Resolves to arguments that fit the tool's schema. */
-  async checkArguments(scope: Scope, { name, tool }: Grant, args: JsonObject, askUser: boolean): Promise<JsonObject> {
+  async checkArguments(scope: Scope, setting: CallSetting, grant: Grant, request: CallRequest): Promise<JsonObject> {
+    const { name, tool } = grant;
+    const { arguments: args, askUser, fixed = [] } = request;
     if (JSON.stringify(args).length > MAX_ARGUMENT_CHARS)
       throw new CallEnded('invalid', 'The arguments are too large.');
     const schema = tool.input_schema;
@@ -33,12 +35,14 @@ export class AccessStages {
     const isWrong = (field: string): boolean =>
       problems.some(({ path }) => path === field || path.startsWith(`${field}.`));
     const fitting = Object.fromEntries(Object.entries(args).filter(([field]) => !isWrong(field)));
-    const all = askUser ? formFields(schema, fitting) : [];
+    const all = askUser ? formFields(schema, fitting).filter(({ name }) => !fixed.includes(name) || isWrong(name)) : [];
     const needed = all.filter((field) => field.required || isWrong(field.name) || Object.hasOwn(fitting, field.name));
     const fields = all.length <= MAX_FORM_FIELDS || needed.length === 0 ? all : needed;
     if (fields.length === 0)
       throw new CallEnded('invalid', problems.map(({ path, message }) => `${path} ${message}`.trim()).join('; '));
-    const form = await scope.card(
+    const form = await cardUnlessRevoked(
+      this.#services,
+      { scope, setting, grant },
       { kind: 'form', title: tool.title, fields, tool: name, arguments: fitting },
       { schema },
     );
@@ -46,7 +50,8 @@ export class AccessStages {
     return { ...fitting, ...form.values };
   }
 
-  async ensureInstalled(scope: Scope, { caller }: CallSetting, grant: Grant, args: JsonObject): Promise<void> {
+  async ensureInstalled(scope: Scope, setting: CallSetting, grant: Grant, args: JsonObject): Promise<void> {
+    const { caller } = setting;
     const { connections, registry } = this.#services;
     const { source } = grant;
     if (
@@ -54,7 +59,8 @@ export class AccessStages {
       (await scope.at('installed').step(CHECK, () => connections.isInstalled(caller, source)))
     )
       return;
-    if (!(await scope.at('install').card(installCard(grant, args)))) {
+    const place = { scope: scope.at('install'), setting, grant };
+    if (!(await cardUnlessRevoked(this.#services, place, installCard(grant, args)))) {
       throw new CallEnded('declined', `${source.contract.display_name} was not installed.`);
     }
     const installed = await scope.at('installing').step({ ...CHECK, confirmed: true }, async () => {
@@ -62,13 +68,13 @@ export class AccessStages {
       await connections.install(caller, source);
       return true;
     });
-    if (!installed) throw new CallEnded('refused', `${source.contract.display_name} is no longer available.`);
+    if (!installed) throw noLongerAvailable(grant);
   }
 
   /** Resolves to the remote account that calls will be made as. */
   async ensureConnected(
     scope: Scope,
-    { caller }: CallSetting,
+    setting: CallSetting,
     grant: Grant,
     args: JsonObject,
     scopes: string[],
@@ -78,7 +84,7 @@ export class AccessStages {
     if (auth.type === 'none') return '';
     for (let asked = 0; ; asked++) {
       const access = await scope.next('access').step(CHECK, async () => {
-        const found = await this.#services.connections.access(caller, source, scopes);
+        const found = await this.#services.connections.access(setting.caller, source, scopes);
         if (found.status === 'unavailable') throw new Error(found.reason);
         return found.status === 'ready' ? { status: found.status, account: found.account } : found;
       });
@@ -94,7 +100,10 @@ export class AccessStages {
         tool: name,
         arguments: args,
       };
-      if (!(await scope.next('connect').card({ kind: 'connect', ...content }, { contractId: source.id }))) {
+      const place = { scope: scope.next('connect'), setting, grant };
+      if (
+        !(await cardUnlessRevoked(this.#services, place, { kind: 'connect', ...content }, { contractId: source.id }))
+      ) {
         throw new CallEnded('declined', `${display_name} was not connected.`);
       }
     }

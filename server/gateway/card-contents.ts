@@ -20,16 +20,15 @@ export function installCard({ name, source: { contract } }: Grant, args: JsonObj
     .toSorted((a, b) => RISK_ORDER.indexOf(a.risk) - RISK_ORDER.indexOf(b.risk))
     .slice(0, MAX_ABILITIES);
   return {
-    ...{
-      kind: 'install',
-      title: contract.display_name,
-      description: shorten(contract.description, 400),
-      agentId: contract.agent_id,
-    },
+    kind: 'install',
+    title: contract.display_name,
+    description: shorten(contract.description, 400),
+    agentId: contract.agent_id,
     publisher: contract.publisher,
     host: contract.locator.type === 'local' ? '' : new URL(contract.locator.url).host,
     abilities: abilities.map(({ title, risk }) => ({ title, risk })),
-    ...{ tool: name, arguments: args },
+    tool: name,
+    arguments: args,
   };
 }
 
@@ -41,11 +40,15 @@ export function confirmCard(
 ): ConfirmCardContent {
   const phrase = tool.title.length <= MAX_PHRASE_CHARS ? tool.title.toLowerCase() : 'confirm';
   return {
-    ...{ kind: 'confirm', title: preview?.title ?? tool.title, description: preview?.description },
+    kind: 'confirm',
+    title: preview?.title ?? tool.title,
+    description: preview?.description,
     rows:
       preview?.rows ??
       argumentRows(args, new Map(propertiesOf(tool.input_schema).map((property) => [property.name, property.schema]))),
-    ...{ tool: name, arguments: args, risk: tool.risk },
+    tool: name,
+    arguments: args,
+    risk: tool.risk,
     phrase: tool.confirmation === 'type_to_confirm' ? phrase : undefined,
     mayHaveRun: mayHaveRun || undefined,
   };
@@ -57,9 +60,12 @@ export function previewOf(result: Json): Preview {
     return { description: typeof result === 'string' ? shorten(result, MAX_CELL_CHARS) : undefined };
   const text = (value: Json | undefined): string | undefined =>
     value === undefined || value === null ? undefined : shorten(wordsFor(value), MAX_CELL_CHARS);
-  const isPreview = Object.keys(result).every((key) => ['title', 'description', 'rows'].includes(key));
+  const isRow = (row: Json): row is JsonObject => isJsonObject(row) && 'label' in row;
+  const listed = Array.isArray(result.rows) && result.rows.every(isRow) ? result.rows : undefined;
+  // Whatever else stands beside well-formed rows is the tool's own, and stays off the card.
+  const isPreview = listed || Object.keys(result).every((key) => ['title', 'description', 'rows'].includes(key));
   if (!isPreview) return { rows: fieldsOf(result).map(({ label, value }) => ({ label, value: wordsFor(value) })) };
-  const rows = Array.isArray(result.rows) ? result.rows.filter(isJsonObject).slice(0, MAX_PREVIEW_ROWS) : undefined;
+  const rows = listed?.slice(0, MAX_PREVIEW_ROWS);
   return {
     title: text(result.title),
     description: text(result.description),

@@ -8,6 +8,7 @@ import { argumentRows, confirmCard, previewOf } from './card-contents.js';
 import { dispatch, type GatewayServices } from './dispatch.js';
 import { propertiesOf } from './form-fields.js';
 import { CallEnded, type CallSetting, type Grant } from './grant.js';
+import { cardUnlessRevoked } from './revocation.js';
 
 /** A call that has passed the access stages. */
 export interface ClearedCall {
@@ -57,7 +58,8 @@ export async function confirm(
   if (previewed?.status === 'unauthorized') return previewed;
   if (previewed?.status === 'refused') throw new CallEnded('refused', previewed.reason);
   const preview = previewed?.preview;
-  if (!(await scope.at('confirm').card(confirmCard(grant, call.arguments, preview, mayHaveRun))))
+  const card = confirmCard(grant, call.arguments, preview, mayHaveRun);
+  if (!(await cardUnlessRevoked(services, { scope: scope.at('confirm'), setting, grant }, card)))
     throw new CallEnded('declined', '');
   return { account, confirmed: true, preview };
 }
@@ -80,12 +82,15 @@ function runPreview(
     async ({ signal }) => {
       const outcome = tool
         ? await dispatch(services, setting, {
-            ...{ source: grant.source, tool, arguments: pick(true), account, scopes, signal },
-            ...{
-              idempotencyKey: fingerprint([setting.turnId, scope.key]),
-              onProgress: () => {},
-              ask: async () => ({ accept: false }),
-            },
+            source: grant.source,
+            tool,
+            arguments: pick(true),
+            account,
+            scopes,
+            signal,
+            idempotencyKey: fingerprint([setting.turnId, scope.key]),
+            onProgress: () => {},
+            ask: async () => ({ accept: false }),
           })
         : await services.local.preview(grant.tool, args, { ...caller, conversationId, signal }, log);
       if (outcome.status === 'unauthorized' || (outcome.status === 'refused' && !outcome.unreachable)) return outcome;

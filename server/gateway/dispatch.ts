@@ -54,6 +54,8 @@ export async function dispatch(services: GatewayServices, setting: CallSetting, 
     sessionKey,
     conversationId,
     preview,
+    onProgress: (progress) => request.onProgress(withoutCredential(progress, credential)),
+    ask: (question) => request.ask(withoutCredential(question, credential)),
   });
   if (outcome.status !== 'unauthorized') return withoutCredential(outcome, credential);
   await services.connections.rejected(caller, source, credential, outcome.scopes).catch((error: unknown) => {

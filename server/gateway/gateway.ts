@@ -1,37 +1,18 @@
-import type { JsonObject } from '../../shared/json.js';
-import type { ActivityPart } from '../../shared/messages.js';
 import { errorPart } from '../../shared/turn-errors.js';
 import type { ToolCall } from '../contracts/adapter.js';
-import type { AgentCall } from '../conversations/conversation.js';
+
 import type { Scope } from '../journal/scope.js';
 import { StepError } from '../journal/step-record.js';
 import type { AccessStages } from './access-stages.js';
-import { type Approval, actionId, confirm, previewToolOf } from './confirm-stage.js';
+import { CallReport } from './call-report.js';
+import { type Approval, confirm, previewToolOf } from './confirm-stage.js';
 import type { GatewayServices } from './dispatch.js';
-import { CallEnded, type CallResult, type CallSetting, type Grant } from './grant.js';
+import { CallEnded, type CallRequest, type CallResult, type CallSetting, type Grant } from './grant.js';
 import { askCustomer, type SentOutcome, send } from './send-stage.js';
 
 const MAX_CALLS_PER_TURN = 100;
 const MAX_ATTEMPTS = 12;
 const MAX_REJECTIONS = 3;
-
-export interface CallRequest {
-  tool: string;
-  arguments: JsonObject;
-  /** Ask the customer for missing or wrong arguments with a form card. */
-  askUser?: boolean;
-  /** The operator wrote this call into a skill. */
-  fromSkill?: boolean;
-}
-
-/** One call on its way through the stages. */
-interface Passage {
-  scope: Scope;
-  grant: Grant;
-  record: AgentCall;
-  /** An attempt has ended with an unknown outcome, and nothing since has settled it. */
-  uncertain: boolean;
-}
 
 /** The one way to a tool, for one run of one agent. A call never throws: whatever happens is its result. */
 export class Gateway {
@@ -51,32 +32,31 @@ export class Gateway {
   }
 
   async call(scope: Scope, request: CallRequest): Promise<CallResult> {
-    const { grants, agent, ledger } = this.#setting;
+    const { grants, ledger } = this.#setting;
     const grant = grants.find(({ name, skillOnly }) => name === request.tool && (!skillOnly || request.fromSkill));
     if (!grant || ledger.calls.length >= MAX_CALLS_PER_TURN) {
       const reason = grant ? 'This turn has made too many calls.' : `There is no tool named "${request.tool}".`;
       return { tool: request.tool, arguments: request.arguments, outcome: grant ? 'refused' : 'invalid', reason };
     }
-    // If the turn ends on a card, this is what later turns are told.
-    const record: AgentCall = { agent, tool: grant.name, arguments: request.arguments, outcome: 'dismissed' };
-    ledger.calls.push(record);
-    const passage = { scope, grant, record, uncertain: false };
+    const report = new CallReport(
+      { scope, setting: this.#setting, grant, failures: this.#failures },
+      request.arguments,
+    );
     const pass = (): Promise<SentOutcome | CallEnded> =>
-      this.#pass(passage, request.askUser ?? false).catch((error: unknown) => this.#ending(error));
+      this.#pass(scope, grant, request, report).catch((error: unknown) => this.#ending(error));
     const isPlainRead = grant.tool.risk === 'read' && grant.tool.confirmation === 'none';
-    return this.#report(passage, await (isPlainRead ? pass() : this.#inLine('actions', pass)));
+    return report.close(await (isPlainRead ? pass() : this.#inLine('actions', pass)));
   }
 
-  async #pass(passage: Passage, askUser: boolean): Promise<SentOutcome> {
-    const { scope, grant, record } = passage;
+  async #pass(scope: Scope, grant: Grant, request: CallRequest, report: CallReport): Promise<SentOutcome> {
     const { tool, source } = grant;
     const setting = this.#setting;
     if (tool.require_sign_in && !setting.caller.user.signedIn) {
       scope.reply.show(errorPart('sign-in', 'sign_in_required'));
       throw new CallEnded('refused', 'The customer has to sign in to the site first.');
     }
-    record.arguments = await this.#access.checkArguments(scope.at('form'), grant, record.arguments, askUser);
-    const args = record.arguments;
+    const args = await this.#access.checkArguments(scope.at('form'), setting, grant, request);
+    report.record.arguments = args;
     await this.#askOnce(grant, () => this.#access.ensureInstalled(scope, setting, grant, args));
 
     let scopes = [...new Set([...tool.scopes, ...(previewToolOf(grant)?.scopes ?? [])])];
@@ -90,7 +70,7 @@ export class Gateway {
       if (approval && approval.account !== account) resume = undefined;
       const approved = approval?.account === account ? approval : await confirm(this.#services, setting, at, cleared);
       if (!('status' in approved)) approval = approved;
-      const onProgress = (progress?: ActivityPart['progress']): void => this.#show(passage, 'running', progress);
+
       const outcome: SentOutcome =
         'status' in approved
           ? approved
@@ -99,7 +79,7 @@ export class Gateway {
               approval: approved,
               callKey: scope.key,
               resume,
-              onProgress,
+              onProgress: (progress) => report.show('running', progress),
             });
       if (outcome.memory !== undefined) setting.ledger.notes.memory.push([source.contract.agent_id, outcome.memory]);
 
@@ -109,8 +89,8 @@ export class Gateway {
         if (outcome.state !== undefined) resume = { state: outcome.state };
       } else if (outcome.status === 'input_required') {
         resume = { state: outcome.state, answer: await askCustomer(at.at('input'), grant, outcome.request) };
-      } else if (outcome.status === 'unknown' && tool.idempotent && !passage.uncertain) {
-        this.#markUncertain(passage);
+      } else if (outcome.status === 'unknown' && tool.idempotent && !report.isUncertain) {
+        report.markUncertain();
       } else {
         if (outcome.status === 'refused' && resume?.answer?.accept === false)
           throw new CallEnded('declined', outcome.reason);
@@ -126,57 +106,6 @@ export class Gateway {
       return new CallEnded(error.code === 'replay_differs' ? 'invalid' : 'failed', error.message);
     this.#setting.log.error({ err: error }, 'A call failed inside the gateway');
     return new CallEnded('failed', 'The call could not be made.');
-  }
-
-  /** Tells the customer, the model and later turns how the call ended. */
-  #report(passage: Passage, end: SentOutcome | CallEnded): CallResult {
-    const { scope, grant, record } = passage;
-    const { reply, key } = scope;
-    const { title } = grant.tool;
-    if (!(end instanceof CallEnded) && end.status === 'done') {
-      this.#show(passage, 'done');
-      reply.remove(this.#failures.get(grant.name) ?? '');
-      if (end.view) reply.show({ type: 'result', id: `${key}#result`, tool: grant.name, view: end.view });
-      if (end.actions?.length)
-        reply.show({ type: 'actions', id: `${key}#actions`, agent: record.agent, actions: end.actions });
-      Object.assign(record, { outcome: 'done', result: end.result });
-      return { tool: grant.name, arguments: record.arguments, outcome: 'done', result: end.result };
-    }
-    const reason = end instanceof CallEnded ? end.message : 'reason' in end ? end.reason : '';
-    const stated = end instanceof CallEnded ? end.outcome : end.status === 'unknown' ? 'unknown' : 'refused';
-    record.outcome = passage.uncertain ? 'unknown' : stated;
-    if (record.outcome === 'unknown') {
-      this.#markUncertain(passage);
-      reply.show(errorPart(`${key}#error`, 'outcome_unknown', title));
-    } else if (record.outcome === 'failed') {
-      reply.remove(this.#failures.get(grant.name) ?? '');
-      this.#failures.set(grant.name, `${key}#error`);
-      reply.show(errorPart(`${key}#error`, 'tool_failed', title));
-    }
-    if (record.outcome === 'unknown' || record.outcome === 'failed' || record.outcome === 'refused')
-      this.#show(passage, record.outcome);
-    else reply.remove(key);
-    return { tool: grant.name, arguments: record.arguments, outcome: record.outcome, reason: reason || undefined };
-  }
-
-  #markUncertain(passage: Passage): void {
-    passage.uncertain = true;
-    passage.record.outcome = 'unknown';
-    this.#setting.ledger.notes.uncertain.push(actionId(passage.grant, passage.record.arguments));
-    passage.scope.reply.show(errorPart(`${passage.scope.key}#error`, 'outcome_unknown', passage.grant.tool.title));
-  }
-
-  #show({ scope, grant, record }: Passage, status: ActivityPart['status'], progress?: ActivityPart['progress']): void {
-    if (status === 'done') scope.reply.remove(`${scope.key}#error`);
-    scope.reply.show({
-      type: 'activity',
-      id: scope.key,
-      title: grant.tool.title,
-      agent: record.agent,
-      tool: grant.name,
-      status,
-      progress,
-    });
   }
 
   /** Several calls to one contract raise one install or connect card between them, and one "no" answers for all. */

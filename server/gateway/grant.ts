@@ -30,6 +30,17 @@ export interface CallSetting {
   log: Logger;
 }
 
+export interface CallRequest {
+  tool: string;
+  arguments: JsonObject;
+  /** Ask the customer for missing or wrong arguments with a form card. */
+  askUser?: boolean;
+  /** Arguments that such a form does not offer for change, unless they are wrong. */
+  fixed?: string[];
+  /** The operator wrote this call into a skill. */
+  fromSkill?: boolean;
+}
+
 export interface CallResult {
   tool: string;
   /** What was really sent, with what the customer filled in. */

@@ -1,4 +1,4 @@
-import type { Json } from '../../shared/json.js';
+import { isRecord, type Json } from '../../shared/json.js';
 import { shorten } from '../../shared/words.js';
 import type { Credential } from '../contracts/adapter.js';
 import type { Outcome } from '../models/model.js';
@@ -39,7 +39,9 @@ export function withoutCredential<Value>(value: Value, credential: Credential | 
     .filter(({ length }) => length >= SHORTEST_SECRET);
   if (secrets.length === 0) return value;
   const forms = secrets.flatMap((secret) => [secret, encodeURIComponent(secret)]);
-  return JSON.parse(JSON.stringify(value), (_key, inner: unknown) =>
-    typeof inner === 'string' ? forms.reduce((text, form) => text.replaceAll(form, '[credential]'), inner) : inner,
-  );
+  const scrub = (text: string): string => forms.reduce((rest, form) => rest.replaceAll(form, '[credential]'), text);
+  return JSON.parse(JSON.stringify(value), (_key, inner: unknown) => {
+    if (typeof inner === 'string') return scrub(inner);
+    return isRecord(inner) ? Object.fromEntries(Object.entries(inner).map(([key, held]) => [scrub(key), held])) : inner;
+  });
 }

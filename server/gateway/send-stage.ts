@@ -51,17 +51,15 @@ export async function send(
       const { signal } = control;
       onProgress();
       const outcome = await dispatch(services, setting, {
-        ...{
-          source,
-          tool,
-          arguments: attempt.arguments,
-          account,
-          scopes,
-          preview: approval.preview,
-          memory,
-          resume,
-          signal,
-        },
+        source,
+        tool,
+        arguments: attempt.arguments,
+        account,
+        scopes,
+        preview: approval.preview,
+        memory,
+        resume,
+        signal,
         idempotencyKey: fingerprint([setting.turnId, attempt.callKey]),
         onProgress: (progress) =>
           signal.aborted || onProgress({ ...progress, message: progress.message && shorten(progress.message, 200) }),
@@ -89,13 +87,12 @@ export async function askCustomer(
 ): Promise<CardAnswer> {
   const form = await scope.card(
     {
-      ...{
-        kind: 'form',
-        title: source.contract.display_name,
-        description: shorten(request.message, MAX_REASON_CHARS),
-        tool: name,
-      },
-      ...{ fields: formFields(request.schema), url: webAddress(request.url) },
+      kind: 'form',
+      title: source.contract.display_name,
+      description: shorten(request.message, MAX_REASON_CHARS),
+      tool: name,
+      fields: formFields(request.schema),
+      url: webAddress(request.url),
     },
     { schema: request.schema, held },
   );

@@ -1,24 +1,25 @@
 import { isJsonObject, type Json } from '../../shared/json.js';
 import type { PageContext, Request } from '../../shared/requests.js';
 import type { Caller } from '../identity/user.js';
-import type { TenantConfig } from '../tenants/config.js';
+import type { GuardrailConfig, TenantConfig } from '../tenants/config.js';
 import type { Guardrails } from './guardrails.js';
 import { redactPii } from './pii.js';
 
-/**
- * A message as it may be stored. Nobody knows yet which agent will get it, so every agent's `redact` rules apply here;
- * an agent's other input rules wait until it is picked.
- */
-export async function screenInput(
-  guardrails: Guardrails,
-  config: TenantConfig,
-  caller: Caller,
-  request: Request<'message:send'>,
-): Promise<Request<'message:send'>> {
+/** Nobody knows yet which agent will get a message, so every agent's `redact` rules apply; its others wait until it is picked. */
+export function inputRules(config: TenantConfig): GuardrailConfig[] {
   const ofAgents = Object.values(config.agents).flatMap((agent) =>
     agent.guardrails.input.filter(({ fail_action }) => fail_action === 'redact'),
   );
-  const rules = [...config.guardrails.input, ...ofAgents];
+  return [...config.guardrails.input, ...ofAgents];
+}
+
+/** A message as it may be stored. */
+export async function screenInput(
+  guardrails: Guardrails,
+  rules: GuardrailConfig[],
+  caller: Caller,
+  request: Request<'message:send'>,
+): Promise<Request<'message:send'>> {
   if (rules.length === 0) return request;
   const text = await guardrails.screen(request.text, {
     direction: 'input',

@@ -20,7 +20,11 @@ const profileSchema = z.object({
     ),
   name: z.string().nullish(),
   email: z.string().nullish(),
-  attributes: z.record(z.string(), z.json()).nullish(),
+  // PHP writes an empty map as [].
+  attributes: z.preprocess(
+    (value) => (Array.isArray(value) && value.length === 0 ? {} : value),
+    z.record(z.string(), z.json()).nullish(),
+  ),
 });
 
 export type UserProfile = Pick<User, 'id' | 'name' | 'email'> & Partial<Pick<User, 'attributes'>>;

@@ -19,6 +19,8 @@ export class Journal {
   readonly quiet: Promise<void>;
   readonly #records: Map<string, StepRecord>;
   readonly #save: () => Promise<void>;
+  /** The stored steps that this run has not come to. */
+  readonly #unreached: Set<StepRecord>;
   readonly #ready: { record: StepRecord; resolve(record: StepRecord): void }[] = [];
   readonly #inFlight = new Map<Deadline, StepSpec>();
   #becameQuiet: () => void = () => {};
@@ -35,6 +37,7 @@ export class Journal {
     this.#records = new Map(records.map((record) => [record.key, record]));
     this.#handedOut = Math.max(0, ...records.map(({ order }) => order ?? 0));
     this.#save = save;
+    this.#unreached = new Set(records);
     this.quiet = new Promise((resolve) => {
       this.#becameQuiet = resolve;
     });
@@ -62,12 +65,16 @@ export class Journal {
     ).size;
   }
 
+  /** For the end of a run: the side effects of earlier runs that it never came to. None of them is in flight any more. */
+  settleUnreached(): StepRecord[] {
+    return [...this.#unreached].filter(({ kind }) => kind === 'effect').map(interrupt);
+  }
+
   /** Resolves to the step's record, from the journal if it is there. */
   step(spec: StepSpec, work: (control: StepControl) => Promise<unknown>): Promise<StepRecord> {
     if (this.#closed) return suspended();
     const known = this.#recall(spec);
-    if (known?.state === 'started') Object.assign(known, { state: 'failed', error: INTERRUPTED });
-    if (known) return this.#handOut(known);
+    if (known) return this.#handOut(interrupt(known));
     return this.#mayStart(spec) ? this.#perform(spec, work) : suspended();
   }
 
@@ -111,6 +118,7 @@ export class Journal {
     if (known && (known.kind !== spec.kind || known.fingerprint !== spec.fingerprint)) {
       throw new StepError('replay_differs', `Step ${spec.key} is not what it was before the pause, so it was not run.`);
     }
+    if (known) this.#unreached.delete(known);
     return known;
   }
 
@@ -192,6 +200,10 @@ export class Journal {
       }
     });
   }
+}
+
+function interrupt(record: StepRecord): StepRecord {
+  return record.state === 'started' ? Object.assign(record, { state: 'failed', error: INTERRUPTED }) : record;
 }
 
 function describe(error: unknown): { code: string; message: string } {

@@ -3,7 +3,8 @@ import type { Cards, CardTerms } from './cards.js';
 import type { StepControl } from './deadline.js';
 import type { Journal, StepSpec } from './journal.js';
 import type { Reply } from './reply.js';
-import { StepError } from './step-record.js';
+import { rewind } from './rewind.js';
+import { StepError, type StepRecord } from './step-record.js';
 
 type StepOptions = Pick<StepSpec, 'kind' | 'label' | 'fingerprint' | 'call' | 'confirmed'> & { timeoutMs?: number };
 
@@ -39,6 +40,16 @@ export class Scope {
     return this.#turn.reply;
   }
 
+  /** Whether a retry would redo any step. */
+  get canRewind(): boolean {
+    const { records } = this.#turn.journal;
+    return rewind(records).length < records.length;
+  }
+
+  settleUnreached(): StepRecord[] {
+    return this.#turn.journal.settleUnreached();
+  }
+
   count(kind: StepSpec['kind']): number {
     return this.#turn.journal.count(kind);
   }
@@ -54,7 +65,7 @@ export class Scope {
     return this.at(`${name}-${count}`);
   }
 
-  /** A line of work that a retry can redo apart from its siblings. Time on a card does not count against `limitMs`. */
+  /** A line of work that needs nothing from its siblings, so a retry can redo it alone. Time on a card does not count against `limitMs`. */
   branch(name: string, limitMs?: number): Scope {
     const key = this.#below(name);
     return new Scope(this.#turn, { key, branch: key, clock: limitMs ? { limitMs, spentMs: 0 } : this.#position.clock });

@@ -30,13 +30,10 @@ export async function follow(crew: Crew, scope: Scope, route: Route): Promise<st
     const repeats = tasks.slice(0, index).filter((other) => other.member === member).length;
     const query =
       mode === 'skill' ? [task, input.text].filter(Boolean).join('\n\n') : isLone ? input.text : task || input.text;
-    return crew.run(scope.branch(repeats > 0 ? `${member.name}#${repeats + 1}` : member.name), {
-      member,
-      query,
-      earlier,
-      visible,
-      depth: 0,
-    });
+    const name = repeats > 0 ? `${member.name}#${repeats + 1}` : member.name;
+    // Agents in turn are one line of work: a retry of one redoes those that saw it fail.
+    const place = mode === 'parallel' ? scope.branch(name) : scope.at(name);
+    return crew.run(place, { member, query, earlier, visible, depth: 0 });
   };
 
   const outputs = mode === 'parallel' ? await Promise.all(tasks.map((task, index) => run(task, index, []))) : [];

@@ -21,9 +21,14 @@ export interface Task {
 
 export type Route = { mode: 'direct'; reply: string } | { mode: 'parallel' | 'sequential' | 'skill'; tasks: Task[] };
 
+const askedSchema = z.union([
+  z.object({ name: z.string(), task: z.string().catch('') }),
+  z.string().transform((name) => ({ name, task: '' })),
+]);
+
 const decisionSchema = z.object({
-  mode: z.string().toLowerCase(),
-  agents: z.array(z.object({ name: z.string(), task: z.string().catch('') })).catch([]),
+  mode: z.string().trim().toLowerCase().catch(''),
+  agents: z.array(askedSchema).catch([]),
   skill: z.string().catch(''),
   reply: z.string().catch(''),
 });
@@ -109,7 +114,9 @@ export class Router {
   request(facts: TurnFacts): ModelRequest {
     const { input, history } = facts;
     const agents = [...this.#team.values()].map(({ name, config, tools, skills }) => ({
-      ...{ name, description: config.description, intents: config.intents },
+      name,
+      description: config.description,
+      intents: config.intents,
       tools: [...tools, ...skills],
       hasKnowledge: hasKnowledge(config, facts),
     }));
@@ -136,7 +143,8 @@ export class Router {
   /** Reads a decision as kindly as is safe: names in any case, unknown agents left out. Throws if nothing is left. */
   read(text: string): Route {
     const { mode = '', agents = [], skill = '', reply = '' } = parseStructured(text, decisionSchema) ?? {};
-    const steps = mode === 'skill' ? named(Object.entries(this.#skills), skill)?.steps : undefined;
+    const wantsSkill = mode === 'skill' || (mode !== 'direct' && agents.length === 0);
+    const steps = wantsSkill ? named(Object.entries(this.#skills), skill)?.steps : undefined;
     const asked =
       steps?.map(({ agent, instruction }) => ({ name: agent, task: instruction })) ?? agents.slice(0, MAX_AGENTS);
     const tasks = asked.flatMap(({ name, task }) => {
@@ -145,8 +153,14 @@ export class Router {
     });
     if (reply.trim() && (mode === 'direct' || tasks.length === 0)) return { mode: 'direct', reply };
     if (tasks.length === 0) throw new StepError('model_failed', 'The routing call named no agent and gave no reply.');
-    return { mode: steps ? 'skill' : mode === 'sequential' ? 'sequential' : 'parallel', tasks };
+    if (steps) return { mode: 'skill', tasks };
+    return mode === 'sequential' ? { mode, tasks } : { mode: 'parallel', tasks: distinct(tasks) };
   }
+}
+
+/** The same task twice would be the same side effect twice. */
+function distinct(tasks: Task[]): Task[] {
+  return [...new Map(tasks.map((entry) => [`${entry.member.name}\n${entry.task.trim()}`, entry])).values()];
 }
 
 function named<Value>(entries: [string, Value][], name: string): Value | undefined {

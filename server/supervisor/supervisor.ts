@@ -3,10 +3,11 @@ import type { AgentServices, Assignment } from '../agents/agent-run.js';
 import { Crew } from '../agents/crew.js';
 import { assembleTeam, type Member, type Team } from '../agents/team.js';
 import type { TurnFacts } from '../agents/turn-facts.js';
+import { reportUnreachedCalls } from '../gateway/unreached-calls.js';
 import type { Scope } from '../journal/scope.js';
-import type { ModelReply } from '../models/model.js';
-import { OFFLINE_MODEL } from '../models/model.js';
+import { type ModelReply, OFFLINE_MODEL } from '../models/model.js';
 import type { TenantConfig } from '../tenants/config.js';
+import { closeReply } from './close-reply.js';
 import { follow, routingLlm } from './modes.js';
 import { type Route, Router } from './router.js';
 
@@ -40,20 +41,13 @@ export class Supervisor {
         : await follow(crew, scope, await route(crew, scope, router));
       const sources = crew.passages.sourcesOf(answer);
       if (sources) reply.show(sources);
-      if (reply.settledParts.length === 0) reply.show(errorPart('error', 'model_failed'));
     } catch (error) {
       reply.show(errorPart('error', crew.codeOf(error)));
     } finally {
       crew.model.dropGuess();
     }
-    // Follow-up buttons belong under the answer, and an error that ended the turn under everything.
-    for (const part of [
-      ...reply.settledParts.filter(({ type }) => type === 'actions'),
-      ...reply.settledParts.filter(({ id }) => id === 'error'),
-    ]) {
-      reply.remove(part.id);
-      reply.show(part);
-    }
+    reportUnreachedCalls(scope, facts.ledger);
+    closeReply(scope);
   }
 
   #rosterOf({ config, contracts }: TurnFacts): Roster {

@@ -9,7 +9,7 @@ import { assertOwner, type Conversations } from '../conversations/conversations.
 import { latestConversation, listConversations, pageBefore, snapshotOf } from '../conversations/reading.js';
 import type { Files } from '../files/files.js';
 import type { Guardrails } from '../guardrails/guardrails.js';
-import { screenInput } from '../guardrails/screen-input.js';
+import { inputRules, screenInput } from '../guardrails/screen-input.js';
 import type { Caller } from '../identity/user.js';
 import type { Sender } from '../limits/rate-limits.js';
 import type { Tenants } from '../tenants/tenants.js';
@@ -27,7 +27,7 @@ export interface HandlerServices {
   conversations: Conversations;
   inbox: Inbox;
   viewers: Viewers;
-  registry: Pick<Registry, 'pinned'>;
+  registry: Pick<Registry, 'pinned' | 'isRevoked'>;
   connections: Connections;
   files: Files;
   guardrails: Guardrails;
@@ -47,7 +47,8 @@ export function createHandlers(services: HandlerServices): Handlers {
   };
 
   const contractOf = async ({ tenant }: Caller, { terms }: OpenCard): Promise<ApprovedContract> => {
-    const [approved] = await registry.pinned(tenant, [terms.contractId ?? '']);
+    const id = terms.contractId ?? '';
+    const [approved] = (await registry.isRevoked(tenant, id)) ? [] : await registry.pinned(tenant, [id]);
     if (!approved) throw new FoyerError('not_found', 'This agent is no longer available.');
     return approved;
   };
@@ -88,8 +89,10 @@ export function createHandlers(services: HandlerServices): Handlers {
           `A message holds at most ${limits.max_message_chars} characters; this one has ${text.length}.`,
         );
       }
-      const screened = await screenInput(services.guardrails, tenant.config, caller, request);
-      if (fileIds.length > 0) await own(caller, conversationId);
+      const rules = inputRules(tenant.config);
+      // The inbox checks the owner too, but a rule's event and a file's use come before it.
+      if (rules.length > 0 || fileIds.length > 0) await own(caller, conversationId);
+      const screened = await screenInput(services.guardrails, rules, caller, request);
       const attached = fileIds.length > 0 ? await files.describe(caller.tenant, conversationId, fileIds) : [];
       return inbox.send(caller, tenant, screened, attached);
     },

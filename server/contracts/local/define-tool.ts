@@ -7,7 +7,12 @@ import type { OutputHints } from '../output-hints.js';
 
 /** Thrown by a tool or its preview to refuse. It promises that nothing was changed; the model reads the message. */
 export class ToolError extends Error {
-  override readonly name = 'ToolError';
+  override readonly name: string = 'ToolError';
+}
+
+/** Also by name, since a tool's module may have loaded its own copy of the package. */
+export function isToolError(error: unknown): error is Error {
+  return error instanceof ToolError || (error instanceof Error && error.name === 'ToolError');
 }
 
 export interface PreviewContext {

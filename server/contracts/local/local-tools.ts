@@ -1,37 +1,16 @@
 import type { Logger } from 'pino';
-import { z } from 'zod';
 import type { Preview } from '../../../shared/cards.js';
-import { FoyerError, messageOf } from '../../../shared/errors.js';
-import type { Json, JsonObject } from '../../../shared/json.js';
+import { FoyerError } from '../../../shared/errors.js';
+import type { JsonObject } from '../../../shared/json.js';
 import { humanise } from '../../../shared/words.js';
-import { compileSchema } from '../../schemas/validator.js';
 import type { TenantConfig } from '../../tenants/config.js';
 import type { CallOutcome } from '../adapter.js';
 import { type AgentContractTool, type ApprovedContract, CONTRACT_VERSION, defaultConfirmation } from '../contract.js';
-import { outputHintsSchema } from '../output-hints.js';
-import type { PreviewContext, Tool, ToolContext } from './define-tool.js';
+import { asJson } from './as-json.js';
+import { checkTool } from './check-tool.js';
+import { isToolError, type PreviewContext, type Tool, type ToolContext } from './define-tool.js';
 
 export const LOCAL_AGENT_ID = 'builtin';
-
-const isFunction = z.custom((value) => typeof value === 'function', 'must be a function');
-
-const toolSchema = z.strictObject({
-  name: z.string().min(1).max(256),
-  description: z.string(),
-  title: z.string().optional(),
-  intents: z.array(z.string()).optional(),
-  input_schema: z.looseObject({ type: z.literal('object', 'must be "object"').optional() }).optional(),
-  output_schema: z.looseObject({}).optional(),
-  output_hints: outputHintsSchema.optional(),
-  risk: z.enum(['read', 'write', 'side_effect', 'admin']).optional(),
-  confirmation: z.enum(['none', 'confirm', 'type_to_confirm']).optional(),
-  idempotent: z.boolean().optional(),
-  require_sign_in: z.boolean().optional(),
-  inject_to_rag: z.boolean().optional(),
-  rag_ttl: z.number().positive().optional(),
-  preview: isFunction.optional(),
-  run: isFunction,
-});
 
 /** The tools registered on this process, and the adapter that calls them. */
 export class LocalTools {
@@ -43,7 +22,7 @@ export class LocalTools {
 
   /** A later registration of a name replaces the earlier one. */
   register(tools: Tool[]): void {
-    for (const tool of tools) check(tool);
+    for (const tool of tools) checkTool(tool);
     const twice = tools.find(({ name }, index) => tools.findIndex((other) => other.name === name) !== index);
     if (twice)
       throw new FoyerError('invalid_config', `tools: two tools are named "${twice.name}". Give each its own name.`);
@@ -59,9 +38,18 @@ export class LocalTools {
       id: LOCAL_AGENT_ID,
       install: 'automatic',
       contract: {
-        ...{ contract_version: CONTRACT_VERSION, agent_id: LOCAL_AGENT_ID, version: '1', protocol: 'sdk_api' },
-        ...{ display_name: config.supervisor.assistant_name, description: '', categories: [], intents: [], tools },
-        ...{ auth: { type: 'none' }, locator: { type: 'local' }, tool_discovery: { type: 'local' } },
+        contract_version: CONTRACT_VERSION,
+        agent_id: LOCAL_AGENT_ID,
+        version: '1',
+        protocol: 'sdk_api',
+        display_name: config.supervisor.assistant_name,
+        description: '',
+        categories: [],
+        intents: [],
+        tools,
+        auth: { type: 'none' },
+        locator: { type: 'local' },
+        tool_discovery: { type: 'local' },
         capabilities: { progress: false, input_requests: false },
       },
     };
@@ -90,8 +78,7 @@ export class LocalTools {
     try {
       return { status: 'done', result: asJson(await work(handler)) };
     } catch (error) {
-      // By name, since a tool's module may have loaded its own copy of the package.
-      if (error instanceof Error && error.name === 'ToolError') return { status: 'refused', reason: error.message };
+      if (isToolError(error)) return { status: 'refused', reason: error.message };
       // The cause may hold anything that the tool's own systems said, so it goes to the log and not to the model.
       log.error({ err: error, tool: tool.name }, 'A tool threw');
       return { status: 'unknown', reason: 'The tool failed.' };
@@ -114,47 +101,21 @@ export class LocalTools {
     const declared = tool.confirmation ?? defaultConfirmation(risk);
     const approval = entry?.confirmation ? undefined : entry?.requires_approval;
     return {
-      ...{ name, description: tool.description, title: tool.title ?? humanise(name), intents: tool.intents },
-      ...{
-        input_schema: { type: 'object', properties: {}, ...tool.input_schema },
-        output_schema: tool.output_schema,
-        output_hints: tool.output_hints,
-      },
-      ...{
-        risk,
-        scopes: [],
-        idempotent: tool.idempotent ?? false,
-        inject_to_rag: tool.inject_to_rag,
-        rag_ttl: tool.rag_ttl,
-      },
+      name,
+      description: tool.description,
+      title: tool.title ?? humanise(name),
+      intents: tool.intents,
+      input_schema: { type: 'object', properties: {}, ...tool.input_schema },
+      output_schema: tool.output_schema,
+      output_hints: tool.output_hints,
+      risk,
+      scopes: [],
+      idempotent: tool.idempotent ?? false,
+      inject_to_rag: tool.inject_to_rag,
+      rag_ttl: tool.rag_ttl,
       confirmation: approval === false ? 'none' : approval && declared === 'none' ? 'confirm' : declared,
       require_sign_in: code.require_sign_in || entry?.require_sign_in,
       binding: { handler: code.name },
     };
-  }
-}
-
-function check(tool: Tool): void {
-  const issues = toolSchema.safeParse(tool).error?.issues ?? [];
-  const problems = issues.map(({ path, message }) => ({ path: ['tools', tool?.name, ...path].join('.'), message }));
-  try {
-    if (problems.length === 0 && tool.input_schema) compileSchema(tool.input_schema);
-  } catch (error) {
-    problems.push({ path: `tools.${tool.name}.input_schema`, message: messageOf(error) });
-  }
-  if (problems.length > 0)
-    throw new FoyerError('invalid_config', problems.map(({ path, message }) => `${path}: ${message}`).join('\n'), {
-      problems,
-    });
-}
-
-/** The tool has run by now, so a value that JSON cannot hold is no failure. */
-function asJson(value: unknown): Json {
-  try {
-    return JSON.parse(
-      JSON.stringify(value, (_key, inner: unknown) => (typeof inner === 'bigint' ? String(inner) : inner)) ?? 'null',
-    );
-  } catch {
-    return 'The tool ran, but its result cannot be written as JSON.';
   }
 }

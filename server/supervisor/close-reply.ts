@@ -1,0 +1,20 @@
+import { errorPart } from '../../shared/turn-errors.js';
+import type { Scope } from '../journal/scope.js';
+
+/** The last look at a finished reply: it says something, its parts are in order, and any retry that it offers can help. */
+export function closeReply(scope: Scope): void {
+  const { reply } = scope;
+  if (reply.settledParts.every((part) => part.type === 'activity' && part.tool === undefined))
+    reply.show(errorPart('error', 'model_failed'));
+  const parts = reply.settledParts;
+  // Follow-up buttons belong under the answer, and an error that ended the turn under everything.
+  for (const part of [...parts.filter(({ type }) => type === 'actions'), ...parts.filter(({ id }) => id === 'error')]) {
+    reply.remove(part.id);
+    reply.show(part);
+  }
+  for (const part of parts) {
+    // An agent's own code runs again at a retry, even where no step does.
+    if (part.type === 'error' && part.retry && part.code !== 'internal' && !scope.canRewind)
+      reply.show({ ...part, retry: false });
+  }
+}
