@@ -66,7 +66,7 @@ export class Conversations {
     const conversations = new Conversations(options, await Archive.open(options.db));
     await conversations.collection.createIndexes([
       { key: { tenant: 1, userId: 1, updatedAt: -1 } },
-      { key: { tenant: 1, updatedAt: -1 } },
+
       { key: { dueAt: 1 }, sparse: true },
       { key: { 'lease.until': 1 }, sparse: true },
       { key: { emptyUntil: 1 }, sparse: true, expireAfterSeconds: 0 },
@@ -82,8 +82,18 @@ export class Conversations {
   async create({ tenant, user }: Caller): Promise<Conversation> {
     const now = new Date().toISOString();
     const conversation: Conversation = {
-      ...{ id: newId(), tenant, userId: user.id, title: '', createdAt: now, updatedAt: now, seq: 0, nextPosition: 0 },
-      ...{ messages: [], turns: [], outbox: [], notes: { memory: [], uncertain: [] } },
+      id: newId(),
+      tenant,
+      userId: user.id,
+      title: '',
+      createdAt: now,
+      updatedAt: now,
+      seq: 0,
+      nextPosition: 0,
+      messages: [],
+      turns: [],
+      outbox: [],
+      notes: { memory: [], uncertain: [] },
     };
     const document = toDocument(conversation, 1);
     await this.collection.insertOne(document);
@@ -142,9 +152,10 @@ export class Conversations {
     });
   }
 
-  /** Resolves when every write that has been asked for is over. */
+  /** Waits for the writes asked for so far, then for their archiving. Not for later ones: under load those never end. */
   async flush(): Promise<void> {
-    while (this.#queues.size > 0) await Promise.all(this.#queues.values());
+    await Promise.all(this.#queues.values());
+    await Promise.all(this.#queues.values());
   }
 
   async #swap(id: string, change: (conversation: Conversation) => void | Promise<void>): Promise<Conversation> {
