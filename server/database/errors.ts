@@ -10,6 +10,8 @@ export function isDuplicateKey(error: unknown): boolean {
 
 /** The operation failed because MongoDB is down, out of reach or between primaries. Later it may work. */
 export function isDatabaseUnavailable(error: unknown): boolean {
+  // The driver passes this one on bare, when MongoDB has just closed the connection.
+  if (error instanceof Error && 'code' in error && error.code === 'EPIPE') return true;
   if (error instanceof MongoNetworkError || error instanceof MongoServerSelectionError) return true;
   if (error instanceof MongoServerError) return CHANGING_PRIMARY.includes(Number(error.code));
   return error instanceof MongoError && /PoolCleared|WaitQueueTimeout/.test(error.name);

@@ -5,6 +5,7 @@ import type { Conversation, TurnRecord } from '../conversations/conversation.js'
 import type { Conversations } from '../conversations/conversations.js';
 import { readHistory } from '../conversations/history.js';
 import type { Summaries } from '../conversations/summaries.js';
+import { isDatabaseUnavailable } from '../database/errors.js';
 import type { Scope } from '../journal/scope.js';
 import type { Supervisor } from '../supervisor/supervisor.js';
 import type { Tenants } from '../tenants/tenants.js';
@@ -37,7 +38,7 @@ export class TurnSource {
       return await this.#read(conversation, turn);
     } catch (error) {
       // An outage passes, and a sweep then tries again. Anything else would fail for ever, so the customer is told.
-      if (error instanceof Error && error.name.startsWith('Mongo')) throw error;
+      if (isDatabaseUnavailable(error) || (error instanceof Error && error.name.startsWith('Mongo'))) throw error;
       const orchestrate: PreparedTurn['orchestrate'] = async (scope, _ledger, log) => {
         log.error({ err: error }, 'What the turn runs on could not be read');
         scope.reply.show(errorPart('error', 'internal'));
