@@ -55,7 +55,9 @@ function operationOf({ name, access, parameters, fieldsIn }: Route, schemas: Rec
     parameters: [
       ...parameters.map((parameter) => ({ name: parameter, in: 'path', required: true, schema: { type: 'string' } })),
       ...Object.entries(query.properties ?? {}).map(([field, schema]) => ({
-        ...{ name: field, in: 'query', schema },
+        name: field,
+        in: 'query',
+        schema,
         required: query.required?.includes(field) ?? false,
       })),
     ],

@@ -54,7 +54,11 @@ export class Archive {
       const turn = conversation.turns.find(({ id }) => id === message.id);
       const { position, seq, role } = message;
       const $set: Omit<ArchivedMessage, '_id'> = {
-        ...{ tenant: conversation.tenant, conversationId: conversation.id, position, seq, role },
+        tenant: conversation.tenant,
+        conversationId: conversation.id,
+        position,
+        seq,
+        role,
         createdAt: new Date(message.createdAt),
         text: textOf(message),
         rating: message.feedback?.rating ?? null,

@@ -29,7 +29,14 @@ export function toDocument(conversation: Conversation, version: number): Convers
   const { lease, ...state } = conversation;
   const { id, tenant, userId, title, seq } = conversation;
   return {
-    ...{ _id: id, version, state: JSON.stringify(state), tenant, userId, title, seq, lease },
+    _id: id,
+    version,
+    state: JSON.stringify(state),
+    tenant,
+    userId,
+    title,
+    seq,
+    lease,
     createdAt: new Date(conversation.createdAt),
     updatedAt: new Date(conversation.updatedAt),
     handoff: conversation.handoff?.status,

@@ -106,7 +106,10 @@ export async function wholeConversation(
   const archived = await conversations.archive.whole(id);
   const allTurns = new Map([...archived.flatMap(({ turn }) => turn ?? []), ...turns].map((turn) => [turn.id, turn]));
   return {
-    ...{ id, title, summary: summary?.text, email: handoff?.email },
+    id,
+    title,
+    summary: summary?.text,
+    email: handoff?.email,
     messages: mergeMessages(
       archived.map(({ message }) => message),
       messages,

@@ -15,7 +15,9 @@ export function turnStats({ agents, steps, calls, firstTextMs }: TurnRecord, sta
   const total = (side: keyof Usage): number => usages.reduce((sum, usage) => sum + usage[side], 0);
   const ended = (outcome: string): number => calls.filter((call) => call.outcome === outcome).length;
   return {
-    ...{ status, agents, firstTextMs },
+    status,
+    agents,
+    firstTextMs,
     usage: { input: total('input'), output: total('output') },
     modelCalls: steps.filter(({ kind }) => kind === 'model').length,
     toolCalls: calls.length,

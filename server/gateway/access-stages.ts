@@ -4,7 +4,7 @@ import type { Scope } from '../journal/scope.js';
 import { compileSchema } from '../schemas/validator.js';
 import { installCard } from './card-contents.js';
 import type { GatewayServices } from './dispatch.js';
-import { formFields } from './form-fields.js';
+import { defaultsOf, formFields } from './form-fields.js';
 import { CallEnded, type CallRequest, type CallSetting, type Grant } from './grant.js';
 import { CHECK, cardUnlessRevoked, noLongerAvailable } from './revocation.js';
 
@@ -23,7 +23,10 @@ export class AccessStages {
   /** Resolves to arguments that fit the tool's schema. */
   async checkArguments(scope: Scope, setting: CallSetting, grant: Grant, request: CallRequest): Promise<JsonObject> {
     const { name, tool } = grant;
-    const { arguments: args, askUser, fixed = [] } = request;
+    const { askUser, fixed = [] } = request;
+    // A remote agent applies its own defaults. A local tool gets them here, so that its card shows them too.
+    const isLocal = grant.source.contract.locator.type === 'local';
+    const args = isLocal ? { ...defaultsOf(tool.input_schema), ...request.arguments } : request.arguments;
     if (JSON.stringify(args).length > MAX_ARGUMENT_CHARS)
       throw new CallEnded('invalid', 'The arguments are too large.');
     const schema = tool.input_schema;

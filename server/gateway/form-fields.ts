@@ -23,6 +23,12 @@ export function labelOf(name: string, schema: JsonSchema | undefined): string {
   return typeof schema?.title === 'string' ? schema.title : humanise(name);
 }
 
+export function defaultsOf(schema: JsonSchema): JsonObject {
+  const given = propertiesOf(schema).filter((property) => (property.schema.default ?? null) !== null);
+  // A schema's default is JSON, as the schema is.
+  return Object.fromEntries(given.map(({ name, schema: property }) => [name, property.default as JsonObject[string]]));
+}
+
 /** The controls for an object schema, filled with `values`. */
 export function formFields(schema: JsonSchema, values: JsonObject = {}): FormField[] {
   return propertiesOf(schema).map(({ name, schema: property, required }) => ({

@@ -49,7 +49,9 @@ export async function exportUser(
   for await (const id of conversationIds(conversations, { tenant, userId }))
     whole.push(await wholeConversation(conversations, id));
   return {
-    ...{ userId, conversations: whole, ...(await connections.exportUser(tenant, userId)) },
+    userId,
+    conversations: whole,
+    ...(await connections.exportUser(tenant, userId)),
     files: await files.exportUser(tenant, userId),
     knowledge: await knowledge.exportUser(tenant, userId),
     audit: await audit.exportUser(tenant, userId),

@@ -66,16 +66,18 @@ export class Inbox {
       if (files.length > 0) conversation.hasFiles = true;
       if (isWithPerson(conversation)) return;
       conversation.turns.push({
-        ...{
-          id: newId(),
-          position: position + 1,
-          status: 'queued',
-          user: caller.user,
-          createdAt,
-          tenantVersion: tenant.version,
-        },
+        id: newId(),
+        position: position + 1,
+        status: 'queued',
+        user: caller.user,
+        createdAt,
+        tenantVersion: tenant.version,
         input: { text, context, files: files.map((file) => file.id), action },
-        ...{ steps: [], calls: [], agents: [], takeovers: 0, retries: 0 },
+        steps: [],
+        calls: [],
+        agents: [],
+        takeovers: 0,
+        retries: 0,
       });
     });
   }

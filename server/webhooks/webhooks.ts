@@ -90,15 +90,13 @@ export class Webhooks {
     const writes = events.flatMap((event) => {
       const { id: eventId, tenant, type, at } = event;
       const delivery = {
-        ...{
-          tenant,
-          eventId,
-          type,
-          status: 'pending' as const,
-          attempts: 0,
-          dueAt: new Date(),
-          createdAt: new Date(at),
-        },
+        tenant,
+        eventId,
+        type,
+        status: 'pending' as const,
+        attempts: 0,
+        dueAt: new Date(),
+        createdAt: new Date(at),
         userId: 'userId' in event ? event.userId : undefined,
         conversationId: 'conversationId' in event ? event.conversationId : undefined,
         payload: JSON.stringify({ type, timestamp: at, data: event }),

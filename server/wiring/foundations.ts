@@ -61,7 +61,19 @@ export async function layFoundations(options: FoyerOptions, log: Logger, life: L
   life.atClose(() => models.close());
 
   return {
-    ...{ options, log, life, events, local, code, guardrails, db, isAlone, transport, models, outbounds, allowHosts },
+    options,
+    log,
+    life,
+    events,
+    local,
+    code,
+    guardrails,
+    db,
+    isAlone,
+    transport,
+    models,
+    outbounds,
+    allowHosts,
     keyring: new Keyring(database.secret, options.previousSecrets),
     mainModel: ({ defaults, providers }) => defaults.llm.model ?? models.defaultModel(providers),
     registered: () => ({

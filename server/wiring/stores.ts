@@ -51,7 +51,11 @@ export async function openStores(foundations: Foundations): Promise<Stores> {
   await createOperatorIndexes(conversations);
 
   const registry: Registry = await Registry.open({
-    ...{ db, keyring, outboundOf, agentTokens, log },
+    db,
+    keyring,
+    outboundOf,
+    agentTokens,
+    log,
     lineageOf: async (id) => (await tenants.current(id)).lineage,
     refreshSeconds: options.contractRefreshSeconds,
     onAudit: ({ tenant, id, at: _, ...decision }) =>

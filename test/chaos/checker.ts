@@ -34,7 +34,10 @@ export async function gather(db: Db, customers: Customer[], ledger: LedgerEntry[
     const oldestFirst: Message[] = [...settled, ...messages].sort((a, b) => a.seq - b.seq);
     const latest = new Map(oldestFirst.map((message) => [message.id, message]));
     return {
-      ...{ name, acknowledged, accepted, answers },
+      name,
+      acknowledged,
+      accepted,
+      answers,
       transcripts: tabs.map((tab) => tab.messages),
       stored: [...latest.values()].sort((a, b) => a.position - b.position),
       hasWork: Boolean(document?.lease) || turns.some(({ status }) => status === 'queued' || status === 'running'),
@@ -106,7 +109,7 @@ export const INVARIANTS = {
     return allCards(evidence).flatMap(({ card, reply }) => {
       if (card.status !== 'accepted' || reply.status === 'working' || saysUnknown(reply)) return [];
       const applied = entries.get(card.arguments?.ref)?.some((entry) => entry.applied) ?? false;
-      const shown = reply.parts.find((part) => part.type === 'activity')?.status;
+      const shown = reply.parts.find((part) => part.type === 'activity' && part.tool)?.status;
       const isTrue = applied
         ? shown === 'done'
         : shown === 'refused' || (shown !== 'done' && reply.status === 'failed');

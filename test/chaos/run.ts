@@ -31,10 +31,16 @@ function readSettings() {
     throw new Error(`--${name} must be a whole number above 0, and is "${values[name]}".`);
   };
   return {
-    ...{ seed: size('seed'), processes: size('processes'), customers: size('customers') },
-    ...{ turns: size('turns'), faults: size('faults'), leaseSeconds: size('lease') },
-    ...{ pauseMs: size('pause') * 1000, limitMs: size('minutes') * 60_000 },
-    ...{ sabotage: values.sabotage ?? false, kinds: values.kinds?.split(',') },
+    seed: size('seed'),
+    processes: size('processes'),
+    customers: size('customers'),
+    turns: size('turns'),
+    faults: size('faults'),
+    leaseSeconds: size('lease'),
+    pauseMs: size('pause') * 1000,
+    limitMs: size('minutes') * 60_000,
+    sabotage: values.sabotage ?? false,
+    kinds: values.kinds?.split(','),
   };
 }
 
@@ -74,7 +80,10 @@ async function main(): Promise<boolean> {
   try {
     const { uri, stepDown, killPrimary } = await startReplicaSet(children, folder);
     const result = await runChaos(settings, {
-      ...{ children, folder, mongoUri: uri, progress: console.log },
+      children,
+      folder,
+      mongoUri: uri,
+      progress: console.log,
       databaseFaults: { 'step-down': stepDown, 'kill primary': killPrimary },
       front: async (ports) => [await startNginx(children, folder, ports)],
     });

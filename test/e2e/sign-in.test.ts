@@ -55,7 +55,9 @@ async function openCard(headers = {}) {
   const button = page.getByRole('button', { name: /^(Sign in to|Try again)/ });
   await button.waitFor();
   return {
-    ...{ page, button, violations },
+    page,
+    button,
+    violations,
     async openWindow() {
       const [popup] = await Promise.all([context.waitForEvent('page'), button.click()]);
       await popup.getByRole('button', { name: 'Allow' }).waitFor();

@@ -60,7 +60,9 @@ it('shows every card and state under a strict CSP with Trusted Types, right to l
   };
   const tour = await startTour(site, { widget: { accent: '#ffe600' } });
   const visit = await site.visit(site.tag(tour.tenant), {
-    ...{ init, lang: 'he', colorScheme: 'dark' },
+    init,
+    lang: 'he',
+    colorScheme: 'dark',
     headers: { 'content-security-policy': policy },
   });
   const found = [];

@@ -118,7 +118,8 @@ it('works on a page with no doctype, a legacy character set and an AMD loader, f
   const [one, two] = [await site.tenant(), await site.tenant()];
   const amd = '<script>define = () => { throw new Error("AMD") }; define.amd = {}; module = { exports: {} }</script>';
   const { page, errors } = await site.visit(amd + site.tag(one) + site.tag(two, 'data-side="left"'), {
-    ...{ doctype: '', lang: 'ja' },
+    doctype: '',
+    lang: 'ja',
     headers: { 'content-type': 'text/html; charset=windows-1252' },
   });
   await page.getByRole('button', { name: 'チャットを開く' }).nth(1).waitFor();
@@ -168,7 +169,9 @@ it.each(Object.keys(FRAMEWORKS))("runs the docs' %s snippet from a site's own bu
   };
   const sourceOf = (id) => Object.keys(sources).find((name) => id.endsWith(name));
   const { output } = await build({
-    ...{ configFile: false, logLevel: 'error', oxc: { jsx: { runtime: 'automatic', development: false } } },
+    configFile: false,
+    logLevel: 'error',
+    oxc: { jsx: { runtime: 'automatic', development: false } },
     resolve: { alias: { 'foyer-chat/widget': inRepository('dist/browser/element.js') } },
     plugins: [
       {

@@ -27,7 +27,12 @@ export async function startSite({ proxied = false, launch = launchBrowser } = {}
   const origin = `http://127.0.0.1:${site.address().port}`;
 
   return {
-    ...{ stage, origin, url, proxy, browser, requested },
+    stage,
+    origin,
+    url,
+    proxy,
+    browser,
+    requested,
     /** Adds a page or a script to the site, and gives its address. */
     publish(html, headers = {}, path = `/${pages.size}`) {
       pages.set(path, { html, headers });

@@ -41,7 +41,10 @@ function shopTools(stage) {
         { id: 'A-1017', items: 'Oak tray', status: 'Delivered', total: 58.5 },
       ],
       output_hints: {
-        ...{ kind: 'list', heading: 'Your orders', title: '{id}', subtitle: '{items}' },
+        kind: 'list',
+        heading: 'Your orders',
+        title: '{id}',
+        subtitle: '{items}',
         fields: [{ path: 'status', format: 'badge' }, total],
         actions: [{ label: 'Book a delivery', tool: 'book_delivery', when: { status: 'Preparing' } }],
       },

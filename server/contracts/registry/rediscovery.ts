@@ -54,7 +54,10 @@ export class Rediscovery {
       throw new FoyerError('invalid_request', `"${agent_id}" has no URL to look at. Submit its document again.`);
     }
     const discovery = await adapters.discover(tenant, source.protocol, {
-      ...{ agentId: agent_id, url: source.url, baseUrl: source.base_url, auth: source.auth },
+      agentId: agent_id,
+      url: source.url,
+      baseUrl: source.base_url,
+      auth: source.auth,
       credential: credential ?? (await this.#storedCredential(agent, source.url, source)),
     });
     if (awaitsSignIn(discovery.contract) && (await this.#hasListed(agent))) {

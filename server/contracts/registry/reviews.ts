@@ -22,7 +22,11 @@ export class Reviews {
     const { protocol, url, base_url: baseUrl, auth } = source;
     const known = agentId && url && !credential ? await records.get(tenant, agentId) : null;
     const discovery = await adapters.discover(tenant, protocol, {
-      ...{ agentId, url, document, baseUrl, auth },
+      agentId,
+      url,
+      document,
+      baseUrl,
+      auth,
       credential: credential ?? (known && url ? secrets.forDiscovery(known, url) : undefined),
     });
     const { agent_id } = discovery.contract;

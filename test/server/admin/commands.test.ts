@@ -28,7 +28,6 @@ async function foyer(...args) {
 
 test('foyer tenants puts, checks, shows, rolls back and deletes', async () => {
   const { root } = await project({
-    // biome-ignore lint/suspicious/noTemplateCurlyInString: this is how a config file names a variable
     'base.yaml': 'widget:\n  greeting: ${GREETING}\n',
     'heir.yaml': 'extends: base\nwidget:\n  name: Heir\n',
     'wrong.yaml': 'widget:\n  side: top\n',

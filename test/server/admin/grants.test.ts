@@ -68,7 +68,6 @@ test('a strategy needs a grant, even one that is not registered yet', async () =
 test("a tenant's key loads no file, reads no variable, and is not told of other code", async () => {
   const { id, put, keyed } = await confined();
   await expect(put({ tools: { mine: { handler: './tools.js#mine' } } })).rejects.toThrow('names a file');
-  // biome-ignore lint/suspicious/noTemplateCurlyInString: this is how a config file names a variable
   const greeting = '${PATH}';
   expect((await put({ widget: { greeting } })).config.widget.greeting).toBe(greeting);
   expect(

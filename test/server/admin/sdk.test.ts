@@ -179,7 +179,10 @@ describe.each(['in process', 'over HTTP'])('the SDK %s', (where) => {
       { kind: 'model', text: 'done' },
     ]);
     expect(await acme.conversations.get(chat.conversationId, { limit: 1 })).toMatchObject({
-      ...{ user: { email: 'kim@acme.example' }, messages: [{ id: reply.id }], hasOlder: true, busy: false },
+      user: { email: 'kim@acme.example' },
+      messages: [{ id: reply.id }],
+      hasOlder: true,
+      busy: false,
     });
     await expect(acme.conversations.timeline(chat.conversationId, chat.messages[0].id)).rejects.toMatchObject({
       code: 'not_found',

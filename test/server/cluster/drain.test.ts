@@ -54,8 +54,12 @@ it.skipIf(process.platform === 'win32')('hands over on SIGTERM to foyer serve', 
   const folder = await mkdtemp(join(tmpdir(), 'foyer drain '));
   await writeFile(join(folder, 'agents.yaml'), JSON.stringify(ONE_AGENT));
   const env = {
-    ...{ ...process.env, MONGODB_URI: other.options.mongoUri, FOYER_SECRET: other.options.secret },
-    ...{ FOYER_DRAIN_SECONDS: '0.1', FOYER_LEASE_SECONDS: String(ENDLESS_LEASE), FOYER_LOG_LEVEL: 'error' },
+    ...process.env,
+    MONGODB_URI: other.options.mongoUri,
+    FOYER_SECRET: other.options.secret,
+    FOYER_DRAIN_SECONDS: '0.1',
+    FOYER_LEASE_SECONDS: String(ENDLESS_LEASE),
+    FOYER_LOG_LEVEL: 'error',
     FOYER_PROVIDERS_ANTHROPIC_API_KEY: model.provider.apiKey,
     FOYER_PROVIDERS_ANTHROPIC_BASE_URL: model.provider.baseUrl,
   };
@@ -75,4 +79,19 @@ it.skipIf(process.platform === 'win32')('hands over on SIGTERM to foyer serve', 
   const there = await other.chat('default', { token: here.token });
   await there.idle();
   expect(there.messages.map(textOf)).toEqual(['hello', 'From the second']);
+});
+
+it('closes while its customers go on making requests', async () => {
+  const server = await startFoyer();
+  onTestFinished(server.close);
+  const tenant = await server.tenant({ limits: { messages_per_minute_per_user: 1_000_000 } });
+  const chats = await Promise.all(Array.from({ length: 20 }, () => server.chat(tenant)));
+  let requests = 0;
+  const keepAsking = async (chat) => {
+    for (; chat.connection === 'online'; requests++) await chat.stop().catch(() => {});
+  };
+  for (const chat of [...chats, ...chats, ...chats]) void keepAsking(chat);
+  await expect.poll(() => requests, { timeout: 30_000 }).toBeGreaterThan(100);
+  await server.foyer.close();
+  await expect(fetch(`${server.url}/healthz`)).rejects.toThrow();
 });

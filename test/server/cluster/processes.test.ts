@@ -104,7 +104,8 @@ describe('a turn on another process', () => {
     const runner = await pair.stage.chat(ONE_AGENT);
     await runner.send('one');
     await runner.send('two');
-    const { end } = await first;
+    const { write, end } = await first;
+    write('First');
     const door = await startTcpProxy([Number(new URL(pair.other.url).port)]);
     onTestFinished(door.close);
     const tab = await pair.other.chat(pair.stage.lastTenant, {
@@ -200,8 +201,12 @@ it("serves one tenant on both processes while another's flood fills its every tu
   const quiet = await pair.stage.tenant([pair.tool('pay')]);
   const refusals = new Set();
   let flooding = true;
+  onTestFinished(() => {
+    flooding = false;
+  });
   const floods = crowd.map(async (chat) => {
-    while (flooding) await chat.send('flood', { id: 'one' }).catch(({ code }) => refusals.add(code));
+    while (flooding && chat.connection !== 'closed')
+      await chat.send('flood', { id: 'one' }).catch(({ code }) => refusals.add(code));
   });
   await expect.poll(() => refusals, { timeout: 30_000 }).toContain('rate_limited');
   for (const server of servers) {

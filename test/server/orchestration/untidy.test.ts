@@ -160,3 +160,16 @@ it('removes an echoed credential from keys too', () => {
     '[credential]': 1,
   });
 });
+
+it("gives a local tool its schema's defaults, and shows them on the card", async () => {
+  const input_schema = {
+    type: 'object',
+    properties: { amount: { type: 'number', default: 1 }, currency: { type: 'string', default: 'EUR' } },
+  };
+  stage.script(callThenReport(['pay', { amount: 5 }]));
+  const chat = await stage.chat([stage.tool('pay', { input_schema })]);
+  await say(chat, 'pay');
+  expect(pendingCard(chat).arguments).toEqual({ amount: 5, currency: 'EUR' });
+  await answer(chat);
+  expect(stage.ran[0].args).toEqual({ amount: 5, currency: 'EUR' });
+});

@@ -44,7 +44,11 @@ export async function startBehindProxy({ host = '127.0.0.1', ...options } = {}) 
   const foyer = await createFoyer({ ...settings, providers: { scripted: model }, ...options });
   const inner = await foyer.listen({ port: 0, host: '127.0.0.1' });
   return {
-    ...{ foyer, url, model, mongoUri, logs },
+    foyer,
+    url,
+    model,
+    mongoUri,
+    logs,
     sent: () => Buffer.concat(sent).toString(),
     async tenant(request, approval = {}, config = {}) {
       const id = `t${randomUUID().slice(0, 8)}`;

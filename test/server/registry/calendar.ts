@@ -13,8 +13,17 @@ const LOGIN_PAGE = `<!doctype html><title>Calendar sign-in</title><link rel="ico
 /** An MCP server that takes only the tokens of a real oidc-provider, which rotates refresh tokens. */
 export async function startCalendar({ redirectUri = 'https://unused.example/callback' } = {}) {
   const defaults = () => ({
-    ...{ tokenSeconds: 3600, tokenFaults: [], refuse: false, openList: true, needs: undefined, headers: {} },
-    ...{ grants: [], issued: [], registrations: 0, calls: [], authorizations: [] },
+    tokenSeconds: 3600,
+    tokenFaults: [],
+    refuse: false,
+    openList: true,
+    needs: undefined,
+    headers: {},
+    grants: [],
+    issued: [],
+    registrations: 0,
+    calls: [],
+    authorizations: [],
   });
   const state = defaults();
 
@@ -106,7 +115,10 @@ export async function startCalendar({ redirectUri = 'https://unused.example/call
   });
 
   return {
-    ...{ state, provider, url: mcp.url, issuer: issuer.url },
+    state,
+    provider,
+    url: mcp.url,
+    issuer: issuer.url,
     request: { protocol: 'mcp_remote', agent_id: 'calendar', url: mcp.url },
     reset: () => void Object.assign(state, defaults()),
     close: () => Promise.all([issuer.close(), mcp.close()]),

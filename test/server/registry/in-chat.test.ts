@@ -26,7 +26,8 @@ async function customerOf({ id }) {
     return pending();
   };
   return {
-    ...{ chat, card },
+    chat,
+    card,
     accept: async (kind, values = undefined) => chat.answer((await card(kind)).id, { accept: true, values }),
     signIn: async (form = {}) => (await visitSignIn(await chat.connectTicket((await card('connect')).id), form)).back(),
     async reply() {

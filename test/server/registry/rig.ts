@@ -40,13 +40,22 @@ export async function startProcess(db, { secrets = ['first secret'], publicUrl =
   connectRoutes(router, { connections, agentTokens, finished: async (end) => void ends.push(end) });
 
   return {
-    ...{ registry, connections, agentTokens, logs, audits, drifts, ends, url: http.url },
+    registry,
+    connections,
+    agentTokens,
+    logs,
+    audits,
+    drifts,
+    ends,
+    url: http.url,
     tenant() {
       const id = `t${randomUUID().slice(0, 8)}`;
       const contracts = registry.forTenant(id);
       const serving = async () => (await registry.approved(id))[0];
       return {
-        ...{ id, contracts, serving },
+        id,
+        contracts,
+        serving,
         caller: (user = 'kim') => ({
           tenant: id,
           user: { id: user, signedIn: !user.startsWith('anon:'), name: user, attributes: {} },
