@@ -12,6 +12,8 @@ export async function getBrowser(): Promise<boolean> {
     const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' };
     await run(apt, ['update', '-qq'], { env });
     await run(apt, ['install', '-y', '-qq', 'chromium'], { env });
+    // Optional, and not in every release: the tests run much faster in it.
+    await run(apt, ['install', '-y', '-qq', 'chromium-headless-shell'], { env });
     if (findBrowser()) return true;
   }
 

@@ -12,15 +12,17 @@ interface Tally {
   failed?: number;
 }
 
-const stages: Record<string, () => Promise<Tally>> = {
-  Lint: () => runTool('@biomejs/biome', ['check', '.']),
-  Types: () => runTool('typescript', []),
-  Build: () => script('build.ts'),
-  'API reports': () => script('api-report.ts'),
-  Browser: async () => ({ ok: await getBrowser() }),
-  'Server and end-to-end tests': serverTests,
-  'Widget tests': widgetTests,
-};
+type Stages = Record<string, () => Promise<Tally>>;
+
+/** The lanes of one phase run at once, and each lane's stages in order. */
+const phases: Stages[][] = [
+  [
+    { Lint: () => runTool('@biomejs/biome', ['check', '.']), Types: () => runTool('typescript', []) },
+    { Build: () => script('build.ts'), Browser: async () => ({ ok: await getBrowser() }) },
+  ],
+  [{ 'API reports': () => script('api-report.ts') }, { 'Widget tests': widgetTests }],
+  [{ 'Server and end-to-end tests': serverTests }],
+];
 
 function script(name: string): Promise<Tally> {
   return run(process.execPath, ['--import', 'tsx', join('scripts', name)]);
@@ -44,14 +46,21 @@ async function widgetTests(): Promise<Tally> {
 
 const total = { passed: 0, failed: 0 };
 const summary: string[] = [];
-for (const [name, stage] of Object.entries(stages)) {
-  console.log(`\n== ${name}`);
-  const started = Date.now();
-  const { ok, passed = 0, failed = 0 } = await stage();
-  total.passed += passed;
-  // A stage that breaks without a failing test, such as a file that does not load, still counts.
-  total.failed += ok ? failed : Math.max(failed, 1);
-  summary.push(`${ok ? 'ok    ' : 'FAILED'} ${name} (${Math.round((Date.now() - started) / 1000)} s)`);
+
+async function runLane(stages: Stages): Promise<void> {
+  for (const [name, stage] of Object.entries(stages)) {
+    console.log(`\n== ${name}`);
+    const started = Date.now();
+    const { ok, passed = 0, failed = 0 } = await stage();
+    total.passed += passed;
+    // A stage that breaks without a failing test, such as a file that does not load, still counts.
+    total.failed += ok ? failed : Math.max(failed, 1);
+    summary.push(`${ok ? 'ok    ' : 'FAILED'} ${name} (${Math.round((Date.now() - started) / 1000)} s)`);
+  }
 }
+
+// Tests that start the command line can use dist/, which starts sooner, since it has just been built.
+process.env.FOYER_TEST_BUILT = 'true';
+for (const lanes of phases) await Promise.all(lanes.map(runLane));
 console.log(`\n${summary.join('\n')}\n${total.passed} passed, ${total.failed} failed`);
 process.exitCode = total.failed > 0 ? 1 : 0;

@@ -2,3 +2,4 @@
 declare const foyer: import('foyer-chat').Foyer;
 declare const acme: import('foyer-chat').TenantApi;
 declare const createFoyer: typeof import('foyer-chat').createFoyer;
+declare const draft: import('foyer-chat').ContractVersion;

@@ -25,8 +25,11 @@ it.each(Object.keys(hosts))(
   "serves under a sub-path of a %s server, beside that server's own Socket.IO",
   async (kind) => {
     const server = hosts[kind]();
-    const addOwnSockets = () =>
-      new Server(server).on('connection', (socket) => socket.on('echo', (text, reply) => reply(text)));
+    const addOwnSockets = () => {
+      const sockets = new Server(server);
+      sockets.on('connection', (socket) => socket.on('echo', (text, reply) => reply(text)));
+      return sockets;
+    };
     const early = kind === 'Express' ? undefined : addOwnSockets();
     const foyer = await createFoyer({
       mongoUri,

@@ -1,5 +1,6 @@
 import { type Browser, chromium } from 'playwright-core';
 import { findBrowser } from '../../scripts/find-browser.js';
+import { findOnPath } from '../../server/database/programs.js';
 
 /** Keeps Chromium off the network, but for the pages that a test opens. */
 export const BROWSER_ARGS = [
@@ -17,6 +18,12 @@ export function browserPath(): string {
   return path;
 }
 
+/** The same engine without a browser's own windows and services, which cost more than most tests' pages. */
+export function lightBrowserPath(): string {
+  const isChosen = process.env.FOYER_BROWSER || process.env.CHROME_PATH;
+  return (!isChosen && findOnPath('chromium-headless-shell', process.env)) || browserPath();
+}
+
 export function launchBrowser(): Promise<Browser> {
-  return chromium.launch({ executablePath: browserPath(), args: BROWSER_ARGS });
+  return chromium.launch({ executablePath: lightBrowserPath(), args: BROWSER_ARGS });
 }

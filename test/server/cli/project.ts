@@ -1,14 +1,10 @@
 import { spawn } from 'node:child_process';
 import { EventEmitter, once } from 'node:events';
 import { mkdir, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
-import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
 import { onTestFinished } from 'vitest';
-
-const BIN = fileURLToPath(new URL('../../../server/cli/bin.ts', import.meta.url));
-const TSX = pathToFileURL(createRequire(import.meta.url).resolve('tsx')).href;
+import { FOYER_COMMAND } from '../../support/command.js';
 
 /** A user's folder, with spaces in its path, and the command line run inside it. Both end with the test. */
 export async function project(files = {}) {
@@ -22,7 +18,7 @@ export async function project(files = {}) {
   for (const [name, content] of Object.entries(files)) await write(name, content);
 
   function start(args, env = {}) {
-    const child = spawn(process.execPath, ['--import', TSX, BIN, ...args], {
+    const child = spawn(process.execPath, [...FOYER_COMMAND, ...args], {
       cwd: root,
       env: { ...process.env, ...env },
     });

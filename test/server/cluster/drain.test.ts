@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { textOf } from '../../../shared/messages.js';
+import { FOYER_COMMAND } from '../../support/command.js';
 import { pendingCard, say, startFoyer } from '../../support/foyer.js';
 import { callThenReport, gate } from '../../support/stage.js';
 import { startAnthropic } from '../../support/stand-ins/anthropic.js';
@@ -63,7 +64,7 @@ it.skipIf(process.platform === 'win32')('hands over on SIGTERM to foyer serve', 
     FOYER_PROVIDERS_ANTHROPIC_API_KEY: model.provider.apiKey,
     FOYER_PROVIDERS_ANTHROPIC_BASE_URL: model.provider.baseUrl,
   };
-  const args = ['--import', 'tsx', 'server/cli/bin.ts', 'serve', folder, '--port', '0'];
+  const args = [...FOYER_COMMAND, 'serve', folder, '--port', '0'];
   const child = spawn(process.execPath, args, { env, stdio: ['ignore', 'pipe', 'inherit'] });
   onTestFinished(async () => {
     child.kill('SIGKILL');

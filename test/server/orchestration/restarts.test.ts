@@ -21,9 +21,9 @@ beforeAll(async () => {
 });
 afterAll(() => stage.server.close());
 
-const call = fc.constantFrom('look', 'pay', 'note', 'form', 'skill_settle');
+const call = fc.constantFrom('look', 'pay', 'pay', 'note', 'form', 'skill_settle', 'skill_settle');
 const agentPlan = fc.record({
-  kind: fc.constantFrom('generic', 'mini', 'custom'),
+  kind: fc.constantFrom('generic', 'generic', 'mini', 'custom'),
   rounds: fc.array(fc.array(call, { minLength: 1, maxLength: 2 }), { minLength: 1, maxLength: 2 }),
 });
 const plans = fc.record({
