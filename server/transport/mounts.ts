@@ -4,6 +4,7 @@ import type { Duplex } from 'node:stream';
 import { FoyerError, messageOf } from '../../shared/errors.js';
 
 const SOCKET_PATH = '/socket.io/';
+const GOODBYE_MS = 1000;
 const LOOPBACK = ['localhost', '127.0.0.1', '[::1]'];
 
 interface Mount {
@@ -86,7 +87,16 @@ export class Mounts {
       },
     );
     this.attach(server);
-    const detach = (): Promise<void> => new Promise((resolve) => server.close(() => resolve()).closeAllConnections());
+    // A WebSocket outlives `closeAllConnections`, and one whose peer is silent would hold the close for half a minute.
+    const sockets = new Set<Duplex>();
+    server.on('connection', (socket) => sockets.add(socket.once('close', () => sockets.delete(socket))));
+    const detach = async (): Promise<void> => {
+      const timer = setTimeout(() => {
+        for (const socket of sockets) socket.destroy();
+      }, GOODBYE_MS);
+      await new Promise((resolve) => server.close(resolve).closeAllConnections());
+      clearTimeout(timer);
+    };
     const mount = { server, prefix: '', detach };
     this.#mounts.push(mount);
     return { url: localUrl(mount).join(), port: addressOf(server)?.port ?? port };

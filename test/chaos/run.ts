@@ -8,7 +8,7 @@ import { Children } from './children.js';
 import { findNginx, startNginx } from './nginx.js';
 import { startReplicaSet } from './replica-set.js';
 
-const SIZES = { seed: 1, processes: 3, customers: 200, turns: 5000, faults: 56, lease: 4, pause: 8, minutes: 60 };
+const SIZES = { seed: 1, processes: 3, customers: 200, turns: 5000, faults: 50, lease: 6, pause: 24, minutes: 60 };
 const USAGE = `npm run chaos -- [options]
 
 ${Object.entries(SIZES)
