@@ -36,7 +36,8 @@ export class Archive {
   readonly collection: Collection<ArchivedMessage>;
 
   private constructor(db: Db) {
-    this.collection = db.collection('messages');
+    // All that is here was committed in its conversation first. A majority read could miss some of it after a failover.
+    this.collection = db.collection('messages', { readConcern: 'local' });
   }
 
   static async open(db: Db): Promise<Archive> {

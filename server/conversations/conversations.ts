@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import type { Collection, Db } from 'mongodb';
+import type { Collection, Db, FindOptions } from 'mongodb';
 import type { Logger } from 'pino';
 import { FoyerError } from '../../shared/errors.js';
 import type { Message } from '../../shared/messages.js';
@@ -20,6 +20,8 @@ interface ConversationsOptions {
   db: Db;
   log: Logger;
   events: Pick<Events, 'tell' | 'keep'>;
+  /** Its primary can change. */
+  replicaSet: boolean;
 }
 
 const CACHE_CHARS = 16_000_000;
@@ -45,6 +47,7 @@ export class Conversations {
   readonly archive: Archive;
   readonly collection: Collection<ConversationDocument>;
   readonly #log: Logger;
+  readonly #certain: FindOptions;
   readonly #events: Pick<Events, 'tell' | 'keep'>;
   /** Events that the sinks have, and that the next write takes out of their outbox. */
   readonly #kept = new LRUCache<string, true>({ max: 20_000 });
@@ -55,8 +58,9 @@ export class Conversations {
   readonly #queues = new Map<string, Promise<unknown>>();
   readonly #listeners: ((commit: Commit) => void)[] = [];
 
-  private constructor({ db, log, events }: ConversationsOptions, archive: Archive) {
+  private constructor({ db, log, events, replicaSet }: ConversationsOptions, archive: Archive) {
     this.#events = events;
+    this.#certain = replicaSet ? { readConcern: 'linearizable' } : {};
     this.collection = db.collection('conversations');
     this.archive = archive;
     this.#log = log;
@@ -159,9 +163,10 @@ export class Conversations {
   }
 
   async #swap(id: string, change: (conversation: Conversation) => void | Promise<void>): Promise<Conversation> {
-    // A cached copy is proved current by a swap that succeeds. Any other conclusion is checked against a fresh one.
-    for (let cached = this.#cache.get(id); ; cached = undefined) {
-      const before = cached ?? (await this.#load(id));
+    // A swap that succeeds proves that its copy was current. Any other conclusion needs a read that is certain,
+    // since the cache may be old, and so may a majority read just after a failover.
+    for (let cached = this.#cache.get(id), isCertain = false; ; cached = undefined) {
+      const before = cached ?? (await this.#load(id, isCertain ? this.#certain : {}));
       const conversation = fromDocument(before);
       const visible = (): string => JSON.stringify([isBusy(conversation), conversation.handoff]);
       const wasVisible = visible();
@@ -170,16 +175,18 @@ export class Conversations {
       try {
         await change(conversation);
       } catch (error) {
-        if (cached) continue;
-        throw error;
+        if (isCertain) throw error;
+        isCertain = true;
+        continue;
       }
       const changed = conversation.messages.filter(({ seq }) => seq > conversation.seq);
       const isChange = changed.length > 0 || visible() !== wasVisible;
       if (isChange) conversation.seq++;
       const after = toDocument(conversation, before.version + 1);
       if (after.state === before.state && after.lease?.owner === before.lease?.owner) {
-        if (cached) continue;
-        return conversation;
+        if (isCertain) return conversation;
+        isCertain = true;
+        continue;
       }
       this.#cache.delete(id);
       const { filter, update } = swapOf(before, after);
@@ -221,10 +228,11 @@ export class Conversations {
     }
   }
 
-  async #load(id: string): Promise<ConversationDocument> {
-    const document = await this.collection.findOne({ _id: id });
+  async #load(id: string, options: FindOptions = {}): Promise<ConversationDocument> {
+    const document = await this.collection.findOne({ _id: id }, options);
     if (document) this.#cache.set(id, document);
     else this.#cache.delete(id);
+    if (!document && options !== this.#certain) return this.#load(id, this.#certain);
     if (!document) throw noSuchConversation();
     return document;
   }

@@ -1,8 +1,8 @@
 import { MongoError, MongoNetworkError, MongoServerError, MongoServerSelectionError } from 'mongodb';
 
 const DUPLICATE_KEY = 11000;
-/** ShutdownInProgress, PrimarySteppedDown, NotWritablePrimary, the two InterruptedBy…, and the two NotPrimary… */
-const CHANGING_PRIMARY = [91, 189, 10107, 11600, 11602, 13435, 13436];
+/** ShutdownInProgress, LinearizableReadConcernError, PrimarySteppedDown, NotWritablePrimary, the two InterruptedBy…, and the two NotPrimary… */
+const CHANGING_PRIMARY = [91, 187, 189, 10107, 11600, 11602, 13435, 13436];
 
 export function isDuplicateKey(error: unknown): boolean {
   return error instanceof MongoServerError && error.code === DUPLICATE_KEY;

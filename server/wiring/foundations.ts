@@ -26,6 +26,7 @@ export interface Foundations {
   db: Db;
   /** No other process can be using the database. */
   isAlone: boolean;
+  replicaSet: boolean;
   keyring: Keyring;
   transport: Transport;
   models: Models;
@@ -70,6 +71,7 @@ export async function layFoundations(options: FoyerOptions, log: Logger, life: L
     guardrails,
     db,
     isAlone,
+    replicaSet: database.replicaSet,
     transport,
     models,
     outbounds,

@@ -37,7 +37,7 @@ export async function openStores(foundations: Foundations): Promise<Stores> {
 
   const tenants: Tenants = await Tenants.open({ db, keyring, log, registered, onInherited });
   const [conversations, keys, audit, counters, agentTokens, webhooks] = await Promise.all([
-    Conversations.open({ db, log, events }),
+    Conversations.open({ db, replicaSet: foundations.replicaSet, log, events }),
     TenantKeys.open({ db }),
     Audit.open({ db }),
     Counters.open({ db }),

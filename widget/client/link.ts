@@ -119,7 +119,7 @@ export class Link {
     try {
       const token = typeof this.#source === 'function' ? await this.#source() : this.#source;
       if (identity !== this.#identity) return;
-      this.token = token;
+      this.token = token ?? this.#anonymousToken;
       send({ tenant, token, anonymousToken: this.#anonymousToken });
     } catch (cause) {
       if (identity !== this.#identity || this.connection === 'closed') return;

@@ -117,6 +117,18 @@ describe('an anonymous visitor', () => {
     expect(stage.ran.map(({ user }) => user)).toEqual(['u1']);
   });
 
+  it('has the same token at every moment of a reconnect', async () => {
+    const chat = await stage.chat([]);
+    const tokens = new Set([chat.token]);
+    let reconnected = false;
+    const watch = () => tokens.add(chat.token) && !reconnected && setImmediate(watch);
+    watch();
+    await stage.restart();
+    await chat.ready();
+    reconnected = true;
+    expect(tokens.size).toBe(1);
+  });
+
   it('is held to require_sign_in on a tenant, an agent and a tool', async () => {
     stage.script(callThenReport(['mine', { amount: 1 }]));
     await expect(stage.chat({ require_sign_in: true })).rejects.toMatchObject({ code: 'sign_in_required' });
