@@ -1,6 +1,17 @@
-import { runTool } from './run.js';
+import { existsSync } from 'node:fs';
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { ROOT, runTool } from './run.js';
+import { sourceHash } from './sources.js';
 
-/** Builds dist/console. Its assets are named by their content, so a page that is already open keeps working. */
+const STAMP = join(ROOT, 'dist', '.console-stamp');
+
+/** Builds dist/console, unless it is up to date. Its assets are named by their content, so an open page keeps working. */
 export async function buildConsole(): Promise<boolean> {
-  return (await runTool('vite', ['build', '--config', 'widget/console/vite.config.ts', '--logLevel', 'warn'])).ok;
+  const stamp = await sourceHash(['widget', 'shared', 'package-lock.json']);
+  const built = await readFile(STAMP, 'utf8').catch(() => '');
+  if (built === stamp && existsSync(join(ROOT, 'dist', 'console', 'index.html'))) return true;
+  const { ok } = await runTool('vite', ['build', '--config', 'widget/console/vite.config.ts', '--logLevel', 'warn']);
+  if (ok) await writeFile(STAMP, stamp);
+  return ok;
 }

@@ -1,10 +1,10 @@
-import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type ProcessLock, tryLock } from '../server/database/process-lock.js';
 import { ROOT, runTool } from './run.js';
+import { filesUnder, sourceHash } from './sources.js';
 
 const DIST = join(ROOT, 'dist');
 const LIVE = join(DIST, 'browser');
@@ -19,7 +19,7 @@ export async function buildWidget(): Promise<boolean> {
   await mkdir(LIVE, { recursive: true });
   const lock = await waitForLock();
   try {
-    const stamp = await sourceHash();
+    const stamp = await sourceHash(SOURCES, OTHER_BUILDS);
     const built = await readFile(STAMP, 'utf8').catch(() => '');
     if (built === stamp && existsSync(join(LIVE, 'widget.js'))) return true;
 
@@ -53,22 +53,4 @@ async function publish(): Promise<void> {
   for (const file of await filesUnder(LIVE)) {
     if (Date.now() - (await stat(file)).mtimeMs > OLD_CHUNKS_KEPT_MS) await rm(file);
   }
-}
-
-async function sourceHash(): Promise<string> {
-  const hash = createHash('sha256');
-  for (const source of SOURCES) {
-    for (const file of await filesUnder(join(ROOT, source))) {
-      const name = relative(ROOT, file);
-      if (!OTHER_BUILDS.test(name)) hash.update(name).update(await readFile(file));
-    }
-  }
-  return hash.digest('hex');
-}
-
-async function filesUnder(path: string): Promise<string[]> {
-  if (!existsSync(path)) return [];
-  if (!(await stat(path)).isDirectory()) return [path];
-  const names = (await readdir(path)).sort();
-  return (await Promise.all(names.map((name) => filesUnder(join(path, name))))).flat();
 }
