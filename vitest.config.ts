@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
+import { LONG } from './test/support/long.js';
 
 export default defineConfig({
   resolve: {
@@ -13,6 +14,7 @@ export default defineConfig({
   },
   test: {
     include: ['test/{server,e2e,package,chaos}/**/*.test.ts'],
+    exclude: LONG ? [] : ['test/package/installed.test.ts'],
     globalSetup: ['test/support/global-setup.ts'],
     // Importing the server costs more than most files' tests, and it keeps no module-level state.
     isolate: false,

@@ -61,6 +61,7 @@ async function runLane(stages: Stages): Promise<void> {
 
 // Tests that start the command line can use dist/, which starts sooner, since it has just been built.
 process.env.FOYER_TEST_BUILT = 'true';
+if (process.argv.includes('--long')) process.env.FOYER_TEST_LONG = 'true';
 for (const lanes of phases) await Promise.all(lanes.map(runLane));
 console.log(`\n${summary.join('\n')}\n${total.passed} passed, ${total.failed} failed`);
 process.exitCode = total.failed > 0 ? 1 : 0;

@@ -4,6 +4,7 @@ import { createServer } from 'node:net';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { SUGGESTIONS } from '../../demo/shop/suggestions.js';
 import { launchBrowser } from '../support/browser.js';
+import { LONG } from '../support/long.js';
 import { visitShop } from './demo-customer.js';
 import { runDemo, spawnDemo } from './demo-process.js';
 
@@ -53,7 +54,7 @@ describe('the demo with no model', { timeout: 240_000 }, () => {
     expect(await customer.page.locator('[part~=result]').count()).toBe(0);
   });
 
-  it("answers a partner's question after a clean stop and start", async () => {
+  it.runIf(LONG)("answers a partner's question after a clean stop and start", async () => {
     await customer.suggest('Book a courier pickup');
     await customer.accept('install');
     await customer.accept('confirm');
@@ -161,7 +162,7 @@ describe('the demo with no model', { timeout: 240_000 }, () => {
     ],
   };
 
-  it.each(SUGGESTIONS.flatMap(({ messages }) => messages))('does what it suggests: %s', async (message) => {
+  it.runIf(LONG).each(SUGGESTIONS.flatMap(({ messages }) => messages))('does what it suggests: %s', async (message) => {
     const [story, ledger] = stories[message];
     await customer.suggest(message);
     await story();

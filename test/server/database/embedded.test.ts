@@ -14,6 +14,7 @@ import { isDatabaseUnavailable } from '../../../server/database/errors.js';
 import { findMongod } from '../../../server/database/find-mongod.js';
 import { MongodAdmin } from '../../../server/database/mongod-admin.js';
 import { spawnMongod } from '../../../server/database/mongod-process.js';
+import { LONG } from '../../support/long.js';
 
 const posix = process.platform !== 'win32';
 const PATIENT = { timeout: 100_000, interval: 100 };
@@ -115,16 +116,19 @@ test('stops an orphan that serves its folder', async () => {
   expect(await database.db.command({ hello: 1 })).toMatchObject({ isWritablePrimary: true });
 });
 
-test.runIf(posix)('while mongod is frozen an operation fails, and after kill -9 it comes back by itself', async () => {
-  const database = await open();
-  await database.db.collection('notes').insertOne({ text: 'before the crash' });
-  const pid = await pidOf(database);
-  process.kill(pid, 'SIGSTOP');
-  const failure = await has(database, 'x').catch((error) => error);
-  process.kill(pid, 'SIGKILL');
-  expect(isDatabaseUnavailable(failure)).toBe(true);
-  await vi.waitFor(async () => expect(await has(database, 'before the crash')).toBe(true), PATIENT);
-});
+test.runIf(posix && LONG)(
+  'while mongod is frozen an operation fails, and after kill -9 it comes back by itself',
+  async () => {
+    const database = await open();
+    await database.db.collection('notes').insertOne({ text: 'before the crash' });
+    const pid = await pidOf(database);
+    process.kill(pid, 'SIGSTOP');
+    const failure = await has(database, 'x').catch((error) => error);
+    process.kill(pid, 'SIGKILL');
+    expect(isDatabaseUnavailable(failure)).toBe(true);
+    await vi.waitFor(async () => expect(await has(database, 'before the crash')).toBe(true), PATIENT);
+  },
+);
 
 test('a mongod that cannot read the data is reported with its own words, and the folder is unlocked', async () => {
   const broken = join(root, 'broken');
