@@ -36,7 +36,7 @@ async function openAsKim(config = {}) {
 
 const texts = (page) => page.locator('.bubble, .prose').allInnerTexts();
 
-it.each([true, false])('keeps the path prefix, where WebSocket upgrades are %s', async (upgrades) => {
+it.each([true, false, 'ignored'])('keeps the path prefix, where WebSocket upgrades are %s', async (upgrades) => {
   proxy.state.upgrades = upgrades;
   const { page, open } = await site.visit(site.tag(await site.tenant()), { lang: 'de' });
   await open();
@@ -46,7 +46,7 @@ it.each([true, false])('keeps the path prefix, where WebSocket upgrades are %s',
   const { paths } = proxy.state;
   expect(await texts(page)).toEqual(['Hallo', 'Grüße from the shop']);
   expect(paths.filter((path) => !path.startsWith('/support/chat/'))).toEqual([]);
-  expect(paths.some((path) => path.includes('transport=polling'))).toBe(!upgrades);
+  expect(paths.some((path) => path.includes('transport=polling'))).toBe(upgrades !== true);
 });
 
 it('shows every card and state under a strict CSP with Trusted Types, right to left, with nothing for axe', {

@@ -4,7 +4,7 @@ import { serve } from '../support/peers/serve.js';
 
 const PREFIX = '/support/chat';
 
-/** A reverse proxy that serves Foyer under a path prefix, and whose WebSockets a test can refuse, deafen or cut. */
+/** A reverse proxy that serves Foyer under a path prefix, and whose WebSockets a test can refuse, ignore, deafen or cut. */
 export async function startProxy(target) {
   const links = new Set();
   const state = { down: false, upgrades: true, paths: [] };
@@ -23,6 +23,7 @@ export async function startProxy(target) {
   });
   http.server.on('upgrade', (request, browser) => {
     browser.on('error', () => {});
+    if (state.upgrades === 'ignored') return browser.resume().on('end', () => browser.end());
     if (!admits(request) || !state.upgrades) return browser.end('HTTP/1.1 400 Bad Request\r\n\r\n');
     const server = connect(Number(new URL(target()).port), '127.0.0.1').on('error', () => {});
     const headers = Object.entries(request.headers).map(([name, value]) => `${name}: ${value}\r\n`);

@@ -25,6 +25,8 @@ interface Waiting {
 
 const PASSING_CODES = ['database_unavailable', 'rate_limited', 'internal', 'closed'];
 const MAX_BACKOFF_MS = 15_000;
+const WEBSOCKET_PATIENCE_MS = 5000;
+const POLLING_PATIENCE_MS = 20_000;
 
 /** The socket: who it speaks for, when it reconnects, and requests that outlive a cut connection. */
 export class Link {
@@ -54,6 +56,7 @@ export class Link {
       transports: ['websocket', 'polling'],
       tryAllTransports: true,
       forceNew: true,
+      timeout: WEBSOCKET_PATIENCE_MS,
       reconnectionDelay: 400,
       auth: (send) => void this.#introduce(options.tenant, send),
     });
@@ -62,6 +65,7 @@ export class Link {
       this.error = FoyerError.fromWire(problem);
     });
     this.socket.on('connect_error', (error: Error & { data?: WireError }) => {
+      this.#chooseTransport(error.message === 'timeout');
       const unreachable = `Cannot reach Foyer at ${options.url} (${error.message}). Check the address and that the server is running.`;
       this.error = error.data?.code ? FoyerError.fromWire(error.data) : new FoyerError('unreachable', unreachable);
       if (this.socket.active) this.#set('offline');
@@ -69,6 +73,7 @@ export class Link {
       else this.#refuse(this.error);
     });
     this.socket.on('disconnect', (reason) => {
+      this.#chooseTransport(false);
       if (reason === 'io client disconnect') return;
       if (this.socket.active) this.#set('offline');
       else if (this.error?.code === 'token_expired' && typeof this.#source === 'string') this.#refuse(this.error);
@@ -150,6 +155,14 @@ export class Link {
     this.#listener.admitted(moved ? 'moved' : sameUser ? 'same' : 'other');
     for (const waiting of unanswered) waiting.send();
     this.#listener.connectionChanged();
+  }
+
+  /** Some proxies neither pass a WebSocket nor refuse it. After such a silence, one attempt polls. */
+  #chooseTransport(timedOut: boolean): void {
+    const manager = this.socket.io;
+    const polls = timedOut && manager.timeout() === WEBSOCKET_PATIENCE_MS;
+    manager.opts.transports = polls ? ['polling'] : ['websocket', 'polling'];
+    manager.timeout(polls ? POLLING_PATIENCE_MS : WEBSOCKET_PATIENCE_MS);
   }
 
   #retry(): void {
