@@ -118,7 +118,7 @@ it('lists, opens, downloads and deletes conversations, and pages in a long one',
   await page.getByRole('button', { name: 'Delete', exact: true }).click();
   await page.locator('.doomed').waitFor({ state: 'detached' });
   await page.locator('.entry').click();
-  await shown('Question 21');
+  await page.locator('.message').nth(39).waitFor();
   await page.getByRole('log').press('Home');
   await shown('Question 0');
 });

@@ -42,6 +42,29 @@ it('holds its place when the customer scrolls up at chunk 50 of 300, and follows
   expect(await atEnd()).toBe(true);
 });
 
+it.each([
+  ['a key', (log) => log.press('PageUp')],
+  ['a few pixels', (log) => log.evaluate((box) => box.scrollBy(0, -5))],
+])('lets go of a reply that grows at every frame when the customer scrolls up by %s', async (_, scroll) => {
+  let [text, isWriting] = ['A line.\n\n'.repeat(60), true];
+  const { page, open, type, shown } = await site.visit(site.tag(await site.tenant()));
+  site.stage.script(async (_, { onText }) => {
+    for (onText(text); isWriting; text += 'More.\n\n') {
+      await page.evaluate(() => new Promise(requestAnimationFrame));
+      onText('More.\n\n');
+    }
+    return { text };
+  });
+  await open();
+  await type('Hello');
+  await shown('More.');
+  await scroll(page.getByRole('log'));
+  await page.getByRole('button', { name: 'Go to the latest message' }).waitFor();
+  isWriting = false;
+  await page.locator('.assistant.done').waitFor();
+  expect(await page.getByRole('button', { name: 'Go to the latest message' }).isVisible()).toBe(true);
+});
+
 it('runs and fetches nothing from markup in a reply, a message or a card', async () => {
   const { stage, origin } = site;
   const markup = `<img src="${origin}/leak" onerror="ran=1"><svg onload="ran=1"> [a](javascript:ran=1) ![b](${origin}/leak)`;

@@ -7,6 +7,7 @@ import { iconButton } from './icons.js';
 import { Piece } from './view.js';
 
 const NEAR_END_PX = 12;
+const AT_END_PX = 2;
 const NEAR_TOP_PX = 240;
 /** A longer silence than this gets a line with the time. */
 const PAUSE_MS = 30 * 60_000;
@@ -60,10 +61,17 @@ export class TranscriptView extends Piece {
   #track(): void {
     const { scrollTop, scrollHeight, clientHeight } = this.#scroller;
     if (!clientHeight) return;
-    if (scrollHeight - scrollTop - clientHeight < NEAR_END_PX) this.following = true;
+    // However small a move up is, it counts. Content that shrinks moves it up too, but leaves it at the end.
+    if (scrollHeight - scrollTop - clientHeight < (scrollTop > this.#top ? NEAR_END_PX : AT_END_PX))
+      this.following = true;
     else if (scrollTop < this.#top) this.following = false;
     this.#top = scrollTop;
     if (!this.following && scrollTop < NEAR_TOP_PX) void this.#loadOlder();
+  }
+
+  /** A key's scroll begins a frame later, and text that arrives meanwhile would cancel it. */
+  #key({ key, target }: KeyboardEvent): void {
+    if (target === this.#scroller && this.#top > 0 && /^(Home|PageUp|ArrowUp)$/.test(key)) this.following = false;
   }
 
   /** After any change of size: stay at the end, or keep what is being read in place under an earlier page. */
@@ -112,7 +120,7 @@ export class TranscriptView extends Piece {
     const older = html`<button class="button small older" @click=${() => this.#loadOlder()}>${t('older')}</button>`;
     // The log is silent: the panel announces each finished reply once, and history never.
     return html`<div class="scroller" part="transcript" role="log" aria-live="off" aria-label=${t('messages')} tabindex="0"
-        @scroll=${() => this.#track()}>
+        @scroll=${() => this.#track()} @keydown=${this.#key}>
         <div class="thread">
           ${this.hasOlder ? older : this.opening}
           ${repeat(
