@@ -1,15 +1,26 @@
-import { cpus, loadavg } from 'node:os';
+import { randomUUID } from 'node:crypto';
+import { cpus } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startSite } from '../e2e/widget-site.js';
+import { say } from '../support/foyer.js';
 import startDatabase from '../support/global-setup.js';
 
 // The widget's speed in Chromium with the CPU slowed four times, against a real server. See docs/embedding.md.
+// npm run bench:widget [-- opening | mixed | paragraph | list | table | code ...]
 const SLOWDOWN = 4;
-const RUNS = 3;
+const OPENINGS = 7;
 const MESSAGES = 2000;
 const SECTION =
   '## Delivery\n\nYour parcel left **the warehouse** and is with [the carrier](https://example.com). It should arrive within `two` working days.\n\n- Check the address\n- Keep the receipt\n\n| Zone | Days |\n| --- | --: |\n| Home | 2 |\n\n```\nTRACK-1042\n```\n\n';
-const ANSWER = SECTION.repeat(Math.ceil(20_480 / SECTION.length));
+const filled = (piece, start = '') => start + piece.repeat(Math.ceil(20_480 / piece.length));
+/** An answer of many blocks, and answers that are one block each. */
+const ANSWERS = {
+  mixed: filled(SECTION),
+  paragraph: filled('Your parcel left **the warehouse** and should arrive within two working days. '),
+  list: filled('- Check the **address** on the parcel\n'),
+  table: filled('| Parcel to the north | 2 |\n', '| Zone | Days |\n| --- | --: |\n'),
+  code: filled('track(parcel, "TRACK-1042");\n', '```\n'),
+};
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
@@ -25,8 +36,8 @@ async function slowed(tenant, user) {
 }
 
 /** Streams the answer in batches of 80 characters, and reads the main thread's busy time at each quarter. */
-async function stream(tenant, run) {
-  const { page, browser, open, type, sockets, context } = await slowed(tenant, `reader-${run}`);
+async function stream(tenant, answer) {
+  const { page, browser, open, type, sockets, context } = await slowed(tenant, randomUUID());
   await browser.send('Performance.enable');
   await open();
   let deltas = 0;
@@ -36,7 +47,7 @@ async function stream(tenant, run) {
     const { metrics } = await browser.send('Performance.getMetrics');
     marks.push({ deltas, busy: metrics.find(({ name }) => name === 'TaskDuration').value * 1000 });
   };
-  const batches = ANSWER.match(/.{1,80}/gs);
+  const batches = answer.match(/.{1,80}/gs);
   site.stage.script(async (_, { onText }) => {
     await sleep(500);
     await page.evaluate(() => {
@@ -50,7 +61,7 @@ async function stream(tenant, run) {
       await sleep(45);
     }
     await mark();
-    return { text: ANSWER };
+    return { text: answer };
   });
   // An event, since polling for an element would be part of the measured work.
   const done = page.evaluate(
@@ -73,13 +84,17 @@ async function opening(tenant, conversationId) {
   const time = (again) =>
     page.evaluate(
       async ([again, id]) => {
-        const frame = () => new Promise(requestAnimationFrame);
-        const root = () => document.querySelector('foyer-chat')?.shadowRoot;
+        const root = document.querySelector('foyer-chat').shadowRoot;
+        const drawn = new Promise((resolve) => {
+          const observer = new MutationObserver(() => root.querySelector('.last') && resolve(observer.disconnect()));
+          observer.observe(root, { childList: true, subtree: true });
+        });
         const start = performance.now();
-        if (again) root().querySelector('foyer-panel').view.open(id);
+        if (again) root.querySelector('foyer-panel').view.open(id);
         else Foyer('open');
-        while (!root()?.querySelector('.message.last')) await frame();
-        await new Promise((painted) => setTimeout(painted));
+        await drawn;
+        await new Promise(requestAnimationFrame);
+        await scheduler.postTask(() => {}, { priority: 'user-blocking' });
         return performance.now() - start;
       },
       [again, conversationId],
@@ -89,35 +104,43 @@ async function opening(tenant, conversationId) {
   await page.locator('.message').nth(79).waitFor();
   await page.evaluate(() => Foyer('newConversation'));
   await page.locator('.welcome').waitFor();
+  await sleep(1000);
   const warm = await time(true);
   await context.close();
   return { cold, warm };
 }
 
+async function reportOpening(tenant) {
+  const chat = await site.stage.server.chat(tenant, { user: { id: 'regular' } });
+  site.stage.script(() => 'Your parcel left **the warehouse** today.\n\n- Check the address\n- Keep the receipt');
+  const ask = () => say(chat, `Where is parcel ${chat.messages.length}?`);
+  while (chat.messages.length < MESSAGES) await ask();
+  const opens = [];
+  for (let run = 0; run < OPENINGS; run++) {
+    // This makes it the latest again, after the empty one that the last run began.
+    await ask();
+    opens.push(await opening(tenant, chat.conversationId));
+  }
+  const ms = (values) => `median ${median(values).toFixed(0)} ms (${values.map(Math.round).join(', ')})`;
+  console.log(`Opening ${MESSAGES} messages from the list: ${ms(opens.map(({ warm }) => warm))}`);
+  console.log(`The same from a closed, unconnected widget: ${ms(opens.map(({ cold }) => cold))}`);
+}
+
+async function reportStream(tenant, shape) {
+  const { long, quarters } = await stream(tenant, ANSWERS[shape]);
+  const costs = quarters.map((cost) => cost.toFixed(1)).join(', ');
+  console.log(`${shape}: ms per delta, by quarter: ${costs}. Tasks over 50 ms: ${long.join(', ') || 'none'}`);
+}
+
+const figures = process.argv.length > 2 ? process.argv.slice(2) : ['opening', ...Object.keys(ANSWERS)];
 const stopDatabase = await startDatabase();
 const site = await startSite();
 try {
-  const tenant = await site.tenant({ limits: { messages_per_minute_per_user: 100_000 } });
-  const chat = await site.stage.server.chat(tenant, { user: { id: 'regular' } });
-  site.stage.script(() => 'Your parcel left **the warehouse** today.\n\n- Check the address\n- Keep the receipt');
-  while (chat.messages.length < MESSAGES) {
-    await chat.send(`Where is parcel ${chat.messages.length}?`);
-    await chat.idle();
-  }
-  const [opens, streams] = [[], []];
-  for (let run = 0; run < RUNS; run++) opens.push(await opening(tenant, chat.conversationId));
-  for (let run = 0; run < RUNS; run++) streams.push(await stream(tenant, run));
-
-  const ms = (values) => `${median(values).toFixed(0)} ms (${values.map(Math.round).join(', ')})`;
-  const quarters = [0, 1, 2, 3].map((at) => median(streams.map(({ quarters }) => quarters[at])).toFixed(1));
-  console.log(`Chromium ${site.browser.version()}, CPU slowed ${SLOWDOWN} times, median of ${RUNS} runs`);
-  console.log(`${cpus().length} x ${cpus()[0].model}, load ${loadavg()[0].toFixed(1)}`);
   console.log(
-    `Tasks over 50 ms while ${ANSWER.length} characters stream: ${JSON.stringify(streams.map(({ long }) => long))}`,
+    `Chromium ${site.browser.version()}, CPU slowed ${SLOWDOWN} times, ${cpus().length} × ${cpus()[0].model}`,
   );
-  console.log(`Main thread per delta, by quarter of the answer: ${quarters.join(', ')} ms`);
-  console.log(`Opening ${MESSAGES} messages from the list: ${ms(opens.map(({ warm }) => warm))}`);
-  console.log(`The same from a closed, unconnected widget: ${ms(opens.map(({ cold }) => cold))}`);
+  const tenant = await site.tenant({ limits: { messages_per_minute_per_user: 100_000, messages_per_minute: 100_000 } });
+  for (const figure of figures) await (figure === 'opening' ? reportOpening(tenant) : reportStream(tenant, figure));
 } finally {
   await site.close();
   await stopDatabase();

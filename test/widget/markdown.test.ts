@@ -183,6 +183,20 @@ describe('Markdown', () => {
     expect(html(target)).to.equal('<p>Second <strong>try</strong></p>');
   });
 
+  it('keeps the numbers, lines and rows of blocks that are drawn in groups', () => {
+    const lines = Array.from({ length: 100 }, (_, at) => `line ${at}`);
+    const [list, rows] = [lines.map((line) => `1. ${line}`), lines.map((line) => `| ${line} |`)];
+    const text = [...list, '', '```', ...lines, '```', '| Head |', '| - |', ...rows].join('\n');
+    const target = draw(text, { step: 7 });
+    const texts = (selector) => [...target.querySelectorAll(selector)].map(({ textContent }) => textContent);
+    expect(html(target)).to.equal(html(draw(text)));
+    expect([...target.querySelectorAll('ol')].map(({ start }) => start)).to.eql([1, 41, 81]);
+    expect([texts('li'), texts('td'), texts('code')]).to.eql([lines, lines, [lines.join('\n')]]);
+    document.body.append(target);
+    expect(target.querySelector('pre').offsetHeight).to.equal(target.querySelector('code div').offsetHeight * 2.5);
+    target.remove();
+  });
+
   it('survives absurd nesting', () => {
     expect(draw(`${'> '.repeat(5000)}deep`).querySelectorAll('blockquote').length).to.equal(12);
     expect(draw(`${'[*_'.repeat(3000)}end`).textContent).to.contain('end');

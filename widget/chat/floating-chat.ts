@@ -10,7 +10,7 @@ import { containKeys } from './keys.js';
 export class FloatingChat extends FoyerChat {
   shell: Shell | undefined;
   #open: boolean | undefined;
-  #everOpen = false;
+  #drawn = false;
   #shown = '';
   #opener: Element | null = null;
   #listening: AbortController | undefined;
@@ -109,10 +109,10 @@ export class FloatingChat extends FoyerChat {
       this.shell.options.launcher === 'none' && 'alone',
       !open && 'closed',
     ];
-    this.#everOpen ||= open;
+    this.#drawn ||= open || !!this.shell.intent;
     return html`<div class="panel floating ${classes.filter(Boolean).join(' ')}" part="panel" role="dialog" tabindex="-1"
       aria-label=${name} aria-modal=${open && this.#fullScreen.matches} ?inert=${!open} @keydown=${this.#key}>
-      ${this.#everOpen ? this.panel(controls) : nothing}
+      ${this.#drawn ? this.panel(controls) : nothing}
     </div>`;
   }
 }

@@ -60,15 +60,17 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
         throw cause;
       }));
 
+  const prepare = (): Promise<void> =>
+    fetchChat().then((module) => {
+      if (chat || destroyed) return;
+      module.define(server);
+      chat = module.mount(shell);
+      for (const call of queue.splice(0)) chat(...call);
+    });
+
   const load = (): void => {
     button.ariaBusy = 'true';
-    fetchChat()
-      .then((module) => {
-        if (chat || destroyed) return;
-        module.define(server);
-        chat = module.mount(shell);
-        for (const call of queue.splice(0)) chat(...call);
-      })
+    prepare()
       .catch((cause) => {
         const message = `Cannot load the chat from ${server}.`;
         complain(message, cause);
@@ -128,7 +130,11 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
   };
 
   button.onclick = () => run(chat ? 'toggle' : 'open');
-  button.onpointerenter = button.onfocus = () => fetchChat().catch(() => {});
+  button.onpointerenter = button.onfocus = () => {
+    shell.intent = true;
+    chat?.('update', {});
+    prepare().catch(() => {});
+  };
   whenParsed(start);
   return run;
 }

@@ -16,6 +16,8 @@ export interface Shell {
   tenant?: string;
   options: LauncherOptions;
   appearance?: Appearance;
+  /** The customer has reached for the launcher, so the panel is drawn before it is asked for. */
+  intent?: boolean;
   /** Puts an element on the page, and back again if the page removes it. */
   keep(element: HTMLElement): void;
   show(state: LauncherState): void;

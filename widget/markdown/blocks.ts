@@ -1,5 +1,5 @@
 import { Inline } from './inline.js';
-import { add, addCodeBlock, addText, type MarkdownOptions } from './nodes.js';
+import { add, addCodeBlock, addText, GROUP_BLOCKS, GROUP_LINES, type MarkdownOptions } from './nodes.js';
 import { startsTable, Table } from './table.js';
 
 const MAX_NESTING = 12;
@@ -26,16 +26,19 @@ export class Blocks {
   private readonly containers: Container[] = [];
   private paragraph?: HTMLElement;
   private table?: Table;
-  private code?: { element: HTMLElement; fence: string; indent: number; started?: boolean };
+  private code?: { element: HTMLElement; fence: string; indent: number; lines: number };
   /** The line before, which a row of dashes would turn into the head of a table. Held back if it starts with a pipe. */
   private header?: { text: string; held: boolean; from: number };
   private line = '';
   private writer?: Writer;
+  private group: HTMLElement;
 
   constructor(
     private readonly root: HTMLElement,
     private readonly options: MarkdownOptions,
-  ) {}
+  ) {
+    this.group = root;
+  }
 
   write(text: string): void {
     const pieces = text.replace(/\r/g, '').split('\n');
@@ -57,8 +60,14 @@ export class Blocks {
     if (done || this.writer) this.line = '';
   }
 
-  private get parent(): HTMLElement {
-    return this.containers.at(-1)?.element ?? this.root;
+  /** Where the next block goes. */
+  private parent(): HTMLElement {
+    if (this.containers.length === 0 && this.group.childElementCount >= GROUP_BLOCKS) this.startGroup();
+    return this.containers.at(-1)?.element ?? this.group;
+  }
+
+  private startGroup(className = 'prose group'): void {
+    this.group = Object.assign(add(this.root, 'div'), { className });
   }
 
   private place(line: string, done: boolean): void {
@@ -94,7 +103,7 @@ export class Blocks {
       if (!mark) break;
       this.closeLeaf();
       rest = rest.slice(mark[0].length);
-      if (quote) this.containers.push({ element: add(this.parent, 'blockquote') });
+      if (quote) this.containers.push({ element: add(this.parent(), 'blockquote') });
       else {
         this.containers.push({ element: this.addItem(mark[1]), indent: mark[0].length });
         rest = rest.replace(TASK, (_, tick) => (tick === ' ' ? '\u2610 ' : '\u2611 '));
@@ -105,10 +114,15 @@ export class Blocks {
 
   private addItem(number: string | undefined): HTMLElement {
     const tag = number ? 'ol' : 'ul';
-    const last = this.parent.lastChild;
-    if (last instanceof HTMLElement && last.localName === tag) return add(last, 'li');
-    const list = add(this.parent, tag);
-    if (number && number !== '1') list.setAttribute('start', number);
+    const last = (this.containers.at(-1)?.element ?? this.group).lastChild;
+    let start = Number(number ?? 1);
+    if (last instanceof HTMLElement && last.localName === tag) {
+      if (this.containers.length > 0 || last.childElementCount < GROUP_LINES) return add(last, 'li');
+      if (last instanceof HTMLOListElement) start = last.start + GROUP_LINES;
+      this.startGroup('prose group continued');
+    }
+    const list = add(this.parent(), tag);
+    if (start !== 1) list.setAttribute('start', `${start}`);
     return add(list, 'li');
   }
 
@@ -122,11 +136,11 @@ export class Blocks {
     this.closeLeaf();
     if (fence) {
       const [, indent = '', mark = ''] = fence;
-      this.code = { element: addCodeBlock(this.parent, this.options), fence: mark, indent: indent.length };
+      this.code = { element: addCodeBlock(this.parent(), this.options), fence: mark, indent: indent.length, lines: 0 };
     } else if (heading) {
-      const inline = new Inline(add(this.parent, HEADINGS[(heading[1]?.length ?? 1) - 1] ?? 'h6'), this.options);
+      const inline = new Inline(add(this.parent(), HEADINGS[(heading[1]?.length ?? 1) - 1] ?? 'h6'), this.options);
       this.start((text, ended) => inline.write(text, ended), line.slice(heading[0].length), done);
-    } else if (line.trim()) add(this.parent, 'hr');
+    } else if (line.trim()) add(this.parent(), 'hr');
   }
 
   private placeText(line: string, done: boolean): void {
@@ -152,8 +166,11 @@ export class Blocks {
       return;
     }
     const text = line.slice(Math.min(code.indent, line.search(/[^ ]|$/)));
-    this.start((more) => addText(code.element, more), code.started ? `\n${text}` : text, done);
-    code.started = true;
+    const newest = (): Element => code.element.lastElementChild ?? code.element;
+    if (code.lines > 0) addText(newest(), '\n');
+    if (code.lines > 0 && code.lines % GROUP_LINES === 0) add(code.element, 'div');
+    code.lines++;
+    this.start((more) => addText(newest(), more), text, done);
   }
 
   private start(writer: Writer, text: string, done: boolean): void {
@@ -164,7 +181,7 @@ export class Blocks {
   /** In a chat, a single line break is meant. */
   private nextLine(): Inline {
     if (this.paragraph) add(this.paragraph, 'br');
-    this.paragraph ??= add(this.parent, 'p');
+    this.paragraph ??= add(this.parent(), 'p');
     return new Inline(this.paragraph, this.options);
   }
 
@@ -175,7 +192,7 @@ export class Blocks {
     }
     this.header = undefined;
     this.closeLeaf();
-    this.table = new Table(this.parent, header.text, dashes, this.options);
+    this.table = new Table(this.parent(), header.text, dashes, this.options);
   }
 
   private releaseHeader(): void {

@@ -1,5 +1,5 @@
 import { Inline } from './inline.js';
-import { add, addBox, type MarkdownOptions } from './nodes.js';
+import { add, addBox, GROUP_LINES, type MarkdownOptions } from './nodes.js';
 
 function cellsOf(line: string): string[] {
   const inner = line
@@ -18,7 +18,8 @@ export function startsTable(header: string, line: string): boolean {
 
 export class Table {
   private readonly alignments: string[];
-  private readonly body: HTMLElement;
+  private readonly table: HTMLElement;
+  private body: HTMLElement;
 
   constructor(
     parent: HTMLElement,
@@ -27,12 +28,13 @@ export class Table {
     private readonly options: MarkdownOptions,
   ) {
     this.alignments = cellsOf(dashes).map((cell) => (cell.endsWith(':') ? (cell[0] === ':' ? 'center' : 'right') : ''));
-    const table = addBox(parent, 'table');
-    this.draw(add(table, 'thead'), 'th', header);
-    this.body = add(table, 'tbody');
+    this.table = addBox(parent, 'table');
+    this.draw(add(this.table, 'thead'), 'th', header);
+    this.body = add(this.table, 'tbody');
   }
 
   addRow(line: string): void {
+    if (this.body.childElementCount >= GROUP_LINES) this.body = add(this.table, 'tbody');
     this.draw(this.body, 'td', line);
   }
 

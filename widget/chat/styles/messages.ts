@@ -55,11 +55,12 @@ export const messageStyles = css`
   .sources p { display: -webkit-box; overflow: hidden; color: var(--muted); -webkit-box-orient: vertical; -webkit-line-clamp: 3; }
 
   .prose > *, .prose :is(li, blockquote) > * { margin-block: 0; }
-  /* With a sibling selector here, grouping settled blocks would restyle the whole reply. */
   .prose > :not(:first-child), .prose :is(li, blockquote) > p:not(:first-child) { margin-top: 10px; }
   .prose :is(h1, h2, h3, h4, h5, h6) { font-size: 16px; font-weight: 600; line-height: 1.35; }
   .prose > :is(h1, h2, h3, h4):not(:first-child) { margin-top: 16px; }
-  .settled { contain: content; overflow-clip-margin: 4px; }
+  .group { contain: content; overflow-clip-margin: 4px; }
+  .prose > .continued.group { margin-top: 4px; }
+  .group > :is(h3, h4):first-child { margin-top: 6px; }
   .prose strong { font-weight: 600; }
   .prose :is(ul, ol) { padding-inline-start: 22px; list-style: revert; }
   .prose li + li { margin-top: 4px; }
@@ -70,11 +71,11 @@ export const messageStyles = css`
   .prose .table, .code { border: 1px solid var(--line); border-radius: var(--small); }
   .code { display: flex; flex-direction: column-reverse; overflow: hidden; background: var(--soft); direction: ltr; }
   .code pre { margin: 0; padding: 0 12px 12px; overflow: auto; outline-offset: -2px; font: 13px/1.6 ui-monospace, Menlo, Consolas, monospace; }
-  .code code { padding: 0; }
+  .code code { display: block; padding: 0; }
   .copy { align-self: end; margin: 3px 4px 0; padding: 3px 8px; border-radius: 6px; outline-offset: -2px; color: var(--muted); font-size: 12px; font-weight: 500; }
   .copy:hover { color: var(--text); }
   .table { overflow: auto; }
-  table { width: 100%; border-collapse: collapse; color: inherit; font: inherit; font-size: 13px; overflow-wrap: normal; }
+  table { width: 100%; border-spacing: 0; color: inherit; font: inherit; font-size: 13px; overflow-wrap: normal; }
   th, td { padding: 8px 12px; }
   th:not([align]) { text-align: start; }
   th { background: var(--soft); color: var(--muted); font-weight: 500; white-space: nowrap; }

@@ -26,6 +26,7 @@ export const panelStyles = css`
   .expanded { width: 720px; height: 100%; }
   .restored { animation: none; }
   .closed { visibility: hidden; opacity: 0; scale: 0.92; transition: opacity 0.15s, scale 0.15s, visibility 0.15s; animation: none; }
+  .closed .skeleton { display: none; }
   @media (max-width: 520px), (max-height: 480px) {
     .floating {
       inset: var(--top) 0 auto;
@@ -63,6 +64,8 @@ export const panelStyles = css`
   .banner p { margin-top: -4px; padding-block-end: 9px; padding-inline: 41px 18px; font-size: 12px; }
 
   .scroller, .page { flex: 1; overflow: hidden auto; overflow-anchor: none; }
+  /* So that a reply that grows lays out nothing around the transcript. */
+  .scroller { position: absolute; inset: 0; contain: strict; }
   .floating :is(.scroller, .page) { overscroll-behavior: contain; }
   .thread { position: relative; display: flex; flex-direction: column; gap: 14px; max-width: 760px; min-height: 100%; margin: auto; padding: 16px 16px 12px; }
   .thread > * { flex: none; }
