@@ -34,7 +34,7 @@ type Change = (conversation: Conversation) => void | Promise<void>;
 export class Inbox {
   readonly #turns: Turns;
   readonly #conversations: Conversations;
-  readonly #limits: Pick<RateLimits, 'admitMessage'>;
+  readonly #limits: Pick<RateLimits, 'admitMessage' | 'countTurn'>;
   readonly #summaries: Pick<Summaries, 'describe'>;
 
   constructor({
@@ -51,8 +51,7 @@ export class Inbox {
 
   send(caller: Sender, tenant: Tenant, request: Request<'message:send'>, files: FilePart[]): Promise<{ seq: number }> {
     const { id, text, context } = request;
-    const admit = this.#admitOnce(caller, tenant);
-    return this.#change(caller, request.conversationId, async (conversation) => {
+    return this.#start(caller, tenant, request.conversationId, async (conversation, admit) => {
       if (await findMessage(this.#conversations.archive, conversation, id)) return;
       if (conversation.turns.filter(({ status }) => status === 'queued').length >= MAX_QUEUED) {
         throw new FoyerError('rate_limited', 'Too many messages are waiting for an answer. Try again in a moment.');
@@ -129,8 +128,7 @@ export class Inbox {
     { conversationId, messageId }: Request<'turn:retry'>,
   ): Promise<{ seq: number }> {
     const { archive } = this.#conversations;
-    const admit = this.#admitOnce(caller, tenant);
-    return this.#change(caller, conversationId, async (conversation) => {
+    return this.#start(caller, tenant, conversationId, async (conversation, admit) => {
       const held = conversation.turns.find(({ id }) => id === messageId);
       if (held && held.status !== 'ended') return;
       const reply = await findMessage(archive, conversation, messageId);
@@ -212,13 +210,28 @@ export class Inbox {
     }
   }
 
-  /** A change may be run again on a newer copy, and a resent message is no new one: each is counted once. */
-  #admitOnce(sender: Sender, { config }: Tenant): () => void {
+  /**
+   * A change that may start a turn, and calls `admit` if it does. It may be run again on a newer copy, and is counted once.
+   * Its place is held while it is written, or a burst would all pass before the first of its turns was counted.
+   */
+  async #start(
+    sender: Sender,
+    { config }: Tenant,
+    conversationId: string,
+    change: (conversation: Conversation, admit: () => void) => Promise<void>,
+  ): Promise<{ seq: number }> {
     let admitted = false;
-    return () => {
-      if (!admitted) this.#limits.admitMessage(sender, config.limits);
+    const admit = (): void => {
+      if (admitted) return;
+      this.#limits.admitMessage(sender, config.limits);
+      this.#limits.countTurn(sender.tenant, 1);
       admitted = true;
     };
+    try {
+      return await this.#change(sender, conversationId, (conversation) => change(conversation, admit));
+    } finally {
+      if (admitted) this.#limits.countTurn(sender.tenant, -1);
+    }
   }
 
   async #findAction(

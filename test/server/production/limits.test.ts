@@ -111,6 +111,16 @@ it('refuses a message while a tenant is at its cap of concurrent turns', async (
   await second.resend('a');
 });
 
+it('holds the cap of concurrent turns against messages that come all at once', async () => {
+  const finish = gate();
+  stage.script(() => finish.then(() => 'ok'));
+  const tenant = await stage.tenant(limited({ max_concurrent_turns: 3 }));
+  const crowd = await Promise.all(Array.from({ length: 12 }, () => stage.server.chat(tenant)));
+  const verdicts = await Promise.all(crowd.map((chat) => verdict(chat.send('hi'))));
+  finish.open();
+  expect(verdicts.filter((code) => code === 'rate_limited')).toHaveLength(9);
+});
+
 describe("a day's tokens", () => {
   const budget = (llm = {}) => limited({ tokens_per_day: 1000 }, { defaults: { llm: { model: 'costly/x', ...llm } } });
 
