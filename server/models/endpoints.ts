@@ -17,7 +17,7 @@ export interface Endpoint {
   apiKey?: string;
   /** A tenant chose the URL, so nothing of the process's may be sent to it. */
   tenantUrl: boolean;
-  /** For a confined tenant's own endpoint: the way there, which applies its host rules. Default: the global one. */
+  /** For a confined tenant's own endpoint: the way there, which applies its host rules. Default: `lightFetch`. */
   fetch?: typeof fetch;
 }
 

@@ -1,4 +1,6 @@
+import { StringDecoder } from 'node:string_decoder';
 import { ProviderFailure } from './failure.js';
+import { StreamedResponse } from './light-fetch.js';
 
 const MAX_RESPONSE_BYTES = 64 * 1024 * 1024;
 
@@ -8,12 +10,14 @@ export async function readBody(
   watchdog: NodeJS.Timeout,
   onText: (text: string) => void,
 ): Promise<void> {
-  const decoder = new TextDecoder();
+  const decoder = new StringDecoder();
   let bytes = 0;
-  for await (const chunk of response.body ?? []) {
+  const take = (chunk: Uint8Array): void => {
     watchdog.refresh();
     bytes += chunk.length;
     if (bytes > MAX_RESPONSE_BYTES) throw new ProviderFailure('its response has no end', { retryable: false });
-    onText(decoder.decode(chunk, { stream: true }));
-  }
+    onText(decoder.write(chunk));
+  };
+  if (response instanceof StreamedResponse) return response.each(take);
+  for await (const chunk of response.body ?? []) take(chunk);
 }

@@ -2,6 +2,7 @@ import Anthropic, { APIConnectionError, APIConnectionTimeoutError, APIError } fr
 import type { Json } from '../../../shared/json.js';
 import type { Endpoint } from '../endpoints.js';
 import { connectionFailure, httpFailure, ProviderFailure, transientFailure } from '../failure.js';
+import { lightFetch } from '../light-fetch.js';
 import type { ModelProvider, ModelReply, ModelRequest, ModelSettings, ModelStream } from '../model.js';
 import { readBody } from '../read-body.js';
 import { OutputSchemas } from '../wire/output.js';
@@ -24,10 +25,9 @@ export class AnthropicProvider implements ModelProvider {
       apiKey: endpoint.apiKey ?? 'none',
       baseURL: endpoint.baseUrl,
       defaultHeaders: endpoint.tenantUrl ? withoutProcessHeaders(endpoint.apiKey) : undefined,
-      fetch: endpoint.fetch,
+      fetch: endpoint.fetch ?? lightFetch,
       maxRetries: 0,
       timeout: stallMs,
-
       logLevel: 'off',
     });
   }

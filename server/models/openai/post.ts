@@ -1,5 +1,6 @@
 import type { Endpoint } from '../endpoints.js';
 import { connectionFailure, httpFailure, ProviderFailure, transientFailure } from '../failure.js';
+import { lightFetch } from '../light-fetch.js';
 import { readBody } from '../read-body.js';
 import { errorMessage } from './completion.js';
 
@@ -21,7 +22,7 @@ export async function post(endpoint: Endpoint, { path, body, signal, stallMs, on
   const watchdog = setTimeout(abort, stallMs);
   signal.addEventListener('abort', abort, { once: true });
   try {
-    const response = await (endpoint.fetch ?? fetch)(url, {
+    const response = await (endpoint.fetch ?? lightFetch)(url, {
       method: 'POST',
       headers: {
         'content-type': 'application/json',
