@@ -67,6 +67,12 @@ export class Reply {
     this.#flush();
   }
 
+  /** The last words go out now, and do not wait for the write that stores them. */
+  finish(): void {
+    if (!this.#reshaped) this.#flush();
+    this.close();
+  }
+
   close(): void {
     this.#closed = true;
     clearTimeout(this.#timer);

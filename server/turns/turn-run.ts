@@ -83,7 +83,7 @@ export class TurnRun {
         this.#journal.halt();
       });
     await this.#journal.quiet;
-    this.#reply.close();
+    this.#reply.finish();
     // Taken now: an answer that lands before the write below takes its card off this list, and wakes nothing.
     const { awaited } = this.#cards;
     return this.#write((conversation, turn) => {
