@@ -1,5 +1,6 @@
-import { type Collection, type Db, MongoBulkWriteError } from 'mongodb';
+import { type AnyBulkWriteOperation, type Collection, type Db, MongoBulkWriteError } from 'mongodb';
 import { type Message, textOf } from '../../shared/messages.js';
+import { batched } from '../database/batched.js';
 import type { TurnStats } from '../events/event.js';
 import type { AgentCall, Conversation, TurnRecord } from './conversation.js';
 import { turnStats } from './turn-stats.js';
@@ -25,15 +26,23 @@ export interface ArchivedMessage {
   stats?: TurnStats;
 }
 
+type Write = AnyBulkWriteOperation<ArchivedMessage>;
+
 export interface HistoryEntry {
   message: Message;
   agents: string[];
   calls: AgentCall[];
+  /** Its size as JSON. */
+  chars: number;
 }
 
 /** Settled messages. It only ever takes in states that their conversation has committed, and keeps the latest. */
 export class Archive {
   readonly collection: Collection<ArchivedMessage>;
+  readonly #putAll = batched((writes: Write[][]) => this.#write(writes.flat()));
+  readonly #findAll = batched((keys: string[]) =>
+    this.collection.find({ _id: { $in: keys } }, { projection: { message: 1 } }).toArray(),
+  );
 
   private constructor(db: Db) {
     // All that is here was committed in its conversation first. A majority read could miss some of it after a failover.
@@ -79,21 +88,12 @@ export class Archive {
         },
       };
     });
-    try {
-      await this.collection.bulkWrite(writes, { ordered: false });
-    } catch (error) {
-      // The upsert collides exactly when this version, or a later one, is there already.
-      const failures =
-        error instanceof MongoBulkWriteError && !error.result.getWriteConcernError() ? [error.writeErrors].flat() : [];
-      if (failures.length === 0 || failures.some(({ code }) => code !== DUPLICATE_KEY)) throw error;
-    }
+    await this.#putAll(writes);
   }
 
   async find(conversationId: string, messageId: string): Promise<Message | undefined> {
-    const found = await this.collection.findOne(
-      { _id: keyOf(conversationId, messageId) },
-      { projection: { message: 1 } },
-    );
+    const key = keyOf(conversationId, messageId);
+    const found = (await this.#findAll(key)).find(({ _id }) => _id === key);
     return found ? JSON.parse(found.message) : undefined;
   }
 
@@ -120,6 +120,7 @@ export class Archive {
       message: JSON.parse(message),
       agents,
       calls: JSON.parse(calls),
+      chars: message.length + calls.length,
     }));
   }
 
@@ -130,6 +131,17 @@ export class Archive {
 
   async erase(conversationId: string): Promise<void> {
     await this.collection.deleteMany({ conversationId });
+  }
+
+  async #write(writes: Write[]): Promise<void> {
+    try {
+      await this.collection.bulkWrite(writes, { ordered: false });
+    } catch (error) {
+      // The upsert collides exactly when this version, or a later one, is there already.
+      const failures =
+        error instanceof MongoBulkWriteError && !error.result.getWriteConcernError() ? [error.writeErrors].flat() : [];
+      if (failures.length === 0 || failures.some(({ code }) => code !== DUPLICATE_KEY)) throw error;
+    }
   }
 }
 

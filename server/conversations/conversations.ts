@@ -9,6 +9,7 @@ import type { Caller } from '../identity/user.js';
 import { Archive } from './archive.js';
 import { type Conversation, isBusy, settledMessages } from './conversation.js';
 import { type ConversationDocument, fromDocument, swapOf, toDocument } from './conversation-document.js';
+import { RecentHistory } from './recent-history.js';
 
 export interface Commit {
   conversation: Conversation;
@@ -45,6 +46,7 @@ export function assertOwner(conversation: Conversation, { tenant, user }: Caller
  */
 export class Conversations {
   readonly archive: Archive;
+  readonly recent: RecentHistory;
   readonly collection: Collection<ConversationDocument>;
   readonly #log: Logger;
   readonly #certain: FindOptions;
@@ -63,6 +65,7 @@ export class Conversations {
     this.#certain = replicaSet ? { readConcern: 'linearizable' } : {};
     this.collection = db.collection('conversations');
     this.archive = archive;
+    this.recent = new RecentHistory(archive);
     this.#log = log;
   }
 
@@ -70,7 +73,6 @@ export class Conversations {
     const conversations = new Conversations(options, await Archive.open(options.db));
     await conversations.collection.createIndexes([
       { key: { tenant: 1, userId: 1, updatedAt: -1 } },
-
       { key: { dueAt: 1 }, sparse: true },
       { key: { 'lease.until': 1 }, sparse: true },
       { key: { emptyUntil: 1 }, sparse: true, expireAfterSeconds: 0 },
@@ -150,6 +152,7 @@ export class Conversations {
         ),
       );
       this.#cache.delete(id);
+      this.recent.forget(id);
       await this.archive.erase(id);
       await this.collection.deleteOne({ _id: id });
       await this.archive.erase(id);
@@ -192,6 +195,7 @@ export class Conversations {
       const { filter, update } = swapOf(before, after);
       if ((await this.collection.updateOne(filter, update)).matchedCount === 0) continue;
       this.#cache.set(id, after);
+      if (isChange) this.recent.changed(conversation);
       for (const event of conversation.outbox.slice(earlierEvents)) this.#events.tell(event);
       for (const listener of this.#listeners) listener({ conversation, changed: isChange ? changed : undefined });
       return conversation;

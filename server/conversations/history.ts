@@ -1,8 +1,9 @@
 import type { Message } from '../../shared/messages.js';
 import { shorten } from '../../shared/words.js';
 import type { TenantConfig } from '../tenants/config.js';
-import type { Archive, HistoryEntry } from './archive.js';
+import type { HistoryEntry } from './archive.js';
 import { type Conversation, type History, POSITIONS_PER_TURN } from './conversation.js';
+import type { RecentHistory } from './recent-history.js';
 
 type HistorySettings = TenantConfig['supervisor'];
 
@@ -15,12 +16,12 @@ export function windowStart(position: number, settings: HistorySettings): number
 
 /** The recent turns before the message at `position`, and the summary of the rest. */
 export async function readHistory(
-  archive: Archive,
+  recent: RecentHistory,
   conversation: Conversation,
   position: number,
   settings: HistorySettings,
 ): Promise<History> {
-  const entries = await entriesBetween(archive, conversation, windowStart(position, settings), position);
+  const entries = await recent.forTurn(conversation, windowStart(position, settings), position);
   return {
     summary: settings.history_summary_enabled ? conversation.summary?.text : undefined,
     messages: plainText(entries, settings.history_max_chars),
@@ -28,24 +29,6 @@ export async function readHistory(
     lastAgent: entries.findLast(({ agents }) => agents.length > 0)?.agents.at(-1),
     hasFiles: conversation.hasFiles,
   };
-}
-
-export async function entriesBetween(
-  archive: Archive,
-  conversation: Conversation,
-  from: number,
-  before: number,
-): Promise<HistoryEntry[]> {
-  const archived = from < before ? await archive.between(conversation.id, from, before) : [];
-  const entries = new Map(archived.map((entry) => [entry.message.id, entry]));
-  for (const message of conversation.messages) {
-    const turn = conversation.turns.find(({ id }) => id === message.id);
-    if (message.position < from || message.position >= before || (!turn && entries.has(message.id))) continue;
-    // A call that still waits on its card has no outcome yet.
-    const calls = turn?.calls.filter(({ outcome }) => turn.status === 'ended' || outcome !== 'dismissed') ?? [];
-    entries.set(message.id, { message, agents: turn?.agents ?? [], calls });
-  }
-  return [...entries.values()].sort((a, b) => a.message.position - b.message.position);
 }
 
 export function plainText(entries: HistoryEntry[], maxChars: number): History['messages'] {

@@ -4,7 +4,7 @@ import type { MeteredModels } from '../limits/metered-models.js';
 import type { TenantConfig } from '../tenants/config.js';
 import type { Conversation, History } from './conversation.js';
 import type { Conversations } from './conversations.js';
-import { entriesBetween, plainText, windowStart } from './history.js';
+import { plainText, windowStart } from './history.js';
 
 const MAX_SUMMARY_CHARS = 2000;
 /** A backlog, left by failed calls, is worked off this many positions at a time. */
@@ -88,7 +88,7 @@ export class Summaries {
     before: number,
   ): Promise<History['messages']> {
     return plainText(
-      await entriesBetween(this.#conversations.archive, conversation, from, before),
+      await this.#conversations.recent.between(conversation, from, before),
       supervisor.history_max_chars,
     );
   }

@@ -3,6 +3,7 @@ import type { Collection, Db } from 'mongodb';
 import type { Logger } from 'pino';
 import { FoyerError, type Problem } from '../../shared/errors.js';
 import type { JsonObject } from '../../shared/json.js';
+import { batched } from '../database/batched.js';
 import type { Keyring } from '../identity/keyring.js';
 import { confined } from '../models/confinement.js';
 import { type Change, Changes } from './changes.js';
@@ -73,6 +74,9 @@ export class Tenants {
   readonly #changes: Changes;
   readonly #cache = new LRUCache<string, Tenant>({ maxSize: CACHE_CHARS });
   readonly #recent = new LRUCache<string, number>({ max: 10_000, ttl: RECENT_MS });
+  readonly #liveVersions = batched((ids: string[]) =>
+    this.#tenants.find({ _id: { $in: ids }, live: { $exists: true } }, { projection: { version: 1 } }).toArray(),
+  );
 
   private constructor(options: TenantsOptions) {
     this.#options = options;
@@ -172,9 +176,10 @@ export class Tenants {
   }
 
   async current(id: string): Promise<Tenant> {
-    const { version } = await this.#record(id, { version: 1 });
-    this.#recent.set(id, version);
-    return this.pinned(id, version);
+    const record = isTenantId(id) && (await this.#liveVersions(id)).find(({ _id }) => _id === id);
+    if (!record) throw unknownTenant(id);
+    this.#recent.set(id, record.version);
+    return this.pinned(id, record.version);
   }
 
   /** As `current` last gave it, if that was within seconds. A turn's message has just asked, so this costs it no read. */

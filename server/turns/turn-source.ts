@@ -55,7 +55,7 @@ export class TurnSource {
       pins
         ? registry.pinned(conversation.tenant, pins.contracts, lineage)
         : registry.approved(conversation.tenant, lineage),
-      pins?.history ?? readHistory(conversations.archive, conversation, turn.position - 1, config.supervisor),
+      pins?.history ?? readHistory(conversations.recent, conversation, turn.position - 1, config.supervisor),
       // Keys are never pinned: one may have been replaced while a card waited.
       pins ? tenants.current(conversation.tenant).then((tenant) => tenant.config.providers) : config.providers,
     ]);

@@ -1,5 +1,6 @@
 import type { Collection, Db, FindCursor } from 'mongodb';
 import { FoyerError } from '../../../shared/errors.js';
+import { batched } from '../../database/batched.js';
 import type { AgentContractAuth, ApprovedContract, Protocol } from '../contract.js';
 import type { ContractStatus } from '../review/requests.js';
 import { type Lineage, nearest } from './lineage.js';
@@ -71,6 +72,12 @@ const MAX_ATTEMPTS = 50;
 /** The one place that looks up a tenant's agents. */
 export class AgentRecords {
   readonly #agents: Collection<AgentRecord>;
+  readonly #servingAny = batched((owners: string[][]) => {
+    const projection = { tenant: 1, agent_id: 1, serving: 1, 'configured.server': 1 };
+    return this.#servingOf([...new Set(owners.flat())])
+      .project<AgentRecord>(projection)
+      .toArray();
+  });
 
   private constructor(db: Db) {
     this.#agents = db.collection('contract_agents');
@@ -86,15 +93,15 @@ export class AgentRecords {
   }
 
   async serving(tenant: string, lineage: Lineage): Promise<string[]> {
-    const projection = { tenant: 1, agent_id: 1, serving: 1, 'configured.server': 1 };
-    const agents = await this.#servingAlong(tenant, lineage).project<AgentRecord>(projection).toArray();
+    const owners = [tenant, ...lineage.templates];
+    const agents = (await this.#servingAny(owners)).filter((agent) => owners.includes(agent.tenant));
     return nearest(agents, tenant, lineage).flatMap(({ serving }) => serving ?? []);
   }
 
   /** Its templates' agents that serve this tenant, each with only its approved version. */
   async inherited(tenant: string, lineage: Lineage): Promise<AgentRecord[]> {
     if (lineage.templates.length === 0) return [];
-    return nearest(await this.#servingAlong(tenant, lineage).toArray(), tenant, lineage)
+    return nearest(await this.#servingOf([tenant, ...lineage.templates]).toArray(), tenant, lineage)
       .filter((agent) => agent.tenant !== tenant)
       .map((agent) => ({ ...agent, versions: agent.versions.filter(({ status }) => status === 'approved') }));
   }
@@ -155,8 +162,8 @@ export class AgentRecords {
     await this.#agents.deleteMany({ tenant });
   }
 
-  #servingAlong(tenant: string, { templates }: Lineage): FindCursor<AgentRecord> {
-    const filter = { tenant: { $in: [tenant, ...templates] }, serving: { $exists: true } };
+  #servingOf(owners: string[]): FindCursor<AgentRecord> {
+    const filter = { tenant: { $in: owners }, serving: { $exists: true } };
     return this.#agents.find(filter, { sort: { agent_id: 1 }, batchSize: 1e4 });
   }
 }

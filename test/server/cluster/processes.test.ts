@@ -4,7 +4,7 @@ import { textOf } from '../../../shared/messages.js';
 import { startTcpProxy } from '../../chaos/tcp-proxy.js';
 import { answer, partsOf, pendingCard, say, until } from '../../support/foyer.js';
 import { startMcpShop } from '../../support/mcp-shop.js';
-import { calls, callThenReport, gate, resultsIn, route } from '../../support/stage.js';
+import { calls, callThenReport, gate, resultsIn, route, textIn } from '../../support/stage.js';
 import { ONE_AGENT, type Pair, puppet, showing, startPair } from './pair.js';
 
 let pair: Pair;
@@ -39,6 +39,18 @@ describe('tabs on two processes', () => {
     expect(there.messages).toEqual(here.messages);
     expect(late.messages).toEqual(here.messages);
     expect(await noticesAbout(here)).toContain('delta');
+  });
+
+  it('give the model the whole history, whichever process ran the turns before', async () => {
+    pair.stage.script(({ purpose }) => `re ${purpose.query}`);
+    const here = await pair.stage.chat(ONE_AGENT);
+    const there = await pair.tabOf(here);
+    const texts = [];
+    for (const [at, tab] of [here, here, there, here, there, there, here].entries()) {
+      await say(tab, `q${at}`);
+      expect(textIn(pair.stage.requests.at(-1)).match(/^(re )?q\d$/gm)).toEqual([...texts, `q${at}`]);
+      texts.push(`q${at}`, `re q${at}`);
+    }
   });
 
   it('keep the text so far while they catch up on another change', async () => {
