@@ -14,8 +14,6 @@ export interface Bench {
 }
 
 const PEERS = { 'Bare SDK loop': 'peers/bare-sdk.ts', 'AI SDK': 'peers/ai-sdk.ts', LangGraph: 'peers/langgraph.ts' };
-/** A new process sends notices for this long, until it knows that it is alone. */
-const SETTLING_MS = 5000;
 const median = (values: number[]) => percentile(values, 0.5);
 const addressOf = async (foyer: Child, tenant: object) => ({
   url: foyer.ready.url,
@@ -53,47 +51,58 @@ async function firstToken({ model, withFoyer }: Bench) {
   });
 }
 
-/** The process's user and system time over 300 turns, 50 at once, after 300 to warm up. */
-async function cpuPerTurn({ model, withFoyer, scale }: Bench) {
+/**
+ * The process's user and system time over 300 turns, 50 at once: the median of 3 rounds, after 3 to warm up.
+ * The contenders take their rounds in turn, so that a change in the machine's speed falls on all of them.
+ */
+function cpuPerTurn({ model, withFoyer, scale }: Bench) {
   const count = Math.max(50, 300 * scale);
   const spent = async (child: Child, run: () => Promise<unknown>) => {
     const before = await child.call('cpuMs');
     await run();
     return ((await child.call('cpuMs')) - before) / count;
   };
-  const peers = await eachPeer(async (peer) => {
-    const run = () => peer.call('turns', { baseUrl: model(50), count, atOnce: 50 });
-    await run();
-    return spent(peer, run);
-  });
-  const Foyer = await withFoyer(async (foyer) => {
+  return withFoyer(async (foyer) => {
     const address = await addressOf(foyer, { baseUrl: model(50) });
-    const run = (chats) => inLanes(count, 50, (lane) => turn(chats[lane]));
-    await withCustomers(address, 50, run);
-    await sleep(SETTLING_MS);
-    return withCustomers(address, 50, (chats) => spent(foyer, () => run(chats)));
+    const peers = await Promise.all(Object.values(PEERS).map((file) => startChild(file)));
+    const rounds: number[][] = [];
+    try {
+      while (rounds.length < 6) {
+        const round = [];
+        for (const peer of peers)
+          round.push(await spent(peer, () => peer.call('turns', { baseUrl: model(50), count, atOnce: 50 })));
+        const own = (chats) => spent(foyer, () => inLanes(count, 50, (lane) => turn(chats[lane])));
+        rounds.push([...round, await withCustomers(address, 50, own)]);
+      }
+    } finally {
+      await Promise.all(peers.map((peer) => peer.stop()));
+    }
+    const names = [...Object.keys(PEERS), 'Foyer'];
+    return Object.fromEntries(names.map((name, at) => [name, median(rounds.slice(3).map((round) => round[at]))]));
   });
-  return { ...peers, Foyer };
 }
 
-/** By MongoDB's profiler, over turns 2 to 9 of a conversation. Timers' queries, which run with no turn, are left out. */
+/**
+ * Every command that the process sends over ten turns, a bulk write counting once. Those that timers send with or without
+ * a turn are left out: the sweep, renewals, counters and the adapter's. From turn 11 on, each turn also stores a summary.
+ */
 function operationsPerTurn({ model, withFoyer }: Bench) {
+  const byTimer = ({ ns, command }) =>
+    /socket_notices|counters|webhook|\$cmd|system\./.test(ns) ||
+    /"\$or":\[\{"dueAt"|"lease\.owner"|check\.due|"projection":\{"seq"|"profile"/.test(JSON.stringify(command));
   return withFoyer(async (foyer, db) =>
     withCustomers(await addressOf(foyer, { baseUrl: model(0) }), 1, async ([chat]) => {
-      await turn(chat);
-      await sleep(500);
-      await db.command({ profile: 2 });
-      await inLanes(8, 1, () => turn(chat));
-      await sleep(500);
-      await db.command({ profile: 0 });
-      const ofTurn = (entry) =>
-        JSON.stringify(entry.command).match(new RegExp(`${chat.conversationId}|tenant-1"`)) &&
-        !/socket_notices|counters/.test(entry.ns) &&
-        !entry.command.filter?._id?.$in;
-      const entries = (await db.collection('system.profile').find().toArray()).filter(ofTurn);
-      // The profiler lists each statement of a bulk write. The archive's two are one operation.
-      const archived = entries.filter(({ ns, op }) => op === 'update' && ns.endsWith('.messages')).length;
-      return { Foyer: (entries.length - archived / 2) / 8 };
+      const tenTurns = async () => {
+        await db.collection('system.profile').drop();
+        await db.command({ profile: 2 });
+        await inLanes(10, 1, () => turn(chat).then(() => sleep(100)));
+        await db.command({ profile: 0 });
+        const entries = (await db.collection('system.profile').find().toArray()).filter((entry) => !byTimer(entry));
+        // The profiler lists each statement of a bulk write. The archive's two are one operation.
+        const archived = entries.filter(({ ns, op }) => op === 'update' && ns.endsWith('.messages')).length;
+        return (entries.length - archived / 2) / 10;
+      };
+      return { 'Turns 1 to 10': await tenTurns(), 'Turns 11 to 20': await tenTurns() };
     }),
   );
 }
@@ -114,20 +123,42 @@ function kibPerIdleConnection({ model, withFoyer, scale }: Bench) {
   });
 }
 
-/** From the stand-in's sending a token to the client's having it, for 200 answers begun over one second. */
+/**
+ * From the stand-in's sending a token to the client's having it, for 200 answers begun within a second: over the tokens
+ * sent while all 200 stream, and over every token, which takes in the cost of starting and storing 200 turns a second.
+ */
 function streamingDelay({ model, withFoyer }: Bench) {
   return withFoyer(async (foyer) => {
     await withCustomers(await addressOf(foyer, { baseUrl: model(0) }), 25, (chats) =>
-      inLanes(200, 25, (lane) => turn(chats[lane])),
+      inLanes(1000, 25, (lane) => turn(chats[lane])),
     );
-    const delays: number[] = [];
-    const note = (text: string) => {
-      for (const [, sent] of text.matchAll(/t(\d+)/g)) delays.push((now() - Number(sent) + 1) % 1e6);
+    const address = await addressOf(foyer, { baseUrl: model(300, 20) });
+    const ask = async (chat, index: number) => {
+      const tokens: { sent: number; delay: number }[] = [];
+      await sleep(index * 5);
+      await turn(chat, QUESTION, (text) => {
+        for (const [, stamp] of text.matchAll(/t(\d+)/g)) {
+          const delay = (now() - Number(stamp) + 1) % 1e6;
+          tokens.push({ sent: now() - delay, delay });
+        }
+      });
+      return tokens;
     };
-    await withCustomers(await addressOf(foyer, { baseUrl: model(300, 20) }), 200, (chats) =>
-      Promise.all(chats.map((chat, index) => sleep(index * 5).then(() => turn(chat, QUESTION, note)))),
-    );
-    return { p50: median(delays), p99: percentile(delays, 0.99) };
+    const [together, all]: number[][] = [[], []];
+    for (let run = 0; run < 3; run++) {
+      const answers = await withCustomers(address, 200, (chats) => Promise.all(chats.map(ask)));
+      const from = Math.max(...answers.map((tokens) => tokens[0].sent));
+      const to = Math.min(...answers.map((tokens) => tokens.at(-1).sent));
+      for (const { sent, delay } of answers.flat()) {
+        all.push(delay);
+        if (sent >= from && sent <= to) together.push(delay);
+      }
+    }
+    return {
+      'All streaming, p50': median(together),
+      'All streaming, p99': percentile(together, 0.99),
+      'Every token, p99': percentile(all, 0.99),
+    };
   });
 }
 

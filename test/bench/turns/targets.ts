@@ -11,9 +11,9 @@ export const TARGETS: Record<string, (values: Values) => [name: string, value: n
     ['guess off, to the fastest peer', values['Foyer, guess off'] / bestPeer(values), 1.03],
   ],
   cpuPerTurn: (values) => [['to the lightest peer', values.Foyer / bestPeer(values), 0.5]],
-  operationsPerTurn: (values) => [['operations', values.Foyer, 8]],
+  operationsPerTurn: (values) => Object.entries(values).map(([name, count]) => [name, count, 8]),
   kibPerIdleConnection: (values) => [['resident KiB', values['Resident memory'], 30]],
-  streamingDelay: (values) => [['p99, ms', values.p99, 100]],
+  streamingDelay: (values) => [['p99, ms', values['All streaming, p99'], 100]],
   growth: (values) => Object.entries(values).map(([name, ratio]) => [name, ratio, 1.2]),
   heapMibOverTurns: (values) => {
     const [, second, , , last] = Object.values(values);
