@@ -1,7 +1,6 @@
 import type { CardStatus } from './cards.js';
 import type { WireError } from './errors.js';
 import type { Message } from './messages.js';
-import type { Request, RequestName } from './requests.js';
 import type { Session, UserAgent } from './session.js';
 
 export interface Handoff {
@@ -79,10 +78,6 @@ export interface Responses {
 }
 
 export type Reply<Result> = { ok: true; result: Result } | { ok: false; error: WireError };
-
-export type ClientEvents = {
-  [Name in RequestName]: (request: Request<Name>, reply: (reply: Reply<Responses[Name]>) => void) => void;
-};
 
 export interface ServerEvents {
   session: (session: Session) => void;

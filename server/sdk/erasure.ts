@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../shared/json.js';
-import type { Message } from '../../shared/messages.js';
+import type { FilePart, Message } from '../../shared/messages.js';
 import type { Connections } from '../connections/connections.js';
 import type { Registry } from '../contracts/registry/registry.js';
 import type { Conversations } from '../conversations/conversations.js';
@@ -7,6 +7,7 @@ import { conversationIds, wholeConversation } from '../conversations/reading.js'
 import type { Audit, AuditEntry } from '../events/audit.js';
 import type { Files } from '../files/files.js';
 import type { Knowledge } from '../knowledge/knowledge.js';
+import type { ExportedDocument } from '../knowledge/store/catalogue.js';
 import type { Tenants } from '../tenants/tenants.js';
 import type { Viewers } from '../transport/viewers.js';
 import type { Webhooks } from '../webhooks/webhooks.js';
@@ -25,7 +26,7 @@ export interface Holders {
   viewers: Pick<Viewers, 'announce'>;
 }
 
-export interface UserExport extends Awaited<ReturnType<Connections['exportUser']>> {
+export interface UserExport {
   userId: string;
   conversations: {
     id: string;
@@ -35,8 +36,10 @@ export interface UserExport extends Awaited<ReturnType<Connections['exportUser']
     messages: Message[];
     turns: JsonObject[];
   }[];
-  files: Awaited<ReturnType<Files['exportUser']>>;
-  knowledge: Awaited<ReturnType<Knowledge['exportUser']>>;
+  installs: JsonObject[];
+  connections: JsonObject[];
+  files: (FilePart & { conversationId: string; createdAt: string })[];
+  knowledge: ExportedDocument[];
   audit: AuditEntry[];
 }
 

@@ -1,12 +1,12 @@
 import type { Server } from 'node:http';
-import type { Events } from '../events/events.js';
+import type { FoyerEvents } from '../events/event.js';
 import type { Operator } from './operator.js';
 import type { Registrations } from './options.js';
 
 /** A running Foyer: everything that an operator can do, and what only its own process can. */
 export interface Foyer extends Operator {
   /** Hears the events that happen on this process. Returns a function that stops listening. */
-  on: Events['on'];
+  on<Type extends keyof FoyerEvents>(type: Type, listener: (event: FoyerEvents[Type]) => unknown): () => void;
   /** An address that signs one browser in to the console, once, within an hour. Needs `adminKey`. */
   consoleLink(): Promise<string>;
   /** Encrypts everything stored again under `secret`, after which `previousSecrets` are needed only for visitors' tokens. */

@@ -202,6 +202,5 @@ export type TenantConfig = z.output<typeof tenantConfigSchema>;
 export type AgentConfig = z.output<typeof agent>;
 export type LlmConfig = z.output<typeof llm>;
 export type McpServerConfig = z.output<typeof mcpServer>;
-export type ToolConfig = z.output<typeof tool>;
 export type GuardrailConfig = z.output<typeof guardrail>;
 export type ParameterConfig = z.output<typeof parameter>;

@@ -1,5 +1,5 @@
 import type { CardAnswer, CardStatus } from '../../shared/cards.js';
-import { FoyerError, type WireError } from '../../shared/errors.js';
+import { FoyerError } from '../../shared/errors.js';
 import type { ConnectFailure, Handoff, Responses } from '../../shared/events.js';
 import type { Feedback, FilePart, Message, Part } from '../../shared/messages.js';
 import type { PageContext, Request, RequestName } from '../../shared/requests.js';
@@ -7,6 +7,7 @@ import type { Session, UserAgent } from '../../shared/session.js';
 import { Emitter } from './emitter.js';
 import { Follower, type Target } from './follower.js';
 import { type Connection, Link, type TokenSource } from './link.js';
+import { postFile } from './post-file.js';
 
 export interface ChatOptions extends Target {
   /** The server's address, with its path prefix if it has one. */
@@ -159,20 +160,7 @@ export class Chat extends Emitter<ChatEvents> {
 
   async upload(file: Blob, name: string): Promise<FilePart> {
     const { path } = await this.#ask('file:ticket', {});
-    const url = new URL(this.#address(path));
-    url.searchParams.set('name', name);
-    const response = await fetch(url, { method: 'POST', body: file }).catch((cause: unknown) => {
-      throw new FoyerError('unreachable', 'The file could not be sent.', { cause });
-    });
-    // A proxy may refuse the upload with a page of its own.
-    const body: FilePart & { error?: WireError } = await response.json().catch(() => ({}));
-    if (response.ok) return body;
-    throw FoyerError.fromWire(
-      body.error ?? {
-        code: response.status === 413 ? 'too_large' : 'unreachable',
-        message: 'The file could not be sent.',
-      },
-    );
+    return postFile(this.#address(path), file, name);
   }
 
   /** A short-lived address from which an attachment downloads. */
