@@ -18,7 +18,8 @@ export default defineConfig({
     globalSetup: ['test/support/global-setup.ts'],
     // Importing the server costs more than most files' tests, and it keeps no module-level state.
     isolate: false,
-    maxWorkers: Math.min(4, Math.max(2, availableParallelism())),
+    // One more than the cores, since tests spend a good part of their time waiting for other processes.
+    maxWorkers: Math.min(4, availableParallelism() + 1),
     testTimeout: 60_000,
     hookTimeout: 120_000,
   },

@@ -2,7 +2,11 @@ import type { Browser } from 'playwright-core';
 
 /** A customer on a freshly reset shop. Each method waits for what a person would wait to see. */
 export async function visitShop(browser: Browser, url: string, options = {}) {
-  const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, ...options });
+  const context = await browser.newContext({
+    reducedMotion: 'reduce',
+    viewport: { width: 1440, height: 900 },
+    ...options,
+  });
   context.setDefaultTimeout(45_000);
   const page = await context.newPage();
   const errors: Error[] = [];

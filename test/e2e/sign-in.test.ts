@@ -26,7 +26,7 @@ afterAll(async () => {
 });
 
 async function newProfile() {
-  const context = await browser.newContext({ viewport: { width: 900, height: 720 } });
+  const context = await browser.newContext({ reducedMotion: 'reduce', viewport: { width: 900, height: 720 } });
   context.setDefaultTimeout(45_000);
   onTestFinished(() => context.close());
   return context;

@@ -1,4 +1,4 @@
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdtemp, rm, statfs } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pino } from 'pino';
@@ -7,10 +7,19 @@ import { startEmbedded } from '../../server/database/embedded.js';
 /** Whatever would point a test at a real model, or at the developer's own data. */
 const NOT_FOR_TESTS = /^(ANTHROPIC_|OPENAI_|GOOGLE_|GEMINI_|OLLAMA_|MONGODB_URI$|FOYER_(?!CACHE_DIR$|TEST_|BROWSER$))/i;
 
+/** The run makes thousands of collections, each synced to its file system, so one in memory is used if it has room. */
+async function fastFolder() {
+  const room = await statfs('/dev/shm').then(
+    ({ bavail, bsize }) => bavail * bsize,
+    () => 0,
+  );
+  return room > 2 ** 31 ? '/dev/shm' : tmpdir();
+}
+
 export default async function setup() {
   for (const name of Object.keys(process.env)) if (NOT_FOR_TESTS.test(name)) delete process.env[name];
 
-  const dataDir = await mkdtemp(join(tmpdir(), 'foyer tests '));
+  const dataDir = await mkdtemp(join(await fastFolder(), 'foyer tests '));
   const mongo = await startEmbedded({ dataDir, log: pino({ level: 'warn' }), onProgress: console.log, cacheGb: 0.25 });
   process.env.FOYER_TEST_MONGO_URI = mongo.uri;
 
