@@ -28,7 +28,7 @@ export interface Demo {
   /** Signs one browser in to the operator's console, once. */
   consoleLink: string;
   model: string;
-  offline: boolean;
+  offlineModel: boolean;
   close(): Promise<void>;
 }
 
@@ -50,7 +50,6 @@ export async function startDemo({ dataDir, port, say }: DemoOptions): Promise<De
     const shop = openShop(join(dataDir, 'shop', 'orders.json'));
     foyer = await createFoyer({
       dataDir: join(dataDir, 'foyer'),
-      secret: process.env.FOYER_SECRET,
       adminKey: process.env.FOYER_ADMIN_KEY || randomBytes(32).toString('hex'),
       publicUrl: foyerUrl,
       tools: [...orderTools(shop), ...productTools(shopUrl)],

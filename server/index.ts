@@ -53,8 +53,11 @@ export type {
   ModelProvider,
   ModelReply,
   ModelRequest,
+  ModelSettings,
+  ModelStream,
   ModelTool,
   NumberedPassage,
+  Purpose,
 } from './models/model.js';
 export type { UserExport } from './sdk/erasure.js';
 export type { Foyer } from './sdk/foyer.js';

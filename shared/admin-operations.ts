@@ -76,12 +76,12 @@ export const OPERATIONS = {
   'tenant.conversations.takeOver': ['tenant', `POST ${CONVERSATION}/take-over`, 'id', 'body'],
   'tenant.conversations.handBack': ['tenant', `POST ${CONVERSATION}/hand-back`, 'id'],
   'tenant.conversations.attachment': ['tenant', `GET ${CONVERSATION}/files/:fileId`, 'id', 'fileId'],
-  'tenant.conversations.timeline': ['tenant', `GET ${CONVERSATION}/turns/:replyId`, 'id', 'replyId'],
+  'tenant.conversations.timeline': ['tenant', `GET ${CONVERSATION}/turns/:turnId`, 'id', 'turnId'],
   'tenant.conversations.followUp': [
     'tenant',
-    `POST ${CONVERSATION}/turns/:replyId/follow-up`,
+    `POST ${CONVERSATION}/turns/:turnId/follow-up`,
     'id',
-    'replyId',
+    'turnId',
     'options',
   ],
   'tenant.conversations.unknownOutcomes': ['tenant', `GET ${TENANT}/unknown-outcomes`, 'options'],
@@ -91,7 +91,7 @@ export const OPERATIONS = {
   'tenant.webhooks.update': ['tenant', `PATCH ${WEBHOOK}`, 'id', 'body'],
   'tenant.webhooks.delete': ['tenant', `DELETE ${WEBHOOK}`, 'id'],
   'tenant.webhooks.deliveries': ['tenant', `GET ${WEBHOOK}/deliveries`, 'id', 'options'],
-  'tenant.webhooks.redeliver': ['tenant', `POST ${WEBHOOK}/deliveries/:deliveryId/retry`, 'id', 'deliveryId'],
+  'tenant.webhooks.redeliver': ['tenant', `POST ${WEBHOOK}/deliveries/:deliveryId/redeliver`, 'id', 'deliveryId'],
 } as const satisfies Record<string, Operation>;
 
 export type OperationName = keyof typeof OPERATIONS;

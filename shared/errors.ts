@@ -45,15 +45,14 @@ export class FoyerError extends Error {
     this.code = code;
     this.problems = options.problems ?? [];
   }
+}
 
-  static fromWire({ code, message, problems }: WireError): FoyerError {
-    return new FoyerError(code, message, { problems });
-  }
+export function errorFromWire({ code, message, problems }: WireError): FoyerError {
+  return new FoyerError(code, message, { problems });
+}
 
-  toWire(): WireError {
-    const { code, message, problems } = this;
-    return problems.length > 0 ? { code, message, problems } : { code, message };
-  }
+export function errorToWire({ code, message, problems }: FoyerError): WireError {
+  return problems.length > 0 ? { code, message, problems } : { code, message };
 }
 
 export function messageOf(error: unknown): string {

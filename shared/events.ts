@@ -41,7 +41,7 @@ export interface Delta {
   text: string;
 }
 
-export interface ConversationSummary {
+export interface ListedConversation {
   id: string;
   title: string;
   /** ISO 8601. */
@@ -58,7 +58,7 @@ export interface ConnectFailure {
 export interface Responses {
   'conversation:open': Snapshot;
   'conversation:older': { messages: Message[]; hasOlder: boolean };
-  'conversation:list': { conversations: ConversationSummary[]; hasMore: boolean };
+  'conversation:list': { conversations: ListedConversation[]; next?: string };
   'conversation:delete': null;
   'message:send': { seq: number };
   'message:feedback': { seq: number };

@@ -37,7 +37,7 @@ export const requestSchemas = {
     after: z.int().min(0).optional(),
   }),
   'conversation:older': inConversation.extend({ before: z.int().min(0) }),
-  'conversation:list': z.object({ before: z.iso.datetime().optional() }),
+  'conversation:list': z.object({ after: z.string().max(200).optional() }),
   'conversation:delete': inConversation,
   'message:send': inConversation.extend({
     id,

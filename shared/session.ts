@@ -21,7 +21,7 @@ export interface Session {
   token?: string;
   appearance: Appearance;
   /** The tenant's main model is `offline/keywords`. */
-  offline: boolean;
+  offlineModel: boolean;
   maxMessageChars: number;
   /** Absent where the tenant allows no attachments. */
   attachments?: { maxBytes: number };
@@ -37,3 +37,6 @@ export interface UserAgent {
   installed: boolean;
   connection?: { provider: string; scopes: string[] };
 }
+
+/** A token that the site signed, or a function that is asked for a fresh one at every connection. */
+export type TokenSource = string | (() => string | Promise<string>);

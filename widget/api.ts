@@ -3,9 +3,9 @@ import type { ErrorCode } from '../shared/errors.js';
 import type { JsonObject } from '../shared/json.js';
 import type { Message } from '../shared/messages.js';
 import type { ResultView } from '../shared/results.js';
+import type { TokenSource } from '../shared/session.js';
 
-/** A token that the site signed, or a function that is asked for a fresh one at every connection. */
-export type Token = string | (() => string | Promise<string>);
+export type { TokenSource };
 
 /** How the widget looks. Each option falls back to the tenant's `widget` config. */
 export interface WidgetOptions {
@@ -60,7 +60,7 @@ export interface WidgetEvents {
 export interface FoyerCommands {
   (command: 'open' | 'close' | 'toggle' | 'logout' | 'newConversation' | 'destroy'): void;
   (command: 'send' | 'prefill', text: string): void;
-  (command: 'identify', token: Token): void;
+  (command: 'identify', token: TokenSource): void;
   (command: 'setContext', data: JsonObject | undefined): void;
   (command: 'update', options: LauncherOptions): void;
   <Name extends keyof WidgetEvents>(
@@ -84,10 +84,10 @@ export interface FoyerChatElement extends HTMLElement, WidgetOptions {
   server?: string;
   tenant?: string;
   /** Setting it signs in, and clearing it signs out. */
-  token?: Token;
+  token?: TokenSource;
   send(text: string): void;
   prefill(text: string): void;
-  identify(token: Token): void;
+  identify(token: TokenSource): void;
   logout(): void;
   setContext(data: JsonObject | undefined): void;
   newConversation(): void;

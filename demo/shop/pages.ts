@@ -8,7 +8,7 @@ export interface Site {
   foyerUrl: string;
   tenant: string;
   model: string;
-  offline: boolean;
+  offlineModel: boolean;
 }
 
 export interface Page {
@@ -31,7 +31,7 @@ export function layout(site: Site, customer: string, { title, content }: Page): 
 <body>
   <aside class="notice" aria-label="About this demo">
     <p><strong>Foyer demo.</strong> ${
-      site.offline
+      site.offlineModel
         ? html`Matching keywords, with no language model. Set <code>ANTHROPIC_API_KEY</code> and restart to use Claude.`
         : html`Running on <code>${site.model}</code>.`
     }</p>

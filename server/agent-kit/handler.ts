@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Preview } from '../../shared/cards.js';
-import { type ErrorCode, FoyerError } from '../../shared/errors.js';
+import { type ErrorCode, errorToWire, FoyerError } from '../../shared/errors.js';
 import { isRecord, type JsonObject } from '../../shared/json.js';
 import type { Tool, ToolContext } from '../contracts/local/define-tool.js';
 import type { Validator } from '../schemas/validator.js';
 import { type AgentManifest, manifestOf, openApiOf } from './documents.js';
 import { createVerifier, type VerifierOptions } from './verifier.js';
 
-export interface AgentOptions extends Omit<VerifierOptions, 'agentId'> {
+export interface AgentHandlerOptions extends Omit<VerifierOptions, 'agentId'> {
   manifest: AgentManifest;
   tools: Tool[];
   /** The start of every request's path, where no framework has taken it off. Default: none. */
@@ -35,7 +35,7 @@ const STATUSES: Partial<Record<ErrorCode, number>> = {
 };
 
 /** Serves `/manifest.json`, `/openapi.json`, and each tool at `POST /tools/<name>`. */
-export function createAgentHandler(options: AgentOptions): AgentHandler {
+export function createAgentHandler(options: AgentHandlerOptions): AgentHandler {
   const { manifest, onError = console.error } = options;
   const verify = createVerifier({ ...options, agentId: manifest.agent_id });
   const tools = byName(options.tools);
@@ -76,7 +76,7 @@ export function createAgentHandler(options: AgentOptions): AgentHandler {
       reply(response, 200, (await (preview ? tool.preview?.(args, context) : tool.run(args, context))) ?? null);
     } catch (error) {
       if (!admitted && error instanceof FoyerError && STATUSES[error.code]) {
-        return reply(response, STATUSES[error.code] ?? 400, { error: error.toWire() });
+        return reply(response, STATUSES[error.code] ?? 400, { error: errorToWire(error) });
       }
       // By name, since the tool may come from another copy of this package.
       if (error instanceof Error && error.name === 'ToolError') {

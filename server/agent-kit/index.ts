@@ -9,5 +9,5 @@ export {
 } from '../contracts/local/define-tool.js';
 export type { OutputHints } from '../contracts/output-hints.js';
 export type { Caller, User } from '../identity/user.js';
-export { type AgentHandler, type AgentOptions, createAgentHandler } from './handler.js';
+export { type AgentHandler, type AgentHandlerOptions, createAgentHandler } from './handler.js';
 export { createVerifier, type Verifier, type VerifierOptions } from './verifier.js';

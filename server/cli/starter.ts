@@ -1,5 +1,4 @@
-const HEAD = `# yaml-language-server: $schema=./node_modules/foyer-chat/dist/config.schema.json
-# "foyer check" checks this file, and "foyer serve" reloads it on save.
+const HEAD = `# "foyer check" checks this file, and "foyer serve" reloads it on save.
 `;
 
 const MODEL = `# With no model named, Foyer uses the first provider that has a key, and with no key offline/keywords.

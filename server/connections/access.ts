@@ -4,6 +4,7 @@ import type { Credential } from '../contracts/adapter.js';
 import type { AgentContract, ApprovedContract } from '../contracts/contract.js';
 import type { OAuthAuth } from '../contracts/oauth-discovery.js';
 import type { Registry } from '../contracts/registry/registry.js';
+import { ownerOf } from '../contracts/registry/snapshots.js';
 import { keyCredential, type RegisteredClient } from '../contracts/registry/tenant-secrets.js';
 import { awaitsSignIn } from '../contracts/review/sign-in-tool.js';
 import type { AgentTokens } from '../identity/agent-tokens.js';
@@ -154,7 +155,7 @@ export class AccessBroker {
     const cached = await store.get(key);
     if (cached?.state.refresh_at && cached.state.refresh_at > new Date()) return ready(contract, cached);
     try {
-      const tokens = await requests(caller.tenant).exchange(
+      const tokens = await requests(ownerOf(contract)).exchange(
         tokenUrl,
         await agentTokens.mint(caller, contract.agent_id),
       );

@@ -54,7 +54,7 @@ export class OAuthClients {
 
   /** The client for one sign-in that returns to `baseUrl`. A new one is named for the site, which the customer knows. */
   async forSignIn(
-    tenant: string,
+    { tenant, owner }: { tenant: string; owner: string },
     auth: OAuthAuth,
     { baseUrl, origin = baseUrl }: { baseUrl: string; origin?: string },
     registered?: RegisteredClient,
@@ -79,7 +79,7 @@ export class OAuthClients {
     await this.#registrations.deleteOne({ _id, $or: spent });
     const known = await this.#registrations.findOneAndUpdate({ _id }, { $inc: { unfinished: 1 } });
     if (known) return JSON.parse(this.#options.keyring.open(known.sealed, _id));
-    return this.#register({ _id, tenant }, auth, auth.registration_url, { baseUrl, site });
+    return this.#register({ _id, tenant, owner }, auth, auth.registration_url, { baseUrl, site });
   }
 
   /** The server sent a customer back, so it still knows this client. */
@@ -112,7 +112,7 @@ export class OAuthClients {
   }
 
   async #register(
-    { _id, tenant }: Pick<Registration, '_id' | 'tenant'>,
+    { _id, tenant, owner }: Pick<Registration, '_id' | 'tenant'> & { owner: string },
     auth: OAuthAuth,
     url: string,
     { baseUrl, site }: { baseUrl: string; site: string },
@@ -120,7 +120,7 @@ export class OAuthClients {
     const methods = supported(auth, 'token_endpoint_auth_methods_supported');
     const asked = !methods || methods.includes('none') ? 'none' : secretMethod(auth);
     const canRefresh = supported(auth, 'grant_types_supported')?.includes('refresh_token') ?? true;
-    const requests = this.#options.requests(tenant);
+    const requests = this.#options.requests(owner);
     const description = { ...describeClient(baseUrl, asked, canRefresh), client_name: `The assistant at ${site}` };
     // Some servers let a client ask only for the scopes that it registered, and others refuse to register any.
     const scope = (supported(auth, 'scopes_supported') ?? Object.keys(auth.scopes)).join(' ');

@@ -22,6 +22,8 @@ export interface OAuthPeer {
   revocation_url?: string;
   resource?: string;
   client: OAuthClient;
+  /** The tenant whose host rules hold: the one that approved the contract. Default: the customer's. */
+  owner?: string;
 }
 
 export interface Tokens {

@@ -4,6 +4,7 @@ import { FoyerError } from '../../shared/errors.js';
 import type { ApprovedContract } from '../contracts/contract.js';
 import type { OAuthAuth } from '../contracts/oauth-discovery.js';
 import type { Registry } from '../contracts/registry/registry.js';
+import { ownerOf } from '../contracts/registry/snapshots.js';
 import type { Caller } from '../identity/user.js';
 import { type ConnectionStore, connectionKey, digest } from './connection-store.js';
 import { type FlowStore, randomSecret } from './flow-store.js';
@@ -89,9 +90,10 @@ export class SignIn {
       }
       const { approved, auth } = await this.#contractOf(ticket);
       const registered = (await registry.tenantCredentials(approved)).client;
-      const client = await clients.forSignIn(caller.tenant, auth, ticket, registered);
+      const owner = ownerOf(approved.contract);
+      const client = await clients.forSignIn({ tenant: caller.tenant, owner }, auth, ticket, registered);
       const { token_url, revocation_url, resource } = auth;
-      const peer = { token_url, revocation_url, resource, client };
+      const peer = { token_url, revocation_url, resource, client, owner };
       const pending: Pending = { ...ticket, peer, verifier: generateRandomCodeVerifier() };
       const [state, browserSecret] = [randomSecret(), randomSecret()];
       await flows.put(['pending', state, browserSecret], pending, SIGN_IN_SECONDS);
@@ -113,7 +115,12 @@ export class SignIn {
       const { approved, auth } = await this.#contractOf(pending);
       await clients.worked(peer.client);
       const redirectUri = `${baseUrl}${CALLBACK_PATH}`;
-      const tokens = await requests(caller.tenant).redeem(auth, peer, { query, state, redirectUri, verifier });
+      const tokens = await requests(ownerOf(approved.contract)).redeem(auth, peer, {
+        query,
+        state,
+        redirectUri,
+        verifier,
+      });
       const key = connectionKey(caller, approved.contract);
       const scopes = tokens.scopes ?? pending.scopes;
       const account = tokens.subject ? digest('account', caller.tenant, key.audience, tokens.subject) : randomSecret();

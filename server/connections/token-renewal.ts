@@ -55,7 +55,7 @@ export class TokenRenewal {
     // The request carries the client's secret, which was given for the token endpoint's origin and no other.
     if (!peer?.revocation_url || new URL(peer.revocation_url).origin !== new URL(peer.token_url).origin) return;
     const { log } = this.#options;
-    const requests = this.#options.requests(tenant);
+    const requests = this.#options.requests(peer.owner ?? tenant);
     const warn = ({ message }: Error): void => log.warn({ reason: message }, 'could not revoke a token');
     await Promise.all([
       refresh_token && requests.revoke(peer, refresh_token, 'refresh_token').catch(warn),
@@ -66,7 +66,7 @@ export class TokenRenewal {
   async #refresh(connection: Connection, peer: OAuthPeer, refreshToken: string): Promise<Renewed> {
     const { store, requests, clients, log } = this.#options;
     try {
-      const tokens = await requests(connection.tenant).refresh(peer, refreshToken);
+      const tokens = await requests(peer.owner ?? connection.tenant).refresh(peer, refreshToken);
       const { rejected, ...state } = connection.state;
       const secret = { peer, token: tokens.access_token, refresh_token: tokens.refresh_token ?? refreshToken };
       const renewed = { ...state, ...lifetime(tokens.expires_in), recovered_at: rejected ? new Date() : undefined };

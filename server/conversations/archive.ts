@@ -97,8 +97,8 @@ export class Archive {
     return found ? JSON.parse(found.message) : undefined;
   }
 
-  async turn(conversationId: string, replyId: string): Promise<TurnRecord | undefined> {
-    const found = await this.collection.findOne({ _id: keyOf(conversationId, replyId) }, { projection: { turn: 1 } });
+  async turn(conversationId: string, turnId: string): Promise<TurnRecord | undefined> {
+    const found = await this.collection.findOne({ _id: keyOf(conversationId, turnId) }, { projection: { turn: 1 } });
     return found?.turn ? JSON.parse(found.turn) : undefined;
   }
 

@@ -84,6 +84,8 @@ export interface Conversation {
   summary?: { text: string; upTo: number };
   notes: CallNotes;
   hasFiles?: boolean;
+  /** Retention is erasing it, and until this time it takes no message. In epoch milliseconds. */
+  erasingUntil?: number;
   handoff?: Handoff;
   /** When a requested hand-off is missed, in epoch milliseconds. */
   handoffUntil?: number;

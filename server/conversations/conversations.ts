@@ -26,6 +26,7 @@ interface ConversationsOptions {
 }
 
 const CACHE_CHARS = 16_000_000;
+const ERASING_MS = 5 * 60_000;
 
 export function newId(): string {
   return randomBytes(12).toString('hex');
@@ -33,6 +34,10 @@ export function newId(): string {
 
 export function noSuchConversation(): FoyerError {
   return new FoyerError('not_found', 'There is no such conversation.');
+}
+
+function isGone(error: unknown): boolean {
+  return error instanceof FoyerError && error.code === 'not_found';
 }
 
 /** Someone else's conversation is reported exactly as one that does not exist. */
@@ -72,7 +77,7 @@ export class Conversations {
   static async open(options: ConversationsOptions): Promise<Conversations> {
     const conversations = new Conversations(options, await Archive.open(options.db));
     await conversations.collection.createIndexes([
-      { key: { tenant: 1, userId: 1, updatedAt: -1 } },
+      { key: { tenant: 1, userId: 1, updatedAt: -1, _id: -1 } },
       { key: { dueAt: 1 }, sparse: true },
       { key: { 'lease.until': 1 }, sparse: true },
       { key: { emptyUntil: 1 }, sparse: true, expireAfterSeconds: 0 },
@@ -141,6 +146,22 @@ export class Conversations {
     return (await this.collection.find(filter, { projection: { _id: 1 }, limit }).toArray()).map(({ _id }) => _id);
   }
 
+  /** Closes a conversation to new messages while it is erased, unless it has had one since `cutoff`. Says whether it did. */
+  async closeIfIdleSince(id: string, cutoff: Date): Promise<boolean> {
+    const isIdle = ({ updatedAt }: Conversation): boolean => new Date(updatedAt) < cutoff;
+    const close = (conversation: Conversation): void => {
+      if (isIdle(conversation)) conversation.erasingUntil = Date.now() + ERASING_MS;
+    };
+    return this.#inOrder(id, () => this.#swap(id, close)).then(isIdle, (error: unknown) => {
+      if (isGone(error)) return false;
+      throw error;
+    });
+  }
+
+  async exists(id: string): Promise<boolean> {
+    return (await this.collection.findOne({ _id: id }, { projection: { _id: 1 } })) !== null;
+  }
+
   /** The messages go first, so that a delete which fails midway can be asked for again, and last, to catch a late archiving. */
   delete(id: string): Promise<void> {
     return this.#inOrder(id, async () => {
@@ -176,7 +197,9 @@ export class Conversations {
       conversation.outbox = conversation.outbox.filter((event) => !this.#kept.has(event.id));
       const earlierEvents = conversation.outbox.length;
       try {
+        const { nextPosition, erasingUntil = 0 } = conversation;
         await change(conversation);
+        if (conversation.nextPosition !== nextPosition && erasingUntil > Date.now()) throw noSuchConversation();
       } catch (error) {
         if (isCertain) throw error;
         isCertain = true;
@@ -226,8 +249,7 @@ export class Conversations {
         conversation.turns = conversation.turns.filter(({ id }) => !moved.has(id));
       });
     } catch (error) {
-      const deleted = error instanceof FoyerError && error.code === 'not_found';
-      if (deleted) await this.archive.erase(committed.id).catch(() => {});
+      if (isGone(error)) await this.archive.erase(committed.id).catch(() => {});
       else this.#log.warn({ err: error, conversation: committed.id }, 'Archiving failed; a sweep will try again');
     }
   }

@@ -133,7 +133,7 @@ export interface TimelineStep {
 
 /** One turn, as its journal has it. A running turn shows only the steps that it has written. */
 export interface Timeline extends TurnStats {
-  replyId: string;
+  turnId: string;
   createdAt: string;
   tenantVersion: number;
   input: { text: string; context?: PageContext };
@@ -149,7 +149,7 @@ export interface FollowUp {
 /** A turn in which actions were sent, and nobody can say whether they took effect. */
 export interface UnknownOutcome {
   conversationId: string;
-  replyId: string;
+  turnId: string;
   userId: string;
   at: string;
   actions: { agent: string; tool: string; arguments: JsonObject }[];

@@ -6,6 +6,7 @@ import type { Caller } from '../identity/user.js';
 import type { Archive } from './archive.js';
 import { type Conversation, changeOf, mergeMessages } from './conversation.js';
 import type { Conversations } from './conversations.js';
+import { olderThan, readCursor, writeCursor } from './cursor.js';
 
 const CONVERSATION_PAGE = 30;
 
@@ -59,24 +60,25 @@ export async function latestConversation(
 export async function listConversations(
   conversations: Conversations,
   caller: Caller,
-  before?: string,
+  after?: string,
 ): Promise<Responses['conversation:list']> {
   const filter = {
     tenant: caller.tenant,
     userId: caller.user.id,
     seq: { $gt: 0 },
-    ...(before && { updatedAt: { $lt: new Date(before) } }),
+    ...(after !== undefined && olderThan('updatedAt', readCursor(after))),
   };
   const query = conversations.collection.find(filter, { projection: { title: 1, updatedAt: 1 } });
   const found = await query
-    .sort({ updatedAt: -1 })
+    .sort({ updatedAt: -1, _id: -1 })
     .limit(CONVERSATION_PAGE + 1)
     .toArray();
+  const last = found.length > CONVERSATION_PAGE ? found[CONVERSATION_PAGE - 1] : undefined;
   return {
     conversations: found
       .slice(0, CONVERSATION_PAGE)
       .map(({ _id, title, updatedAt }) => ({ id: _id, title, updatedAt: updatedAt.toISOString() })),
-    hasMore: found.length > CONVERSATION_PAGE,
+    next: last && writeCursor({ at: last.updatedAt, id: last._id }),
   };
 }
 

@@ -39,8 +39,8 @@ export function timelineOf(turn: TurnRecord, reply: Message): Timeline {
         ...detailOf(step, turn, reply),
       }),
     );
-  const { id: replyId, createdAt, tenantVersion, input } = turn;
-  const heading = { replyId, createdAt, tenantVersion, input: { text: input.text, context: input.context } };
+  const { id: turnId, createdAt, tenantVersion, input } = turn;
+  const heading = { turnId, createdAt, tenantVersion, input: { text: input.text, context: input.context } };
   return { ...heading, ...turnStats(turn, reply.status), steps };
 }
 

@@ -8,11 +8,11 @@ import type { FollowUp, UnknownOutcome, UnknownOutcomePage, unknownOutcomeQueryS
 import { HAS_UNKNOWN_OUTCOME, unsettledWith } from './search.js';
 
 /** Follow-ups stand beside a conversation's state, so they need no version and go when it goes. */
-type FollowedUp = ConversationDocument & { followUps?: (FollowUp & { replyId: string })[] };
+type FollowedUp = ConversationDocument & { followUps?: (FollowUp & { turnId: string })[] };
 
 interface UncertainTurn {
   conversationId: string;
-  replyId: string;
+  turnId: string;
   at: string;
   calls: AgentCall[];
 }
@@ -26,7 +26,7 @@ export async function unknownOutcomes(
   for await (const { calls, ...turn } of uncertainTurns(conversations, tenant, after)) {
     const projection = { userId: 1, followUps: 1 };
     const owner = await documentsOf(conversations).findOne({ _id: turn.conversationId }, { projection });
-    const found = owner?.followUps?.findLast(({ replyId }) => replyId === turn.replyId);
+    const found = owner?.followUps?.findLast(({ turnId }) => turnId === turn.turnId);
     if (!owner || (followedUp !== undefined && followedUp !== Boolean(found))) continue;
     const last = outcomes[limit - 1];
     if (last) return { outcomes, next: writeCursor({ at: new Date(last.at), id: keyOf(last) }) };
@@ -46,7 +46,7 @@ export async function unknownOutcomes(
 export async function followUp(
   conversations: Conversations,
   conversationId: string,
-  entry: Omit<FollowUp, 'at'> & { replyId: string },
+  entry: Omit<FollowUp, 'at'> & { turnId: string },
 ): Promise<void> {
   const followUps = { $each: [{ ...entry, at: new Date().toISOString() }], $slice: -500 };
   await documentsOf(conversations).updateOne({ _id: conversationId }, { $push: { followUps } });
@@ -62,9 +62,9 @@ async function* uncertainTurns(
   const rank = (turn: UncertainTurn): string => `${turn.at} ${keyOf(turn)}`;
   const unsettled = (await unsettledWith(conversations, tenant, HAS_UNKNOWN_OUTCOME))
     .flatMap(({ id: conversationId, turns, messages }) =>
-      turns.flatMap(({ id: replyId, calls }) => {
-        const at = messages.find(({ id }) => id === replyId)?.createdAt;
-        return at && calls.some(({ outcome }) => outcome === 'unknown') ? [{ conversationId, replyId, at, calls }] : [];
+      turns.flatMap(({ id: turnId, calls }) => {
+        const at = messages.find(({ id }) => id === turnId)?.createdAt;
+        return at && calls.some(({ outcome }) => outcome === 'unknown') ? [{ conversationId, turnId, at, calls }] : [];
       }),
     )
     .filter((turn) => !cursor || rank(turn) < `${cursor.at.toISOString()} ${cursor.id}`)
@@ -82,7 +82,7 @@ async function* uncertainTurns(
   for await (const { _id, conversationId, createdAt, calls = '[]' } of archived) {
     const turn = {
       conversationId,
-      replyId: _id.slice(conversationId.length + 1),
+      turnId: _id.slice(conversationId.length + 1),
       at: createdAt.toISOString(),
       calls: JSON.parse(calls),
     };
@@ -92,8 +92,8 @@ async function* uncertainTurns(
   yield* unsettled;
 }
 
-function keyOf({ conversationId, replyId }: Pick<UncertainTurn, 'conversationId' | 'replyId'>): string {
-  return `${conversationId}/${replyId}`;
+function keyOf({ conversationId, turnId }: Pick<UncertainTurn, 'conversationId' | 'turnId'>): string {
+  return `${conversationId}/${turnId}`;
 }
 
 function documentsOf({ collection }: Conversations): Collection<FollowedUp> {

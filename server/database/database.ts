@@ -46,7 +46,7 @@ export async function openDatabase(options: DatabaseOptions): Promise<Database> 
       ? { uri: mongoUri, secret: undefined, stop: async () => undefined }
       : await (await import('./embedded.js')).startEmbedded(options);
     undo.push(server.stop);
-    const secret = checkedSecret(options.secret || server.secret, log);
+    const secret = checkedSecret(options.secret || process.env.FOYER_SECRET || server.secret, log);
 
     const client = createClient(server.uri);
     undo.push(() => client.close());

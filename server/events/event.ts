@@ -37,8 +37,11 @@ export interface ConversationEvents {
 }
 
 export interface TenantEvents {
-  contract_drift: { agent_id: string; contractId: string; diff: ContractDriftEvent['diff'] };
-  contract_reviewed: Omit<ContractAuditEvent, 'tenant' | 'id' | 'at'> & { contractId?: string };
+  contract_drift: { agentId: string; contractId: string; diff: ContractDriftEvent['diff'] };
+  contract_reviewed: Omit<ContractAuditEvent, 'tenant' | 'agent_id' | 'id' | 'at'> & {
+    agentId: string;
+    contractId?: string;
+  };
   /** Once a day for each level. */
   budget: { level: 'warning' | 'exceeded'; used: number; limit: number };
   guardrail: {

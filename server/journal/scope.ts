@@ -40,6 +40,11 @@ export class Scope {
     return this.#turn.reply;
   }
 
+  /** Resolves when this run has parked, ended or been stopped. Code that it left suspended never goes on. */
+  get over(): Promise<void> {
+    return this.#turn.journal.quiet;
+  }
+
   /** Whether a retry would redo any step. */
   get canRewind(): boolean {
     const { records } = this.#turn.journal;

@@ -39,12 +39,12 @@ export function conversationsApi(services: ConversationServices, tenant: string)
   const change = async (id: string, edit: (draft: Conversation) => void | Promise<void>): Promise<void> => {
     await turns.change(idOf(id), (draft) => edit(owned(draft)));
   };
-  const turnOf = async (conversation: Conversation, replyId: string): Promise<TurnRecord | undefined> =>
-    conversation.turns.find(({ id }) => id === replyId) ?? archive.turn(conversation.id, replyId);
-  const replyOf = async (id: string, replyId: string): Promise<{ turn: TurnRecord; reply: Message }> => {
+  const turnOf = async (conversation: Conversation, turnId: string): Promise<TurnRecord | undefined> =>
+    conversation.turns.find(({ id }) => id === turnId) ?? archive.turn(conversation.id, turnId);
+  const replyOf = async (id: string, turnId: string): Promise<{ turn: TurnRecord; reply: Message }> => {
     const conversation = await read(id);
-    const reply = await findMessage(archive, conversation, idOf(replyId, 'reply'));
-    const turn = reply && (await turnOf(conversation, replyId));
+    const reply = await findMessage(archive, conversation, idOf(turnId, 'turn'));
+    const turn = reply && (await turnOf(conversation, turnId));
     if (!turn) throw new FoyerError('not_found', 'No turn of this conversation wrote such a reply.');
     return { turn, reply };
   };
@@ -66,8 +66,8 @@ export function conversationsApi(services: ConversationServices, tenant: string)
       return { ...summaryOf(conversation), user, messages, hasOlder, busy: isBusy(conversation) };
     },
 
-    timeline: async (id, replyId) => {
-      const { turn, reply } = await replyOf(id, replyId);
+    timeline: async (id, turnId) => {
+      const { turn, reply } = await replyOf(id, turnId);
       return timelineOf(turn, reply);
     },
 
@@ -117,12 +117,12 @@ export function conversationsApi(services: ConversationServices, tenant: string)
         parseInput('conversations.unknownOutcomes', unknownOutcomeQuerySchema, query),
       ),
 
-    followUp: async (id, replyId, options = {}) => {
+    followUp: async (id, turnId, options = {}) => {
       const signature = parseInput('conversations.followUp', followUpSchema, options);
-      const { turn } = await replyOf(id, replyId);
+      const { turn } = await replyOf(id, turnId);
       if (!turn.calls.some(({ outcome }) => outcome === 'unknown'))
         throw new FoyerError('not_found', 'No action of this turn has an unknown outcome.');
-      await followUp(conversations, id, { ...signature, replyId });
+      await followUp(conversations, id, { ...signature, turnId });
     },
   };
 }

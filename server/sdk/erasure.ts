@@ -68,13 +68,10 @@ export async function eraseConversation(
   tenant: string,
   conversationId: string,
 ): Promise<void> {
-  await Promise.all([
-    files.eraseConversation(tenant, conversationId),
-    knowledge.eraseConversation(tenant, conversationId),
-  ]);
+  await Promise.all([files, knowledge].map((holder) => holder.eraseConversation(tenant, conversationId)));
   await conversations.delete(conversationId);
-  // Deleting hands over the conversation's last events, so their deliveries go after it.
-  await webhooks.eraseConversation(tenant, conversationId);
+  // Deleting hands over the conversation's last events, and a turn or an upload may have written meanwhile.
+  await Promise.all([files, knowledge, webhooks].map((holder) => holder.eraseConversation(tenant, conversationId)));
   viewers.announce({ type: 'deleted', conversationId });
 }
 
@@ -104,8 +101,9 @@ export async function applyRetention(holders: Holders, tenants: Pick<Tenants, 'l
       const days = (await tenants.current(tenant)).config.retention_days;
       if (days === undefined) continue;
       const cutoff = new Date(Date.now() - days * DAY_MS);
-      for await (const id of conversationIds(holders.conversations, { tenant, updatedAt: { $lt: cutoff } }))
-        await eraseConversation(holders, tenant, id);
+      for await (const id of conversationIds(holders.conversations, { tenant, updatedAt: { $lt: cutoff } })) {
+        if (await holders.conversations.closeIfIdleSince(id, cutoff)) await eraseConversation(holders, tenant, id);
+      }
       await holders.audit.eraseBefore(tenant, cutoff);
     }
   }

@@ -37,7 +37,7 @@ export interface ConfigCheck {
 export interface TenantStatus {
   /** The main model, and whether that is `offline/keywords`. */
   model: string;
-  offline: boolean;
+  offlineModel: boolean;
   /** Where browsers reach Foyer: `publicUrl`, or else where it listens. */
   url?: string;
   /** The names of the code and the providers that its config may use. */
@@ -70,7 +70,7 @@ export interface ConversationsApi {
   /** With its last 100 messages, or those before a position. */
   get(id: string, page?: { before?: number; limit?: number }): Promise<ConversationDetail>;
   /** Why the assistant wrote this reply. Throws `not_found` for a message that no turn wrote. */
-  timeline(id: string, replyId: string): Promise<Timeline>;
+  timeline(id: string, turnId: string): Promise<Timeline>;
   /** Adds a message, which starts no turn. It is an operator's if it has an author, and else the assistant's. */
   post(id: string, message: { text: string; author?: string; id?: string }): Promise<Message>;
   /** Silences the assistant until `handBack`. If another operator has the conversation, it needs `force`. */
@@ -82,7 +82,7 @@ export interface ConversationsApi {
   /** The newest first. */
   unknownOutcomes(query?: Page & { followedUp?: boolean }): Promise<UnknownOutcomePage>;
   /** Records that someone has looked into a turn's unknown outcome. */
-  followUp(id: string, replyId: string, options?: { by?: string; note?: string }): Promise<void>;
+  followUp(id: string, turnId: string, options?: { by?: string; note?: string }): Promise<void>;
 }
 
 export interface WebhooksApi {

@@ -38,8 +38,8 @@ export function tenantsApi(services: SdkServices, byTenant: boolean): TenantsApi
       return versions.map(({ version, createdAt }) => ({ version, createdAt: createdAt.toISOString() }));
     },
     rollback: async (id, version, options) => {
-      const earlier = await tenants.get(id, { version: parseInput('The version', versionSchema, version) });
-      return withServers(await tenants.put(id, earlier.overrides ?? earlier.config, conditions('rollback', options)));
+      const earlier = parseInput('The version', versionSchema, version);
+      return withServers(await tenants.rollback(id, earlier, conditions('rollback', options)));
     },
     delete: async (id) => {
       await tenants.assertNoHeirs(id);
@@ -55,7 +55,7 @@ export function tenantsApi(services: SdkServices, byTenant: boolean): TenantsApi
       const model = services.mainModel(config);
       return {
         model,
-        offline: model === OFFLINE_MODEL,
+        offlineModel: model === OFFLINE_MODEL,
         url: services.url(),
         available: available(services.registered(), grants),
       };

@@ -35,6 +35,7 @@ export class Supervisor {
     const { team, router } = this.#rosterOf(facts);
     const crew = new Crew(this.#services, facts, team);
     const { reply } = scope;
+    void scope.over.then(() => crew.model.dropGuess());
     try {
       const answer = facts.input.action
         ? await act(crew, scope, facts.input.action)
@@ -43,8 +44,6 @@ export class Supervisor {
       if (sources) reply.show(sources);
     } catch (error) {
       reply.show(errorPart('error', crew.codeOf(error)));
-    } finally {
-      crew.model.dropGuess();
     }
     reportUnreachedCalls(scope, facts.ledger);
     closeReply(scope);

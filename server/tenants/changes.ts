@@ -28,6 +28,8 @@ export interface Change {
   write?(live: object | undefined): unknown;
   /** Default: the live ones. */
   grants?: Grants;
+  /** The version whose keys stand for the hidden ones. Default: the live one. */
+  keysOf?: Revision;
   ifVersion?: number;
   /** It comes from the tenant's own key, which can neither create the tenant nor choose its template. */
   byTenant?: boolean;
@@ -85,7 +87,7 @@ export class Changes {
     const ownGrants = change.grants ?? earlier?.ownGrants;
     const { draft, findings } = draftOf(id, written, {
       template,
-      earlier,
+      earlier: change.keysOf ? this.#openIfPossible(id, change.keysOf) : earlier,
       ownGrants,
       registered: this.#options.registered(),
     });
@@ -198,7 +200,7 @@ function contentOf(draft: Draft | undefined): string {
   return JSON.stringify([draft?.config, draft?.overrides, draft?.ownGrants, draft?.grants]);
 }
 
-function writtenOf(revision: Revision): object {
+export function writtenOf(revision: Revision): object {
   const { overrides, config } = shownDraft(revision);
   return overrides ?? config;
 }

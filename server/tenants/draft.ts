@@ -71,6 +71,11 @@ export function draftOf(id: string, written: unknown, { template, earlier, ownGr
   const hidden = pick(hideKeys(config).providers, (name) => ownNames.includes(name));
   const providers = isRecord(own?.providers) ? { ...own.providers, ...hidden } : own?.providers;
   const overrides = own && JSON.parse(JSON.stringify({ ...own, providers }));
+  // What was ignored may be a secret in the wrong place, and overrides are stored and shown in the clear.
+  for (const at of findings.ignored) {
+    const parent = valueAt(overrides, at.slice(0, -1));
+    if (isRecord(parent)) delete parent[String(at.at(-1))];
+  }
   return { draft: { config, overrides, lineage: lineageOf(config, template), ownGrants, grants }, findings };
 }
 
@@ -81,6 +86,17 @@ export function patchConfig(config: object, patch: unknown): unknown {
   );
   const tools = Object.fromEntries(reshaped.map((name) => [name, { input_schema: null }]));
   return mergePatch(reshaped.length > 0 ? mergePatch(config, { tools }) : config, patch);
+}
+
+/** A merge patch on what an heir wrote. An entry of the template is removed by a `null` that stays. */
+export function patchOverrides(overrides: object, patch: unknown, template: TenantConfig): unknown {
+  const patched = patchConfig(overrides, patch);
+  for (const map of ['agents', 'tools', 'skills'] as const) {
+    const entries = valueAt(patched, [map]);
+    const removed = keysOf(template[map]).filter((name) => valueAt(patch, [map, name]) === null);
+    if (isRecord(entries)) for (const name of removed) entries[name] = null;
+  }
+  return patched;
 }
 
 function templateProblem(id: string, name: string | undefined, template: Template | undefined): string | undefined {

@@ -6,12 +6,12 @@ import type { JsonObject } from '../../shared/json.js';
 import { batched } from '../database/batched.js';
 import type { Keyring } from '../identity/keyring.js';
 import { confined } from '../models/confinement.js';
-import { type Change, Changes } from './changes.js';
+import { type Change, Changes, writtenOf } from './changes.js';
 import { excessOf } from './check/check-config.js';
 import { toProblem } from './check/findings.js';
 import type { Registered } from './check/references.js';
 import type { TenantConfig, TenantConfigInput } from './config.js';
-import { type Draft, patchConfig } from './draft.js';
+import { type Draft, patchConfig, patchOverrides, templateNameIn } from './draft.js';
 import type { Grants } from './grants.js';
 import { hideKeys } from './provider-keys.js';
 import {
@@ -98,12 +98,21 @@ export class Tenants {
   }
 
   /** Applies a JSON merge patch: objects merge, `null` restores a default or removes an entry, and a list replaces. */
-  patch(id: string, patch: TenantConfigPatch, options: Conditions = {}): Promise<StoredTenant> {
+  async patch(id: string, patch: TenantConfigPatch, options: Conditions = {}): Promise<StoredTenant> {
+    const name = templateNameIn(writtenOf(await this.#revision(id)));
+    const template = name === undefined ? undefined : (await this.get(name)).config;
     const write = (live: object | undefined): unknown => {
       if (!live) throw unknownTenant(id);
-      return excessOf(patch) ? patch : patchConfig(live, patch);
+      if (excessOf(patch)) return patch;
+      return template ? patchOverrides(live, patch, template) : patchConfig(live, patch);
     };
     return this.#change(id, { ...options, write });
+  }
+
+  /** Makes a new version from an earlier one, with the providers' keys that it had. */
+  async rollback(id: string, version: number, options: Conditions = {}): Promise<StoredTenant> {
+    const revision = await this.#revision(id, version);
+    return this.#change(id, { ...options, keysOf: revision, write: () => writtenOf(revision) });
   }
 
   /** What `put` would say. */

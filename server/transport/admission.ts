@@ -49,7 +49,7 @@ export async function admit(services: AdmissionServices, { handshake }: ChatSock
     user: { id: user.id, signedIn: user.signedIn, name: user.name },
     token,
     appearance: appearanceOf(config),
-    offline: services.mainModel(config) === OFFLINE_MODEL,
+    offlineModel: services.mainModel(config) === OFFLINE_MODEL,
     maxMessageChars: config.limits.max_message_chars,
     attachments: config.attachments.enabled ? { maxBytes: config.attachments.max_bytes } : undefined,
     handoff: config.handoff.enabled,

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import type Router from '@koa/router';
 import type { Context, Next } from 'koa';
-import { type ErrorCode, FoyerError } from '../../shared/errors.js';
+import { type ErrorCode, errorToWire, FoyerError } from '../../shared/errors.js';
 import type { Files } from '../files/files.js';
 import { FILES_PATH } from '../files/tickets.js';
 
@@ -65,7 +65,7 @@ async function boundary(ctx: Context, next: Next): Promise<void> {
     const known = status && error instanceof FoyerError ? error : undefined;
     if (!known && !ctx.req.readableAborted) ctx.app.emit('error', error, ctx);
     ctx.status = status ?? 500;
-    ctx.body = { error: (known ?? new FoyerError('internal', 'The file could not be handled. Try again.')).toWire() };
+    ctx.body = { error: errorToWire(known ?? new FoyerError('internal', 'The file could not be handled. Try again.')) };
   }
 }
 

@@ -68,7 +68,7 @@ export function createHandlers(services: HandlerServices): Handlers {
     },
     'conversation:older': async ({ conversationId, before }, caller) =>
       pageBefore(conversations.archive, await own(caller, conversationId), before),
-    'conversation:list': ({ before }, caller) => listConversations(conversations, caller, before),
+    'conversation:list': ({ after }, caller) => listConversations(conversations, caller, after),
     'conversation:delete': async ({ conversationId }, caller) => {
       await own(caller, conversationId);
       await services.deleteConversation(caller.tenant, conversationId);

@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import type { z } from 'zod';
-import { FoyerError } from '../../shared/errors.js';
+import { errorToWire, FoyerError } from '../../shared/errors.js';
 import type { Reply } from '../../shared/events.js';
 import { type RequestName, requestSchemas } from '../../shared/requests.js';
 import { tokenExpired } from '../identity/identity.js';
@@ -44,7 +44,7 @@ export function serveSockets(io: ChatServer, services: SocketServices): void {
     socket.data.session = undefined;
 
     const expire = (): void => {
-      socket.emit('problem', tokenExpired().toWire());
+      socket.emit('problem', errorToWire(tokenExpired()));
       socket.disconnect(true);
     };
     const lifeMs = (expiresAt ?? Number.POSITIVE_INFINITY) - Date.now();

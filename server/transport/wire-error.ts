@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import { type ErrorCode, FoyerError, type WireError } from '../../shared/errors.js';
+import { type ErrorCode, errorToWire, FoyerError, type WireError } from '../../shared/errors.js';
 import { isDatabaseUnavailable } from '../database/errors.js';
 
 const HTTP_STATUS: Partial<Record<ErrorCode, number>> = {
@@ -22,7 +22,7 @@ const HTTP_STATUS: Partial<Record<ErrorCode, number>> = {
 
 /** What a client is told about a failure. The cause of an unexpected one goes to the log alone. */
 export function toWireError(error: unknown, log: Logger): WireError {
-  if (error instanceof FoyerError) return error.toWire();
+  if (error instanceof FoyerError) return errorToWire(error);
   if (isDatabaseUnavailable(error)) {
     log.warn({ err: error }, 'MongoDB is unavailable');
     return {

@@ -138,6 +138,7 @@ export class Inbox {
       if (!isLast || !reply.parts.some((part) => part.type === 'error' && part.retry)) {
         throw new FoyerError('conflict', 'Only the last reply can be tried again, and only if it offers that.');
       }
+      if (isWithPerson(conversation)) throw new FoyerError('conflict', 'The conversation has been handed to a person.');
       admit();
       const steps = rewind(turn.steps);
       Object.assign(turn, {

@@ -4,6 +4,7 @@ import { errorPart } from '../../shared/turn-errors.js';
 import { type Conversation, note, replyOf, type TurnRecord, touch } from '../conversations/conversation.js';
 import { turnStats } from '../conversations/turn-stats.js';
 import { termsOf } from '../journal/cards.js';
+import { mergeNotes, uncertainActions } from './side-effects.js';
 
 // The life of a turn, as changes to its conversation: queued, running, waiting on a card, queued again, ended.
 
@@ -78,9 +79,9 @@ export function dismiss(conversation: Conversation, turn: TurnRecord, reason: No
   else markReply(conversation, turn, 'working');
 }
 
-export function supersedeCards(conversation: Conversation): void {
+export function supersedeCards(conversation: Conversation, except?: TurnRecord): void {
   for (const turn of conversation.turns) {
-    if (pendingCards(conversation, turn).length > 0) dismiss(conversation, turn, 'superseded');
+    if (turn !== except && pendingCards(conversation, turn).length > 0) dismiss(conversation, turn, 'superseded');
   }
 }
 
@@ -107,13 +108,20 @@ export function end(conversation: Conversation, turn: TurnRecord): void {
   turn.status = 'ended';
   const reply = markReply(conversation, turn, turn.ending === 'stopped' ? 'stopped' : 'done');
   // Whatever kept a run from reaching it, a side effect that began is never passed over in silence.
-  for (const { key, kind, state, label } of turn.steps) {
-    if (kind === 'effect' && state === 'started') reply.parts.push(errorPart(`${key}#error`, 'outcome_unknown', label));
+  for (const { key, kind, state, label, call } of turn.steps) {
+    if (kind !== 'effect' || state !== 'started') continue;
+    reply.parts.push(errorPart(`${key}#error`, 'outcome_unknown', label));
+    if (call) turn.calls.push({ ...call, outcome: 'unknown' });
   }
+  conversation.notes = mergeNotes(conversation.notes, { memory: [], uncertain: uncertainActions(turn.steps) });
+  // A replay cannot get past a card that was dismissed.
+  const isDeadEnd = cardsOf(reply).some(
+    ({ id, status }) => (status === 'superseded' || status === 'expired') && !termsOf(turn.steps, id).held,
+  );
   reply.parts = reply.parts.map((part) => {
     if (part.type === 'activity' && part.status === 'running')
       return { ...part, status: 'stopped', progress: undefined };
-    return part.type === 'error' && turn.retries >= MAX_RETRIES ? { ...part, retry: false } : part;
+    return part.type === 'error' && (isDeadEnd || turn.retries >= MAX_RETRIES) ? { ...part, retry: false } : part;
   });
   const canRetry = reply.parts.some((part) => part.type === 'error' && part.retry);
   if (reply.status === 'done' && reply.parts.at(-1)?.id === 'error') reply.status = 'failed';

@@ -10,12 +10,11 @@ import { Cards, termsOf } from '../journal/cards.js';
 import { Journal } from '../journal/journal.js';
 import { Reply } from '../journal/reply.js';
 import { Scope } from '../journal/scope.js';
-import { dismiss, end, markReply, park, pendingCards, startNext } from './lifecycle.js';
-import { noteSideEffects } from './side-effects.js';
+import { dismiss, end, markReply, park, pendingCards, startNext, supersedeCards } from './lifecycle.js';
+import { mergeNotes, noteSideEffects } from './side-effects.js';
 
 const WRITE_ATTEMPTS = 20;
 const MAX_IDLE_MS = 120_000;
-const MAX_UNCERTAIN = 20;
 
 /** Those who watch a reply being written. `userId` is the one user who may. */
 export interface Audience {
@@ -168,7 +167,9 @@ export class TurnRun {
     const reply = markReply(conversation, turn, 'working');
     const stored = new Map(cardsOf(reply).map((card) => [card.id, card]));
     reply.parts = parts.map((part) => (part.type === 'card' ? (stored.get(part.id) ?? { ...part }) : part));
-    noteSideEffects(conversation, turn, this.#journal.records);
+    const outcomes = noteSideEffects(conversation, turn, this.#journal.records);
+    // Another turn's card may stand for the same action, and does not say that it may have run.
+    if (outcomes.includes('unknown')) supersedeCards(conversation, turn);
     const { pins, agents } = this.ledger;
     Object.assign(turn, { steps: this.#journal.records, pins, agents, firstTextMs: this.#firstTextMs });
   }
@@ -196,11 +197,4 @@ export class TurnRun {
     }
     return undefined;
   }
-}
-
-function mergeNotes(stored: CallNotes, added: CallNotes): CallNotes {
-  return {
-    memory: [...new Map([...stored.memory, ...added.memory])],
-    uncertain: [...new Set([...stored.uncertain, ...added.uncertain])].slice(-MAX_UNCERTAIN),
-  };
 }

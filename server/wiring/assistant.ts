@@ -40,7 +40,15 @@ export function assembleAssistant(foundations: Foundations, stores: Stores): Ass
     models: metered,
     guardrails,
     files,
-    knowledge,
+    knowledge: {
+      retrieve: (...query) => knowledge.retrieve(...query),
+      remember: async (memory) => {
+        await knowledge.remember(memory);
+        // An erasure that ran meanwhile has missed it.
+        const { tenant, conversationId } = memory;
+        if (!(await conversations.exists(conversationId))) await knowledge.eraseConversation(tenant, conversationId);
+      },
+    },
     code,
     insideStep: new AsyncLocalStorage(),
     onGuess: (tenant, wasted) => metrics.guessed(tenant, wasted),

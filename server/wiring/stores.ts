@@ -58,9 +58,10 @@ export async function openStores(foundations: Foundations): Promise<Stores> {
     log,
     lineageOf: async (id) => (await tenants.current(id)).lineage,
     refreshSeconds: options.contractRefreshSeconds,
-    onAudit: ({ tenant, id, at: _, ...decision }) =>
-      events.raise(tenant, 'contract_reviewed', { ...decision, contractId: id }),
-    onDrift: ({ tenant, id, ...drift }) => events.raise(tenant, 'contract_drift', { ...drift, contractId: id }),
+    onAudit: ({ tenant, agent_id, id, at: _, ...decision }) =>
+      events.raise(tenant, 'contract_reviewed', { ...decision, agentId: agent_id, contractId: id }),
+    onDrift: ({ tenant, agent_id, id, ...drift }) =>
+      events.raise(tenant, 'contract_drift', { ...drift, agentId: agent_id, contractId: id }),
   });
   life.atClose(() => registry.close());
   const connections = await Connections.open({ db, keyring, outboundOf, registry, agentTokens, log });

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type CardPart, Chat, type ChatOptions } from 'foyer-chat/client';
+import type { CardPart, ChatOptions } from 'foyer-chat/client';
+import { Chat } from '../../widget/client/chat.js';
 import type { Random } from './random.js';
 
 const VERBS = ['talk', 'talk', 'look', 'look', 'pay', 'pay', 'pay', 'both', 'both', 'reserve'];

@@ -21,6 +21,13 @@ describe('a hand-off', () => {
     expect(text()).to.contain('Waiting for someone to join').and.not.to.contain('Talk to a person');
   });
 
+  it('offers no retry while a person is awaited', async () => {
+    const failed = message([{ type: 'error', id: 'error', code: 'model_failed', message: 'Failed', retry: true }]);
+    const offered = async (handoff) => (await show(handoff, [failed])).$('[part~=error] button').checkVisibility();
+    expect(await offered(undefined)).to.equal(true);
+    expect(await offered({ status: 'requested' })).to.equal(false);
+  });
+
   it("shows an operator's reply under their name, with no thumbs", async () => {
     const reply = message([{ type: 'text', id: 'text', text: 'How can I help?' }], {
       role: 'operator',

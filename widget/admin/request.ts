@@ -1,5 +1,5 @@
 import { ADMIN_PATH, CONSOLE_HEADER, type Route } from '../../shared/admin-operations.js';
-import { FoyerError, messageOf, type WireError } from '../../shared/errors.js';
+import { errorFromWire, FoyerError, messageOf, type WireError } from '../../shared/errors.js';
 import { isRecord } from '../../shared/json.js';
 
 export interface AdminOptions {
@@ -80,7 +80,7 @@ async function decode(response: Response, url: string): Promise<unknown> {
     ? JSON.parse(text)
     : undefined;
   if (ok && answer !== undefined) return answer;
-  if (answer?.error?.code) throw FoyerError.fromWire(answer.error);
+  if (answer?.error?.code) throw errorFromWire(answer.error);
   const advice = ok || status === 404 ? ' Check the URL, and that the server has an adminKey.' : '';
   throw new FoyerError('unreachable', `${url} answered ${status}, and not as Foyer's admin API.${advice}`);
 }

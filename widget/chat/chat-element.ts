@@ -1,7 +1,7 @@
 import { LitElement, type PropertyDeclarations, type PropertyValues } from 'lit';
 import type { FoyerError } from '../../shared/errors.js';
 import type { JsonObject } from '../../shared/json.js';
-import type { Token, WidgetEvents } from '../api.js';
+import type { TokenSource, WidgetEvents } from '../api.js';
 import type { Chat } from '../client/chat.js';
 import { NewsReader } from './news.js';
 import { contextData } from './page-context.js';
@@ -12,7 +12,7 @@ export abstract class ChatElement extends LitElement {
   static override properties: PropertyDeclarations = { server: {}, tenant: {}, token: { attribute: false } };
   server: string | undefined;
   tenant: string | undefined;
-  token: Token | undefined;
+  token: TokenSource | undefined;
   /** Where the script came from. */
   protected defaultServer: string | undefined;
   visit: Visit | undefined;
@@ -24,13 +24,13 @@ export abstract class ChatElement extends LitElement {
   #connection = '';
   #complaint = '';
   /** The last of `identify` and `logout`, for a visit that has yet to start. */
-  #identity: Token | null | undefined;
+  #identity: TokenSource | null | undefined;
 
   /** The customer can see the conversation. */
   protected abstract get showing(): boolean;
   protected abstract announce(news: ReturnType<NewsReader['read']>, chat: Chat): void;
 
-  identify(token: Token): void {
+  identify(token: TokenSource): void {
     if (!token || !/string|function/.test(typeof token))
       throw new TypeError('identify takes a token, or a function that gives one.');
     this.#identity = token;

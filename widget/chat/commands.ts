@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../shared/json.js';
-import type { Token, WidgetEvents, WidgetOptions } from '../api.js';
+import type { TokenSource, WidgetEvents, WidgetOptions } from '../api.js';
 import type { Run, Shell } from '../loader/shell.js';
 import type { FloatingChat } from './floating-chat.js';
 
@@ -51,7 +51,7 @@ export function mount(shell: Shell): Run {
         toggle: () => chat.toggle(),
         send: () => chat.send(argument as string),
         prefill: () => chat.prefill(argument as string),
-        identify: () => chat.identify(argument as Token),
+        identify: () => chat.identify(argument as TokenSource),
         logout: () => chat.logout(),
         setContext: () => chat.setContext(argument as JsonObject),
         newConversation: () => chat.newConversation(),

@@ -1,5 +1,5 @@
 import { html, nothing, type TemplateResult } from 'lit';
-import type { ConversationSummary } from '../../shared/events.js';
+import type { ListedConversation } from '../../shared/events.js';
 import { formatMoment } from './formats.js';
 import { icon, iconButton } from './icons.js';
 import { blank, skeleton } from './parts.js';
@@ -14,11 +14,11 @@ export class Conversations extends Piece {
     doomed: { state: true },
   };
   current = '';
-  private items: ConversationSummary[] | undefined;
+  private items: ListedConversation[] | undefined;
   private failed = false;
   /** The one whose deletion is being asked about. */
   private doomed = '';
-  #hasMore = false;
+  #next: string | undefined;
 
   protected override firstUpdated(): void {
     void this.#load();
@@ -27,8 +27,8 @@ export class Conversations extends Piece {
   async #load(): Promise<void> {
     const known = this.items ?? [];
     try {
-      const page = await (await this.view.chat()).conversations(known.at(-1)?.updatedAt);
-      this.#hasMore = page.hasMore;
+      const page = await (await this.view.chat()).conversations(this.#next);
+      this.#next = page.next;
       this.items = [...known, ...page.conversations];
       this.failed = false;
     } catch {
@@ -52,7 +52,7 @@ export class Conversations extends Piece {
     await this.focusOn('.primary');
   }
 
-  #row({ id, title, updatedAt }: ConversationSummary): TemplateResult {
+  #row({ id, title, updatedAt }: ListedConversation): TemplateResult {
     const { t, locale } = this.view;
     const name = title || t('newConversation');
     if (id === this.doomed) {
@@ -79,7 +79,7 @@ export class Conversations extends Piece {
     if (!this.items) return skeleton(this.view);
     if (this.items.length === 0) return blank('chat', t('noConversations'), html`<p>${t('noConversationsHint')}</p>`);
     return html`<ul class="entries">${this.items.map((item) => this.#row(item))}</ul>
-      ${this.#hasMore ? again(t('showMore')) : nothing}`;
+      ${this.#next ? again(t('showMore')) : nothing}`;
   }
 
   protected override render(): TemplateResult {

@@ -141,10 +141,10 @@ export class Panel extends Piece {
     const cardWaiting = messages
       .slice(-3)
       .some((message) => cardsOf(message).some(({ status }) => status === 'pending'));
-    return html`${chat?.session?.offline ? keywordNotice(empty, view) : nothing}
+    return html`${chat?.session?.offlineModel ? keywordNotice(empty, view) : nothing}
       ${keyed(
         this.#visit,
-        html`<foyer-transcript class=${empty ? 'empty' : ''} .view=${view} .messages=${messages} .hasOlder=${chat?.hasOlder}
+        html`<foyer-transcript class=${empty ? 'empty' : withPerson ? 'handed' : ''} .view=${view} .messages=${messages} .hasOlder=${chat?.hasOlder}
           .offline=${offline} .opening=${opening} .ending=${ending}></foyer-transcript>`,
       )}
       ${this.page === 'chat' ? this.#warning() : nothing}

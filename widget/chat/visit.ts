@@ -1,5 +1,5 @@
 import type { FoyerError } from '../../shared/errors.js';
-import type { Token } from '../api.js';
+import type { TokenSource } from '../api.js';
 import { Chat } from '../client/chat.js';
 import { storageKey } from '../loader/shell.js';
 import { type Desk, Memory } from './memory.js';
@@ -19,7 +19,7 @@ export interface VisitListener {
 export class Visit {
   chat: Chat | undefined;
   readonly memory: Memory;
-  #token: Token | undefined;
+  #token: TokenSource | undefined;
   #user = '';
   #wanted = false;
   #ended = false;
@@ -81,9 +81,9 @@ export class Visit {
     void this.connect();
   }
 
-  identify(token: Token): void {
+  identify(token: TokenSource): void {
     const identification = ++this.#identifications;
-    const adopt = (first: string, source: Token): void => {
+    const adopt = (first: string, source: TokenSource): void => {
       if (identification !== this.#identifications || this.#ended) return;
       const user = subjectOf(first);
       if (user) this.#tabs.postMessage(user);
@@ -117,7 +117,7 @@ export class Visit {
     this.#tabs.close();
   }
 
-  #become(user: string, token: Token | undefined): void {
+  #become(user: string, token: TokenSource | undefined): void {
     const renewed = token !== this.#token;
     this.#token = token;
     if (user === this.#user) {
@@ -193,7 +193,7 @@ function subjectOf(token: string): string | undefined {
 }
 
 /** Spares the site a second call for the token that it has only just given. */
-function startingWith(first: string, next: () => string | Promise<string>): Token {
+function startingWith(first: string, next: () => string | Promise<string>): TokenSource {
   let freshUntil = Date.now() + FRESH_TOKEN_MS;
   return () => {
     const fresh = Date.now() < freshUntil;

@@ -3,10 +3,10 @@ import { FoyerError } from '../../shared/errors.js';
 import type { ConnectFailure, Handoff, Responses } from '../../shared/events.js';
 import type { Feedback, FilePart, Message, Part } from '../../shared/messages.js';
 import type { PageContext, Request, RequestName } from '../../shared/requests.js';
-import type { Session, UserAgent } from '../../shared/session.js';
+import type { Session, TokenSource, UserAgent } from '../../shared/session.js';
 import { Emitter } from './emitter.js';
 import { Follower, type Target } from './follower.js';
-import { type Connection, Link, type TokenSource } from './link.js';
+import { type ConnectionStatus, Link } from './link.js';
 import { postFile } from './post-file.js';
 
 export interface ChatOptions extends Target {
@@ -83,7 +83,7 @@ export class Chat extends Emitter<ChatEvents> {
   get conversationId(): string {
     return this.#follower.conversationId ?? '';
   }
-  get connection(): Connection {
+  get connection(): ConnectionStatus {
     return this.#link.connection;
   }
   /** Why the chat is offline or closed. */
@@ -186,8 +186,8 @@ export class Chat extends Emitter<ChatEvents> {
   }
 
   /** The newest first. `before` is the `updatedAt` of the last one of the page before. */
-  conversations(before?: string): Promise<Responses['conversation:list']> {
-    return this.#link.request('conversation:list', { before });
+  conversations(after?: string): Promise<Responses['conversation:list']> {
+    return this.#link.request('conversation:list', { after });
   }
 
   async open(conversationId: string): Promise<void> {

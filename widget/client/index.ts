@@ -1,10 +1,10 @@
 export type { CardAnswer, CardPart, CardStatus, FormField } from '../../shared/cards.js';
 export { type ErrorCode, FoyerError } from '../../shared/errors.js';
-export type { ConversationSummary, Handoff } from '../../shared/events.js';
+export type { Handoff, ListedConversation } from '../../shared/events.js';
 export type { Feedback, FilePart, Message, Part } from '../../shared/messages.js';
 export type { PageContext } from '../../shared/requests.js';
 export type { ResultView } from '../../shared/results.js';
-export type { Appearance, Session, UserAgent } from '../../shared/session.js';
-export { Chat, type ChatEvents, type ChatOptions, type SendOptions } from './chat.js';
+export type { Appearance, Session, TokenSource, UserAgent } from '../../shared/session.js';
+export type { Chat, ChatEvents, ChatOptions, SendOptions } from './chat.js';
 export { connect } from './connect.js';
-export type { Connection, TokenSource } from './link.js';
+export type { ConnectionStatus } from './link.js';

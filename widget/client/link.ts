@@ -1,15 +1,12 @@
 import { io, type Socket } from 'socket.io-client';
-import { FoyerError, messageOf, type WireError } from '../../shared/errors.js';
+import { errorFromWire, FoyerError, messageOf, type WireError } from '../../shared/errors.js';
 import type { Reply, Responses, ServerEvents } from '../../shared/events.js';
 import { MAX_EVENT_BYTES } from '../../shared/limits.js';
 import type { Handshake, Request, RequestName } from '../../shared/requests.js';
-import type { Session } from '../../shared/session.js';
-
-/** A signed token, or a function that is asked for a fresh one at every connection. */
-export type TokenSource = string | (() => string | Promise<string>);
+import type { Session, TokenSource } from '../../shared/session.js';
 
 /** `closed` does not mend itself: the server refused this client, or `close` was called. */
-export type Connection = 'connecting' | 'online' | 'offline' | 'closed';
+export type ConnectionStatus = 'connecting' | 'online' | 'offline' | 'closed';
 
 export interface LinkListener {
   /** `moved`: the visitor has signed in, and their conversations have come with them. */
@@ -31,7 +28,7 @@ const POLLING_PATIENCE_MS = 20_000;
 /** The socket: who it speaks for, when it reconnects, and requests that outlive a cut connection. */
 export class Link {
   readonly socket: Socket<ServerEvents, Record<string, (...args: never[]) => void>>;
-  connection: Connection = 'connecting';
+  connection: ConnectionStatus = 'connecting';
   session: Session | undefined;
   error: FoyerError | undefined;
   token: string | undefined;
@@ -62,12 +59,12 @@ export class Link {
     });
     this.socket.on('session', (session) => this.#admit(session));
     this.socket.on('problem', (problem) => {
-      this.error = FoyerError.fromWire(problem);
+      this.error = errorFromWire(problem);
     });
     this.socket.on('connect_error', (error: Error & { data?: WireError }) => {
       this.#chooseTransport(error.message === 'timeout');
       const unreachable = `Cannot reach Foyer at ${options.url} (${error.message}). Check the address and that the server is running.`;
-      this.error = error.data?.code ? FoyerError.fromWire(error.data) : new FoyerError('unreachable', unreachable);
+      this.error = error.data?.code ? errorFromWire(error.data) : new FoyerError('unreachable', unreachable);
       if (this.socket.active) this.#set('offline');
       else if (PASSING_CODES.includes(this.error.code) || !error.data) this.#retry();
       else this.#refuse(this.error);
@@ -90,7 +87,7 @@ export class Link {
       const settle = (reply: Reply<Responses[Name]>): void => {
         if (!this.#waiting.delete(waiting)) return;
         if (reply.ok) resolve(reply.result);
-        else reject(FoyerError.fromWire(reply.error));
+        else reject(errorFromWire(reply.error));
       };
       // Socket.IO's types cannot follow a generic event name.
       const waiting: Waiting = {
@@ -190,7 +187,7 @@ export class Link {
     this.#waiting.clear();
   }
 
-  #set(connection: Connection): void {
+  #set(connection: ConnectionStatus): void {
     this.connection = connection;
     this.#listener.connectionChanged();
   }

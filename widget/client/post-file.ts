@@ -1,4 +1,4 @@
-import { FoyerError, type WireError } from '../../shared/errors.js';
+import { errorFromWire, FoyerError, type WireError } from '../../shared/errors.js';
 import type { FilePart } from '../../shared/messages.js';
 
 const FAILED = 'The file could not be sent.';
@@ -13,7 +13,5 @@ export async function postFile(address: string, file: Blob, name: string): Promi
   // A proxy may refuse the upload with a page of its own.
   const body: FilePart & { error?: WireError } = await response.json().catch(() => ({}));
   if (response.ok) return body;
-  throw FoyerError.fromWire(
-    body.error ?? { code: response.status === 413 ? 'too_large' : 'unreachable', message: FAILED },
-  );
+  throw errorFromWire(body.error ?? { code: response.status === 413 ? 'too_large' : 'unreachable', message: FAILED });
 }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { join, relative, resolve, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { FoyerError, messageOf } from '../../../shared/errors.js';
 import type { Input } from '../command.js';
 import { readEnvironment } from '../environment.js';
@@ -14,6 +15,7 @@ export async function init(input: Input): Promise<number> {
   const site = input.get('site');
   const origin = site && /^https?:\/\//i.test(site) && URL.canParse(site) ? new URL(site).origin : undefined;
   const files = site ? siteStarter(NAMESPACE, origin) : orderStarter();
+  files['agents.yaml'] = `${schemaLine(folder)}${files['agents.yaml']}`;
 
   const taken = [...Object.keys(files), 'agents.yml', 'foyer.yaml', 'foyer.yml'].find((name) =>
     existsSync(join(folder, name)),
@@ -38,7 +40,7 @@ export async function init(input: Input): Promise<number> {
 
   const enter = folder === process.cwd() ? [] : [`  cd "${shownPath(folder)}"`];
   const tenant = input.has('tenant') ? ` --tenant ${input.get('tenant')}` : '';
-  console.log(['', 'Try it, with or without a model key:', '', ...enter, `  npx foyer-chat serve${tenant}`].join('\n'));
+  console.log(['', 'Try it, with or without a model key:', '', ...enter, `  npx --no foyer serve${tenant}`].join('\n'));
   return 0;
 }
 
@@ -51,6 +53,12 @@ async function readSite(site: string, folder: string, input: Input): Promise<voi
   if (summary.added.length + summary.changed.length + summary.unchanged.length === 0) {
     throw new FoyerError('invalid_document', `Nothing in ${site} could be read, so no starter was written.`);
   }
+}
+
+/** Points an editor at the config's schema, wherever this package is installed. */
+function schemaLine(folder: string): string {
+  const schema = fileURLToPath(new URL('../../../config.schema.json', import.meta.url));
+  return existsSync(schema) ? `# yaml-language-server: $schema=${relative(folder, schema).split(sep).join('/')}\n` : '';
 }
 
 function cannotWrite(error: unknown): never {

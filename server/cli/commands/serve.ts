@@ -100,7 +100,7 @@ async function apply(site: Site, config: TenantConfig, code: Code): Promise<Prev
     guardrails: Object.fromEntries(code.guardrails),
   });
   const { version } = await foyer.tenants.put(tenant, config);
-  const { offline } = await foyer.tenants.status(tenant);
+  const { offlineModel: offline } = await foyer.tenants.status(tenant);
   return { tenant, version, config, offline, url, stale: false };
 }
 
@@ -121,7 +121,7 @@ async function reload(site: Site, load: () => Promise<LoadedConfig>, last: Previ
 }
 
 async function announce({ foyer, tenant, url }: Site, previewUrl?: string, consoleLink?: string): Promise<void> {
-  const { model, offline } = await foyer.tenants.status(tenant);
+  const { model, offlineModel: offline } = await foyer.tenants.status(tenant);
   const lines = [
     '',
     `Foyer is serving tenant "${tenant}" at ${url}, with ${model}.`,

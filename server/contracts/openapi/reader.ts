@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createRequire } from 'node:module';
 import { Worker } from 'node:worker_threads';
-import { FoyerError } from '../../../shared/errors.js';
+import { errorFromWire, FoyerError } from '../../../shared/errors.js';
 import { isRecord } from '../../../shared/json.js';
 import type { Reading, Source } from './import/read.js';
 import type { Answer } from './import/worker.js';
@@ -55,7 +55,7 @@ export class Reader {
     }
     this.worker.unref();
     this.idle = setTimeout(() => void this.stop(), IDLE_MS).unref();
-    if ('error' in answer) throw FoyerError.fromWire(answer.error);
+    if ('error' in answer) throw errorFromWire(answer.error);
     return JSON.parse(answer.json);
   }
 

@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import { FoyerError } from '../../../shared/errors.js';
+import { errorFromWire, errorToWire, FoyerError } from '../../../shared/errors.js';
 import type { CallOutcome, Credential, Discovery, DiscoveryRequest, ProtocolAdapter, ToolCall } from '../adapter.js';
 import type { Protocol } from '../contract.js';
 import type { Outbound } from '../outbound/outbound.js';
@@ -44,7 +44,7 @@ export class Adapters {
     } catch (error) {
       if (controller.signal.aborted) throw controller.signal.reason;
       throw error instanceof FoyerError && request.credential
-        ? FoyerError.fromWire(redacted(error.toWire(), request.credential))
+        ? errorFromWire(redacted(errorToWire(error), request.credential))
         : error;
     } finally {
       clearTimeout(timer);

@@ -39,7 +39,9 @@ export class TenantSecrets {
     }
     if (client_id === undefined) return;
     if (auth.type !== 'oauth2') throw misfit(contract, 'client_id');
-    this.#seal(agent, 'client', auth.token_url, { client_id, client_secret });
+    const earlier = this.client(agent, auth.token_url);
+    const kept = earlier?.client_id === client_id ? earlier.client_secret : undefined;
+    this.#seal(agent, 'client', auth.token_url, { client_id, client_secret: client_secret ?? kept });
   }
 
   keepForDiscovery(agent: AgentRecord, url: string, credential: Credential): void {

@@ -21,7 +21,7 @@ export interface Downloaded extends FileToRead {
 
 export type Download = (url: string) => Promise<Downloaded>;
 
-/** What it returns throws `not_found` for 404 and 410, and `invalid_document` for any other failure. */
+/** What it returns throws `not_found` for 404 and 410, and `invalid_document` for any other failure. A status is the `cause`. */
 export function downloader(send: typeof fetch, stop?: AbortSignal): Download {
   return async (url) => {
     const call = new AbortController();
@@ -32,7 +32,7 @@ export function downloader(send: typeof fetch, stop?: AbortSignal): Download {
       return await received(url, await send(url, { signal: call.signal, headers: { 'User-Agent': 'Foyer ingest' } }));
     } catch (error) {
       stop?.throwIfAborted();
-      if (error instanceof FoyerError && error.code === 'not_found') throw error;
+      if (error instanceof FoyerError && ['not_found', 'invalid_document'].includes(error.code)) throw error;
       if (error instanceof FoyerError) throw unreadable(error.message);
       throw unreadable(`It could not be fetched: ${messageOf((error instanceof Error && error.cause) || error)}.`);
     } finally {
@@ -46,10 +46,8 @@ export function downloader(send: typeof fetch, stop?: AbortSignal): Download {
 async function received(asked: string, response: Response): Promise<Downloaded> {
   const { status, headers } = response;
   if (!response.ok) {
-    throw new FoyerError(
-      status === 404 || status === 410 ? 'not_found' : 'unreachable',
-      `The server answered ${status}.`,
-    );
+    const code = status === 404 || status === 410 ? 'not_found' : 'invalid_document';
+    throw new FoyerError(code, `The server answered ${status}.`, { cause: status });
   }
   if (Number(headers.get('content-length')) > MAX_DOCUMENT_BYTES) throw unreadable(TOO_LARGE);
   const parts: Uint8Array[] = [];

@@ -1,5 +1,5 @@
 import { readdir, readFile, realpath, stat } from 'node:fs/promises';
-import { basename, dirname, extname, join, relative, sep } from 'node:path';
+import { basename, dirname, extname, join, relative, resolve, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { FoyerError, messageOf } from '../../../shared/errors.js';
 import { isRecord } from '../../../shared/json.js';
@@ -23,19 +23,21 @@ interface FolderOptions {
 
 /** A file, or every document under a folder. Each document's `source` is its file's URL. */
 export async function openFolder(path: string, { readers, stored, baseUrl }: FolderOptions): Promise<Origin> {
-  const start = await realpath(path).catch((error: unknown) => {
+  // Links are not resolved, so that `current/help` stays one source when `current` moves to the next release.
+  const start = resolve(path);
+  const found = await stat(start).catch((error: unknown) => {
     throw new FoyerError('not_found', `Cannot read "${path}". ${causeOf(error)}`);
   });
-  const isFolder = (await stat(start)).isDirectory();
+  const isFolder = found.isDirectory();
   const root = isFolder ? start : dirname(start);
   const rootUrl = pathToFileURL(join(root, sep)).href;
   const nameOf = (file: string): string => relative(root, file).split(sep).join('/').normalize('NFC');
-  const ids = new Ids(stored);
+  const ids = new Ids(stored, rootUrl);
   const origin: Origin = {
     entries: [],
     skipped: [],
     failed: [],
-    hasLost: async ({ source = '' }) => isFolder && source.startsWith(rootUrl) && isGone(source),
+    hasLost: async ({ source = '' }) => isFolder && ids.isFromHere(source) && isGone(source),
   };
 
   const entryOf = async (file: string): Promise<Entry> => {
@@ -69,8 +71,12 @@ export async function openFolder(path: string, { readers, stored, baseUrl }: Fol
 class Ids {
   readonly #bySource: Map<string | undefined, DocumentSummary>;
   readonly #sources: Map<string, string | undefined>;
+  readonly #rootUrl: string;
+  /** Where this folder was before, as a file that has moved with it shows. */
+  readonly #formerRoots = new Set<string>();
 
-  constructor(stored: DocumentSummary[]) {
+  constructor(stored: DocumentSummary[], rootUrl: string) {
+    this.#rootUrl = rootUrl;
     this.#bySource = new Map(stored.map((document) => [document.source, document]));
     this.#sources = new Map(stored.map(({ id, source }) => [id, source]));
   }
@@ -80,11 +86,20 @@ class Ids {
     if (known) return known;
     for (const id of wanted) {
       const holder = this.#sources.get(id);
-      if (holder?.startsWith('file:') && !(await isGone(holder))) continue;
+      if (holder?.startsWith('file:')) {
+        if (!(await isGone(holder)) && !(await isSameFile(holder, source))) continue;
+        const inside = source.slice(this.#rootUrl.length);
+        if (holder.endsWith(`/${basename(this.#rootUrl)}/${inside}`))
+          this.#formerRoots.add(holder.slice(0, -inside.length));
+      }
       this.#sources.set(id, source);
       return { id };
     }
     return { id: source };
+  }
+
+  isFromHere(source: string): boolean {
+    return [this.#rootUrl, ...this.#formerRoots].some((root) => source.startsWith(root));
   }
 }
 
@@ -107,6 +122,11 @@ async function isGone(source: string): Promise<boolean> {
   } catch (error) {
     return isRecord(error) && (error.code === 'ENOENT' || error.code === 'ENOTDIR');
   }
+}
+
+async function isSameFile(...sources: [string, string]): Promise<boolean> {
+  const [one, other] = await Promise.all(sources.map((source) => realpath(new URL(source)).catch(() => source)));
+  return one === other;
 }
 
 function causeOf(error: unknown): string {

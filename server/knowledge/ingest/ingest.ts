@@ -63,13 +63,14 @@ export async function ingest(source: string, options: IngestOptions): Promise<In
     const summary = await putAll(origin, options);
 
     const written = new Set([...summary.added, ...summary.changed, ...summary.unchanged]);
-    for (const document of stored) {
+    // A source with nothing in it is more likely out of order, like a disk that is not mounted, than emptied.
+    for (const document of written.size > 0 ? stored : []) {
       signal?.throwIfAborted();
       if (written.has(document.id) || !(await origin.hasLost(document))) continue;
       await knowledge.delete(namespace, document.id);
       summary.removed.push(document.id);
     }
-    if (written.size + summary.failed.length + summary.removed.length === 0) {
+    if (written.size + summary.failed.length === 0) {
       throw new FoyerError('not_found', `"${source}" has no Markdown, HTML, text or PDF documents.`);
     }
     return summary;

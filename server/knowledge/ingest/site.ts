@@ -3,13 +3,18 @@ import type { ReaderPool } from '../reading/reader-pool.js';
 import { type Reading, unreadable } from '../reading/reading.js';
 import type { Download, Downloaded } from './download.js';
 import { type Entry, formatOf, type Origin } from './origin.js';
-import { findSitemaps, isSitemap, type Listing, listPages, onSite } from './sitemap.js';
+import { isSitemap, type Listing, listPages, listSite, onSite } from './sitemap.js';
 
 const MAX_CRAWLED_PAGES = 500;
 
 interface SiteOptions {
   readers: ReaderPool;
   download: Download;
+}
+
+interface Crawl extends Omit<Listing, 'pages'> {
+  start: string;
+  isInside(url: string): boolean;
 }
 
 /**
@@ -32,10 +37,12 @@ export async function openSite(address: string, options: SiteOptions): Promise<O
 
   const section = source.endsWith('/') ? new URL(source).pathname : pathname;
   const isInside = (url: string): boolean => new URL(url).pathname.startsWith(section);
-  const listing = await listPages(await findSitemaps(first.url, download), download);
+  const listing = await listSite(first.url, download);
   const pages = listing.pages.filter(isInside);
   if (pages.length > 0) return listed(source, { ...listing, pages }, site);
-  return crawled(source, first.url, isInside, site);
+  // A page that leads out of the section, as to a sign-in, says nothing about what the section holds.
+  const complete = listing.complete && isInside(first.url);
+  return crawled(source, { start: first.url, isInside, failed: listing.failed, complete }, site);
 }
 
 function listed(source: string, { pages, failed, complete }: Listing, { readers, download }: SiteOptions): Origin {
@@ -52,14 +59,13 @@ function listed(source: string, { pages, failed, complete }: Listing, { readers,
   return { entries, skipped: [], failed, hasLost };
 }
 
-function crawled(source: string, start: string, isInside: (url: string) => boolean, site: SiteOptions): Origin {
+function crawled(source: string, { start, isInside, failed, complete }: Crawl, site: SiteOptions): Origin {
   const seen = new Set<string>();
   const missing = new Set<string>();
-  let complete = true;
   const origin: Origin = {
     entries: [],
     skipped: [],
-    failed: [],
+    failed,
     hasLost: async (stored) =>
       stored.source === source && (missing.has(stored.id) || (complete && !seen.has(samePage(stored.id)))),
   };
@@ -72,7 +78,7 @@ function crawled(source: string, start: string, isInside: (url: string) => boole
       return;
     }
     const cause = `Links were followed to ${MAX_CRAWLED_PAGES} pages only. Give the site a sitemap to read them all.`;
-    if (origin.failed.length === 0) origin.failed.push({ name: source, cause });
+    if (!failed.some(({ name }) => name === source)) failed.push({ name: source, cause });
     complete = false;
   };
 
@@ -85,6 +91,7 @@ function crawled(source: string, start: string, isInside: (url: string) => boole
         return undefined;
       }
       const reading = await readPage(page, site.readers);
+      if (reading?.blank) complete = false;
       for (const link of reading?.links ?? []) {
         const target = onSite(link, page.url);
         if (target && isInside(target) && mayBeDocument(target)) add(target);

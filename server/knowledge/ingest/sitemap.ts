@@ -1,5 +1,5 @@
 import { Parser } from 'htmlparser2';
-import { messageOf } from '../../../shared/errors.js';
+import { FoyerError, messageOf } from '../../../shared/errors.js';
 import { decodeText } from '../reading/decode.js';
 import { unreadable } from '../reading/reading.js';
 import type { Download, Downloaded } from './download.js';
@@ -15,22 +15,40 @@ export interface Listing {
   complete: boolean;
 }
 
+type Probe = (url: string) => Promise<Downloaded | undefined>;
+
 export function isSitemap({ bytes, url }: Downloaded): boolean {
   const head = Buffer.from(bytes.subarray(0, 4096)).toString('latin1').replaceAll('\0', '');
   if (/<(!doctype html|html)[\s>]/i.test(head)) return false;
   return /^[^\w<]*(<[?!][^<]*)*<(\w+:)?(urlset|sitemapindex)[\s/>]/.test(head) || /sitemap[^/]*\.txt$/i.test(url);
 }
 
-/** The sitemaps that a site names in robots.txt, or keeps in the usual place. */
-export async function findSitemaps(start: string, download: Download): Promise<string[]> {
-  const robots = await download(new URL('/robots.txt', start).href).catch(() => undefined);
+/** The pages in the sitemaps that a site names in robots.txt, or keeps in the usual place. */
+export async function listSite(start: string, download: Download): Promise<Listing> {
+  const failed: Failure[] = [];
+  let complete = true;
+  const probe: Probe = (url) =>
+    download(url).catch((error: unknown) => {
+      if (!(error instanceof FoyerError)) throw error;
+      if (error.code === 'not_found') return undefined;
+      complete = false;
+      // Object stores answer 403 for a file that they do not have.
+      if (error.cause !== 403) failed.push({ name: url, cause: error.message });
+      return undefined;
+    });
+  const listing = await listPages(await findSitemaps(start, probe), download);
+  return { ...listing, failed: [...failed, ...listing.failed], complete: complete && listing.complete };
+}
+
+async function findSitemaps(start: string, probe: Probe): Promise<string[]> {
+  const robots = await probe(new URL('/robots.txt', start).href);
   const lines = Buffer.from(robots?.bytes ?? []).toString();
   const named = [...lines.matchAll(/^[ \t]*sitemap:[ \t]*(\S+)/gim)].flatMap(
     ([, url = '']) => onSite(url, start) ?? [],
   );
   if (named.length > 0) return named;
   for (const url of new Set(['sitemap.xml', '/sitemap.xml'].map((path) => new URL(path, start).href))) {
-    const found = await download(url).catch(() => undefined);
+    const found = await probe(url);
     if (found && isSitemap(found)) return [url];
   }
   return [];

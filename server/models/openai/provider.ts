@@ -9,7 +9,7 @@ import { OutputSchemas, type WireOutput } from '../wire/output.js';
 import { InputSchemas, readJson, WireTools } from '../wire/tools.js';
 import { Completion } from './completion.js';
 import { post } from './post.js';
-import { type Body, chatRequest, withoutRefused } from './request.js';
+import { type Body, chatRequest, withoutImages, withoutRefused } from './request.js';
 
 const embeddingsSchema = z.object({
   data: z.array(z.object({ index: z.number().nullish(), embedding: z.array(z.number()).min(1) })),
@@ -85,8 +85,12 @@ export class OpenAiProvider implements ModelProvider {
       });
       if (whole) completion.add(whole);
     } catch (error) {
-      const invalid = error instanceof ProviderFailure && (error.status === 400 || error.status === 422);
-      const simpler = invalid && !completion.text ? withoutRefused(body, error.message, output) : undefined;
+      if (!(error instanceof ProviderFailure) || completion.text) throw error;
+      const { status = 0, message } = error;
+      // llama.cpp refuses an image with a 500.
+      const simpler =
+        ([400, 422].includes(status) && withoutRefused(body, message, output)) ||
+        ([400, 422, 500].includes(status) && withoutImages(body, message));
       if (simpler) return this.#complete(simpler, stream, output);
       throw error;
     }

@@ -16,6 +16,7 @@ interface Context {
 
 /** Gemini takes this in place of a signature, on a call that another model made. */
 const UNSIGNED = { google: { thought_signature: 'skip_thought_signature_validator' } };
+const UNSEEN_IMAGE = '[The customer attached an image, which you cannot see.]';
 const TAKES_TEMPERATURE = /^(ft:)?(gpt-[34]|chatgpt-)/;
 const REASONS_WITH_TOOLS = /^(o\d|gpt-5(\.[0-3])?(-|$))/;
 
@@ -68,6 +69,16 @@ export function withoutRefused(body: Body, complaint: string, output?: WireOutpu
     return { ...body, response_format: undefined, messages: [...instruction, ...messages] };
   }
   return undefined;
+}
+
+/** The body with a note in place of each image, if the complaint is about images and it holds one. */
+export function withoutImages(body: Body, complaint: string): Body | undefined {
+  const messages: Body[] = Array.isArray(body.messages) ? body.messages : [];
+  if (!/image|vision|multi.?modal/i.test(complaint) || !messages.some(({ content }) => Array.isArray(content)))
+    return undefined;
+  const plain = (content: unknown): unknown =>
+    Array.isArray(content) ? content.map((part) => part.text ?? UNSEEN_IMAGE).join('\n\n') : content;
+  return { ...body, messages: messages.map((message) => ({ ...message, content: plain(message.content) })) };
 }
 
 function effortOf(model: string, { dialect, settings, tools }: Context): string | undefined {

@@ -24,6 +24,8 @@ export interface Unported {
 export class Findings {
   readonly errors: Finding[] = [];
   readonly warnings: Finding[] = [];
+  /** Keys that are left out of the config. */
+  readonly ignored: Path[] = [];
   readonly unported: Unported[] = [];
 
   error(at: Path, message: string): void {

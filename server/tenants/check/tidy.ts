@@ -44,6 +44,7 @@ function tidyObject(value: Record<string, unknown>, schema: Schema, at: Path, co
       entries.push([key, tidy(child === null && entry.type === 'object' ? {} : child, entry, here, context)]);
     } else if (!Object.hasOwn(properties, key)) {
       const surroundings = { known: Object.keys(properties), deeper: deeperKeys(schema, 2) };
+      context.findings.ignored.push(here);
       judgeForeignKey(here, child, surroundings, context.findings);
     } else if (child !== null) {
       entries.push([key, tidy(child, asSchema(properties[key]), here, context)]);

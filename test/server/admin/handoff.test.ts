@@ -144,3 +144,13 @@ test('spent tokens show in the timeline and the stats, and the budget and a revi
     receiver.received.map(({ body }) => JSON.parse(body).data).map(({ level, action }) => level ?? action);
   await eventually(async () => expect(seen().sort()).toEqual(['exceeded', 'submit', 'warning']));
 });
+
+test('a failed reply cannot be tried again while a person has been asked for', async () => {
+  const { chat } = await desk();
+  stage.script(() => Promise.reject(new Error('down')));
+  const reply = await say(chat, 'Hello');
+  expect(partsOf(reply, 'error')).toMatchObject([{ retry: true }]);
+  stage.script(() => 'A summary');
+  await chat.requestHandoff();
+  await expect(chat.retry(reply.id)).rejects.toThrow('handed to a person');
+});

@@ -28,7 +28,7 @@ describe.each(['in process', 'over HTTP'])('the SDK %s', (where) => {
     expect(await tenants.versions(id, { after: 3, limit: 1 })).toEqual([
       { version: 2, createdAt: expect.stringMatching(/Z$/) },
     ]);
-    expect(await tenants.status(id)).toMatchObject({ offline: true, url: stage.server.url });
+    expect(await tenants.status(id)).toMatchObject({ offlineModel: true, url: stage.server.url });
     expect([await tenants.delete(id), await tenants.delete(id)]).toEqual([true, false]);
     await expect(tenants.get(id)).rejects.toMatchObject({ name: 'FoyerError', code: 'unknown_tenant' });
   });
@@ -204,13 +204,13 @@ describe.each(['in process', 'over HTTP'])('the SDK %s', (where) => {
     const { conversations } = acme;
     const first = await conversations.unknownOutcomes({ limit: 1 });
     expect(first.outcomes).toMatchObject([{ userId: 'kim', actions: [{ tool: 'charge', arguments: { amount: 2 } }] }]);
-    const [{ conversationId, replyId }] = first.outcomes;
-    const rest = { outcomes: [expect.objectContaining({ replyId: chat.messages[1].id })] };
+    const [{ conversationId, turnId }] = first.outcomes;
+    const rest = { outcomes: [expect.objectContaining({ turnId: chat.messages[1].id })] };
     expect(await conversations.unknownOutcomes({ after: first.next })).toEqual(rest);
-    expect((await conversations.timeline(conversationId, replyId)).steps).toContainEqual(
+    expect((await conversations.timeline(conversationId, turnId)).steps).toContainEqual(
       expect.objectContaining({ kind: 'tool', status: 'unknown' }),
     );
-    await conversations.followUp(conversationId, replyId, { by: 'Ana', note: 'It went through.' });
+    await conversations.followUp(conversationId, turnId, { by: 'Ana', note: 'It went through.' });
     expect(await conversations.unknownOutcomes({ followedUp: false })).toEqual(rest);
     expect((await conversations.unknownOutcomes({ followedUp: true })).outcomes).toMatchObject([
       { followUp: { by: 'Ana' } },

@@ -2,6 +2,7 @@ import { MongoClient } from 'mongodb';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { answer, partsOf, say } from '../../support/foyer.js';
 import { startMcpShop } from '../../support/mcp-shop.js';
+import { serve } from '../../support/peers/serve.js';
 import { callThenReport } from '../../support/stage.js';
 import { startOpenAi } from '../../support/stand-ins/openai.js';
 import { eventually, openApi, startAdminStage, startReceiver } from './rig.js';
@@ -39,6 +40,55 @@ test('one fix reaches every heir, and leaves what each wrote itself', async () =
   expect((await tenants.put(child, overrides)).version).toBe(version);
   expect((await tenants.patch(stubborn, prompt(null))).config).toMatchObject(prompt('New'));
   expect((await tenants.rollback(stubborn, 1)).config).toMatchObject(prompt('Mine'));
+});
+
+test('a patch removes an inherited agent for good, and an heir stores no key that was ignored', async () => {
+  const template = await stage.tenant({ agents: { shop: { description: 'Shop' }, spare: { description: 'Spare' } } });
+  const heir = await heirOf(template, { defaults: { llm: { passphrase: 'misplaced-secret' } } });
+  expect(JSON.stringify(await tenants.get(heir))).not.toContain('misplaced-secret');
+  const agentsAfter = async (spare) => Object.keys((await tenants.patch(heir, { agents: { spare } })).config.agents);
+  expect([await agentsAfter(null), await agentsAfter(null), await agentsAfter({})]).toEqual([
+    ['shop'],
+    ['shop'],
+    ['shop', 'spare'],
+  ]);
+});
+
+test("a rollback brings back the version's provider key", async () => {
+  const standIn = await startOpenAi(() => 'From the model');
+  onTestFinished(() => standIn.close());
+  const id = await stage.server.tenant({
+    agents: { shop: { description: 'Shop' } },
+    defaults: { llm: { model: 'openai/gpt-5.4' } },
+    providers: { openai: { base_url: standIn.url, api_key: standIn.provider.apiKey } },
+  });
+  for (const openai of [{ api_key: 'mistyped' }, { base_url: `${standIn.url}/other`, api_key: 'other' }]) {
+    await tenants.patch(id, { providers: { openai } });
+    await tenants.rollback(id, 1);
+    expect(partsOf(await say(await stage.server.chat(id), 'Hello'), 'text')).toMatchObject([
+      { text: 'From the model' },
+    ]);
+  }
+});
+
+test("an inherited contract exchanges tokens under its template's host rules", async () => {
+  const site = await serve((_request, response) =>
+    response
+      .writeHead(200, { 'content-type': 'application/json' })
+      .end('{"access_token":"exchanged","token_type":"Bearer"}'),
+  );
+  onTestFinished(site.close);
+  const api = await startReceiver();
+  const template = await stage.tenant({});
+  const heir = await heirOf(template);
+  await stage.admin.tenant(heir).grants.set({ providers: ['scripted'] });
+  const { contracts } = stage.admin.tenant(template);
+  const auth = { type: 'token_exchange', token_url: `${site.url}/token` };
+  const { id } = await contracts.submit({ protocol: 'sdk_api', agent_id: 'rewards', document: openApi(api.url), auth });
+  await contracts.approve(id, { install: 'automatic' });
+  stage.script(callThenReport(['points']));
+  await say(await stage.server.chat(heir), 'Points');
+  expect(api.received).toMatchObject([{ headers: { authorization: 'Bearer exchanged' } }]);
 });
 
 test('a circle, a missing template, and a change that would break an heir are refused', async () => {

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdir, mkdtemp, rename, rm, truncate, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, rename, rm, symlink, truncate, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -134,6 +134,31 @@ describe('a folder', SLOW, () => {
     expect((await base.list('help')).documents.map(({ id }) => id)).toEqual(['blog/index.md', 'index.md']);
   });
 
+  test('is one source behind a link that moves, or in a new checkout, and loses nothing by being empty', async () => {
+    const { run, base } = namespace();
+    const root = await folderOf({
+      '1/help/a.md': 'Walrus',
+      '1/help/b.md': 'Penguin',
+      '1/help/c.md': 'Seal',
+      '2/help/a.md': 'Narwhal',
+      '2/help/c.md': 'Seal',
+      '3/help/a.md': 'Orca',
+    });
+    const release = async (name) => {
+      await rm(join(root, 'current'), { force: true });
+      await symlink(join(root, name), join(root, 'current'), 'junction');
+      return run(join(root, 'current', 'help'));
+    };
+    await release('1');
+    expect(await release('2')).toMatchObject({ added: [], changed: ['a.md'], removed: ['b.md'] });
+    expect(await run(join(root, '2', 'help'))).toMatchObject({ added: [], removed: [] });
+    await rm(join(root, '2'), { recursive: true });
+    expect(await run(join(root, '3', 'help'))).toMatchObject({ added: [], changed: ['a.md'], removed: ['c.md'] });
+    await rm(join(root, '3', 'help', 'a.md'));
+    await expect(run(join(root, '3', 'help'))).rejects.toThrow('has no Markdown');
+    expect((await base.list('help')).documents).toHaveLength(1);
+  });
+
   test('that is missing or holds no documents is an error', async () => {
     const folder = await folderOf({ 'logo.png': PNG });
     await expect(namespace().run(folder)).rejects.toThrow('has no Markdown, HTML, text or PDF');
@@ -190,6 +215,22 @@ describe('a site', SLOW, () => {
       '/a': '<p>Walrus',
     }));
     expect(await namespace().run(url)).toMatchObject({ added: [`${url}/a`], failed: [{ name: `${other.url}/b` }] });
+  });
+
+  test('loses nothing while its sitemap is out of order, or a page with links is blank', async () => {
+    const { run } = namespace();
+    const { url, pages } = await siteOf((at) => ({
+      '/': '<p>Home <a href="/a">A</a>',
+      '/sitemap.xml': urlset(`${at}/`, `${at}/a`, `${at}/b`),
+      '/a': '<p>Walrus <a href="/c">C</a>',
+      '/b': '<p>Penguin',
+      '/c': '<p>Seal',
+    }));
+    await run(url);
+    pages['/sitemap.xml'] = 503;
+    expect(await run(url)).toMatchObject({ removed: [], failed: [{ name: `${url}/sitemap.xml` }] });
+    Object.assign(pages, { '/sitemap.xml': 404, '/a': '<script src="/app.js"></script>' });
+    expect(await run(url)).toMatchObject({ removed: [], failed: [{ name: `${url}/a` }] });
   });
 
   test('without a sitemap is read by its links, and a page alone is only that', async () => {

@@ -89,6 +89,16 @@ describe('OpenAI-compatible', () => {
     ]);
   });
 
+  it.each([
+    [400, 'Multimodal data provided, but model does not support multimodal requests.'],
+    [500, 'Failed to parse messages: Unsupported content part type: "image_url"'],
+  ])('asks again without the image when a model refuses it with %i', async (status, message) => {
+    ollama.queue({ status, message });
+    const images = [{ mediaType: 'image/png', base64: 'aGk=' }];
+    expect((await ask({ messages: [{ ...hi, images }] }, { model: 'ollama/qwen3' })).text).toBe('Hello.');
+    expect(ollama.requests[1].body.messages.at(-1).content).toMatch(/^\[.*cannot see.*\]\n\nHi$/);
+  });
+
   it('drops a setting that an unknown server refuses', async () => {
     expect((await ask({}, { model: 'other/reasoner', temperature: 0.2, max_tokens: 99 })).text).toBe('Hello.');
     expect(openai.violations.splice(0)).toHaveLength(2);

@@ -1,4 +1,5 @@
-import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
+import { Knowledge } from '../../../server/knowledge/knowledge.js';
 import { textOf } from '../../../shared/messages.js';
 import { answer, partsOf, say, until } from '../../support/foyer.js';
 import { calls, gate, resultsIn, route, type Stage, startStage, textIn } from '../../support/stage.js';
@@ -297,6 +298,24 @@ describe("the likely agent's first call", () => {
     ).not.toMatch(/WRONG|orders/);
     expect(await metric('foyer_speculation_total')).toEqual(['"miss"1']);
     expect(Number(await metric('foyer_speculation_wasted'))).toBeGreaterThan(100);
+  });
+
+  it('is aborted by Stop after routing has agreed, and before it is adopted', async () => {
+    const [asked, searching] = [gate<AbortSignal>(), gate()];
+    const hang = (_request, { signal }) => new Promise(() => asked.open(signal));
+    const retrieve = vi.spyOn(Knowledge.prototype, 'retrieve');
+    onTestFinished(() => retrieve.mockRestore());
+    const slowSearch = () => retrieve.mockImplementation(() => new Promise(() => searching.open()));
+    script({ route: () => asked.then(slowSearch).then(() => route('orders')), orders: hang });
+    const chat = await stage.chat({
+      ...guessing,
+      agents: { ...agents, orders: { ...agents.orders, rag: { namespace: 'help' } } },
+    });
+    await chat.send('my delivery');
+    await searching;
+    await chat.stop();
+    await chat.idle();
+    expect((await asked).aborted).toBe(true);
   });
 
   it('is not adopted for a request that differs', async () => {

@@ -2,9 +2,9 @@ import { Agent, GenericAgent, ToolError } from 'foyer-chat';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { withoutCredential } from '../../../server/gateway/result-text.js';
 import { textOf } from '../../../shared/messages.js';
-import { answer, partsOf, pendingCard, say } from '../../support/foyer.js';
+import { answer, partsOf, pendingCard, say, until } from '../../support/foyer.js';
 import { startMcpShop } from '../../support/mcp-shop.js';
-import { calls, callThenReport, resultsIn, route, type Stage, startStage, textIn } from '../../support/stage.js';
+import { calls, callThenReport, gate, resultsIn, route, type Stage, startStage, textIn } from '../../support/stage.js';
 
 let stage: Stage;
 beforeAll(async () => {
@@ -74,6 +74,34 @@ it('offers no retry of a failure that a card followed', async () => {
   const chat = await stage.chat([look, 'pay']);
   await say(chat, 'go');
   expect(partsOf(await answer(chat), 'error')).toMatchObject([{ code: 'tool_failed', retry: false }]);
+});
+
+it('offers no retry once its card has been dismissed', async () => {
+  const look = stage.tool('look', { risk: 'read', run: () => Promise.reject(new Error('down')) });
+  stage.script(callThenReport([look, { amount: 1 }], [stage.tool('pay'), { amount: 1 }]));
+  const chat = await stage.chat([look, 'pay']);
+  const { id } = await say(chat, 'go');
+  await chat.stop();
+  await until(chat, () => chat.messages[1].status === 'stopped');
+  expect(partsOf(chat, 'error')).toMatchObject([{ code: 'tool_failed', retry: false }]);
+  await expect(chat.retry(id)).rejects.toMatchObject({ code: 'conflict' });
+});
+
+it("withdraws a second turn's card for an action whose outcome has become unknown", async () => {
+  const bothSent = gate();
+  const script = callThenReport(['pay', { amount: 1 }]);
+  stage.script((...asked) => bothSent.then(() => script(...asked)));
+  const chat = await stage.chat([stage.tool('pay', { run: () => Promise.reject(new Error('cut')) })]);
+  await chat.send('pay');
+  await chat.send('pay');
+  bothSent.open();
+  await until(chat, () => partsOf(chat, 'card').length === 2);
+  await chat.idle();
+  await answer(chat);
+  const [first, second] = partsOf(chat, 'card');
+  expect([first.status, second.status]).toEqual(['accepted', 'superseded']);
+  await say(chat, 'pay');
+  expect([pendingCard(chat).mayHaveRun, stage.ran.length]).toEqual([true, 1]);
 });
 
 it('tells the next agent what a failed one had already done', async () => {

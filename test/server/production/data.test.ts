@@ -1,9 +1,11 @@
 import { MongoClient } from 'mongodb';
 import { pino } from 'pino';
 import { afterAll, beforeAll, expect, it, onTestFinished, vi } from 'vitest';
+import { Conversations } from '../../../server/conversations/conversations.js';
+import { Knowledge } from '../../../server/knowledge/knowledge.js';
 import { textOf } from '../../../shared/messages.js';
 import { answer, say } from '../../support/foyer.js';
-import { callThenReport, type Stage, startStage } from '../../support/stage.js';
+import { callThenReport, gate, type Stage, startStage } from '../../support/stage.js';
 
 const adminKey = 'an admin key for these tests';
 const logged: string[] = [];
@@ -95,6 +97,59 @@ it("removes conversations that are older than their tenant's retention", async (
   await stage.restart();
   await vi.waitFor(async () => expect(await holding('retained-0')).toEqual([]), 30_000);
   expect(await holding('retained-1')).not.toEqual([]);
+});
+
+it('spares a conversation that gets a message while retention is at work', async () => {
+  const chat = await stage.server.chat(await paying({ retention_days: 30 }));
+  await say(chat, 'long ago');
+  const { closeIfIdleSince } = Conversations.prototype;
+  const [reached, written] = [gate(), gate()];
+  let isClosed;
+  const spy = vi.spyOn(Conversations.prototype, 'closeIfIdleSince').mockImplementation(async function (id, cutoff) {
+    if (id !== chat.conversationId) return false;
+    reached.open();
+    await written;
+    isClosed = await closeIfIdleSince.call(this, id, cutoff);
+    return isClosed;
+  });
+  vi.useFakeTimers({ toFake: ['Date'], shouldAdvanceTime: true, now: Date.now() + 31 * 24 * 60 * 60 * 1000 });
+  onTestFinished(() => void [vi.useRealTimers(), spy.mockRestore()]);
+  await stage.restart();
+  await reached;
+  const { conversations } = tenant();
+  await conversations.post(chat.conversationId, { text: 'just in time' });
+  written.open();
+  await vi.waitFor(() => expect(isClosed).toBe(false), 30_000);
+
+  const later = new Date(Date.now() + 1000);
+  expect(await closeIfIdleSince.call(spy.mock.contexts[0], chat.conversationId, later)).toBe(true);
+  await expect(conversations.post(chat.conversationId, { text: 'too late' })).rejects.toMatchObject({
+    code: 'not_found',
+  });
+  await conversations.delete(chat.conversationId);
+});
+
+it('leaves no result in knowledge when a conversation is erased while it is written', async () => {
+  const [reached, erased] = [gate(), gate()];
+  const { remember } = Knowledge.prototype;
+  const spy = vi.spyOn(Knowledge.prototype, 'remember').mockImplementation(async function (memory) {
+    reached.open();
+    await erased;
+    return remember.call(this, memory);
+  });
+  onTestFinished(() => spy.mockRestore());
+  const tools = [stage.tool('track', { risk: 'read', run: () => ({ courier: 'late-writer' }) })];
+  stage.script(callThenReport(['track', { amount: 1 }]));
+  const chat = await stage.chat({
+    agents: { shop: { description: 'Shop', tools } },
+    tools: { track: { inject_to_rag: true } },
+  });
+  await chat.send('Track it');
+  await reached;
+  await tenant().conversations.delete(chat.conversationId);
+  erased.open();
+  await spy.mock.results[0].value;
+  await vi.waitFor(async () => expect(await holding('late-writer')).toEqual([]), 30_000);
 });
 
 it('rotates the secret with nobody locked out, and a waiting card intact', async () => {

@@ -127,6 +127,14 @@ describe('signing in', () => {
     for (const secret of [SHOP_CLIENT.client_secret, ...calendar.state.issued]) expect(stored).not.toContain(secret);
   });
 
+  test("keeps the client's secret when its id is given again alone", async () => {
+    const kim = await customer({ credentials: SHOP_CLIENT });
+    await kim.tenant.contracts.approve(kim.approved.contract.agent_id, {
+      credentials: { client_id: SHOP_CLIENT.client_id },
+    });
+    expect((await foyer.registry.tenantCredentials(await kim.tenant.serving())).client).toEqual(SHOP_CLIENT);
+  });
+
   test('names itself by a metadata document where the server takes one and Foyer is public', async () => {
     const publicUrl = 'https://chat.example.com/support';
     const own = await startProcess(database.db, { publicUrl });

@@ -94,6 +94,7 @@ describe('sync', () => {
     await tab.newConversation();
     await say(tab, 'another');
     expect((await tab.conversations()).conversations.map(({ title }) => title)).toEqual(['another', 'm0']);
+    await expect(tab.conversations('yesterday')).rejects.toThrow('"next"');
     await tab.deleteConversation(first);
     await until(chat, () => chat.conversationId && chat.conversationId !== first);
     await expect(tab.open(first)).rejects.toMatchObject({ code: 'not_found' });

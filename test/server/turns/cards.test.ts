@@ -249,7 +249,7 @@ describe('results', () => {
     const offline = await stage.chat({ defaults: {}, agents: { shop: { description: 'Orders', tools: [tool] } } });
     const [{ view }] = partsOf(await say(offline, 'show my latest order'), 'result');
     expect(view.fields.map(({ label }) => label)).toEqual(['Id', 'Status', 'Total', 'Margin', 'Customer card']);
-    expect(offline.session.offline).toBe(true);
+    expect(offline.session.offlineModel).toBe(true);
   });
 
   it('are cut when huge, with a notice, and the turn goes on', async () => {

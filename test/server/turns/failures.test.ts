@@ -4,7 +4,8 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ToolError } from 'foyer-chat';
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
+import { Registry } from '../../../server/contracts/registry/registry.js';
 import { textOf } from '../../../shared/messages.js';
 import { answer, partsOf, pendingCard, say, until } from '../../support/foyer.js';
 import { calls, callThenReport, gate, resultsIn, type Stage, startStage, textIn } from '../../support/stage.js';
@@ -119,6 +120,21 @@ describe('a process that stops in the middle of a side effect', () => {
     expect(errorsIn(here)).toEqual([['outcome_unknown', false]]);
     expect(textIn(stage.requests.at(-1))).toContain('Outcome unknown');
     expect(runs()).toBe(1);
+  });
+
+  it('warns on the next card even if the turn could never be run again', { timeout: 120_000 }, async () => {
+    const { child, here } = await payingElsewhere();
+    const unreadable = vi.spyOn(Registry.prototype, 'pinned').mockRejectedValue(new Error('unreadable'));
+    onTestFinished(() => unreadable.mockRestore());
+    child.kill('SIGKILL');
+    await here.idle();
+    unreadable.mockRestore();
+    expect(errorsIn(here).map(([code]) => code)).toEqual(['internal', 'outcome_unknown']);
+    const { outcomes } = await stage.server.foyer.tenant(stage.lastTenant).conversations.unknownOutcomes();
+    expect(outcomes).toMatchObject([{ turnId: here.messages[1].id }]);
+    stage.script(callThenReport(['pay', { amount: 10 }]));
+    await say(here, 'pay');
+    expect(pendingCard(here).mayHaveRun).toBe(true);
   });
 
   it.skipIf(process.platform === 'win32')(

@@ -69,6 +69,7 @@ export const panelStyles = css`
   .floating :is(.scroller, .page) { overscroll-behavior: contain; }
   .thread { position: relative; display: flex; flex-direction: column; gap: 14px; max-width: 760px; min-height: 100%; margin: auto; padding: 16px 16px 12px; }
   .thread > * { flex: none; }
+  .handed .note .button { display: none; }
   .empty { background: radial-gradient(130% 60% at 50% 0, var(--tint), transparent); }
   .older { align-self: center; }
   .b-down { position: absolute; bottom: 10px; left: calc(50% - 17px); border: 1px solid var(--line); border-radius: 50%; background: var(--bg); box-shadow: 0 4px 14px #0002; animation: rise 0.2s; }

@@ -82,7 +82,7 @@ export class ConversationPage extends TenantView {
       role === 'assistant'
         ? html`<button class="pick" aria-pressed=${id === chosen} @click=${() => choose(id)}>${icon('route')}Timeline</button>`
         : nothing;
-    const timeline = html`<console-timeline .workspace=${this.workspace} .replyId=${chosen}
+    const timeline = html`<console-timeline .workspace=${this.workspace} .turnId=${chosen}
       .seq=${replies.find(({ id }) => id === chosen)?.seq}></console-timeline>`;
     return html`${this.#heading(detail)}${failure(this.#exporting.error)}
       <div class="columns reading">

@@ -27,14 +27,14 @@ export class FollowUps extends TenantView {
     return this.query('show') === 'done';
   }
 
-  async #settle({ conversationId, replyId }: UnknownOutcome): Promise<void> {
+  async #settle({ conversationId, turnId }: UnknownOutcome): Promise<void> {
     const saved = await ask({
       title: 'Mark as followed up',
       about: 'This only takes it off the list. Nothing is sent to the tool or the customer.',
       fields: (problems) => field({ name: 'note', label: 'What did you find?', rows: 3, hint: 'Optional.', problems }),
       confirm: 'Mark as followed up',
       submit: ({ note }) =>
-        this.tenant.conversations.followUp(conversationId, replyId, { by: operatorName(), note: note || undefined }),
+        this.tenant.conversations.followUp(conversationId, turnId, { by: operatorName(), note: note || undefined }),
     });
     if (!saved) return;
     toast('Marked as followed up');
@@ -43,7 +43,7 @@ export class FollowUps extends TenantView {
   }
 
   #entry(outcome: UnknownOutcome): TemplateResult {
-    const { conversationId, replyId, at, actions, followUp } = outcome;
+    const { conversationId, turnId, at, actions, followUp } = outcome;
     return html`<li class="entry">
       ${followUp ? emblem('good', 'check') : emblem('bad', 'alert')}
       <div class="grow stack tight">
@@ -65,7 +65,7 @@ export class FollowUps extends TenantView {
         }
       </div>
       <div class="row">
-        <a class="button small quiet" href=${this.link(['conversations', conversationId], { turn: replyId })}>See the turn</a>
+        <a class="button small quiet" href=${this.link(['conversations', conversationId], { turn: turnId })}>See the turn</a>
         ${followUp ? nothing : button('Mark as followed up', () => this.#settle(outcome), { look: 'small', icon: 'check' })}
       </div>
     </li>`;

@@ -66,14 +66,14 @@ function row(step: TimelineStep, start: number, span: number): TemplateResult {
 
 /** What one turn did, step by step, as its journal has it. */
 export class TurnTimeline extends TenantView {
-  static override properties = { replyId: {}, seq: { type: Number } };
-  declare replyId: string;
+  static override properties = { turnId: {}, seq: { type: Number } };
+  declare turnId: string;
   /** The reply's, so that a turn that goes on is read again. */
   seq: number | undefined;
 
   readonly #timeline = new Resource(this, {
     key: () => this.seq,
-    read: () => this.tenant.conversations.timeline(this.workspace.route.item, this.replyId),
+    read: () => this.tenant.conversations.timeline(this.workspace.route.item, this.turnId),
     keep: true,
   });
 

@@ -123,7 +123,7 @@ export class InstallTab extends TenantView {
       ],
       ['Config', html`<a href=${this.link(['setup', 'config'])}>Version ${stored.version}</a>`],
     ]);
-    const offline = status.offline
+    const offline = status.offlineModel
       ? notice(
           'warn',
           'No language model is on, so replies come from matching keywords. Give the server a provider’s key, or name a model in the config.',
