@@ -4,6 +4,7 @@ import type { Preview } from '../../shared/cards.js';
 import { type ErrorCode, errorToWire, FoyerError } from '../../shared/errors.js';
 import { isRecord, type JsonObject } from '../../shared/json.js';
 import type { Tool, ToolContext } from '../contracts/local/define-tool.js';
+import { defaultsOf } from '../gateway/form-fields.js';
 import type { Validator } from '../schemas/validator.js';
 import { type AgentManifest, manifestOf, openApiOf } from './documents.js';
 import { createVerifier, type VerifierOptions } from './verifier.js';
@@ -51,7 +52,7 @@ export function createAgentHandler(options: AgentHandlerOptions): AgentHandler {
     if (tool.require_sign_in && !caller.user.signedIn) {
       throw new FoyerError('sign_in_required', 'The customer must sign in to the site first.');
     }
-    const args = await readArguments(request);
+    const args = { ...defaultsOf(tool.input_schema ?? {}), ...(await readArguments(request)) };
     const { compileSchema } = await import('../schemas/validator.js');
     const validate = validators.get(tool) ?? compileSchema(tool.input_schema ?? {});
     validators.set(tool, validate);

@@ -63,8 +63,8 @@ export type CallOutcome = { memory?: Json } & (
   | { status: 'refused'; reason: string; unreachable?: boolean }
   /** It may have had an effect. */
   | { status: 'unknown'; reason: string }
-  /** It had no effect, for want of a valid credential or of these scopes. */
-  | { status: 'unauthorized'; scopes?: string[]; state?: Json }
+  /** It lacked a valid credential or these scopes, and had no effect unless its work had `started` by then. */
+  | { status: 'unauthorized'; scopes?: string[]; state?: Json; started?: boolean }
   | { status: 'input_required'; request: InputRequest; state: Json }
 );
 

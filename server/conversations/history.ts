@@ -32,7 +32,10 @@ export async function readHistory(
 }
 
 export function plainText(entries: HistoryEntry[], maxChars: number): History['messages'] {
-  return entries.flatMap(({ message }) => {
+  return entries.flatMap(({ message }, index) => {
+    // A message that an agent's rule blocked would otherwise reach that agent one turn later.
+    const answer = entries[index + 1]?.message.parts ?? [];
+    if (message.role === 'user' && answer.some((part) => part.type === 'error' && part.code === 'blocked')) return [];
     const text = shorten(wordsOf(message), maxChars);
     return text ? [{ role: message.role === 'user' ? 'user' : 'assistant', text } as const] : [];
   });

@@ -1,11 +1,13 @@
 import type { Problem } from '../../shared/errors.js';
 import type { JsonObject, JsonSchema } from '../../shared/json.js';
+import { answeredArguments } from '../journal/cards.js';
 import type { Scope } from '../journal/scope.js';
 import { compileSchema } from '../schemas/validator.js';
 import { installCard } from './card-contents.js';
 import type { GatewayServices } from './dispatch.js';
 import { defaultsOf, formFields } from './form-fields.js';
 import { CallEnded, type CallRequest, type CallSetting, type Grant } from './grant.js';
+import { exactAboutIntegers } from './long-integers.js';
 import { CHECK, cardUnlessRevoked, noLongerAvailable } from './revocation.js';
 
 const MAX_ARGUMENT_CHARS = 64_000;
@@ -32,7 +34,7 @@ export class AccessStages {
     const schema = tool.input_schema;
     const validate = this.#validators.get(schema) ?? compileSchema(schema);
     this.#validators.set(schema, validate);
-    const problems = validate(args);
+    const problems = (isLocal ? validate : exactAboutIntegers(validate))(args);
     if (problems.length === 0) return args;
 
     const isWrong = (field: string): boolean =>
@@ -49,8 +51,8 @@ export class AccessStages {
       { kind: 'form', title: tool.title, fields, tool: name, arguments: fitting },
       { schema },
     );
-    if (!form) throw new CallEnded('declined', 'The form was closed.');
-    return { ...fitting, ...form.values };
+    if (form?.kind !== 'form') throw new CallEnded('declined', 'The form was closed.');
+    return answeredArguments(form);
   }
 
   async ensureInstalled(scope: Scope, setting: CallSetting, grant: Grant, args: JsonObject): Promise<void> {

@@ -12,9 +12,12 @@ export function propertiesOf(schema: JsonSchema): { name: string; schema: JsonSc
   const properties = new Map(
     parts.flatMap((part) => (isRecord(part.properties) ? Object.entries(part.properties) : [])),
   );
-  return [...properties].map(([name, property]) => ({
+  const resolved = [...properties].map(([name, property]) => ({ name, schema: resolve(property, schema) }));
+  const titles = resolved.map(({ schema: { title } }) => title);
+  return resolved.map(({ name, schema: { title, ...rest } }) => ({
     name,
-    schema: resolve(property, schema),
+    // A title that several share, as from and to share their type's, would hide which is which.
+    schema: titles.indexOf(title) === titles.lastIndexOf(title) ? { title, ...rest } : rest,
     required: required.includes(name),
   }));
 }

@@ -85,6 +85,7 @@ export class Gateway {
 
       if (outcome.status === 'unauthorized') {
         rejections++;
+        if (outcome.started && tool.risk !== 'read') report.markUncertain();
         scopes = [...new Set([...scopes, ...(outcome.scopes ?? [])])];
         if (outcome.state !== undefined) resume = { state: outcome.state };
       } else if (outcome.status === 'input_required') {

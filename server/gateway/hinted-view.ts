@@ -63,7 +63,14 @@ export function hintedActions(
       return tool ? [{ label, tool, arguments: fillArguments(action.arguments ?? {}, entry) }] : [];
     }),
   );
-  return [...new Map(actions.map((action) => [action.label, action])).values()].slice(0, MAX_ACTIONS);
+  const distinct = [...new Map(actions.map((action) => [JSON.stringify(action), action])).values()].slice(
+    0,
+    MAX_ACTIONS,
+  );
+  return distinct.map((action) => {
+    const namesakes = distinct.filter(({ label }) => label === action.label);
+    return namesakes.length > 1 ? { ...action, label: `${action.label} (${namesakes.indexOf(action) + 1})` } : action;
+  });
 }
 
 export function webAddress(text: string | undefined): string | undefined {

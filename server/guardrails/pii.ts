@@ -25,8 +25,27 @@ const DETECTORS: [PiiEntity, RegExp, ((match: string) => boolean)?][] = [
 export function redactPii(text: string, entities?: string[]): string {
   return DETECTORS.reduce((redacted, [entity, pattern, isReal]) => {
     if (entities && !entities.includes(entity)) return redacted;
-    return redacted.replace(pattern, (match) => (isReal && !isReal(match) ? match : `[${entity.toUpperCase()}]`));
+    const name = `[${entity.toUpperCase()}]`;
+    return isReal ? replaceReal(redacted, pattern, isReal, name) : redacted.replace(pattern, name);
   }, text);
+}
+
+/** A match that is not real may have taken in a neighbour, so a shorter one and a later one are tried. */
+function replaceReal(text: string, pattern: RegExp, isReal: (match: string) => boolean, name: string): string {
+  const search = new RegExp(pattern);
+  const whole = new RegExp(`^(?:${pattern.source})$`);
+  let redacted = '';
+  let from = 0;
+  for (let found = search.exec(text); found; found = search.exec(text)) {
+    const words = found[0].split(' ');
+    const shorter = words.map((_, cut) => words.slice(0, words.length - cut).join(' '));
+    const real = shorter.find((match) => whole.test(match) && isReal(match));
+    search.lastIndex = found.index + (real?.length ?? 1);
+    if (!real) continue;
+    redacted += text.slice(from, found.index) + name;
+    from = search.lastIndex;
+  }
+  return redacted + text.slice(from);
 }
 
 function passesLuhn(match: string): boolean {

@@ -33,10 +33,13 @@ export async function screenInput(
     if (isJsonObject(value))
       return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, redact(inner)]));
     if (typeof value !== 'string') return value;
-    return piiRules.reduce(
+    // An address carries an email as kim%40example.com.
+    const decoded = value.replace(/%[2-7][\da-f]/gi, decodeURIComponent);
+    const redacted = piiRules.reduce(
       (rest, { config: { entities } }) => redactPii(rest, Array.isArray(entities) ? entities.map(String) : undefined),
-      value,
+      decoded,
     );
+    return redacted === decoded ? value : redacted;
   };
   // Redaction changes strings, and never the shape.
   return { ...request, text, context: request.context && (redact(request.context as Json) as PageContext) };

@@ -1,5 +1,5 @@
 import type { CardContent, CardPart } from '../../shared/cards.js';
-import type { JsonSchema } from '../../shared/json.js';
+import type { JsonObject, JsonSchema } from '../../shared/json.js';
 import { fingerprint } from './fingerprint.js';
 import type { Journal } from './journal.js';
 import type { Reply } from './reply.js';
@@ -23,6 +23,12 @@ export function termsOf(records: StepRecord[], cardId: string): CardTerms {
     kind === 'card' ? [value as CardTerms & { cardId: string }] : [],
   );
   return values.find((value) => value.cardId === cardId) ?? {};
+}
+
+/** A form's values, laid over the arguments that it had no field for. A field that was emptied is left out. */
+export function answeredArguments({ arguments: given = {}, fields, values }: CardPart & { kind: 'form' }): JsonObject {
+  const unasked = Object.entries(given).filter(([name]) => !fields.some((field) => field.name === name));
+  return { ...Object.fromEntries(unasked), ...values };
 }
 
 /** The one way for a turn to wait on the customer. */

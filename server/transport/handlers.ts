@@ -96,7 +96,19 @@ export function createHandlers(services: HandlerServices): Handlers {
       const attached = fileIds.length > 0 ? await files.describe(caller.tenant, conversationId, fileIds) : [];
       return inbox.send(caller, tenant, screened, attached);
     },
-    'message:feedback': (request, caller) => inbox.feedback(caller, request),
+    'message:feedback': async (request, caller) => {
+      const { conversationId, feedback } = request;
+      if (!feedback?.comment) return inbox.feedback(caller, request);
+      await own(caller, conversationId);
+      const rules = inputRules((await tenants.current(caller.tenant)).config);
+      const comment = await services.guardrails.screen(feedback.comment, {
+        direction: 'input',
+        rules,
+        caller,
+        conversationId,
+      });
+      return inbox.feedback(caller, { ...request, feedback: { ...feedback, comment } });
+    },
 
     'card:answer': async ({ accept, values, ...to }, caller) => {
       // A customer's key goes straight to the encrypted store. The answer that is written down carries nothing.

@@ -2,7 +2,7 @@ import type { CardAnswer, CardPart } from '../../shared/cards.js';
 import { FoyerError } from '../../shared/errors.js';
 import { cardsOf } from '../../shared/messages.js';
 import { type Conversation, note, replyOf, type TurnRecord } from '../conversations/conversation.js';
-import { type CardTerms, termsOf } from '../journal/cards.js';
+import { answeredArguments, type CardTerms, termsOf } from '../journal/cards.js';
 import { compileSchema } from '../schemas/validator.js';
 import { wake } from './lifecycle.js';
 
@@ -35,12 +35,12 @@ export function applyAnswer(
     throw new FoyerError('invalid_answer', `To confirm, type "${card.phrase}".`, { problems });
   }
   if (accept && card.kind === 'form') {
-    const given = card.fields.flatMap(({ name, value }) => {
+    const given = card.fields.flatMap(({ name, value, required }) => {
       const answer = Object.hasOwn(values, name) ? values[name] : value;
-      return answer === undefined ? [] : [[name, answer] as const];
+      return answer === undefined || (answer === null && !required) ? [] : [[name, answer] as const];
     });
     card.values = Object.fromEntries(given);
-    const problems = terms.schema ? compileSchema(terms.schema)({ ...card.arguments, ...card.values }) : [];
+    const problems = terms.schema ? compileSchema(terms.schema)(answeredArguments(card)) : [];
     if (problems.length > 0) {
       const listed = problems.map(({ path, message }) => `${path} ${message}`.trim()).join('; ');
       throw new FoyerError('invalid_answer', `The form is not complete: ${listed}.`, { problems });

@@ -43,6 +43,6 @@ export function mergeNotes(stored: CallNotes, added: CallNotes): CallNotes {
 
 function outcomeOf({ state, value }: StepRecord): Outcome {
   if (state === 'started') return 'started';
-  const status = state === 'done' && isRecord(value) ? value.status : 'unknown';
+  const status = state === 'done' && isRecord(value) && !value.started ? value.status : 'unknown';
   return status === 'done' || status === 'unknown' ? status : 'refused';
 }

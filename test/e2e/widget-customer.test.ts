@@ -1,7 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, it } from 'vitest';
+import { storageKey } from '../../widget/loader/shell.js';
 import { say } from '../support/foyer.js';
-import { gate } from '../support/stage.js';
+import { gate, textIn } from '../support/stage.js';
 import { startSite } from './widget-site.js';
 
 let site;
@@ -51,6 +52,72 @@ it('leaves nothing of one user to the next, in either tab, and gives it back on 
   await second.box.fill('A draft');
   await first.foyer('logout');
   await expectNothingOfA();
+
+  // Each tab now has a visitor of its own.
+  for (const { type, page, shown } of [first, second]) {
+    await type('As a visitor');
+    await page.locator('.assistant.done').waitFor();
+    await page.reload();
+    await shown('As a visitor');
+  }
+});
+
+it('logs out a tab whose chat has not loaded, and sends no context of one user with the next', async () => {
+  const tenant = await site.tenant();
+  const [a, b] = [await site.sign(tenant, 'user-a'), await site.sign(tenant, 'user-b')];
+  const idle = await site.visit(site.tag(tenant));
+  await idle.launcher.waitFor();
+  await idle.foyer('identify', a);
+  await idle.page.evaluate(
+    (key) => {
+      window.heard = new Promise((hear) =>
+        Object.assign(new BroadcastChannel(key), { onmessage: ({ data }) => data || hear() }),
+      );
+    },
+    storageKey(site.url, tenant),
+  );
+  const { launcher, foyer, open, type, shown, page } = await site.visit(site.tag(tenant), { context: idle.context });
+  await launcher.waitFor();
+  await foyer('identify', a);
+  await foyer('setContext', { plan: 'plan-of-a' });
+  await open();
+  await type('A secret');
+  await shown('Hello from the shop');
+  await foyer('identify', b);
+  await page.locator('.welcome').waitFor();
+  await type('This is B');
+  await shown('Hello from the shop');
+  expect(site.stage.requests.map((request) => textIn(request).includes('plan-of-a'))).toEqual([true, false]);
+
+  await foyer('logout');
+  await idle.page.evaluate(() => heard);
+  await idle.open();
+  expect(await idle.page.locator('.message').count()).toBe(0);
+});
+
+it('keeps a draft through a failed token fetch, and the words of a refused message through a reload', async () => {
+  const tenant = await site.tenant({ guardrails: { input: [{ type: 'max_length', config: { max_characters: 9 } }] } });
+  const { page, launcher, open, type, box, shown } = await site.visit(site.tag(tenant));
+  const token = await site.sign(tenant, 'kim');
+  const identify = (failures) =>
+    page.evaluate(
+      ([given, left]) => Foyer('identify', async () => (left-- > 0 ? Promise.reject(new Error('503')) : given)),
+      [token, failures],
+    );
+  await launcher.waitFor();
+  await identify(0);
+  await open();
+  await type('Far too many words');
+  await page.locator('.unsent').waitFor();
+  site.stage.script(() => Promise.reject(new Error('down')));
+  await type('Fewer');
+  await page.locator('[part~=error]').getByRole('button').waitFor();
+  await box.fill('A draft');
+  await page.reload();
+  await box.waitFor();
+  await identify(1);
+  await shown('Fewer');
+  await expect.poll(() => box.inputValue(), { timeout: 30_000 }).toBe('Far too many words\nA draft');
 });
 
 it('counts a reply that comes while it is closed, on the next page too', async () => {

@@ -50,6 +50,14 @@ describe('a confirm card', () => {
 });
 
 describe('a form card', () => {
+  it('says so when a field that came filled was emptied', async () => {
+    const fields = [{ name: 'tip', label: 'Tip', type: 'number', required: false, value: 5 }];
+    const { asked, button, $ } = await show({ ...cards.form, fields });
+    await fill($('[type=number]'), '');
+    await press(button('Continue'));
+    expect(asked[0][2].values).to.eql({ tip: null });
+  });
+
   it('sends typed values, and leaves out what is empty', async () => {
     const { asked, button, $ } = await show(cards.form);
     await press(button('Continue'));

@@ -66,14 +66,14 @@ function shown(value: Json | undefined, format: string): string {
   return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
 }
 
-/** The typed values of a form. An empty field is left out, and `unreadable` names those that hold no value of their type. */
+/** The typed values of a form. An empty field is left out, or null if it came filled, and `unreadable` names those that hold no value of their type. */
 export function readForm(fields: FormField[], data: FormData): { values: JsonObject; unreadable: string[] } {
   const entries: [string, Json][] = [];
   const unreadable: string[] = [];
   fields.forEach((field, index) => {
     try {
       const value = readField(field, data.getAll(`f${index}`).map(String));
-      if (value !== undefined) entries.push([field.name, value]);
+      if ((value ?? field.value) !== undefined) entries.push([field.name, value ?? null]);
     } catch {
       unreadable.push(field.name);
     }

@@ -25,6 +25,8 @@ export abstract class ChatElement extends LitElement {
   #complaint = '';
   /** The last of `identify` and `logout`, for a visit that has yet to start. */
   #identity: TokenSource | null | undefined;
+  /** The context as it was at the last `identify`. If that names another user, it is the last one's. */
+  #earlierData: JsonObject | undefined;
 
   /** The customer can see the conversation. */
   protected abstract get showing(): boolean;
@@ -34,6 +36,7 @@ export abstract class ChatElement extends LitElement {
     if (!token || !/string|function/.test(typeof token))
       throw new TypeError('identify takes a token, or a function that gives one.');
     this.#identity = token;
+    this.#earlierData = this.data;
     this.visit?.identify(token);
   }
 
@@ -87,13 +90,17 @@ export abstract class ChatElement extends LitElement {
     const server = new URL(address, document.baseURI).href.replace(/\/+$/, '');
     if (this.visit?.server === server && this.visit.tenant === tenant) return this.visit;
     this.end();
-    const switched = (): void => {
+    const beginAnew = (): void => {
       this.person++;
       this.#news = new NewsReader();
     };
-    switched();
+    beginAnew();
     this.visit = new Visit(server, tenant, {
-      switched,
+      switched: (isLogout) => {
+        if (isLogout) this.#identity = undefined;
+        if (isLogout || this.data === this.#earlierData) this.data = undefined;
+        beginAnew();
+      },
       changed: () => this.#changed(),
       failed: (error) => this.#failed(error),
     });

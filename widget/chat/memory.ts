@@ -5,7 +5,7 @@ import { Stored } from './storage.js';
 const HOUR_MS = 3_600_000;
 const BLANK_BROWSER = { anonymousToken: '', user: '', seenIn: '', seen: 0, listenUntil: 0 };
 const BLANK_TAB = { open: false, expanded: false, user: '' };
-const BLANK_DESK = { conversationId: '', started: false, draft: '', outbox: '', parked: '' };
+const BLANK_DESK = { conversationId: '', started: false, draft: '', outbox: '', refused: '', parked: '' };
 
 export type Desk = Stored<typeof BLANK_DESK>;
 
@@ -46,16 +46,28 @@ export class Memory {
     const waiting = chat.connection === 'closed' ? /^(sending|unsent)$/ : /^sending$/;
     const sending = messages.filter(({ status }) => waiting.test(status));
     const outbox = sending.length > 0 ? JSON.stringify(sending) : '';
-    desk.write({ outbox, started: messages.length > 0, ...(conversationId && { conversationId }) });
+    const refused = messages
+      .filter(({ status }) => status === 'unsent' && !waiting.test(status))
+      .map(textOf)
+      .join('\n');
+    desk.write({ outbox, refused, started: messages.length > 0, ...(conversationId && { conversationId }) });
     if (user) this.tab.write({ user });
     const last = messages.at(-1);
     if (!session || !last) return;
     const listenUntil = Date.parse(last.createdAt) + (chat.handoff ? 24 * HOUR_MS : HOUR_MS);
-    this.browser.write({ listenUntil });
+    // Tabs that connect at once each get a visitor of their own. The one that is chatted in is kept.
+    this.browser.write({ listenUntil, ...(session.token && { anonymousToken: session.token }) });
+  }
+
+  /** Puts the words of refused messages back in the draft, once their transcript is left behind. */
+  reclaim(desk: Desk): void {
+    const { refused, draft } = desk.read();
+    if (refused) desk.write({ refused: '', draft: `${refused}\n${draft}`.trim() });
   }
 
   /** Puts the draft away with its conversation, and takes out that of the next. An unlisted conversation hands its own on. */
   swapDraft(desk: Desk, next = ''): void {
+    this.reclaim(desk);
     const { draft, conversationId, started, parked } = desk.read();
     const drafts = new URLSearchParams(parked);
     if (started && draft) drafts.set(conversationId, draft);

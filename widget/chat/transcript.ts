@@ -105,7 +105,7 @@ export class TranscriptView extends Piece {
   #entry(message: Message, index: number): unknown {
     const { view, messages } = this;
     const previous = messages[index - 1];
-    const last = index === messages.length - 1;
+    const last = index === messages.findLastIndex(({ status }) => status !== 'unsent');
     const offline = this.offline && message.status === 'sending';
     return guard([message, view, last, offline, previous?.id], () => {
       const silence = previous && Date.parse(message.createdAt) - Date.parse(previous.createdAt);

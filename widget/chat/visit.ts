@@ -7,11 +7,13 @@ import { type Desk, Memory } from './memory.js';
 /** How long a page whose user was signed in gets to say so again, before the chat goes on as a visitor. */
 const IDENTIFY_GRACE_MS = 1500;
 const FRESH_TOKEN_MS = 5000;
+/** The site has named someone, but their token could not be fetched or read. */
+const UNKNOWN = '?';
 
 export interface VisitListener {
   changed(): void;
-  /** Someone else has the chat now. */
-  switched(): void;
+  /** Someone else has the chat now, or after a logout nobody. */
+  switched(isLogout: boolean): void;
   failed(error: FoyerError): void;
 }
 
@@ -39,7 +41,7 @@ export class Visit {
     this.memory = new Memory(key);
     this.#tabs = new BroadcastChannel(key);
     this.#tabs.onmessage = ({ data }) => {
-      if (this.#user && data !== this.#user) this.#become('', undefined);
+      if (data ? this.#known && data !== this.#known : this.#user) this.#become('', undefined);
     };
     if (this.memory.tab.read().user) {
       this.#identified = new Promise<void>((resolve) => {
@@ -49,8 +51,13 @@ export class Visit {
     }
   }
 
+  /** Until the server names an unknown user, what they type is kept as a visitor's, and the last user's desk is left alone. */
+  get #known(): string {
+    return this.#user === UNKNOWN ? '' : this.#user;
+  }
+
   get desk(): Desk {
-    return this.#user ? this.memory.userDesk : this.memory.visitorDesk;
+    return this.#known ? this.memory.userDesk : this.memory.visitorDesk;
   }
 
   /** A reply may be waiting for this person, so it is worth connecting while closed. */
@@ -61,7 +68,7 @@ export class Visit {
 
   saveDraft(draft: string): void {
     this.desk.write({ draft });
-    if (this.#user && draft) this.memory.tab.write({ user: this.#user });
+    if (this.#known && draft) this.memory.tab.write({ user: this.#user });
   }
 
   /** Nothing is connected before the first call. */
@@ -88,7 +95,7 @@ export class Visit {
       const user = subjectOf(first);
       if (user) this.#tabs.postMessage(user);
       // A token that cannot be read still goes to the server, which says what is wrong with it.
-      this.#become(user ?? '?', source);
+      this.#become(user ?? UNKNOWN, source);
     };
     if (typeof token === 'string') adopt(token, token);
     else {
@@ -124,18 +131,19 @@ export class Visit {
       if (token && renewed) this.chat?.identify(token).catch(() => {});
       return;
     }
-    const wasSignedIn = this.#user !== '';
+    const leaves = this.#known || !user;
     this.#close();
     this.#user = user;
-    if (wasSignedIn) this.memory.forgetUser();
-    if (user) this.memory.signIn(user);
+    if (leaves && user !== UNKNOWN) this.memory.forgetUser();
+    if (this.#known) this.memory.signIn(user);
     if (this.#wanted) void this.connect();
-    if (wasSignedIn) this.listener.switched();
+    if (leaves) this.listener.switched(!user);
     this.listener.changed();
   }
 
   #open(): Chat {
     const { memory, desk } = this;
+    memory.reclaim(desk);
     const { conversationId, outbox } = desk.read();
     const chat = new Chat({
       url: this.server,
@@ -166,7 +174,7 @@ export class Visit {
         chat.messages.at(-1)?.status,
         chat.handoff?.status,
       ].join();
-      if (mark !== recorded) memory.record(chat, desk, this.#user);
+      if (mark !== recorded) memory.record(chat, desk, this.#known);
       recorded = mark;
       this.listener.changed();
     };

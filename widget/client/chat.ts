@@ -185,7 +185,7 @@ export class Chat extends Emitter<ChatEvents> {
     this.emit('change', this);
   }
 
-  /** The newest first. `before` is the `updatedAt` of the last one of the page before. */
+  /** The newest first. `after` is the `next` of the page before. */
   conversations(after?: string): Promise<Responses['conversation:list']> {
     return this.#link.request('conversation:list', { after });
   }
@@ -254,8 +254,10 @@ export class Chat extends Emitter<ChatEvents> {
         await this.#reach(conversationId, seq);
         transcript.drop(message.id);
       } catch (error) {
-        transcript.hold(message.id, parts, 'unsent');
-        if (transcript === this.#follower.transcript) this.#unsent.set(message.id, () => this.#send(message, files));
+        // If its conversation has gone, it waits in the one that took its place.
+        const holder = (error as FoyerError).code === 'not_found' ? this.#follower.transcript : transcript;
+        holder.hold(message.id, parts, 'unsent');
+        if (holder === this.#follower.transcript) this.#unsent.set(message.id, () => this.#send(message, files));
         throw error;
       } finally {
         this.emit('change', this);

@@ -21,6 +21,9 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
   let failures = 0;
   let ready = false;
   let destroyed = false;
+  const key = storageKey(server, tenant);
+  // A logout must reach, and come from, tabs whose chat has not loaded. The chat speaks on the same channel.
+  const tabs = new BroadcastChannel(key);
 
   // Beside the body, so that a router which replaces or copies the body neither loses nor doubles the widget.
   const restore = (): void => {
@@ -90,7 +93,7 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
   };
 
   const start = (): void => {
-    if (!tenant || document.querySelector('foyer-chat') || hasChatted(storageKey(server, tenant))) load();
+    if (!tenant || document.querySelector('foyer-chat') || hasChatted(key)) load();
     // The launcher waits a moment for its colour and side, so that it does not change before the customer's eyes.
     setTimeout(appear, tenant ? 1000 : 0);
     if (!tenant) return;
@@ -104,7 +107,7 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
         draw(shell, state);
         chat?.('update', {});
       })
-      .catch(() => complain(`Cannot read tenant "${tenant}" at ${server}. Do its origins list ${location.origin}?`))
+      .catch(() => complain(`Cannot load tenant "${tenant}" from ${server}. Do its origins list ${location.origin}?`))
       .finally(appear);
   };
 
@@ -124,6 +127,8 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
       if (command === 'update') Object.assign(options, args[0]);
       draw(shell, state);
       if (chat) return chat(command, ...args);
+      if (command === 'identify') tabs.onmessage = ({ data }) => data || queue.splice(0);
+      if (command === 'logout') tabs.postMessage('');
       queue.push([command, ...args]);
       if (!PATIENT.test(command)) whenParsed(load);
     }

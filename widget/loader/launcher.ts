@@ -79,7 +79,7 @@ export function createLauncher(): Launcher {
   for (const outline of [BUBBLE, CHEVRON]) {
     const svg = button.appendChild(document.createElementNS('http://www.w3.org/2000/svg', 'svg'));
     svg.setAttribute('viewBox', '0 0 24 24');
-    svg.appendChild(document.createElementNS(svg.namespaceURI, 'path')).setAttribute('d', outline);
+    svg.appendChild(document.createElementNS('http://www.w3.org/2000/svg', 'path')).setAttribute('d', outline);
   }
   const badge = button.appendChild(document.createElement('b'));
   badge.part.add('badge');

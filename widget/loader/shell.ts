@@ -34,4 +34,4 @@ export interface ChatModule {
   mount(shell: Shell): Run;
 }
 
-export const storageKey = (server: string, tenant: string): string => `foyer:${tenant}:${server}`;
+export const storageKey = (server: string, tenant?: string): string => `foyer:${tenant}:${server}`;

@@ -59,7 +59,7 @@ async function advance(following: Following, { call, pause, streaming }: Step): 
     if (view.heard && (pause || view.overwritten)) await readStoredArtifacts(following);
     const outcome = outcomeOfTask(view, sent, call.contract.auth);
     // Nobody will come back to this task.
-    if (outcome.status === 'refused' && view.paused) await cancel(following);
+    if ('reason' in outcome && view.paused) await cancel(following);
     return outcome;
   } catch (error) {
     if (signal.aborted) {
@@ -70,7 +70,7 @@ async function advance(following: Following, { call, pause, streaming }: Step): 
     if (outcome.status === 'unauthorized' && view.taskId) {
       const { taskId, contextId } = view;
       const waiting: Pause = pause && !taken ? { ...pause, values } : { taskId, contextId, sent, wants: 'sign_in' };
-      return { ...outcome, state: storable(waiting) };
+      return { ...outcome, state: storable(waiting), started: taken };
     }
     if (taken) return { status: 'unknown', reason: `The agent took the task, and then: ${messageOf(error)}` };
     // The context may be what the peer objects to, and keeping it would fail every later call too.

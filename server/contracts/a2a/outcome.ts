@@ -50,12 +50,13 @@ export function outcomeOfTask(view: TaskView, sent: number, auth: AgentContractA
     }
     const state = storable({ ...ids, wants: 'sign_in' });
     const connectable = auth.type === 'oauth2' || (auth.type === 'api_key' && auth.owner === 'user');
-    if (connectable) return { status: 'unauthorized', state };
+    const started = view.artifacts.size > 0;
+    if (connectable) return { status: 'unauthorized', state, started };
     const url = /https?:\/\/[^\s<>"')]*[^\s<>"').,]/.exec(words)?.[0];
-    if (!url && auth.type === 'token_exchange') return { status: 'unauthorized', state };
+    if (!url && auth.type === 'token_exchange') return { status: 'unauthorized', state, started };
     if (!url)
       return {
-        status: 'refused',
+        status: started ? 'unknown' : 'refused',
         reason: `The agent wants a sign-in that its contract does not offer. ${words}`.trim(),
       };
     // The peer runs a sign-in of its own, at the page that it names.
@@ -68,8 +69,9 @@ export function outcomeOfTask(view: TaskView, sent: number, auth: AgentContractA
 
   const ending = ENDINGS[view.state];
   const reason = `${ending ?? 'The task ended in a state that Foyer does not know'}${words ? `: ${words}` : '.'}`;
-  // A task that produced something before it stopped has done part of its work.
-  return { status: ending && view.artifacts.size === 0 ? 'refused' : 'unknown', reason };
+  // A task also fails when its code throws, which may be after it acted. One that produced something has done part of its work.
+  const isRejected = view.state === TaskState.TASK_STATE_REJECTED;
+  return { status: isRejected && view.artifacts.size === 0 ? 'refused' : 'unknown', reason };
 }
 
 const ENDINGS: Partial<Record<TaskState, string>> = {

@@ -38,7 +38,12 @@ async function send(outbound: Outbound, call: ToolCall): Promise<CallOutcome> {
   }
   try {
     const init = { ...request.init, signal: call.signal, timeoutMs: CALL_TIMEOUT_MS };
-    return await outcomeOf(await outbound.fetch(request.url, init), call.credential);
+    const response = await outbound.fetch(request.url, init);
+    const outcome = await outcomeOf(response, call.credential);
+    const { origin } = new URL(response.url);
+    if (outcome.status !== 'unauthorized' || origin === request.url.origin) return outcome;
+    // The credential was not sent there, so it is not at fault.
+    return { status: 'refused', reason: `The service redirected to ${origin}, which wants a sign-in of its own.` };
   } catch (error) {
     return outcomeOfFailure(error);
   }

@@ -28,7 +28,13 @@ const tools = [
       return { table: 7 };
     },
   }),
-  defineTool({ name: 'hours', description: 'Opening hours', risk: 'read', run: () => '9 to 5' }),
+  defineTool({
+    name: 'hours',
+    description: 'Opening hours',
+    risk: 'read',
+    input_schema: object({ until: { type: 'number', default: 5 } }),
+    run: ({ until }) => `9 to ${until}`,
+  }),
 ];
 const manifest = { agent_id: 'tables', description: 'Books tables', example_utterances: ['a table for two'] };
 

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
+import { compileSchema } from '../../../server/schemas/validator.js';
 import { api, body, imported, object, parameter, recordingServer, sendJson, startAdapter, string } from './fixtures.js';
 
 let server, adapter;
@@ -261,4 +262,30 @@ describe('outcomes', () => {
     );
     expect(JSON.stringify(outcome)).toMatch(/key=\[hidden\].*Bearer \[hidden\]/);
   });
+});
+
+describe('a body with a discriminator', () => {
+  const ref = (name) => ({ $ref: `#/components/schemas/${name}` });
+  const pet = { ...object({ kind: string }, ['kind']), discriminator: { propertyName: 'kind' } };
+  const Cat = { allOf: [ref('Pet'), object({ lives: { type: 'integer' } }, ['lives'])] };
+  const cat = { kind: 'Cat', lives: 9 };
+
+  it.each([
+    ['lists its subtypes', { ...pet, oneOf: [ref('Cat')] }, { kind: 'Cat' }],
+    ['does not', pet, { lives: 9 }],
+  ])("takes a subtype's fields where the parent %s", async (_how, Pet, wrong) => {
+    const [post, more] = [{ requestBody: body(ref('Pet')) }, { components: { schemas: { Pet, Cat } } }];
+    const { contract } = await imported(api({ '/': { post } }, more));
+    const validate = compileSchema(contract.tools[0].input_schema);
+    expect([validate(cat), validate(wrong).length > 0]).toEqual([[], true]);
+    expect(JSON.parse((await (await operation('/', post, more))(cat)).body)).toEqual(cat);
+  });
+});
+
+it('does not blame the credential for a 401 from where a redirect led', async () => {
+  const elsewhere = await recordingServer((_, response) => sendJson(response, 401, {}));
+  server.answer = (_, response) => response.writeHead(307, { location: elsewhere.url }).end();
+  const { contract } = await imported(api({ '/': { get: { operationId: 'op' } } }), { baseUrl: server.url });
+  const outcome = await adapter.call(contract, 'op').finally(elsewhere.close);
+  expect(outcome).toMatchObject({ status: 'refused', reason: expect.stringContaining(elsewhere.url) });
 });

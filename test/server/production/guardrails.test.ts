@@ -31,10 +31,21 @@ describe('input rules', () => {
   ])('of %s redact before anything is stored or sent to a model', async (_whose, config) => {
     stage.script(() => 'ok');
     const chat = await stage.chat(config);
-    await chat.send('card 4111 1111 1111 1111', { context: { data: { who: ['me@example.com'] } } });
+    await chat.send('card 4111 1111 1111 1111', {
+      context: { url: 'https://shop.example/?to=me%40example.com', data: { who: ['me@example.com'] } },
+    });
     await chat.idle();
+    await chat.feedback(chat.messages[1].id, { rating: 'down', comment: 'Write to me@example.com' });
     expect(textOf(chat.messages[0])).toBe('card [CREDIT_CARD]');
-    expect((await stored(chat)) + textIn(stage.requests[0])).not.toMatch(/4111 1111|me@example/);
+    expect((await stored(chat)) + textIn(stage.requests[0])).not.toMatch(/4111 1111|me(@|%40)example/);
+  });
+
+  it("keep what an agent's rule blocked out of the next turn's history", async () => {
+    stage.script(() => 'ok');
+    const chat = await stage.chat({ agents: { shop: { ...shop, guardrails: { input: pii('block') } } } });
+    await say(chat, 'card 4111 1111 1111 1111');
+    expect(textOf(await say(chat, 'go ahead'))).toBe('ok');
+    expect(stage.requests.map(textIn).join()).not.toContain('4111');
   });
 
   it('block a message unstored, also when the rule itself fails', async () => {
@@ -118,5 +129,12 @@ it.each([
     'order A-1042 of 2026-12-25, $1,299.00, parcel 4111111111111112, v1.2.3',
   ],
 ])('redacts %j', (text, redacted) => {
+  expect(redactPii(text)).toBe(redacted);
+});
+
+it.each([
+  ['BE68 5390 0754 7034 BIC GEBABEBB', '[IBAN] BIC GEBABEBB'],
+  ['exp 12/2027 4111 1111 1111 1111', 'exp 12/2027 [CREDIT_CARD]'],
+])('finds a number that runs into its neighbour: %s', (text, redacted) => {
   expect(redactPii(text)).toBe(redacted);
 });

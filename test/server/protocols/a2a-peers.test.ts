@@ -54,6 +54,10 @@ describe.each([
     });
   });
 
+  it('does not take a failed task for one that did nothing', async () => {
+    expect(await say('fragile')).toMatchObject({ status: 'unknown', reason: 'The task failed: The van broke down' });
+  });
+
   it('sends a follow-up with the same context and no task', async () => {
     const { memory } = await say('send it');
     await say('and another', { memory });

@@ -1,13 +1,14 @@
 import { once } from 'node:events';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { textOf } from '../../../shared/messages.js';
-import { startFoyer, until } from '../../support/foyer.js';
+import { partsOf, startFoyer, until } from '../../support/foyer.js';
 import { startA2aPeer } from '../../support/peers/a2a-peer.js';
 import { callingModel } from '../../support/peers/calling-model.js';
 import { connectCard, nextCard } from '../../support/peers/customer.js';
 import { startEverything } from '../../support/peers/everything.js';
 import { startSignInServer } from '../../support/peers/sign-in-server.js';
 import { startStatelessMcp } from '../../support/peers/stateless-mcp.js';
+import { api, parameter, recordingServer } from '../openapi/fixtures.js';
 
 let app;
 beforeAll(async () => {
@@ -54,6 +55,18 @@ it.each(['streamableHttp', 'sse'])('shows the question of server-everything over
   await kim.answer({ kind: 'confirm' });
   await kim.answer({ kind: 'form' }, { name: 'Kim', email: 'kim@example.com' });
   expect(await kim.reply()).toContain('Name: Kim');
+});
+
+it('sends a 64-bit id with its exact digits, and never a rounded one', async () => {
+  const server = await started(recordingServer());
+  const id = parameter('id', 'path', { schema: { type: 'integer', format: 'int64' } });
+  const document = api({ '/pets/{id}': { get: { operationId: 'pet', parameters: [id] } } });
+  const kim = await customerOf('sdk_api', undefined, { submit: { document, base_url: server.url } });
+  for (const given of [Number('1234567890123456789'), '12', '1234567890123456789']) {
+    await kim.ask('pet', { id: given });
+    await kim.reply();
+  }
+  expect(server.requests.map(({ url }) => url)).toEqual(['/pets/1234567890123456789']);
 });
 
 describe('a 2026-07-28 server', () => {
@@ -111,6 +124,22 @@ describe.each(['0.3', '1.0'])('an A2A %s peer', (line) => {
     await kim.answer({ kind: 'form' }, undefined, false);
     await kim.reply();
     expect([...peer.states.values()]).toEqual([expect.stringMatching(/canceled/i)]);
+  });
+
+  it('has an unknown outcome when a running task is lost sight of for want of a key', async () => {
+    const peer = await started(startA2aPeer({ line }));
+    const kim = await customerOf('a2a_peer', peer.url, {
+      submit: { auth: { type: 'api_key' } },
+      approve: { credentials: { api_key: 'a-key-that-expires' } },
+    });
+    await kim.ask('ship', { message: 'track it' });
+    await kim.answer({ kind: 'confirm' });
+    await kim.progress();
+    peer.before = (_request, response) => response.sendStatus(401);
+    peer.server.closeAllConnections();
+    await kim.reply();
+    expect(partsOf(kim.chat, 'error')).toMatchObject([{ code: 'outcome_unknown' }]);
+    expect(peer.received).toHaveLength(1);
   });
 
   it('brings the connect card back on auth-required, and goes on with the same task', async () => {

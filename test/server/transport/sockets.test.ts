@@ -78,6 +78,25 @@ describe('sync', () => {
     expect(textOf(tab.messages[1])).toBe('One two three');
   });
 
+  it('keeps a message whose conversation went while the client was offline', async () => {
+    stage.script(() => 'ok');
+    const tenant = stage.server.foyer.tenant(await stage.tenant([]));
+    const [signed, back] = [await tenant.signUser({ id: 'kim' }), gate()];
+    let connections = 0;
+    const chat = await stage.server.chat(tenant.id, {
+      token: () => (connections++ ? back.then(() => signed) : signed),
+    });
+    await stage.restart();
+    const sent = chat.send('still here?', { id: 'kept' });
+    await stage.server.foyer.tenant(tenant.id).conversations.delete(chat.conversationId);
+    back.open();
+    await expect(sent).rejects.toMatchObject({ code: 'not_found' });
+    expect(chat.messages).toMatchObject([{ id: 'kept', status: 'unsent' }]);
+    await chat.resend('kept');
+    await chat.idle();
+    expect(chat.messages.map(textOf)).toEqual(['still here?', 'ok']);
+  });
+
   it('loads a long conversation a page at a time, and keeps conversations apart', async () => {
     stage.script(() => 'ok');
     const chat = await stage.chat({

@@ -198,6 +198,24 @@ describe('arguments that do not fit', () => {
     await answer(chat);
     expect(stage.ran.map(({ args }) => args)).toEqual([{ amount: 7 }]);
   });
+
+  it('leave out a field that the customer emptied, and label apart fields that share a type', async () => {
+    const currency = { $ref: '#/$defs/currency' };
+    const input_schema = {
+      type: 'object',
+      properties: { from: currency, to: currency, tip: { type: 'number' } },
+      required: ['from', 'to'],
+      $defs: { currency: { type: 'string', title: 'Currency' } },
+    };
+    stage.script(() => ({ calls: [{ name: 'swap', arguments: { from: 'USD', tip: 5 }, askUser: true }] }));
+    const chat = await stage.chat([stage.tool('swap', { input_schema })]);
+    await say(chat, 'swap');
+    await answer(chat, true, { to: 'EUR', tip: null });
+    expect(pendingCard(chat).rows).toEqual([
+      { label: 'From', value: 'USD' },
+      { label: 'To', value: 'EUR' },
+    ]);
+  });
 });
 
 describe('results', () => {
@@ -236,6 +254,24 @@ describe('results', () => {
     await chat.idle();
     expect(pendingCard(chat)).toMatchObject({ kind: 'confirm', tool: 'pay', arguments: { amount: 42 } });
     expect(textOf(await answer(chat))).toBe('Paid.');
+  });
+
+  it('give each of two items with one title its own button', async () => {
+    const output_hints = {
+      kind: 'list',
+      title: '{name}',
+      actions: [{ label: 'Pay', tool: 'pay', arguments: { amount: '{due}' } }],
+    };
+    const run = () => [
+      { name: 'Dentist', due: 1 },
+      { name: 'Dentist', due: 2 },
+    ];
+    stage.script(callThenReport(['bills', { amount: 1 }]));
+    const chat = await stage.chat([stage.tool('bills', { risk: 'read', output_hints, run }), stage.tool('pay')]);
+    expect(partsOf(await say(chat, 'bills'), 'actions')[0].actions).toMatchObject([
+      { label: 'Pay: Dentist (1)', arguments: { amount: 1 } },
+      { label: 'Pay: Dentist (2)', arguments: { amount: 2 } },
+    ]);
   });
 
   it('stay out of the browser with no hints, unless the model is offline/keywords', async () => {

@@ -128,6 +128,7 @@ export async function startA2aPeer({ line, streaming = true, binding = 'JSONRPC'
         status('input-required', 'What is it worth?', { data: { form } });
       } else if (word === 'account') status('auth-required', 'Sign in first');
       else if (word === 'customs') status('auth-required', 'Sign in at https://courier.example/login.');
+      else if (word === 'fragile') status('failed', 'The van broke down');
       else if (word === 'dynamite') status('rejected', 'We do not carry that');
       else {
         if (word === 'track') {

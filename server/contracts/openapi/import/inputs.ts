@@ -86,7 +86,8 @@ export class Inputs {
       argumentOf.set(name, argument);
     }
     binding.fields = Object.fromEntries([...argumentOf].map(([name, argument]) => [argument, name]));
-    if (rules.length > 0 || freeForm || object.additionalProperties) {
+    // A discriminator names a subtype, which has fields of its own.
+    if (rules.length > 0 || freeForm || object.additionalProperties || source.discriminator) {
       binding.open = true;
       const { additionalProperties } = object;
       this.rules = {

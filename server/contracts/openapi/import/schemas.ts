@@ -14,6 +14,8 @@ const KEPT = new Set(
 const NUMERIC = /^(min|max|exclusiveM|multipleOf)/;
 const MAX_DESCRIPTION = 1000;
 const DEFINITIONS = '#/$defs/';
+/** After a reference: that schema without its union. A subtype extends this, or it and its parent would refer to each other for ever. */
+const BASE = ' base';
 
 interface Definition {
   schema: JsonSchema;
@@ -42,6 +44,13 @@ export class SchemaConverter {
     const schema = mapSubschemas(own, (subschema) => this.convert(subschema));
 
     if (typeof schema.$ref === 'string') schema.$ref = DEFINITIONS + this.nameOf(schema.$ref);
+    if (Array.isArray(schema.allOf)) {
+      schema.allOf = schema.allOf.map((part, index) => {
+        const { $ref } = fieldsOf(listOf(source.allOf)[index]);
+        const isParent = typeof $ref === 'string' && this.branchesOf($ref).includes(source);
+        return isParent ? { $ref: DEFINITIONS + this.nameOf($ref + BASE) } : part;
+      });
+    }
     if (isTrue(source.nullable ?? source['x-nullable'])) schema.nullable = true;
     for (const [keyword, value] of Object.entries(schema)) {
       if (typeof value === 'string' && NUMERIC.test(keyword) && /^-?[\d.]+(e[+-]?\d+)?$/i.test(value))
@@ -92,13 +101,25 @@ export class SchemaConverter {
   private definition(name: string): Definition {
     let definition = this.definitions.get(name);
     if (!definition) {
-      const ref = this.refs.get(name) ?? '';
+      const named = this.refs.get(name) ?? '';
+      const ref = named.endsWith(BASE) ? named.slice(0, -BASE.length) : named;
       this.document.resolve({ $ref: ref });
-      const schema = this.convert(this.document.at(ref));
+      const source = this.document.at(ref);
+      const schema = this.convert(ref === named ? source : { ...fieldsOf(source), oneOf: undefined, anyOf: undefined });
       definition = { schema, size: JSON.stringify(schema).length, uses: usesOf(schema) };
       this.definitions.set(name, definition);
     }
     return definition;
+  }
+
+  private branchesOf(ref: string): unknown[] {
+    const { oneOf, anyOf } = fieldsOf(this.document.at(ref));
+    return listOf(oneOf ?? anyOf).map((branch) => this.targetOf(branch));
+  }
+
+  private targetOf(schema: unknown): unknown {
+    const { $ref } = fieldsOf(schema);
+    return typeof $ref === 'string' ? this.document.at($ref) : schema;
   }
 
   private nameOf(ref: string): string {
@@ -117,14 +138,11 @@ export class SchemaConverter {
     if (!isRecord(source) || seen.has(source) || !(source.properties || source.allOf || source.required)) return [];
     seen.add(source);
     const flag = this.direction === 'request' ? 'readOnly' : 'writeOnly';
-    const target = (schema: unknown): unknown => {
-      const { $ref } = fieldsOf(schema);
-      return typeof $ref === 'string' ? this.document.at($ref) : schema;
-    };
-    const flagged = (schema: unknown): boolean => (fieldsOf(schema)[flag] ?? fieldsOf(target(schema))[flag]) === true;
+    const flagged = (schema: unknown): boolean =>
+      (fieldsOf(schema)[flag] ?? fieldsOf(this.targetOf(schema))[flag]) === true;
     return [
       ...Object.entries(fieldsOf(source.properties)).flatMap(([name, schema]) => (flagged(schema) ? [name] : [])),
-      ...listOf(source.allOf).flatMap((part) => this.hiddenFields(target(part), seen)),
+      ...listOf(source.allOf).flatMap((part) => this.hiddenFields(this.targetOf(part), seen)),
     ];
   }
 
