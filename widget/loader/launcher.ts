@@ -92,11 +92,8 @@ export function createLauncher(): Launcher {
     button.hidden = launcher === 'none';
     button.className = side ?? '';
     button.style.setProperty('--accent', CSS.supports('color', accent) ? accent : '#3d4fdb');
-    button.setAttribute('aria-expanded', `${!!open}`);
-    button.setAttribute(
-      'aria-label',
-      label ?? strings[language]?.open ?? strings['*']?.open ?? OPEN_LABELS[language] ?? 'Open chat',
-    );
+    button.ariaExpanded = `${!!open}`;
+    button.ariaLabel = label ?? strings[language]?.open ?? strings['*']?.open ?? OPEN_LABELS[language] ?? 'Open chat';
     badge.textContent = unread ? `${unread}` : '';
   };
   return { host, button, draw };

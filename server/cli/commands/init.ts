@@ -40,7 +40,9 @@ export async function init(input: Input): Promise<number> {
 
   const enter = folder === process.cwd() ? [] : [`  cd "${shownPath(folder)}"`];
   const tenant = input.has('tenant') ? ` --tenant ${input.get('tenant')}` : '';
-  console.log(['', 'Try it, with or without a model key:', '', ...enter, `  npx --no foyer serve${tenant}`].join('\n'));
+  console.log(
+    ['', 'Try it, with or without a model key:', '', ...enter, `  npx --no-install foyer serve${tenant}`].join('\n'),
+  );
   return 0;
 }
 
