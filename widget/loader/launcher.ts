@@ -4,7 +4,7 @@ import type { LauncherState, Shell } from './shell.js';
 declare const OPEN_LABELS: Record<string, string>;
 
 // Only an important rule from inside outranks the page's important rules on the host.
-const css = (text: TemplateStringsArray): string => text.join('');
+const css = String;
 const styles = css`
   :host { all: initial !important; display: contents !important; }
   button {
@@ -37,9 +37,9 @@ const styles = css`
   button:focus-visible { outline: 2px solid #fff; box-shadow: 0 0 0 4px #111; }
   .left { right: auto; left: var(--foyer-offset-x, 20px); }
   svg { grid-area: 1/1; width: 28px; fill: currentColor; transition: 0.2s; }
-  svg + svg, [aria-expanded="true"] svg { opacity: 0; rotate: -45deg; scale: 0.5; }
-  [aria-expanded="true"] svg + svg { opacity: 1; rotate: none; scale: 1; }
-  [aria-busy="true"] svg { opacity: 0.5; }
+  svg + svg, [aria-expanded=true] svg { opacity: 0; rotate: -45deg; scale: 0.5; }
+  [aria-expanded=true] svg + svg { opacity: 1; rotate: none; scale: 1; }
+  [aria-busy=true] svg { opacity: 0.5; }
   b {
     position: absolute;
     top: -3px;
@@ -53,7 +53,7 @@ const styles = css`
     text-align: center;
   }
   b:empty, [hidden] { display: none; }
-  @media (max-width: 520px), (max-height: 480px) { [aria-expanded="true"] { display: none; } }
+  @media (max-width: 520px), (max-height: 480px) { [aria-expanded=true] { display: none; } }
   @media (prefers-reduced-motion) { button, svg { transition: none; } }
   @media print { button { display: none; } }
 `;

@@ -22,7 +22,7 @@ else {
       else if (run) {
         if (command === 'destroy') widgets.delete(id);
         run(command, ...args);
-      } else if (command !== 'destroy') complain(`"${command}" needs a widget. Call Foyer('boot') first.`);
+      } else if (command !== 'destroy') complain(`Call Foyer('boot') before "${command}".`);
     };
 
   const start = (options: BootOptions & { server: string }): void => {
