@@ -26,6 +26,8 @@ interface ConversationsOptions {
 }
 
 const CACHE_CHARS = 16_000_000;
+/** An idle conversation's document is tiny, so size alone would keep some 20,000 that nobody is using. A miss costs one read. */
+const CACHED_CONVERSATIONS = 2000;
 const ERASING_MS = 5 * 60_000;
 
 export function newId(): string {
@@ -59,6 +61,7 @@ export class Conversations {
   /** Events that the sinks have, and that the next write takes out of their outbox. */
   readonly #kept = new LRUCache<string, true>({ max: 20_000 });
   readonly #cache = new LRUCache<string, ConversationDocument>({
+    max: CACHED_CONVERSATIONS,
     maxSize: CACHE_CHARS,
     sizeCalculation: ({ state }) => state.length + 500,
   });

@@ -1,5 +1,6 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 
 const MODEL_VARIABLES = /^(ANTHROPIC|OPENAI|GOOGLE|GEMINI|OLLAMA|LANGCHAIN|LANGSMITH)_/;
@@ -35,9 +36,12 @@ export const settings = () => JSON.parse(process.argv[2] ?? '{}');
 export function serveCommands(ready: object, commands: Record<string, (input: never) => unknown> = {}): void {
   const all = {
     cpuMs: () => (process.cpuUsage().user + process.cpuUsage().system) / 1000,
-    memory: () => {
-      globalThis.gc?.();
-      globalThis.gc?.();
+    memory: async () => {
+      // What finished requests held is let go by finalizers, which run some time after a collection.
+      for (let round = 0; round < 3; round++) {
+        await sleep(500);
+        globalThis.gc?.();
+      }
       return process.memoryUsage();
     },
     ...commands,
