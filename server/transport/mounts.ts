@@ -1,4 +1,4 @@
-import { createServer, type IncomingMessage, type Server } from 'node:http';
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { FoyerError, messageOf } from '../../shared/errors.js';
@@ -61,7 +61,12 @@ export class Mounts {
         attached &&
         (event === 'request' || event === 'upgrade') &&
         this.#claim(args[0] as IncomingMessage, prefix, event);
-      return isOurs ? this.#inner.emit(event, ...args) : Reflect.apply(emit, server, [event, ...args]);
+      if (isOurs) return this.#inner.emit(event, ...args);
+      const isHeard: boolean = Reflect.apply(emit, server, [event, ...args]);
+      if (isHeard || event !== 'request' || server.listenerCount(event) > 0) return isHeard;
+      // Node leaves a request that has no listener open for good.
+      (args[1] as ServerResponse).writeHead(404).end('Not Found');
+      return true;
     };
     // Node emits "upgrade" only if it has a listener. With no other, an upgrade that is not ours has nowhere to go.
     const refuseUpgrade = (_request: IncomingMessage, socket: Duplex): void => {

@@ -75,3 +75,20 @@ it('names an unknown option, and a port that is taken', async () => {
   const { port } = await foyer.listen({ port: 0, host: '127.0.0.1' });
   await expect(foyer.listen({ port, host: '127.0.0.1' })).rejects.toThrow(/another program is using it/);
 });
+
+it('answers 404 to what is not its own, on a server that has no other listener', async () => {
+  const server = createServer();
+  const foyer = await createFoyer({ mongoUri, secret: TEST_SECRET, logLevel: 'silent' });
+  foyer.attach(server, { path: '/one' });
+  foyer.attach(server, { path: '/two' });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(async () => {
+    await foyer.close();
+    server.close().closeAllConnections();
+  });
+  const statuses = ['/', '/healthz', '/one/nothing', '/one/healthz', '/two/healthz'].map(
+    async (path) => (await fetch(`http://127.0.0.1:${server.address().port}${path}`)).status,
+  );
+
+  expect(await Promise.all(statuses)).toEqual([404, 404, 404, 200, 200]);
+});
