@@ -192,9 +192,41 @@ describe('Markdown', () => {
     expect(html(target)).to.equal(html(draw(text)));
     expect([...target.querySelectorAll('ol')].map(({ start }) => start)).to.eql([1, 41, 81]);
     expect([texts('li'), texts('td'), texts('code')]).to.eql([lines, lines, [lines.join('\n')]]);
+    expect(texts('th')).to.eql(['Head', 'Head', 'Head']);
     document.body.append(target);
     expect(target.querySelector('pre').offsetHeight).to.equal(target.querySelector('code div').offsetHeight * 2.5);
     target.remove();
+  });
+
+  const long = {
+    sentences: 'It is **late. Very late.** See [the list. All of it](https://x.example) at 3.14 now. '.repeat(200),
+    'Chinese sentences': '订单已经发货了。'.repeat(1500),
+    lines: 'One more line\n'.repeat(900),
+    'nested items': `- Top\n${'  1. One more item\n'.repeat(700)}`,
+    'quoted paragraphs': '> One more thought\n>\n'.repeat(600),
+    'rows in an item': `- Top\n  | A |\n  | - |\n${'  | One more row |\n'.repeat(700)}`,
+  };
+  for (const [name, text] of Object.entries(long)) {
+    it(`keeps the block that grows small in a long run of ${name}, however it streams`, () => {
+      const target = draw(text);
+      for (const step of [7, 80]) expect(html(draw(text, { step }))).to.equal(html(target));
+      const sizes = [...target.querySelectorAll('p, ol, table, .group')].map(({ textContent }) => textContent.length);
+      expect(Math.max(...sizes)).to.be.below(2200);
+      expect(target.querySelectorAll('.group').length).to.be.above(3);
+    });
+  }
+
+  it('splits a long paragraph only after a sentence, outside its marks, and loses no character', () => {
+    const target = draw(long.sentences, { step: 7 });
+    for (const { textContent } of target.querySelectorAll('p')) expect(textContent).to.match(/now\. ?$/);
+    expect(target.textContent).to.equal('It is late. Very late. See the list. All of it at 3.14 now. '.repeat(200));
+    expect(target.querySelectorAll('strong, a').length).to.equal(400);
+  });
+
+  it('numbers a long nested list straight through', () => {
+    const lists = [...draw(long['nested items']).querySelectorAll('li ol')];
+    expect(lists.slice(0, 3).map(({ start }) => start)).to.eql([1, 41, 81]);
+    expect(lists.at(-1).start + lists.at(-1).childElementCount - 1).to.equal(700);
   });
 
   it('survives absurd nesting', () => {

@@ -1,4 +1,4 @@
-import { add, addLink, addText, type MarkdownOptions } from './nodes.js';
+import { add, addLink, addText, GROUP_CHARS, type MarkdownOptions } from './nodes.js';
 import { safeUrl } from './safe-url.js';
 
 /** The longest span, in characters. A mark that is not closed by then is text, which bounds the work of a delta. */
@@ -8,6 +8,7 @@ const MARK_LENGTH = 8;
 const MAX_DEPTH = 5;
 
 const MARK = /[\\`*_~[<&]|!\[|https?:\/\//;
+const SENTENCE_END = /[.!?\u061f\u0964](?= )|[\u3002\uff01\uff1f]/;
 const ESCAPE = /^\\([!-/:-@[-`{-~])/;
 const CODE = /^(`+)([^`]|[^`].*?[^`])\1(?!`)/;
 const LINK = /^(!?)\[((?:\\.|[^[\]\\]|\[[^[\]]*\])*)\]\( *<?((?:[^\s()<>]|\([^\s()]*\))*)>?(?: +"[^"]*")? *\)/;
@@ -32,63 +33,82 @@ interface Span {
 
 /** One line of text. What more text cannot change is drawn once; only the unsettled end is drawn again. */
 export class Inline {
-  private rest = '';
-  private previous = '';
-  private draft?: HTMLElement;
+  #rest = '';
+  #previous = '';
+  #draft?: HTMLElement;
+  /** How many more characters `parent` takes before the line looks for a place to split. */
+  #room = GROUP_CHARS;
+  #parent: HTMLElement;
+  readonly #options: MarkdownOptions;
+  readonly #depth: number;
+  readonly #split: (() => HTMLElement) | undefined;
 
-  constructor(
-    private readonly parent: HTMLElement,
-    private readonly options: MarkdownOptions,
-    private readonly depth = 0,
-  ) {}
+  /** With `split`, a very long line goes on in the element that it gives, after the end of a sentence. */
+  constructor(parent: HTMLElement, options: MarkdownOptions, depth = 0, split?: () => HTMLElement) {
+    this.#parent = parent;
+    this.#options = options;
+    this.#depth = depth;
+    this.#split = split;
+  }
 
   write(text: string, done: boolean): void {
-    this.draft?.remove();
-    this.rest += text;
-    while (this.rest && this.settle(done));
-    if (this.rest) this.drawDraft();
+    this.#draft?.remove();
+    this.#rest += text;
+    while (this.#rest && this.#settle(done));
+    if (this.#rest) this.#drawDraft();
   }
 
   /** Draws the next piece for good, unless it depends on text that is still to come. */
-  private settle(done: boolean): boolean {
-    const ahead = this.rest.slice(0, REACH);
-    const final = done || this.rest.length > REACH;
+  #settle(done: boolean): boolean {
+    const ahead = this.#rest.slice(0, REACH);
+    const final = done || this.#rest.length > REACH;
     const mark = ahead.search(MARK);
     if (mark !== 0) {
-      const end = done && ahead === this.rest ? ahead.length : ahead.length - MARK_LENGTH;
+      const end = done && ahead === this.#rest ? ahead.length : ahead.length - MARK_LENGTH;
       const length = mark > 0 ? mark : end;
-      return length > 0 && this.take(plain(ahead.slice(0, length), length));
+      return length > 0 && this.#takeText(ahead, length);
     }
-    const span = this.spanAt(ahead);
-    if (!final && (span ? this.mayGrow(ahead, span) : this.mayClose(ahead))) return false;
-    return this.take(span ?? plain(/^(?:`+|.)/.exec(ahead)?.[0] ?? ''));
+    const span = this.#spanAt(ahead);
+    if (!final && (span ? this.#mayGrow(ahead, span) : this.#mayClose(ahead))) return false;
+    return this.#take(span ?? plain(/^(?:`+|.)/.exec(ahead)?.[0] ?? ''));
   }
 
-  private take(span: Span): true {
-    span.draw(this.parent);
-    this.previous = this.rest.charAt(span.length - 1);
-    this.rest = this.rest.slice(span.length);
+  #takeText(ahead: string, length: number): true {
+    const from = Math.max(0, this.#room);
+    const end = from + ahead.slice(from).search(SENTENCE_END) + 1;
+    if (!this.#split || end === from || end > length) return this.#take(plain(ahead.slice(0, length)));
+    this.#take(plain(ahead.slice(0, end)));
+    this.#parent = this.#split();
+    this.#room = GROUP_CHARS;
     return true;
   }
 
-  private mayGrow(ahead: string, span: Span): boolean {
+  #take(span: Span): true {
+    this.#room -= span.length;
+    span.draw(this.#parent);
+    this.#previous = this.#rest.charAt(span.length - 1);
+    this.#rest = this.#rest.slice(span.length);
+    return true;
+  }
+
+  #mayGrow(ahead: string, span: Span): boolean {
     return (ADDRESS.exec(ahead)?.[0].length ?? span.length) === ahead.length;
   }
 
-  private mayClose(ahead: string): boolean {
+  #mayClose(ahead: string): boolean {
     if (/^!?\[/.test(ahead)) return LINK_SO_FAR.test(ahead);
-    if (/^[*_~]/.test(ahead)) return this.mayEmphasise(ahead) && !/^(?:([*_~])\1?\s|~[^~])/.test(ahead);
+    if (/^[*_~]/.test(ahead)) return this.#mayEmphasise(ahead) && !/^(?:([*_~])\1?\s|~[^~])/.test(ahead);
     return /^(?:`|\S*$|<br \/?$)/.test(ahead);
   }
 
   /** `order_id_x` and `2*3*4` are not emphasis. */
-  private mayEmphasise(ahead: string): boolean {
-    if (this.depth >= MAX_DEPTH) return false;
-    if (ahead[0] === '_') return !/[\p{L}\p{N}_]/u.test(this.previous);
-    return !(/^\*[^*]/.test(ahead) && /[\w*]/.test(this.previous));
+  #mayEmphasise(ahead: string): boolean {
+    if (this.#depth >= MAX_DEPTH) return false;
+    if (ahead[0] === '_') return !/[\p{L}\p{N}_]/u.test(this.#previous);
+    return !(/^\*[^*]/.test(ahead) && /[\w*]/.test(this.#previous));
   }
 
-  private spanAt(ahead: string): Span | undefined {
+  #spanAt(ahead: string): Span | undefined {
     const literal = ESCAPE.exec(ahead) ?? ENTITY.exec(ahead);
     if (literal) return plain(ENTITIES[literal[1] ?? ''] ?? literal[1] ?? '', literal[0].length);
 
@@ -98,23 +118,23 @@ export class Inline {
       return { length: code[0].length, draw: (parent) => addText(add(parent, 'code'), text) };
     }
 
-    const link = this.depth < MAX_DEPTH && LINK.exec(ahead);
+    const link = this.#depth < MAX_DEPTH && LINK.exec(ahead);
     if (link) {
       const [whole, image, label = '', address = ''] = link;
-      return { length: whole.length, draw: (parent) => this.drawLink(parent, label, address, Boolean(image)) };
+      return { length: whole.length, draw: (parent) => this.#drawLink(parent, label, address, Boolean(image)) };
     }
 
     const angled = ANGLED.exec(ahead);
     if (angled && !angled[1]) return { length: angled[0].length, draw: (parent) => add(parent, 'br') };
     const address = angled?.[1] ?? trimAddress(ADDRESS.exec(ahead)?.[0] ?? '');
     if (address) {
-      return { length: angled?.[0].length ?? address.length, draw: (parent) => this.drawLink(parent, '', address) };
+      return { length: angled?.[0].length ?? address.length, draw: (parent) => this.#drawLink(parent, '', address) };
     }
 
-    for (const [pattern, ...tags] of this.mayEmphasise(ahead) ? EMPHASES : []) {
+    for (const [pattern, ...tags] of this.#mayEmphasise(ahead) ? EMPHASES : []) {
       const found = pattern.exec(ahead);
       if (found) {
-        const draw = (parent: HTMLElement): void => this.nest(tags.reduce<HTMLElement>(add, parent), found[1] ?? '');
+        const draw = (parent: HTMLElement): void => this.#nest(tags.reduce<HTMLElement>(add, parent), found[1] ?? '');
         return { length: found[0].length, draw };
       }
     }
@@ -122,30 +142,30 @@ export class Inline {
   }
 
   /** An image that is not allowed becomes a link to it; an address that is not safe leaves only its label. */
-  private drawLink(parent: HTMLElement, label: string, address: string, image = false): void {
+  #drawLink(parent: HTMLElement, label: string, address: string, image = false): void {
     const url = safeUrl(address);
-    if (image && url?.protocol.startsWith('http') && this.options.imageAllowed(url)) {
+    if (image && url?.protocol.startsWith('http') && this.#options.imageAllowed(url)) {
       Object.assign(add(parent, 'img'), { alt: label, loading: 'lazy', referrerPolicy: 'no-referrer', src: url.href });
       return;
     }
     const holder = url && !parent.closest('a') ? addLink(parent, url) : parent;
-    if (label) this.nest(holder, label);
+    if (label) this.#nest(holder, label);
     else addText(holder, address);
   }
 
-  private nest(parent: HTMLElement, text: string): void {
-    new Inline(parent, this.options, this.depth + 1).write(text, true);
+  #nest(parent: HTMLElement, text: string): void {
+    new Inline(parent, this.#options, this.#depth + 1).write(text, true);
   }
 
   /** Guesses how the line will end, so that marks and half-written addresses do not flash by. */
-  private drawDraft(): void {
-    const open = /^(?:\*\*|~~|`)(?=[^\s*`])/.exec(this.rest)?.[0] ?? '';
-    const text = this.rest
+  #drawDraft(): void {
+    const open = /^(?:\*\*|~~|`)(?=[^\s*`])/.exec(this.#rest)?.[0] ?? '';
+    const text = this.#rest
       .replace(/!\[[^\]]*(?:\](?:\([^)]*)?)?$|\]\([^)]*$/, (half) => (half[0] === ']' ? ']()' : ''))
       .replace(/[\s*_~`\\]+$|[\ud800-\udbff]$/, '');
-    this.draft = add(this.parent, 'span');
-    const draft = new Inline(this.draft, { ...this.options, imageAllowed: () => false }, this.depth);
-    draft.previous = this.previous;
+    this.#draft = add(this.#parent, 'span');
+    const draft = new Inline(this.#draft, { ...this.#options, imageAllowed: () => false }, this.#depth);
+    draft.#previous = this.#previous;
     draft.write(text.includes(open, open.length) ? text : text + open, true);
   }
 }

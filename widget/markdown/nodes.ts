@@ -8,6 +8,7 @@ const COPIED_MS = 2000;
 /** A browser lays out and paints every sibling of what changes. So a long answer is drawn in groups, which it skips whole. */
 export const GROUP_BLOCKS = 12;
 export const GROUP_LINES = 40;
+export const GROUP_CHARS = 2000;
 
 export function add<Tag extends keyof HTMLElementTagNameMap>(parent: Element, tag: Tag): HTMLElementTagNameMap[Tag] {
   return parent.appendChild(document.createElement(tag));

@@ -1,9 +1,10 @@
 import { css } from 'lit';
 
+// No "~" here or in the other sheets, and no "+" between bare tags: with them, each new message restyles all the earlier ones.
 export const messageStyles = css`
   time, .event { color: var(--muted); font-size: 12px; text-align: center; }
   .event { display: flex; gap: 8px; align-items: center; align-self: center; padding: 7px 14px; border-radius: var(--radius); background: var(--soft); font-size: 13px; }
-  .message { position: relative; display: grid; grid-template-columns: minmax(0, 1fr); gap: 10px; }
+  .message { display: grid; grid-template-columns: minmax(0, 1fr); gap: 10px; }
   .user { gap: 5px; justify-items: end; padding-inline-start: 14%; }
   .sending { animation: rise 0.2s; }
   .bubble, .operator .prose { padding: 9px 14px; border-radius: calc(var(--radius) * 0.9); }
@@ -20,8 +21,8 @@ export const messageStyles = css`
 
   .typing { display: flex; gap: 4px; align-items: center; height: 24px; }
   .typing i { width: 7px; height: 7px; border-radius: 50%; background: var(--edge); animation: pulse 1.1s infinite; }
-  .typing i + i { animation-delay: 0.18s; }
-  .typing i + i + i { animation-delay: 0.36s; }
+  .typing i:nth-child(2) { animation-delay: 0.18s; }
+  .typing i:nth-child(3) { animation-delay: 0.36s; }
   .activity { display: flex; gap: 7px; align-items: center; color: var(--muted); font-size: 13px; }
   .activity + .activity { margin-top: -6px; }
   .activity.done .icon { color: var(--green); }
@@ -32,7 +33,7 @@ export const messageStyles = css`
   ::-webkit-progress-value { background: var(--toned); }
   ::-moz-progress-bar { background: var(--toned); }
 
-  foyer-feedback { display: grid; gap: 6px; margin-block: -5px -6px; }
+  foyer-feedback { display: grid; gap: 6px; min-height: 28px; margin-block: -5px -6px; }
   .feedback { display: flex; align-items: center; margin-inline-start: -6px; transition: opacity 0.15s; }
   .feedback .tool { width: 28px; height: 28px; border-radius: 8px; }
   .feedback .icon { width: 16px; height: 16px; }
@@ -50,20 +51,22 @@ export const messageStyles = css`
   .sources summary { display: flex; gap: 6px; align-items: center; width: fit-content; min-height: 24px; border-radius: 6px; color: var(--muted); font-size: 13px; font-weight: 500; }
   .sources > :not(summary) { margin-top: 6px; }
   .sources ol li { display: flex; gap: 10px; align-items: start; padding: 10px 12px; font-size: 13px; }
-  .sources ol li + li { border-top: 1px solid var(--line); }
+  .sources ol li:not(:first-child) { border-top: 1px solid var(--line); }
   .count { padding: 1px 7px; }
   .sources p { display: -webkit-box; overflow: hidden; color: var(--muted); -webkit-box-orient: vertical; -webkit-line-clamp: 3; }
 
   .prose > *, .prose :is(li, blockquote) > * { margin-block: 0; }
-  .prose > :not(:first-child), .prose :is(li, blockquote) > p:not(:first-child) { margin-top: 10px; }
+  .prose > :not(:first-child), .prose :is(li, blockquote) > :is(p, .group):not(:first-child) { margin-top: 10px; }
   .prose :is(h1, h2, h3, h4, h5, h6) { font-size: 16px; font-weight: 600; line-height: 1.35; }
   .prose > :is(h1, h2, h3, h4):not(:first-child) { margin-top: 16px; }
-  .group { contain: content; overflow-clip-margin: 4px; }
-  .prose > .continued.group { margin-top: 4px; }
+  /* What is contained and unchanged is not painted again. The margin is for shadows, focus rings and list numbers. */
+  @supports (overflow-clip-margin: 1px) { foyer-message, .group { contain: content; overflow-clip-margin: 24px; } }
+  .prose .prose.group.continued { margin-top: 0; }
+  .continued > :first-child:not(p) { margin-top: 4px; }
   .group > :is(h3, h4):first-child { margin-top: 6px; }
   .prose strong { font-weight: 600; }
   .prose :is(ul, ol) { padding-inline-start: 22px; list-style: revert; }
-  .prose li + li { margin-top: 4px; }
+  .prose li:not(:first-child) { margin-top: 4px; }
   .prose ::marker { color: var(--muted); }
   .prose blockquote { margin-inline: 0; padding-inline-start: 12px; border-inline-start: 3px solid var(--line); }
   .prose hr { border: 0; border-top: 1px solid var(--line); }
