@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { build, defineConfig, type Plugin } from 'vite';
+import { finishedChat } from './widget/build/finished-chat.js';
 import { packedLocales } from './widget/build/packed-locales.js';
 import { asciiOnly, plainImports, privateLit, stableEntries, tightTemplates } from './widget/build/plugins.js';
 import { precompress } from './widget/build/precompress.js';
@@ -47,6 +48,7 @@ export default defineConfig({
     packedLocales(),
     plainImports(),
     stableEntries(),
+    finishedChat(),
     precompress(),
     loader(),
   ],
