@@ -1,6 +1,8 @@
 import { expect } from 'chai';
 import { html } from 'lit';
+import { Backfill } from '../../widget/chat/backfill.js';
 import { NewsReader } from '../../widget/chat/news.js';
+import { rehearse } from '../../widget/chat/rehearsal.js';
 import { cards, message } from './samples.js';
 import { drawn, press, stage } from './stage.js';
 
@@ -60,6 +62,73 @@ describe('the transcript', () => {
     const { top } = reading.getBoundingClientRect();
     await update([...range(0, 40), ...latest]);
     expect(reading.getBoundingClientRect().top).to.be.closeTo(top, 1);
+  });
+
+  it('has no style that makes a new message restyle the earlier ones', () => {
+    const selectors = stage().shadow.adoptedStyleSheets.flatMap(({ cssRules }) =>
+      [...cssRules].map((rule) => rule.selectorText),
+    );
+    expect(selectors).to.include('.thread');
+    expect(selectors.filter((selector) => /~| (li|button|i|p|div) \+ /.test(selector))).to.eql([]);
+  });
+
+  it('is rehearsed with every kind of block, and no frame shows it', async () => {
+    const { panel, view, asked } = stage();
+    const met = new Set();
+    new MutationObserver(() => {
+      for (const { localName } of panel.querySelectorAll('*')) met.add(localName);
+    }).observe(panel, { childList: true, subtree: true });
+    let over = false;
+    rehearse(Object.assign(panel, { view })).then(() => {
+      over = true;
+    });
+    while (!over) {
+      await new Promise(requestAnimationFrame);
+      expect(panel.childElementCount).to.equal(0);
+    }
+    expect([...met]).to.include.members(['strong', 'a', 'li', 'h3', 'pre', 'td']);
+    expect(asked).to.eql([]);
+  });
+});
+
+describe('history', () => {
+  /** The number of messages drawn at each step, until all are. */
+  async function steps(backfill, all) {
+    const counts = [backfill.take(all).length];
+    while (counts.at(-1) < all.length) {
+      expect(backfill.take(all)).to.eql(all.slice(-counts.at(-1)));
+      await backfill.asked();
+      counts.push(backfill.take(all).length);
+    }
+    return counts;
+  }
+  function start() {
+    let redraw;
+    const asked = () =>
+      new Promise((resolve) => {
+        redraw = resolve;
+      });
+    return Object.assign(new Backfill(() => redraw?.()), { asked });
+  }
+
+  it('is drawn from its newest end, a screenful a frame, and so is an earlier page', async () => {
+    const backfill = start();
+    const all = range(0, 40);
+    expect(await steps(backfill, all.slice(20))).to.eql([9, 18, 20]);
+    await backfill.asked();
+    expect(await steps(backfill, all)).to.eql([29, 38, 40]);
+  });
+
+  it('begins with one reply where that fills the screen', async () => {
+    expect(await steps(start(), [...range(0, 5), streamed(100)])).to.eql([1, 6]);
+  });
+
+  it('never holds back a new message, or another conversation', () => {
+    const backfill = start();
+    backfill.take(range(0, 40));
+    expect(backfill.take(range(0, 41)).map(({ id }) => id)).to.eql(range(31, 41).map(({ id }) => id));
+    expect(backfill.take(range(50, 52)).length).to.equal(2);
+    expect(backfill.take([])).to.eql([]);
   });
 });
 

@@ -1,5 +1,6 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { type Feedback, type Message, textOf } from '../../shared/messages.js';
+import { afterPaint } from './after-paint.js';
 import { iconButton } from './icons.js';
 import { onSubmit, Piece } from './view.js';
 
@@ -11,6 +12,12 @@ export class FeedbackBar extends Piece {
   declare message: Message;
   private stage: 'rest' | 'comment' | 'thanked' = 'rest';
   private copied = false;
+
+  /** Its icons cost as much to draw as a short reply, so the bar keeps its place and lets the words go first. */
+  protected override async scheduleUpdate(): Promise<void> {
+    if (!this.hasUpdated) await afterPaint();
+    super.scheduleUpdate();
+  }
 
   #store(feedback: Feedback | null): Promise<boolean> {
     return this.view.attempt((chat) => chat.feedback(this.message.id, feedback));

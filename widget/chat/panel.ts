@@ -2,6 +2,7 @@ import { html, nothing, type TemplateResult } from 'lit';
 import { keyed } from 'lit/directives/keyed.js';
 import { cardsOf } from '../../shared/messages.js';
 import type { Chat } from '../client/chat.js';
+import { Backfill } from './backfill.js';
 import type { Composer } from './composer.js';
 import { icon, iconButton } from './icons.js';
 import { explain } from './language.js';
@@ -10,10 +11,8 @@ import { typing } from './message.js';
 import { avatar, handoffNotice, handoffText, keywordNotice, welcome } from './notices.js';
 import { blank, skeleton } from './parts.js';
 import { downloadTranscript } from './plain-text.js';
+import { rehearse } from './rehearsal.js';
 import { Piece } from './view.js';
-
-/** About a screenful. A conversation shows these first, and the rest of its page once they are painted. */
-const FIRST_MESSAGES = 10;
 
 type Page = 'chat' | 'conversations' | 'agents';
 
@@ -40,7 +39,7 @@ export class Panel extends Piece {
   /** Changes with the conversation, so that its scroll position stays behind. */
   #visit = 0;
   #conversationId = '';
-  #painted = '';
+  readonly #backfill = new Backfill(() => this.requestUpdate());
 
   /** On a touch screen the composer is left alone, since its keyboard would cover what there is to read. */
   async show(page: Page, focus = true): Promise<void> {
@@ -56,16 +55,11 @@ export class Panel extends Piece {
   protected override willUpdate(): void {
     const id = this.chat?.conversationId ?? '';
     if (this.#conversationId && id !== this.#conversationId) this.#visit++;
-    if (id !== this.#conversationId) {
-      this.#painted = '';
-      requestAnimationFrame(() => setTimeout(() => this.#drawRest(id)));
-    }
     this.#conversationId = id;
   }
 
-  #drawRest(id: string): void {
-    this.#painted = id;
-    this.requestUpdate();
+  protected override firstUpdated(): void {
+    void rehearse(this);
   }
 
   #drag(event: DragEvent): void {
@@ -128,8 +122,7 @@ export class Panel extends Piece {
 
   #conversation(): TemplateResult {
     const { chat, view, frame } = this;
-    const all = chat?.messages ?? [];
-    const messages = this.#painted === this.#conversationId ? all : all.slice(-FIRST_MESSAGES);
+    const messages = this.#backfill.take(chat?.messages ?? []);
     const handoff = chat?.handoff;
     const offline = chat?.connection === 'offline';
     const withPerson = handoff !== undefined && handoff.status !== 'missed';

@@ -37,8 +37,8 @@ const styles = css`
   button:focus-visible { outline: 2px solid #fff; box-shadow: 0 0 0 4px #111; }
   .left { right: auto; left: var(--foyer-offset-x, 20px); }
   svg { grid-area: 1/1; width: 28px; fill: currentColor; transition: 0.2s; }
-  svg + svg, [aria-expanded=true] svg { opacity: 0; rotate: -45deg; scale: 0.5; }
-  [aria-expanded=true] svg + svg { opacity: 1; rotate: none; scale: 1; }
+  svg + svg, [aria-expanded=true] svg { opacity: 0; transform: rotate(-45deg) scale(0.5); }
+  [aria-expanded=true] svg + svg { opacity: 1; transform: none; }
   [aria-busy=true] svg { opacity: 0.5; }
   b {
     position: absolute;

@@ -92,8 +92,9 @@ export const controlStyles = css`
   .blank .tile { width: 52px; height: 52px; margin-bottom: 8px; border-radius: 50%; }
   .blank p { max-width: 250px; color: var(--muted); font-size: 14px; }
   .blank .button { margin-top: 10px; }
-  .skeleton { display: grid; gap: 12px; padding: 8px 0; animation: rise 0.3s 0.2s backwards; }
-  .skeleton i { width: 82%; height: 14px; border-radius: 18px; background: var(--line); animation: pulse 1.6s infinite; }
+  .skeleton { display: grid; gap: 12px; padding: 8px 0; animation: glow 0.8s 0.3s infinite alternate backwards; }
+  @keyframes glow { from { opacity: 0; } }
+  .skeleton i { width: 82%; height: 14px; border-radius: 18px; background: var(--line); }
   .skeleton :first-child { justify-self: end; width: 50%; height: 38px; margin-bottom: 8px; }
   .skeleton :last-child { width: 45%; }
 `;

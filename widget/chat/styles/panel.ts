@@ -81,21 +81,21 @@ export const panelStyles = css`
   .welcome .long { font-size: 17px; font-weight: 500; letter-spacing: 0; line-height: 1.45; }
   .starters { display: grid; box-shadow: 0 1px 3px #0000000a; }
   .starters button { display: flex; gap: 8px; align-items: center; justify-content: space-between; padding: 12px 14px; font-size: 14px; font-weight: 500; }
-  .starters button + button { border-top: 1px solid var(--line); }
+  .starters button:not(:first-child) { border-top: 1px solid var(--line); }
   .starters button:hover, .entries li:hover { background: var(--soft); }
   .starters .icon { width: 16px; color: var(--muted); }
 
   foyer-composer { width: 100%; max-width: 760px; margin: 0 auto; padding: 2px 16px 16px; }
   .hint { padding: 4px 8px 6px; color: var(--muted); font-size: 12px; text-align: center; }
   .hint:empty { display: none; }
-  .composer { display: flex; flex-wrap: wrap; align-items: end; padding: 7px; border: 1px solid color-mix(in srgb, var(--text) 20%, var(--bg)); border-radius: calc(var(--radius) * 1.25); box-shadow: 0 1px 4px #0000000a; transition: border-color 0.15s, box-shadow 0.15s; }
+  .composer { display: flex; flex-wrap: wrap; align-items: end; padding: 7px; border: 1px solid color-mix(in srgb, var(--text) 20%, var(--bg)); border-radius: calc(var(--radius) * 1.25); box-shadow: 0 1px 4px #0000000a; }
   .composer:focus-within { border-color: color-mix(in srgb, var(--accent) 60%, var(--text)); box-shadow: 0 0 0 3px var(--tint); }
   /* A hidden copy of the text gives the box its height, with no measuring. */
   .grow { position: relative; flex: 1; align-self: center; min-width: 0; }
   .grow::after, .grow textarea { max-height: 144px; padding: 6px 10px; font-size: 15px; line-height: 22px; white-space: pre-wrap; overflow-wrap: anywhere; }
   .grow::after { content: attr(data-text) " "; display: block; overflow: hidden; visibility: hidden; }
   .grow textarea { position: absolute; width: 100%; height: 100%; outline: 0; resize: none; }
-  .b-clip ~ .grow::after, .b-clip ~ .grow textarea { padding-inline-start: 3px; }
+  .b-clip { position: relative; z-index: 1; margin-inline-end: -7px; }
   .send, .b-clip { border-radius: var(--radius); }
   .i-up { stroke-width: 2.2; }
   .send[aria-disabled="true"] { background: var(--soft); color: var(--edge); box-shadow: none; cursor: default; }

@@ -35,6 +35,7 @@ export const themeStyles = css`
     -webkit-tap-highlight-color: transparent;
     -webkit-text-size-adjust: 100%;
     overflow-wrap: anywhere;
+    scrollbar-color: var(--line) transparent;
   }
   /* Black or white, whichever has the higher contrast with the accent: they tie at a luminance of 0.179. */
   @supports (color: color(from red xyz x y z)) {
@@ -48,7 +49,7 @@ export const themeStyles = css`
     .root.auto { --paper: #191a1f; --ink: #f1f2f5; --red: #ff9b91; --amber: #f5c065; --green: #6fd8a0; color-scheme: dark; }
   }
 
-  *, ::after { box-sizing: border-box; scrollbar-width: thin; scrollbar-color: var(--line) transparent; }
+  *, ::after { box-sizing: border-box; scrollbar-width: thin; }
   h2, h3, p, ul, ol, dl, dd, form, fieldset, legend { margin: 0; padding: 0; border: 0; }
   ul, ol { list-style: none; }
   h2, h3, b { font-size: inherit; font-weight: 600; }
@@ -59,10 +60,11 @@ export const themeStyles = css`
   [hidden] { display: none !important; }
   :focus-visible { outline: 2px solid var(--toned); outline-offset: 2px; }
   [tabindex="-1"]:not(button) { outline: 0; }
-  .unseen { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); white-space: nowrap; user-select: none; }
+  .unseen { position: absolute; width: 1px; height: 1px; overflow: hidden; white-space: nowrap; user-select: none; }
   .root > .unseen { position: fixed; top: 0; }
 
-  @keyframes spin { to { rotate: 360deg; } }
+  /* On an SVG element, only "transform" is animated off the main thread. */
+  @keyframes spin { to { transform: rotate(360deg); } }
   @keyframes rise { from { opacity: 0; translate: 0 8px; } }
   @keyframes pulse { 50% { opacity: 0.35; } }
 `;

@@ -1,0 +1,31 @@
+import { formatMoment } from './formats.js';
+import type { Piece } from './view.js';
+
+const SAMPLES = ['a', 'a **b** *c* [d](tel:0)\n\n- e\n- f', '# a\n`b`\n```\nc', 'a|b\n-|-\nc|d'];
+
+const pause = (): Promise<void> => new Promise((resume) => setTimeout(resume));
+
+/**
+ * The first date, font, pattern and template of each kind takes a browser many times longer than the second.
+ * This meets them ahead of the first message, each in a task of its own. Nothing that it draws lasts until a frame.
+ */
+export async function rehearse(panel: Piece): Promise<void> {
+  const { view } = panel;
+  for (const text of SAMPLES) {
+    await pause();
+    const messages = ['user', 'assistant'].map((id) => ({
+      id,
+      role: id,
+      status: 'done',
+      parts: [{ type: 'text', text }],
+    }));
+    const sample = panel.appendChild(document.createElement('foyer-transcript') as Piece);
+    Object.assign(sample, { view, messages, hasOlder: true, className: 'unseen' });
+    await sample.updateComplete;
+    await sample.querySelector<Piece>('foyer-message')?.updateComplete;
+    sample.getBoundingClientRect();
+    sample.remove();
+  }
+  await pause();
+  formatMoment(new Date().toISOString(), view.locale);
+}
