@@ -16,6 +16,8 @@ import { styles } from './styles/styles.js';
 import { imageRule, type View } from './view.js';
 
 const WARNING_MS = 10_000;
+/** The end of a reply is its costliest moment to draw, so its words for screen readers are laid out a little later. */
+const ANNOUNCE_AFTER_MS = 100;
 
 /**
  * The chat, inline. Its attributes, events, parts and CSS properties are listed in docs/embedding.md.
@@ -102,9 +104,15 @@ export class FoyerChat extends ChatElement implements FoyerChatElement {
   protected announce({ parts }: News, { handoff }: Chat): void {
     if (!this.view) return;
     const state = handoff ? handoffText(handoff, this.view) : '';
-    const text = [spoken(parts, this.view), state === this.#handoff ? '' : state].join(' ').trim();
+    const change = state === this.#handoff ? '' : state;
+    const { person } = this;
     this.#handoff = state;
-    if (text) this.#announcement = { text, person: this.person };
+    if (parts.length === 0 && !change) return;
+    setTimeout(() => {
+      const text = `${spoken(parts, this.view)} ${change}`.trim();
+      if (text) this.#announcement = { text, person };
+      this.requestUpdate();
+    }, ANNOUNCE_AFTER_MS);
   }
 
   async #chat(): Promise<Chat> {

@@ -23,7 +23,7 @@ export class MessageView extends Piece {
       ${
         role === 'operator'
           ? html`<div class="author"><span aria-hidden="true">${[...who][0]}</span><bdi>${who}</bdi></div>`
-          : html`<span class="unseen">${who}:</span>`
+          : html`<span class="spoken">${who}:</span>`
       }
       ${repeat(
         [...parts.filter((part) => !closes(part)), ...parts.filter(closes)],

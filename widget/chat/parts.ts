@@ -20,7 +20,7 @@ export function activity({ title, status, progress }: ActivityPart, { t, reword 
   const detail = running ? progress?.message : undefined;
   return html`<div class="activity ${status}" part="activity">
     ${icon(ACTIVITY_ICONS[status])}
-    <span><bdi>${reword(title)}</bdi><span class=${running || status === 'done' ? 'unseen' : ''}> · ${t(status)}</span>
+    <span><bdi>${reword(title)}</bdi><span class=${running || status === 'done' ? 'spoken' : ''}> · ${t(status)}</span>
       ${detail ? html`<span> · <bdi>${detail}</bdi></span>` : nothing}</span>
     ${Number.isFinite(fraction) ? html`<progress aria-label=${title} value=${fraction}></progress>` : nothing}
   </div>`;

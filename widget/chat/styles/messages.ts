@@ -5,6 +5,8 @@ export const messageStyles = css`
   time, .event { color: var(--muted); font-size: 12px; text-align: center; }
   .event { display: flex; gap: 8px; align-items: center; align-self: center; padding: 7px 14px; border-radius: var(--radius); background: var(--soft); font-size: 13px; }
   .message { display: grid; grid-template-columns: minmax(0, 1fr); gap: 10px; }
+  /* For screen readers. Not clipped as ".unseen" is, since a message with clipped text is painted again at every delta. */
+  .spoken { position: absolute; color: #0000; font-size: 1px; forced-color-adjust: none; user-select: none; }
   .user { gap: 5px; justify-items: end; padding-inline-start: 14%; }
   .sending { animation: rise 0.2s; }
   .bubble, .operator .prose { padding: 9px 14px; border-radius: calc(var(--radius) * 0.9); }
@@ -66,6 +68,7 @@ export const messageStyles = css`
   .group > :is(h3, h4):first-child { margin-top: 6px; }
   .prose strong { font-weight: 600; }
   .prose :is(ul, ol) { padding-inline-start: 22px; list-style: revert; }
+  .prose ol { padding-inline-start: 28px; }
   .prose li:not(:first-child) { margin-top: 4px; }
   .prose ::marker { color: var(--muted); }
   .prose blockquote { margin-inline: 0; padding-inline-start: 12px; border-inline-start: 3px solid var(--line); }

@@ -60,7 +60,7 @@ export const themeStyles = css`
   [hidden] { display: none !important; }
   :focus-visible { outline: 2px solid var(--toned); outline-offset: 2px; }
   [tabindex="-1"]:not(button) { outline: 0; }
-  .unseen { position: absolute; width: 1px; height: 1px; overflow: hidden; white-space: nowrap; user-select: none; }
+  .unseen { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); white-space: nowrap; user-select: none; }
   .root > .unseen { position: fixed; top: 0; }
 
   /* On an SVG element, only "transform" is animated off the main thread. */
