@@ -1,7 +1,15 @@
 import { formatMoment } from './formats.js';
 import type { Piece } from './view.js';
 
-const SAMPLES = ['a', 'a **b** *c* [d](tel:0)\n\n- e\n- f', '# a\n`b`\n```\nc', 'a|b\n-|-\nc|d'];
+/** Each kind of block, and replies that are cut off inside a mark. */
+const SAMPLES = [
+  ['done', 'a'],
+  ['done', 'a **b** *c* [d](tel:0)\n\n- e\n- f'],
+  ['done', '# a\n`b`\n```\nc'],
+  ['done', 'a|b\n-|-\nc|d'],
+  ['working', 'a **b** c [d](e'],
+  ['working', 'a **b c'],
+];
 
 const pause = (): Promise<void> => new Promise((resume) => setTimeout(resume));
 
@@ -11,12 +19,12 @@ const pause = (): Promise<void> => new Promise((resume) => setTimeout(resume));
  */
 export async function rehearse(panel: Piece): Promise<void> {
   const { view } = panel;
-  for (const text of SAMPLES) {
+  for (const [status, text] of SAMPLES) {
     await pause();
     const messages = ['user', 'assistant'].map((id) => ({
       id,
       role: id,
-      status: 'done',
+      status,
       parts: [{ type: 'text', text }],
     }));
     const sample = panel.appendChild(document.createElement('foyer-transcript') as Piece);

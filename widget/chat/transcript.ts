@@ -60,8 +60,7 @@ export class TranscriptView extends Piece {
 
   /** A growing reply is laid out here, not in the frame that paints it. That halves the longest task, and saves the scroll a frame. */
   protected override async updated(changed: PropertyValues<this>): Promise<void> {
-    const before = changed.get('messages');
-    if (!before?.length || before.at(-1) === this.messages.at(-1)) return;
+    if (!changed.get('messages')?.length || this.messages.at(-1)?.status !== 'working') return;
     await this.updateComplete;
     this.#settle();
   }

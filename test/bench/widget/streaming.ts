@@ -25,7 +25,9 @@ export const ANSWERS = {
 
 function watchLongTasks() {
   window.long = [];
-  const note = (list) => window.long.push(...list.getEntries().map(({ duration }) => duration));
+  const began = performance.now();
+  const describe = ({ duration, startTime }) => `${duration} ms at ${((startTime - began) / 1000).toFixed(1)} s`;
+  const note = (list) => window.long.push(...list.getEntries().map(describe));
   new PerformanceObserver(note).observe({ type: 'longtask' });
 }
 
@@ -85,7 +87,7 @@ async function stream(site, tenant, answer, paceMs) {
 
 export async function reportStream(site, tenant, shape) {
   const runs = [];
-  while (runs.length < RUNS) runs.push((await stream(site, tenant, ANSWERS[shape], FAST_MS)).long.join(' ') || 'none');
+  while (runs.length < RUNS) runs.push((await stream(site, tenant, ANSWERS[shape], FAST_MS)).long.join(', ') || 'none');
   const { quarters } = await stream(site, tenant, ANSWERS[shape], CALM_MS);
   const costs = quarters.map((cost) => cost.toFixed(1)).join(', ');
   const growth = (quarters[3] / quarters[0]).toFixed(2);

@@ -36,14 +36,14 @@ export const messageStyles = css`
   ::-moz-progress-bar { background: var(--toned); }
 
   foyer-feedback { display: grid; gap: 6px; min-height: 28px; margin-block: -5px -6px; }
-  .feedback { display: flex; align-items: center; margin-inline-start: -6px; transition: opacity 0.15s; }
+  .feedback { display: flex; align-items: center; margin-inline-start: -6px; }
   .feedback .tool { width: 28px; height: 28px; border-radius: 8px; }
   .feedback .icon { width: 16px; height: 16px; }
   .feedback small { margin-inline: 6px; }
   .feedback [aria-pressed="true"] { color: var(--toned); }
   .feedback [aria-pressed="true"] .icon { fill: currentColor; }
   foyer-feedback form { margin-bottom: 6px; }
-  @media (hover: hover) { .message:not(.last, :hover, :focus-within) .feedback:not(.rated) { opacity: 0; } }
+  @media (hover: hover) { .message:not(.last, :hover, :focus-within) .feedback:not(.rated) .icon { visibility: hidden; } }
 
   foyer-attachment { max-width: 100%; }
   .file { display: flex; gap: 10px; align-items: center; max-width: min(100%, 260px); padding: 7px; padding-inline-end: 14px; font-size: 14px; }
@@ -75,7 +75,7 @@ export const messageStyles = css`
   .prose hr { border: 0; border-top: 1px solid var(--line); }
   .prose img { max-width: 100%; border-radius: var(--small); }
   .prose .table, .code { border: 1px solid var(--line); border-radius: var(--small); }
-  .code { display: flex; flex-direction: column-reverse; overflow: hidden; background: var(--soft); direction: ltr; }
+  .code { display: flex; flex-direction: column-reverse; background: var(--soft); direction: ltr; }
   .code pre { margin: 0; padding: 0 12px 12px; overflow: auto; outline-offset: -2px; font: 13px/1.6 ui-monospace, Menlo, Consolas, monospace; }
   .code code { display: block; padding: 0; }
   .copy { align-self: end; margin: 3px 4px 0; padding: 3px 8px; border-radius: 6px; outline-offset: -2px; color: var(--muted); font-size: 12px; font-weight: 500; }

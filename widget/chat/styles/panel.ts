@@ -64,8 +64,8 @@ export const panelStyles = css`
   .banner p { margin-top: -4px; padding-block-end: 9px; padding-inline: 41px 18px; font-size: 12px; }
 
   .scroller, .page { flex: 1; overflow: hidden auto; overflow-anchor: none; }
-  /* So that a reply that grows lays out nothing around the transcript. */
-  .scroller { position: absolute; inset: 0; contain: strict; }
+  /* So that a reply that grows lays out nothing around the transcript, and a pointer outside it is tested against no message. */
+  .scroller { position: absolute; inset: 0; contain: strict; clip-path: inset(0); }
   .floating :is(.scroller, .page) { overscroll-behavior: contain; }
   .thread { position: relative; display: flex; flex-direction: column; gap: 14px; max-width: 760px; min-height: 100%; margin: auto; padding: 16px 16px 12px; }
   .thread > * { flex: none; }
