@@ -38,15 +38,33 @@ async function opening(site, tenant, conversationId) {
   return { cold, warm };
 }
 
+/** The same in a browser that has yet to fetch the chat's code. */
+async function firstOpening(site, tenant) {
+  const { page, context } = await slowedVisit(site, tenant, 'regular');
+  await sleep(1000);
+  const time = await page.evaluate(async () => {
+    const start = performance.now();
+    Foyer('open');
+    const drawn = () => document.querySelector('foyer-chat')?.shadowRoot.querySelector('.last');
+    while (!drawn()) await new Promise(requestAnimationFrame);
+    await scheduler.postTask(() => {}, { priority: 'user-blocking' });
+    return performance.now() - start;
+  });
+  await context.close();
+  return time;
+}
+
 export async function reportOpening(site, tenant) {
   const { chat, ask } = await converse(site, tenant, 'regular', MESSAGES);
   const opens = [];
   for (let run = 0; run < OPENINGS; run++) {
     // This makes it the latest again, after the empty one that the last run began.
     await ask();
-    opens.push(await opening(site, tenant, chat.conversationId));
+    const first = await firstOpening(site, tenant);
+    opens.push({ first, ...(await opening(site, tenant, chat.conversationId)) });
   }
   const ms = (values) => `median ${median(values).toFixed(0)} ms (${values.map(Math.round).join(', ')})`;
   console.log(`Opening ${MESSAGES} messages from the list: ${ms(opens.map(({ warm }) => warm))}`);
   console.log(`The same from a closed, unconnected widget: ${ms(opens.map(({ cold }) => cold))}`);
+  console.log(`The same with the chat's code still to load: ${ms(opens.map(({ first }) => first))}`);
 }
