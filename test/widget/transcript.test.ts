@@ -89,6 +89,20 @@ describe('the transcript', () => {
     expect([...met]).to.include.members(['strong', 'a', 'li', 'h3', 'pre', 'td']);
     expect(asked).to.eql([]);
   });
+
+  it('is not rehearsed while a conversation is loading', async () => {
+    const { panel, view } = stage();
+    const loading = Promise.withResolvers();
+    let changes = 0;
+    new MutationObserver(() => changes++).observe(panel, { childList: true });
+    const rehearsed = rehearse(Object.assign(panel, { view, chat: { ready: () => loading.promise } }));
+    await drawn();
+    await drawn();
+    expect(changes).to.equal(0);
+    loading.resolve();
+    await rehearsed;
+    expect(changes).to.be.above(0);
+  });
 });
 
 describe('history', () => {

@@ -1,3 +1,5 @@
+import type { Chat } from '../client/chat.js';
+import { afterPaint } from './after-paint.js';
 import { formatMoment } from './formats.js';
 import type { Piece } from './view.js';
 
@@ -11,14 +13,17 @@ const SAMPLES = [
   ['working', 'a **b c'],
 ];
 
-const pause = (): Promise<void> => new Promise((resume) => setTimeout(resume));
-
 /**
  * The first date, font, pattern and template of each kind takes a browser many times longer than the second.
  * This meets them ahead of the first message, each in a task of its own. Nothing that it draws lasts until a frame.
  */
-export async function rehearse(panel: Piece): Promise<void> {
+export async function rehearse(panel: Piece & { chat: Chat | undefined }): Promise<void> {
   const { view } = panel;
+  // A conversation that is on its way goes first.
+  const pause = async (): Promise<void> => {
+    await afterPaint();
+    await panel.chat?.ready().then(afterPaint, () => {});
+  };
   for (const [status, text] of SAMPLES) {
     await pause();
     const messages = ['user', 'assistant'].map((id) => ({
