@@ -39,6 +39,16 @@ describe('the transcript', () => {
     expect(below()).to.be.below(2);
   });
 
+  it('goes on following when it shrinks and grows again within one frame', async () => {
+    const { update, below, $ } = await show(range(0, 22));
+    void update(range(0, 20));
+    await $('foyer-transcript').updateComplete;
+    // Reading a size lays the page out, which pulls the scroll position up.
+    expect(below()).to.be.below(2);
+    await update(range(0, 25));
+    expect(below()).to.be.below(2);
+  });
+
   it('draws only the message that changed, and keeps its earlier nodes', async () => {
     const history = range(0, 5);
     const { update, panel } = await show([...history, streamed(3)]);

@@ -53,6 +53,8 @@ export class TranscriptView extends Piece {
   }
 
   protected override willUpdate(changed: PropertyValues<this>): void {
+    // If the last change shrank the list and this one grows it, the move up would later pass for the customer's.
+    if (this.following && this.#top > 0) this.#track();
     const last = this.messages.at(-1);
     const before = changed.get('messages');
     if (before && last?.status === 'sending' && last.id !== before.at(-1)?.id) this.following = true;
