@@ -17,10 +17,15 @@ async function fastFolder() {
 }
 
 export default async function setup() {
-  for (const name of Object.keys(process.env)) if (NOT_FOR_TESTS.test(name)) delete process.env[name];
+  const forget = (isMeant) => {
+    for (const name of Object.keys(process.env)) if (isMeant.test(name)) delete process.env[name];
+  };
+  forget(NOT_FOR_TESTS);
 
   const dataDir = await mkdtemp(join(await fastFolder(), 'foyer tests '));
   const mongo = await startEmbedded({ dataDir, log: pino({ level: 'warn' }), onProgress: console.log, cacheGb: 0.25 });
+  // Only now, since mongod may have had to be downloaded through the developer's proxy.
+  forget(/^(https?|no)_proxy$/i);
   process.env.FOYER_TEST_MONGO_URI = mongo.uri;
 
   return async () => {

@@ -6,8 +6,8 @@ type Address = ipaddr.IPv4 | ipaddr.IPv6;
 export interface Destination {
   /** As the URL names it. */
   host: string;
-  /** The IP address that the socket would connect to. */
-  address: string;
+  /** The IP address that the socket would connect to. Undefined when only a proxy can look the host up. */
+  address?: string;
   port: number;
 }
 
@@ -21,6 +21,8 @@ const KINDS: Record<string, string> = {
 
 /** Azure's platform address, which lies in a public range. */
 const PLATFORM_ADDRESS = '168.63.129.16';
+/** A single label, or an ending that private networks use and the public DNS does not give out. */
+const INTERNAL_NAME = /^[^.]*$|\.(internal|intranet|local|localdomain|localhost|lan|home|corp|private|svc|arpa)$/;
 
 /**
  * Returns a pure function that names the kind of address when a destination is refused. An entry of `allowHosts` is a
@@ -29,10 +31,15 @@ const PLATFORM_ADDRESS = '168.63.129.16';
 export function addressRules(allowHosts: readonly string[]): (destination: Destination) => string | undefined {
   const allowances = allowHosts.map(allowance);
   return (destination) => {
-    if (!ipaddr.isValid(destination.address)) return 'malformed';
-    const kind = specialKind(ipaddr.process(destination.address));
+    const { host, address } = destination;
+    if (address !== undefined && !ipaddr.isValid(address)) return 'malformed';
+    const kind = address === undefined ? kindOfName(host) : specialKind(ipaddr.process(address));
     return allowances.some((allows) => allows(destination)) ? undefined : kind;
   };
+}
+
+function kindOfName(host: string): string | undefined {
+  return INTERNAL_NAME.test(plainHost(host)) ? 'private' : undefined;
 }
 
 function specialKind(address: Address): string | undefined {
@@ -51,6 +58,7 @@ function allowance(entry: string): (destination: Destination) => boolean {
   if (ipaddr.isValidCIDR(text)) {
     const range = ipaddr.parseCIDR(text);
     return ({ address }) => {
+      if (address === undefined) return false;
       const parsed = ipaddr.process(address);
       return parsed.kind() === range[0].kind() && parsed.match(range);
     };
@@ -67,10 +75,14 @@ function allowance(entry: string): (destination: Destination) => boolean {
   const literal = ipaddr.isValid(name) ? ipaddr.process(name).toString() : undefined;
   return (destination) => {
     if (port && Number(port) !== destination.port) return false;
-    if (literal) return ipaddr.process(destination.address).toString() === literal;
+    if (literal) return destination.address !== undefined && ipaddr.process(destination.address).toString() === literal;
     const host = plainHost(destination.host);
     return wildcard ? host.endsWith(`.${name}`) : host === name;
   };
+}
+
+export function portOf({ port, protocol }: { port: string; protocol: string }): number {
+  return Number(port) || (protocol === 'https:' ? 443 : 80);
 }
 
 export function plainHost(host: string): string {

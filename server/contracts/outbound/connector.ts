@@ -1,8 +1,8 @@
 import { lookup } from 'node:dns';
 import { isIP, type LookupFunction } from 'node:net';
 import { buildConnector } from 'undici';
-import { addressRules, plainHost } from './addresses.js';
-import { OutboundError } from './failure.js';
+import { addressRules, plainHost, portOf } from './addresses.js';
+import { forbidden, OutboundError } from './failure.js';
 
 const CONNECT_TIMEOUT_MS = 10_000;
 
@@ -14,17 +14,19 @@ const REASONS: Record<string, string> = {
   ERR_SSL_WRONG_VERSION_NUMBER: 'it does not speak HTTPS',
 };
 
+export function reasonOf(error: Error): string {
+  return REASONS['code' in error ? String(error.code) : ''] ?? error.message;
+}
+
 /** Opens sockets only to permitted addresses. The check is in the socket's own lookup, so DNS cannot change after it. */
 export function guardedConnector(allowHosts: readonly string[]): buildConnector.connector {
   const refusal = addressRules(allowHosts);
   return (options, callback) => {
     const host = plainHost(options.hostname);
-    const port = Number(options.port) || (options.protocol === 'https:' ? 443 : 80);
+    const port = portOf(options);
     const refused = (address: string): OutboundError | undefined => {
       const kind = refusal({ host, address, port });
-      if (!kind) return undefined;
-      const message = `${host} is a ${kind} address, which Foyer does not call unless it is listed in allowHosts.`;
-      return new OutboundError('forbidden', message, { sent: false });
+      return kind ? forbidden(host, kind) : undefined;
     };
 
     const permittedLookup: LookupFunction = (name, lookupOptions, done) => {
@@ -43,8 +45,7 @@ export function guardedConnector(allowHosts: readonly string[]): buildConnector.
     buildConnector({ lookup: permittedLookup, timeout: CONNECT_TIMEOUT_MS })(options, (error, socket) => {
       if (!error) return callback(null, socket);
       if (error instanceof OutboundError) return callback(error, null);
-      const reason = REASONS['code' in error ? String(error.code) : ''] ?? error.message;
-      const message = `Could not reach ${host}:${port}: ${reason}.`;
+      const message = `Could not reach ${host}:${port}: ${reasonOf(error)}.`;
       callback(new OutboundError('unreachable', message, { sent: false, cause: error }), null);
     });
   };

@@ -11,6 +11,11 @@ export class OutboundError extends FoyerError {
   }
 }
 
+export function forbidden(host: string, kind: string): OutboundError {
+  const message = `${host} is a ${kind} address, which Foyer does not call unless it is listed in allowHosts.`;
+  return new OutboundError('forbidden', message, { sent: false });
+}
+
 /** Whether the request certainly never reached its server. Looks through the errors that libraries wrap around ours. */
 export function neverSent(error: unknown): boolean {
   let current = error;

@@ -4,6 +4,9 @@ import type { Credential } from '../adapter.js';
 import { limitedBody } from './body.js';
 import { guardedConnector } from './connector.js';
 import { OutboundError } from './failure.js';
+import { proxiedHostCheck } from './proxied-hosts.js';
+import { loginRefusal, Proxies } from './proxies.js';
+import { namesProxy } from './proxy-variables.js';
 import { type Hop, nextHop, REDIRECT_STATUSES, withCredential } from './redirects.js';
 
 export { neverSent } from './failure.js';
@@ -27,17 +30,34 @@ export interface Outbound {
   close(): Promise<void>;
 }
 
+/** Gives the way to an address, directly or through a proxy, with the address rules applied. */
+type Route = (url: URL) => Promise<Dispatcher>;
+
+/** Each request has its own deadline. */
+const NO_IDLE_TIMERS = { headersTimeout: 0, bodyTimeout: 0 };
 const MAX_REDIRECTS = 5;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const WITHOUT_BODY = new Set([204, 205, 304]);
 
 export function createOutbound({ allowHosts = [] }: { allowHosts?: readonly string[] } = {}): Outbound {
-  // Each request has its own deadline, so the agent's idle timers are off.
-  const agent = new Agent({ connect: guardedConnector(allowHosts), headersTimeout: 0, bodyTimeout: 0 });
-  return { fetch: (input, init = {}) => exchange(agent, input, init), close: () => agent.destroy() };
+  // A malformed variable fails the start, and not the first call.
+  namesProxy();
+  const direct = new Agent({ connect: guardedConnector(allowHosts), ...NO_IDLE_TIMERS });
+  const proxies = new Proxies(NO_IDLE_TIMERS);
+  const checkProxied = proxiedHostCheck(allowHosts);
+  const route: Route = async (url) => {
+    // Once closed, the direct agent refuses the request, where a proxy's would be made anew.
+    const proxy = direct.destroyed ? undefined : proxies.agentFor(url);
+    if (proxy) await checkProxied(url);
+    return proxy ?? direct;
+  };
+  return {
+    fetch: (input, init = {}) => exchange(route, input, init),
+    close: async () => void (await Promise.all([direct.destroy(), proxies.close()])),
+  };
 }
 
-async function exchange(agent: Agent, input: string | URL | Request, init: OutboundInit): Promise<Response> {
+async function exchange(route: Route, input: string | URL | Request, init: OutboundInit): Promise<Response> {
   const { timeoutMs = 30_000, maxBytes = 10 * 2 ** 20, credential } = init;
   const signal = init.signal ?? (input instanceof Request ? input.signal : undefined);
   const redirect = init.redirect ?? (input instanceof Request ? input.redirect : 'follow');
@@ -69,7 +89,7 @@ async function exchange(agent: Agent, input: string | URL | Request, init: Outbo
     for (let redirects = 0; ; redirects++) {
       leftOrigin ||= hop.url.origin !== origin;
       const sending = credential && !leftOrigin ? withCredential(hop, credential) : hop;
-      const { statusCode: status, statusText, headers: raw, body } = await send(agent, sending, controller.signal);
+      const { statusCode: status, statusText = '', headers: raw, body } = await send(route, sending, controller.signal);
       const headers = headersOf(raw);
       const location = REDIRECT_STATUSES.has(status) && redirect !== 'manual' ? headers.get('location') : null;
       const next = location === null ? undefined : nextHop(hop, status, location, credential);
@@ -129,7 +149,7 @@ function webUrl(input: string | URL): URL {
 
 /** Not undici's `fetch`, which sends a request again after a 421. */
 function send(
-  agent: Agent,
+  route: Route,
   { url, method, headers, body }: Hop,
   signal: AbortSignal,
 ): Promise<Dispatcher.ResponseData> {
@@ -137,12 +157,14 @@ function send(
     // undici notices an abort only once it has a socket.
     signal.addEventListener('abort', () => reject(signal.reason), { once: true });
     const path = url.pathname + url.search;
-    agent
-      .request({ origin: url.origin, path, method, headers: [...headers].flat(), body, signal, idempotent: false })
+    const request = { origin: url.origin, path, method, headers: [...headers].flat(), body, signal, idempotent: false };
+    route(url)
+      .then((agent) => agent.request(request))
       .then((response) => {
         response.body.on('error', () => {});
         resolve(response);
-      }, reject);
+      })
+      .catch((error: unknown) => reject(loginRefusal(error) ?? error));
   });
 }
 
