@@ -1,5 +1,7 @@
+import { isUtf8 } from 'node:buffer';
 import { readFile, stat } from 'node:fs/promises';
 import { messageOf } from '../../../shared/errors.js';
+import { decodeText, undecodedLine } from '../../text/decode.js';
 
 const MAX_BYTES = 4 * 1024 * 1024;
 
@@ -13,7 +15,7 @@ export class FileError extends Error {
   }
 }
 
-/** Reads UTF-8 or UTF-16, with or without a byte-order mark, and ends every line with `\n`. */
+/** Reads UTF-8, or UTF-16 with a byte order mark, and ends every line with `\n`. */
 export async function readText(file: string): Promise<string> {
   let bytes: Buffer;
   try {
@@ -22,27 +24,19 @@ export async function readText(file: string): Promise<string> {
   } catch (error) {
     throw new FileError(`this file cannot be read: ${messageOf(error)}.`);
   }
-  const text = decode(bytes).replace(/\r\n?/g, '\n');
-  if (text.includes('\0')) throw new FileError('this is not a text file. Save it as plain text, in UTF-8.');
-  return text;
-}
-
-function decode(bytes: Buffer): string {
-  const encoding = encodingOf(bytes);
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    // Which legacy code page it is cannot be known, and a wrong guess would put wrong words before customers.
-    const [readable = ''] = new TextDecoder(encoding).decode(bytes).split('\ufffd');
+  const text = decodeText(bytes);
+  if (text.includes('\0')) {
     throw new FileError(
-      `this line is not valid ${encoding.toUpperCase()}; the file may be in Windows-1252 or a similar encoding. Save it as UTF-8.`,
-      readable.split('\n').length,
+      'this is not a text file, or it is UTF-32, or UTF-16 with no byte order mark. Save it as plain text, in UTF-8.',
     );
   }
-}
-
-/** A config starts with an ASCII character, so a zero in its first two bytes means UTF-16. */
-function encodingOf([first, second]: Buffer): string {
-  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return 'utf-16le';
-  return (first === 0xfe && second === 0xff) || (first === 0 && second !== 0) ? 'utf-16be' : 'utf-8';
+  // Which legacy code page it is cannot be known, and a wrong guess would put wrong words before customers.
+  const line = isUtf8(bytes) ? undefined : undecodedLine(text);
+  if (line) {
+    throw new FileError(
+      'this line is not valid UTF-8; the file may be in Windows-1252 or a similar encoding. Save it as UTF-8.',
+      line,
+    );
+  }
+  return text.replace(/\r\n?/g, '\n');
 }

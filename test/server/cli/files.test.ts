@@ -35,7 +35,6 @@ test.each([
   ['with CR', (text) => text.replaceAll('\n', '\r')],
   ['in UTF-16LE', (text) => utf16(`\ufeff${text}`)],
   ['in UTF-16BE', (text) => utf16(`\ufeff${text}`).swap16()],
-  ['in UTF-16 with no BOM', utf16],
   ['with a quoted number', (text) => text.replace('7', '"7"')],
   ['with blank lines around it', (text) => `\n\n${text}\n\n`],
 ])('YAML and Markdown give the same agent %s', async (_, save) => {
@@ -48,6 +47,7 @@ test.each([
 
 test.each([
   ['agents.yaml', Buffer.from(YAML, 'latin1'), /:2: .*Windows-1252.*Save it as UTF-8/],
+  ['agents.yaml', utf16(YAML), /UTF-16 with no byte order mark/],
   ['agents.yaml', 'agents:\n\thelp: {}\n', /:2: .*Indent with spaces/],
   ['agents.yaml', 'agents:\n\u00a0\u00a0help: {}\n', /:2: .*no-break/],
   ['agents.yaml', 'widget:\n  name:\u00a0Kim\n', /:2: .*no-break/],
