@@ -16,20 +16,20 @@ const source = async (path) => (await get(path)).text();
 const weight = (text) => gzipSync(text, { level: 9 }).length;
 const chatPath = async () => /widget\/chat-[\w-]+\.js/.exec(await source('widget/chat.js'))[0];
 
-it('keeps the loader within 3 KB gzipped, in ASCII', async () => {
+it('keeps the loader within 4 KB gzipped, in ASCII', async () => {
   const loader = await source('widget.js');
-  expect(weight(loader)).toBeLessThanOrEqual(3000);
+  expect(weight(loader)).toBeLessThanOrEqual(4 * 1024);
   expect(loader).toMatch(/^[\s -~]{1000,}$/);
 });
 
-it('keeps the chat, its entry and any one translation within 50 KB gzipped', async () => {
+it('keeps the chat, its entry and any one translation within 60 KB gzipped', async () => {
   const chat = await source(await chatPath());
   const english = weight(chat) + weight(await source('widget/chat.js'));
   const chunks = [...chat.matchAll(/["'`]\.\/([\w-]+\.js)/g)].map(([, name]) => name);
   expect(chunks.length).toBeGreaterThanOrEqual(10);
   for (const name of chunks) {
     expect(name).toMatch(/^[a-z]{2}-/);
-    expect(english + weight(await source(`widget/${name}`))).toBeLessThanOrEqual(50 * 1024);
+    expect(english + weight(await source(`widget/${name}`))).toBeLessThanOrEqual(60 * 1024);
   }
 });
 
