@@ -2,6 +2,7 @@ import { destination, pino } from 'pino';
 import { FoyerError } from '../shared/errors.js';
 import { Sessions } from './admin/sessions.js';
 import { lastChanges } from './conversations/reading.js';
+import { screenUploads } from './guardrails/screen-uploads.js';
 import { applyRetention, eraseConversation } from './sdk/erasure.js';
 import type { Foyer } from './sdk/foyer.js';
 import { checkOptions, type FoyerOptions } from './sdk/options.js';
@@ -44,11 +45,10 @@ export async function createFoyer(options: FoyerOptions = {}): Promise<Foyer> {
 }
 
 function serveCustomers(parts: Parts): void {
-  const { options, log, limits, viewers, inbox, files, connections, agentTokens } = parts;
+  const { log, limits, viewers, inbox, files, connections, agentTokens } = parts;
   const { router, io, mounts } = parts.transport;
   const admission = {
     ...parts,
-    trustProxy: options.trustProxy ?? 0,
     isOwnOrigin: (origin: string) => mounts.isOwnOrigin(origin),
   };
   const handlers = createHandlers({
@@ -65,7 +65,7 @@ function serveCustomers(parts: Parts): void {
   });
   widgetRoutes(router);
   appearanceRoutes(router, admission);
-  fileRoutes(router, { files });
+  fileRoutes(router, { files, screen: screenUploads(parts) });
   connectRoutes(router, {
     connections,
     agentTokens,
@@ -78,18 +78,18 @@ function serveCustomers(parts: Parts): void {
 
 /** With no admin key there are only the health checks. */
 async function serveOperators(parts: Parts): Promise<Sessions | undefined> {
-  const { db, turns, metrics, keys, counters } = parts;
+  const { db, turns, metrics, keys, limits, addresses } = parts;
   const { router, mounts } = parts.transport;
-  const { adminKey, trustProxy = 0 } = parts.options;
+  const { adminKey } = parts.options;
   const checkReady = async (): Promise<void> => {
     if (turns.draining) throw new FoyerError('closed', 'This process is draining.');
     await db.command({ ping: 1 });
   };
-  const sessions = adminKey ? await Sessions.open({ db, adminKey, keys, counters }) : undefined;
+  const sessions = adminKey ? await Sessions.open({ db, adminKey, keys, limits }) : undefined;
   if (sessions) {
     adminRoutes(router, {
       sessions,
-      trustProxy,
+      addresses,
       sdkFor: ({ scope }) => operatorApi(parts, { byTenant: scope === 'tenant' }),
       baseUrlOf: (request) => mounts.baseUrlOf(request),
     });

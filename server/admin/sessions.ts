@@ -2,15 +2,12 @@ import { createHmac, randomBytes } from 'node:crypto';
 import type { Collection, Db } from 'mongodb';
 import { FoyerError } from '../../shared/errors.js';
 import { isAdminKey } from '../identity/admin-key.js';
-import { fingerprint } from '../journal/fingerprint.js';
-import type { Counters } from '../limits/counters.js';
+import type { RateLimits, Whereabouts } from '../limits/rate-limits.js';
 import { KEY_PREFIX, type TenantKeys } from './keys.js';
 import type { Principal } from './shapes.js';
 
 export const SESSION_SECONDS = 12 * 60 * 60;
 const LINK_SECONDS = 60 * 60;
-const MINUTE_MS = 60_000;
-const WRONG_KEYS_PER_MINUTE = 10;
 
 interface SessionRecord {
   /** The token's HMAC under the admin key, so a new admin key ends every session and link. */
@@ -25,7 +22,7 @@ export interface SessionsOptions {
   db: Db;
   adminKey: string;
   keys: Pick<TenantKeys, 'find'>;
-  counters: Pick<Counters, 'add'>;
+  limits: Pick<RateLimits, 'admitKey'>;
 }
 
 /** Says whom a key, a sign-in link or the console's cookie stands for. */
@@ -44,8 +41,8 @@ export class Sessions {
     return sessions;
   }
 
-  async ofKey(key: string, address: string | undefined): Promise<Principal> {
-    return principalOf(await this.#checkKey(key, address));
+  async ofKey(key: string, from: Whereabouts): Promise<Principal> {
+    return principalOf(await this.#checkKey(key, from));
   }
 
   async ofCookie(token: string): Promise<Principal> {
@@ -59,11 +56,11 @@ export class Sessions {
   /** `token` is for the cookie. */
   async signIn(
     { key, link = '' }: { key?: string; link?: string },
-    address: string | undefined,
+    from: Whereabouts,
   ): Promise<{ token: string; principal: Principal }> {
     if (key === undefined && !(await this.#records.findOneAndDelete(this.#live(link, 'link'))))
       throw new FoyerError('invalid_token', 'This link has been used or has expired. Sign in with a key.');
-    const tenantKey = key === undefined ? undefined : await this.#checkKey(key, address);
+    const tenantKey = key === undefined ? undefined : await this.#checkKey(key, from);
     return { token: await this.#issue('session', SESSION_SECONDS, tenantKey?.id), principal: principalOf(tenantKey) };
   }
 
@@ -80,19 +77,15 @@ export class Sessions {
    * Gives the tenant's key, or nothing for the admin key. Only that one is chosen by a person and can be guessed, so
    * only tries at it are limited: a program that keeps sending a revoked key locks nobody out.
    */
-  async #checkKey(key: string, address: string | undefined): Promise<{ id: string; tenant: string } | undefined> {
-    const { adminKey, keys, counters } = this.#options;
+  async #checkKey(key: string, from: Whereabouts): Promise<{ id: string; tenant: string } | undefined> {
+    const { adminKey, keys, limits } = this.#options;
     if (key.startsWith(KEY_PREFIX)) {
       const found = await keys.find({ key });
       if (found) return found;
     } else {
-      const minute = Math.floor(Date.now() / MINUTE_MS);
-      const wrongKeys = (more: number): number =>
-        counters.add(`${minute}/${fingerprint(['wrong keys', address ?? ''])}`, more, (minute + 1) * MINUTE_MS);
-      if (wrongKeys(0) >= WRONG_KEYS_PER_MINUTE)
-        throw new FoyerError('rate_limited', 'Too many wrong keys from this address. Wait a minute.');
-      if (isAdminKey(key, adminKey)) return undefined;
-      wrongKeys(1);
+      const isRight = isAdminKey(key, adminKey);
+      limits.admitKey(from, isRight);
+      if (isRight) return undefined;
     }
     throw new FoyerError('invalid_token', 'This key is wrong, or has been revoked.');
   }

@@ -23,5 +23,5 @@ export interface TenantKey {
   createdAt: string;
 }
 
-/** Whom a key or a session stands for. */
-export type Principal = { scope: 'operator' } | { scope: 'tenant'; tenant: string };
+/** Whom a key or a session stands for. A `notice` names a setting of the process that needs attention. */
+export type Principal = { scope: 'operator'; notice?: string } | { scope: 'tenant'; tenant: string };

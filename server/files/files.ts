@@ -5,10 +5,11 @@ import { FoyerError, messageOf } from '../../shared/errors.js';
 import { MAX_UPLOAD_BYTES } from '../../shared/limits.js';
 import type { FilePart } from '../../shared/messages.js';
 import { shorten } from '../../shared/words.js';
+import type { AttachedText } from '../guardrails/screen-input.js';
 import type { Keyring } from '../identity/keyring.js';
-import type { Caller } from '../identity/user.js';
 import type { Knowledge } from '../knowledge/knowledge.js';
 import { ReaderPool } from '../knowledge/reading/reader-pool.js';
+import type { Sender } from '../limits/rate-limits.js';
 import { type FileRecord, FileStore } from './file-store.js';
 import { inspect, plainName } from './inspect.js';
 import { FILES_PATH, openTicket, sealTicket } from './tickets.js';
@@ -31,11 +32,15 @@ export interface FilesOptions {
   log: Logger;
 }
 
+/** Gives the file as it may be stored, or throws. */
+export type UploadScreen = (sender: Sender, conversationId: string, file: AttachedText) => Promise<AttachedText>;
+
 export interface Upload {
   name: string;
   /** The size that the sender announces, if any. */
   length?: number;
   body: AsyncIterable<Uint8Array>;
+  screen: UploadScreen;
 }
 
 export interface Download {
@@ -72,15 +77,16 @@ export class Files {
   }
 
   /** A path that works for ten minutes: to upload to the conversation, or with `fileId` to download that file. */
-  ticket(grant: { caller: Caller; conversationId: string; fileId?: string; maxBytes: number }): string {
+  ticket(grant: { caller: Sender; conversationId: string; fileId?: string; maxBytes: number }): string {
     const { caller, conversationId, fileId, maxBytes } = grant;
-    const ticket = { tenant: caller.tenant, userId: caller.user.id, conversationId, fileId, maxBytes };
+    const sender = fileId ? undefined : caller;
+    const ticket = { tenant: caller.tenant, userId: caller.user.id, sender, conversationId, fileId, maxBytes };
     return `${FILES_PATH}/${sealTicket(this.#keyring, ticket)}`;
   }
 
   async upload(ticket: string, upload: Upload): Promise<FilePart> {
-    const { tenant, userId, conversationId, fileId, maxBytes } = openTicket(this.#keyring, ticket);
-    if (fileId !== undefined) throw new FoyerError('forbidden', 'This link is for a download.');
+    const { tenant, userId, conversationId, sender: caller, maxBytes } = openTicket(this.#keyring, ticket);
+    if (!caller) throw new FoyerError('forbidden', 'This link is for a download.');
     const sender = JSON.stringify([tenant, userId]);
     const inFlight = this.#uploading.get(sender) ?? 0;
     if (inFlight >= MAX_UPLOADS_PER_USER) throw new FoyerError('rate_limited', 'Wait for your other files to finish.');
@@ -89,9 +95,14 @@ export class Files {
       await this.#store.freePlace(tenant, conversationId);
       const name = plainName(upload.name);
       const bytes = await receive({ ...upload, name }, Math.min(maxBytes, MAX_UPLOAD_BYTES));
-      const { mediaType, text } = await inspect(bytes, name, this.#readers);
-      const file = { tenant, userId, conversationId, name, mediaType };
-      return partOf(await this.#store.add(file, bytes, text && shorten(text, MAX_TEXT_CHARS)));
+      const read = await inspect(bytes, name, this.#readers);
+      const screened = await upload.screen(caller, conversationId, { name, text: read.text });
+      const { content, ...file } =
+        screened.text === read.text
+          ? { name: screened.name, mediaType: read.mediaType, content: bytes }
+          : asText(screened);
+      const text = screened.text && shorten(screened.text, MAX_TEXT_CHARS);
+      return partOf(await this.#store.add({ tenant, userId, conversationId, ...file }, content, text));
     } finally {
       const left = (this.#uploading.get(sender) ?? 1) - 1;
       if (left > 0) this.#uploading.set(sender, left);
@@ -206,6 +217,11 @@ async function receive({ name, length = 0, body }: Upload, maxBytes: number): Pr
     parts.push(part);
   }
   return Buffer.concat(parts);
+}
+
+/** The original holds what was redacted, so the redacted text is kept in its place. */
+function asText({ name, text = '' }: AttachedText): { name: string; mediaType: string; content: Buffer } {
+  return { name: name.replace(/\.pdf$/i, '.txt'), mediaType: 'text/plain', content: Buffer.from(text) };
 }
 
 function isKept({ expiresAt }: FileRecord): boolean {

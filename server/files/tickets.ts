@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { FoyerError } from '../../shared/errors.js';
 import type { Keyring } from '../identity/keyring.js';
+import type { Sender } from '../limits/rate-limits.js';
 
 export const FILES_PATH = '/files';
 const TICKET_MS = 10 * 60 * 1000;
@@ -9,6 +10,8 @@ const CONTEXT = 'file-ticket';
 const ticketSchema = z.object({
   tenant: z.string(),
   userId: z.string(),
+  /** For an upload, whose guardrails and limits need the whole of it. The seal vouches for its shape. */
+  sender: z.custom<Sender>().optional(),
   conversationId: z.string(),
   /** With it, the ticket downloads that file. Without, it uploads. */
   fileId: z.string().optional(),

@@ -5,7 +5,7 @@ import type { Events } from '../events/events.js';
 import type { Caller, User } from '../identity/user.js';
 import { Deadline } from '../journal/deadline.js';
 import type { GuardrailConfig } from '../tenants/config.js';
-import { redactPii } from './pii.js';
+import { redactPii } from './redact-pii.js';
 
 const TIMEOUT_MS = 10_000;
 
@@ -39,8 +39,8 @@ const max_length: Guardrail = (text, { config }) => {
   return { passed: characters.length <= max, redacted: characters.slice(0, max).join('') };
 };
 
-const pii_detection: Guardrail = (text, { config: { entities } }) => {
-  const redacted = redactPii(text, Array.isArray(entities) ? entities.map(String) : undefined);
+const pii_detection: Guardrail = async (text, { config, signal }) => {
+  const redacted = await redactPii(text, config, signal);
   return { passed: redacted === text, redacted };
 };
 

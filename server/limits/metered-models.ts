@@ -1,86 +1,109 @@
-import type { Events } from '../events/events.js';
+import { FoyerError } from '../../shared/errors.js';
 import { StepError } from '../journal/step-record.js';
 import { type ModelReply, type ModelRequest, type ModelStream, OFFLINE_MODEL, type Usage } from '../models/model.js';
 import type { ModelChoice, Models } from '../models/models.js';
 import type { TenantConfig } from '../tenants/config.js';
-import type { Counters } from './counters.js';
+import type { DailyBudgets } from './daily-budgets.js';
+import { tokensInChars, tokensInRequest } from './token-estimate.js';
 
-const DAY_MS = 24 * 60 * 60 * 1000;
-const CHARS_PER_TOKEN = 4;
+/** Set aside for the reply of a call that has no `max_tokens`. */
+const RESERVED_REPLY_TOKENS = 8192;
 
-export interface Payer extends ModelChoice {
+type UnmeteredModels = Pick<Models, 'generate' | 'embed' | 'defaultModel' | 'isFree'>;
+
+export interface Payer extends Pick<TenantConfig, 'limits' | 'providers'> {
   tenant: string;
-  limits: TenantConfig['limits'];
+}
+
+export interface PaidChoice extends Payer, ModelChoice {
   /** Told what the call cost, whether or not it finished. */
   onUsage?(usage: Usage): void;
 }
 
-/** The models, behind each tenant's daily budget of tokens. A day runs from midnight UTC. */
+/** The models, behind each tenant's daily budget. Past it, only a model that costs nothing is called. */
 export class MeteredModels {
-  readonly #models: Pick<Models, 'generate' | 'defaultModel'>;
-  readonly #counters: Counters;
-  readonly #events: Pick<Events, 'raise'>;
+  readonly #models: UnmeteredModels;
+  readonly #budgets: DailyBudgets;
 
-  constructor(models: Pick<Models, 'generate' | 'defaultModel'>, counters: Counters, events: Pick<Events, 'raise'>) {
+  constructor(models: UnmeteredModels, budgets: DailyBudgets) {
     this.#models = models;
-    this.#counters = counters;
-    this.#events = events;
+    this.#budgets = budgets;
   }
 
   modelOf({ llm, providers }: ModelChoice): string {
     return llm.model ?? this.#models.defaultModel(providers);
   }
 
-  async generate(request: ModelRequest, payer: Payer, stream: ModelStream): Promise<ModelReply> {
-    const { tenant, limits, llm, providers } = payer;
-    if (this.modelOf(payer) === OFFLINE_MODEL) return this.#models.generate(request, payer, stream);
-    const day = Math.floor(Date.now() / DAY_MS);
-    const [key, until] = [`tokens/${tenant}/${day}`, (day + 1) * DAY_MS];
-    await this.#counters.load(key, until);
-    const isSpent = this.#counters.add(key, 0, until) >= limits.tokens_per_day;
-    if (isSpent && !llm.fallback_model) throw new StepError('budget_exceeded', "The tenant has used the day's tokens.");
+  async generate(request: ModelRequest, choice: PaidChoice, stream: ModelStream): Promise<ModelReply> {
+    const { tenant, limits, llm, providers } = choice;
+    const only = (model: string): Promise<ModelReply> =>
+      this.#models.generate(request, { llm: { ...llm, fallback_model: model }, providers, fallbackOnly: true }, stream);
+    if (this.modelOf(choice) === OFFLINE_MODEL) return only(OFFLINE_MODEL);
 
+    const input = tokensInRequest(request);
+    const estimate = input + (llm.max_tokens ?? RESERVED_REPLY_TOKENS);
+    const settle = await this.#budgets.reserve({ tenant, limits, of: 'tokens' }, estimate, stream.signal);
+    if (!settle) {
+      if (!llm.fallback_model || !this.#isFree(llm.fallback_model, choice))
+        throw new StepError('budget_exceeded', "The tenant has used the day's tokens.");
+      const reply = await only(llm.fallback_model);
+      choice.onUsage?.(reply.usage);
+      return reply;
+    }
+
+    // A provider bills an attempt that is cut off, and never says how much.
+    const cutOff: Usage = { input: 0, output: 0 };
     let streamed = 0;
-    const onText = (text: string): void => {
-      streamed += text.length;
-      stream.onText?.(text);
+    const countAttempt = (): void => {
+      cutOff.input += input;
+      cutOff.output += tokensInChars(streamed);
+      streamed = 0;
     };
+    const counting: ModelStream = {
+      ...stream,
+      onText: (text) => {
+        streamed += text.length;
+        stream.onText?.(text);
+      },
+      onReset: () => {
+        countAttempt();
+        stream.onReset?.();
+      },
+    };
+    let finished = 0;
     try {
-      const reply = await this.#models.generate(
-        request,
-        { llm, providers, fallbackOnly: isSpent },
-        { ...stream, onText },
-      );
-      this.#charge(payer, key, until, reply.usage);
+      const reply = await this.#models.generate(request, { llm, providers }, counting);
+      const { usage, model, text, calls } = reply;
+      if (model !== OFFLINE_MODEL)
+        finished = usage.input + usage.output || input + tokensInChars(text.length + JSON.stringify(calls).length);
+      choice.onUsage?.(usage);
       return reply;
     } catch (error) {
-      // A provider bills an aborted call, and never says how much.
-      const chars = stream.signal.aborted
-        ? JSON.stringify([request.system, request.messages, request.tools]).length
-        : 0;
-      this.#charge(payer, key, until, {
-        input: Math.ceil(chars / CHARS_PER_TOKEN),
-        output: Math.ceil(streamed / CHARS_PER_TOKEN),
-      });
+      if (stream.signal.aborted) countAttempt();
+      choice.onUsage?.(cutOff);
       throw error;
+    } finally {
+      settle(finished + cutOff.input + cutOff.output);
     }
   }
 
-  #charge({ tenant, limits, onUsage }: Payer, key: string, until: number, usage: Usage): void {
-    onUsage?.(usage);
-    const limit = limits.tokens_per_day;
-    const used = this.#counters.add(key, usage.input + usage.output, until);
-    for (const [level, threshold] of [
-      ['warning', limit * limits.token_warning_fraction],
-      ['exceeded', limit],
-    ] as const) {
-      const mark = `${key}/${level}/${limit}`;
-      if (used < threshold || this.#counters.add(`${mark}/seen`, 0, until) > 0) continue;
-      this.#counters.add(`${mark}/seen`, 1, until);
-      void this.#counters.once(mark, until).then(
-        (isFirst) => (isFirst ? this.#events.raise(tenant, 'budget', { level, used, limit }) : undefined),
-        () => this.#counters.add(`${mark}/seen`, -1, until),
-      );
+  async embed(model: string, texts: string[], payer: Payer, signal: AbortSignal): Promise<number[][]> {
+    const { tenant, limits, providers } = payer;
+    if (this.#isFree(model, payer)) return this.#models.embed(model, texts, { providers, signal });
+    const tokens = tokensInChars(texts.reduce((sum, text) => sum + text.length, 0));
+    const settle = await this.#budgets.reserve({ tenant, limits, of: 'embedding' }, tokens, signal);
+    if (!settle) throw new FoyerError('rate_limited', 'The tenant has embedded its "tokens_per_day" for today.');
+    let spent = 0;
+    try {
+      const vectors = await this.#models.embed(model, texts, { providers, signal });
+      spent = tokens;
+      return vectors;
+    } finally {
+      settle(spent);
     }
+  }
+
+  #isFree(model: string, { limits, providers }: Payer): boolean {
+    return limits.free_models.includes(model) || this.#models.isFree(model, providers);
   }
 }

@@ -8,13 +8,18 @@ const MINUTE_MS = 60_000;
 /** Connections, and requests other than messages, may come this many times as often as messages. */
 const CONNECTIONS_PER_MESSAGE = 2;
 const REQUESTS_PER_MESSAGE = 20;
+const WRONG_KEYS_PER_MINUTE = 10;
 
 type Limits = TenantConfig['limits'];
 
-export interface Sender extends Caller {
-  /** Absent where the customer's address cannot be known. */
+export interface Whereabouts {
+  /** Absent where it cannot be known. */
   address?: string;
+  /** Whom that address says that it speaks for. This may be forged, so it can only narrow a limit. */
+  claim?: string;
 }
+
+export interface Sender extends Caller, Whereabouts {}
 
 interface Allowance {
   subject: unknown[];
@@ -22,7 +27,7 @@ interface Allowance {
   refusal: string;
 }
 
-/** How often customers may do things, counted by the minute and apart for each tenant. */
+/** How often people may do things, counted by the minute and apart for each tenant. Each check throws `rate_limited`. */
 export class RateLimits {
   readonly #counters: Counters;
 
@@ -30,58 +35,47 @@ export class RateLimits {
     this.#counters = counters;
   }
 
-  /** For a message, or anything else that starts a turn. Each of these three throws `rate_limited`. */
-  admitMessage({ tenant, user, address }: Sender, limits: Limits): void {
-    if (this.#counters.shift(`turns/${tenant}`, 0) >= limits.max_concurrent_turns) {
-      throw new FoyerError('rate_limited', 'The assistant is very busy. Please try again in a moment.');
+  /** For a message, or anything else that starts a turn. */
+  admitMessage(sender: Sender, limits: Limits): void {
+    this.#checkTurns(sender, limits);
+    this.#take(likeMessages('messages', sender, limits));
+  }
+
+  /** For the work that comes before a write, such as a guardrail. It counts whether or not the input then passes. */
+  admitScreening(what: 'message' | 'form' | 'file' | 'comment', sender: Sender, limits: Limits): void {
+    if (what === 'message') {
+      this.#checkTurns(sender, limits);
+      this.#check(likeMessages('messages', sender, limits));
     }
-    const tooFast = 'You are sending messages too quickly. Please wait a minute.';
-    this.take([
-      { subject: ['messages', tenant, 'user', user.id], limit: limits.messages_per_minute_per_user, refusal: tooFast },
-      ...(address
-        ? [
-            {
-              subject: ['messages', tenant, 'address', address],
-              limit: limits.messages_per_minute_per_address,
-              refusal: tooFast,
-            },
-          ]
-        : []),
-      {
-        subject: ['messages', tenant],
-        limit: limits.messages_per_minute,
-        refusal: 'The assistant is very busy. Please try again in a minute.',
-      },
-    ]);
+    this.#take(likeMessages(`screened ${what}`, sender, limits));
   }
 
-  admitConnection(tenant: string, address: string | undefined, limits: Limits): void {
+  admitConnection(tenant: string, from: Whereabouts, limits: Limits): void {
     const limit = limits.messages_per_minute_per_address * CONNECTIONS_PER_MESSAGE;
-    if (address)
-      this.take([
-        {
-          subject: ['connections', tenant, address],
-          limit,
-          refusal: 'Too many connections from this address. Please wait a minute.',
-        },
-      ]);
+    const refusal = 'Too many connections from this address. Please wait a minute.';
+    this.#take(byAddress(from, { subject: ['connections', tenant], limit, refusal }));
   }
 
-  admitRequest({ tenant, user, address }: Sender, limits: Limits): void {
+  admitRequest(sender: Sender, limits: Limits): void {
+    const { tenant, user } = sender;
     const refusal = 'Too many requests. Please wait a minute.';
-    const { messages_per_minute_per_user: perUser, messages_per_minute_per_address: perAddress } = limits;
-    this.take([
-      { subject: ['requests', tenant, 'user', user.id], limit: Math.max(perUser, 30) * REQUESTS_PER_MESSAGE, refusal },
-      ...(address
-        ? [
-            {
-              subject: ['requests', tenant, 'address', address],
-              limit: Math.max(perAddress, 30) * REQUESTS_PER_MESSAGE,
-              refusal,
-            },
-          ]
-        : []),
+    const limitFor = (messages: number): number => Math.max(messages, 30) * REQUESTS_PER_MESSAGE;
+    const subject = ['requests', tenant];
+    this.#take([
+      { subject: [...subject, 'user', user.id], limit: limitFor(limits.messages_per_minute_per_user), refusal },
+      ...byAddress(sender, { subject, limit: limitFor(limits.messages_per_minute_per_address), refusal }),
     ]);
+  }
+
+  /** Only a wrong key is counted, but once the count is full a right one is refused too, or it would tell. */
+  admitKey({ address = 'unknown', claim }: Whereabouts, isRight: boolean): void {
+    const refusal = 'Too many wrong keys from this address. Wait a minute.';
+    const allowances = byAddress(
+      { address, claim },
+      { subject: ['wrong keys'], limit: WRONG_KEYS_PER_MINUTE, refusal },
+    );
+    if (isRight) this.#check(allowances);
+    else this.#take(allowances);
   }
 
   /** A turn has begun (1) or stopped (-1) running on this process. */
@@ -89,14 +83,47 @@ export class RateLimits {
     this.#counters.shift(`turns/${tenant}`, change);
   }
 
+  #checkTurns({ tenant }: Sender, limits: Limits): void {
+    if (this.#counters.shift(`turns/${tenant}`, 0) >= limits.max_concurrent_turns)
+      throw new FoyerError('rate_limited', 'The assistant is very busy. Please try again in a moment.');
+  }
+
   /** Counts one against every allowance, or against none: what one customer is refused costs the others nothing. */
-  take(allowances: Allowance[]): void {
+  #take(allowances: Allowance[]): void {
+    const { keys, until } = this.#check(allowances);
+    for (const key of keys) this.#counters.add(key, 1, until);
+  }
+
+  #check(allowances: Allowance[]): { keys: string[]; until: number } {
     const minute = Math.floor(Date.now() / MINUTE_MS);
     const until = (minute + 1) * MINUTE_MS;
-    // Hashed, so that no user id or address is stored.
-    const keyed = allowances.map((allowance) => ({ ...allowance, key: `${minute}/${fingerprint(allowance.subject)}` }));
-    const spent = keyed.find(({ key, limit }) => this.#counters.add(key, 0, until) >= limit);
-    if (spent) throw new FoyerError('rate_limited', spent.refusal);
-    for (const { key } of keyed) this.#counters.add(key, 1, until);
+    const keys = allowances.map(({ subject, limit, refusal }) => {
+      // Hashed, so that no user id or address is stored.
+      const key = `${minute}/${fingerprint(subject)}`;
+      if (this.#counters.add(key, 0, until) >= limit) throw new FoyerError('rate_limited', refusal);
+      return key;
+    });
+    return { keys, until };
   }
+}
+
+function likeMessages(what: string, sender: Sender, limits: Limits): Allowance[] {
+  const subject = [what, sender.tenant];
+  const refusal = 'You are sending messages too quickly. Please wait a minute.';
+  return [
+    { subject: [...subject, 'user', sender.user.id], limit: limits.messages_per_minute_per_user, refusal },
+    ...byAddress(sender, { subject, limit: limits.messages_per_minute_per_address, refusal }),
+    {
+      subject,
+      limit: limits.messages_per_minute,
+      refusal: 'The assistant is very busy. Please try again in a minute.',
+    },
+  ];
+}
+
+/** One of those that an address speaks for may use half of its limit, and so cannot lock out the rest. */
+function byAddress({ address, claim }: Whereabouts, { subject, limit, refusal }: Allowance): Allowance[] {
+  if (!address) return [];
+  const whole = { subject: [...subject, 'address', address], limit, refusal };
+  return claim ? [whole, { subject: [...whole.subject, claim], limit: Math.ceil(limit / 2), refusal }] : [whole];
 }

@@ -70,6 +70,12 @@ export class Models {
     return OFFLINE_MODEL;
   }
 
+  /** The keyword model, and what Ollama runs on its owner's machine. Its cloud takes a key, or a name that ends so. */
+  isFree(model: string, providers: TenantProviders): boolean {
+    const isOllama = model.startsWith('ollama/') && !/[:-]cloud$/.test(model);
+    return model === OFFLINE_MODEL || (isOllama && !keyOf('ollama', this.#sources('ollama', providers)));
+  }
+
   /** Throws `model_failed`, or the signal's reason once it is aborted. */
   async generate(
     request: ModelRequest,

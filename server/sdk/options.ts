@@ -36,7 +36,7 @@ export interface FoyerOptions extends Registrations {
   providers?: ProviderOptions;
   /** Private hosts that contracts and webhooks may reach. A confined tenant has its grants instead. Default: none. */
   allowHosts?: string[];
-  /** How many proxies in front of Foyer append to `X-Forwarded-For`. Default: 0, and the header is ignored. */
+  /** How many proxies in front of Foyer append to `X-Forwarded-For`. Default: 1 for a peer on a private network, else 0. */
   trustProxy?: number;
   /** Joins several processes. Default: the MongoDB adapter, when `mongoUri` names a replica set. */
   adapter?: SocketAdapter;

@@ -161,6 +161,8 @@ const limits = z.strictObject({
   messages_per_minute: count.default(3000),
   max_concurrent_turns: count.default(500),
   tokens_per_day: count.default(20_000_000),
+  /** Models of your own that cost nothing, and so may answer past `tokens_per_day`. */
+  free_models: z.array(model).default([]),
   token_warning_fraction: z.number().min(0).max(1).default(0.8),
 });
 

@@ -10,10 +10,11 @@ import { authorise, perform } from '../admin/perform.js';
 import { SESSION_SECONDS, type Sessions } from '../admin/sessions.js';
 import { type Principal, signInSchema } from '../admin/shapes.js';
 import { bearerOf } from '../identity/admin-key.js';
+import type { Whereabouts } from '../limits/rate-limits.js';
 import { parseInput } from '../schemas/parse-input.js';
 import type { Operator } from '../sdk/operator.js';
 import { discardRest, readJson } from './admin-routes-body.js';
-import { clientAddress } from './client-address.js';
+import type { ClientAddresses } from './client-address.js';
 
 const COOKIE = 'foyer_console';
 
@@ -21,7 +22,7 @@ export interface AdminServices {
   sessions: Sessions;
   sdkFor(principal: Principal): Operator;
   baseUrlOf(request: IncomingMessage): string;
-  trustProxy: number;
+  addresses: Pick<ClientAddresses, 'ofKeyHolder' | 'notice'>;
 }
 
 /** One route for each operation of the table. */
@@ -35,7 +36,7 @@ export function adminRoutes(router: Router, services: AdminServices): void {
   // The health routes answer this one. Here a wrong key is counted, or it would be a way round the limit on guesses.
   router.get('/metrics', async (context, next) => {
     const key = bearerOf(context.headers.authorization);
-    if (key) await services.sessions.ofKey(key, addressOf(context.req, services.trustProxy));
+    if (key) await services.sessions.ofKey(key, whereFrom(services, context.req));
     await next();
   });
 
@@ -67,35 +68,40 @@ async function boundary(context: Context, next: Next): Promise<void> {
 }
 
 async function answer(services: AdminServices, route: Route, context: RouterContext): Promise<unknown> {
-  const { sessions, sdkFor, trustProxy } = services;
+  const { sessions, sdkFor } = services;
   const { req: request, params: parameters } = context;
-  const address = addressOf(request, trustProxy);
+  const from = whereFrom(services, request);
   const readBody = (): Promise<unknown> => readJson(request, INPUTS[route.name].maxBytes ?? DEFAULT_BODY_BYTES);
 
   if (route.access === 'anyone') {
     const earlier = cookieOf(context);
     const opened =
       route.name === 'session.signIn'
-        ? await sessions.signIn(parseInput(route.name, signInSchema, await readBody()), address)
+        ? await sessions.signIn(parseInput(route.name, signInSchema, await readBody()), from)
         : undefined;
     if (earlier) await sessions.signOut(earlier);
     setCookie(context, services.baseUrlOf(request), opened?.token);
-    return opened?.principal;
+    return opened && withNotice(services, opened.principal);
   }
 
   const key = bearerOf(request.headers.authorization);
   const cookie = key === undefined && context.cookies.get(COOKIE) ? cookieOf(context) : undefined;
   if (key === undefined && !cookie)
     throw new FoyerError('invalid_token', 'Sign in, or send the header "Authorization: Bearer <key>".');
-  const principal = await (key === undefined ? sessions.ofCookie(cookie ?? '') : sessions.ofKey(key, address));
+  const principal = await (key === undefined ? sessions.ofCookie(cookie ?? '') : sessions.ofKey(key, from));
   authorise(route, principal, parameters.tenant);
-  if (route.name === 'session.get') return principal;
+  if (route.name === 'session.get') return withNotice(services, principal);
   const query = new URLSearchParams(context.querystring);
   return perform(sdkFor(principal), route, { parameters, query, body: await readBody() });
 }
 
-function addressOf({ headers, socket }: IncomingMessage, trustProxy: number): string | undefined {
-  return clientAddress({ headers, peer: socket.remoteAddress }, trustProxy);
+function whereFrom({ addresses }: AdminServices, { headers, socket }: IncomingMessage): Whereabouts {
+  return addresses.ofKeyHolder({ headers, peer: socket.remoteAddress });
+}
+
+/** Only whoever runs the process can act on it. */
+function withNotice({ addresses: { notice } }: AdminServices, principal: Principal): Principal {
+  return principal.scope === 'operator' ? { ...principal, notice } : principal;
 }
 
 /** SameSite alone would let in a page on another port or subdomain, which cannot send the header. */

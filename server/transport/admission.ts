@@ -7,7 +7,7 @@ import { appearanceOf } from '../tenants/appearance.js';
 import type { TenantConfig } from '../tenants/config.js';
 import { originAllowed } from '../tenants/origins.js';
 import type { Tenant, Tenants } from '../tenants/tenants.js';
-import { clientAddress } from './client-address.js';
+import type { ClientAddresses } from './client-address.js';
 import { parseEvent } from './parse-event.js';
 import type { ChatSocket, SocketState } from './socket.js';
 
@@ -15,7 +15,7 @@ export interface AdmissionServices {
   tenants: Pick<Tenants, 'current'>;
   identity: Pick<Identity, 'admit'>;
   limits: Pick<RateLimits, 'admitConnection'>;
-  trustProxy: number;
+  addresses: Pick<ClientAddresses, 'ofCustomer'>;
   mainModel(config: TenantConfig): string;
   /** Pages that Foyer itself serves, such as the console, may show any tenant's widget. */
   isOwnOrigin(origin: string): boolean;
@@ -36,8 +36,8 @@ export async function tenantFor(services: AdmissionServices, id: string, origin:
 export async function admit(services: AdmissionServices, { handshake }: ChatSocket): Promise<SocketState> {
   const request = parseEvent('The handshake', handshakeSchema, handshake.auth);
   const { config } = await tenantFor(services, request.tenant, handshake.headers.origin);
-  const address = clientAddress({ headers: handshake.headers, peer: handshake.address }, services.trustProxy);
-  services.limits.admitConnection(request.tenant, address, config.limits);
+  const from = services.addresses.ofCustomer({ headers: handshake.headers, peer: handshake.address });
+  services.limits.admitConnection(request.tenant, from, config.limits);
   const { user, token, expiresAt } = await services.identity.admit(request);
   if (config.require_sign_in && !user.signedIn) {
     throw new FoyerError(
@@ -54,5 +54,5 @@ export async function admit(services: AdmissionServices, { handshake }: ChatSock
     attachments: config.attachments.enabled ? { maxBytes: config.attachments.max_bytes } : undefined,
     handoff: config.handoff.enabled,
   };
-  return { caller: { tenant: request.tenant, user, address }, limits: config.limits, session, expiresAt };
+  return { caller: { tenant: request.tenant, user, ...from }, limits: config.limits, session, expiresAt };
 }

@@ -1,26 +1,84 @@
 import type { IncomingMessage } from 'node:http';
 import ipaddr from 'ipaddr.js';
+import type { Logger } from 'pino';
+import type { Whereabouts } from '../limits/rate-limits.js';
 
-/**
- * The address to count a request against, given how many proxies stand in front. An IPv6 customer holds a whole /64.
- * A loopback peer is a proxy or a program on this machine, which speaks for many customers, so it gives no address.
- */
-export function clientAddress(
-  request: { headers: IncomingMessage['headers']; peer: string | undefined },
-  trustProxy: number,
-): string | undefined {
-  const forwarded = String(request.headers['x-forwarded-for'] ?? '')
+const OWN_NETWORK = ['loopback', 'private', 'uniqueLocal', 'linkLocal', 'carrierGradeNat'];
+const PROXY_NOTICE =
+  'Requests arrive through a proxy that Foyer has not been told of, so its limits by address rest on a guess. If the proxy is yours, set "trustProxy" (FOYER_TRUST_PROXY) to the number of proxies in front of Foyer.';
+
+interface Arrival {
+  headers: IncomingMessage['headers'];
+  peer: string | undefined;
+}
+
+/** Says which address a request is counted against. An IPv6 customer holds a whole /64. */
+export class ClientAddresses {
+  readonly #trustProxy: number | undefined;
+  readonly #log: Pick<Logger, 'warn'>;
+  #notice: string | undefined;
+
+  constructor(trustProxy: number | undefined, log: Pick<Logger, 'warn'>) {
+    this.#trustProxy = trustProxy;
+    this.#log = log;
+  }
+
+  /** Set once a request has come through a proxy while `trustProxy` is unset. */
+  get notice(): string | undefined {
+    return this.#notice;
+  }
+
+  /** With no `trustProxy`, a peer on Foyer's own network that forwards is taken for one proxy, and others' word is a claim. */
+  ofCustomer(arrival: Arrival): Whereabouts {
+    if (this.#trustProxy !== undefined) return { address: declared(arrival, this.#trustProxy) };
+    const hops = this.#undeclaredHops(arrival);
+    const address = isOwnNetwork(arrival.peer ?? '') && hops.length > 0 ? countable(hops.pop()) : declared(arrival, 0);
+    return { address, claim: countable(hops[0]) };
+  }
+
+  /** Nothing is taken on trust here, or a forged header would buy more guesses at the admin key. */
+  ofKeyHolder(arrival: Arrival): Whereabouts {
+    if (this.#trustProxy !== undefined) return { address: declared(arrival, this.#trustProxy) };
+    return { address: declared(arrival, 0), claim: countable(this.#undeclaredHops(arrival).at(-1)) };
+  }
+
+  #undeclaredHops({ headers }: Arrival): string[] {
+    const standard = [...String(headers.forwarded ?? '').matchAll(/\bfor="?([^";,]+)/gi)].map(([, hop]) => hop);
+    const hops = hopsIn(headers['x-forwarded-for'] ?? headers['x-real-ip'] ?? standard.join());
+    if (hops.length > 0 && !this.#notice) {
+      this.#notice = PROXY_NOTICE;
+      this.#log.warn(PROXY_NOTICE);
+    }
+    return hops;
+  }
+}
+
+/** A loopback peer is a proxy or a program on this machine, which speaks for many customers, so it gives no address. */
+function declared({ headers, peer = '' }: Arrival, proxies: number): string | undefined {
+  const forwarded = proxies > 0 ? hopsIn(headers['x-forwarded-for']) : [];
+  // Each trusted proxy appends the address that it saw. Anything further left is the client's own claim.
+  if (forwarded.length > 0) return countable(forwarded[Math.max(0, forwarded.length - proxies)]);
+  return rangeOf(peer) === 'loopback' ? undefined : countable(peer);
+}
+
+function hopsIn(header: string | string[] = ''): string[] {
+  return String(header)
     .split(',')
     .map((hop) => hop.trim())
     .filter(Boolean);
-  // Each trusted proxy appends the address that it saw. Anything further left is the client's own claim.
-  const hops = [...forwarded, request.peer ?? ''];
-  const text = (hops[Math.max(0, hops.length - 1 - trustProxy)] ?? '').replace(
-    /^\[(.*)\](:\d+)?$|^([\d.]+):\d+$/,
-    '$1$3',
-  );
+}
+
+function countable(hop = ''): string | undefined {
+  const text = hop.replace(/^\[(.*)\](:\d+)?$|^([\d.]+):\d+$/, '$1$3');
   if (!ipaddr.isValid(text)) return text || undefined;
   const address = ipaddr.process(text);
-  if (address.range() === 'loopback' && (trustProxy === 0 || forwarded.length === 0)) return undefined;
   return address.kind() === 'ipv6' ? address.toNormalizedString().split(':').slice(0, 4).join(':') : address.toString();
+}
+
+function isOwnNetwork(peer: string): boolean {
+  return OWN_NETWORK.includes(rangeOf(peer));
+}
+
+function rangeOf(peer: string): string {
+  return ipaddr.isValid(peer) ? ipaddr.process(peer).range() : '';
 }

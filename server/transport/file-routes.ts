@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import type Router from '@koa/router';
 import type { Context, Next } from 'koa';
 import { type ErrorCode, errorToWire, FoyerError } from '../../shared/errors.js';
-import type { Files } from '../files/files.js';
+import type { Files, UploadScreen } from '../files/files.js';
 import { FILES_PATH } from '../files/tickets.js';
 
 const STATUS: Partial<Record<ErrorCode, number>> = {
@@ -11,13 +11,14 @@ const STATUS: Partial<Record<ErrorCode, number>> = {
   forbidden: 403,
   not_found: 404,
   too_large: 413,
+  blocked: 422,
   invalid_document: 415,
   rate_limited: 429,
   closed: 503,
 };
 const DRAIN_MS = 5000;
 
-export function fileRoutes(router: Router, { files }: { files: Files }): void {
+export function fileRoutes(router: Router, { files, screen }: { files: Files; screen: UploadScreen }): void {
   const path = `${FILES_PATH}/:ticket`;
 
   router.options(path, boundary, (ctx) => {
@@ -35,6 +36,7 @@ export function fileRoutes(router: Router, { files }: { files: Files }): void {
         name: new URLSearchParams(ctx.querystring).get('name') ?? '',
         length: ctx.request.length,
         body: ctx.req.iterator({ destroyOnReturn: false }),
+        screen,
       });
     } finally {
       discardRest(ctx.req);

@@ -1,17 +1,24 @@
 import { FoyerError } from '../../shared/errors.js';
 import type { Responses } from '../../shared/events.js';
+import type { JsonObject } from '../../shared/json.js';
 import type { Request, RequestName } from '../../shared/requests.js';
 import type { Connections } from '../connections/connections.js';
 import type { ApprovedContract } from '../contracts/contract.js';
 import type { Registry } from '../contracts/registry/registry.js';
 import type { Conversation } from '../conversations/conversation.js';
 import { assertOwner, type Conversations } from '../conversations/conversations.js';
-import { latestConversation, listConversations, pageBefore, snapshotOf } from '../conversations/reading.js';
+import {
+  findMessage,
+  latestConversation,
+  listConversations,
+  pageBefore,
+  snapshotOf,
+} from '../conversations/reading.js';
 import type { Files } from '../files/files.js';
 import type { Guardrails } from '../guardrails/guardrails.js';
-import { inputRules, screenInput } from '../guardrails/screen-input.js';
+import { InputScreen } from '../guardrails/screen-input.js';
 import type { Caller } from '../identity/user.js';
-import type { Sender } from '../limits/rate-limits.js';
+import type { RateLimits, Sender } from '../limits/rate-limits.js';
 import type { Tenants } from '../tenants/tenants.js';
 import type { OpenCard } from '../turns/card-answer.js';
 import type { Inbox } from '../turns/inbox.js';
@@ -31,6 +38,7 @@ export interface HandlerServices {
   connections: Connections;
   files: Files;
   guardrails: Guardrails;
+  limits: Pick<RateLimits, 'admitScreening'>;
   deleteConversation(tenant: string, conversationId: string): Promise<void>;
   /** The server's address as this socket's browser sees it. */
   baseUrlOf(socket: ChatSocket): string;
@@ -38,7 +46,7 @@ export interface HandlerServices {
 
 /** What each socket event does. The request has been parsed; every path here checks that the conversation is the caller's. */
 export function createHandlers(services: HandlerServices): Handlers {
-  const { tenants, conversations, inbox, viewers, registry, connections, files } = services;
+  const { tenants, conversations, inbox, viewers, registry, connections, files, guardrails } = services;
 
   const own = async (caller: Caller, conversationId: string): Promise<Conversation> => {
     const conversation = await conversations.read(conversationId);
@@ -51,6 +59,20 @@ export function createHandlers(services: HandlerServices): Handlers {
     const [approved] = (await registry.isRevoked(tenant, id)) ? [] : await registry.pinned(tenant, [id]);
     if (!approved) throw new FoyerError('not_found', 'This agent is no longer available.');
     return approved;
+  };
+
+  const screenForm = async (
+    caller: Sender,
+    conversationId: string,
+    { card, turn }: OpenCard,
+    values: JsonObject,
+  ): Promise<JsonObject> => {
+    if (card.kind !== 'form') return values;
+    const { config } = await tenants.current(caller.tenant);
+    const screen = new InputScreen(guardrails, { config, caller, conversationId, agents: turn.agents });
+    if (!screen.hasRules) return values;
+    services.limits.admitScreening('form', caller, config.limits);
+    return screen.form(card.fields, values);
   };
 
   return {
@@ -89,10 +111,13 @@ export function createHandlers(services: HandlerServices): Handlers {
           `A message holds at most ${limits.max_message_chars} characters; this one has ${text.length}.`,
         );
       }
-      const rules = inputRules(tenant.config);
-      // The inbox checks the owner too, but a rule's event and a file's use come before it.
-      if (rules.length > 0 || fileIds.length > 0) await own(caller, conversationId);
-      const screened = await screenInput(services.guardrails, rules, caller, request);
+      const screen = new InputScreen(guardrails, { config: tenant.config, caller, conversationId });
+      if (!screen.hasRules && fileIds.length === 0) return inbox.send(caller, tenant, request, []);
+      // The inbox checks all this too, but a rule and a file's indexing come before it, and may cost money.
+      const conversation = await own(caller, conversationId);
+      if (await findMessage(conversations.archive, conversation, request.id)) return { seq: conversation.seq };
+      services.limits.admitScreening('message', caller, limits);
+      const screened = { ...request, text: await screen.text(text), context: await screen.context(request.context) };
       const attached = fileIds.length > 0 ? await files.describe(caller.tenant, conversationId, fileIds) : [];
       return inbox.send(caller, tenant, screened, attached);
     },
@@ -100,25 +125,20 @@ export function createHandlers(services: HandlerServices): Handlers {
       const { conversationId, feedback } = request;
       if (!feedback?.comment) return inbox.feedback(caller, request);
       await own(caller, conversationId);
-      const rules = inputRules((await tenants.current(caller.tenant)).config);
-      const comment = await services.guardrails.screen(feedback.comment, {
-        direction: 'input',
-        rules,
-        caller,
-        conversationId,
-      });
+      const { config } = await tenants.current(caller.tenant);
+      const screen = new InputScreen(guardrails, { config, caller, conversationId });
+      if (screen.hasRules) services.limits.admitScreening('comment', caller, config.limits);
+      const comment = await screen.text(feedback.comment);
       return inbox.feedback(caller, { ...request, feedback: { ...feedback, comment } });
     },
 
     'card:answer': async ({ accept, values, ...to }, caller) => {
+      const open = accept && values ? await inbox.pendingCard(caller, to.conversationId, to.cardId) : undefined;
+      if (!open || !values) return inbox.answer(caller, to, { accept });
+      if (open.card.kind !== 'connect' || open.card.method !== 'api_key' || values.apiKey === undefined)
+        return inbox.answer(caller, to, { accept, values: await screenForm(caller, to.conversationId, open, values) });
       // A customer's key goes straight to the encrypted store. The answer that is written down carries nothing.
-      const open =
-        accept && values?.apiKey !== undefined
-          ? await inbox.pendingCard(caller, to.conversationId, to.cardId)
-          : undefined;
-      if (open?.card.kind !== 'connect' || open.card.method !== 'api_key')
-        return inbox.answer(caller, to, { accept, values });
-      await connections.saveKey(caller, await contractOf(caller, open), values?.apiKey);
+      await connections.saveKey(caller, await contractOf(caller, open), values.apiKey);
       return inbox.answer(caller, to, { accept }, true);
     },
     'card:ticket': async ({ conversationId, cardId }, caller, socket) => {

@@ -2,7 +2,6 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { Summaries } from '../conversations/summaries.js';
 import { AccessStages } from '../gateway/access-stages.js';
 import { Identity } from '../identity/identity.js';
-import { MeteredModels } from '../limits/metered-models.js';
 import { RateLimits } from '../limits/rate-limits.js';
 import { Metrics } from '../operations/metrics.js';
 import { Supervisor } from '../supervisor/supervisor.js';
@@ -26,11 +25,11 @@ export interface Assistant {
 
 /** The way of a message, from its sender's identity to the gateway. */
 export function assembleAssistant(foundations: Foundations, stores: Stores): Assistant {
-  const { options, db, keyring, log, life, events, local, code, guardrails, models } = foundations;
-  const { tenants, conversations, counters, registry, connections, knowledge, files, audit, webhooks } = stores;
+  const { options, db, keyring, log, life, events, local, code, guardrails } = foundations;
+  const { tenants, conversations, counters, metered, registry, connections, knowledge, files, audit, webhooks } =
+    stores;
   const { io, viewers } = foundations.transport;
   const limits = new RateLimits(counters);
-  const metered = new MeteredModels(models, counters, events);
   const metrics = new Metrics(events, { sockets: () => io.of('/').sockets.size, turns: () => turns.running });
 
   const gateway = { local, registry, connections };

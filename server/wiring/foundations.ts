@@ -11,6 +11,7 @@ import { Models } from '../models/models.js';
 import type { FoyerOptions } from '../sdk/options.js';
 import type { Registered } from '../tenants/check/references.js';
 import type { TenantConfig } from '../tenants/config.js';
+import { ClientAddresses } from '../transport/client-address.js';
 import { mongoAdapter } from '../transport/relay.js';
 import { Transport } from '../transport/transport.js';
 import type { Lifetime } from './lifetime.js';
@@ -29,6 +30,7 @@ export interface Foundations {
   replicaSet: boolean;
   keyring: Keyring;
   transport: Transport;
+  addresses: ClientAddresses;
   models: Models;
   outbounds: Outbounds;
   allowHosts: string[];
@@ -73,6 +75,7 @@ export async function layFoundations(options: FoyerOptions, log: Logger, life: L
     isAlone,
     replicaSet: database.replicaSet,
     transport,
+    addresses: new ClientAddresses(options.trustProxy, log),
     models,
     outbounds,
     allowHosts,

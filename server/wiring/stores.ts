@@ -9,6 +9,8 @@ import { Files } from '../files/files.js';
 import { AgentTokens } from '../identity/agent-tokens.js';
 import { Knowledge } from '../knowledge/knowledge.js';
 import { Counters } from '../limits/counters.js';
+import { DailyBudgets } from '../limits/daily-budgets.js';
+import { MeteredModels } from '../limits/metered-models.js';
 import { Tenants } from '../tenants/tenants.js';
 import { Webhooks } from '../webhooks/webhooks.js';
 import type { Foundations } from './foundations.js';
@@ -19,6 +21,7 @@ export interface Stores {
   conversations: Conversations;
   audit: Audit;
   counters: Counters;
+  metered: MeteredModels;
   agentTokens: AgentTokens;
   webhooks: Webhooks;
   registry: Registry;
@@ -66,14 +69,16 @@ export async function openStores(foundations: Foundations): Promise<Stores> {
   life.atClose(() => registry.close());
   const connections = await Connections.open({ db, keyring, outboundOf, registry, agentTokens, log });
 
+  const metered = new MeteredModels(models, new DailyBudgets(counters, events));
   const knowledge = await Knowledge.open({
     db,
     log,
     parentsOf: async (id) => (await tenants.recent(id)).lineage.templates,
     embedder: async (id) => {
-      const { defaults, providers } = (await tenants.recent(id)).config;
+      const { defaults, providers, limits } = (await tenants.recent(id)).config;
       const model = defaults.rag.embedding_model;
-      return model ? { model, embed: (texts, signal) => models.embed(model, texts, { providers, signal }) } : undefined;
+      const payer = { tenant: id, limits, providers };
+      return model ? { model, embed: (texts, signal) => metered.embed(model, texts, payer, signal) } : undefined;
     },
   });
   life.atClose(() => knowledge.close());
@@ -86,6 +91,7 @@ export async function openStores(foundations: Foundations): Promise<Stores> {
     conversations,
     audit,
     counters,
+    metered,
     agentTokens,
     webhooks,
     registry,

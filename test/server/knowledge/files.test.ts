@@ -22,7 +22,7 @@ beforeAll(async () => {
   knowledge = await Knowledge.open({ ...shared, embedder: async () => undefined });
   files = await Files.open({ ...shared, keyring: new Keyring(TEST_SECRET), knowledge });
   const router = new Router();
-  fileRoutes(router, { files });
+  fileRoutes(router, { files, screen: async (_sender, _conversation, file) => file });
   server = new Koa().use(router.routes()).listen(0, '127.0.0.1');
   await once(server, 'listening');
 });

@@ -1,9 +1,10 @@
+import fc from 'fast-check';
 import { Agent } from 'foyer-chat';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { redactPii } from '../../../server/guardrails/pii.js';
+import { redactPii } from '../../../server/guardrails/redact-pii.js';
 import { textOf } from '../../../shared/messages.js';
-import { partsOf, say } from '../../support/foyer.js';
-import { gate, route, type Stage, startStage, textIn } from '../../support/stage.js';
+import { answer, partsOf, pendingCard, say } from '../../support/foyer.js';
+import { gate, resultsIn, route, type Stage, startStage, textIn } from '../../support/stage.js';
 
 class Blurter extends Agent {
   run = async () => 'write to boss@example.com';
@@ -82,6 +83,69 @@ describe('input rules', () => {
   });
 });
 
+describe('what is not a message', () => {
+  const CARD = 'my card is 4111 1111 1111 1111';
+  const input_schema = {
+    type: 'object',
+    properties: { note: { type: 'string' }, more: { type: 'array', items: { type: 'string' } }, n: { type: 'number' } },
+    required: ['note', 'more', 'n'],
+  };
+  async function atForm(ofTenant, ofAgent = []) {
+    const tools = [stage.tool('note', { input_schema, confirmation: 'none' })];
+    stage.script((request) => (resultsIn(request).length > 0 ? 'ok' : { calls: [{ name: 'note', askUser: true }] }));
+    const agents = { shop: { ...shop, tools, guardrails: { input: ofAgent } } };
+    const chat = await stage.chat({ agents, guardrails: { input: ofTenant } });
+    await say(chat, 'hi');
+    return chat;
+  }
+
+  it("is redacted in a form's values, before the tool gets them", async () => {
+    const chat = await atForm(pii('redact'));
+    await answer(chat, true, { note: CARD, more: ['a', CARD], n: 3 });
+    expect(stage.ran[0].args).toEqual({
+      note: 'my card is [CREDIT_CARD]',
+      more: ['a', 'my card is [CREDIT_CARD]'],
+      n: 3,
+    });
+    expect(await stored(chat)).not.toContain('4111 1111');
+  });
+
+  it.each([
+    ["a tenant's rule", pii('block'), [], { note: CARD }],
+    ["the agent's rule", [], pii('block'), { note: CARD }],
+    ['a rule that cannot redact a number', pii('redact'), [], { n: 4111111111111111 }],
+  ])('is refused in a form by %s, which names the field and stays open', async (_name, ofTenant, ofAgent, typed) => {
+    const chat = await atForm(ofTenant, ofAgent);
+    await expect(answer(chat, true, { note: 'a', more: [], n: 3, ...typed })).rejects.toMatchObject({
+      code: 'blocked',
+      problems: [{ path: Object.keys(typed)[0] }],
+    });
+    expect([pendingCard(chat).kind, /4111 ?1111/.test(await stored(chat))]).toEqual(['form', false]);
+  });
+
+  const withFiles = (input) => stage.chat({ agents: { shop }, attachments: { enabled: true }, guardrails: { input } });
+
+  it('is redacted in an attached file, for the model and for whoever opens it', async () => {
+    stage.script(() => 'ok');
+    const chat = await withFiles([...pii('redact'), { type: 'max_length', config: { max_characters: 10 } }]);
+    const file = await chat.upload(new Blob([CARD]), 'me@example.com.txt');
+    await chat.send('see this', { files: [file] });
+    await chat.idle();
+    expect(textIn(stage.requests[0])).toContain('my card is [CREDIT_CARD]');
+    expect([file.name, await (await fetch(await chat.fileUrl(file.id))).text()]).toEqual([
+      '[EMAIL].txt',
+      'my card is [CREDIT_CARD]',
+    ]);
+    expect(await stored(chat)).not.toContain('4111 1111');
+  });
+
+  it('is blocked in an attached file, which is never stored', async () => {
+    const chat = await withFiles(pii('block'));
+    await expect(chat.upload(new Blob([CARD]), 'a.txt')).rejects.toMatchObject({ code: 'blocked' });
+    expect(JSON.parse(await stored(chat)).files).toEqual([]);
+  });
+});
+
 describe('output rules', () => {
   const leak = 'write to boss@example.com';
   const ways = {
@@ -128,13 +192,73 @@ it.each([
     'order A-1042 of 2026-12-25, $1,299.00, parcel 4111111111111112, v1.2.3',
     'order A-1042 of 2026-12-25, $1,299.00, parcel 4111111111111112, v1.2.3',
   ],
-])('redacts %j', (text, redacted) => {
-  expect(redactPii(text)).toBe(redacted);
+])('redacts %j', async (text, redacted) => {
+  expect(await redactPii(text)).toBe(redacted);
 });
 
 it.each([
   ['BE68 5390 0754 7034 BIC GEBABEBB', '[IBAN] BIC GEBABEBB'],
   ['exp 12/2027 4111 1111 1111 1111', 'exp 12/2027 [CREDIT_CARD]'],
-])('finds a number that runs into its neighbour: %s', (text, redacted) => {
-  expect(redactPii(text)).toBe(redacted);
+])('finds a number that runs into its neighbour: %s', async (text, redacted) => {
+  expect(await redactPii(text)).toBe(redacted);
+});
+
+it.each([
+  ['gb82 west 1234 5698 7654 32 thanks', '[IBAN] thanks'],
+  ['IBANDE89370400440532013000', 'IBAN[IBAN]'],
+  ['３７８２ ８２２４６３ １０００５ です', '[CREDIT_CARD] です'],
+  ['٤١١١ ١١١١ ١١١١ ١١١١', '[CREDIT_CARD]'],
+  ['41111111 11111111 12/27', '[CREDIT_CARD] 12/27'],
+  ['06 12 34 56 78, (020) 7946 0958 or 0044 20 7946 0958', '[PHONE], [PHONE] or [PHONE]'],
+  ['ＫＩＭ＠example.com, 123.45.6789, 2001:db8::8a2e:7334', '[EMAIL], [SSN], [IP_ADDRESS]'],
+])('finds it as people type it: %s', async (text, redacted) => {
+  expect(await redactPii(text)).toBe(redacted);
+});
+
+it('leaves lists of dates, prices and order numbers as they are', async () => {
+  const two = fc.integer({ min: 10, max: 28 });
+  const seven = fc.integer({ min: 1_000_000, max: 9_999_999 });
+  const text = fc.oneof(
+    fc.tuple(two, two).map(([a, b]) => `2026-12-${a} - 2026-12-${b}`),
+    fc.array(two, { minLength: 4, maxLength: 6 }).map((cents) => cents.map((cent) => `45.${cent}`).join(' ')),
+    fc.tuple(seven, seven).map(([a, b]) => `order 402-${a}-${b}`),
+  );
+  await fc.assert(
+    fc.asyncProperty(text, async (typed) => (await redactPii(typed)) === typed),
+    { seed: 1, numRuns: 300 },
+  );
+});
+
+it('redacts in any case, with any separator, at any place in a long text', async () => {
+  const typed = fc.record({
+    sample: fc.constantFrom(
+      ['4111 1111 1111 1111', '[CREDIT_CARD]'],
+      ['3782 822463 10005', '[CREDIT_CARD]'],
+      ['GB82 WEST 1234 5698 7654 32', '[IBAN]'],
+    ),
+    gap: fc.constantFrom(
+      '',
+      ' ',
+      '  ',
+      '\t',
+      '\u00a0',
+      '\u202f',
+      '\u2009',
+      '\u200b',
+      '-',
+      '\u2011',
+      '\u2013',
+      ' - ',
+      '.',
+      '/',
+    ),
+    isLower: fc.boolean(),
+    at: fc.integer({ min: 8150, max: 8200 }),
+  });
+  const isRedacted = fc.asyncProperty(typed, async ({ sample: [text, name], gap, isLower, at }) => {
+    const before = 'Zoë\u00a0– '.repeat(2000).slice(-at);
+    const written = (isLower ? text.toLowerCase() : text).replaceAll(' ', gap);
+    return (await redactPii(`${before}${written} is mine`)) === `${before}${name} is mine`;
+  });
+  await fc.assert(isRedacted, { seed: 1 });
 });

@@ -1,13 +1,25 @@
 import { createFoyer } from 'foyer-chat';
+import { pino } from 'pino';
 import { io } from 'socket.io-client';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it, onTestFinished, vi } from 'vitest';
-import { clientAddress } from '../../../server/transport/client-address.js';
+import { ClientAddresses } from '../../../server/transport/client-address.js';
+import { ADMIN_PATH } from '../../../shared/admin-operations.js';
 import { textOf } from '../../../shared/messages.js';
-import { partsOf, say } from '../../support/foyer.js';
+import { partsOf, say, startFoyer, type TestFoyer } from '../../support/foyer.js';
 import { gate, type Stage, startStage } from '../../support/stage.js';
 
+const billed = { calls: 0, texts: 0 };
 const costly = {
-  generate: async (model) => ({ model, text: 'costly', calls: [], stop: 'end', usage: { input: 400, output: 50 } }),
+  async generate(model) {
+    billed.calls++;
+    await new Promise((resolve) => setImmediate(resolve));
+    const usage = model === 'silent' ? { input: 0, output: 0 } : { input: 400, output: 50 };
+    return { model, text: 'costly', calls: [], stop: 'end', usage };
+  },
+  async embed(_model, texts) {
+    billed.texts += texts.length;
+    return texts.map(() => [1, 0]);
+  },
 };
 
 let stage: Stage;
@@ -30,6 +42,18 @@ const verdict = (sending: Promise<void>) =>
     () => 'ok',
     ({ code }) => code,
   );
+
+const sendFrom = async (url, tenant, forwarded) => {
+  const socket = io(url, {
+    auth: { tenant },
+    extraHeaders: { 'x-forwarded-for': forwarded },
+    transports: ['websocket'],
+    forceNew: true,
+  });
+  onTestFinished(() => void socket.close());
+  const { conversationId } = (await socket.emitWithAck('conversation:open', {})).result;
+  return (await socket.emitWithAck('message:send', { conversationId, id: 'a', text: 'hi' })).error?.code ?? 'ok';
+};
 
 describe('messages', () => {
   it('are limited for each customer, a resend is free, and the limit ends with the minute', async () => {
@@ -54,18 +78,8 @@ describe('messages', () => {
 
   it('are limited for the address that the trusted proxy saw, whatever the client claims', async () => {
     const tenant = await stage.tenant(limited({ messages_per_minute_per_address: 1 }));
-    const sendFrom = async (forwarded: string) => {
-      const socket = io(stage.server.url, {
-        auth: { tenant },
-        extraHeaders: { 'x-forwarded-for': forwarded },
-        transports: ['websocket'],
-        forceNew: true,
-      });
-      onTestFinished(() => void socket.close());
-      const { conversationId } = (await socket.emitWithAck('conversation:open', {})).result;
-      return (await socket.emitWithAck('message:send', { conversationId, id: 'a', text: 'hi' })).error?.code ?? 'ok';
-    };
-    expect([await sendFrom('192.0.2.1'), await sendFrom('192.0.2.9, 192.0.2.1'), await sendFrom('192.0.2.2')]).toEqual([
+    const from = (forwarded) => sendFrom(stage.server.url, tenant, forwarded);
+    expect([await from('192.0.2.1'), await from('192.0.2.9, 192.0.2.1'), await from('192.0.2.2')]).toEqual([
       'ok',
       'rate_limited',
       'ok',
@@ -91,12 +105,16 @@ describe('messages', () => {
 
 it.each([
   [{ peer: '192.0.2.1', forwarded: '192.0.2.7' }, 0, '192.0.2.1'],
+  [{ peer: '192.0.2.1', forwarded: '192.0.2.7' }, undefined, '192.0.2.1'],
+  [{ peer: '172.17.0.1', forwarded: '192.0.2.9, 192.0.2.7' }, undefined, '192.0.2.7'],
+  [{ peer: '172.17.0.1' }, undefined, '172.17.0.1'],
   [{ peer: '::ffff:192.0.2.1' }, 0, '192.0.2.1'],
   [{ peer: '127.0.0.1', forwarded: '192.0.2.7' }, 0, undefined],
   [{ peer: '10.0.0.1', forwarded: '1.1.1.1, 192.0.2.7:5000, 10.0.0.2' }, 2, '192.0.2.7'],
   [{ peer: '2001:db8:1:2:3:4:5:6' }, 0, '2001:db8:1:2'],
-])('counts %o behind %i proxies as %s', ({ peer, forwarded }, proxies, address) => {
-  expect(clientAddress({ peer, headers: { 'x-forwarded-for': forwarded } }, proxies)).toBe(address);
+])('counts %o behind %s proxies as %s', ({ peer, forwarded }, proxies, address) => {
+  const addresses = new ClientAddresses(proxies, { warn() {} });
+  expect(addresses.ofCustomer({ peer, headers: { 'x-forwarded-for': forwarded } }).address).toBe(address);
 });
 
 it('refuses a message while a tenant is at its cap of concurrent turns', async () => {
@@ -141,11 +159,101 @@ describe("a day's tokens", () => {
     expect(textOf(await say(chat, 'hi'))).toBe('costly');
   });
 
-  it('give way to the fallback model', async () => {
-    stage.script(() => 'cheap');
-    const chat = await stage.chat(budget({ fallback_model: 'scripted/cheap' }));
-    const replies = [];
-    for (let count = 0; count < 4; count++) replies.push(textOf(await say(chat, 'hi')));
-    expect(replies).toEqual(['costly', 'costly', 'costly', 'cheap']);
+  it.each([
+    ['a paid one', 'costly/y', [], 'budget_exceeded'],
+    ["Ollama's cloud", 'ollama/gpt-oss:120b-cloud', [], 'budget_exceeded'],
+    ['one that is listed as free', 'scripted/own', ['scripted/own'], undefined],
+    ['the keyword model', 'offline/keywords', [], undefined],
+  ])('give way to a fallback only if it costs nothing: %s', async (_name, fallback_model, free_models, code) => {
+    stage.script(() => 'free');
+    const config = budget({ fallback_model });
+    const chat = await stage.chat({ ...config, limits: { tokens_per_day: 100, free_models } });
+    billed.calls = 0;
+    await say(chat, 'hi');
+    const reply = await say(chat, 'hi');
+    expect([billed.calls, partsOf(reply, 'error')[0]?.code, textOf(reply) !== '']).toEqual([1, code, !code]);
+  });
+
+  it('hold against messages that come all at once', async () => {
+    const tenant = await stage.tenant(budget());
+    const crowd = await Promise.all(Array.from({ length: 12 }, () => stage.server.chat(tenant)));
+    billed.calls = 0;
+    const replies = await Promise.all(crowd.map((chat) => say(chat, 'hi')));
+    expect([billed.calls, replies.filter((reply) => textOf(reply) === 'costly').length]).toEqual([3, 3]);
+  });
+
+  it('are estimated for a provider that reports none', async () => {
+    const chat = await stage.chat(budget({ model: 'costly/silent' }));
+    await say(chat, 'word '.repeat(800));
+    expect(partsOf(await say(chat, 'hi'), 'error')).toMatchObject([{ code: 'budget_exceeded' }]);
+  });
+
+  it('bound embedding too, apart from the chat, and search goes on by keywords', async () => {
+    const config = budget();
+    const chat = await stage.chat({
+      ...config,
+      defaults: { ...config.defaults, rag: { embedding_model: 'costly/e' } },
+    });
+    const { knowledge } = stage.server.foyer.tenant(stage.lastTenant);
+    await knowledge.put('help', { id: 'long', title: 'Long', text: 'Parcels go by road. '.repeat(300) });
+    const before = billed.texts;
+    await knowledge.put('help', { id: 'returns', title: 'Returns', text: 'Returns are free.' });
+    expect(JSON.stringify(await knowledge.search('help', 'returns'))).toContain('Returns are free.');
+    expect([before > 0, billed.texts, textOf(await say(chat, 'hi'))]).toEqual([true, before, 'costly']);
+  });
+});
+
+describe('a guardrail', () => {
+  it.each([
+    ['passes', true],
+    ['blocks', false],
+  ])('that %s runs no more often than the limit allows', async (name, verdictGiven) => {
+    let runs = 0;
+    stage.server.foyer.register({ guardrails: { [name]: () => ++runs > 0 && verdictGiven } });
+    const chat = await stage.chat(
+      limited({ messages_per_minute_per_user: 5 }, { guardrails: { input: [{ type: name }] } }),
+    );
+    for (const id of [0, 0, ...Array(20).keys()]) await verdict(chat.send('hi', { id: `m${id}` }));
+    expect(runs).toBe(5);
+    expect(chat.messages.filter(({ role, seq }) => role === 'user' && seq > 0)).toHaveLength(verdictGiven ? 5 : 0);
+  });
+});
+
+describe('behind a proxy that nobody declared', () => {
+  const adminKey = 'an admin key that is long enough for a test';
+  const logged = [];
+  let server: TestFoyer;
+  beforeAll(async () => {
+    server = await startFoyer({ adminKey, logger: pino({ level: 'warn' }, { write: (line) => logged.push(line) }) });
+  });
+  afterAll(() => server.close());
+  const session = (key, headers = {}) =>
+    fetch(`${server.url}${ADMIN_PATH}/session`, { headers: { authorization: `Bearer ${key}`, ...headers } });
+
+  it('one visitor does not lock out the rest, and the log and the console name the setting', async () => {
+    expect(await (await session(adminKey)).json()).toEqual({ scope: 'operator' });
+    const tenant = await server.tenant({ limits: { messages_per_minute_per_address: 2 } });
+    const sent = [];
+    for (const from of ['192.0.2.1', '192.0.2.1', '192.0.2.1', '192.0.2.7, 192.0.2.1', '192.0.2.2'])
+      sent.push(await sendFrom(server.url, tenant, from));
+    expect(sent).toEqual(['ok', 'ok', 'rate_limited', 'rate_limited', 'ok']);
+    expect(logged.filter((line) => line.includes('trustProxy'))).toHaveLength(1);
+    expect((await (await session(adminKey)).json()).notice).toContain('trustProxy');
+  });
+
+  it('nor do they behind a second proxy', async () => {
+    const tenant = await server.tenant({ limits: { messages_per_minute_per_address: 4 } });
+    const sent = [];
+    for (const from of [1, 1, 1, 2]) sent.push(await sendFrom(server.url, tenant, `192.0.2.${from}, 198.51.100.1`));
+    expect(sent).toEqual(['ok', 'ok', 'rate_limited', 'ok']);
+  });
+
+  it('wrong keys from one visitor leave the console open, and a forged header buys no more guesses', async () => {
+    const from = async (last, key = 'wrong') => (await session(key, { 'x-forwarded-for': `192.0.2.${last}` })).status;
+    const statuses = [];
+    for (let count = 0; count < 12; count++) statuses.push(await from(1));
+    expect(await from(2, adminKey)).toBe(200);
+    for (let count = 0; count < 12; count++) statuses.push(await from(10 + count));
+    expect(statuses.filter((status) => status === 401)).toHaveLength(10);
   });
 });

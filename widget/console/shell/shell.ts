@@ -3,7 +3,7 @@ import { html, nothing, type TemplateResult } from 'lit';
 import { keyed } from 'lit/directives/keyed.js';
 import { failedWith } from '../ui/action.js';
 import { icon } from '../ui/icons.js';
-import { button, iconButton } from '../ui/pieces.js';
+import { button, iconButton, notice } from '../ui/pieces.js';
 import { Resource } from '../ui/resource.js';
 import { blank, explain, loaded } from '../ui/states.js';
 import { initials } from '../ui/text.js';
@@ -146,6 +146,11 @@ export class Shell extends View {
     </div>`;
   }
 
+  #notice(): unknown {
+    const text = this.principal.scope === 'operator' && this.principal.notice;
+    return text ? html`<div class="stale" role="status">${notice('warn', text)}</div>` : nothing;
+  }
+
   #page(tenants: StoredTenant[]): unknown {
     const { tenant, section, item } = this.workspace.route;
     // The inbox stays as it is while one conversation gives way to another.
@@ -185,7 +190,7 @@ export class Shell extends View {
           @new-tenant=${this.#create} @tenants-wanted=${this.#tenants.reload}></console-switcher>
         ${this.#navigation()}${this.#account()}
       </header>
-      <main tabindex="-1" @tenant-changed=${this.#recount}>${loaded(this.#tenants, (tenants) => this.#page(tenants), 'page')}</main>
+      <main tabindex="-1" @tenant-changed=${this.#recount}>${this.#notice()}${loaded(this.#tenants, (tenants) => this.#page(tenants), 'page')}</main>
     </div>`;
   }
 }
