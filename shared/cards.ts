@@ -39,6 +39,17 @@ export interface ConfirmCardContent {
   phrase?: string;
   /** An earlier attempt at this action ended with an unknown outcome. */
   mayHaveRun?: boolean;
+  /** When this very action was last done in this conversation. ISO 8601. */
+  doneAt?: string;
+  /** How this card differs from the one that the customer has just confirmed, for which nothing was sent. */
+  changes?: CardChange[];
+}
+
+/** A row that was added has no `before`, and one that went has no `after`. The title and description have no `label`. */
+export interface CardChange {
+  label?: string;
+  before?: string;
+  after?: string;
 }
 
 export interface FormCardContent {
@@ -48,6 +59,8 @@ export interface FormCardContent {
   fields: FormField[];
   /** A page that the agent asks the customer to visit before accepting. */
   url?: string;
+  /** Why the last answer to this form was not taken. */
+  reason?: string;
   tool: string;
   arguments?: JsonObject;
 }
@@ -92,4 +105,12 @@ export type CardPart = CardContent & {
 export interface CardAnswer {
   accept: boolean;
   values?: JsonObject;
+}
+
+/** The field that a chat message would fill: a form's only one, or the only one that it still needs. */
+export function fieldForWords(card: CardContent): FormField | undefined {
+  if (card.kind !== 'form' || card.url) return undefined;
+  const open = card.fields.filter(({ required, value }) => required && value === undefined);
+  const [field, another] = card.fields.length === 1 ? card.fields : open;
+  return another || field?.type === 'json' ? undefined : field;
 }

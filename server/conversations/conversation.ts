@@ -33,8 +33,10 @@ export interface History {
 export interface CallNotes {
   /** Each contract's own state, such as an A2A context id, by agent id. */
   memory: [agentId: string, value: Json][];
-  /** Fingerprints of the calls that ended with an unknown outcome. */
+  /** Fingerprints of the calls that ended with an unknown outcome, and of the cards that a restore withdrew. */
   uncertain: string[];
+  /** The latest actions that were done, each with its time in ISO 8601. */
+  done?: [fingerprint: string, at: string][];
 }
 
 export interface TurnRecord {

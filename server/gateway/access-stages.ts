@@ -1,13 +1,15 @@
+import type { FormField } from '../../shared/cards.js';
 import type { Problem } from '../../shared/errors.js';
-import type { JsonObject, JsonSchema } from '../../shared/json.js';
+import type { JsonSchema } from '../../shared/json.js';
 import { answeredArguments } from '../journal/cards.js';
-import type { Scope } from '../journal/scope.js';
 import { compileSchema } from '../schemas/validator.js';
+import type { Call } from './call.js';
 import { installCard } from './card-contents.js';
 import type { GatewayServices } from './dispatch.js';
-import { defaultsOf, formFields } from './form-fields.js';
-import { CallEnded, type CallRequest, type CallSetting, type Grant } from './grant.js';
+import { defaultsOf, filledIn, formFields } from './form-fields.js';
+import { CallEnded } from './grant.js';
 import { exactAboutIntegers } from './long-integers.js';
+import { plainReason } from './plain-reason.js';
 import { CHECK, cardUnlessRevoked, noLongerAvailable } from './revocation.js';
 
 const MAX_ARGUMENT_CHARS = 64_000;
@@ -22,9 +24,18 @@ export class AccessStages {
     this.#services = services;
   }
 
-  /** Resolves to arguments that fit the tool's schema. */
-  async checkArguments(scope: Scope, setting: CallSetting, grant: Grant, request: CallRequest): Promise<JsonObject> {
-    const { name, tool } = grant;
+  /** Leaves the call with arguments that fit the tool's schema, from the customer if need be. */
+  async ensureArguments(call: Call): Promise<void> {
+    if (call.hasArguments) return;
+    const fields = call.form?.fields ?? this.#missingFields(call);
+    if (fields) await this.#askFor(call, fields);
+    call.report.record.arguments = call.arguments;
+    call.hasArguments = true;
+  }
+
+  #missingFields(call: Call): FormField[] | undefined {
+    const { grant, request } = call;
+    const { tool } = grant;
     const { askUser, fixed = [] } = request;
     // A remote agent applies its own defaults. A local tool gets them here, so that its card shows them too.
     const isLocal = grant.source.contract.locator.type === 'local';
@@ -35,27 +46,38 @@ export class AccessStages {
     const validate = this.#validators.get(schema) ?? compileSchema(schema);
     this.#validators.set(schema, validate);
     const problems = (isLocal ? validate : exactAboutIntegers(validate))(args);
-    if (problems.length === 0) return args;
-
     const isWrong = (field: string): boolean =>
       problems.some(({ path }) => path === field || path.startsWith(`${field}.`));
     const fitting = Object.fromEntries(Object.entries(args).filter(([field]) => !isWrong(field)));
+    call.arguments = fitting;
+    if (problems.length === 0) return undefined;
+
     const all = askUser ? formFields(schema, fitting).filter(({ name }) => !fixed.includes(name) || isWrong(name)) : [];
     const needed = all.filter((field) => field.required || isWrong(field.name) || Object.hasOwn(fitting, field.name));
     const fields = all.length <= MAX_FORM_FIELDS || needed.length === 0 ? all : needed;
     if (fields.length === 0)
       throw new CallEnded('invalid', problems.map(({ path, message }) => `${path} ${message}`.trim()).join('; '));
-    const form = await cardUnlessRevoked(
-      this.#services,
-      { scope, setting, grant },
-      { kind: 'form', title: tool.title, fields, tool: name, arguments: fitting },
-      { schema },
-    );
-    if (form?.kind !== 'form') throw new CallEnded('declined', 'The form was closed.');
-    return answeredArguments(form);
+    return fields;
   }
 
-  async ensureInstalled(scope: Scope, setting: CallSetting, grant: Grant, args: JsonObject): Promise<void> {
+  async #askFor(call: Call, fields: FormField[]): Promise<void> {
+    const { name, tool } = call.grant;
+    const reason = call.form?.refusal && plainReason(call.form.refusal);
+    const form = await cardUnlessRevoked(
+      this.#services,
+      { ...call, scope: call.scope.at('form') },
+      { kind: 'form', title: tool.title, fields, tool: name, arguments: call.arguments, reason },
+      { schema: tool.input_schema },
+    );
+    if (form?.kind !== 'form') {
+      const before = call.form?.refusal ? ` Its last answers were refused: ${call.form.refusal}` : '';
+      throw new CallEnded('declined', `The form was closed.${before}`);
+    }
+    call.arguments = answeredArguments(form);
+    call.form = { fields: filledIn(form.fields, form.values) };
+  }
+
+  async ensureInstalled({ scope, setting, grant, arguments: args }: Call): Promise<void> {
     const { caller } = setting;
     const { connections, registry } = this.#services;
     const { source } = grant;
@@ -77,13 +99,7 @@ export class AccessStages {
   }
 
   /** Resolves to the remote account that calls will be made as. */
-  async ensureConnected(
-    scope: Scope,
-    setting: CallSetting,
-    grant: Grant,
-    args: JsonObject,
-    scopes: string[],
-  ): Promise<string> {
+  async ensureConnected({ attempt: scope, setting, grant, arguments: args, scopes }: Call): Promise<string> {
     const { source, name } = grant;
     const { agent_id, display_name, auth } = source.contract;
     if (auth.type === 'none') return '';

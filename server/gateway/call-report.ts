@@ -3,8 +3,7 @@ import type { ActivityPart } from '../../shared/messages.js';
 import { errorPart } from '../../shared/turn-errors.js';
 import type { AgentCall } from '../conversations/conversation.js';
 import type { Scope } from '../journal/scope.js';
-import { actionId } from './confirm-stage.js';
-import { CallEnded, type CallResult, type CallSetting, type Grant } from './grant.js';
+import { actionId, CallEnded, type CallResult, type CallSetting, type Grant } from './grant.js';
 import type { SentOutcome } from './send-stage.js';
 
 interface ReportPlace {

@@ -13,6 +13,8 @@ const RISK_ORDER = ['admin', 'side_effect', 'write', 'read'];
 
 type Rows = ConfirmCardContent['rows'];
 
+export type Warnings = Pick<ConfirmCardContent, 'mayHaveRun' | 'doneAt' | 'changes'>;
+
 export function installCard({ name, source: { contract } }: Grant, args: JsonObject): InstallCardContent {
   // The riskiest come first, so that a long list cannot push them off the card.
   const tools = contract.tools.filter(({ binding }) => !binding?.preview_only);
@@ -36,7 +38,7 @@ export function confirmCard(
   { name, tool }: Grant,
   args: JsonObject,
   preview: Preview | undefined,
-  mayHaveRun: boolean,
+  warnings: Warnings = {},
 ): ConfirmCardContent {
   const phrase = tool.title.length <= MAX_PHRASE_CHARS ? tool.title.toLowerCase() : 'confirm';
   return {
@@ -50,7 +52,7 @@ export function confirmCard(
     arguments: args,
     risk: tool.risk,
     phrase: tool.confirmation === 'type_to_confirm' ? phrase : undefined,
-    mayHaveRun: mayHaveRun || undefined,
+    ...warnings,
   };
 }
 

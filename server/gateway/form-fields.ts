@@ -49,6 +49,14 @@ export function formFields(schema: JsonSchema, values: JsonObject = {}): FormFie
   }));
 }
 
+/** The same controls, holding what the customer answered. */
+export function filledIn(fields: FormField[], values: JsonObject = {}): FormField[] {
+  return fields.map((field) => ({
+    ...field,
+    value: Object.hasOwn(values, field.name) ? values[field.name] : undefined,
+  }));
+}
+
 function control(schema: JsonSchema, root: JsonSchema): Pick<FormField, 'type' | 'options'> {
   const options = optionsOf(schema);
   if (options) return { type: 'select', options };

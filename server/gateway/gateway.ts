@@ -1,18 +1,20 @@
 import { errorPart } from '../../shared/turn-errors.js';
-import type { ToolCall } from '../contracts/adapter.js';
-
 import type { Scope } from '../journal/scope.js';
 import { StepError } from '../journal/step-record.js';
 import type { AccessStages } from './access-stages.js';
+import { AttemptEnded, type Call } from './call.js';
 import { CallReport } from './call-report.js';
-import { type Approval, confirm, previewToolOf } from './confirm-stage.js';
+import { confirm } from './confirm-stage.js';
 import type { GatewayServices } from './dispatch.js';
 import { CallEnded, type CallRequest, type CallResult, type CallSetting, type Grant } from './grant.js';
+import { previewToolOf } from './preview.js';
+import { recheck } from './recheck-stage.js';
 import { askCustomer, type SentOutcome, send } from './send-stage.js';
 
 const MAX_CALLS_PER_TURN = 100;
 const MAX_ATTEMPTS = 12;
 const MAX_REJECTIONS = 3;
+const MAX_CORRECTIONS = 5;
 
 /** The one way to a tool, for one run of one agent. A call never throws: whatever happens is its result. */
 export class Gateway {
@@ -43,62 +45,65 @@ export class Gateway {
       request.arguments,
     );
     const pass = (): Promise<SentOutcome | CallEnded> =>
-      this.#pass(scope, grant, request, report).catch((error: unknown) => this.#ending(error));
+      this.#correcting({ scope, grant, request, report }).catch((error: unknown) => this.#ending(error));
     const isPlainRead = grant.tool.risk === 'read' && grant.tool.confirmation === 'none';
     return report.close(await (isPlainRead ? pass() : this.#inLine('actions', pass)));
   }
 
-  async #pass(scope: Scope, grant: Grant, request: CallRequest, report: CallReport): Promise<SentOutcome> {
-    const { tool, source } = grant;
-    const setting = this.#setting;
-    if (tool.require_sign_in && !setting.caller.user.signedIn) {
-      scope.reply.show(errorPart('sign-in', 'sign_in_required'));
-      throw new CallEnded('refused', 'The customer has to sign in to the site first.');
-    }
-    const args = await this.#access.checkArguments(scope.at('form'), setting, grant, request);
-    report.record.arguments = args;
-    await this.#askOnce(grant, () => this.#access.ensureInstalled(scope, setting, grant, args));
+  /** Every attempt passes these stages, in this order. One that an earlier attempt has satisfied asks nothing again. */
+  async #stages(call: Call): Promise<SentOutcome> {
+    ensureSignedIn(call);
+    await this.#access.ensureArguments(call);
+    await this.#install(call);
+    await this.#connect(call);
+    await confirm(this.#services, call);
+    await recheck(this.#services, call);
+    return send(this.#services, call);
+  }
 
-    let scopes = [...new Set([...tool.scopes, ...(previewToolOf(grant)?.scopes ?? [])])];
-    let approval: Approval | undefined;
-    let resume: ToolCall['resume'];
-    for (let count = 1, rejections = 0; count <= MAX_ATTEMPTS && rejections < MAX_REJECTIONS; count++) {
-      const at = scope.at(`try-${count}`);
-      const account = await this.#askOnce(grant, () => this.#access.ensureConnected(at, setting, grant, args, scopes));
-      const cleared = { grant, arguments: args, account, scopes };
-      // A confirmation holds across a reconnect, but only of the same account.
-      if (approval && approval.account !== account) resume = undefined;
-      const approved = approval?.account === account ? approval : await confirm(this.#services, setting, at, cleared);
-      if (!('status' in approved)) approval = approved;
-
-      const outcome: SentOutcome =
-        'status' in approved
-          ? approved
-          : await send(this.#services, setting, at.at('send'), {
-              ...cleared,
-              approval: approved,
-              callKey: scope.key,
-              resume,
-              onProgress: (progress) => report.show('running', progress),
-            });
-      if (outcome.memory !== undefined) setting.ledger.notes.memory.push([source.contract.agent_id, outcome.memory]);
-
-      if (outcome.status === 'unauthorized') {
-        rejections++;
-        if (outcome.started && tool.risk !== 'read') report.markUncertain();
-        scopes = [...new Set([...scopes, ...(outcome.scopes ?? [])])];
-        if (outcome.state !== undefined) resume = { state: outcome.state };
-      } else if (outcome.status === 'input_required') {
-        resume = { state: outcome.state, answer: await askCustomer(at.at('input'), grant, outcome.request) };
-      } else if (outcome.status === 'unknown' && tool.idempotent && !report.isUncertain) {
-        report.markUncertain();
-      } else {
-        if (outcome.status === 'refused' && resume?.answer?.accept === false)
-          throw new CallEnded('declined', outcome.reason);
+  /** When the tool refuses what the customer put in a form, the form opens again and makes a new call. */
+  async #correcting(given: Pick<Call, 'scope' | 'grant' | 'request' | 'report'>): Promise<SentOutcome> {
+    const { scope, grant, request, report } = given;
+    let start: Pick<Call, 'scope' | 'arguments' | 'form'> = { scope, arguments: request.arguments };
+    for (let count = 1; ; count++) {
+      const call: Call = {
+        ...given,
+        ...start,
+        setting: this.#setting,
+        attempt: start.scope,
+        account: '',
+        scopes: [...new Set([...grant.tool.scopes, ...(previewToolOf(grant)?.scopes ?? [])])],
+        rejections: 0,
+        answers: new Map(),
+      };
+      const outcome = await this.#attempts(call);
+      const next = scope.at(`correction-${count}`);
+      const canAsk = count <= MAX_CORRECTIONS && (!scope.isEnding || next.at('form').isRecorded);
+      if (outcome.status !== 'refused' || !outcome.correctable || !call.form || report.isUncertain || !canAsk)
         return outcome;
-      }
+      start = { scope: next, arguments: call.arguments, form: { ...call.form, refusal: outcome.reason } };
     }
-    throw new CallEnded('refused', `${source.contract.display_name} did not accept the call.`);
+  }
+
+  async #attempts(call: Call): Promise<SentOutcome> {
+    for (let count = 1; count <= MAX_ATTEMPTS && call.rejections < MAX_REJECTIONS; count++) {
+      call.attempt = call.scope.at(`try-${count}`);
+      const outcome = await this.#stages(call).catch((error: unknown) => {
+        if (error instanceof AttemptEnded) return error.outcome;
+        throw error;
+      });
+      if (!(await readyAnotherAttempt(call, outcome))) return outcome;
+    }
+    throw new CallEnded('refused', `${call.grant.source.contract.display_name} did not accept the call.`);
+  }
+
+  async #install(call: Call): Promise<void> {
+    if (!call.isInstalled) await this.#askOnce(call.grant, () => this.#access.ensureInstalled(call));
+    call.isInstalled = true;
+  }
+
+  async #connect(call: Call): Promise<void> {
+    call.account = await this.#askOnce(call.grant, () => this.#access.ensureConnected(call));
   }
 
   #ending(error: unknown): CallEnded {
@@ -129,4 +134,35 @@ export class Gateway {
     );
     return result;
   }
+}
+
+function ensureSignedIn({ grant, setting, scope }: Call): void {
+  if (!grant.tool.require_sign_in || setting.caller.user.signedIn) return;
+  scope.reply.show(errorPart('sign-in', 'sign_in_required'));
+  throw new CallEnded('refused', 'The customer has to sign in to the site first.');
+}
+
+/** Takes in an attempt's outcome, and says whether the call goes on: with a new credential, an answer, or once more. */
+async function readyAnotherAttempt(call: Call, outcome: SentOutcome): Promise<boolean> {
+  const { setting, report } = call;
+  const { tool, source } = call.grant;
+  if (outcome.memory !== undefined) setting.ledger.notes.memory.push([source.contract.agent_id, outcome.memory]);
+  if (outcome.status === 'unauthorized') {
+    call.rejections++;
+    if (outcome.started && tool.risk !== 'read') report.markUncertain();
+    call.scopes = [...new Set([...call.scopes, ...(outcome.scopes ?? [])])];
+    if (outcome.state !== undefined) call.resume = { state: outcome.state };
+    return true;
+  }
+  if (outcome.status === 'input_required') {
+    call.resume = { state: outcome.state, answer: await askCustomer(call.attempt.at('input'), call, outcome.request) };
+    return true;
+  }
+  if (outcome.status === 'unknown' && tool.idempotent && !report.isUncertain) {
+    report.markUncertain();
+    return true;
+  }
+  if (outcome.status === 'refused' && call.resume?.answer?.accept === false)
+    throw new CallEnded('declined', outcome.reason);
+  return false;
 }

@@ -3,6 +3,7 @@ import type { Json, JsonObject } from '../../shared/json.js';
 import type { AgentContractTool, ApprovedContract } from '../contracts/contract.js';
 import type { AgentCall, CallNotes } from '../conversations/conversation.js';
 import type { Caller } from '../identity/user.js';
+import { fingerprint } from '../journal/fingerprint.js';
 import type { Outcome } from '../models/model.js';
 
 /** One tool of one approved snapshot, under the name that one agent knows it by. */
@@ -12,6 +13,11 @@ export interface Grant {
   source: ApprovedContract;
   /** Granted for the agent's skills alone; the model cannot call it. */
   skillOnly?: boolean;
+}
+
+/** Names an action by what it does, whichever agent asks for it. */
+export function actionId({ source, tool }: Grant, args: JsonObject): string {
+  return fingerprint([source.contract.agent_id, tool.name, args]);
 }
 
 /** Who is calling, in which turn. */

@@ -1,16 +1,16 @@
 import type { CardAnswer } from '../../shared/cards.js';
 import type { Json } from '../../shared/json.js';
-import type { Action, ActivityPart } from '../../shared/messages.js';
+import type { Action } from '../../shared/messages.js';
 import type { ResultView } from '../../shared/results.js';
 import { shorten } from '../../shared/words.js';
-import type { CallOutcome, InputRequest, ToolCall } from '../contracts/adapter.js';
+import type { CallOutcome, InputRequest } from '../contracts/adapter.js';
 import { fingerprint } from '../journal/fingerprint.js';
 import type { Scope } from '../journal/scope.js';
 import { StepError } from '../journal/step-record.js';
-import { type Approval, actionId, type ClearedCall } from './confirm-stage.js';
+import type { Call } from './call.js';
 import { dispatch, type GatewayServices } from './dispatch.js';
-import { formFields } from './form-fields.js';
-import type { CallSetting, Grant } from './grant.js';
+import { filledIn, formFields } from './form-fields.js';
+import { actionId, type CallSetting, type Grant } from './grant.js';
 import { hintedActions, hintedView, webAddress } from './hinted-view.js';
 import { capResult } from './result-text.js';
 import { shapedView } from './shaped-view.js';
@@ -18,56 +18,53 @@ import { shapedView } from './shaped-view.js';
 const MAX_REASON_CHARS = 2000;
 
 /** An outcome as it is journaled: capped, and with what the browser may see of it. */
-export type SentOutcome = CallOutcome & { view?: ResultView; actions?: Action[] };
-
-export interface Attempt extends ClearedCall {
-  approval: Approval;
-  /** The position of the call, which all its attempts share. */
-  callKey: string;
-  resume?: ToolCall['resume'];
-  onProgress(progress?: ActivityPart['progress']): void;
-}
+export type SentOutcome = CallOutcome & {
+  view?: ResultView;
+  actions?: Action[];
+  /** The tool itself refused, so other arguments may work. Journaled, since a replay must not open a form that its first run did not. */
+  correctable?: boolean;
+};
 
 /** Sends one attempt as a step. A read that goes wrong throws, so that a retry redoes it; a side effect never does. */
-export async function send(
-  services: GatewayServices,
-  setting: CallSetting,
-  scope: Scope,
-  attempt: Attempt,
-): Promise<SentOutcome> {
-  const { grant, approval, account, scopes, resume, onProgress } = attempt;
+export async function send(services: GatewayServices, call: Call): Promise<SentOutcome> {
+  const { setting, grant, approval, account, scopes, resume, report } = call;
+  const scope = call.attempt.at('send');
   const { tool, source } = grant;
   const isRead = tool.risk === 'read';
   const memory = new Map([...setting.notes.memory, ...setting.ledger.notes.memory]).get(source.contract.agent_id);
   const step = {
     label: tool.title,
-    call: { agent: setting.agent, tool: grant.name, arguments: attempt.arguments },
-    fingerprint: actionId(grant, attempt.arguments),
-    confirmed: approval.confirmed,
+    call: { agent: setting.agent, tool: grant.name, arguments: call.arguments },
+    fingerprint: actionId(grant, call.arguments),
+    confirmed: approval?.card !== undefined,
     timeoutMs: setting.timeoutMs,
   };
   try {
     return await scope.step({ kind: isRead ? 'read' : 'effect', ...step }, async (control) => {
       const { signal } = control;
-      onProgress();
+      report.show('running');
       const outcome = await dispatch(services, setting, {
         source,
         tool,
-        arguments: attempt.arguments,
+        arguments: call.arguments,
         account,
         scopes,
-        preview: approval.preview,
+        preview: approval?.preview,
         memory,
         resume,
         signal,
-        idempotencyKey: fingerprint([setting.turnId, attempt.callKey]),
+        idempotencyKey: fingerprint([setting.turnId, call.scope.key]),
         onProgress: (progress) =>
-          signal.aborted || onProgress({ ...progress, message: progress.message && shorten(progress.message, 200) }),
-        ask: (request) => control.pause(askCustomer(scope.next('ask'), grant, request, true)),
+          signal.aborted ||
+          report.show('running', { ...progress, message: progress.message && shorten(progress.message, 200) }),
+        ask: (request) => control.pause(askCustomer(scope.next('ask'), call, request, true)),
       });
       const wentWrong = outcome.status === 'unknown' || (outcome.status === 'refused' && outcome.unreachable);
       if (isRead && wentWrong) throw new Error(shorten(outcome.reason, MAX_REASON_CHARS));
-      if ('reason' in outcome) return { ...outcome, reason: shorten(outcome.reason, MAX_REASON_CHARS) };
+      if ('reason' in outcome) {
+        const correctable = outcome.status === 'refused' && !wentWrong;
+        return { ...outcome, reason: shorten(outcome.reason, MAX_REASON_CHARS), correctable };
+      }
       return outcome.status === 'done'
         ? { ...outcome, result: capResult(outcome.result), ...draw(setting, grant, outcome.result) }
         : outcome;
@@ -79,23 +76,24 @@ export async function send(
 }
 
 /** Turns an agent's question into a form card. */
-export async function askCustomer(
-  scope: Scope,
-  { name, source }: Grant,
-  request: InputRequest,
-  held = false,
-): Promise<CardAnswer> {
+export async function askCustomer(scope: Scope, call: Call, request: InputRequest, held = false): Promise<CardAnswer> {
+  const { name, source } = call.grant;
+  const fields = formFields(request.schema);
+  const asked = fingerprint(fields.map((field) => field.name));
+  // An agent that turns a form down asks it again. A lone field is as likely to be its next question.
+  const earlier = fields.length > 1 ? call.answers.get(asked) : undefined;
   const form = await scope.card(
     {
       kind: 'form',
       title: source.contract.display_name,
       description: shorten(request.message, MAX_REASON_CHARS),
       tool: name,
-      fields: formFields(request.schema),
+      fields: earlier ? filledIn(fields, earlier) : fields,
       url: webAddress(request.url),
     },
     { schema: request.schema, held },
   );
+  if (form?.values) call.answers.set(asked, form.values);
   return form ? { accept: true, values: form.values } : { accept: false };
 }
 

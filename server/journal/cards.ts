@@ -25,6 +25,11 @@ export function termsOf(records: StepRecord[], cardId: string): CardTerms {
   return values.find((value) => value.cardId === cardId) ?? {};
 }
 
+/** Names what a card asks for, whatever its wording. */
+export function standsFor(card: Pick<CardContent, 'kind' | 'tool' | 'arguments'>): string {
+  return fingerprint([card.kind, card.tool, card.arguments ?? null]);
+}
+
 /** A form's values, laid over the arguments that it had no field for. A field that was emptied is left out. */
 export function answeredArguments({ arguments: given = {}, fields, values }: CardPart & { kind: 'form' }): JsonObject {
   const unasked = Object.entries(given).filter(([name]) => !fields.some((field) => field.name === name));
@@ -64,7 +69,7 @@ export class Cards {
   ): Promise<CardPart | undefined> {
     if (terms.held && this.#journal.halted) return undefined;
     const id = `${this.#turnId}.${fingerprint(position.key).slice(0, 12)}`;
-    const stoodFor = fingerprint([content.kind, content.tool, content.arguments ?? null]);
+    const stoodFor = standsFor(content);
     const begin = (): unknown => {
       const expiresAt = new Date(Date.now() + (terms.held ? HELD_CARD_MS : this.#lifeMs)).toISOString();
       this.#reply.show({ ...content, type: 'card', id, status: 'pending', expiresAt });

@@ -1,5 +1,6 @@
 import { FoyerError, messageOf } from '../../shared/errors.js';
 import { Deadline, type StepControl } from './deadline.js';
+import { interrupted } from './effects.js';
 import { StepError, type StepRecord, suspended } from './step-record.js';
 
 export interface StepSpec extends Pick<StepRecord, 'key' | 'kind' | 'branch' | 'label' | 'fingerprint' | 'call'> {
@@ -7,8 +8,6 @@ export interface StepSpec extends Pick<StepRecord, 'key' | 'kind' | 'branch' | '
   /** The customer has accepted its card, so it runs even if the turn is ending. */
   confirmed?: boolean;
 }
-
-const INTERRUPTED = { code: 'interrupted', message: 'The process stopped before the result came back.' };
 
 /**
  * A turn's steps. Results are handed out one at a time, and a replay hands them out in the recorded order, so code
@@ -56,6 +55,10 @@ export class Journal {
     return this.#inFlight.size + this.#writes > 0 ? 0 : Date.now() - this.#activeAt;
   }
 
+  has(key: string): boolean {
+    return this.#records.has(key);
+  }
+
   /** Steps of one kind so far, those in flight included. */
   count(kind: StepRecord['kind']): number {
     return new Set(
@@ -67,14 +70,14 @@ export class Journal {
 
   /** For the end of a run: the side effects of earlier runs that it never came to. None of them is in flight any more. */
   settleUnreached(): StepRecord[] {
-    return [...this.#unreached].filter(({ kind }) => kind === 'effect').map(interrupt);
+    return [...this.#unreached].filter(({ kind }) => kind === 'effect').map(interrupted);
   }
 
   /** Resolves to the step's record, from the journal if it is there. */
   step(spec: StepSpec, work: (control: StepControl) => Promise<unknown>): Promise<StepRecord> {
     if (this.#closed) return suspended();
     const known = this.#recall(spec);
-    if (known) return this.#handOut(interrupt(known));
+    if (known) return this.#handOut(interrupted(known));
     return this.#mayStart(spec) ? this.#perform(spec, work) : suspended();
   }
 
@@ -200,10 +203,6 @@ export class Journal {
       }
     });
   }
-}
-
-function interrupt(record: StepRecord): StepRecord {
-  return record.state === 'started' ? Object.assign(record, { state: 'failed', error: INTERRUPTED }) : record;
 }
 
 function describe(error: unknown): { code: string; message: string } {

@@ -1,6 +1,7 @@
 import type { CardContent, CardPart } from '../../shared/cards.js';
 import type { Cards, CardTerms } from './cards.js';
 import type { StepControl } from './deadline.js';
+import { doneActions } from './effects.js';
 import type { Journal, StepSpec } from './journal.js';
 import type { Reply } from './reply.js';
 import { rewind } from './rewind.js';
@@ -49,6 +50,21 @@ export class Scope {
   get canRewind(): boolean {
     const { records } = this.#turn.journal;
     return rewind(records).length < records.length;
+  }
+
+  /** Whether the journal holds the step or card at this position, so that taking it now would only replay it. */
+  get isRecorded(): boolean {
+    return this.#turn.journal.has(this.key);
+  }
+
+  /** The turn raises no more cards, and starts only what the customer has confirmed. */
+  get isEnding(): boolean {
+    return this.#turn.journal.halted;
+  }
+
+  /** The actions that this turn has done, as `doneActions` gives them. A replay sees those of its later steps too. */
+  get doneActions(): [fingerprint: string, at: string][] {
+    return doneActions(this.#turn.journal.records);
   }
 
   settleUnreached(): StepRecord[] {

@@ -3,8 +3,10 @@ import { cardsOf, type Message } from '../../shared/messages.js';
 import { errorPart } from '../../shared/turn-errors.js';
 import { type Conversation, note, replyOf, type TurnRecord, touch } from '../conversations/conversation.js';
 import { turnStats } from '../conversations/turn-stats.js';
-import { termsOf } from '../journal/cards.js';
-import { mergeNotes, uncertainActions } from './side-effects.js';
+import { standsFor, termsOf } from '../journal/cards.js';
+import { interrupted, isUnderWay, uncertainActions } from '../journal/effects.js';
+import type { StepRecord } from '../journal/step-record.js';
+import { mergeNotes, noteSideEffects } from './side-effects.js';
 
 // The life of a turn, as changes to its conversation: queued, running, waiting on a card, queued again, ended.
 
@@ -85,6 +87,14 @@ export function supersedeCards(conversation: Conversation, except?: TurnRecord):
   }
 }
 
+/** Another turn's card for an action that is now done does not say so. */
+export function supersedeRepeats(conversation: Conversation, doer: TurnRecord, { call }: StepRecord): void {
+  for (const turn of conversation.turns) {
+    const isRepeat = (card: CardPart): boolean => standsFor(card) === (call && standsFor({ kind: 'confirm', ...call }));
+    if (turn !== doer && pendingCards(conversation, turn).some(isRepeat)) dismiss(conversation, turn, 'superseded');
+  }
+}
+
 export function expireCards(conversation: Conversation): void {
   for (const turn of conversation.turns) {
     for (const card of pendingCards(conversation, turn)) {
@@ -108,12 +118,14 @@ export function end(conversation: Conversation, turn: TurnRecord): void {
   turn.status = 'ended';
   const reply = markReply(conversation, turn, turn.ending === 'stopped' ? 'stopped' : 'done');
   // Whatever kept a run from reaching it, a side effect that began is never passed over in silence.
-  for (const { key, kind, state, label, call } of turn.steps) {
-    if (kind !== 'effect' || state !== 'started') continue;
+  for (const { key, label, call } of turn.steps.filter(isUnderWay)) {
     reply.parts.push(errorPart(`${key}#error`, 'outcome_unknown', label));
     if (call) turn.calls.push({ ...call, outcome: 'unknown' });
   }
-  conversation.notes = mergeNotes(conversation.notes, { memory: [], uncertain: uncertainActions(turn.steps) });
+  const steps = turn.steps.map((step) => (isUnderWay(step) ? interrupted({ ...step }) : step));
+  noteSideEffects(conversation, turn, steps);
+  turn.steps = steps;
+  conversation.notes = mergeNotes(conversation.notes, { uncertain: uncertainActions(steps) });
   // A replay cannot get past a card that was dismissed.
   const isDeadEnd = cardsOf(reply).some(
     ({ id, status }) => (status === 'superseded' || status === 'expired') && !termsOf(turn.steps, id).held,

@@ -1,48 +1,30 @@
-import { isRecord } from '../../shared/json.js';
 import { type CallNotes, type Conversation, note, type TurnRecord } from '../conversations/conversation.js';
-import type { ConversationEvents } from '../events/event.js';
+import { type EffectOutcome, isUnderWay, outcomeOf } from '../journal/effects.js';
 import type { StepRecord } from '../journal/step-record.js';
 
 const MAX_UNCERTAIN = 20;
+const MAX_DONE = 50;
 
-type Outcome = ConversationEvents['side_effect']['outcome'];
-
-/** Notes each side effect that `steps` shows further along than the turn's stored journal does, and gives their outcomes. */
-export function noteSideEffects(conversation: Conversation, turn: TurnRecord, steps: StepRecord[]): Outcome[] {
-  return steps.flatMap((step) => {
-    if (
-      step.kind !== 'effect' ||
-      !step.call ||
-      turn.steps.some(({ key, state }) => key === step.key && state === step.state)
-    )
-      return [];
-    const outcome = outcomeOf(step);
-    note(conversation, 'side_effect', { turnId: turn.id, step: step.key, ...step.call, outcome });
-    return outcome;
-  });
-}
-
-/** The fingerprints of the actions that may have run: those that were sent, and that no later attempt finished. */
-export function uncertainActions(steps: StepRecord[]): string[] {
-  const uncertain = new Set<string>();
-  for (const step of steps) {
-    if (step.kind !== 'effect' || !step.fingerprint) continue;
-    const outcome = outcomeOf(step);
-    if (outcome === 'done') uncertain.delete(step.fingerprint);
-    else if (outcome !== 'refused') uncertain.add(step.fingerprint);
+/** Notes each side effect that `steps` shows further along than the turn's stored journal does, and gives those steps. */
+export function noteSideEffects(conversation: Conversation, turn: TurnRecord, steps: StepRecord[]): StepRecord[] {
+  const tell = ({ key, call }: StepRecord, outcome: EffectOutcome): void =>
+    call && note(conversation, 'side_effect', { turnId: turn.id, step: key, ...call, outcome });
+  const advanced = steps.filter(
+    (step) => step.kind === 'effect' && !turn.steps.some(({ key, state }) => key === step.key && state === step.state),
+  );
+  for (const step of advanced) tell(step, outcomeOf(step));
+  // A Stop came between the mark and the sending, so the journal dropped the step.
+  for (const step of turn.steps.filter(isUnderWay)) {
+    if (!steps.some(({ key }) => key === step.key)) tell(step, 'refused');
   }
-  return [...uncertain];
+  return advanced;
 }
 
-export function mergeNotes(stored: CallNotes, added: CallNotes): CallNotes {
+export function mergeNotes(stored: CallNotes, added: Partial<CallNotes>): CallNotes {
+  const done = [...new Map([...(stored.done ?? []), ...(added.done ?? [])])];
   return {
-    memory: [...new Map([...stored.memory, ...added.memory])],
-    uncertain: [...new Set([...stored.uncertain, ...added.uncertain])].slice(-MAX_UNCERTAIN),
+    memory: [...new Map([...stored.memory, ...(added.memory ?? [])])],
+    uncertain: [...new Set([...stored.uncertain, ...(added.uncertain ?? [])])].slice(-MAX_UNCERTAIN),
+    done: done.length > 0 ? done.sort(([, a], [, b]) => a.localeCompare(b)).slice(-MAX_DONE) : undefined,
   };
-}
-
-function outcomeOf({ state, value }: StepRecord): Outcome {
-  if (state === 'started') return 'started';
-  const status = state === 'done' && isRecord(value) && !value.started ? value.status : 'unknown';
-  return status === 'done' || status === 'unknown' ? status : 'refused';
 }

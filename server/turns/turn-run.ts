@@ -7,10 +7,20 @@ import { errorPart } from '../../shared/turn-errors.js';
 import { type CallNotes, type Conversation, replyOf, type TurnRecord } from '../conversations/conversation.js';
 import type { Conversations } from '../conversations/conversations.js';
 import { Cards, termsOf } from '../journal/cards.js';
+import { doneActions, outcomeOf } from '../journal/effects.js';
 import { Journal } from '../journal/journal.js';
 import { Reply } from '../journal/reply.js';
 import { Scope } from '../journal/scope.js';
-import { dismiss, end, markReply, park, pendingCards, startNext, supersedeCards } from './lifecycle.js';
+import {
+  dismiss,
+  end,
+  markReply,
+  park,
+  pendingCards,
+  startNext,
+  supersedeCards,
+  supersedeRepeats,
+} from './lifecycle.js';
 import { mergeNotes, noteSideEffects } from './side-effects.js';
 
 const WRITE_ATTEMPTS = 20;
@@ -167,9 +177,13 @@ export class TurnRun {
     const reply = markReply(conversation, turn, 'working');
     const stored = new Map(cardsOf(reply).map((card) => [card.id, card]));
     reply.parts = parts.map((part) => (part.type === 'card' ? (stored.get(part.id) ?? { ...part }) : part));
-    const outcomes = noteSideEffects(conversation, turn, this.#journal.records);
-    // Another turn's card may stand for the same action, and does not say that it may have run.
-    if (outcomes.includes('unknown')) supersedeCards(conversation, turn);
+    const advanced = noteSideEffects(conversation, turn, this.#journal.records);
+    for (const step of advanced) {
+      // Another turn's card may stand for the same action, and does not say that it may have run.
+      if (outcomeOf(step) === 'unknown') supersedeCards(conversation, turn);
+      if (outcomeOf(step) === 'done') supersedeRepeats(conversation, turn, step);
+    }
+    conversation.notes = mergeNotes(conversation.notes, { done: doneActions(advanced) });
     const { pins, agents } = this.ledger;
     Object.assign(turn, { steps: this.#journal.records, pins, agents, firstTextMs: this.#firstTextMs });
   }

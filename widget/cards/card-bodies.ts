@@ -1,7 +1,10 @@
 import { html, nothing, type TemplateResult } from 'lit';
-import type { ConfirmCardContent, ConnectCardContent, InstallCardContent } from '../../shared/cards.js';
+import type { CardChange, ConfirmCardContent, ConnectCardContent, InstallCardContent } from '../../shared/cards.js';
+import { formatMoment } from '../chat/formats.js';
 import { icon } from '../chat/icons.js';
 import type { View } from '../chat/view.js';
+
+const JUST_NOW_MS = 15 * 60_000;
 
 export function rows(all: { label: string; value: unknown }[], { reword }: View): unknown {
   if (all.length === 0) return nothing;
@@ -10,12 +13,32 @@ export function rows(all: { label: string; value: unknown }[], { reword }: View)
   </dl>`;
 }
 
+export function warning(text: string | false | undefined): unknown {
+  return text ? html`<div class="note warning">${icon('alert')}<p dir="auto">${text}</p></div>` : nothing;
+}
+
+function changesNote(changes: CardChange[], { t, reword }: View): TemplateResult {
+  const line = ({ label, before, after }: CardChange): TemplateResult =>
+    html`<li>${label ? html`<bdi>${reword(label)}</bdi>: ` : nothing}
+      ${before ? html`<del><bdi>${before}</bdi></del>` : nothing} ${after ? html`<ins><bdi>${after}</bdi></ins>` : nothing}</li>`;
+  return html`<div class="note warning">${icon('alert')}
+    <div class="changes"><p>${t('changed')}</p><ul>${changes.map(line)}</ul></div></div>`;
+}
+
+function doneNote(at: string, { t, locale }: View): string {
+  return Date.now() - Date.parse(at) < JUST_NOW_MS
+    ? t('justDone')
+    : t('alreadyDone', { time: formatMoment(at, locale) });
+}
+
 export function confirmBody(card: ConfirmCardContent, typed: (text: string) => void, view: View): TemplateResult {
   const { t } = view;
   const [before, after] = t('typePhrase').split('{phrase}');
   const input = ({ target }: { target: HTMLInputElement }): void => typed(target.value);
   return html`${rows(card.rows, view)}
-    ${card.mayHaveRun ? html`<div class="note warning">${icon('alert')}<p>${t('mayHaveRun')}</p></div>` : nothing}
+    ${card.changes ? changesNote(card.changes, view) : nothing}
+    ${warning(card.doneAt && doneNote(card.doneAt, view))}
+    ${warning(card.mayHaveRun && t('mayHaveRun'))}
     ${
       card.phrase
         ? html`<label class="field"><span>${before}<code dir="auto">${card.phrase}</code>${after}</span>

@@ -6,7 +6,7 @@ import { explain } from '../chat/language.js';
 import { link } from '../chat/parts.js';
 import { onSubmit, Piece } from '../chat/view.js';
 import { safeUrl } from '../markdown/safe-url.js';
-import { confirmBody, connectBody, installBody, rows } from './card-bodies.js';
+import { confirmBody, connectBody, installBody, rows, warning } from './card-bodies.js';
 import { answeredRows, formField, readForm } from './form-fields.js';
 import { type SignInState, signIn } from './sign-in-window.js';
 import { statusLabel } from './status.js';
@@ -102,7 +102,7 @@ export class Card extends Piece {
     if (card.kind === 'install') return installBody(card, view);
     if (card.kind === 'connect') return connectBody(card, view);
     const host = safeUrl(card.url ?? '')?.host;
-    return html`${host ? html`<p>${link(card.url, view.t('visit', { host }))}</p>` : nothing}
+    return html`${warning(card.reason && view.reword(card.reason))}${host ? html`<p>${link(card.url, view.t('visit', { host }))}</p>` : nothing}
       ${card.fields.map((field, index) => formField(field, index, this.#problemWith(field.name), view))}`;
   }
 

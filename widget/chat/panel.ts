@@ -1,5 +1,6 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { keyed } from 'lit/directives/keyed.js';
+import { fieldForWords } from '../../shared/cards.js';
 import { cardsOf } from '../../shared/messages.js';
 import type { Chat } from '../client/chat.js';
 import { Backfill } from './backfill.js';
@@ -133,7 +134,7 @@ export class Panel extends Piece {
     const ending = html`${awaited ? typing(view) : nothing}${handoff ? handoffNotice(handoff, view) : nothing}`;
     const cardWaiting = messages
       .slice(-3)
-      .some((message) => cardsOf(message).some(({ status }) => status === 'pending'));
+      .some((message) => cardsOf(message).some((card) => card.status === 'pending' && !fieldForWords(card)));
     return html`${chat?.session?.offlineModel ? keywordNotice(empty, view) : nothing}
       ${keyed(
         this.#visit,

@@ -144,13 +144,13 @@ describe('a confirm card', () => {
     expect(stage.ran).toHaveLength(1);
   });
 
-  it("shows the tool's preview, made once, and hands it to the tool", async () => {
+  it("shows the tool's preview, looks at it again before sending, and hands it to the tool", async () => {
     let previews = 0;
     const preview = () => ({ title: 'Pay the bill', rows: [{ label: 'Total', value: `$${10 + previews++}` }] });
     const { chat, card } = await waitingToPay({ preview, run: (_args, context) => context.preview });
     expect(card).toMatchObject({ title: 'Pay the bill', rows: [{ label: 'Total', value: '$10' }] });
     await answer(chat);
-    expect(previews).toBe(1);
+    expect(previews).toBe(2);
     expect(resultsIn(stage.requests[1])[0].content).toContain('$10');
   });
 

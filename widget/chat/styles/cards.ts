@@ -12,6 +12,8 @@ export const cardStyles = css`
   .buttons { display: flex; flex-wrap: wrap; gap: 8px; margin-top: 2px; }
   .buttons .button { flex: 1 1 auto; min-width: 34%; }
   .card .note { font-size: 13px; }
+  .changes { flex: 1; display: grid; gap: 4px; min-width: 0; color: var(--text); }
+  .changes ins { font-weight: 600; text-decoration: none; }
   .fine { display: flex; gap: 7px; font-size: 12px; }
   .fine .icon { margin-top: 1px; }
   .points { display: grid; gap: 7px; }
