@@ -3,6 +3,7 @@ import { delimiter, dirname, join, resolve } from 'node:path';
 import { parseEnv } from 'node:util';
 import { z } from 'zod';
 import { FoyerError, messageOf } from '../../shared/errors.js';
+import { namesProxy } from '../contracts/outbound/proxy-variables.js';
 import type { ProviderAddress } from '../models/endpoints.js';
 import type { FoyerOptions, Registrations } from '../sdk/options.js';
 import { nearest } from '../tenants/check/findings.js';
@@ -58,6 +59,8 @@ export async function readEnvironment(configPath: string | undefined, input: Inp
   const root = folderOf(resolve(configPath ?? '.'));
   for (const folder of new Set([root, process.cwd()])) await addDotEnv(join(folder, '.env'), env);
   warnOfSlips(env);
+  // Without a proxy, a command need not load undici.
+  if (namesProxy(env)) (await import('../contracts/outbound/proxies.js')).proxyEveryFetch();
 
   const given = Object.keys(optionsSchema.shape).map((option) => [option, env[variableOf(option)] || undefined]);
   const { data, error } = optionsSchema.safeParse(Object.fromEntries(given.filter(([, value]) => value)));
