@@ -31,6 +31,9 @@ services:
     image: mongo:8.0
     restart: unless-stopped
     command: [--replSet, foyer, --bind_ip_all, --slowOpSampleRate, "0"]
+    environment:
+      # The image turns on per-CPU caches, with which mongod 8 crashes or refuses to start on Linux 6.19 and some later ones.
+      GLIBC_TUNABLES: glibc.pthread.rseq=1
     volumes:
       - mongo:/data/db
     healthcheck:

@@ -52,7 +52,7 @@ export async function spawnMongod({ binary, dir, port, cacheGb }: MongodSettings
     detached: true,
     windowsHide: true,
     stdio: ['pipe', 'ignore', 'pipe'],
-    env: { ...process.env, NODE_OPTIONS: '' },
+    env: { ...process.env, NODE_OPTIONS: '', GLIBC_TUNABLES: withoutPerCpuCaches(process.env.GLIBC_TUNABLES) },
   });
   let output = '';
   keeper.stderr.setEncoding('utf8').on('data', (text: string) => {
@@ -74,6 +74,15 @@ export async function spawnMongod({ binary, dir, port, cacheGb }: MongodSettings
       await ended;
     },
   };
+}
+
+/**
+ * mongod 8 crashes on Linux 6.19 to 7.0.13 when its allocator has per-CPU caches, and some builds refuse any later
+ * kernel too. It can have them only if glibc leaves restartable sequences to it.
+ */
+function withoutPerCpuCaches(tunables = ''): string {
+  const others = tunables.split(':').filter((tunable) => tunable && !tunable.startsWith('glibc.pthread.rseq='));
+  return [...others, 'glibc.pthread.rseq=1'].join(':');
 }
 
 const logLine = z.object({ s: z.enum(['E', 'F']), msg: z.string(), attr: z.unknown().optional() });
