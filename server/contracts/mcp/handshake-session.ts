@@ -2,9 +2,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import { ElicitRequestSchema, McpError, ResultSchema } from '@modelcontextprotocol/sdk/types.js';
+import {
+  type ClientCapabilities,
+  ElicitRequestSchema,
+  McpError,
+  ResultSchema,
+} from '@modelcontextprotocol/sdk/types.js';
 import type { Line } from './line.js';
-import { CLIENT_CAPABILITIES, CLIENT_INFO, RpcFailure, type Session, type SessionCall } from './session.js';
+import { CLIENT_INFO, RpcFailure, type Session, type SessionCall } from './session.js';
 
 const GOODBYE_MS = 3000;
 const RESUMING = {
@@ -15,8 +20,12 @@ const RESUMING = {
 };
 
 /** Revisions up to 2025-11-25, which begin with `initialize`, over Streamable HTTP or legacy SSE. */
-export async function openHandshakeSession(line: Line, signal: AbortSignal): Promise<Session> {
-  const client = new Client(CLIENT_INFO, { capabilities: CLIENT_CAPABILITIES });
+export async function openHandshakeSession(
+  line: Line,
+  capabilities: ClientCapabilities,
+  signal: AbortSignal,
+): Promise<Session> {
+  const client = new Client(CLIENT_INFO, { capabilities });
   const transport = line.singleStream
     ? new SSEClientTransport(line.url, { fetch: line.fetch })
     : new StreamableHTTPClientTransport(line.url, { fetch: line.fetch, reconnectionOptions: RESUMING });
@@ -28,7 +37,7 @@ export async function openHandshakeSession(line: Line, signal: AbortSignal): Pro
   try {
     // A client may not cancel `initialize`, so the library is not given the signal.
     await line.exchange(signal, ({ timeout, onresumptiontoken }) => {
-      return client.connect(transport, { timeout, onresumptiontoken });
+      return client.connect(transport, { timeout, onresumptiontoken }).catch(rethrow);
     });
   } catch (error) {
     await client.close();

@@ -111,7 +111,8 @@ export class Line {
   async #request(exchange: Exchange, url: string | URL, init: RequestInit): Promise<Response> {
     exchange.fault = undefined;
     const response = await this.#send(url, init, CALL_TIMEOUT_MS).catch((error: unknown) => {
-      exchange.fault = error;
+      // Under legacy SSE an error can arrive first, on the stream. The library then calls this request off.
+      if (!init.signal?.aborted) exchange.fault = error;
       throw error;
     });
     if (!response.ok) {

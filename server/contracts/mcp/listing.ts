@@ -5,7 +5,7 @@ import { HttpFailure, withoutCredential } from '../remote/failure.js';
 import { describeResponse } from '../remote/found.js';
 import { withinTime } from '../remote/within-time.js';
 import { type McpLocator, openSession, type SessionRequest } from './open-session.js';
-import type { ServerIdentity, Session } from './session.js';
+import { RpcFailure, type ServerIdentity, type Session } from './session.js';
 
 const MAX_PAGES = 1000;
 const MAX_LIST_CHARS = 32 * 1024 * 1024;
@@ -52,7 +52,8 @@ async function tryTransports(request: ListingRequest): Promise<Listing> {
       if (neverSent(error) || signal.aborted || (error instanceof HttpFailure && error.status >= 502)) {
         throw new FoyerError('unreachable', `${url} could not be reached: ${why}`);
       }
-      failure ??= error;
+      // A JSON-RPC error comes from the transport that the server does speak.
+      if (failure === undefined || error instanceof RpcFailure) failure = error;
     } finally {
       await session?.close();
     }

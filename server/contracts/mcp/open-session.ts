@@ -1,3 +1,4 @@
+import type { ClientCapabilities } from '@modelcontextprotocol/sdk/types.js';
 import type { Credential } from '../adapter.js';
 import type { AgentContractLocator } from '../contract.js';
 import { neverSent, type Outbound } from '../outbound/outbound.js';
@@ -5,7 +6,7 @@ import { HttpFailure } from '../remote/failure.js';
 import { withinTime } from '../remote/within-time.js';
 import { openHandshakeSession } from './handshake-session.js';
 import { Line } from './line.js';
-import type { Session } from './session.js';
+import { CLIENT_CAPABILITIES, OLDER_CAPABILITIES, RpcFailure, type Session } from './session.js';
 import { openStatelessSession } from './stateless-session.js';
 
 export type McpLocator = Extract<AgentContractLocator, { type: 'mcp' }>;
@@ -21,14 +22,28 @@ export interface SessionRequest {
 
 /** The era is found anew for each session, so an approved contract outlives its server's upgrade. */
 export async function openSession({ outbound, locator, credential, signal }: SessionRequest): Promise<Session> {
-  const line = new Line(outbound, locator.url, credential);
-  line.singleStream = locator.transport === 'sse';
-  if (!line.singleStream) {
+  const newLine = (): Line =>
+    Object.assign(new Line(outbound, locator.url, credential), { singleStream: locator.transport === 'sse' });
+  const shakeHands = (capabilities: ClientCapabilities): Promise<Session> =>
+    withinTime(signal, OPEN_TIMEOUT_MS, (limited) => openHandshakeSession(newLine(), capabilities, limited));
+
+  if (locator.transport !== 'sse') {
     try {
-      return await withinTime(signal, OPEN_TIMEOUT_MS, (limited) => openStatelessSession(line, limited));
+      return await withinTime(signal, OPEN_TIMEOUT_MS, (limited) => openStatelessSession(newLine(), limited));
     } catch (error) {
       if (signal.aborted || neverSent(error) || (error instanceof HttpFailure && error.wantsCredential)) throw error;
     }
   }
-  return withinTime(signal, OPEN_TIMEOUT_MS, (limited) => openHandshakeSession(line, limited));
+  return shakeHands(CLIENT_CAPABILITIES).catch((error: unknown) => {
+    if (!mayDislikeCapabilities(error)) throw error;
+    return shakeHands(OLDER_CAPABILITIES);
+  });
+}
+
+/**
+ * The Java SDK before 0.17.1 cannot parse the modes of `elicitation`. By its transport, it says so with a JSON-RPC
+ * error, a 400 or a 500.
+ */
+function mayDislikeCapabilities(error: unknown): boolean {
+  return error instanceof RpcFailure || (error instanceof HttpFailure && [400, 500].includes(error.status));
 }

@@ -3,6 +3,8 @@ import type { Line } from './line.js';
 
 export const CLIENT_INFO = { name: 'foyer', version: '1' };
 export const CLIENT_CAPABILITIES = { elicitation: { form: {}, url: {} } };
+/** As revision 2025-06-18 wrote it, which means forms only. */
+export const OLDER_CAPABILITIES = { elicitation: {} };
 
 export interface ServerIdentity {
   name?: string;

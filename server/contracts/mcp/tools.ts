@@ -18,6 +18,10 @@ const toolSchema = z.object({
   outputSchema: schemaObject.optional().catch(undefined),
   annotations: z.object({ title: optionalText, readOnlyHint: hint, destructiveHint: hint }).catch({}),
   execution: z.object({ taskSupport: optionalText }).catch({}),
+  _meta: z
+    .object({ ui: z.object({ visibility: z.array(z.unknown()) }) })
+    .optional()
+    .catch(undefined),
 });
 
 type ListedTool = z.infer<typeof toolSchema>;
@@ -35,6 +39,11 @@ export function readTools(
   for (const [index, entry] of listed.entries()) {
     try {
       const tool = usableTool(entry, options.mirrorsHeaders);
+      if (tool._meta?.ui.visibility.includes('model') === false) {
+        const message = `Tool ${JSON.stringify(tool.name)} is left out: the server keeps it for its own app, hidden from models.`;
+        findings.push({ severity: 'info', code: 'app_only_tool', message, tool: tool.name });
+        continue;
+      }
       if (tools.has(tool.name)) throw new Error('an earlier tool has the same name');
       tools.set(tool.name, contractTool(tool));
     } catch (error) {
