@@ -1,8 +1,7 @@
 import type { Logger } from 'pino';
 import { FoyerError, messageOf } from '../../shared/errors.js';
 import type { Credential } from '../contracts/adapter.js';
-import type { AgentContract, ApprovedContract } from '../contracts/contract.js';
-import type { OAuthAuth } from '../contracts/oauth-discovery.js';
+import type { AgentContract, ApprovedContract, OAuthAuth } from '../contracts/contract.js';
 import type { Registry } from '../contracts/registry/registry.js';
 import { ownerOf } from '../contracts/registry/snapshots.js';
 import { keyCredential, type RegisteredClient } from '../contracts/registry/tenant-secrets.js';
@@ -12,8 +11,9 @@ import type { Caller } from '../identity/user.js';
 import { type Connection, type ConnectionStore, connectionKey, digest } from './connection-store.js';
 import { randomSecret } from './flow-store.js';
 import type { OAuthClients } from './oauth-clients.js';
-import { OAuthFailure, type OAuthRequests } from './oauth-requests.js';
-import { missingScopes, providerOf, scopesToAsk, shownScopes } from './scopes.js';
+import { OAuthFailure, UNKNOWN_ERROR } from './oauth-failure.js';
+import type { OAuthRequests } from './oauth-requests.js';
+import { holdsScopes, providerOf, scopesToAsk, shownScopes, unlistedScopes } from './scopes.js';
 import { lifetime, type TokenRenewal } from './token-renewal.js';
 
 /** A token that replaced a refused one and is refused this soon shows that refreshing does not help. */
@@ -83,13 +83,20 @@ export class AccessBroker {
     const { store } = this.#options;
     const connection = await store.get(connectionKey(caller, contract));
     if (!connection) return;
-    const { method, recovered_at, scopes: held } = connection.state;
-    // The token is still good for what it holds, and a customer who declines the wider grant keeps the use of it.
-    if (method === 'oauth2' && missingScopes(scopes, held).length > 0) return;
+    const { method, recovered_at } = connection.state;
     // Another call may have replaced the token since this one was sent.
     if (!carries(sent, credentialOf(contract, connection))) return;
+    // The token is still good for what it holds, and a customer who declines the wider grant keeps the use of it.
+    const withheld = method === 'oauth2' ? unlistedScopes(scopes, connection.state) : [];
+    if (withheld.length > 0) return store.markWithheld(connection, withheld);
     const hasJustRecovered = recovered_at !== undefined && Date.now() - recovered_at.getTime() < RECOVERY_MS;
     return method === 'oauth2' && !hasJustRecovered ? store.markRejected(connection) : store.drop(connection);
+  }
+
+  async forbidden(caller: Caller, { contract }: ApprovedContract, scopes: string[]): Promise<void> {
+    const { store } = this.#options;
+    const connection = contract.auth.type === 'oauth2' && (await store.get(connectionKey(caller, contract)));
+    if (connection) await store.markWithheld(connection, unlistedScopes(scopes, connection.state));
   }
 
   async saveKey(caller: Caller, { contract }: ApprovedContract, given: unknown): Promise<void> {
@@ -135,16 +142,16 @@ export class AccessBroker {
   ): Promise<Access> {
     const { store, renewal, clients } = this.#options;
     const connection = await store.get(connectionKey(caller, contract));
-    if (connection && missingScopes(needed, connection.state.scopes).length === 0) {
+    if (connection && holdsScopes(needed, connection.state)) {
       const fresh = await renewal.fresh(connection, client);
       if (fresh === 'unavailable') return this.#unreachable(caller, contract, 'its token could not be refreshed');
-      if (fresh !== 'gone' && missingScopes(needed, fresh.state.scopes).length === 0) return ready(contract, fresh);
+      if (fresh !== 'gone' && holdsScopes(needed, fresh.state)) return ready(contract, fresh);
     }
     if (!clients.canIdentify(auth, client)) {
       return this.#notSetUp(caller, contract, 'approve it with "credentials.client_id"');
     }
     const words = new Map(Object.entries(auth.scopes));
-    const asked = shownScopes(scopesToAsk(contract, auth, needed, connection?.state.scopes ?? []));
+    const asked = shownScopes(scopesToAsk(contract, auth, needed, connection?.state));
     const described = asked.map((name) => (words.get(name) ? { name, description: words.get(name) } : { name }));
     return { status: 'connect', method: 'oauth2', provider: providerOf(auth), scopes: described };
   }
@@ -167,7 +174,7 @@ export class AccessBroker {
     } catch (error) {
       if (!(error instanceof OAuthFailure)) throw error;
       const unreachable = this.#unreachable(caller, contract, error.message);
-      if (!error.error) return unreachable;
+      if (!error.error || error.error === UNKNOWN_ERROR) return unreachable;
       const advice = caller.user.signedIn ? '' : ' Signing in to the site may help.';
       return { status: 'unavailable', reason: `${contract.display_name} did not accept this customer.${advice}` };
     }

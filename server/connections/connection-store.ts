@@ -26,7 +26,10 @@ export interface ConnectionSecret {
 export interface ConnectionState {
   method: 'oauth2' | 'api_key' | 'token_exchange';
   provider: string;
+  /** As the authorization server listed them. */
   scopes: string[];
+  /** What the sign-in asked for, less what the service has since refused. */
+  asked?: string[];
   account: string;
   connected_at: Date;
   expires_at?: Date;
@@ -96,6 +99,11 @@ export class ConnectionStore {
 
   async markRejected(connection: Connection): Promise<void> {
     await this.#connections.updateOne(exactly(connection), { $set: { 'state.rejected': true } });
+  }
+
+  async markWithheld(connection: Connection, scopes: string[]): Promise<void> {
+    if (!scopes.some((scope) => connection.state.asked?.includes(scope))) return;
+    await this.#connections.updateOne(exactly(connection), { $pullAll: { 'state.asked': scopes } });
   }
 
   /** Takes the sole right to refresh these tokens, and gives the way to hand it back. */

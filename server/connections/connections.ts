@@ -94,6 +94,11 @@ export class Connections {
     return this.#broker.rejected(caller, approved, credential, scopes);
   }
 
+  /** The agent answered a bare 403 to a call that needs `scopes`. The next `access` asks again for any that were never listed as granted. */
+  forbidden(caller: Caller, approved: ApprovedContract, scopes: string[]): Promise<void> {
+    return this.#broker.forbidden(caller, approved, scopes);
+  }
+
   /** Throws `invalid_answer` for what cannot be an API key. */
   saveKey(caller: Caller, approved: ApprovedContract, key: unknown): Promise<void> {
     return this.#broker.saveKey(caller, approved, key);

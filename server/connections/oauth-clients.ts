@@ -1,11 +1,12 @@
 import { isIP } from 'node:net';
 import type { Collection, Db } from 'mongodb';
 import type { JsonObject } from '../../shared/json.js';
-import type { OAuthAuth } from '../contracts/oauth-discovery.js';
+import type { OAuthAuth } from '../contracts/contract.js';
 import type { RegisteredClient } from '../contracts/registry/tenant-secrets.js';
 import type { Keyring } from '../identity/keyring.js';
 import { digest } from './connection-store.js';
-import { type OAuthClient, OAuthFailure, type OAuthRequests } from './oauth-requests.js';
+import { OAuthFailure } from './oauth-failure.js';
+import type { OAuthClient, OAuthRequests } from './oauth-requests.js';
 
 export const START_PATH = '/connect/start';
 export const CALLBACK_PATH = '/connect/callback';

@@ -1,9 +1,10 @@
-import { decodeJwt } from 'jose';
 import * as oauth from 'oauth4webapi';
 import { FoyerError } from '../../shared/errors.js';
-import { isRecord } from '../../shared/json.js';
-import type { OAuthAuth } from '../contracts/oauth-discovery.js';
+import type { OAuthAuth } from '../contracts/contract.js';
 import type { Outbound } from '../contracts/outbound/outbound.js';
+import { fillsIssuer } from '../contracts/sign-in-dialects.js';
+import { OAuthFailure, safeCode } from './oauth-failure.js';
+import { fieldsOf, type Tokens, tokensFrom } from './token-response.js';
 
 export const TOKEN_TIMEOUT_MS = 15_000;
 const TOKEN_BYTES = 256 * 1024;
@@ -26,27 +27,6 @@ export interface OAuthPeer {
   owner?: string;
 }
 
-export interface Tokens {
-  access_token: string;
-  refresh_token?: string;
-  /** Seconds. */
-  expires_in?: number;
-  /** Absent when the server granted what was asked for. */
-  scopes?: string[];
-  /** The remote account, where a token names it. */
-  subject?: string;
-}
-
-/** A request to an authorization server failed. `error` is its OAuth error code. Never holds a token. */
-export class OAuthFailure extends Error {
-  readonly error?: string;
-
-  constructor(message: string, error?: string) {
-    super(message);
-    this.error = error;
-  }
-}
-
 /** Everything that Foyer says to an authorization server. Each method fails with an `OAuthFailure`. */
 export class OAuthRequests {
   readonly #options: oauth.HttpRequestOptions<'POST', URLSearchParams | string>;
@@ -60,12 +40,12 @@ export class OAuthRequests {
     };
   }
 
-  /** Checks the authorization response, its `iss` included, and only then trades the code. */
+  /** Checks the authorization response, its `iss` included, and only then trades the code. Gives the peer as it worked. */
   redeem(
     auth: OAuthAuth,
     peer: OAuthPeer,
     flow: { query: URLSearchParams; state: string; redirectUri: string; verifier: string },
-  ): Promise<Tokens> {
+  ): Promise<{ tokens: Tokens; peer: OAuthPeer }> {
     return guarded(async () => {
       const server = {
         ...serverOf(peer),
@@ -75,23 +55,30 @@ export class OAuthRequests {
       };
       const client = { client_id: peer.client.client_id };
       const checked = oauth.validateAuthResponse(server, client, flow.query, flow.state);
-      const response = await oauth.authorizationCodeGrantRequest(
-        server,
-        client,
-        authenticationOf(peer.client),
-        checked,
-        flow.redirectUri,
-        flow.verifier,
-        this.#withResource(peer),
-      );
-      return tokensFrom(peer, response);
+      const trade = async (as: OAuthPeer): Promise<{ tokens: Tokens; peer: OAuthPeer }> => {
+        const response = await oauth.authorizationCodeGrantRequest(
+          server,
+          client,
+          authenticationOf(as.client),
+          checked,
+          flow.redirectUri,
+          flow.verifier,
+          this.#withResource(peer),
+        );
+        return { tokens: await tokensFrom(response), peer: as };
+      };
+      return trade(peer).catch((error: unknown) => {
+        const other = secondTry(peer, error);
+        if (!other) throw error;
+        return trade(other).catch(() => Promise.reject(error));
+      });
     });
   }
 
   refresh(peer: OAuthPeer, refreshToken: string): Promise<Tokens> {
     return guarded(async () => {
       const options = this.#withResource(peer);
-      return tokensFrom(peer, await oauth.refreshTokenGrantRequest(...partiesOf(peer), refreshToken, options));
+      return tokensFrom(await oauth.refreshTokenGrantRequest(...partiesOf(peer), refreshToken, options));
     });
   }
 
@@ -101,7 +88,7 @@ export class OAuthRequests {
     const grant = 'urn:ietf:params:oauth:grant-type:token-exchange';
     const subject = { subject_token: userJwt, subject_token_type: 'urn:ietf:params:oauth:token-type:jwt' };
     return guarded(async () =>
-      tokensFrom(peer, await oauth.genericTokenEndpointRequest(...partiesOf(peer), grant, subject, this.#options)),
+      tokensFrom(await oauth.genericTokenEndpointRequest(...partiesOf(peer), grant, subject, this.#options)),
     );
   }
 
@@ -117,9 +104,11 @@ export class OAuthRequests {
     return guarded(async () => {
       const server = { issuer: url, registration_endpoint: url };
       const response = await oauth.dynamicClientRegistrationRequest(server, metadata, this.#options);
-      // Many servers answer 200, or leave the secret's expiry out.
-      const body = response.ok ? { client_secret_expires_at: 0, ...(await jsonOf(response)) } : undefined;
-      return oauth.processDynamicClientRegistrationResponse(body ? Response.json(body, { status: 201 }) : response);
+      if (!response.ok) return oauth.processDynamicClientRegistrationResponse(response);
+      // Many servers answer 200, leave the secret's expiry out, or write null for what they do not give.
+      const present = Object.entries(await fieldsOf(response)).filter(([, value]) => value !== null && value !== '');
+      const body = { client_secret_expires_at: 0, ...Object.fromEntries(present) };
+      return oauth.processDynamicClientRegistrationResponse(Response.json(body, { status: 201 }));
     });
   }
 
@@ -128,9 +117,19 @@ export class OAuthRequests {
   }
 }
 
+/**
+ * Servers must take a client's secret as HTTP Basic, but many, such as HubSpot and LinkedIn, read it only from the
+ * form. They refuse before they look at the code, so the same code can be offered again.
+ */
+function secondTry(peer: OAuthPeer, error: unknown): OAuthPeer | undefined {
+  const mayBeTheClient = error instanceof OAuthFailure && error.error && error.error !== 'invalid_grant';
+  if (!mayBeTheClient || peer.client.method !== 'client_secret_basic') return undefined;
+  return { ...peer, client: { ...peer.client, method: 'client_secret_post' } };
+}
+
 /** A contract from an OpenAPI document names no issuer. Then `iss` must at least be on one of its own hosts. */
 function expectedIssuer(auth: OAuthAuth, claimed: string | null): string {
-  if (auth.issuer) return auth.issuer;
+  if (auth.issuer) return claimed && fillsIssuer(auth.issuer, claimed) ? claimed : auth.issuer;
   const origins = [auth.authorization_url, auth.token_url].map((url) => new URL(url).origin);
   return claimed && URL.canParse(claimed) && origins.includes(new URL(claimed).origin) ? claimed : auth.token_url;
 }
@@ -151,40 +150,6 @@ function authenticationOf({ method, client_id, client_secret }: OAuthClient): oa
   return (_server, _client, _body, headers) => headers.set('authorization', `Basic ${btoa(pair)}`);
 }
 
-async function tokensFrom(peer: OAuthPeer, response: Response): Promise<Tokens> {
-  const { id_token, ...body } = await jsonOf(response);
-  if (!response.ok || (body.error && !body.access_token)) {
-    const isVerdict = response.status < 500 && response.status !== 429 && typeof body.error === 'string';
-    const error = isVerdict ? safeCode(body.error) : undefined;
-    throw new OAuthFailure(`the token endpoint answered ${response.status}${error ? ` (${error})` : ''}`, error);
-  }
-  // An ID token only labels the account here, and came straight from the server, so a flaw in it must not cost the grant.
-  const present = Object.entries(body).filter(([, value]) => value !== null && value !== '');
-  const tidy = Response.json({ token_type: 'bearer', ...Object.fromEntries(present) });
-  const [server, client] = partiesOf(peer);
-  const { access_token, refresh_token, expires_in, scope } = await oauth.processGenericTokenEndpointResponse(
-    server,
-    client,
-    tidy,
-  );
-  const scopes = scope?.split(/[ ,]+/).filter(Boolean);
-  return { access_token, refresh_token, expires_in, scopes, subject: subjectOf(id_token) ?? subjectOf(access_token) };
-}
-
-async function jsonOf(response: Response): Promise<Record<string, unknown>> {
-  const body: unknown = await response.json().catch(() => undefined);
-  return isRecord(body) ? body : {};
-}
-
-function subjectOf(token: unknown): string | undefined {
-  try {
-    const { sub } = decodeJwt(String(token));
-    return typeof sub === 'string' ? sub : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 /** The library's errors carry whole responses, tokens and all, so none of them gets out. */
 async function guarded<Result>(request: () => Promise<Result>): Promise<Result> {
   try {
@@ -197,8 +162,4 @@ async function guarded<Result>(request: () => Promise<Result>): Promise<Result> 
     const isPlain = error instanceof FoyerError || error instanceof oauth.OperationProcessingError;
     throw new OAuthFailure(isPlain ? error.message : 'the authorization server gave an answer that cannot be used');
   }
-}
-
-function safeCode(code: unknown): string {
-  return typeof code === 'string' && /^[a-z_]{1,40}$/.test(code) ? code : 'unknown_error';
 }

@@ -1,17 +1,18 @@
-import { calculatePKCECodeChallenge, generateRandomCodeVerifier } from 'oauth4webapi';
+import { generateRandomCodeVerifier } from 'oauth4webapi';
 import type { Logger } from 'pino';
 import { FoyerError } from '../../shared/errors.js';
-import type { ApprovedContract } from '../contracts/contract.js';
-import type { OAuthAuth } from '../contracts/oauth-discovery.js';
+import type { ApprovedContract, OAuthAuth } from '../contracts/contract.js';
 import type { Registry } from '../contracts/registry/registry.js';
 import { ownerOf } from '../contracts/registry/snapshots.js';
 import type { Caller } from '../identity/user.js';
+import { authorizationUrl } from './authorization-url.js';
 import { type ConnectionStore, connectionKey, digest } from './connection-store.js';
 import { type FlowStore, randomSecret } from './flow-store.js';
 import { CALLBACK_PATH, type OAuthClients, START_PATH } from './oauth-clients.js';
-import { OAuthFailure, type OAuthPeer, type OAuthRequests } from './oauth-requests.js';
-import { missingScopes, providerOf, withSessionScopes } from './scopes.js';
-import { lifetime } from './token-renewal.js';
+import { OAuthFailure } from './oauth-failure.js';
+import type { OAuthPeer, OAuthRequests } from './oauth-requests.js';
+import { providerOf } from './scopes.js';
+import { grantLifetime } from './token-renewal.js';
 
 const TICKET_SECONDS = 120;
 export const SIGN_IN_SECONDS = 20 * 60;
@@ -97,8 +98,16 @@ export class SignIn {
       const pending: Pending = { ...ticket, peer, verifier: generateRandomCodeVerifier() };
       const [state, browserSecret] = [randomSecret(), randomSecret()];
       await flows.put(['pending', state, browserSecret], pending, SIGN_IN_SECONDS);
-      const url = await authorizationUrl(auth, pending, state);
-      return { status: 'redirect', url, state, browserSecret, callbackUrl: `${baseUrl}${CALLBACK_PATH}` };
+      const callbackUrl = `${baseUrl}${CALLBACK_PATH}`;
+      const { scopes, verifier } = pending;
+      const url = await authorizationUrl(auth, {
+        clientId: client.client_id,
+        redirectUri: callbackUrl,
+        scopes,
+        state,
+        verifier,
+      });
+      return { status: 'redirect', url, state, browserSecret, callbackUrl };
     } catch (error) {
       return { status: 'ended', end: this.#failed(ticket, error) };
     }
@@ -115,30 +124,28 @@ export class SignIn {
       const { approved, auth } = await this.#contractOf(pending);
       await clients.worked(peer.client);
       const redirectUri = `${baseUrl}${CALLBACK_PATH}`;
-      const tokens = await requests(ownerOf(approved.contract)).redeem(auth, peer, {
+      const { tokens, peer: issuer } = await requests(ownerOf(approved.contract)).redeem(auth, peer, {
         query,
         state,
         redirectUri,
         verifier,
       });
       const key = connectionKey(caller, approved.contract);
-      const scopes = tokens.scopes ?? pending.scopes;
       const account = tokens.subject ? digest('account', caller.tenant, key.audience, tokens.subject) : randomSecret();
       await store.put(
         key,
         {
           method: 'oauth2',
           provider: providerOf(auth),
-          scopes,
+          scopes: tokens.scopes ?? pending.scopes,
+          asked: pending.scopes,
           account,
           connected_at: new Date(),
-          ...lifetime(tokens.expires_in),
+          ...grantLifetime(tokens),
         },
-        { peer, token: tokens.access_token, refresh_token: tokens.refresh_token },
+        { peer: issuer, token: tokens.access_token, refresh_token: tokens.refresh_token },
       );
-      const withheld = missingScopes(pending.scopes, scopes);
-      const isShort = approved.contract.tools.some((tool) => tool.scopes.some((scope) => withheld.includes(scope)));
-      return { caller, conversationId, cardId, ...(isShort && { failure: 'denied' }) };
+      return { caller, conversationId, cardId };
     } catch (error) {
       if (error instanceof OAuthFailure && error.error === 'invalid_client') await clients.forget(peer.client);
       return this.#failed(pending, error);
@@ -159,24 +166,4 @@ export class SignIn {
     this.#options.log.warn({ tenant: caller.tenant, conversationId, reason: error.message }, 'a sign-in failed');
     return { caller, conversationId, cardId, failure: 'failed' };
   }
-}
-
-async function authorizationUrl(auth: OAuthAuth, pending: Pending, state: string): Promise<string> {
-  const url = new URL(auth.authorization_url);
-  if (!/^https?:$/.test(url.protocol)) throw new OAuthFailure('the authorization URL is not a web address');
-  const scopes = withSessionScopes(auth, pending.scopes);
-  const parameters = {
-    response_type: 'code',
-    client_id: pending.peer.client.client_id,
-    redirect_uri: `${pending.baseUrl}${CALLBACK_PATH}`,
-    state,
-    code_challenge: await calculatePKCECodeChallenge(pending.verifier),
-    code_challenge_method: 'S256',
-    scope: scopes.join(' '),
-    resource: auth.resource,
-    // OpenID providers ignore `offline_access` without it.
-    prompt: scopes.includes('offline_access') && !url.searchParams.has('prompt') ? 'consent' : undefined,
-  };
-  for (const [name, value] of Object.entries(parameters)) if (value) url.searchParams.set(name, value);
-  return url.href;
 }

@@ -3,14 +3,17 @@ import type { Logger } from 'pino';
 import type { RegisteredClient } from '../contracts/registry/tenant-secrets.js';
 import type { Connection, ConnectionSecret, ConnectionState, ConnectionStore } from './connection-store.js';
 import type { OAuthClients } from './oauth-clients.js';
-import { OAuthFailure, type OAuthPeer, type OAuthRequests, TOKEN_TIMEOUT_MS } from './oauth-requests.js';
+import { OAuthFailure } from './oauth-failure.js';
+import { type OAuthPeer, type OAuthRequests, TOKEN_TIMEOUT_MS } from './oauth-requests.js';
+import { afterRefresh } from './scopes.js';
+import type { Tokens } from './token-response.js';
 
 const LEASE_MS = 2 * TOKEN_TIMEOUT_MS;
 const MARGIN_MS = 30_000;
 const MAX_LIFETIME_SECONDS = 10 * 365 * 24 * 60 * 60;
 /** With any other answer, the grant may be good and the credential is kept. */
 const GRANT_IS_GONE =
-  /^(invalid_(grant|token|scope|target)|unauthorized_client|unsupported_grant_type|access_denied|bad_refresh_token|\w+_required)$/;
+  /^(invalid_(grant|token|scope|target)|unauthorized_client|unsupported_grant_type|access_denied|invalid_code|token_(revoked|expired)|account_inactive|\w+_required)$/;
 
 type Renewed = Connection | 'gone' | 'unavailable';
 
@@ -69,8 +72,8 @@ export class TokenRenewal {
       const tokens = await requests(peer.owner ?? connection.tenant).refresh(peer, refreshToken);
       const { rejected, ...state } = connection.state;
       const secret = { peer, token: tokens.access_token, refresh_token: tokens.refresh_token ?? refreshToken };
-      const renewed = { ...state, ...lifetime(tokens.expires_in), recovered_at: rejected ? new Date() : undefined };
-      const stored = await store.renew(connection, { ...renewed, scopes: tokens.scopes ?? state.scopes }, secret);
+      const renewed = { ...state, ...grantLifetime(tokens), recovered_at: rejected ? new Date() : undefined };
+      const stored = await store.renew(connection, { ...renewed, ...afterRefresh(state, tokens.scopes) }, secret);
       const now = await store.get(connection);
       if (!stored && !now) await this.revoke(connection.tenant, secret);
       return now ?? 'gone';
@@ -90,6 +93,11 @@ export class TokenRenewal {
     await this.#options.store.drop(connection);
     return 'gone';
   }
+}
+
+/** Some servers write a lifetime of 0 for a token that never expires. */
+export function grantLifetime({ expires_in }: Tokens): ReturnType<typeof lifetime> {
+  return lifetime(expires_in || undefined);
 }
 
 export function lifetime(seconds: number | undefined): Pick<ConnectionState, 'expires_at' | 'refresh_at'> {

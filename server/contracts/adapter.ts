@@ -16,6 +16,8 @@ export interface DiscoveryRequest {
   baseUrl?: string;
   /** Replaces what the agent says about its own authentication. */
   auth?: AgentContractAuth;
+  /** The issuer that an authorization server's metadata must name. Default: the address that it is published for. */
+  expectedIssuer?: string;
   credential?: Credential;
   signal: AbortSignal;
 }
@@ -59,8 +61,8 @@ export interface ToolCall {
 
 export type CallOutcome = { memory?: Json } & (
   | { status: 'done'; result: Json }
-  /** It certainly had no effect. `unreachable`: the agent never saw it, so trying later may help. */
-  | { status: 'refused'; reason: string; unreachable?: boolean }
+  /** It certainly had no effect. `unreachable`: the agent never saw it, so trying later may help. `forbidden`: a 403. */
+  | { status: 'refused'; reason: string; unreachable?: boolean; forbidden?: boolean }
   /** It may have had an effect. */
   | { status: 'unknown'; reason: string }
   /** It lacked a valid credential or these scopes, and had no effect unless its work had `started` by then. */

@@ -32,11 +32,17 @@ export type AgentContractAuth =
       resource?: string;
       /** Scope names, each with words for the connect card. */
       scopes: Record<string, string>;
+      /** Between the scopes of an authorization request. Default: a space. */
+      scope_separator?: ' ' | ',';
+      /** Added to the authorization request. `false` leaves out one that Foyer would add. */
+      authorization_params?: Record<string, string | false>;
       /** The authorization server's own metadata, where it was discovered. */
       metadata?: JsonObject;
     }
   | { type: 'user_jwt' }
   | { type: 'token_exchange'; token_url: string };
+
+export type OAuthAuth = Extract<AgentContractAuth, { type: 'oauth2' }>;
 
 /** Where calls go. Credentials are sent only to the origin of `url`. */
 export type AgentContractLocator =

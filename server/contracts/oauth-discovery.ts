@@ -1,9 +1,8 @@
 import { z } from 'zod';
 import { FoyerError } from '../../shared/errors.js';
-import type { AgentContractAuth } from './contract.js';
+import type { OAuthAuth } from './contract.js';
 import type { Outbound } from './outbound/outbound.js';
-
-export type OAuthAuth = Extract<AgentContractAuth, { type: 'oauth2' }>;
+import { dialectOf, isEntraAlias } from './sign-in-dialects.js';
 
 const METADATA_BYTES = 256 * 1024;
 const METADATA_TIMEOUT_MS = 10_000;
@@ -39,6 +38,8 @@ export type ServerMetadata = z.infer<typeof serverSchema>;
 interface Reach {
   outbound: Outbound;
   signal: AbortSignal;
+  /** The issuer that the operator expects the metadata to name, wherever it is published. */
+  expectedIssuer?: string;
 }
 
 /**
@@ -63,13 +64,15 @@ export async function discoverOAuth(
   }
 
   // Servers older than RFC 9728 are their own authorization server.
-  const issuer = resource?.authorization_servers[0] ?? target.origin;
+  const offered = resource?.authorization_servers ?? [];
+  const issuer = offered.find((one) => sameIssuer(one, options.expectedIssuer)) ?? offered[0] ?? target.origin;
   const server = await discoverIssuer({ ...options, issuer, exact: resource !== undefined });
   if (!server) {
     if (!resource) return undefined;
     throw new FoyerError('invalid_contract', `The authorization server ${issuer} publishes no usable metadata.`);
   }
-  if (!server.code_challenge_methods_supported?.includes('S256')) {
+  // Entra and Cognito take S256 and publish no list. The reviewer is told of that.
+  if (server.code_challenge_methods_supported?.includes('S256') === false) {
     throw new FoyerError('invalid_contract', `The authorization server ${issuer} does not support PKCE with S256.`);
   }
 
@@ -82,15 +85,17 @@ export async function discoverOAuth(
     token_url: server.token_endpoint,
     registration_url: server.registration_endpoint,
     revocation_url: server.revocation_endpoint,
-    resource: resource?.resource ?? `${target.origin}${target.pathname}`,
+    resource: dialectOf(server.authorization_endpoint).refusesResource
+      ? undefined
+      : (resource?.resource ?? `${target.origin}${target.pathname}`),
     scopes: Object.fromEntries((scopes ?? []).map((scope) => [scope, ''])),
   };
   return JSON.parse(JSON.stringify({ ...auth, metadata: server }));
 }
 
-/** An authorization server's metadata. Unless `exact` is false, it must name the issuer that it was fetched for. */
+/** An authorization server's metadata. It must name the expected issuer, or else the one that it was fetched for. */
 export async function discoverIssuer(
-  options: Reach & { issuer: string; exact?: boolean },
+  options: Reach & { issuer: string /** False lets it name any path on that origin. */; exact?: boolean },
 ): Promise<ServerMetadata | undefined> {
   const issuer = new URL(options.issuer);
   const server = await firstDocument(options, serverSchema, [
@@ -99,14 +104,24 @@ export async function discoverIssuer(
     `${issuer.origin}${pathOf(issuer)}/.well-known/openid-configuration`,
   ]);
   if (!server) return undefined;
-  const claimed = new URL(server.issuer);
-  if (claimed.origin !== issuer.origin || (options.exact !== false && pathOf(claimed) !== pathOf(issuer))) {
-    throw new FoyerError(
-      'invalid_contract',
-      `The metadata of the authorization server ${options.issuer} names another issuer, ${server.issuer}.`,
-    );
-  }
-  return server;
+  const { expectedIssuer, exact = true } = options;
+  const isOwn = exact
+    ? sameIssuer(options.issuer, server.issuer) || isEntraAlias(options.issuer, server.issuer)
+    : new URL(server.issuer).origin === issuer.origin;
+  if (expectedIssuer ? sameIssuer(server.issuer, expectedIssuer) : isOwn) return server;
+  const advice = expectedIssuer
+    ? `"auth.issuer" is ${expectedIssuer}.`
+    : 'If you know that they are one service, give that as "auth.issuer".';
+  throw new FoyerError(
+    'invalid_contract',
+    `The metadata of the authorization server ${options.issuer} names another issuer, ${server.issuer}. ${advice}`,
+  );
+}
+
+/** Servers differ over the final slash. */
+export function sameIssuer(one: string, other: string | undefined): boolean {
+  const plain = (issuer: string): string => new URL(issuer).origin + pathOf(new URL(issuer));
+  return other !== undefined && plain(one) === plain(other);
 }
 
 /** One parameter of a `WWW-Authenticate` header, such as `scope`. */

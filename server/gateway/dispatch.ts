@@ -11,7 +11,7 @@ import { withoutCredential } from './result-text.js';
 export interface GatewayServices {
   local: LocalTools;
   registry: Pick<Registry, 'isRevoked' | 'call'>;
-  connections: Pick<Connections, 'isInstalled' | 'install' | 'access' | 'rejected'>;
+  connections: Pick<Connections, 'isInstalled' | 'install' | 'access' | 'rejected' | 'forbidden'>;
 }
 
 export interface Dispatch
@@ -57,6 +57,11 @@ export async function dispatch(services: GatewayServices, setting: CallSetting, 
     onProgress: (progress) => request.onProgress(withoutCredential(progress, credential)),
     ask: (question) => request.ask(withoutCredential(question, credential)),
   });
+  if (outcome.status === 'refused' && outcome.forbidden) {
+    await services.connections.forbidden(caller, source, scopes).catch((error: unknown) => {
+      log.warn({ err: error, tool: tool.name }, 'A refused scope could not be marked');
+    });
+  }
   if (outcome.status !== 'unauthorized') return withoutCredential(outcome, credential);
   await services.connections.rejected(caller, source, credential, outcome.scopes).catch((error: unknown) => {
     log.warn({ err: error, tool: tool.name }, 'A rejected credential could not be marked');

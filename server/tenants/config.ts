@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { MAX_UPLOAD_BYTES } from '../../shared/limits.js';
 import { outputHintsSchema } from '../contracts/output-hints.js';
+import { signInSettings } from '../contracts/sign-in-settings.js';
 
 const name = z
   .string()
@@ -67,7 +68,12 @@ const mcpServer = z.strictObject({
   tools: z
     .union([z.literal('*'), z.array(z.union([z.string(), z.strictObject({ name: z.string(), ...toolSettings })]))])
     .default('*'),
-  auth: z.strictObject({ mode: z.enum(['none', 'oauth', 'passthrough']).default('none') }).prefault({}),
+  auth: z
+    .strictObject({ mode: z.enum(['none', 'oauth', 'passthrough']).default('none'), ...signInSettings })
+    .refine(({ mode, ...settings }) => mode === 'oauth' || Object.keys(settings).length === 0, {
+      error: 'has sign-in settings, which need "mode: oauth"',
+    })
+    .prefault({}),
   trust_annotations: z.boolean().default(false),
   tool_call_strategy: z.string().default('all'),
 });

@@ -17,7 +17,7 @@ export async function discoverA2a(outbound: Outbound, request: DiscoveryRequest)
   const endpoint = { ...offered, url: request.baseUrl ? rebase(offered.url, request.baseUrl) : offered.url };
   const security: Security = request.auth
     ? { auth: request.auth, scopes: [], findings: [] }
-    : await securityOf(card, { outbound, signal: request.signal });
+    : await securityOf(card, { outbound, signal: request.signal, expectedIssuer: request.expectedIssuer });
   const { tools, categories, findings } = readSkills(card, security.scopes);
   const moved = request.baseUrl ? [] : otherOrigin(source.url, endpoint.url);
 

@@ -53,6 +53,7 @@ export interface Security {
 interface Reach {
   outbound: Outbound;
   signal: AbortSignal;
+  expectedIssuer?: string;
 }
 
 /** The first way of signing in on the card that Foyer can follow. */

@@ -81,19 +81,25 @@ function given(document: unknown, url: string): Listing {
 }
 
 async function authOf(outbound: Outbound, listing: Listing, request: DiscoveryRequest): Promise<FoundAuth> {
-  const { credential, signal } = request;
+  const { credential, signal, expectedIssuer } = request;
   const { url } = listing.locator;
   // Only a request without the credential draws the challenge that says where to sign in.
   const { refusal } = credential ? await listServer({ outbound, url, signal }).catch(() => listing) : listing;
   try {
-    const oauth = await discoverOAuth({ outbound, resourceUrl: url, wwwAuthenticate: refusal?.challenge, signal });
+    const oauth = await discoverOAuth({
+      outbound,
+      resourceUrl: url,
+      wwwAuthenticate: refusal?.challenge,
+      signal,
+      expectedIssuer,
+    });
     if (oauth && refusal) return { auth: oauth };
     if (oauth) {
       const message = 'The server lists its tools openly but publishes OAuth metadata, so customers will sign in.';
       return { auth: oauth, finding: { severity: 'info', code: 'sign_in_to_call', message } };
     }
   } catch (error) {
-    if (refusal) throw error;
+    if (refusal || expectedIssuer) throw error;
     const message = `The server's OAuth metadata cannot be used, so calls go without a sign-in: ${messageOf(error)}`;
     return { auth: { type: 'none' }, finding: { severity: 'warning', code: 'unusable_auth', message } };
   }

@@ -3,6 +3,7 @@ import { FoyerError, messageOf } from '../../../shared/errors.js';
 import { shorten } from '../../../shared/words.js';
 import type { Discovery, DiscoveryRequest } from '../adapter.js';
 import type { AgentContractAuth } from '../contract.js';
+import { sameIssuer } from '../oauth-discovery.js';
 import type { Outbound } from '../outbound/outbound.js';
 import type { Source } from './import/read.js';
 import type { OpenIdScheme } from './import/security.js';
@@ -38,9 +39,10 @@ export async function discover(outbound: Outbound, reader: Reader, request: Disc
   const { contract, findings, openId } = reading;
   if (request.document === undefined) contract.tool_discovery.url = request.url;
   try {
-    if (openId) contract.auth = await openIdAuth(outbound, openId, signal);
+    if (openId) contract.auth = await openIdAuth(outbound, openId, request);
   } catch (error) {
     signal.throwIfAborted();
+    if (request.expectedIssuer) throw new FoyerError('invalid_contract', messageOf(error));
     const message = `The OpenID Connect metadata could not be used, so auth is a bearer token that you supply. ${messageOf(error)}`;
     findings.push({ severity: 'warning', code: 'auth_scheme', message });
   }
@@ -112,11 +114,16 @@ const openIdMetadata = z
   })
   .and(z.record(z.string(), z.json()));
 
-async function openIdAuth(outbound: Outbound, scheme: OpenIdScheme, signal: AbortSignal): Promise<AgentContractAuth> {
+async function openIdAuth(
+  outbound: Outbound,
+  scheme: OpenIdScheme,
+  { signal, expectedIssuer }: DiscoveryRequest,
+): Promise<AgentContractAuth> {
   const response = await outbound.fetch(scheme.url, { signal, maxBytes: 2 ** 18, timeoutMs: 10_000 });
   const { data: metadata } = openIdMetadata.safeParse(await response.json().catch(() => undefined));
   if (!metadata) throw new Error(`${scheme.url} answered HTTP ${response.status} with no issuer and endpoints.`);
-  if (new URL(metadata.issuer).origin !== new URL(scheme.url).origin) {
+  const isOwn = new URL(metadata.issuer).origin === new URL(scheme.url).origin;
+  if (!(expectedIssuer ? sameIssuer(metadata.issuer, expectedIssuer) : isOwn)) {
     throw new Error(`${scheme.url} speaks for another issuer, ${metadata.issuer}.`);
   }
   const { issuer, authorization_endpoint, token_endpoint, registration_endpoint, revocation_endpoint } = metadata;

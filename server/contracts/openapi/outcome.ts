@@ -39,8 +39,10 @@ export async function outcomeOf(response: Response, credential: Credential | und
   if (status === 401 || (status === 403 && lacksScope)) {
     const [, quoted, bare] = /\bscope=(?:"([^"]*)"|([^\s,]+))/.exec(challenge) ?? [];
     const scopes = (quoted ?? bare)?.split(' ').filter(Boolean);
-    return scopes?.length ? { status: 'unauthorized', scopes } : { status: 'unauthorized' };
+    // A 401 may list scopes too, and then a refresh may be all that the token needs.
+    return lacksScope && scopes?.length ? { status: 'unauthorized', scopes } : { status: 'unauthorized' };
   }
+  if (status === 403) return { status: 'refused', reason: reasonOf(response, content), forbidden: true };
   // Web frameworks answer a handled POST with 302 as often as an unhandled one.
   return { status: status >= 500 || status === 302 ? 'unknown' : 'refused', reason: reasonOf(response, content) };
 }

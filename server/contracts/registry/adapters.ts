@@ -5,6 +5,7 @@ import type { Protocol } from '../contract.js';
 import type { Outbound } from '../outbound/outbound.js';
 import { reviewFindings } from '../review/findings.js';
 import { isSignInTool, signedInOutcome, withSignInTool } from '../review/sign-in-tool.js';
+import { forDiscovery, type GivenAuth, withSignInSettings } from '../sign-in-settings.js';
 
 const DISCOVERY_TIMEOUT_MS = 90_000;
 /** Anything shorter would also match ordinary words. */
@@ -26,7 +27,11 @@ export class Adapters {
     this.#options = options;
   }
 
-  async discover(tenant: string, protocol: Protocol, request: Omit<DiscoveryRequest, 'signal'>): Promise<Discovery> {
+  async discover(
+    tenant: string,
+    protocol: Protocol,
+    request: Omit<DiscoveryRequest, 'signal' | 'auth'> & { auth?: GivenAuth },
+  ): Promise<Discovery> {
     const controller = new AbortController();
     const late = new FoyerError(
       'unreachable',
@@ -36,7 +41,9 @@ export class Adapters {
     this.#discoveries.add(controller);
     try {
       const adapter = await this.#adapter(tenant, protocol);
-      const found = redacted(await adapter.discover({ ...request, signal: controller.signal }), request.credential);
+      const { auth, ...where } = request;
+      const described = await adapter.discover({ ...where, ...forDiscovery(auth), signal: controller.signal });
+      const found = redacted(withSignInSettings(described, auth), request.credential);
       // Whatever the agent calls itself today, it cannot become a version of another.
       const named = { ...found.contract, agent_id: request.agentId ?? found.contract.agent_id };
       const { contract, findings } = withSignInTool({ ...found, contract: named });

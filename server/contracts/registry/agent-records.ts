@@ -1,8 +1,9 @@
 import type { Collection, Db, FindCursor } from 'mongodb';
 import { FoyerError } from '../../../shared/errors.js';
 import { batched } from '../../database/batched.js';
-import type { AgentContractAuth, ApprovedContract, Protocol } from '../contract.js';
+import type { ApprovedContract, Protocol } from '../contract.js';
 import type { ContractStatus } from '../review/requests.js';
+import type { GivenAuth } from '../sign-in-settings.js';
 import { type Lineage, nearest } from './lineage.js';
 
 /** Where a version was read from, and so where to look again. */
@@ -10,7 +11,7 @@ export interface Source {
   protocol: Protocol;
   url?: string;
   base_url?: string;
-  auth?: AgentContractAuth;
+  auth?: GivenAuth;
 }
 
 export interface VersionRecord {

@@ -55,8 +55,9 @@ export function entryOf({ configured }: AgentRecord): McpServerConfig | undefine
   return configured && JSON.parse(configured.entry);
 }
 
-export function sourceOfEntry({ url, auth }: McpServerConfig): Source {
-  return { protocol: 'mcp_remote', url, auth: AUTH_OF_MODE[auth.mode] };
+export function sourceOfEntry({ url, auth: { mode, ...settings } }: McpServerConfig): Source {
+  const isAdjusted = Object.keys(settings).length > 0;
+  return { protocol: 'mcp_remote', url, auth: isAdjusted ? { type: 'oauth2', ...settings } : AUTH_OF_MODE[mode] };
 }
 
 /** An entry's settings as decisions. Of the earlier ones, only the safeguards that the server itself proposed remain. */
@@ -83,7 +84,7 @@ async function applyEntry(
   entry: McpServerConfig,
 ): Promise<string | undefined> {
   const before = entryOf(agent);
-  if (!agent.configured || before?.url !== entry.url || before.auth.mode !== entry.auth.mode) {
+  if (!agent.configured || before?.url !== entry.url || canonicalJson(before.auth) !== canonicalJson(entry.auth)) {
     withdraw(agent);
     agent.configured = { agent: owner, server: entry.name, entry: canonicalJson(entry), first: true };
     agent.check = { due: new Date(Date.now() + 5000), failures: 0 };

@@ -40,6 +40,8 @@ export function outcomeOfFailure(error: unknown, sent: boolean): CallOutcome {
       // A 401 may list scopes too, but it is the token that failed, and a refresh may be all that it needs.
       return error.status === 403 && scopes?.length ? { status: 'unauthorized', scopes } : { status: 'unauthorized' };
     }
+    if (error.status === 403)
+      return { status: 'refused', reason: `The agent answered ${error.message}`, forbidden: true };
     // After a POST, these redirects can mean "done, see over there".
     const mayHaveRun = error.status >= 500 || error.status === 302 || error.status === 303;
     if (!mayHaveRun) return { status: 'refused', reason: `The agent answered ${error.message}` };

@@ -1,7 +1,14 @@
 import { isRecord } from '../../../shared/json.js';
 import { shorten } from '../../../shared/words.js';
 import { modelProblems } from '../../models/problems.js';
-import { type AgentContract, type AgentContractTool, defaultConfirmation, type Finding } from '../contract.js';
+import {
+  type AgentContract,
+  type AgentContractTool,
+  defaultConfirmation,
+  type Finding,
+  type OAuthAuth,
+} from '../contract.js';
+import { extraParameters } from '../sign-in-dialects.js';
 import { higherConfirmation, SAFEGUARDS } from './safeguards.js';
 
 /** Controls, direction overrides, zero-width and tag characters. Joiners pass only between letters that need them. */
@@ -120,11 +127,30 @@ function authFindings(contract: AgentContract): Finding[] {
       'The authorization server registers no clients by itself. Register one with the redirect URI <publicUrl>/connect/callback, and approve with "credentials.client_id".';
     findings.push({ severity: 'info', code: 'needs_oauth_client', message });
   }
+  if (auth.type === 'oauth2') findings.push(...oauthFindings(auth));
   const urls = [originOf(contract), ...('token_url' in auth ? [auth.token_url] : [])];
   const plain = urls.find((url) => /^http:\/\/(?!(localhost|127\.0\.0\.1|\[::1\])([:/]|$))/.test(url));
   if (plain && auth.type !== 'none') {
     const message = `Credentials would travel to ${plain} without TLS.`;
     findings.push({ severity: 'warning', code: 'no_tls', message });
+  }
+  return findings;
+}
+
+function oauthFindings(auth: OAuthAuth): Finding[] {
+  const findings: Finding[] = [];
+  if (auth.metadata && !auth.metadata.code_challenge_methods_supported) {
+    const message =
+      'The authorization server does not say that it supports PKCE. Foyer sends S256 all the same, which protects a sign-in only if the server checks it.';
+    findings.push({ severity: 'warning', code: 'pkce_unconfirmed', message });
+  }
+  const particulars = Object.entries(extraParameters(auth)).map(([name, value]) =>
+    value === false ? `no ${name}` : `${name}=${value}`,
+  );
+  if (auth.scope_separator === ',') particulars.push('commas between scopes');
+  if (particulars.length > 0) {
+    const message = `Each sign-in is requested with: ${particulars.join(', ')}.`;
+    findings.push({ severity: 'info', code: 'sign_in_parameters', message });
   }
   return findings;
 }

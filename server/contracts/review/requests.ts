@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { FoyerError } from '../../../shared/errors.js';
 import { outputHintsSchema } from '../output-hints.js';
+import { signInSettings } from '../sign-in-settings.js';
 
 const httpUrl = z
   .url({ protocol: /^https?$/, error: 'must be an http or https URL' })
@@ -23,23 +24,22 @@ const auth = z.discriminatedUnion('type', [
     name: z.string().min(1).optional(),
     scheme: z.string().regex(/^\w+$/).optional(),
   }),
-  z.strictObject({
-    type: z.literal('oauth2'),
-    provider: z.string().min(1).optional(),
-    issuer: httpUrl.optional(),
-    authorization_url: httpUrl,
-    token_url: httpUrl,
-    registration_url: httpUrl.optional(),
-    revocation_url: httpUrl.optional(),
-    resource: z.url().optional(),
-    scopes: z
-      .union([
-        z.record(z.string(), z.string()),
-        z.array(z.string()).transform((names) => Object.fromEntries(names.map((name) => [name, '']))),
-      ])
-      .default({}),
-    metadata: z.record(z.string(), z.json()).optional(),
-  }),
+  z
+    .strictObject({
+      type: z.literal('oauth2'),
+      provider: z.string().min(1).optional(),
+      /** Give both endpoints, or neither to keep the sign-in that the agent describes. */
+      authorization_url: httpUrl.optional(),
+      token_url: httpUrl.optional(),
+      registration_url: httpUrl.optional(),
+      revocation_url: httpUrl.optional(),
+      ...signInSettings,
+      metadata: z.record(z.string(), z.json()).optional(),
+    })
+    .refine(
+      (given) => !given.authorization_url === !given.token_url,
+      'needs both "authorization_url" and "token_url", or neither',
+    ),
   z.strictObject({ type: z.literal('user_jwt') }),
   z.strictObject({ type: z.literal('token_exchange'), token_url: httpUrl }),
 ]);

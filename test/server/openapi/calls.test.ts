@@ -222,7 +222,7 @@ describe('outcomes', () => {
       '',
       { status: 'unauthorized', scopes: ['a', 'b'] },
     ],
-    [403, json, '{"message":"Not yours"}', { status: 'refused', reason: reason('Not yours') }],
+    [403, json, '{"message":"Not yours"}', { status: 'refused', reason: reason('Not yours'), forbidden: true }],
     [429, { 'retry-after': '9' }, '', { status: 'refused', reason: reason('Retry-After: 9') }],
     [502, {}, '<html><title>Down</title></html>', { status: 'unknown', reason: 'HTTP 502 Bad Gateway: Down' }],
   ])('reads %i %j %s', async (status, headers, text, expected) => {

@@ -193,14 +193,14 @@ describe('signing in', () => {
     expect([foyer.ends.at(-1).failure, calendar.state.grants]).toEqual(['failed', []]);
   });
 
-  test('reports a refusal, a withheld scope and a revoked contract', async () => {
+  test('reports a refusal and a revoked contract, and leaves a withheld scope to the service', async () => {
     const kim = await customer({ tools: { add_event: { scopes: ['events:admin'] } } });
     await kim.signIn({ choice: 'deny' });
     await kim.signIn({ scopes: ['events', 'events:admin'], withhold: 'events:admin' });
     const { back } = await kim.begin();
     await kim.tenant.contracts.revoke('calendar');
     await back();
-    expect(foyer.ends.slice(-3).map(({ failure }) => failure)).toEqual(['denied', 'denied', 'failed']);
+    expect(foyer.ends.slice(-3).map(({ failure }) => failure)).toEqual(['denied', undefined, 'failed']);
   });
 
   test('tells one remote account from another, across refreshes and sign-ins', async () => {
