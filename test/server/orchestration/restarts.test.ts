@@ -102,7 +102,9 @@ async function play(plan, atPause: () => Promise<void>) {
   chat.close();
   const sorted = (values) => values.map((value) => JSON.stringify(value)).sort();
   const parts = sorted(
-    chat.messages[1].parts.map(({ id, expiresAt, ...part }) => (part.type === 'card' ? part : { id, ...part })),
+    chat.messages[1].parts.map(({ id, expiresAt, doneAt, ...part }) =>
+      part.type === 'card' ? { ...part, isRepeat: doneAt !== undefined } : { id, ...part },
+    ),
   );
   return {
     pauses,
