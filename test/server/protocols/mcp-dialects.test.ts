@@ -40,7 +40,7 @@ test('so is one that sends the error over legacy SSE, before it answers the post
     before({ request, response, method, id, params }) {
       const send = (event, data) => stream.write(`event: ${event}\ndata: ${data}\n\n`);
       const reply = (fields) => send('message', JSON.stringify({ jsonrpc: '2.0', id, ...fields }));
-      if (method === 'GET') {
+      if (method === 'GET' && request.url === '/mcp') {
         stream = response.writeHead(200, { 'content-type': 'text/event-stream' });
         send('endpoint', '/message');
       } else if (request.url !== '/message') response.writeHead(404).end();
