@@ -3,9 +3,11 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Preview } from '../../shared/cards.js';
 import { type ErrorCode, errorToWire, FoyerError } from '../../shared/errors.js';
 import { isRecord, type JsonObject } from '../../shared/json.js';
+import { NUMBER_MARK, parseExact, unmarked, withBareNumbers } from '../../shared/long-numbers.js';
 import type { Tool, ToolContext } from '../contracts/local/define-tool.js';
 import { defaultsOf } from '../gateway/form-fields.js';
-import type { Validator } from '../schemas/validator.js';
+import { forCode, withNumbersAt } from '../schemas/number-readings.js';
+import type { Judge } from '../schemas/validator.js';
 import { type AgentManifest, manifestOf, openApiOf } from './documents.js';
 import { createVerifier, type VerifierOptions } from './verifier.js';
 
@@ -45,20 +47,21 @@ export function createAgentHandler(options: AgentHandlerOptions): AgentHandler {
     ['/openapi.json', openApiOf(manifest, options.tools)],
   ]);
   const prefix = options.path?.replace(/\/$/, '') ?? '';
-  const validators = new Map<Tool, Validator>();
+  const judges = new Map<Tool, Judge>();
 
   async function admit(request: IncomingMessage, tool: Tool, signal: AbortSignal): Promise<[JsonObject, ToolContext]> {
     const caller = await verify(request.headers.authorization);
     if (tool.require_sign_in && !caller.user.signedIn) {
       throw new FoyerError('sign_in_required', 'The customer must sign in to the site first.');
     }
-    const args = { ...defaultsOf(tool.input_schema ?? {}), ...(await readArguments(request)) };
-    const { compileSchema } = await import('../schemas/validator.js');
-    const validate = validators.get(tool) ?? compileSchema(tool.input_schema ?? {});
-    validators.set(tool, validate);
-    const problems = validate(args);
+    const { value: given, numbers: bare } = unmarked(await readArguments(request));
+    const args = { ...defaultsOf(tool.input_schema ?? {}), ...given };
+    const { boundedJudge } = await import('../schemas/validator.js');
+    const judge = judges.get(tool) ?? boundedJudge(tool.input_schema ?? {});
+    judges.set(tool, judge);
+    const { problems, numbers } = judge(args, bare);
     if (problems.length > 0) throw new FoyerError('invalid_request', 'The arguments are not valid.', { problems });
-    return [args, { ...caller, ...contextOf(request), signal }];
+    return [withNumbersAt(args, numbers, forCode), { ...caller, ...contextOf(request), signal }];
   }
 
   async function serve(
@@ -147,14 +150,19 @@ function contextOf({ headers }: IncomingMessage): Pick<ToolContext, 'conversatio
 
 function parseJson(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return parseExact(text);
   } catch {
     return undefined;
   }
 }
 
 function reply(response: ServerResponse, status: number, body: unknown): void {
-  const text = JSON.stringify(body);
+  const text = withBareNumbers(
+    JSON.stringify(body, (_key, value: unknown) => {
+      if (typeof value !== 'bigint') return value;
+      return Number.isSafeInteger(Number(value)) ? Number(value) : NUMBER_MARK + value;
+    }),
+  );
   if (status === 401) response.setHeader('www-authenticate', 'Bearer error="invalid_token"');
   response.writeHead(status, { 'content-type': 'application/json; charset=utf-8' }).end(text);
 }

@@ -19,6 +19,8 @@ export interface DiscoveryRequest {
   /** The issuer that an authorization server's metadata must name. Default: the address that it is published for. */
   expectedIssuer?: string;
   credential?: Credential;
+  /** Whose turn it takes, when its answer is read in another process. */
+  tenant?: string;
   signal: AbortSignal;
 }
 
@@ -39,9 +41,11 @@ export interface InputRequest {
 export interface ToolCall {
   contract: AgentContract;
   tool: AgentContractTool;
-  /** Already checked against the tool's input schema. */
+  /** Already checked against the tool's input schema. Long numbers are marked, here and in a result. */
   arguments: JsonObject;
   credential?: Credential;
+  /** Whose turn it takes, when its answer is read in another process. */
+  tenant?: string;
   conversationId?: string;
   /** What the customer saw on the confirm card. */
   preview?: Preview;

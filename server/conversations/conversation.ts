@@ -29,6 +29,8 @@ export interface History {
   hasFiles?: boolean;
 }
 
+export const MAX_NOTED_NUMBERS = 500;
+
 /** What calls leave behind for later calls in the same conversation. */
 export interface CallNotes {
   /** Each contract's own state, such as an A2A context id, by agent id. */
@@ -37,6 +39,8 @@ export interface CallNotes {
   uncertain: string[];
   /** The latest actions that were done, each with its time in ISO 8601. */
   done?: [fingerprint: string, at: string][];
+  /** The latest long numbers that a result or a model wrote without quotes. */
+  numbers?: string[];
 }
 
 export interface TurnRecord {

@@ -1,14 +1,11 @@
 import type { FormField } from '../../shared/cards.js';
-import type { Problem } from '../../shared/errors.js';
-import type { JsonSchema } from '../../shared/json.js';
 import { answeredArguments } from '../journal/cards.js';
-import { compileSchema } from '../schemas/validator.js';
+import { argumentProblems } from './argument-problems.js';
 import type { Call } from './call.js';
 import { installCard } from './card-contents.js';
 import type { GatewayServices } from './dispatch.js';
 import { defaultsOf, filledIn, formFields } from './form-fields.js';
 import { CallEnded } from './grant.js';
-import { exactAboutIntegers } from './long-integers.js';
 import { plainReason } from './plain-reason.js';
 import { CHECK, cardUnlessRevoked, noLongerAvailable } from './revocation.js';
 
@@ -18,7 +15,6 @@ const MAX_FORM_FIELDS = 6;
 /** The stages that decide whether a call may be made at all: its arguments, the install and the connection. */
 export class AccessStages {
   readonly #services: GatewayServices;
-  readonly #validators = new WeakMap<JsonSchema, (value: unknown) => Problem[]>();
 
   constructor(services: GatewayServices) {
     this.#services = services;
@@ -27,13 +23,13 @@ export class AccessStages {
   /** Leaves the call with arguments that fit the tool's schema, from the customer if need be. */
   async ensureArguments(call: Call): Promise<void> {
     if (call.hasArguments) return;
-    const fields = call.form?.fields ?? this.#missingFields(call);
+    const fields = call.form?.fields ?? (await this.#missingFields(call));
     if (fields) await this.#askFor(call, fields);
     call.report.record.arguments = call.arguments;
     call.hasArguments = true;
   }
 
-  #missingFields(call: Call): FormField[] | undefined {
+  async #missingFields(call: Call): Promise<FormField[] | undefined> {
     const { grant, request } = call;
     const { tool } = grant;
     const { askUser, fixed = [] } = request;
@@ -43,9 +39,7 @@ export class AccessStages {
     if (JSON.stringify(args).length > MAX_ARGUMENT_CHARS)
       throw new CallEnded('invalid', 'The arguments are too large.');
     const schema = tool.input_schema;
-    const validate = this.#validators.get(schema) ?? compileSchema(schema);
-    this.#validators.set(schema, validate);
-    const problems = (isLocal ? validate : exactAboutIntegers(validate))(args);
+    const problems = await argumentProblems(call.scope, call.setting.caller.tenant, schema, args);
     const isWrong = (field: string): boolean =>
       problems.some(({ path }) => path === field || path.startsWith(`${field}.`));
     const fitting = Object.fromEntries(Object.entries(args).filter(([field]) => !isWrong(field)));

@@ -1,12 +1,20 @@
 import type { Preview } from '../../shared/cards.js';
 import type { JsonObject } from '../../shared/json.js';
+import { NUMBER_MARK } from '../../shared/long-numbers.js';
+import { shorten } from '../../shared/words.js';
 import type { Connections } from '../connections/connections.js';
 import type { CallOutcome, ToolCall } from '../contracts/adapter.js';
 import type { AgentContractTool, ApprovedContract } from '../contracts/contract.js';
 import type { LocalTools } from '../contracts/local/local-tools.js';
 import type { Registry } from '../contracts/registry/registry.js';
+import { scrubber } from '../contracts/scrubber.js';
+import { secretsIn } from '../contracts/secrets-in.js';
+import { forCode, withNumbersAt } from '../schemas/number-readings.js';
 import type { CallSetting } from './grant.js';
-import { withoutCredential } from './result-text.js';
+import { questionOf, type Received, received, resultOf } from './incoming.js';
+import { numbersIn } from './long-numbers.js';
+
+const MAX_PROGRESS_CHARS = 2000;
 
 export interface GatewayServices {
   local: LocalTools;
@@ -26,18 +34,16 @@ export interface Dispatch
 }
 
 /** Sends one call to its snapshot's locator. The only code that holds a credential, and only for as long as the call. */
-export async function dispatch(services: GatewayServices, setting: CallSetting, call: Dispatch): Promise<CallOutcome> {
+export async function dispatch(services: GatewayServices, setting: CallSetting, call: Dispatch): Promise<Received> {
   const { caller, conversationId, log } = setting;
   const { source, tool, account, scopes, preview, ...request } = call;
   const { contract } = source;
+  const numbers = await numbersIn(call.arguments, tool, setting);
   if (contract.locator.type === 'local') {
     const { idempotencyKey, signal } = request;
-    return services.local.call(
-      tool,
-      call.arguments,
-      { ...caller, conversationId, preview, idempotencyKey, signal },
-      log,
-    );
+    const context = { ...caller, conversationId, preview, idempotencyKey, signal };
+    const outcome = await services.local.call(tool, withNumbersAt(call.arguments, numbers, forCode), context, log);
+    return outcome.status === 'done' ? { ...outcome, ...resultOf(outcome.result) } : outcome;
   }
   const cleared = await clear(services, setting, call).catch((error: unknown): CallOutcome => {
     log.error({ err: error, tool: tool.name }, 'A call could not be cleared for sending');
@@ -46,27 +52,48 @@ export async function dispatch(services: GatewayServices, setting: CallSetting, 
   if ('status' in cleared) return cleared;
   const { credential } = cleared;
   const sessionKey = JSON.stringify([caller.tenant, caller.user.id, source.id]);
+  const scrub = scrubber(secretsIn(credential, contract.auth));
   const outcome = await services.registry.call({
     ...request,
+    arguments: withNumbersAt(call.arguments, numbers, (digits) => NUMBER_MARK + digits),
+    tenant: caller.tenant,
     contract,
     tool,
     credential,
     sessionKey,
     conversationId,
     preview,
-    onProgress: (progress) => request.onProgress(withoutCredential(progress, credential)),
-    ask: (question) => request.ask(withoutCredential(question, credential)),
+    onProgress: ({ message, fraction }) =>
+      request.onProgress({ message: message && scrub(shorten(message, MAX_PROGRESS_CHARS)), fraction }),
+    ask: async (asked) => {
+      const question = questionOf(asked, scrub);
+      if (!question) throw new Error('The question is too large to show.');
+      return request.ask(question);
+    },
   });
   if (outcome.status === 'refused' && outcome.forbidden) {
     await services.connections.forbidden(caller, source, scopes).catch((error: unknown) => {
       log.warn({ err: error, tool: tool.name }, 'A refused scope could not be marked');
     });
   }
-  if (outcome.status !== 'unauthorized') return withoutCredential(outcome, credential);
-  await services.connections.rejected(caller, source, credential, outcome.scopes).catch((error: unknown) => {
-    log.warn({ err: error, tool: tool.name }, 'A rejected credential could not be marked');
-  });
-  return outcome;
+  if (outcome.status === 'unauthorized') {
+    await services.connections.rejected(caller, source, credential, outcome.scopes).catch((error: unknown) => {
+      log.warn({ err: error, tool: tool.name }, 'A rejected credential could not be marked');
+    });
+  }
+  return received(outcome, scrub, JSON.stringify(tool.output_hints));
+}
+
+/** The preview of an in-process tool, which is given its arguments as the tool itself will be. */
+export async function previewLocally(
+  { local }: Pick<GatewayServices, 'local'>,
+  setting: CallSetting,
+  { tool, arguments: args, signal }: Pick<Dispatch, 'tool' | 'arguments' | 'signal'>,
+): Promise<Received> {
+  const { caller, conversationId, log } = setting;
+  const given = withNumbersAt(args, await numbersIn(args, tool, setting), forCode);
+  const outcome = await local.preview(tool, given, { ...caller, conversationId, signal }, log);
+  return outcome.status === 'done' ? { ...outcome, ...resultOf(outcome.result) } : outcome;
 }
 
 /** Days may have passed on a card, so what can be withdrawn is checked again at the last moment. */

@@ -7,6 +7,7 @@ import { CallReport } from './call-report.js';
 import { confirm } from './confirm-stage.js';
 import type { GatewayServices } from './dispatch.js';
 import { CallEnded, type CallRequest, type CallResult, type CallSetting, type Grant } from './grant.js';
+import { noteNumbers } from './long-numbers.js';
 import { previewToolOf } from './preview.js';
 import { recheck } from './recheck-stage.js';
 import { askCustomer, type SentOutcome, send } from './send-stage.js';
@@ -147,6 +148,7 @@ async function readyAnotherAttempt(call: Call, outcome: SentOutcome): Promise<bo
   const { setting, report } = call;
   const { tool, source } = call.grant;
   if (outcome.memory !== undefined) setting.ledger.notes.memory.push([source.contract.agent_id, outcome.memory]);
+  noteNumbers(setting.ledger, outcome.numbers);
   if (outcome.status === 'unauthorized') {
     call.rejections++;
     if (outcome.started && tool.risk !== 'read') report.markUncertain();

@@ -1,8 +1,9 @@
 import { isJsonObject, type Json, type JsonObject } from '../../shared/json.js';
 import type { Action } from '../../shared/messages.js';
-import { valueAt } from '../../shared/paths.js';
+import { valueAt as valueOnPath } from '../../shared/paths.js';
 import type { LabelledCell, ResultItem, ResultView } from '../../shared/results.js';
 import { humanise, shorten } from '../../shared/words.js';
+import { lengthOf } from '../contracts/abridge.js';
 import type { OutputHints } from '../contracts/output-hints.js';
 
 export const MAX_ENTRIES = 20;
@@ -25,7 +26,7 @@ export function hintedView(result: Json, hints: OutputHints): ResultView | undef
   const all = Array.isArray(subject) ? subject : [subject];
   const entries = all.slice(0, MAX_ENTRIES);
   if (entries.length === 0) return undefined;
-  const frame = { title: fill(hints.heading, result), more: all.length - entries.length || undefined };
+  const frame = { title: fill(hints.heading, result), more: lengthOf(all) - entries.length || undefined };
   if (hints.kind === 'list') return { kind: 'list', ...frame, items: entries.map((entry) => itemOf(entry, hints)) };
   const columns = cellsOf(null, hints).map(({ label }) => label);
   return {
@@ -77,6 +78,12 @@ export function webAddress(text: string | undefined): string | undefined {
   return text && text.length <= MAX_URL_CHARS && /^https?:\/\/\S+$/i.test(text) ? text : undefined;
 }
 
+/** `orders.length` counts the items that a large result has lost, too. */
+function valueAt(root: Json, path: string): Json | undefined {
+  const list = /(^|\.)length$/.test(path) ? valueOnPath(root, path.replace(/\.?length$/, '')) : undefined;
+  return Array.isArray(list) ? lengthOf(list) : valueOnPath(root, path);
+}
+
 function itemOf(entry: Json, hints: OutputHints): ResultItem {
   return {
     title: fill(hints.title, entry),
@@ -116,11 +123,14 @@ function fill(template: string | undefined, entry: Json, maxChars = MAX_CELL_CHA
 }
 
 function fillArguments(template: JsonObject, entry: Json): JsonObject {
-  const filled = Object.entries(template).map(([name, value]): [string, Json | undefined] => {
-    if (isJsonObject(value)) return [name, fillArguments(value, entry)];
-    if (typeof value !== 'string') return [name, value];
-    const whole = /^\{([^{}]+)\}$/.exec(value)?.[1];
-    return [name, whole ? valueAt(entry, whole) : fill(value, entry)];
-  });
+  const filled = Object.entries(template).map(([name, value]) => [name, fillArgument(value, entry)] as const);
   return Object.fromEntries(filled.flatMap(([name, value]) => (value === undefined ? [] : [[name, value]])));
+}
+
+function fillArgument(template: Json, entry: Json): Json | undefined {
+  if (Array.isArray(template)) return template.map((item) => fillArgument(item, entry) ?? null);
+  if (isJsonObject(template)) return fillArguments(template, entry);
+  if (typeof template !== 'string') return template;
+  const whole = /^\{([^{}]+)\}$/.exec(template)?.[1];
+  return whole ? valueAt(entry, whole) : fill(template, entry, Number.POSITIVE_INFINITY);
 }

@@ -5,7 +5,7 @@ import type { AgentContractTool } from '../contracts/contract.js';
 import { fingerprint } from '../journal/fingerprint.js';
 import { AttemptEnded, type Call } from './call.js';
 import { argumentRows, previewOf } from './card-contents.js';
-import { dispatch, type GatewayServices } from './dispatch.js';
+import { dispatch, type GatewayServices, previewLocally } from './dispatch.js';
 import { propertiesOf } from './form-fields.js';
 import { actionId, type Grant } from './grant.js';
 
@@ -40,7 +40,6 @@ export async function fetchPreview(
   key: string,
   signal: AbortSignal,
 ): Promise<Previewed> {
-  const { caller, conversationId, log } = setting;
   const tool = previewToolOf(grant);
   // The agent kit's previews share their tool's schema, so they get everything. Any other gets what it names.
   const isTwin = tool?.binding?.preview_only === true && tool.input_schema.additionalProperties !== false;
@@ -59,7 +58,7 @@ export async function fetchPreview(
         onProgress: () => {},
         ask: async () => ({ accept: false }),
       })
-    : await services.local.preview(grant.tool, args, { ...caller, conversationId, signal }, log);
+    : await previewLocally(services, setting, { tool: grant.tool, arguments: args, signal });
   if (outcome.status === 'unauthorized' || (outcome.status === 'refused' && !outcome.unreachable)) return outcome;
   if (outcome.status !== 'done') throw new Error('The details of this action could not be fetched.');
   const preview = previewOf(outcome.result);

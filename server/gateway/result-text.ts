@@ -1,10 +1,9 @@
-import { isRecord, type Json } from '../../shared/json.js';
+import type { Json } from '../../shared/json.js';
 import { shorten } from '../../shared/words.js';
-import type { Credential } from '../contracts/adapter.js';
+import { WHOLE_CHARS } from '../contracts/abridge.js';
 import type { Outcome } from '../models/model.js';
 
 export const MAX_RESULT_CHARS = 24_000;
-const SHORTEST_SECRET = 8;
 
 const ADVICE: Record<Exclude<Outcome, 'done'>, string> = {
   refused: 'The call was refused and changed nothing.',
@@ -20,7 +19,8 @@ const ADVICE: Record<Exclude<Outcome, 'done'>, string> = {
 export function capResult(result: Json): Json {
   const text = typeof result === 'string' ? result : JSON.stringify(result);
   if (text.length <= MAX_RESULT_CHARS) return result;
-  const notice = `[Truncated: this is the first ${MAX_RESULT_CHARS} of ${text.length} characters. Ask for less to see the rest.]`;
+  const size = text.length < WHOLE_CHARS ? text.length : `more than ${WHOLE_CHARS}`;
+  const notice = `[Truncated: this is the first ${MAX_RESULT_CHARS} of ${size} characters. Ask for less to see the rest.]`;
   return `${shorten(text, MAX_RESULT_CHARS)}\n${notice}`;
 }
 
@@ -29,19 +29,4 @@ export function resultText({ outcome, result, reason }: { outcome: Outcome; resu
   if (outcome !== 'done') return reason ? `${ADVICE[outcome]} Reason: ${reason}` : ADVICE[outcome];
   if (result === undefined || result === null || result === '') return 'Done.';
   return typeof result === 'string' ? result : JSON.stringify(result);
-}
-
-/** An agent may echo a request's headers. What it was sent as a credential goes no further. */
-export function withoutCredential<Value>(value: Value, credential: Credential | undefined): Value {
-  const sent = Object.values({ ...credential?.headers, ...credential?.query });
-  const secrets = sent
-    .flatMap((text) => [text, text.replace(/^\S+ |^[^=]+=(?!=|$)/, '')])
-    .filter(({ length }) => length >= SHORTEST_SECRET);
-  if (secrets.length === 0) return value;
-  const forms = secrets.flatMap((secret) => [secret, encodeURIComponent(secret)]);
-  const scrub = (text: string): string => forms.reduce((rest, form) => rest.replaceAll(form, '[credential]'), text);
-  return JSON.parse(JSON.stringify(value), (_key, inner: unknown) => {
-    if (typeof inner === 'string') return scrub(inner);
-    return isRecord(inner) ? Object.fromEntries(Object.entries(inner).map(([key, held]) => [scrub(key), held])) : inner;
-  });
 }

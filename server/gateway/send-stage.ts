@@ -3,7 +3,7 @@ import type { Json } from '../../shared/json.js';
 import type { Action } from '../../shared/messages.js';
 import type { ResultView } from '../../shared/results.js';
 import { shorten } from '../../shared/words.js';
-import type { CallOutcome, InputRequest } from '../contracts/adapter.js';
+import type { InputRequest } from '../contracts/adapter.js';
 import { fingerprint } from '../journal/fingerprint.js';
 import type { Scope } from '../journal/scope.js';
 import { StepError } from '../journal/step-record.js';
@@ -12,13 +12,15 @@ import { dispatch, type GatewayServices } from './dispatch.js';
 import { filledIn, formFields } from './form-fields.js';
 import { actionId, type CallSetting, type Grant } from './grant.js';
 import { hintedActions, hintedView, webAddress } from './hinted-view.js';
+import type { Received } from './incoming.js';
+import { markedAnswers } from './long-numbers.js';
 import { capResult } from './result-text.js';
 import { shapedView } from './shaped-view.js';
 
 const MAX_REASON_CHARS = 2000;
 
 /** An outcome as it is journaled: capped, and with what the browser may see of it. */
-export type SentOutcome = CallOutcome & {
+export type SentOutcome = Received & {
   view?: ResultView;
   actions?: Action[];
   /** The tool itself refused, so other arguments may work. Journaled, since a replay must not open a form that its first run did not. */
@@ -94,7 +96,7 @@ export async function askCustomer(scope: Scope, call: Call, request: InputReques
     { schema: request.schema, held },
   );
   if (form?.values) call.answers.set(asked, form.values);
-  return form ? { accept: true, values: form.values } : { accept: false };
+  return form ? { accept: true, values: markedAnswers(fields, form.values) } : { accept: false };
 }
 
 function draw(

@@ -1,4 +1,5 @@
 import { isRecord, type JsonSchema } from '../../shared/json.js';
+import { isLongNumber } from '../../shared/long-numbers.js';
 import { mapSubschemas, someSchema } from './subschemas.js';
 
 export type Dialect = 'draft-07' | '2019-09' | '2020-12';
@@ -19,7 +20,24 @@ export function inDialect(schema: JsonSchema, dialect: Dialect): JsonSchema {
     if (copy.items !== undefined && !Array.isArray(copy.items)) copy.additionalItems = copy.items;
     copy.items = copy.prefixItems;
   }
-  return modernise(copy);
+  return modernise(withNumbers(copy));
+}
+
+/** A schema's own long numbers arrive as strings of digits, and are compared as a value's are: rounded. */
+function withNumbers(schema: JsonSchema): JsonSchema {
+  const types = [schema.type].flat();
+  if (types.includes('string') || !(types.includes('integer') || types.includes('number'))) return schema;
+  const read = (value: unknown): unknown => (typeof value === 'string' && isLongNumber(value) ? Number(value) : value);
+  return Object.fromEntries(
+    Object.entries(schema).map(([keyword, value]) => [
+      keyword,
+      /^(min|max|exclusiveM|multipleOf|const|enum)/.test(keyword)
+        ? Array.isArray(value)
+          ? value.map(read)
+          : read(value)
+        : value,
+    ]),
+  );
 }
 
 /** Rewrites the keywords of draft-04 and OpenAPI 3.0 in one schema, but not in its subschemas. */

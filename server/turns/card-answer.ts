@@ -3,7 +3,7 @@ import { FoyerError } from '../../shared/errors.js';
 import { cardsOf } from '../../shared/messages.js';
 import { type Conversation, note, replyOf, type TurnRecord } from '../conversations/conversation.js';
 import { answeredArguments, type CardTerms, termsOf } from '../journal/cards.js';
-import { compileSchema } from '../schemas/validator.js';
+import { check } from '../schemas/check.js';
 import { wake } from './lifecycle.js';
 
 export interface OpenCard {
@@ -25,11 +25,11 @@ export function findPendingCard(conversation: Conversation, cardId: string): Ope
 }
 
 /** Stores an answer. Only a form keeps values: nothing that an answer carries can change what a confirm card stood for. */
-export function applyAnswer(
+export async function applyAnswer(
   conversation: Conversation,
   { turn, card, terms }: OpenCard,
   { accept, values = {} }: CardAnswer,
-): void {
+): Promise<void> {
   if (accept && card.kind === 'confirm' && card.phrase !== undefined && !isPhrase(values.phrase, card.phrase)) {
     const problems = [{ path: 'phrase', message: `must be "${card.phrase}"` }];
     throw new FoyerError('invalid_answer', `To confirm, type "${card.phrase}".`, { problems });
@@ -40,7 +40,8 @@ export function applyAnswer(
       return answer === undefined || (answer === null && !required) ? [] : [[name, answer] as const];
     });
     card.values = Object.fromEntries(given);
-    const problems = terms.schema ? compileSchema(terms.schema)(answeredArguments(card)) : [];
+    const { tenant } = conversation;
+    const problems = terms.schema ? (await check(terms.schema, answeredArguments(card), { tenant })).problems : [];
     if (problems.length > 0) {
       const listed = problems.map(({ path, message }) => `${path} ${message}`.trim()).join('; ');
       throw new FoyerError('invalid_answer', `The form is not complete: ${listed}.`, { problems });

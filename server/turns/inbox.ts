@@ -97,7 +97,7 @@ export class Inbox {
           'A connect card is accepted by signing in, or by an answer with "values.apiKey".',
         );
       }
-      if (open) applyAnswer(conversation, open, answer);
+      if (open) await applyAnswer(conversation, open, answer);
       const reply = await findMessage(this.#conversations.archive, conversation, replyIdOf(to.cardId));
       const card = reply && cardsOf(reply).find(({ id }) => id === to.cardId);
       if (!card) throw new FoyerError('not_found', 'There is no such card in this conversation.');

@@ -1,4 +1,10 @@
-import { type CallNotes, type Conversation, note, type TurnRecord } from '../conversations/conversation.js';
+import {
+  type CallNotes,
+  type Conversation,
+  MAX_NOTED_NUMBERS,
+  note,
+  type TurnRecord,
+} from '../conversations/conversation.js';
 import { type EffectOutcome, isUnderWay, outcomeOf } from '../journal/effects.js';
 import type { StepRecord } from '../journal/step-record.js';
 
@@ -22,7 +28,9 @@ export function noteSideEffects(conversation: Conversation, turn: TurnRecord, st
 
 export function mergeNotes(stored: CallNotes, added: Partial<CallNotes>): CallNotes {
   const done = [...new Map([...(stored.done ?? []), ...(added.done ?? [])])];
+  const numbers = [...new Set([...(stored.numbers ?? []), ...(added.numbers ?? [])].reverse())].reverse();
   return {
+    numbers: numbers.length > 0 ? numbers.slice(-MAX_NOTED_NUMBERS) : undefined,
     memory: [...new Map([...stored.memory, ...(added.memory ?? [])])],
     uncertain: [...new Set([...stored.uncertain, ...(added.uncertain ?? [])])].slice(-MAX_UNCERTAIN),
     done: done.length > 0 ? done.sort(([, a], [, b]) => a.localeCompare(b)).slice(-MAX_DONE) : undefined,

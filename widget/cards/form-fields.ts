@@ -1,6 +1,7 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import type { FormField } from '../../shared/cards.js';
 import type { Json, JsonObject } from '../../shared/json.js';
+import { isLongNumber, parseExact } from '../../shared/long-numbers.js';
 import { icon } from '../chat/icons.js';
 import type { View } from '../chat/view.js';
 
@@ -88,9 +89,9 @@ function readField({ type, format, options = [], required }: FormField, texts: s
   if (type === 'multiselect') return chosen.length > 0 || required ? chosen : undefined;
   if (!text) return undefined;
   if (type === 'select') return chosen[0];
-  if (type === 'json') return JSON.parse(text);
+  if (type === 'json') return parseExact(text, '');
   if (type === 'list') return text.split(/\s*\n\s*/);
-  if (type !== 'text') return Number(text);
+  if (type !== 'text') return isLongNumber(text) ? text : Number(text);
   // The zone goes along, so that the agent reads the hour that the customer meant.
   if (format === 'date-time') return `${text.slice(0, 16)}:00${zoneOf(new Date(text))}`;
   return format === 'time' ? `${text.slice(0, 5)}:00${zoneOf(new Date())}` : text;

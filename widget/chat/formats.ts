@@ -23,12 +23,15 @@ export function formatCell({ value, format, currency }: Cell, { locale, t }: Lan
   if (value === null || value === '') return '–';
   if (typeof value === 'boolean') return t(value ? 'yes' : 'no');
   const number = Number(value);
+  // Given as text, a long number is formatted without being rounded.
+  const write = (options: Intl.NumberFormatOptions): string =>
+    new Intl.NumberFormat(locale, options).format(value as Intl.StringNumericLiteral);
   try {
     if (format === 'money' && Number.isFinite(number)) {
-      return number.toLocaleString(locale, currency ? { style: 'currency', currency } : { minimumFractionDigits: 2 });
+      return write(currency ? { style: 'currency', currency } : { minimumFractionDigits: 2 });
     }
     if (format === 'number' && Number.isFinite(number))
-      return number.toLocaleString(locale, { maximumFractionDigits: 10 });
+      return write({ maximumFractionDigits: number === value ? 10 : 20 });
     if (format === 'date') {
       // A bare date is the same day everywhere.
       const bare = /^\d{4}-\d\d-\d\d$/.test(`${value}`);

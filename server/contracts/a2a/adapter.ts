@@ -15,7 +15,7 @@ export function createA2aAdapter({ outbound, log }: { outbound: Outbound; log: L
     if (locator.type !== 'a2a') return { status: 'refused', reason: 'The contract does not name an A2A agent.' };
     const { capabilities } = locator.card;
     const streaming = isJsonObject(capabilities) && capabilities.streaming === true;
-    return callPeer(await connectPeer(outbound, locator, call.credential), call, streaming);
+    return callPeer(await connectPeer(outbound, locator, call), call, streaming);
   }
 
   return {

@@ -1,15 +1,18 @@
 import { FoyerError } from '../../../shared/errors.js';
+import { runBySize } from '../../offload/offload.js';
 import type { DiscoveryRequest } from '../adapter.js';
 import type { Outbound } from '../outbound/outbound.js';
-import { withoutCredential } from '../remote/failure.js';
+import { checkExtent } from '../remote/extent.js';
 import { describeResponse, describeText } from '../remote/found.js';
+import { jsonText } from '../remote/messages.js';
 import { parseJson } from '../remote/text.js';
 import { looksLikeCard } from './card.js';
 
 const CARD_PATHS = ['/.well-known/agent-card.json', '/.well-known/agent.json'];
 const LIMITS = { timeoutMs: 15_000, maxBytes: 4 * 1024 * 1024 };
+const MAX_VALUES = 20_000;
 
-type Reach = Pick<DiscoveryRequest, 'credential' | 'signal'>;
+type Reach = Pick<DiscoveryRequest, 'credential' | 'signal' | 'tenant'>;
 type Sighting = { document: unknown } | { found: string; down?: boolean };
 
 /** Finds the card at a URL, or at a well-known path under it. */
@@ -31,10 +34,10 @@ export async function fetchCard(
   const others = candidates.filter((candidate) => candidate !== given.href).map((other) => new URL(other).pathname);
   const elsewhere = others.length > 0 ? ` There is none at ${others.join(' or ')} either.` : '';
   const message = `${url} is not an A2A Agent Card: it serves ${found}.${elsewhere}`;
-  throw new FoyerError(down ? 'unreachable' : 'invalid_contract', withoutCredential(message, reach.credential));
+  throw new FoyerError(down ? 'unreachable' : 'invalid_contract', message);
 }
 
-async function look(outbound: Outbound, url: string, { credential, signal }: Reach): Promise<Sighting> {
+async function look(outbound: Outbound, url: string, { credential, signal, tenant }: Reach): Promise<Sighting> {
   const headers = { accept: 'application/json', 'a2a-version': '1.0' };
   const response = await outbound.fetch(url, { ...LIMITS, headers, signal, credential });
   if (!response.ok || response.headers.get('content-type')?.includes('text/event-stream')) {
@@ -42,9 +45,16 @@ async function look(outbound: Outbound, url: string, { credential, signal }: Rea
     const found = response.status === 401 ? 'HTTP 401, so it needs a credential for discovery' : described;
     return { found, down: response.status >= 502 };
   }
-  const text = await response.text();
+  const bytes = new Uint8Array(await response.arrayBuffer());
+  return runBySize({ module: import.meta.url, run: readCard }, bytes, bytes.length, { tenant, signal });
+}
+
+export function readCard(bytes: Uint8Array): Sighting {
+  const text = jsonText(bytes);
   const document = parseJson(text);
-  return looksLikeCard(document) ? { document } : { found: describeText(text) };
+  if (!looksLikeCard(document)) return { found: describeText(text) };
+  checkExtent(document, 'The Agent Card', MAX_VALUES);
+  return { document };
 }
 
 function placesToLook(url: URL): string[] {

@@ -1,12 +1,15 @@
 import { AgentCard } from '@a2a-js/sdk';
 import { type Client, ClientFactory, JsonRpcTransportFactory, RestTransportFactory } from '@a2a-js/sdk/client';
 import { z } from 'zod';
-import type { Credential } from '../adapter.js';
+import { withBareNumbers } from '../../../shared/long-numbers.js';
+import type { ToolCall } from '../adapter.js';
 import type { AgentContractLocator } from '../contract.js';
 import type { Outbound } from '../outbound/outbound.js';
 import { HttpFailure } from '../remote/failure.js';
+import { readerOf, withMessagesRead } from '../remote/messages.js';
 import { CALL_TIMEOUT_MS } from '../remote/running-calls.js';
 import { endpointSchema } from './card.js';
+import { READ_MESSAGE } from './read-message.js';
 
 const LIMITS = { timeoutMs: CALL_TIMEOUT_MS, maxBytes: 16 * 1024 * 1024 };
 
@@ -16,12 +19,14 @@ const approvedCardSchema = z.looseObject({ supportedInterfaces: z.tuple([endpoin
 export function connectPeer(
   outbound: Outbound,
   locator: Extract<AgentContractLocator, { type: 'a2a' }>,
-  credential: Credential | undefined,
+  call: Pick<ToolCall, 'credential' | 'tenant' | 'tool' | 'signal'>,
 ): Promise<Client> {
+  const reader = readerOf(call);
   const fetchImpl: typeof fetch = async (input, init) => {
-    const response = await outbound.fetch(input, { ...init, ...LIMITS, credential });
+    const body = typeof init?.body === 'string' ? withBareNumbers(init.body) : init?.body;
+    const response = await outbound.fetch(input, { ...init, body, ...LIMITS, credential: call.credential });
     if (!response.ok) throw await HttpFailure.read(response);
-    return response;
+    return withMessagesRead(response, { job: READ_MESSAGE, reader: () => reader });
   };
   const options = { fetchImpl, legacyCompat: { enabled: true } };
   const card = approvedCardSchema.parse(locator.card);

@@ -1,12 +1,12 @@
 import type { Logger } from 'pino';
 import type { Preview } from '../../../shared/cards.js';
 import { FoyerError } from '../../../shared/errors.js';
-import type { JsonObject } from '../../../shared/json.js';
+import type { Json, JsonObject } from '../../../shared/json.js';
 import { humanise } from '../../../shared/words.js';
 import type { TenantConfig } from '../../tenants/config.js';
+import { abridge } from '../abridge.js';
 import type { CallOutcome } from '../adapter.js';
 import { type AgentContractTool, type ApprovedContract, CONTRACT_VERSION, defaultConfirmation } from '../contract.js';
-import { asJson } from './as-json.js';
 import { checkTool } from './check-tool.js';
 import { isToolError, type PreviewContext, type Tool, type ToolContext } from './define-tool.js';
 
@@ -76,7 +76,7 @@ export class LocalTools {
     const handler = this.#handler(tool);
     if (!handler) return { status: 'refused', reason: 'This tool is no longer available.' };
     try {
-      return { status: 'done', result: asJson(await work(handler)) };
+      return { status: 'done', result: resultOf(await work(handler), tool) };
     } catch (error) {
       if (isToolError(error)) return { status: 'refused', reason: error.message };
       // The cause may hold anything that the tool's own systems said, so it goes to the log and not to the model.
@@ -117,5 +117,14 @@ export class LocalTools {
       require_sign_in: code.require_sign_in || entry?.require_sign_in,
       binding: { handler: code.name },
     };
+  }
+}
+
+/** The tool has run by now, so as much of its return value is kept as can be, and nothing is a failure. */
+function resultOf(value: unknown, { output_hints }: AgentContractTool): Json {
+  try {
+    return abridge(value, JSON.stringify(output_hints));
+  } catch {
+    return 'The tool ran, but its result cannot be written as JSON.';
   }
 }

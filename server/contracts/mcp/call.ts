@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import type { CallOutcome, ToolCall } from '../adapter.js';
 import { HttpFailure, outcomeOfFailure } from '../remote/failure.js';
+import { readerOf } from '../remote/messages.js';
 import { askInTurn, nextCard, questionSchema, type Round, resumeRound, storable, wasDeclined } from './questions.js';
 import { outcomeOfResult, outcomeOfRpcFailure } from './result.js';
 import { type Progress, RpcFailure, type Session } from './session.js';
@@ -70,6 +71,7 @@ async function send(
 
   try {
     session.line.credential = call.credential;
+    session.line.reader = readerOf(call);
     const result = await session.callTool({
       name: call.tool.name,
       arguments: call.arguments,

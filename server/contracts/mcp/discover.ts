@@ -8,7 +8,7 @@ import type { Outbound } from '../outbound/outbound.js';
 import { describeDocument } from '../remote/found.js';
 import { clip, isWebUrl, slug } from '../remote/text.js';
 import { guessTransport, type Listing, listServer, pageSchema } from './listing.js';
-import { readTools } from './tools.js';
+import { readListing } from './read-listing.js';
 
 const DESCRIPTION_CHARS = 600;
 
@@ -30,7 +30,11 @@ export async function discoverMcp(outbound: Outbound, request: DiscoveryRequest)
     throw new FoyerError('forbidden', `${url} did not accept the credential (HTTP ${listing.refusal.status}).`);
   }
 
-  const { tools, findings } = readTools(listing.tools, { mirrorsHeaders: listing.era === 'stateless' });
+  const { tools, findings } = await readListing(
+    listing.tools,
+    { mirrorsHeaders: listing.era === 'stateless' },
+    request,
+  );
   const { auth, finding }: FoundAuth = request.auth ? { auth: request.auth } : await authOf(outbound, listing, request);
   if (finding) findings.push(finding);
   if (listing.refusal) {

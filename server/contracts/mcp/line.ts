@@ -1,8 +1,12 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { withBareNumbers } from '../../../shared/long-numbers.js';
 import type { Credential } from '../adapter.js';
 import type { Outbound } from '../outbound/outbound.js';
 import { HttpFailure } from '../remote/failure.js';
+import { type Reader, withMessagesRead } from '../remote/messages.js';
 import { CALL_TIMEOUT_MS } from '../remote/running-calls.js';
+import { startOfBody } from '../remote/start-of-body.js';
+import { READ_MESSAGE } from './read-message.js';
 import { watchBody } from './watch-body.js';
 
 const NOTICE_TIMEOUT_MS = 10_000;
@@ -31,6 +35,8 @@ interface Exchange {
  */
 export class Line {
   credential: Credential | undefined;
+  /** The call that the line carries, once there is one. Until then, servers take turns as tenants do. */
+  reader: Reader;
   /** Legacy SSE: every answer arrives on the one stream that the session opens. */
   singleStream = false;
   readonly url: URL;
@@ -47,6 +53,7 @@ export class Line {
     this.#outbound = outbound;
     this.url = new URL(url);
     this.credential = credential;
+    this.reader = { tenant: url };
   }
 
   /** False once its standing stream has failed, or has too little time or room left for another call. */
@@ -116,7 +123,7 @@ export class Line {
       throw error;
     });
     if (!response.ok) {
-      const body = await response.text().catch(() => '');
+      const body = await startOfBody(response).catch(() => '');
       exchange.fault = new HttpFailure(response, body);
       return new Response(body || null, { status: response.status, headers: withoutLocation(response.headers) });
     }
@@ -171,9 +178,6 @@ export class Line {
       const response = await sending;
       if (!response.ok) throw await HttpFailure.read(response);
       return watchBody(response, {
-        onBytes: (bytes) => {
-          this.#listenedBytes += bytes;
-        },
         onEnd: (cause) => this.#break(new Error('the stream closed before the result', { cause })),
       });
     } catch (error) {
@@ -193,10 +197,23 @@ export class Line {
     return sending;
   }
 
-  #send(url: string | URL, init: RequestInit, timeoutMs: number, maxBytes = RESPONSE_BYTES): Promise<Response> {
-    const { method, headers, body, signal } = init;
+  async #send(url: string | URL, init: RequestInit, timeoutMs: number, maxBytes = RESPONSE_BYTES): Promise<Response> {
+    const { method, headers, signal } = init;
+    const body = typeof init.body === 'string' ? withBareNumbers(init.body) : init.body;
     const { credential } = this;
-    return this.#outbound.fetch(url, { method, headers, body, signal, timeoutMs, maxBytes, credential });
+    const response = await this.#outbound.fetch(url, {
+      method,
+      headers,
+      body,
+      signal,
+      timeoutMs,
+      maxBytes,
+      credential,
+    });
+    const onBytes = (bytes: number): void => {
+      if (this.singleStream) this.#listenedBytes += bytes;
+    };
+    return withMessagesRead(response, { job: READ_MESSAGE, reader: () => this.reader, onBytes });
   }
 }
 

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { FoyerError, messageOf } from '../../../shared/errors.js';
 import { neverSent } from '../outbound/outbound.js';
-import { HttpFailure, withoutCredential } from '../remote/failure.js';
+import { HttpFailure } from '../remote/failure.js';
 import { describeResponse } from '../remote/found.js';
+import { clip } from '../remote/text.js';
 import { withinTime } from '../remote/within-time.js';
 import { type McpLocator, openSession, type SessionRequest } from './open-session.js';
 import { RpcFailure, type ServerIdentity, type Session } from './session.js';
@@ -30,7 +31,7 @@ export function listServer(request: ListingRequest): Promise<Listing> {
 }
 
 async function tryTransports(request: ListingRequest): Promise<Listing> {
-  const { url, credential, signal } = request;
+  const { url, signal } = request;
   let failure: unknown;
   for (const transport of ['streamable_http', 'sse'] as const) {
     const locator: McpLocator = { type: 'mcp', url, transport };
@@ -45,7 +46,7 @@ async function tryTransports(request: ListingRequest): Promise<Listing> {
           : { ...locator, transport: transport === 'sse' ? transport : guessTransport(url) };
         return { locator: known, server: session?.server ?? {}, tools: [], refusal: error };
       }
-      const why = withoutCredential(messageOf(error), credential);
+      const why = messageOf(error);
       if (session)
         throw new FoyerError('invalid_contract', `The MCP server at ${url} could not list its tools: ${why}`);
       if (error instanceof FoyerError && neverSent(error)) throw error;
@@ -93,7 +94,7 @@ function withoutRepeats(tools: unknown[]): unknown[] {
 async function notMcp({ outbound, url, credential, signal }: ListingRequest, failure: unknown): Promise<FoyerError> {
   const init = { credential, signal, timeoutMs: 10_000, maxBytes: 32 * 1024 * 1024 };
   const found = await outbound.fetch(url, init).then(describeResponse, () => 'nothing');
-  const handshake = failure instanceof HttpFailure ? `HTTP ${failure.status}` : messageOf(failure).slice(0, 200);
+  const handshake = failure instanceof HttpFailure ? `HTTP ${failure.status}` : clip(messageOf(failure), 200);
   const message = `${url} is not an MCP server: it serves ${found}. The handshake ended with: ${handshake}`;
-  return new FoyerError('invalid_contract', withoutCredential(message, credential));
+  return new FoyerError('invalid_contract', message);
 }

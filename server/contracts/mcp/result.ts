@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import { isJsonObject, type Json, type JsonObject } from '../../../shared/json.js';
+import { stringifyExact } from '../../../shared/long-numbers.js';
+import { abridge } from '../abridge.js';
 import type { CallOutcome } from '../adapter.js';
-import { parseJson } from '../remote/text.js';
+import { parseJsonExact } from '../remote/text.js';
 import type { RpcFailure } from './session.js';
 
 const optionalText = z.string().optional().catch(undefined);
@@ -30,13 +32,31 @@ const INVALID_PARAMS = -32602;
 /** Parse error, invalid request, unknown method, header mismatch, missing capability and unsupported version. */
 const NEVER_DISPATCHED = [-32700, -32600, -32601, -32020, -32021, -32022];
 
+/** A server that wrote this key itself could claim no more than it can with a result. */
+const PACKED = '\ufdd1';
+const packedSchema = z.object({
+  [PACKED]: z.union([
+    z.object({ status: z.literal('done'), result: z.custom<Json>((result) => result !== undefined) }),
+    z.object({ status: z.enum(['refused', 'unknown']), reason: z.string() }),
+  ]),
+});
+
+/** A result that carries an outcome through a library, for `outcomeOfResult` to take out. */
+export function packOutcome(outcome: CallOutcome): object {
+  return { resultType: 'complete', content: [], structuredContent: { [PACKED]: outcome } };
+}
+
 export function outcomeOfResult(raw: unknown): CallOutcome {
   const parsed = resultSchema.safeParse(raw);
   if (!parsed.success) return { status: 'unknown', reason: 'The server answered with something other than a result.' };
   const { content, structuredContent, isError } = parsed.data;
+  const isPacked = isJsonObject(structuredContent) && PACKED in structuredContent;
+  const packed = isPacked ? packedSchema.safeParse(structuredContent).data : undefined;
+  if (packed) return packed[PACKED];
   const text = content.flatMap((block) => (block.type === 'text' ? [block.text ?? ''] : [])).join('\n\n');
   if (isError) {
-    const reason = text || JSON.stringify(structuredContent) || 'The tool failed and gave no reason.';
+    const data = structuredContent === undefined ? '' : stringifyExact(abridge(structuredContent));
+    const reason = text || data || 'The tool failed and gave no reason.';
     return { status: OUTPUT_FAULT.test(reason) ? 'unknown' : 'refused', reason };
   }
 
@@ -54,11 +74,9 @@ export function outcomeOfRpcFailure({ code, message }: RpcFailure): CallOutcome 
   return { status, reason: `${message} (MCP error ${code})` };
 }
 
-/** JSON sent as text is parsed, so that output hints can reach into it, unless that would round a long id. */
+/** JSON sent as text is parsed, so that output hints can reach into it. */
 function dataIn(text: string): Json | undefined {
-  if (!/^\s*[[{]/.test(text) || /[:,[]\s*-?\d{16}/.test(text)) return undefined;
-  // JSON.parse gives nothing but Json.
-  return parseJson(text) as Json | undefined;
+  return /^\s*[[{]/.test(text) ? parseJsonExact(text) : undefined;
 }
 
 /** Images, audio and blobs are named but not carried: their base64 would only fill the model's context. */

@@ -1,5 +1,4 @@
 interface BodyHooks {
-  onBytes?(bytes: number): void;
   /** Called once the reader has had time to act on the last event. `cause` is set when the body was cut off. */
   onEnd(cause: unknown): void;
 }
@@ -11,10 +10,7 @@ export function watchBody(response: Response, hooks: BodyHooks): Response {
   const body = new ReadableStream<Uint8Array>({
     async pull(controller) {
       const read = await reader.read().catch((cause: unknown) => ({ done: true as const, cause }));
-      if (!read.done) {
-        hooks.onBytes?.(read.value.length);
-        return controller.enqueue(read.value);
-      }
+      if (!read.done) return controller.enqueue(read.value);
       setImmediate(() => hooks.onEnd('cause' in read ? read.cause : undefined));
       controller.close();
     },

@@ -2,6 +2,7 @@ import type { Logger } from 'pino';
 import { messageOf } from '../../../shared/errors.js';
 import type { CallOutcome, ProtocolAdapter, ToolCall } from '../adapter.js';
 import type { Outbound } from '../outbound/outbound.js';
+import { readerOf } from '../remote/messages.js';
 import { discover } from './discovery.js';
 import { outcomeOf, outcomeOfFailure } from './outcome.js';
 import { Reader } from './reader.js';
@@ -39,7 +40,7 @@ async function send(outbound: Outbound, call: ToolCall): Promise<CallOutcome> {
   try {
     const init = { ...request.init, signal: call.signal, timeoutMs: CALL_TIMEOUT_MS };
     const response = await outbound.fetch(request.url, init);
-    const outcome = await outcomeOf(response, call.credential);
+    const outcome = await outcomeOf(response, readerOf(call));
     const { origin } = new URL(response.url);
     if (outcome.status !== 'unauthorized' || origin === request.url.origin) return outcome;
     // The credential was not sent there, so it is not at fault.

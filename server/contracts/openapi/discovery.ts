@@ -5,6 +5,7 @@ import type { Discovery, DiscoveryRequest } from '../adapter.js';
 import type { AgentContractAuth } from '../contract.js';
 import { sameIssuer } from '../oauth-discovery.js';
 import type { Outbound } from '../outbound/outbound.js';
+import { startOfBody } from '../remote/start-of-body.js';
 import type { Source } from './import/read.js';
 import type { OpenIdScheme } from './import/security.js';
 import type { Reader } from './reader.js';
@@ -94,7 +95,7 @@ async function download(outbound: Outbound, address: string | undefined, request
 
 async function failedDownload(label: string, response: Response): Promise<FoyerError> {
   const { status, statusText } = response;
-  const text = await response.text().catch(() => '');
+  const text = await startOfBody(response).catch(() => '');
   let hint = '';
   if (isHtml(text)) hint = ` It sent an HTML page titled "${htmlTitle(text) ?? ''}".`;
   if (status === 401 || status === 403) hint = ' Submit it with a credential that may read it.';

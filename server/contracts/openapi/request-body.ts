@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { isJsonObject, type Json, type JsonObject } from '../../../shared/json.js';
+import { stringifyExact } from '../../../shared/long-numbers.js';
 import { type Binding, type BodyBinding, type FieldEncoding, mediaKind } from './binding.js';
-import { joinPairs, namedValues, plain } from './styles.js';
+import { joinPairs, namedValues, type Pair, plain } from './styles.js';
 
 export interface Body {
   contentType: string;
@@ -14,13 +15,13 @@ export function bodyOf({ body, parameters = [] }: Binding, args: JsonObject): Bo
   if (value === undefined) return undefined;
   const contentType = body.media_type;
   const kind = mediaKind(contentType);
-  if (kind === 'json') return { contentType, text: JSON.stringify(value) };
+  if (kind === 'json') return { contentType, text: stringifyExact(value) };
   if (kind === 'other' || !isJsonObject(value)) return { contentType, text: plain(value) };
 
   const encodings = new Map(Object.entries(body.encoding ?? {}));
   const fields = Object.entries(value).filter(([, field]) => field !== null);
   if (kind === 'form') {
-    const pairs = fields.flatMap(([name, field]) => namedValues(name, field, encodings.get(name) ?? {}));
+    const pairs = fields.flatMap(([name, field]) => pairsOf(name, field, encodings.get(name) ?? {}));
     return { contentType, text: joinPairs(pairs, '&') };
   }
   const boundary = `foyer-${randomUUID()}`;
@@ -42,14 +43,24 @@ function valueIn(body: BodyBinding, args: JsonObject, claimed: Set<string>): Jso
   return body.optional && extra.length + known.length === 0 ? undefined : Object.fromEntries([...extra, ...known]);
 }
 
+function hasStyle({ style, explode, allow_reserved }: FieldEncoding): boolean {
+  return (style ?? explode ?? allow_reserved) !== undefined;
+}
+
+/** With no style, an object goes as JSON under its own name, so that two objects' fields cannot run together. */
+function pairsOf(name: string, value: Json, encoding: FieldEncoding): Pair[] {
+  if (hasStyle(encoding)) return namedValues(name, value, { ...encoding, media_type: undefined });
+  return namedValues(name, isJsonObject(value) && !encoding.media_type ? plain(value) : value, encoding);
+}
+
 /** `FormData` is of no use here: it cannot give a part a content type without making it a file. */
 function partsOf(name: string, value: Json, encoding: FieldEncoding): string[] {
-  if (!encoding.file && (encoding.style !== undefined || encoding.explode !== undefined)) {
+  if (!encoding.file && hasStyle(encoding)) {
     return namedValues(name, value, encoding, (text) => text).map(([key, text]) => part(key, text));
   }
   const declared = encoding.media_type;
   const asJson = declared !== undefined && mediaKind(declared) === 'json' && !encoding.file;
-  if (asJson) return [part(name, JSON.stringify(value), declared)];
+  if (asJson) return [part(name, stringifyExact(value), declared)];
   return (Array.isArray(value) ? value : [value]).map((item) => {
     if (encoding.file) return part(name, plain(item), declared ?? 'application/octet-stream', name);
     return part(name, plain(item), typeof item === 'object' ? 'application/json' : declared);

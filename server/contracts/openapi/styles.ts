@@ -1,4 +1,5 @@
 import { isJsonObject, type Json } from '../../../shared/json.js';
+import { digitsOf, stringifyExact } from '../../../shared/long-numbers.js';
 import { mediaKind, type Serialisation } from './binding.js';
 
 export type Pair = [name: string, value: string];
@@ -17,12 +18,12 @@ function keepReserved(text: string): string {
 
 export function plain(value: Json): string {
   if (value === null) return '';
-  return typeof value === 'object' ? JSON.stringify(value) : String(value);
+  return typeof value === 'object' ? stringifyExact(value) : digitsOf(String(value));
 }
 
 function asMedia(value: Json, { media_type }: Serialisation): Json {
   if (!media_type) return value;
-  return mediaKind(media_type) === 'json' ? JSON.stringify(value) : plain(value);
+  return mediaKind(media_type) === 'json' ? stringifyExact(value) : plain(value);
 }
 
 /** The members of a value: an array's items, or an object's keys and values, which exploding joins with `=`. */

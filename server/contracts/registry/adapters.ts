@@ -1,15 +1,17 @@
 import type { Logger } from 'pino';
 import { errorFromWire, errorToWire, FoyerError } from '../../../shared/errors.js';
-import type { CallOutcome, Credential, Discovery, DiscoveryRequest, ProtocolAdapter, ToolCall } from '../adapter.js';
-import type { Protocol } from '../contract.js';
+import { pace } from '../../offload/pace.js';
+import type { CallOutcome, Discovery, DiscoveryRequest, ProtocolAdapter, ToolCall } from '../adapter.js';
+import type { AgentContract, Protocol } from '../contract.js';
 import type { Outbound } from '../outbound/outbound.js';
 import { reviewFindings } from '../review/findings.js';
 import { isSignInTool, signedInOutcome, withSignInTool } from '../review/sign-in-tool.js';
+import { type Scrub, scrubber } from '../scrubber.js';
+import { secretsIn } from '../secrets-in.js';
 import { forDiscovery, type GivenAuth, withSignInSettings } from '../sign-in-settings.js';
 
 const DISCOVERY_TIMEOUT_MS = 90_000;
-/** Anything shorter would also match ordinary words. */
-const MIN_SECRET_CHARS = 12;
+const NO_AUTH = { type: 'none' } as const;
 
 interface AdaptersOptions {
   outboundOf(tenant: string): Promise<Outbound>;
@@ -39,20 +41,18 @@ export class Adapters {
     );
     const timer = setTimeout(() => controller.abort(late), DISCOVERY_TIMEOUT_MS);
     this.#discoveries.add(controller);
+    const { auth, ...where } = request;
+    const scrub = scrubber(secretsIn(request.credential, forDiscovery(auth).auth));
     try {
       const adapter = await this.#adapter(tenant, protocol);
-      const { auth, ...where } = request;
-      const described = await adapter.discover({ ...where, ...forDiscovery(auth), signal: controller.signal });
-      const found = redacted(withSignInSettings(described, auth), request.credential);
+      const described = await adapter.discover({ ...where, ...forDiscovery(auth), tenant, signal: controller.signal });
+      const found = withSignInSettings(described, auth);
       // Whatever the agent calls itself today, it cannot become a version of another.
       const named = { ...found.contract, agent_id: request.agentId ?? found.contract.agent_id };
-      const { contract, findings } = withSignInTool({ ...found, contract: named });
-      return { contract, findings: [...findings, ...reviewFindings(contract)] };
+      return await reviewed(withSignInTool({ ...found, contract: named }), scrub);
     } catch (error) {
       if (controller.signal.aborted) throw controller.signal.reason;
-      throw error instanceof FoyerError && request.credential
-        ? errorFromWire(redacted(errorToWire(error), request.credential))
-        : error;
+      throw error instanceof FoyerError && request.credential ? errorFromWire(scrub(errorToWire(error))) : error;
     } finally {
       clearTimeout(timer);
       this.#discoveries.delete(controller);
@@ -88,12 +88,16 @@ async function load(protocol: Protocol, options: { outbound: Outbound; log: Logg
   return (await import('../a2a/adapter.js')).createA2aAdapter(options);
 }
 
-/** An agent may echo the credential that it was read with, and what it says goes on to models, logs and the database. */
-function redacted<Shape>(value: Shape, credential: Credential | undefined): Shape {
-  const secrets = Object.values({ ...credential?.headers, ...credential?.query })
-    .map((header) => header.slice(header.indexOf(' ') + 1))
-    .filter((secret) => secret.length >= MIN_SECRET_CHARS);
-  if (secrets.length === 0) return value;
-  const hide = (text: string): string => secrets.reduce((rest, secret) => rest.replaceAll(secret, '[hidden]'), text);
-  return JSON.parse(JSON.stringify(value), (_key, inner) => (typeof inner === 'string' ? hide(inner) : inner));
+/** A discovery without its secrets, and with the findings that any protocol can have. Many tools take many laps. */
+async function reviewed({ contract: { tools, ...rest }, findings }: Discovery, scrub: Scrub): Promise<Discovery> {
+  const contract: AgentContract = { ...scrub(rest), tools: [] };
+  const all = [...scrub(findings), ...reviewFindings(contract)];
+  const blank = { ...contract, display_name: '', description: '', publisher: '', intents: [], auth: NO_AUTH };
+  for (const given of tools) {
+    await pace();
+    const tool = scrub(given);
+    contract.tools.push(tool);
+    all.push(...reviewFindings({ ...blank, tools: [tool] }));
+  }
+  return { contract, findings: all };
 }

@@ -4,6 +4,7 @@ import { gunzip, gzip } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
 import { Binary, type Collection, type Db } from 'mongodb';
 import { FoyerError } from '../../../shared/errors.js';
+import { pace } from '../../offload/pace.js';
 import type { Discovery } from '../adapter.js';
 import type { AgentContract, ApprovedContract } from '../contract.js';
 import type { Decisions } from '../review/decisions.js';
@@ -148,8 +149,11 @@ function noSuchRelease(id: string): FoyerError {
 }
 
 /** SHA-256 of a contract's content, whatever the order of its keys and tools. */
-export function hashContract({ tools, ...rest }: AgentContract): string {
+export async function hashContract({ tools, ...rest }: AgentContract): Promise<string> {
   const hash = createHash('sha256').update(canonicalJson(rest));
-  for (const tool of tools.toSorted((a, b) => (a.name < b.name ? -1 : 1))) hash.update(canonicalJson(tool));
+  for (const tool of tools.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
+    await pace();
+    hash.update(canonicalJson(tool));
+  }
   return hash.digest('hex');
 }

@@ -38,7 +38,7 @@ export class Versions {
     wanted: (agent: AgentRecord) => boolean = () => true,
   ): Promise<Result | undefined> {
     const { agent_id, display_name, version: label, protocol, tools } = discovery.contract;
-    const hash = hashContract(discovery.contract);
+    const hash = await hashContract(discovery.contract);
     const id = `ctr_${createHash('sha256').update(`${tenant}/${hash}`).digest('hex').slice(0, 24)}`;
     let written: string | undefined;
     let unused: string[] = [];

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { messageOf } from '../../../shared/errors.js';
-import type { CallOutcome, Credential } from '../adapter.js';
+import type { CallOutcome } from '../adapter.js';
 import { challengeParameter } from '../oauth-discovery.js';
 import { neverSent } from '../outbound/outbound.js';
+import { startOfBody } from './start-of-body.js';
 import { clip, parseJson } from './text.js';
 
 const errorBody = z.object({ error: z.union([z.string(), z.object({ message: z.string() })]) });
@@ -23,7 +24,7 @@ export class HttpFailure extends Error {
   }
 
   static async read(response: Response): Promise<HttpFailure> {
-    return new HttpFailure(response, await response.text().catch(() => ''));
+    return new HttpFailure(response, await startOfBody(response).catch(() => ''));
   }
 
   get wantsCredential(): boolean {
@@ -51,13 +52,4 @@ export function outcomeOfFailure(error: unknown, sent: boolean): CallOutcome {
     return { status: 'refused', reason: `The agent could not be reached: ${messageOf(error)}`, unreachable: true };
   }
   return { status: 'unknown', reason: `No result came back: ${messageOf(error)}` };
-}
-
-/** Servers often quote the token that they did not like. */
-export function withoutCredential(text: string, credential: Credential | undefined): string {
-  return [...Object.values(credential?.headers ?? {}), ...Object.values(credential?.query ?? {})]
-    .map((value) => value.replace(/^\w+ /, ''))
-    .filter((secret) => secret.length >= 4)
-    .flatMap((secret) => [secret, encodeURIComponent(secret)])
-    .reduce((safe, secret) => safe.replaceAll(secret, '[credential]'), text);
 }

@@ -1,4 +1,5 @@
 import { isRecord } from '../../../shared/json.js';
+import { startOfBody } from './start-of-body.js';
 import { clip, parseJson } from './text.js';
 
 /** Says in a phrase what a URL served, for an operator who expected something else there. */
@@ -7,7 +8,7 @@ export async function describeResponse(response: Response): Promise<string> {
     await response.body?.cancel();
     return 'an event stream, as an MCP server would serve (protocol "mcp_remote")';
   }
-  const body = await response.text().catch(() => undefined);
+  const body = await startOfBody(response).catch(() => undefined);
   const found = body === undefined ? 'a body that could not be read' : describeText(body);
   if (response.ok) return found;
   const location = response.headers.get('location');
@@ -21,7 +22,7 @@ export function describeText(text: string): string {
     const title = /<title[^>]*>([^<]+)</i.exec(start)?.[1];
     return title ? `an HTML page titled "${clip(title, 80)}"` : 'an HTML page';
   }
-  if (/^(openapi|swagger):/m.test(start)) return describeDocument({ openapi: true });
+  if (/^(openapi|swagger):|^\{\s*"(openapi|swagger)"/m.test(start)) return describeDocument({ openapi: true });
   const document = parseJson(text);
   return document === undefined ? `text that begins "${clip(start, 80)}"` : describeDocument(document);
 }

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { compileSchema } from '../../../server/schemas/validator.js';
+import { NUMBER_MARK } from '../../../shared/long-numbers.js';
 import { api, body, imported, object, parameter, recordingServer, sendJson, startAdapter, string } from './fixtures.js';
 
 let server, adapter;
@@ -201,7 +202,7 @@ describe('outcomes', () => {
       200,
       json,
       '{"id":12345678901234567890,"n":1.5,"s":"9007199254740993"}',
-      { status: 'done', result: { id: '12345678901234567890', n: 1.5, s: '9007199254740993' } },
+      { status: 'done', result: { id: `${NUMBER_MARK}12345678901234567890`, n: 1.5, s: '9007199254740993' } },
     ],
     [200, json, 'null', { status: 'done', result: null }],
     [200, json, '{"cut', { status: 'done', result: '{"cut' }],
@@ -251,16 +252,6 @@ describe('outcomes', () => {
   it('knows that an action with an oversized answer was done', async () => {
     server.answer = (_, response) => response.end('a'.repeat(11 * 2 ** 20));
     expect((await send({})).outcome).toEqual({ status: 'done', result: { status: 200, notice: reason('10 MB') } });
-  });
-
-  it.each([200, 400])('hides a credential that a %i quotes', async (status) => {
-    server.answer = ({ url, headers }, response) =>
-      sendJson(response, status, { next: url, seen: headers.authorization });
-    const { outcome } = await send(
-      {},
-      { credential: { headers: { authorization: 'Bearer secret-1' }, query: { key: 'secret/2+' } } },
-    );
-    expect(JSON.stringify(outcome)).toMatch(/key=\[hidden\].*Bearer \[hidden\]/);
   });
 });
 

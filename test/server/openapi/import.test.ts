@@ -300,7 +300,6 @@ paths:
     ['YAML with markers and CRLF', `# API\n---\n${yaml}---\n`.replaceAll('\n', '\r\n')],
     ['YAML in a Markdown fence', `\`\`\`yaml\n${yaml}\`\`\`\n`],
     ['UTF-16', Buffer.from(`\ufeff${yaml}`, 'utf16le')],
-    ['Windows-1252', Buffer.from(yaml.replace('–', '\x96'), 'latin1')],
     ['JSON with a byte order mark', Buffer.from(`\ufeff${json}`)],
     ['JSON with comments and a trailing comma', `// API\n${json.replace(/\n}$/, ', /* end */\n}')}`],
   ])('reads %s', async (_, content) => {
@@ -339,6 +338,7 @@ paths:
       '{"agent_id": "a", "connect": {"type": "oauth2"}}',
       /openapi_url is required; connect.authorization_url is required/,
     ],
+    [Buffer.from('openapi: 3.0.3\ninfo: { title: Café }', 'latin1'), /not UTF-8 at line 2/],
     [`a0: &a0 x\n${aliases}`, /expands to more than/],
   ])('says what it found in place of a document (%#)', async (content, message) => {
     await expect(imported(content, { fully: true })).rejects.toThrow(message);

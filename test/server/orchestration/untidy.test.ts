@@ -1,6 +1,6 @@
 import { Agent, GenericAgent, ToolError } from 'foyer-chat';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { withoutCredential } from '../../../server/gateway/result-text.js';
+import { scrubber } from '../../../server/contracts/scrubber.js';
 import { textOf } from '../../../shared/messages.js';
 import { answer, partsOf, pendingCard, say, until } from '../../support/foyer.js';
 import { startMcpShop } from '../../support/mcp-shop.js';
@@ -184,9 +184,7 @@ it("keeps what stands beside a preview's rows off the card", async () => {
 });
 
 it('removes an echoed credential from keys too', () => {
-  expect(withoutCredential({ 'secret-token': 1 }, { headers: { authorization: 'Bearer secret-token' } })).toEqual({
-    '[credential]': 1,
-  });
+  expect(scrubber(['secret-token'])({ 'secret-token': 1 })).toEqual({ '[hidden]': 1 });
 });
 
 it("gives a local tool its schema's defaults, and shows them on the card", async () => {

@@ -93,7 +93,7 @@ describe.each([
       'tools/call': () => results.shift(),
     });
     expect(await rig.call(contract, 'act')).toEqual({ status: 'done', result: { sum: 1 } });
-    expect(await rig.call(contract, 'act')).toEqual({ status: 'done', result: '{"id":12345678901234567891}' });
+    expect(await rig.call(contract, 'act')).toEqual({ status: 'done', result: { id: '\ufdd012345678901234567891' } });
   });
 });
 

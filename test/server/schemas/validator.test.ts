@@ -63,7 +63,7 @@ describe('patterns', () => {
   });
 
   it('gives up on a value that would hang, however many there are, and works afterwards', () => {
-    const validate = compileSchema({ items: { pattern: '^(?=a)(a+)+$' } });
+    const validate = compileSchema({ items: { pattern: '^(a+)+(?=$)' } });
     expect(validate(Array(5000).fill(`${'a'.repeat(60)}!`))[0].message).toMatch(/too long/);
     expect(validate(['aaa'])).toEqual([]);
   });

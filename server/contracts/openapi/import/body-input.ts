@@ -91,6 +91,7 @@ function encodingsOf(document: ApiDocument, properties: Fields, declared: Fields
     const given = fieldsOf(declared[name]);
     const mediaType = textOf(given.contentType ?? item.contentMediaType)?.split(',')[0];
     const encoding: FieldEncoding = serialisationOf(given);
+    if (given.allowReserved === false) encoding.allow_reserved = false;
     if (file) encoding.file = true;
     if (mediaType && !mediaType.includes('*') && !encoding.style) encoding.media_type = mediaType;
     return [name, encoding] as const;

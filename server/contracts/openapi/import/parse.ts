@@ -1,8 +1,11 @@
+import { isUtf8 } from 'node:buffer';
 import { CORE_SCHEMA, loadAll, mergeTag, YAMLException } from 'js-yaml';
 import { FoyerError, messageOf } from '../../../../shared/errors.js';
 import { isRecord } from '../../../../shared/json.js';
 import { shorten } from '../../../../shared/words.js';
-import { decodeText, htmlTitle, isBinary, isHtml } from '../text.js';
+import { decodeText, undecodedLine } from '../../../text/decode.js';
+import { checkExtent } from '../../remote/extent.js';
+import { htmlTitle, isBinary, isHtml } from '../text.js';
 
 export type Fields = Record<string, unknown>;
 
@@ -20,12 +23,12 @@ export function notAnApi(source: string, found: string): FoyerError {
 
 /** Reads JSON or YAML into an object, or says what it found in place of one. `source` names it in messages. */
 export function parseDocument(content: string | Uint8Array, source: string, contentType?: string): Fields {
+  const decoded = typeof content === 'string' ? content : textOf(content, contentType);
   if (typeof content !== 'string') {
     const start = Buffer.from(content.subarray(0, 4)).toString('latin1');
     const archive = MAGIC.find(([magic]) => start.startsWith(magic))?.[1];
-    if (archive || isBinary(content)) throw notAnApi(source, archive ?? `binary data (${contentType ?? 'of no type'})`);
+    if (archive || isBinary(decoded)) throw notAnApi(source, archive ?? `binary data (${contentType ?? 'of no type'})`);
   }
-  const decoded = typeof content === 'string' ? content : decodeText(content, contentType);
   // biome-ignore lint/suspicious/noControlCharactersInRegex: old Windows tools end a file with Ctrl-Z
   const text = unfenced(decoded.replace(/^\ufeff+/, '').replace(/\x1a\s*$/, ''));
   if (text.trim() === '') throw notAnApi(source, 'empty');
@@ -36,11 +39,22 @@ export function parseDocument(content: string | Uint8Array, source: string, cont
   }
   if (/^\s*</.test(text)) throw notAnApi(source, 'XML');
 
-  const value = /^\s*(\[|\{|\/[/*])/.test(text) ? parseJson(text, source) : parseYaml(text, source);
+  const isJson = /^\s*(\[|\{|\/[/*])/.test(text);
+  const line = isJson || typeof content === 'string' || isUtf8(content) ? undefined : undecodedLine(decoded);
+  if (line) throw new FoyerError('invalid_contract', `${source} is not UTF-8 at line ${line}. Save it as UTF-8.`);
+
+  const value = isJson ? parseJson(text, source) : parseYaml(text, source);
   if (Array.isArray(value)) throw notAnApi(source, 'a list');
   if (!isRecord(value)) throw notAnApi(source, `text that starts "${shorten(text.trim(), 60)}"`);
-  checkExtent(value, source);
+  // YAML aliases let a small file stand for an enormous or endless value.
+  checkExtent(value, source, MAX_VALUES);
   return value;
+}
+
+/** JSON is UTF-8, whatever its label. */
+function textOf(bytes: Uint8Array, contentType: string | undefined): string {
+  const unlabelled = decodeText(bytes);
+  return /^\s*\{/.test(unlabelled) ? unlabelled : decodeText(bytes, contentType);
 }
 
 /** What an object is, when it is neither OpenAPI nor a manifest. */
@@ -104,20 +118,4 @@ function parseYaml(text: string, source: string): unknown {
   }
   if (documents.length > 1) throw notAnApi(source, `${documents.length} YAML documents in one file`);
   return documents[0];
-}
-
-/** YAML aliases let a small file stand for an enormous or endless value. */
-function checkExtent(root: Fields, source: string): void {
-  let count = 0;
-  const visit = (value: unknown, depth: number): void => {
-    if (++count > MAX_VALUES) throw new FoyerError('too_large', `${source} expands to more than 5 million values.`);
-    if (depth > MAX_DEPTH) {
-      throw new FoyerError(
-        'invalid_contract',
-        `${source} nests over ${MAX_DEPTH} levels deep. Use $ref for recursion.`,
-      );
-    }
-    if (typeof value === 'object' && value !== null) for (const child of Object.values(value)) visit(child, depth + 1);
-  };
-  visit(root, 0);
 }
