@@ -2,10 +2,12 @@ import { destination, pino } from 'pino';
 import { FoyerError } from '../shared/errors.js';
 import { Sessions } from './admin/sessions.js';
 import { lastChanges } from './conversations/reading.js';
+import { forEvery } from './database/every.js';
 import { screenUploads } from './guardrails/screen-uploads.js';
-import { applyRetention, eraseConversation } from './sdk/erasure.js';
+import { eraseConversation } from './sdk/erasure.js';
 import type { Foyer } from './sdk/foyer.js';
 import { checkOptions, type FoyerOptions } from './sdk/options.js';
+import { applyRetention } from './sdk/retention.js';
 import { operatorApi } from './sdk/tenant-api.js';
 import { adminRoutes } from './transport/admin-routes.js';
 import { admit } from './transport/admission.js';
@@ -127,7 +129,12 @@ function sdkOf(parts: Parts, sessions: Sessions | undefined): Foyer {
     },
     reseal: async () => {
       const { tenants, agentTokens, registry, connections, webhooks } = parts;
-      for (const holder of [tenants, agentTokens, registry, connections, webhooks]) await holder.reseal();
+      const holders = Object.entries({ tenants, agentTokens, registry, connections, webhooks });
+      await forEvery(
+        holders,
+        ([name]) => name,
+        ([, holder]) => holder.reseal(),
+      );
     },
     register: ({ tools = [], ...rest }) => {
       local.register(tools);

@@ -59,7 +59,7 @@ export type {
   NumberedPassage,
   Purpose,
 } from './models/model.js';
-export type { UserExport } from './sdk/erasure.js';
+export type { UserErasure, UserExport } from './sdk/erasure.js';
 export type { Foyer } from './sdk/foyer.js';
 export type {
   ConfigCheck,

@@ -71,10 +71,10 @@ export const OPERATIONS = {
 
   'tenant.conversations.list': ['tenant', `GET ${TENANT}/conversations`, 'options'],
   'tenant.conversations.get': ['tenant', `GET ${CONVERSATION}`, 'id', 'options'],
-  'tenant.conversations.delete': ['tenant', `DELETE ${CONVERSATION}`, 'id'],
+  'tenant.conversations.delete': ['tenant', `DELETE ${CONVERSATION}`, 'id', 'options'],
   'tenant.conversations.post': ['tenant', `POST ${CONVERSATION}/messages`, 'id', 'body'],
   'tenant.conversations.takeOver': ['tenant', `POST ${CONVERSATION}/take-over`, 'id', 'body'],
-  'tenant.conversations.handBack': ['tenant', `POST ${CONVERSATION}/hand-back`, 'id'],
+  'tenant.conversations.handBack': ['tenant', `POST ${CONVERSATION}/hand-back`, 'id', 'options'],
   'tenant.conversations.attachment': ['tenant', `GET ${CONVERSATION}/files/:fileId`, 'id', 'fileId'],
   'tenant.conversations.timeline': ['tenant', `GET ${CONVERSATION}/turns/:turnId`, 'id', 'turnId'],
   'tenant.conversations.followUp': [

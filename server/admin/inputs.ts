@@ -2,9 +2,10 @@ import { z } from 'zod';
 import type { OperationName } from '../../shared/admin-operations.js';
 import {
   approveSchema,
+  decisionSchema,
   listSchema,
   refreshSchema,
-  signatureSchema,
+  revokeSchema,
   submitSchema,
 } from '../contracts/review/requests.js';
 import * as conversations from '../conversations/operator-shapes.js';
@@ -70,7 +71,7 @@ const KNOWLEDGE = {
   },
   delete: {
     summary: 'Delete a document',
-    fields: knowledge.scopeSchema.extend({ namespace, id: knowledge.documentIdSchema }),
+    fields: knowledge.deleteOptionsSchema.extend({ namespace, id: knowledge.documentIdSchema }),
   },
   search: {
     summary: 'Search the documents',
@@ -134,9 +135,9 @@ export const INPUTS: Record<OperationName, Input> = {
   'tenant.contracts.get': { summary: 'Read a contract' },
   'tenant.contracts.diff': { summary: 'Compare two versions', fields: z.object({ against: idSchema.optional() }) },
   'tenant.contracts.approve': { summary: 'Approve a contract', fields: approveSchema },
-  'tenant.contracts.reject': { summary: 'Reject a contract', fields: signatureSchema },
-  'tenant.contracts.revoke': { summary: 'Revoke a contract', fields: signatureSchema },
-  'tenant.contracts.rollback': { summary: 'Serve an earlier version', fields: signatureSchema },
+  'tenant.contracts.reject': { summary: 'Reject a contract', fields: decisionSchema },
+  'tenant.contracts.revoke': { summary: 'Stop an agent', fields: revokeSchema },
+  'tenant.contracts.rollback': { summary: 'Serve an earlier version', fields: decisionSchema },
   'tenant.contracts.refresh': { summary: 'Look for drift now', fields: refreshSchema },
 
   'tenant.knowledge.namespaces': KNOWLEDGE.namespaces,
@@ -147,10 +148,13 @@ export const INPUTS: Record<OperationName, Input> = {
 
   'tenant.conversations.list': { summary: 'Search conversations', fields: conversations.conversationQuerySchema },
   'tenant.conversations.get': { summary: 'Read a conversation', fields: conversations.messagePageSchema },
-  'tenant.conversations.delete': { summary: 'Delete a conversation' },
+  'tenant.conversations.delete': { summary: 'Delete a conversation', fields: conversations.deleteSchema },
   'tenant.conversations.post': { summary: 'Post a message', body: conversations.postSchema },
   'tenant.conversations.takeOver': { summary: 'Take a conversation over', body: conversations.takeOverSchema },
-  'tenant.conversations.handBack': { summary: 'Hand a conversation back to the assistant' },
+  'tenant.conversations.handBack': {
+    summary: 'Hand a conversation back to the assistant',
+    fields: conversations.handBackSchema,
+  },
   'tenant.conversations.attachment': { summary: "Download a customer's file" },
   'tenant.conversations.timeline': { summary: 'Read the steps of a turn' },
   'tenant.conversations.followUp': {

@@ -2,6 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import type { Collection, Db } from 'mongodb';
 import type { AgentContract } from '../contracts/contract.js';
 import { originOf } from '../contracts/review/findings.js';
+import { forEvery } from '../database/every.js';
 import type { Keyring } from '../identity/keyring.js';
 import type { Caller } from '../identity/user.js';
 import type { OAuthPeer } from './oauth-requests.js';
@@ -152,13 +153,13 @@ export class ConnectionStore {
     await this.#connections.deleteMany({ tenant });
   }
 
-  async reseal(): Promise<number> {
-    let count = 0;
-    for await (const { _id, sealed } of this.#connections.find()) {
-      const again = this.#keyring.seal(this.#keyring.open(sealed, _id), _id);
-      count += (await this.#connections.updateOne({ _id, sealed }, { $set: { sealed: again } })).matchedCount;
-    }
-    return count;
+  reseal(): Promise<void> {
+    return forEvery(
+      this.#connections.find(),
+      ({ tenant, agent_id }) => `tenant "${tenant}", a user's connection to "${agent_id}"`,
+      ({ _id, sealed }) =>
+        this.#connections.updateOne({ _id, sealed }, { $set: { sealed: this.#keyring.reseal(sealed, _id) } }),
+    );
   }
 
   #sealed(key: ConnectionKey, state: ConnectionState, secret: ConnectionSecret): Omit<Stored, '_id'> {

@@ -6,6 +6,7 @@ import type { Credential } from '../contracts/adapter.js';
 import type { ApprovedContract } from '../contracts/contract.js';
 import type { Outbound } from '../contracts/outbound/outbound.js';
 import type { Registry } from '../contracts/registry/registry.js';
+import { forEvery } from '../database/every.js';
 import type { AgentTokens } from '../identity/agent-tokens.js';
 import type { Keyring } from '../identity/keyring.js';
 import type { Caller } from '../identity/user.js';
@@ -179,9 +180,13 @@ export class Connections {
     await Promise.all([installs.remove({ tenant }), store.eraseTenant(tenant), clients.eraseTenant(tenant)]);
   }
 
-  /** Encrypts every token and client again under the current secret, and gives their number. */
-  async reseal(): Promise<number> {
-    return (await this.#stores.store.reseal()) + (await this.#stores.clients.reseal());
+  /** Encrypts every token and client again under the current secret. */
+  reseal(): Promise<void> {
+    return forEvery(
+      [this.#stores.store, this.#stores.clients],
+      () => 'connections',
+      (holder) => holder.reseal(),
+    );
   }
 
   async #revoke(filter: { tenant: string; user: string; agent_id?: string }): Promise<void> {

@@ -3,6 +3,7 @@ import type { Collection, Db } from 'mongodb';
 import type { JsonObject } from '../../shared/json.js';
 import type { OAuthAuth } from '../contracts/contract.js';
 import type { RegisteredClient } from '../contracts/registry/tenant-secrets.js';
+import { forEvery } from '../database/every.js';
 import type { Keyring } from '../identity/keyring.js';
 import { digest } from './connection-store.js';
 import { OAuthFailure } from './oauth-failure.js';
@@ -102,14 +103,14 @@ export class OAuthClients {
     await this.#registrations.deleteMany({ tenant });
   }
 
-  async reseal(): Promise<number> {
+  reseal(): Promise<void> {
     const { keyring } = this.#options;
-    let count = 0;
-    for await (const { _id, sealed } of this.#registrations.find()) {
-      const again = keyring.seal(keyring.open(sealed, _id), _id);
-      count += (await this.#registrations.updateOne({ _id, sealed }, { $set: { sealed: again } })).matchedCount;
-    }
-    return count;
+    return forEvery(
+      this.#registrations.find(),
+      ({ tenant }) => `tenant "${tenant}", a registered OAuth client`,
+      ({ _id, sealed }) =>
+        this.#registrations.updateOne({ _id, sealed }, { $set: { sealed: keyring.reseal(sealed, _id) } }),
+    );
   }
 
   async #register(

@@ -17,7 +17,7 @@ export interface ConversationDocument {
   seq: number;
   createdAt: Date;
   updatedAt: Date;
-  handoff?: Handoff['status'];
+  handoff?: Handoff['status'] | 'ended';
   /** Renewed on its own, without a new version. */
   lease?: { owner: string; until: number };
   dueAt?: Date;
@@ -39,7 +39,7 @@ export function toDocument(conversation: Conversation, version: number): Convers
     lease,
     createdAt: new Date(conversation.createdAt),
     updatedAt: new Date(conversation.updatedAt),
-    handoff: conversation.handoff?.status,
+    handoff: conversation.handoff?.status ?? (conversation.handoffs && 'ended'),
     dueAt: dueAt(conversation),
     emptyUntil: conversation.seq === 0 ? new Date(Date.now() + EMPTY_LIFE_MS) : undefined,
   };

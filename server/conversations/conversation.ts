@@ -93,10 +93,26 @@ export interface Conversation {
   /** Retention is erasing it, and until this time it takes no message. In epoch milliseconds. */
   erasingUntil?: number;
   handoff?: Handoff;
-  /** When a requested hand-off is missed, in epoch milliseconds. */
+  /** When a request is missed, or a conversation whose operator has not replied goes back to the queue. In epoch milliseconds. */
   handoffUntil?: number;
   /** For the person who takes over. */
   handoffSummary?: string;
+  /** Present from the first hand-off on. */
+  handoffs?: {
+    /** The change in which a hand-off last began, ended, changed hands or got an address. */
+    seq: number;
+    timeoutMs: number;
+    /** Who has held the conversation, the latest last. */
+    operators: string[];
+    /** Who has held it since it was last handed back. */
+    involved: string[];
+    /** The turns of messages that wait for a person's reply, each with the change that set it aside. */
+    held: { seq: number; turn: TurnRecord }[];
+  };
+  /** An address that the customer left for staff. It outlasts the hand-off. */
+  email?: string;
+  /** As of their latest message, request for a person or sign-in. */
+  user?: User;
   /** Events that are committed with their change, and stay here until the audit log and the webhooks have them. */
   outbox: FoyerEvent[];
 }

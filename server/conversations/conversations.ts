@@ -144,8 +144,9 @@ export class Conversations {
   }
 
   /** Conversations with something to do and nobody doing it. */
-  async due(limit: number): Promise<string[]> {
-    const filter = { $or: [{ dueAt: { $lte: new Date() } }, { 'lease.until': { $lte: Date.now() } }] };
+  async due(limit: number, except: string[]): Promise<string[]> {
+    const isDue = [{ dueAt: { $lte: new Date() } }, { 'lease.until': { $lte: Date.now() } }];
+    const filter = { $or: isDue, _id: { $nin: except } };
     return (await this.collection.find(filter, { projection: { _id: 1 }, limit }).toArray()).map(({ _id }) => _id);
   }
 

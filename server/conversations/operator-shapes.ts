@@ -15,13 +15,14 @@ const page = {
   limit: z.int().min(1).max(200).default(50),
 };
 const personName = z.string().trim().min(1).max(80);
+const seenSeq = z.int().min(0).optional();
 
 export const conversationQuerySchema = z.strictObject({
   /** Words that one message must hold, in any order and case. */
   search: z.string().max(200).optional(),
   userId: z.string().optional(),
-  /** `any` is all three: the inbox. */
-  handoff: z.enum(['requested', 'active', 'missed', 'any']).optional(),
+  /** `any` is the first three: the inbox. `ever` is those and `ended`. */
+  handoff: z.enum(['requested', 'active', 'missed', 'ended', 'any', 'ever']).optional(),
   feedback: z.enum(['up', 'down']).optional(),
   unknownOutcome: z.boolean().optional(),
   /** Of the last message. `from` is included and `before` is not. */
@@ -46,6 +47,10 @@ export const postSchema = z.strictObject({
     .string()
     .regex(/^[\w-]{1,64}$/, 'must be 1 to 64 letters, digits, "_" or "-"')
     .optional(),
+  /** The name that you took over as. An SDK client fills it in. If they have lost the conversation, it is a `conflict`. */
+  operator: personName.optional(),
+  /** The conversation's `seq` as you read it. If it has left your hands since, it is a `conflict`. */
+  seenSeq,
 });
 
 export const takeOverSchema = z.strictObject({
@@ -53,6 +58,20 @@ export const takeOverSchema = z.strictObject({
   operator: personName,
   /** Take it from another operator. Without this, that is a `conflict`. */
   force: z.boolean().default(false),
+  /** The conversation's `seq` as you read it. If its hand-off has changed since, it is a `conflict`, even with `force`. */
+  seenSeq,
+});
+
+export const handBackSchema = z.strictObject({
+  /** Who hands back. An SDK client fills it in. If another operator has the conversation, it is a `conflict`. */
+  operator: personName.optional(),
+  /** The conversation's `seq` as you read it. If its hand-off has changed since, it is a `conflict`. */
+  seenSeq,
+});
+
+export const deleteSchema = z.strictObject({
+  /** The conversation's `seq` as you read it. If anything has changed since, it is a `conflict`. */
+  seenSeq,
 });
 
 export const unknownOutcomeQuerySchema = z.strictObject({
@@ -66,6 +85,10 @@ export const followUpSchema = z.strictObject({ by: personName.optional(), note: 
 export const statsQuerySchema = z.strictObject({ days: z.int().min(1).max(366).default(30) });
 
 export type ConversationQuery = z.input<typeof conversationQuerySchema>;
+export type NewPost = z.input<typeof postSchema>;
+export type TakeOverOptions = z.input<typeof takeOverSchema>;
+export type HandBackOptions = z.input<typeof handBackSchema>;
+export type DeleteOptions = z.input<typeof deleteSchema>;
 
 /** Times in these shapes are ISO 8601. */
 export interface ConversationSummary {
@@ -76,9 +99,13 @@ export interface ConversationSummary {
   updatedAt: string;
   /** Goes up with every change that a customer can see. */
   seq: number;
-  /** `summary` is written for the person who takes over. A request is missed at `until`. */
+  /** `summary` is written for the person who takes over. At `until`, a request is missed, or an unanswered chat is queued again. */
   handoff?: Handoff & { summary?: string; until?: string };
-  /** This and the next two come only in a list. Their name or email address, as of their latest turn. */
+  /** True from its first hand-off on. */
+  handedOff?: boolean;
+  /** An address that the customer left for staff. It outlasts the hand-off. */
+  email?: string;
+  /** This and the next two come only in a list. Their name or email address, as their token last gave it. */
   userName?: string;
   /** The start of the last message that has text. */
   last?: { role: Message['role']; text: string };
@@ -93,7 +120,7 @@ export interface ConversationPage {
 }
 
 export interface ConversationDetail extends ConversationSummary {
-  /** As of their latest turn. */
+  /** As their token last described them. */
   user?: User;
   /** The oldest first. */
   messages: Message[];

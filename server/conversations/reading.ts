@@ -104,14 +104,14 @@ export async function wholeConversation(
   conversations: Conversations,
   id: string,
 ): Promise<{ id: string; title: string; summary?: string; email?: string; messages: Message[]; turns: JsonObject[] }> {
-  const { title, summary, handoff, messages, turns } = await conversations.read(id);
+  const { title, summary, email, handoff, messages, turns } = await conversations.read(id);
   const archived = await conversations.archive.whole(id);
   const allTurns = new Map([...archived.flatMap(({ turn }) => turn ?? []), ...turns].map((turn) => [turn.id, turn]));
   return {
     id,
     title,
     summary: summary?.text,
-    email: handoff?.email,
+    email: email ?? handoff?.email,
     messages: mergeMessages(
       archived.map(({ message }) => message),
       messages,

@@ -14,6 +14,8 @@ import { pageBefore } from './reading.js';
 
 const LAST_CHARS = 140;
 const MAX_SEARCH_MS = 30_000;
+const IN_THE_INBOX = ['requested', 'active', 'missed'];
+const HANDOFF_GROUPS: Record<string, string[]> = { any: IN_THE_INBOX, ever: [...IN_THE_INBOX, 'ended'] };
 
 /** One demand on a conversation's messages. Some are in the archive, and some still in the conversation itself. */
 export interface MessageTest {
@@ -38,7 +40,7 @@ export async function searchConversations(
   const filters = [
     { tenant, seq: { $gt: 0 } },
     userId !== undefined && { userId },
-    handoff && { handoff: handoff === 'any' ? { $exists: true } : handoff },
+    handoff && { handoff: { $exists: true, $in: HANDOFF_GROUPS[handoff] ?? [handoff] } },
     from && { updatedAt: { $gte: new Date(from) } },
     before && { updatedAt: { $lt: new Date(before) } },
     after !== undefined && olderThan('updatedAt', readCursor(after)),
@@ -85,7 +87,17 @@ export async function unsettledWith(
 export function summaryOf(conversation: Conversation): ConversationSummary {
   const { id, userId, title, createdAt, updatedAt, seq, handoff, handoffSummary: summary, handoffUntil } = conversation;
   const until = handoffUntil === undefined ? undefined : new Date(handoffUntil).toISOString();
-  return { id, userId, title, createdAt, updatedAt, seq, handoff: handoff && { ...handoff, summary, until } };
+  return {
+    id,
+    userId,
+    title,
+    createdAt,
+    updatedAt,
+    seq,
+    handoff: handoff && { ...handoff, summary, until },
+    handedOff: handoff || conversation.handoffs ? true : undefined,
+    email: conversation.email ?? handoff?.email,
+  };
 }
 
 async function listed(archive: Archive, conversation: Conversation): Promise<ConversationSummary> {
@@ -107,12 +119,19 @@ async function listed(archive: Archive, conversation: Conversation): Promise<Con
   };
 }
 
-/** As of the latest turn. */
-export async function userOf({ collection }: Archive, { id, turns }: Conversation): Promise<User | undefined> {
+/** Format 1 kept a user's name only in their turns. */
+export async function userOf({ collection }: Archive, { id, user, turns }: Conversation): Promise<User | undefined> {
+  if (user) return user;
   if (turns.length > 0) return turns.at(-1)?.user;
   const filter = { conversationId: id, turn: { $exists: true } };
   const found = await collection.findOne(filter, { projection: { turn: 1 }, sort: { position: -1 } });
   return found?.turn ? JSON.parse(found.turn).user : undefined;
+}
+
+/** The users whose token gave this address, or who left it for staff. */
+export async function usersWithEmail(conversations: Conversations, tenant: string, email: string): Promise<string[]> {
+  const state = { $regex: literal(`"email":${JSON.stringify(email.trim())}`), $options: 'i' };
+  return conversations.collection.distinct('userId', { tenant, state }, { maxTimeMS: MAX_SEARCH_MS });
 }
 
 function testsOf(query: z.output<typeof conversationQuerySchema>): [MessageTest, wanted: boolean][] {

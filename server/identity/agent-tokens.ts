@@ -67,9 +67,9 @@ export class AgentTokens {
     return { keys: [this.#key.public_jwk] };
   }
 
-  /** Encrypts the key again under the current secret, and gives the number of keys. */
-  async reseal(): Promise<number> {
-    const sealed = this.#keyring.seal(this.#keyring.open(this.#key.sealed, CONTEXT), CONTEXT);
-    return (await this.#keys.updateOne({ _id: KEY_ID }, { $set: { sealed } })).matchedCount;
+  /** Encrypts the key again under the current secret. */
+  async reseal(): Promise<void> {
+    const sealed = this.#keyring.reseal(this.#key.sealed, CONTEXT);
+    await this.#keys.updateOne({ _id: KEY_ID }, { $set: { sealed } });
   }
 }

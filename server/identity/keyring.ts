@@ -30,6 +30,20 @@ export class Keyring {
     return `v1.${Buffer.concat([iv, cipher.getAuthTag(), body]).toString('base64url')}`;
   }
 
+  /** The same text, sealed under the current secret. */
+  reseal(sealed: string, context: string): string {
+    return this.seal(this.open(sealed, context), context);
+  }
+
+  opens(sealed: string, context: string): boolean {
+    try {
+      this.open(sealed, context);
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
   open(sealed: string, context: string): string {
     const bytes = Buffer.from(sealed.slice('v1.'.length), 'base64url');
     for (const key of this.keys('seal')) {

@@ -1,7 +1,7 @@
 import type {
+  DeleteOptions,
   DocumentPage,
   KnowledgeDocument,
-  KnowledgeScope,
   ListOptions,
   NamespaceSummary,
   Passage,
@@ -19,6 +19,6 @@ export interface KnowledgeBase {
   /** The documents at exactly one scope, in the order of their ids. */
   list(namespace: string, options?: ListOptions): Promise<DocumentPage>;
   /** Resolves to false if there was no such document. */
-  delete(namespace: string, id: string, scope?: KnowledgeScope): Promise<boolean>;
+  delete(namespace: string, id: string, options?: DeleteOptions): Promise<boolean>;
   namespaces(): Promise<NamespaceSummary[]>;
 }

@@ -10,6 +10,7 @@ import { MAX_DOCUMENT_BYTES } from './limits.js';
 import { IndexCache } from './search/index-cache.js';
 import { type Search, Searcher } from './search/searcher.js';
 import {
+  deleteOptionsSchema,
   documentIdSchema,
   documentSchema,
   type KnowledgeDocument,
@@ -20,7 +21,6 @@ import {
   type PutResult,
   parseArgument,
   putOptionsSchema,
-  scopeSchema,
   searchOptionsSchema,
 } from './shapes.js';
 import { Catalogue, type ExportedDocument } from './store/catalogue.js';
@@ -174,9 +174,9 @@ export class Knowledge {
     };
     return {
       put: async (namespace, document, options = {}) => {
-        const { ttlSeconds, ...scope } = parseArgument('options', putOptionsSchema, options);
+        const { ttlSeconds, ifUpdatedAt, ...scope } = parseArgument('options', putOptionsSchema, options);
         const parsed = parseArgument('document', documentSchema, document, 'invalid_document');
-        return this.#put(shelfAt(namespace, scope), parsed, ttlSeconds);
+        return this.#put(shelfAt(namespace, scope), parsed, ttlSeconds, ifUpdatedAt);
       },
       search: async (namespace, query, options = {}) => {
         const { k, earlier, ...scope } = parseArgument('options', searchOptionsSchema, options);
@@ -191,9 +191,9 @@ export class Knowledge {
         const { userId, conversationId, ...page } = parseArgument('options', listOptionsSchema, options);
         return this.#catalogue.list(shelfAt(namespace, { userId, conversationId }), page);
       },
-      delete: async (namespace, id, scope = {}) => {
-        const shelf = shelfAt(namespace, parseArgument('scope', scopeSchema, scope));
-        return this.#writer.delete(shelf, parseArgument('id', documentIdSchema, id));
+      delete: async (namespace, id, options = {}) => {
+        const { ifUpdatedAt, ...scope } = parseArgument('options', deleteOptionsSchema, options);
+        return this.#writer.delete(shelfAt(namespace, scope), parseArgument('id', documentIdSchema, id), ifUpdatedAt);
       },
       namespaces: () => this.#catalogue.namespaces(tenant),
     };
@@ -205,12 +205,13 @@ export class Knowledge {
     return this.#searcher.search({ ...search, parents });
   }
 
-  async #put(shelf: Shelf, document: KnowledgeDocument, ttlSeconds?: number): Promise<PutResult> {
+  async #put(shelf: Shelf, document: KnowledgeDocument, ttlSeconds?: number, ifUpdatedAt?: string): Promise<PutResult> {
     if (Buffer.byteLength(document.text) > MAX_DOCUMENT_BYTES) {
       throw new FoyerError('too_large', `Document "${document.id}" is over 50 MB. Split it into several.`);
     }
     return this.#writer.put(shelf, document, {
       ttlSeconds,
+      ifUpdatedAt,
       prepare: (version, title, chunks) =>
         this.#embeddings.ofNewChunks(shelf.tenant, () =>
           chunks.map((chunk, position) => ({ version, position, text: searchText(title, chunk) })),

@@ -34,10 +34,16 @@ const scope = {
   conversationId: label(64).optional(),
 };
 
-export const scopeSchema = z.strictObject(scope);
+const scopeSchema = z.strictObject(scope);
+
+/** Fail with `conflict` unless this is the stored document's `updatedAt`. `never`: there must be no such document. */
+const ifUpdatedAt = z.union([z.iso.datetime(), z.literal('never')], 'must be an "updatedAt", or "never"').optional();
+
+export const deleteOptionsSchema = z.strictObject({ ...scope, ifUpdatedAt });
 
 export const putOptionsSchema = z.strictObject({
   ...scope,
+  ifUpdatedAt,
   /** Default: the document never expires. */
   ttlSeconds: z.number().positive().max(1e10).optional(),
 });
@@ -57,11 +63,14 @@ export const listOptionsSchema = z.strictObject({
   /** Default 100. */
   limit: z.int().min(1).max(1000).default(100),
   source: z.string().optional(),
+  /** Only the document with this id. */
+  id: documentIdSchema.optional(),
 });
 
 export type KnowledgeDocument = z.input<typeof documentSchema>;
 export type KnowledgeScope = z.input<typeof scopeSchema>;
 export type PutOptions = z.input<typeof putOptionsSchema>;
+export type DeleteOptions = z.input<typeof deleteOptionsSchema>;
 export type SearchOptions = z.input<typeof searchOptionsSchema>;
 export type ListOptions = z.input<typeof listOptionsSchema>;
 

@@ -34,7 +34,7 @@ export function keysApi(services: SdkServices, id: string): TenantApi['keys'] {
 
 export function grantsApi({ tenants }: SdkServices, id: string): TenantApi['grants'] {
   return {
-    get: async () => structuredClone((await tenants.current(id)).grants) ?? null,
+    get: async () => structuredClone((await tenants.settings(id)).grants) ?? null,
     set: async (given) => {
       const grants = parseInput('grants.set', grantsSchema, given);
       // Throws for an entry that is no host.

@@ -5,7 +5,9 @@ import { type Conversation, isBusy, type TurnRecord } from '../conversations/con
 import { newId, noSuchConversation } from '../conversations/conversations.js';
 import {
   conversationQuerySchema,
+  deleteSchema,
   followUpSchema,
+  handBackSchema,
   messagePageSchema,
   postSchema,
   takeOverSchema,
@@ -16,6 +18,8 @@ import { searchConversations, summaryOf, userOf } from '../conversations/search.
 import { timelineOf } from '../conversations/timeline.js';
 import { followUp, unknownOutcomes } from '../conversations/unknown-outcomes.js';
 import { parseInput } from '../schemas/parse-input.js';
+import type { Tenants } from '../tenants/tenants.js';
+import { checkHandBack, checkPost, checkTakeOver } from '../turns/handoff-claims.js';
 import { handBack, post, takeOver } from '../turns/handoffs.js';
 import type { Turns } from '../turns/turns.js';
 import { eraseConversation, type Holders } from './erasure.js';
@@ -24,11 +28,15 @@ import { idSchema } from './requests.js';
 
 export interface ConversationServices extends Holders {
   turns: Pick<Turns, 'change'>;
+  tenants: Pick<Tenants, 'settings'>;
 }
+
+/** For this long, a conversation that was found unchanged takes no message, so none comes between the check and the deletion. */
+const DELETING_MS = 60_000;
 
 /** Another tenant's conversation is reported exactly as one that does not exist. */
 export function conversationsApi(services: ConversationServices, tenant: string): ConversationsApi {
-  const { conversations, turns, files } = services;
+  const { conversations, turns, tenants, files } = services;
   const { archive } = conversations;
   const idOf = (given: unknown, of = 'conversation'): string => parseInput(`The ${of}'s id`, idSchema, given);
   const owned = (conversation: Conversation): Conversation => {
@@ -72,15 +80,22 @@ export function conversationsApi(services: ConversationServices, tenant: string)
     },
 
     post: async (id, message) => {
-      const { text, author: named, id: given } = parseInput('conversations.post', postSchema, message);
+      const {
+        text,
+        author: named,
+        id: given,
+        operator,
+        seenSeq,
+      } = parseInput('conversations.post', postSchema, message);
       // A customer chooses the ids of their own messages, so these have a mark that theirs cannot.
       const messageId = `post.${given ?? newId()}`;
       let posted: Message | undefined;
       await change(id, async (draft) => {
         posted = given === undefined ? undefined : await findMessage(archive, draft, messageId);
         if (posted) return;
+        checkPost(draft, { operator: named ?? operator, seenSeq });
         const author = named ?? draft.handoff?.operator;
-        post(draft, { id: messageId, text, role: author ? 'operator' : 'assistant', author });
+        post(draft, { id: messageId, text, role: author ? 'operator' : 'assistant', author }, seenSeq);
         posted = draft.messages.at(-1);
       });
       if (!posted) throw noSuchConversation();
@@ -88,18 +103,33 @@ export function conversationsApi(services: ConversationServices, tenant: string)
     },
 
     takeOver: async (id, options) => {
-      const { operator, force } = parseInput('conversations.takeOver', takeOverSchema, options);
+      const claim = parseInput('conversations.takeOver', takeOverSchema, options);
+      const { config } = await tenants.settings(tenant);
       await change(id, (draft) => {
-        const holder = draft.handoff?.status === 'active' ? draft.handoff.operator : undefined;
-        if (holder && holder !== operator && !force)
-          throw new FoyerError('conflict', `${holder} has this conversation. To take it from them, pass "force".`);
-        takeOver(draft, operator);
+        checkTakeOver(draft, claim);
+        takeOver(draft, claim.operator, config.handoff.timeout_seconds);
       });
     },
 
-    handBack: (id) => change(id, handBack),
+    handBack: async (id, options = {}) => {
+      const claim = parseInput('conversations.handBack', handBackSchema, options);
+      await change(id, (draft) => {
+        checkHandBack(draft, claim);
+        handBack(draft);
+      });
+    },
 
-    delete: async (id) => eraseConversation(services, tenant, (await read(id)).id),
+    delete: async (id, options = {}) => {
+      const { seenSeq } = parseInput('conversations.delete', deleteSchema, options);
+      if (seenSeq !== undefined) {
+        await change(id, (draft) => {
+          if (draft.seq !== seenSeq)
+            throw new FoyerError('conflict', 'This conversation has changed since you read it, so it was not deleted.');
+          draft.erasingUntil = Date.now() + DELETING_MS;
+        });
+      }
+      await eraseConversation(services, tenant, (await read(id)).id);
+    },
 
     attachment: async (id, fileId) => {
       const { id: conversationId, userId } = await read(id);

@@ -1,19 +1,17 @@
+import { FoyerError } from '../../shared/errors.js';
 import type { JsonObject } from '../../shared/json.js';
 import type { FilePart, Message } from '../../shared/messages.js';
 import type { Connections } from '../connections/connections.js';
 import type { Registry } from '../contracts/registry/registry.js';
 import type { Conversations } from '../conversations/conversations.js';
 import { conversationIds, wholeConversation } from '../conversations/reading.js';
+import { usersWithEmail } from '../conversations/search.js';
 import type { Audit, AuditEntry } from '../events/audit.js';
 import type { Files } from '../files/files.js';
 import type { Knowledge } from '../knowledge/knowledge.js';
 import type { ExportedDocument } from '../knowledge/store/catalogue.js';
-import type { Tenants } from '../tenants/tenants.js';
 import type { Viewers } from '../transport/viewers.js';
 import type { Webhooks } from '../webhooks/webhooks.js';
-
-const DAY_MS = 24 * 60 * 60 * 1000;
-const TENANT_PAGE = 200;
 
 export interface Holders {
   conversations: Conversations;
@@ -43,22 +41,38 @@ export interface UserExport {
   audit: AuditEntry[];
 }
 
-export async function exportUser(
-  { conversations, connections, knowledge, files, audit }: Holders,
-  tenant: string,
-  userId: string,
-): Promise<UserExport> {
+/** How much was erased. `found` is false when nothing was stored under that id. */
+export type UserErasure = { userId: string; found: boolean } & Record<Exclude<keyof UserExport, 'userId'>, number>;
+
+type Belongings = Omit<UserExport, 'userId' | 'conversations'> & { conversations: string[] };
+
+export async function exportUser(holders: Holders, tenant: string, userId: string): Promise<UserExport> {
+  const belongings = await belongingsOf(holders, tenant, userId);
   const whole: UserExport['conversations'] = [];
-  for await (const id of conversationIds(conversations, { tenant, userId }))
-    whole.push(await wholeConversation(conversations, id));
-  return {
-    userId,
-    conversations: whole,
+  for (const id of belongings.conversations) whole.push(await wholeConversation(holders.conversations, id));
+  return { userId, ...belongings, conversations: whole };
+}
+
+/** Requests to export or erase arrive by email. Given that address in place of the id, "nothing" would be a wrong answer. */
+async function belongingsOf(holders: Holders, tenant: string, userId: string): Promise<Belongings> {
+  const { conversations, connections, knowledge, files, audit } = holders;
+  const ids: string[] = [];
+  for await (const id of conversationIds(conversations, { tenant, userId })) ids.push(id);
+  const belongings = {
+    conversations: ids,
     ...(await connections.exportUser(tenant, userId)),
     files: await files.exportUser(tenant, userId),
     knowledge: await knowledge.exportUser(tenant, userId),
     audit: await audit.exportUser(tenant, userId),
   };
+  const owners = isEmpty(belongings) && userId.includes('@') ? await usersWithEmail(conversations, tenant, userId) : [];
+  if (owners.length === 0) return belongings;
+  const named = owners.map((id) => JSON.stringify(id)).join(', ');
+  throw new FoyerError('not_found', `There is no user with the id "${userId}". That address was given by ${named}.`);
+}
+
+function isEmpty(belongings: Belongings): boolean {
+  return Object.values(belongings).every((list) => list.length === 0);
 }
 
 // What owns a thing goes last, so that an erasure which fails midway can be asked for again.
@@ -75,11 +89,22 @@ export async function eraseConversation(
   viewers.announce({ type: 'deleted', conversationId });
 }
 
-export async function eraseUser(holders: Holders, tenant: string, userId: string): Promise<void> {
+export async function eraseUser(holders: Holders, tenant: string, userId: string): Promise<UserErasure> {
   const { conversations, connections, knowledge, files, audit, webhooks } = holders;
+  const had = await belongingsOf(holders, tenant, userId);
   for await (const id of conversationIds(conversations, { tenant, userId }))
     await eraseConversation(holders, tenant, id);
   await Promise.all([connections, knowledge, files, audit, webhooks].map((holder) => holder.eraseUser(tenant, userId)));
+  return {
+    userId,
+    found: !isEmpty(had),
+    conversations: had.conversations.length,
+    installs: had.installs.length,
+    connections: had.connections.length,
+    files: had.files.length,
+    knowledge: had.knowledge.length,
+    audit: had.audit.length,
+  };
 }
 
 export async function eraseTenant(holders: Holders, tenant: string): Promise<void> {
@@ -88,23 +113,4 @@ export async function eraseTenant(holders: Holders, tenant: string): Promise<voi
   await webhooks.eraseTenant(tenant);
   for await (const id of conversationIds(conversations, { tenant })) await eraseConversation(holders, tenant, id);
   await Promise.all([connections, registry, knowledge, files, audit].map((holder) => holder.eraseTenant(tenant)));
-}
-
-/** Removes what is older than each tenant's `retention_days`. A conversation's age is that of its last message. */
-export async function applyRetention(holders: Holders, tenants: Pick<Tenants, 'list' | 'current'>): Promise<void> {
-  for (
-    let page = await tenants.list({ limit: TENANT_PAGE });
-    page.length > 0;
-    page = await tenants.list({ after: page.at(-1)?.id, limit: TENANT_PAGE })
-  ) {
-    for (const { id: tenant } of page) {
-      const days = (await tenants.current(tenant)).config.retention_days;
-      if (days === undefined) continue;
-      const cutoff = new Date(Date.now() - days * DAY_MS);
-      for await (const id of conversationIds(holders.conversations, { tenant, updatedAt: { $lt: cutoff } })) {
-        if (await holders.conversations.closeIfIdleSince(id, cutoff)) await eraseConversation(holders, tenant, id);
-      }
-      await holders.audit.eraseBefore(tenant, cutoff);
-    }
-  }
 }

@@ -6,7 +6,11 @@ import type {
   ConversationDetail,
   ConversationPage,
   ConversationQuery,
+  DeleteOptions,
+  HandBackOptions,
+  NewPost,
   Stats,
+  TakeOverOptions,
   Timeline,
   UnknownOutcomePage,
 } from '../conversations/operator-shapes.js';
@@ -17,7 +21,7 @@ import type { TenantConfig, TenantConfigInput } from '../tenants/config.js';
 import type { Grants, GrantsInput } from '../tenants/grants.js';
 import type { PutOptions, StoredTenant, TenantConfigPatch } from '../tenants/tenants.js';
 import type { Delivery, DeliveryQuery, NewWebhook, Webhook } from '../webhooks/shapes.js';
-import type { UserExport } from './erasure.js';
+import type { UserErasure, UserExport } from './erasure.js';
 
 /** What an operator can do. `createFoyer` gives it in process, and `createAdmin` over HTTP. */
 export interface Operator {
@@ -42,6 +46,8 @@ export interface TenantStatus {
   url?: string;
   /** The names of the code and the providers that its config may use. */
   available: Omit<Grants, 'hosts'>;
+  /** Why it cannot serve customers: its stored keys cannot be decrypted. */
+  problem?: string;
 }
 
 export interface TenantsApi {
@@ -72,11 +78,12 @@ export interface ConversationsApi {
   /** Why the assistant wrote this reply. Throws `not_found` for a message that no turn wrote. */
   timeline(id: string, turnId: string): Promise<Timeline>;
   /** Adds a message, which starts no turn. It is an operator's if it has an author, and else the assistant's. */
-  post(id: string, message: { text: string; author?: string; id?: string }): Promise<Message>;
+  post(id: string, message: NewPost): Promise<Message>;
   /** Silences the assistant until `handBack`. If another operator has the conversation, it needs `force`. */
-  takeOver(id: string, options: { operator: string; force?: boolean }): Promise<void>;
-  handBack(id: string): Promise<void>;
-  delete(id: string): Promise<void>;
+  takeOver(id: string, options: TakeOverOptions): Promise<void>;
+  /** The assistant then answers what the customer wrote after the last operator's reply. */
+  handBack(id: string, options?: HandBackOptions): Promise<void>;
+  delete(id: string, options?: DeleteOptions): Promise<void>;
   /** `fileId` is the id of a `file` part. */
   attachment(id: string, fileId: string): Promise<File>;
   /** The newest first. */
@@ -113,8 +120,11 @@ export interface TenantApi {
   readonly users: {
     /** Everything that is stored about one user, without their credentials. */
     export(userId: string): Promise<UserExport>;
-    /** Removes all of it: messages, turns, files, knowledge, installs, connections, audit entries and deliveries. */
-    erase(userId: string): Promise<void>;
+    /**
+     * Removes all of it: messages, turns, files, knowledge, installs, connections, audit entries and deliveries, and
+     * says how much there was. Both methods throw `not_found` when given a user's email address in place of their id.
+     */
+    erase(userId: string): Promise<UserErasure>;
   };
   readonly audit: {
     /** Review decisions, card answers and side effects, the newest first. */

@@ -1,3 +1,4 @@
+import { HeldConversations } from '../../shared/held-conversations.js';
 import { dailyStats } from '../conversations/daily-stats.js';
 import { statsQuerySchema } from '../conversations/operator-shapes.js';
 import { parseInput } from '../schemas/parse-input.js';
@@ -11,17 +12,18 @@ import { tenantsApi } from './tenants-api.js';
 
 /** `byTenant`: it serves a tenant's own key. Which methods that key may call is for the routes to decide. */
 export function operatorApi(services: SdkServices, { byTenant = false } = {}): Operator {
+  const held = new HeldConversations();
   return {
     tenants: tenantsApi(services, byTenant),
-    tenant: (id) => tenantApi(services, id),
+    tenant: (id) => tenantApi(services, id, held),
     knowledge: services.knowledge.shared,
   };
 }
 
-function tenantApi(services: SdkServices, id: string): TenantApi {
+function tenantApi(services: SdkServices, id: string, held: HeldConversations): TenantApi {
   const { tenants, identity, registry, knowledge, audit, conversations, webhooks } = services;
   const userIdOf = (given: unknown): string => parseInput('The user id', idSchema, given);
-  const exists = (): Promise<unknown> => tenants.current(id);
+  const exists = (): Promise<unknown> => tenants.settings(id);
   return {
     id,
     signUser: (user, options) => identity.signUser(id, user, options),
@@ -41,7 +43,7 @@ function tenantApi(services: SdkServices, id: string): TenantApi {
     audit: after<TenantApi['audit']>(exists, { list: (query) => audit.list(id, query) }),
     keys: after(exists, keysApi(services, id)),
     grants: grantsApi(services, id),
-    conversations: after(exists, conversationsApi(services, id)),
+    conversations: after(exists, held.naming(conversationsApi(services, id))),
     webhooks: after(exists, webhooks.forTenant(id)),
     contracts: after(exists, registry.forTenant(id)),
     knowledge: after(exists, knowledge.forTenant(id)),

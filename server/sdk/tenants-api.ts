@@ -17,7 +17,7 @@ export function tenantsApi(services: SdkServices, byTenant: boolean): TenantsApi
     byTenant,
   });
   const withServers = async (stored: StoredTenant): Promise<StoredTenant> => {
-    await registry.syncConfigured(stored.id, (await tenants.current(stored.id)).config);
+    await registry.syncConfigured(stored.id, (await tenants.settings(stored.id)).config);
     return stored;
   };
   return {
@@ -51,13 +51,15 @@ export function tenantsApi(services: SdkServices, byTenant: boolean): TenantsApi
       return existed;
     },
     status: async (id) => {
-      const { config, grants } = await tenants.current(id);
+      const problem = await tenants.problem(id);
+      const { config, grants } = await (problem ? tenants.settings(id) : tenants.current(id));
       const model = services.mainModel(config);
       return {
         model,
         offlineModel: model === OFFLINE_MODEL,
         url: services.url(),
         available: available(services.registered(), grants),
+        problem,
       };
     },
   };

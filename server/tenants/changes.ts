@@ -93,7 +93,10 @@ export class Changes {
     });
     const isNew = contentOf(draft) !== contentOf(earlier) || template?.version !== live?.template?.version;
     const version = (record?.version ?? 0) + (isNew ? 1 : 0);
-    if (draft && live && isNew) findings.errors.push(...(await this.#harmToHeirs({ ...draft, id, version })));
+    if (draft && live && isNew) {
+      const was = { ...shownDraft(live), id, version: live.version };
+      findings.errors.push(...(await this.#harmToHeirs({ ...draft, id, version }, was)));
+    }
     return { draft: findings.errors.length > 0 ? undefined : draft, findings, record, template, version, isNew };
   }
 
@@ -140,22 +143,28 @@ export class Changes {
     }
   }
 
-  async #harmToHeirs(template: Template): Promise<Finding[]> {
+  async #harmToHeirs(template: Template, before: Template): Promise<Finding[]> {
     const harm: Finding[] = [];
     for await (const { _id: id, live } of this.#options.tenants.find({ 'live.template.id': template.id })) {
       if (!live || harm.length >= MAX_HEIR_ERRORS) break;
       // Hundreds of checks in a row would hold up every turn.
       await setImmediate();
-      const earlier = this.#openIfPossible(id, live);
-      const sources = { template, earlier, ownGrants: earlier.ownGrants, registered: this.#options.registered() };
-      const { draft, findings } = draftOf(id, writtenOf(live), sources);
-      const blame = ({ at, message }: Finding): Finding => ({
-        at,
-        message: `in tenant ${quote(id)}, which extends this one: ${message}`,
-      });
-      harm.push(
-        ...(draft ? await this.#harmToHeirs({ ...draft, id, version: live.version }) : findings.errors.map(blame)),
-      );
+      // A check needs no keys, so an heir whose keys no longer open holds up nobody.
+      const earlier = shownDraft(live);
+      const sources = { earlier, ownGrants: earlier.ownGrants, registered: this.#options.registered() };
+      const under = (basis: Template): Drafted => draftOf(id, writtenOf(live), { ...sources, template: basis });
+      const { draft, findings } = under(template);
+      const { version } = live;
+      if (draft) {
+        harm.push(...(await this.#harmToHeirs({ ...draft, id, version }, { ...earlier, id, version })));
+        continue;
+      }
+      // Nor does one that was broken already, as by code that is no longer registered.
+      const known = new Set(under(before).findings.errors.map(({ at }) => at.join('.')));
+      for (const { at, message } of findings.errors) {
+        if (!known.has(at.join('.')))
+          harm.push({ at, message: `in tenant ${quote(id)}, which extends this one: ${message}` });
+      }
     }
     return harm;
   }

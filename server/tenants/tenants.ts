@@ -24,6 +24,7 @@ import {
   type TenantRecord,
 } from './records.js';
 import { checkPage, isTenantId, unknownTenant } from './requests.js';
+import { resealTenants } from './reseal.js';
 
 const DAY_SECONDS = 24 * 60 * 60;
 const RECENT_MS = 10_000;
@@ -73,6 +74,7 @@ export class Tenants {
   readonly #past: Collection<PastRevision>;
   readonly #changes: Changes;
   readonly #cache = new LRUCache<string, Tenant>({ maxSize: CACHE_CHARS });
+  readonly #settings = new LRUCache<string, Tenant>({ maxSize: CACHE_CHARS / 10 });
   readonly #recent = new LRUCache<string, number>({ max: 10_000, ttl: RECENT_MS });
   readonly #liveVersions = batched((ids: string[]) =>
     this.#tenants.find({ _id: { $in: ids }, live: { $exists: true } }, { projection: { version: 1 } }).toArray(),
@@ -153,8 +155,23 @@ export class Tenants {
   async list(page: { after?: string; limit?: number } = {}): Promise<StoredTenant[]> {
     const { after = '', limit = 0 } = checkPage(page);
     const filter = { _id: { $gt: after }, live: { $exists: true } };
-    const records = await this.#tenants.find(filter, { sort: { _id: 1 }, limit }).toArray();
-    return records.flatMap(({ _id: id, version, live }) => (live ? [shown(id, version, shownDraft(live))] : []));
+    const listed: StoredTenant[] = [];
+    const records = this.#tenants.find(filter, { sort: { _id: 1 }, batchSize: limit || undefined });
+    for await (const { _id: id, version, live } of records) {
+      try {
+        if (live && listed.push(shown(id, version, shownDraft(live))) === limit) break;
+      } catch (error) {
+        this.#options.log.error(
+          { tenant: id, err: error },
+          "A tenant's stored config cannot be read, so it is not listed",
+        );
+      }
+    }
+    return listed;
+  }
+
+  ids(): Promise<string[]> {
+    return this.#tenants.distinct('_id', { live: { $exists: true } });
   }
 
   /** The newest first. */
@@ -179,16 +196,40 @@ export class Tenants {
     if (!isTenantId(id)) return false;
     const before = await this.#tenants.findOneAndUpdate({ _id: id }, { $unset: { live: '', identity: '' } });
     if (before) await this.#past.deleteMany({ tenant: id, version: { $lte: before.version } });
-    for (const key of [...this.#cache.keys()]) if (key.startsWith(`${id}/`)) this.#cache.delete(key);
+    for (const cache of [this.#cache, this.#settings])
+      for (const key of [...cache.keys()]) if (key.startsWith(`${id}/`)) cache.delete(key);
     this.#recent.delete(id);
     return before?.live !== undefined;
   }
 
   async current(id: string): Promise<Tenant> {
-    const record = isTenantId(id) && (await this.#liveVersions(id)).find(({ _id }) => _id === id);
-    if (!record) throw unknownTenant(id);
-    this.#recent.set(id, record.version);
-    return this.pinned(id, record.version);
+    return this.pinned(id, await this.#liveVersion(id));
+  }
+
+  /** As `current`, with the providers' keys hidden. Work that calls no model uses this, and so outlasts a lost secret. */
+  async settings(id: string): Promise<Tenant> {
+    const version = await this.#liveVersion(id);
+    const key = `${id}/${version}`;
+    const cached = this.#settings.get(key);
+    if (cached) return cached;
+    const revision = await this.#revision(id, version);
+    const tenant = { id, version, ...shownDraft(revision) };
+    this.#settings.set(key, tenant, { size: revision.config.length });
+    return tenant;
+  }
+
+  /** Why the tenant's sealed keys do not open, if they do not. */
+  async problem(id: string): Promise<string | undefined> {
+    const { keyring } = this.#options;
+    const { live, identity: [signing] = [] } = await this.#record(id, { 'live.providers': 1, identity: 1 });
+    const lost = [
+      live?.providers &&
+        !keyring.opens(live.providers, providersContext(id)) &&
+        "its providers' keys (give them again)",
+      signing && !keyring.opens(signing.secret, identityContext(id)) && 'its identity secret (rotate it)',
+    ].filter(Boolean);
+    if (lost.length === 0) return undefined;
+    return `This "secret" cannot decrypt ${lost.join(' or ')}. The secret that stored them can go in "previousSecrets".`;
   }
 
   /** As `current` last gave it, if that was within seconds. A turn's message has just asked, so this costs it no read. */
@@ -209,10 +250,11 @@ export class Tenants {
   }
 
   async identitySecrets(id: string): Promise<[current: string, ...previous: string[]]> {
+    const { keyring } = this.#options;
     const { identity = [] } = await this.#record(id, { identity: 1 });
     const [current, ...previous] = identity
-      .filter(({ until }) => !until || until > new Date())
-      .map(({ secret }) => this.#options.keyring.open(secret, identityContext(id)));
+      .filter(({ secret, until }) => !until || (until > new Date() && keyring.opens(secret, identityContext(id))))
+      .map(({ secret }) => keyring.open(secret, identityContext(id)));
     if (!current) throw unknownTenant(id);
     return [current, ...previous];
   }
@@ -236,22 +278,8 @@ export class Tenants {
   }
 
   /** Encrypts everything again under the process's current secret, after which the previous ones can be dropped. */
-  async reseal(): Promise<void> {
-    const { keyring } = this.#options;
-    const again = (sealed: string, context: string): string => keyring.seal(keyring.open(sealed, context), context);
-    for await (const { _id, live, identity = [] } of this.#tenants.find({ live: { $exists: true } })) {
-      const fields = identity.map(({ secret }, index) => [`identity.${index}.secret`, secret, identityContext(_id)]);
-      if (live?.providers) fields.push(['live.providers', live.providers, providersContext(_id)]);
-      for (const [field = '', sealed = '', context = ''] of fields) {
-        await this.#tenants.updateOne({ _id, [field]: sealed }, { $set: { [field]: again(sealed, context) } });
-      }
-    }
-    for await (const { _id, tenant, providers } of this.#past.find({ providers: { $exists: true } })) {
-      await this.#past.updateOne(
-        { _id },
-        { $set: { providers: providers && again(providers, providersContext(tenant)) } },
-      );
-    }
+  reseal(): Promise<void> {
+    return resealTenants(this.#options.keyring, this.#tenants, this.#past);
   }
 
   async #change(id: string, change: Change): Promise<StoredTenant> {
@@ -259,6 +287,13 @@ export class Tenants {
     const warnings = findings.warnings.map(toProblem);
     for (const { path, message } of warnings) this.#options.log.warn({ tenant: id, path }, message);
     return { ...shown(id, version, draft), ...(warnings.length > 0 && { warnings }) };
+  }
+
+  async #liveVersion(id: string): Promise<number> {
+    const record = isTenantId(id) && (await this.#liveVersions(id)).find(({ _id }) => _id === id);
+    if (!record) throw unknownTenant(id);
+    this.#recent.set(id, record.version);
+    return record.version;
   }
 
   async #record(id: string, projection: Record<string, 1>): Promise<TenantRecord> {

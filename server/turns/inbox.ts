@@ -21,7 +21,7 @@ import { rewind } from '../journal/rewind.js';
 import type { RateLimits, Sender } from '../limits/rate-limits.js';
 import type { Tenant } from '../tenants/tenants.js';
 import { applyAnswer, findPendingCard, type OpenCard, replyIdOf } from './card-answer.js';
-import { isWithPerson, leaveEmail, requestHandoff } from './handoffs.js';
+import { holdTurns, isWithPerson, leaveEmail, requestHandoff } from './handoffs.js';
 import { dismiss, markReply, runningTurn, supersedeCards } from './lifecycle.js';
 import type { Turns } from './turns.js';
 
@@ -63,7 +63,7 @@ export class Inbox {
       const { position, createdAt } = append(conversation, { id, role: 'user', parts });
       conversation.title ||= shorten(text.trim().replace(/\s+/g, ' ') || (files[0]?.name ?? ''), TITLE_CHARS);
       if (files.length > 0) conversation.hasFiles = true;
-      if (isWithPerson(conversation)) return;
+      conversation.user = caller.user;
       conversation.turns.push({
         id: newId(),
         position: position + 1,
@@ -78,6 +78,7 @@ export class Inbox {
         takeovers: 0,
         retries: 0,
       });
+      if (isWithPerson(conversation)) holdTurns(conversation, tenant.config.handoff.timeout_seconds);
     });
   }
 
@@ -188,6 +189,7 @@ export class Inbox {
     const summary = byAgent?.summary || (await this.#summaries.describe(before, config));
     return this.#change(caller, conversationId, (conversation) => {
       const exceptTurn = byAgent && runningTurn(conversation)?.id;
+      if (!byAgent) conversation.user = caller.user;
       requestHandoff(conversation, { timeoutSeconds: config.handoff.timeout_seconds, summary, exceptTurn });
     });
   }
@@ -201,6 +203,7 @@ export class Inbox {
     for await (const id of conversationIds(this.#conversations, { tenant, userId: visitorId })) {
       await this.#turns.change(id, (conversation) => {
         conversation.userId = user.id;
+        conversation.user = user;
         // An empty conversation must not come before the user's own as their latest.
         if (conversation.seq === 0) conversation.updatedAt = new Date(0).toISOString();
         supersedeCards(conversation);

@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
 import { FoyerError } from '../../shared/errors.js';
 import type { Conversation } from '../conversations/conversation.js';
 import { type Conversations, newId } from '../conversations/conversations.js';
 import { lastChanges } from '../conversations/reading.js';
+import { isDatabaseUnavailable } from '../database/errors.js';
 import { expireHandoff } from './handoffs.js';
 import { LeaseGrace } from './lease-grace.js';
 import { expireCards, hasWork, reclaim, runningTurn, startNext } from './lifecycle.js';
@@ -44,6 +46,8 @@ export class Turns {
   readonly #workers = new Map<string, Worker>();
   readonly #loops: (() => Promise<void>)[] = [];
   readonly #grace: LeaseGrace;
+  /** Conversations that could not be resumed. They stay due, so they rest for a while, or they could fill every sweep. */
+  readonly #resting = new LRUCache<string, true>({ max: 10_000, ttl: 30_000 });
   #claims = 0;
   #draining = false;
   #stopped = false;
@@ -212,9 +216,11 @@ export class Turns {
     if (this.#draining) return;
     const { conversations, log } = this.#options;
     const resume = (id: string): Promise<unknown> =>
-      this.change(id, () => {}).catch((error: unknown) =>
-        log.warn({ err: error, conversation: id }, 'A conversation could not be resumed'),
-      );
-    await Promise.all((await this.#grace.watch(() => conversations.due(SWEEP_BATCH))).map(resume));
+      this.change(id, () => {}).catch((error: unknown) => {
+        if (!isDatabaseUnavailable(error)) this.#resting.set(id, true);
+        log.warn({ err: error, conversation: id }, 'A conversation could not be resumed');
+      });
+    const due = await this.#grace.watch(() => conversations.due(SWEEP_BATCH, [...this.#resting.keys()]));
+    await Promise.all(due.map(resume));
   }
 }

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Db } from 'mongodb';
 import { FoyerError } from '../../shared/errors.js';
+import { forEvery } from '../database/every.js';
 import type { FoyerEvent } from '../events/event.js';
 import { parseInput } from '../schemas/parse-input.js';
 import type { WebhooksApi } from '../sdk/operator.js';
@@ -138,13 +139,16 @@ export class Webhooks {
     await this.#collections.deliveries.deleteMany({ tenant });
   }
 
-  async reseal(): Promise<void> {
-    const { keyring } = this.#options;
-    for await (const webhook of this.#collections.webhooks.find()) {
-      const context = secretContext(webhook);
-      const secret = keyring.seal(keyring.open(webhook.secret, context), context);
-      await this.#collections.webhooks.updateOne({ _id: webhook._id }, { $set: { secret } });
-    }
+  reseal(): Promise<void> {
+    const { webhooks } = this.#collections;
+    return forEvery(
+      webhooks.find(),
+      ({ tenant, _id }) => `tenant "${tenant}", webhook ${_id}`,
+      async (webhook) => {
+        const secret = this.#options.keyring.reseal(webhook.secret, secretContext(webhook));
+        await webhooks.updateOne({ _id: webhook._id }, { $set: { secret } });
+      },
+    );
   }
 
   close(): Promise<void> {

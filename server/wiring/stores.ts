@@ -34,9 +34,9 @@ export interface Stores {
 export async function openStores(foundations: Foundations): Promise<Stores> {
   const { options, db, keyring, log, life, events, models, transport, registered, isAlone } = foundations;
   const onInherited = async (id: string): Promise<void> =>
-    registry.syncConfigured(id, (await tenants.current(id)).config);
+    registry.syncConfigured(id, (await tenants.settings(id)).config);
   const outboundOf = async (id: string): Promise<Outbound> =>
-    foundations.outbounds.allowing((await tenants.current(id)).grants?.hosts ?? foundations.allowHosts);
+    foundations.outbounds.allowing((await tenants.settings(id)).grants?.hosts ?? foundations.allowHosts);
 
   const tenants: Tenants = await Tenants.open({ db, keyring, log, registered, onInherited });
   const [conversations, keys, audit, counters, agentTokens, webhooks] = await Promise.all([
@@ -59,7 +59,7 @@ export async function openStores(foundations: Foundations): Promise<Stores> {
     outboundOf,
     agentTokens,
     log,
-    lineageOf: async (id) => (await tenants.current(id)).lineage,
+    lineageOf: async (id) => (await tenants.settings(id)).lineage,
     refreshSeconds: options.contractRefreshSeconds,
     onAudit: ({ tenant, agent_id, id, at: _, ...decision }) =>
       events.raise(tenant, 'contract_reviewed', { ...decision, agentId: agent_id, contractId: id }),

@@ -3,6 +3,7 @@ import type { Operator, TenantApi } from '../../server/sdk/operator.js';
 import type { StoredTenant } from '../../server/tenants/tenants.js';
 import { adminRoutes } from '../../shared/admin-operations.js';
 import { FoyerError } from '../../shared/errors.js';
+import { HeldConversations } from '../../shared/held-conversations.js';
 import { type AdminOptions, request } from './request.js';
 
 const TENANT_PAGE = 100;
@@ -24,6 +25,7 @@ export function createAdmin(options: AdminOptions): Admin {
   if (options.key !== undefined && !/^[ -~]+$/.test(options.key))
     throw new FoyerError('invalid_token', 'The key must be one line of printable ASCII.');
   const { session, tenants, knowledge } = methods<Admin>(options, '', {});
+  const held = new HeldConversations();
   return {
     session,
     knowledge,
@@ -31,7 +33,10 @@ export function createAdmin(options: AdminOptions): Admin {
       ...tenants,
       list: (page) => (page?.limit === undefined ? everyPage(tenants, page) : tenants.list(page)),
     },
-    tenant: (id) => ({ ...methods<TenantApi>(options, 'tenant.', { tenant: id }), id }),
+    tenant: (id) => {
+      const api = methods<TenantApi>(options, 'tenant.', { tenant: id });
+      return { ...api, id, conversations: held.naming(api.conversations) };
+    },
   };
 }
 

@@ -17,7 +17,7 @@ export type {
 export type { AuditEntry, AuditQuery } from '../../server/events/audit.js';
 export type { FoyerEvent, FoyerEvents } from '../../server/events/event.js';
 export type { DocumentSummary, KnowledgeDocument, NamespaceSummary, Passage } from '../../server/knowledge/shapes.js';
-export type { UserExport } from '../../server/sdk/erasure.js';
+export type { UserErasure, UserExport } from '../../server/sdk/erasure.js';
 export type {
   ConfigCheck,
   ConversationsApi,

@@ -151,9 +151,9 @@ export class AgentRecords {
   }
 
   /** Takes an agent that is due for a check. No other process gets it before `until`. */
-  claimDue(until: Date): Promise<AgentRecord | null> {
+  claimDue(until: Date, exceptTenants: string[]): Promise<AgentRecord | null> {
     return this.#agents.findOneAndUpdate(
-      { 'check.due': { $lte: new Date() } },
+      { 'check.due': { $lte: new Date() }, tenant: { $nin: exceptTenants } },
       { $set: { 'check.due': until }, $inc: { revision: 1 } },
       { sort: { 'check.due': 1 } },
     );

@@ -7,6 +7,7 @@ import { successionFindings } from '../review/findings.js';
 import { type ContractStatus, listSchema, parseRequest } from '../review/requests.js';
 import { type AgentRecord, type AgentRecords, servingVersion, type VersionRecord } from './agent-records.js';
 import type { Snapshots } from './snapshots.js';
+import { revisionOf } from './staleness.js';
 import type { Versions } from './versions.js';
 
 /** One version of an agent's contract, as `list` gives it. Times are ISO 8601. */
@@ -14,6 +15,8 @@ export interface ContractSummary {
   id: string;
   agent_id: string;
   status: ContractStatus;
+  /** Changes with every decision that bears on this version. Give it back as `if_revision`. */
+  revision: string;
   /** SHA-256 of the snapshot. */
   hash: string;
   display_name: string;
@@ -133,6 +136,7 @@ function summarise({ agent, version }: Located): ContractSummary {
   const { agent_id, configured, check } = agent;
   const summary = {
     ...shown,
+    revision: revisionOf(agent, version),
     agent_id,
     configured: configured && { agent: configured.agent, server: configured.server },
     last_check: version.status === 'approved' && check?.at ? { at: check.at, error: check.error } : undefined,

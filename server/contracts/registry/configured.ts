@@ -2,6 +2,7 @@ import type { McpServerConfig, TenantConfig } from '../../tenants/config.js';
 import type { AgentContract, AgentContractAuth } from '../contract.js';
 import { type Decisions, decide, NO_DECISIONS } from '../review/decisions.js';
 import { canonicalJson } from '../review/diff.js';
+import { mergeDecisions } from '../review/merge.js';
 import type { Approval } from '../review/requests.js';
 import { type AgentRecord, type Source, servingVersion } from './agent-records.js';
 import type { Lineage } from './lineage.js';
@@ -96,7 +97,11 @@ async function applyEntry(
   const version = servingVersion(agent);
   if (!version || settingsOf(before) === settingsOf(entry)) return undefined;
   const { contract } = await snapshots.read(agent.tenant, version.snapshot);
-  const decisions = configuredDecisions(contract, entry, await versions.earlierDecisions(agent));
+  const reviewed = await versions.earlierDecisions(agent);
+  const base = configuredDecisions(contract, before, reviewed);
+  const edited = configuredDecisions(contract, entry, reviewed);
+  const names = contract.tools.map(({ name }) => name);
+  const decisions = mergeDecisions({ base, edited, reviewed }, names);
   await versions.serve(agent, version, decisions, BY_CONFIG);
   return version.id;
 }

@@ -1,6 +1,7 @@
 import type { Db } from 'mongodb';
 import type { Logger } from 'pino';
 import { FoyerError, messageOf } from '../../../shared/errors.js';
+import { forEvery } from '../../database/every.js';
 import type { AgentTokens } from '../../identity/agent-tokens.js';
 import type { Keyring } from '../../identity/keyring.js';
 import type { TenantConfig } from '../../tenants/config.js';
@@ -51,6 +52,8 @@ export class Registry {
   readonly #lineageOf: (tenant: string) => Promise<Lineage>;
   readonly #timer: NodeJS.Timeout;
   readonly #background = new Set<Promise<void>>();
+  /** The tenants whose agents the timer is asking. One at a time each, so that one tenant's slow agents delay no other's. */
+  readonly #checking = new Set<string>();
   #closed = false;
 
   private constructor(options: RegistryOptions, records: AgentRecords, snapshots: Snapshots) {
@@ -177,15 +180,16 @@ export class Registry {
     await this.#rediscovery.look(agent, { credential });
   }
 
-  /** Encrypts every credential again under the current secret, and gives their number. */
-  async reseal(): Promise<number> {
+  /** Encrypts every credential again under the current secret. */
+  reseal(): Promise<void> {
     const { records, secrets } = this.#parts;
-    let count = 0;
-    for await (const { tenant, agent_id, secrets: sealed } of records.withSecrets()) {
-      await records.change(tenant, agent_id, (agent) => secrets.reseal(agent));
-      count += sealed.length;
-    }
-    return count;
+    const resealAll = ({ tenant, agent_id, secrets: sealed }: AgentRecord): Promise<void> =>
+      forEvery(
+        sealed,
+        ({ use }) => `tenant "${tenant}", the ${use} credential of "${agent_id}"`,
+        (secret) => records.change(tenant, agent_id, (agent) => secrets.reseal(agent, secret)),
+      );
+    return forEvery(records.withSecrets(), ({ tenant }) => `tenant "${tenant}"`, resealAll);
   }
 
   async eraseTenant(tenant: string): Promise<void> {
@@ -202,9 +206,11 @@ export class Registry {
 
   async #checkDue(): Promise<void> {
     while (!this.#closed) {
-      const agent = await this.#parts.records.claimDue(new Date(Date.now() + CLAIM_MS));
+      const agent = await this.#parts.records.claimDue(new Date(Date.now() + CLAIM_MS), [...this.#checking]);
       if (!agent) return;
+      this.#checking.add(agent.tenant);
       await this.#check(agent);
+      this.#checking.delete(agent.tenant);
     }
   }
 

@@ -1,10 +1,18 @@
 import { FoyerError } from '../../../shared/errors.js';
 import { checkToolNames, decide } from '../review/decisions.js';
-import { agentIdSchema, approveSchema, parseRequest, signatureSchema, submitSchema } from '../review/requests.js';
+import {
+  agentIdSchema,
+  approveSchema,
+  decisionSchema,
+  parseRequest,
+  revokeSchema,
+  submitSchema,
+} from '../review/requests.js';
 import { awaitsSignIn } from '../review/sign-in-tool.js';
 import { type AgentRecord, servingVersion, type VersionRecord } from './agent-records.js';
 import { type ContractVersion, lastServed } from './catalogue.js';
 import type { Parts } from './parts.js';
+import { checkNotOvertaken, checkPending, checkRevision } from './staleness.js';
 import { mark, revokeAgent, supersedePending } from './versions.js';
 
 /** What a reviewer can do. Each decision is one write, then one audit event. */
@@ -18,7 +26,7 @@ export class Reviews {
   async submit(tenant: string, request: unknown): Promise<ContractVersion> {
     const { adapters, versions, secrets, records, announcer, catalogue } = this.#parts;
     const parsed = parseRequest('submit the contract', submitSchema, request);
-    const { agent_id: agentId, document, credential, by, note, ...source } = parsed;
+    const { agent_id: agentId, document, credential, by, note, if_pending, ...source } = parsed;
     const { protocol, url, base_url: baseUrl, auth } = source;
     const known = agentId && url && !credential ? await records.get(tenant, agentId) : null;
     const discovery = await adapters.discover(tenant, protocol, {
@@ -34,7 +42,7 @@ export class Reviews {
       throw new FoyerError('invalid_contract', `"${agent_id}" cannot be an agent's id. Submit it with an "agent_id".`);
     }
 
-    const id = await versions.admit({ tenant, discovery, source, cause: 'submitted' }, (agent, version) => {
+    const settle = (agent: AgentRecord, version: VersionRecord): string => {
       if (credential && url) secrets.keepForDiscovery(agent, url, credential);
       version.source = JSON.stringify(source);
       if (version.status !== 'approved') {
@@ -43,6 +51,10 @@ export class Reviews {
       }
       supersedePending(agent, version, 'submitted');
       return version.id;
+    };
+    const id = await versions.admit({ tenant, discovery, source, cause: 'submitted' }, settle, (agent) => {
+      checkPending(agent, if_pending);
+      return true;
     });
     await announcer.audit({ tenant, action: 'submit', agent_id, id, by, note });
     return catalogue.get(tenant, id ?? agent_id);
@@ -50,8 +62,9 @@ export class Reviews {
 
   async approve(tenant: string, id: string, options: unknown): Promise<ContractVersion> {
     const { snapshots, versions, secrets, announcer, catalogue } = this.#parts;
-    const { credentials, by, note, ...approval } = parseRequest('approve the contract', approveSchema, options);
-    const decided = await this.#edit(tenant, id, async (agent, version) => {
+    const parsed = parseRequest('approve the contract', approveSchema, options);
+    const { credentials, by, note, if_revision, ...approval } = parsed;
+    const decided = await this.#edit({ tenant, id, if_revision }, async (agent, version) => {
       // An agent's id would approve whichever version had arrived last, seen or not.
       if (version.id !== id && version.status !== 'approved') {
         throw new FoyerError('invalid_request', `Approve a version by its own id, such as "${version.id}".`);
@@ -61,6 +74,7 @@ export class Reviews {
         throw new FoyerError('conflict', `Contract "${id}" was ${version.status}. ${again} it again to approve it.`);
       }
       checkStillConfigured(agent, version);
+      checkNotOvertaken(agent, version);
       const { contract } = await snapshots.read(tenant, version.snapshot);
       checkToolNames(contract, approval);
       if (credentials) secrets.supply(agent, contract, credentials);
@@ -75,42 +89,46 @@ export class Reviews {
   }
 
   async reject(tenant: string, id: string, options: unknown): Promise<ContractVersion> {
-    const signature = parseRequest('reject the contract', signatureSchema, options);
-    const decided = await this.#edit(tenant, id, (_agent, version) => {
+    const { if_revision, ...signature } = parseRequest('reject the contract', decisionSchema, options);
+    const decided = await this.#edit({ tenant, id, if_revision }, (_agent, version) => {
       if (version.status !== 'pending' && version.status !== 'rejected') {
         const instead = version.callable.length > 0 ? ' To stop it, revoke it.' : '';
         throw new FoyerError('conflict', `Contract "${id}" is ${version.status}, not pending.${instead}`);
       }
-      mark(version, 'rejected', signature);
+      if (version.status === 'pending') mark(version, 'rejected', signature);
       return version;
     });
     await this.#parts.announcer.audit({ tenant, action: 'reject', ...decided, ...signature });
     return this.#parts.catalogue.get(tenant, decided.id);
   }
 
+  /** Whoever revokes wants the agent stopped, even if a colleague has approved another of its versions meanwhile. */
   async revoke(tenant: string, id: string, options: unknown): Promise<ContractVersion> {
-    const signature = parseRequest('revoke the contract', signatureSchema, options);
-    const decided = await this.#edit(tenant, id, (agent, version) => {
+    const { if_revision, version_only, ...signature } = parseRequest('revoke the contract', revokeSchema, options);
+    let served: VersionRecord | undefined;
+    const decided = await this.#edit({ tenant, id, if_revision }, (agent, version) => {
       if (!version.release) {
         throw new FoyerError('conflict', `Contract "${id}" was never approved. To turn it down, reject it.`);
       }
-      if (version.status === 'approved') {
+      served = version_only && version.status !== 'approved' ? undefined : servingVersion(agent);
+      if (served) {
         revokeAgent(agent, signature);
         if (agent.configured) agent.configured.first = false;
       }
-      mark(version, 'revoked', signature);
+      if (version.status !== 'revoked') mark(version, 'revoked', signature);
       version.callable = [];
       return version;
     });
-    await this.#parts.announcer.audit({ tenant, action: 'revoke', ...decided, ...signature });
+    for (const revoked of new Set([decided.id, served?.id ?? decided.id]))
+      await this.#parts.announcer.audit({ tenant, action: 'revoke', ...decided, id: revoked, ...signature });
     return this.#parts.catalogue.get(tenant, decided.id);
   }
 
   /** Serves an earlier version as it was approved: the one named, or the one before the approved one. */
   async rollback(tenant: string, id: string, options: unknown): Promise<ContractVersion> {
     const { snapshots, versions, announcer, catalogue } = this.#parts;
-    const signature = parseRequest('roll the contract back', signatureSchema, options);
-    const decided = await this.#edit(tenant, id, async (agent, version) => {
+    const { if_revision, ...signature } = parseRequest('roll the contract back', decisionSchema, options);
+    const decided = await this.#edit({ tenant, id, if_revision }, async (agent, version) => {
       const current = servingVersion(agent);
       const isEarlier = (other: VersionRecord): boolean => other.status === 'superseded' && !other.rolled_back;
       const goesBackOne = version === current || version.id !== id || version.status === 'revoked';
@@ -128,14 +146,14 @@ export class Reviews {
   }
 
   async #edit(
-    tenant: string,
-    id: string,
+    { tenant, id, if_revision }: { tenant: string; id: string; if_revision?: string },
     edit: (agent: AgentRecord, version: VersionRecord) => VersionRecord | Promise<VersionRecord>,
   ): Promise<{ agent_id: string; id: string }> {
     const found = await this.#parts.catalogue.locate(tenant, id);
     return this.#parts.records.change(tenant, found.agent.agent_id, async (agent) => {
       const version = agent.versions.find((candidate) => candidate.id === found.version.id);
       if (!version) throw new FoyerError('not_found', `Tenant "${tenant}" has no contract "${id}".`);
+      checkRevision(agent, version, if_revision);
       return { agent_id: agent.agent_id, id: (await edit(agent, version)).id };
     });
   }

@@ -33,13 +33,13 @@ export class TenantSecrets {
     const takesKey = auth.type === 'none' || (auth.type === 'api_key' && auth.owner === 'tenant');
     if (api_key !== undefined && !takesKey) throw misfit(contract, 'api_key');
     if (api_key !== undefined || headers) {
-      const earlier = this.#open(agent, 'call', originOf(contract));
+      const earlier = this.#replaced(agent, 'call', originOf(contract));
       const call = { api_key: api_key ?? earlier?.api_key, headers: headers ?? earlier?.headers };
       this.#seal(agent, 'call', originOf(contract), call);
     }
     if (client_id === undefined) return;
     if (auth.type !== 'oauth2') throw misfit(contract, 'client_id');
-    const earlier = this.client(agent, auth.token_url);
+    const earlier = this.#replaced(agent, 'client', auth.token_url);
     const kept = earlier?.client_id === client_id ? earlier.client_secret : undefined;
     this.#seal(agent, 'client', auth.token_url, { client_id, client_secret: client_secret ?? kept });
   }
@@ -67,11 +67,9 @@ export class TenantSecrets {
     return this.#open(agent, 'client', tokenUrl);
   }
 
-  reseal(agent: AgentRecord): void {
-    for (const secret of agent.secrets) {
-      const context = contextOf(agent, secret);
-      secret.sealed = this.#keyring.seal(this.#keyring.open(secret.sealed, context), context);
-    }
+  reseal(agent: AgentRecord, { sealed }: SealedSecret): void {
+    const secret = agent.secrets.find((candidate) => candidate.sealed === sealed);
+    if (secret) secret.sealed = this.#keyring.reseal(sealed, contextOf(agent, secret));
   }
 
   #seal<Use extends keyof Secrets>(agent: AgentRecord, use: Use, url: string, value: Secrets[Use]): void {
@@ -79,6 +77,15 @@ export class TenantSecrets {
     const sealed = this.#keyring.seal(JSON.stringify(value), contextOf(agent, { use, origin }));
     const others = agent.secrets.filter((secret) => secret.use !== use || secret.origin !== origin);
     agent.secrets = [...others, { use, origin, sealed }];
+  }
+
+  /** One that was sealed under a lost secret must not stand in the way of a new one. */
+  #replaced<Use extends keyof Secrets>(agent: AgentRecord, use: Use, url: string): Secrets[Use] | undefined {
+    try {
+      return this.#open(agent, use, url);
+    } catch {
+      return undefined;
+    }
   }
 
   #open<Use extends keyof Secrets>(agent: AgentRecord, use: Use, url: string): Secrets[Use] | undefined {

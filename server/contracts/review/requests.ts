@@ -57,7 +57,17 @@ const discoveryCredential = z
 /** Who decided, and why. Both go to the audit trail. */
 const signature = { by: z.string().max(200).optional(), note: z.string().max(2000).optional() };
 
-export const signatureSchema = z.strictObject(signature);
+const signatureSchema = z.strictObject(signature);
+
+export const decisionSchema = signatureSchema.extend({
+  /** The version's `revision` as you read it. If anyone has decided on its agent since, it is a `conflict`. */
+  if_revision: z.string().optional(),
+});
+
+export const revokeSchema = decisionSchema.extend({
+  /** Given an earlier version, stop only its waiting calls, and leave the approved one serving. */
+  version_only: z.boolean().optional(),
+});
 
 export const submitSchema = z
   .strictObject({
@@ -69,6 +79,8 @@ export const submitSchema = z
     base_url: httpUrl.optional(),
     auth: completeAuth.optional(),
     credential: discoveryCredential.optional(),
+    /** The ids of the pending versions that you know of. If the agent has another that someone submitted, it is a `conflict`. */
+    if_pending: z.array(z.string()).optional(),
   })
   .refine(({ url, document }) => url !== undefined || document !== undefined, 'needs "url" or "document"');
 
@@ -87,8 +99,7 @@ const toolDecision = z.strictObject({
   rag_ttl: z.number().positive().optional(),
 });
 
-export const approveSchema = z.strictObject({
-  ...signature,
+export const approveSchema = decisionSchema.extend({
   install: z.enum(['required', 'automatic']).optional(),
   display_name: z.string().min(1).optional(),
   description: z.string().min(1).optional(),
@@ -129,6 +140,8 @@ export type SubmitRequest = z.input<typeof submitSchema>;
 export type ApproveOptions = z.input<typeof approveSchema>;
 export type RefreshOptions = z.input<typeof refreshSchema>;
 export type ListOptions = z.input<typeof listSchema>;
+export type DecisionOptions = z.input<typeof decisionSchema>;
+export type RevokeOptions = z.input<typeof revokeSchema>;
 export type Signature = z.output<typeof signatureSchema>;
 export type Approval = z.output<typeof approveSchema>;
 export type ToolDecision = z.output<typeof toolDecision>;

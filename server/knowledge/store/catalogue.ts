@@ -1,5 +1,5 @@
 import { passageText } from '../chunker.js';
-import type { DocumentPage, DocumentSummary, NamespaceSummary } from '../shapes.js';
+import type { DocumentPage, DocumentSummary, ListOptions, NamespaceSummary } from '../shapes.js';
 import { type Collections, type DocumentRecord, type Shelf, shelfKey } from './records.js';
 
 export interface ExportedDocument extends DocumentSummary {
@@ -16,10 +16,11 @@ export class Catalogue {
     this.#collections = collections;
   }
 
-  async list(shelf: Shelf, page: { after?: string; limit: number; source?: string }): Promise<DocumentPage> {
+  async list(shelf: Shelf, page: ListOptions & { limit: number }): Promise<DocumentPage> {
     const { after = '', limit, source } = page;
+    const id = page.id ?? { $gt: after };
     const records = await this.#collections.documents
-      .find({ shelf: shelfKey(shelf), id: { $gt: after }, ...(source !== undefined && { source }), ...unexpired() })
+      .find({ shelf: shelfKey(shelf), id, ...(source !== undefined && { source }), ...unexpired() })
       .sort({ id: 1 })
       .limit(limit + 1)
       .toArray();

@@ -1,5 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { Filter } from 'mongodb';
+import { FoyerError } from '../../../shared/errors.js';
+import { isDuplicateKey } from '../../database/errors.js';
 import { type Chunk, chunksOf, openingHeading } from '../chunker.js';
 import { chunkKey } from '../search/best.js';
 import type { KnowledgeDocument, PutResult } from '../shapes.js';
@@ -22,6 +24,7 @@ export type Owner = Pick<Shelf, 'tenant' | 'userId' | 'conversationId'>;
 
 interface PutSteps {
   ttlSeconds?: number;
+  ifUpdatedAt?: string;
   /** Runs when the chunks are stored, before any search can see them. */
   prepare(version: string, title: string, chunks: Chunk[]): Promise<void>;
 }
@@ -37,7 +40,8 @@ export class Writer {
     this.#collections = collections;
   }
 
-  async put(shelf: Shelf, document: KnowledgeDocument, { ttlSeconds, prepare }: PutSteps): Promise<PutResult> {
+  async put(shelf: Shelf, document: KnowledgeDocument, steps: PutSteps): Promise<PutResult> {
+    const { ttlSeconds, ifUpdatedAt, prepare } = steps;
     const { documents, chunks: chunkRecords } = this.#collections;
     const { id, url, source, text } = document;
     const title = document.title?.trim() || openingHeading(text) || id;
@@ -46,6 +50,7 @@ export class Writer {
     const seen = await documents.findOne({ _id });
     if (seen?.hash === hash && !seen.expiresAt && !ttlSeconds) return { id, status: 'unchanged', chunks: seen.chunks };
 
+    const unchanged = asSeen(id, seen, ifUpdatedAt);
     const chunks = await chunksOf(text, title);
     const version = newId();
     const { tenant } = shelf;
@@ -58,14 +63,18 @@ export class Writer {
       const updatedAt = new Date();
       const expiresAt = ttlSeconds ? new Date(updatedAt.getTime() + ttlSeconds * 1000) : undefined;
       const record = { ...shelf, shelf: shelfKey(shelf), id, title, url, source, hash, version, updatedAt, expiresAt };
-      return documents.findOneAndReplace({ _id }, { ...record, chunks: chunks.length }, { upsert: true });
+      // When the condition misses, the upsert collides with the document's key.
+      return documents
+        .findOneAndReplace({ ...unchanged, _id }, { ...record, chunks: chunks.length }, { upsert: true })
+        .catch((error: unknown) => Promise.reject(ifUpdatedAt && isDuplicateKey(error) ? overtaken(id) : error));
     });
     return { id, status: before && isLive(before) ? 'changed' : 'added', chunks: chunks.length };
   }
 
-  async delete(shelf: Shelf, id: string): Promise<boolean> {
+  async delete(shelf: Shelf, id: string, ifUpdatedAt?: string): Promise<boolean> {
     const seen = await this.#collections.documents.findOne({ _id: documentKey(shelf, id) });
-    const deleted = seen && (await this.#remove(seen, {}));
+    const deleted = seen && (await this.#remove(seen, asSeen(id, seen, ifUpdatedAt)));
+    if (seen && !deleted && ifUpdatedAt) throw overtaken(id);
     return deleted !== null && isLive(deleted);
   }
 
@@ -167,6 +176,17 @@ export class Writer {
     await this.#collections.chunks.deleteMany({ version: { $in: versions } });
     await this.#collections.vectors.deleteMany({ version: { $in: versions } });
   }
+}
+
+/** Throws unless the stored document is the one that the caller saw. Gives the condition that it still is at the write. */
+function asSeen(id: string, stored: DocumentRecord | null, ifUpdatedAt?: string): Filter<DocumentRecord> {
+  if (ifUpdatedAt === undefined) return {};
+  if (ifUpdatedAt !== (stored && isLive(stored) ? stored.updatedAt.toISOString() : 'never')) throw overtaken(id);
+  return { version: stored ? stored.version : { $exists: false } };
+}
+
+function overtaken(id: string): FoyerError {
+  return new FoyerError('conflict', `Document "${id}" has been added, changed or deleted since you listed it.`);
 }
 
 function isLive({ expiresAt }: DocumentRecord): boolean {

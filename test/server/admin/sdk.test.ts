@@ -62,7 +62,7 @@ describe.each(['in process', 'over HTTP'])('the SDK %s', (where) => {
     });
     await say(chat, 'Hi');
     expect((await acme.users.export('..')).conversations[0].messages).toHaveLength(2);
-    expect(await acme.users.erase('..')).toBeUndefined();
+    expect(await acme.users.erase('..')).toMatchObject({ userId: '..', found: true });
     expect((await acme.conversations.list()).conversations).toEqual([]);
     const secret = await acme.identity.secret();
     expect(await acme.identity.rotate({ graceSeconds: 0 })).not.toBe(secret);

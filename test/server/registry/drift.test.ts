@@ -173,6 +173,17 @@ describe('mcp_servers', () => {
     expect(toolsBy('risk', (await serving()).contract)).toEqual({ find: 'read', peek: 'read', save: 'write' });
   });
 
+  test("keep a reviewer's settings through an edit of something else", async () => {
+    const { url } = await startServer([tool('find'), tool('save'), tool('wipe'), tool('pay')]);
+    const { id, contracts, serving } = foyer.tenant();
+    await sync(id, { url });
+    const tools = { wipe: false, save: { risk: 'admin' }, pay: { confirmation: 'none' } };
+    await contracts.approve('help:notes', { tools });
+    await sync(id, { url, tools: [{ name: 'find', risk: 'read' }, 'save', 'wipe', { name: 'pay', risk: 'admin' }] });
+    const confirmations = { find: 'none', save: 'type_to_confirm', pay: 'type_to_confirm' };
+    expect(toolsBy('confirmation', (await serving()).contract)).toEqual(confirmations);
+  });
+
   test('wait for review after that, whatever the config does meanwhile', async () => {
     const server = await startServer([tool('save')]);
     const { id, contracts, serving } = foyer.tenant();

@@ -207,9 +207,9 @@ describe('states', () => {
   test('of two approvals at once, exactly one version serves', async () => {
     const { contracts, serving } = foyer.tenant();
     const drafts = [await contracts.submit(shop({ a: 'get' })), await contracts.submit(shop({ b: 'get' }))];
-    await Promise.all(drafts.map(({ id }) => contracts.approve(id)));
+    await Promise.allSettled(drafts.map(({ id }) => contracts.approve(id)));
     const approved = await contracts.list({ status: 'approved' });
-    expect(approved).toHaveLength(1);
+    expect(approved).toMatchObject([{ id: drafts[1].id }]);
     expect((await contracts.get(approved[0].id)).effective).toEqual((await serving()).contract);
   });
 
