@@ -7,6 +7,10 @@ const SECRET_WORD =
 /** The last word of a name that says who, where or which, as in `X-Api-Version` and `X-Auth-User`. */
 const DESCRIBING_WORD =
   /(?:^|[-_.])(?:accept|account|agent|brand|channel|company|country|currency|date|deployment|domain|e?mail|env|environment|format|host|id|lang|language|locale|location|market|merchant|method|mode|name|org|organi[sz]ation|origin|platform|prefer|project|referer|region|scheme|scope|shop|site|source|stage|store|tenant|theme|timezone|type|url|user|username|version|warehouse|workspace|zone)$/i;
+/** A value that gives itself away, under any name. */
+const SECRET_VALUE = /(?:^|[-_.])(?:key|token|secret|password|sk|rk|pat)(?:$|[-_.])|^eyJ[\w-]+\.[\w-]+\./i;
+/** Longer than the ids that services give to accounts and shops. */
+const RANDOM_RUN = /[A-Za-z\d]{28}/;
 /** A date, an address with no password or query, an email address, a host or a media type. */
 const PLAIN_VALUE =
   /^(?:\d{4}-\d\d-\d\d[\w.:+-]{0,20}|https?:\/\/[^?@]*|[\w.+-]+@[\w.-]+\.[a-z]+|[a-z\d.-]+\.[a-z]{2,}|(?:application|text)\/.*)$/;
@@ -34,8 +38,9 @@ export function secretsIn(credential: Credential | undefined, auth?: AgentContra
 
 function isSecret(name: string, value: string): boolean {
   if (SCHEME.test(value) || /sess/i.test(name)) return true;
-  if (DESCRIBING_WORD.test(name.replace(/([a-z])([A-Z])/g, '$1-$2').replace(/[-_]code$/i, ''))) return false;
-  return SECRET_WORD.test(name) || looksSecret(value);
+  const words = name.replace(/([a-z])([A-Z])/g, '$1-$2').replace(/[-_]code$/i, '');
+  if (!DESCRIBING_WORD.test(words)) return SECRET_WORD.test(name) || SECRET_VALUE.test(value) || looksSecret(value);
+  return looksSecret(value) && (SECRET_VALUE.test(value) || (RANDOM_RUN.test(value) && !/id$/i.test(words)));
 }
 
 function looksSecret(value: string): boolean {
