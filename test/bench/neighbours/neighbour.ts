@@ -1,0 +1,38 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { connect } from 'foyer-chat/client';
+import { serveCommands, settings } from '../turns/child.js';
+
+// Another tenant's customer, who says one thing after another and times each from sending it to the end of its reply.
+
+const PAUSE_MS = 10;
+let isTalking = false;
+let talk: Promise<number>;
+
+async function longestWait(chat): Promise<number> {
+  let longest = 0;
+  do {
+    const sentAt = performance.now();
+    await chat.send('Hello');
+    await chat.idle();
+    longest = Math.max(longest, performance.now() - sentAt);
+    if (chat.messages.at(-1).status !== 'done') throw new Error('The neighbour got no answer.');
+    await sleep(PAUSE_MS);
+  } while (isTalking);
+  chat.close();
+  return longest;
+}
+
+serveCommands(
+  {},
+  {
+    async start() {
+      const chat = await connect(settings());
+      isTalking = true;
+      talk = longestWait(chat);
+    },
+    stop() {
+      isTalking = false;
+      return talk;
+    },
+  },
+);
