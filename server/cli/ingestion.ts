@@ -39,13 +39,22 @@ export async function ingestInto(knowledge: KnowledgeBase, job: Ingestion): Prom
   await knowledge.namespaces();
   const signal = stopSignal();
   const bar = new ProgressBar(process.stderr);
-  const total: IngestSummary = { added: [], changed: [], unchanged: [], removed: [], skipped: [], failed: [] };
+  const total: IngestSummary = {
+    added: [],
+    changed: [],
+    unchanged: [],
+    removed: [],
+    skipped: [],
+    failed: [],
+    warnings: [],
+  };
   const settings = { ...job, knowledge, signal, onProgress: bar.show.bind(bar) };
   try {
     for (const source of job.sources) {
       try {
         const summary = await ingest(source, settings);
-        for (const key of COUNTS) Object.assign(total, { [key]: [...total[key], ...summary[key]] });
+        for (const key of [...COUNTS, 'warnings'] as const)
+          Object.assign(total, { [key]: [...total[key], ...summary[key]] });
       } catch (error) {
         if (signal.aborted)
           throw new FoyerError('closed', 'Stopped. What was read is kept; run this again for the rest.');
@@ -60,7 +69,7 @@ export async function ingestInto(knowledge: KnowledgeBase, job: Ingestion): Prom
 }
 
 export function printSummary(summary: IngestSummary, tenant: string, namespace: string): void {
-  for (const { name, cause } of summary.failed) console.error(printable(`${name}: ${cause}`));
+  for (const { name, cause } of [...summary.failed, ...summary.warnings]) console.error(printable(`${name}: ${cause}`));
   const counts = COUNTS.map((key) => `${summary[key].length} ${key}`).join(', ');
   console.log(`Namespace "${namespace}" of tenant "${tenant}": ${counts}.`);
 }

@@ -23,14 +23,21 @@ export async function inspect(bytes: Buffer, name: string, readers: ReaderPool):
 
   const refusal = (cause: string): FoyerError =>
     new FoyerError('invalid_document', `"${name}" cannot be attached. ${cause}`);
-  const { format, text, blank } = await readers.read({ bytes }).catch((error: unknown) => {
+  const {
+    format,
+    text,
+    blank,
+    warnings = [],
+  } = await readers.read({ bytes, name }).catch((error: unknown) => {
     throw error instanceof FoyerError && error.code === 'invalid_document' ? refusal(error.message) : error;
   });
-  if (format === 'text' && /\.(pdf|png|jpe?g|gif|webp)$/i.test(name)) {
+  if (format !== 'pdf' && /\.(pdf|png|jpe?g|gif|webp)$/i.test(name)) {
     throw refusal('It is text, not what its name says.');
   }
   if (blank) throw refusal(format === 'pdf' ? 'It is scanned and has no text. Attach a picture of the page.' : blank);
-  return { mediaType: format === 'pdf' ? 'application/pdf' : 'text/plain', text };
+  // First, so that the model sees them however long the text is.
+  const notes = warnings.map((warning) => `(${warning})\n\n`).join('');
+  return { mediaType: format === 'pdf' ? 'application/pdf' : 'text/plain', text: notes + text };
 }
 
 /** A name that is safe to show and to save: no folders, and nothing that hides or reorders characters. */

@@ -1,10 +1,10 @@
+import { FoyerError } from '../../shared/errors.js';
+import { MAX_DOCUMENT_CHUNKS } from './limits.js';
 import { Pacer } from './pacer.js';
+import { Section } from './section.js';
 
-export const MAX_CHUNK_CHARS = 1200;
 export const HEADING_JOINT = ' › ';
 const MAX_HEADING_CHARS = 200;
-/** Where to cut a long section, best first: a paragraph, a line, a sentence, a clause, a word. */
-const BREAKS = [/\n\s*\n/g, /\n/g, /[.!?؟।]["'”’)]?\s|[。！？]/g, /[,;:،]\s|[，、；]/g, /\s/g];
 
 export interface Chunk {
   /** The headings above the text, outermost first, joined by `HEADING_JOINT`. */
@@ -17,67 +17,85 @@ interface Heading {
   text: string;
 }
 
+interface Line {
+  line: string;
+  inCode: boolean;
+}
+
 /** Cuts Markdown or plain text into chunks that never cross a heading. A heading that repeats `title` is left out. */
 export async function chunksOf(source: string, title: string): Promise<Chunk[]> {
   const chunks: Chunk[] = [];
   const pacer = new Pacer();
+  const section = new Section();
   let path: Heading[] = [];
-  let body = '';
+  let isEmpty = true;
 
-  const endSection = async (nextLevel: number): Promise<void> => {
-    const names = path.map(({ text }) => text);
-    const text = body.trim();
-    // A heading with nothing under it is still something that the document says.
-    const alone = text === '' && nextLevel <= (path.at(-1)?.level ?? -1) ? names.pop() : undefined;
-    const heading = names.filter((name) => name !== title).join(HEADING_JOINT);
-    for (const piece of pieces(alone ?? text)) {
-      chunks.push({ heading, text: piece });
-      if (pacer.due) await pacer.pause();
+  const keep = (text: string, above = path): void => {
+    if (text === '') return;
+    const heading = above.flatMap(({ text: name }) => (name === title ? [] : name)).join(HEADING_JOINT);
+    isEmpty = false;
+    if (chunks.push({ heading, text }) > MAX_DOCUMENT_CHUNKS) {
+      throw new FoyerError('too_large', 'The document has over 200,000 passages. Split it into several.');
     }
-    body = '';
+  };
+  const endSection = (nextLevel: number): void => {
+    for (const piece of section.end()) keep(piece);
+    const last = path.at(-1);
+    // A heading with nothing under it is still something that the document says.
+    if (isEmpty && last && nextLevel <= last.level) keep(last.text, path.slice(0, -1));
+    isEmpty = true;
   };
 
   for (const block of blocks(source)) {
-    if (typeof block === 'string') body += block;
-    else {
-      await endSection(block.level);
+    if ('line' in block) {
+      for (const piece of section.add(block.line, block.inCode)) {
+        keep(piece);
+        if (pacer.due) await pacer.pause();
+      }
+    } else {
+      endSection(block.level);
       path = [...path.filter(({ level }) => level < block.level), block];
     }
     if (pacer.due) await pacer.pause();
   }
-  await endSection(0);
+  endSection(0);
   return chunks;
 }
 
 /** The heading that a text opens with, if it does. */
 export function openingHeading(source: string): string | undefined {
   const [first] = blocks(source.slice(0, 2000).trimStart());
-  return typeof first === 'object' ? first.text : undefined;
+  return first && 'text' in first ? first.text : undefined;
 }
 
-/** Headings, and the lines between them with their line ends. */
-function* blocks(source: string): Generator<Heading | string> {
+/** Headings, and the lines between them. */
+function* blocks(source: string): Generator<Heading | Line> {
   let fence: string | undefined;
   let held: string | undefined;
   for (const [, line = ''] of source.matchAll(/([^\r\n]*)(?:\r\n?|\n|$)/g)) {
-    const marker = /^\s{0,8}(`{3,}(?!.*`)|~{3,})/.exec(line.slice(0, MAX_HEADING_CHARS))?.[1];
+    const marker = /^\s*(`{3,}(?!.*`)|~{3,})/.exec(line.slice(0, MAX_HEADING_CHARS))?.[1];
     const inCode = fence !== undefined || marker !== undefined;
     if (fence === undefined) fence = marker;
     else if (marker?.startsWith(fence)) fence = undefined;
 
-    if (!inCode && held?.trim() && held.length <= MAX_HEADING_CHARS && /^(={3,}|-{3,})\s*$/.test(line)) {
+    if (!inCode && held && isUnderlined(held, line)) {
       yield { level: line.startsWith('=') ? 1 : 2, text: held.trim() };
       held = undefined;
       continue;
     }
-    if (held !== undefined) yield `${held}\n`;
+    if (held !== undefined) yield { line: held, inCode: false };
     held = undefined;
     const heading = inCode ? undefined : hashHeading(line);
     if (heading) yield heading;
-    else if (inCode) yield `${line}\n`;
+    else if (inCode) yield { line, inCode };
     else held = line;
   }
-  if (held !== undefined) yield held;
+  if (held !== undefined) yield { line: held, inCode: false };
+}
+
+function isUnderlined(text: string, line: string): boolean {
+  if (Math.max(text.length, line.length) > MAX_HEADING_CHARS) return false;
+  return /^\s*[^\s|]/.test(text) && /^(={3,}|-{3,})\s*$/.test(line);
 }
 
 function hashHeading(line: string): Heading | undefined {
@@ -85,26 +103,6 @@ function hashHeading(line: string): Heading | undefined {
   const [, hashes, rest] = /^ {0,3}(#{1,6})\s+(\S.*)$/.exec(line) ?? [];
   if (!hashes || !rest) return undefined;
   return { level: hashes.length, text: rest.replace(/\s+(#+|\{#[\w-]+\})\s*$/, '').trim() };
-}
-
-function* pieces(text: string): Generator<string> {
-  for (let start = 0; start < text.length; ) {
-    const left = text.length - start;
-    // The last two pieces share what is left, so that neither is a scrap.
-    const room = left < 2 * MAX_CHUNK_CHARS ? Math.min(MAX_CHUNK_CHARS, Math.ceil(left * 0.7)) : MAX_CHUNK_CHARS;
-    const length = left <= MAX_CHUNK_CHARS ? left : cutPoint(text.slice(start, start + room));
-    const piece = text.slice(start, start + length).trim();
-    if (piece !== '') yield piece;
-    start += length;
-  }
-}
-
-function cutPoint(window: string): number {
-  for (const pattern of BREAKS) {
-    const last = [...window.matchAll(pattern)].at(-1);
-    if (last && last.index > window.length / 3) return last.index + last[0].length;
-  }
-  return /[\ud800-\udbff]$/.test(window) ? window.length - 1 : window.length;
 }
 
 /** A chunk as a reader sees it. */

@@ -1,2 +1,4 @@
 /** Bytes in one document, as a file and as text. */
 export const MAX_DOCUMENT_BYTES = 50 * 1024 * 1024;
+/** More than an index can hold. A document gets here only if it is mostly headings. */
+export const MAX_DOCUMENT_CHUNKS = 200_000;

@@ -2,15 +2,18 @@ import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import { FoyerError, messageOf } from '../../../shared/errors.js';
 import { MAX_DOCUMENT_BYTES } from '../limits.js';
-import { type FileToRead, type Format, unreadable } from '../reading/reading.js';
-import { formatOf } from './origin.js';
+import { type FileToRead, type Format, formatOf, unreadable } from '../reading/reading.js';
 
 const TIMEOUT_MS = 60_000;
 const TOO_LARGE = 'It is over the limit of 50 MB.';
+/** Some servers choose by `Accept` between a page and its data. */
+const HEADERS = { 'User-Agent': 'Foyer ingest', Accept: 'text/html, application/xhtml+xml, */*;q=0.8' };
 const FORMATS = new Map<string, Format>([
   ['text/html', 'html'],
   ['application/xhtml+xml', 'html'],
   ['text/markdown', 'markdown'],
+  ['text/csv', 'csv'],
+  ['text/tab-separated-values', 'csv'],
   ['application/pdf', 'pdf'],
 ]);
 
@@ -29,7 +32,7 @@ export function downloader(send: typeof fetch, stop?: AbortSignal): Download {
     const timer = setTimeout(() => call.abort(unreadable('The server took over a minute to send it.')), TIMEOUT_MS);
     stop?.addEventListener('abort', abort);
     try {
-      return await received(url, await send(url, { signal: call.signal, headers: { 'User-Agent': 'Foyer ingest' } }));
+      return await received(url, await send(url, { signal: call.signal, headers: HEADERS }));
     } catch (error) {
       stop?.throwIfAborted();
       if (error instanceof FoyerError && ['not_found', 'invalid_document'].includes(error.code)) throw error;
@@ -62,9 +65,14 @@ async function received(asked: string, response: Response): Promise<Downloaded> 
   const url = response.url || asked;
   const type = (headers.get('content-type') ?? '').toLowerCase();
   const mediaType = type.split(';')[0]?.trim() ?? '';
-  const named = formatOf(new URL(url).pathname);
-  const format = FORMATS.get(mediaType) ?? named ?? (mediaType === 'text/plain' ? 'text' : undefined);
-  return { url, bytes: await unzipped(Buffer.concat(parts)), format, charset: /charset="?([\w-]+)/.exec(type)?.[1] };
+  const savedAs = /filename\*?=.*(\.\w+)/i.exec(headers.get('content-disposition') ?? '')?.[1];
+  const named = formatOf(savedAs ?? new URL(url).pathname);
+  const unnamed = mediaType === 'text/plain' ? 'text' : undefined;
+  const bytes = await unzipped(Buffer.concat(parts));
+  const isPage =
+    mediaType === '' && /^\s*<(!doctype html|html|head|body|title|h1|p|div)\b/i.test(bytes.toString('latin1', 0, 512));
+  const format = FORMATS.get(mediaType) ?? named ?? (isPage ? 'html' : unnamed);
+  return { url, bytes, format, charset: /charset\s*=\s*["']?([\w:.-]+)/.exec(type)?.[1] };
 }
 
 /** For a `sitemap.xml.gz`, which is sent as it is stored. */

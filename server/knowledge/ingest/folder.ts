@@ -1,19 +1,18 @@
 import { readdir, readFile, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, extname, join, relative, resolve, sep } from 'node:path';
-import { pathToFileURL } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { FoyerError, messageOf } from '../../../shared/errors.js';
 import { isRecord } from '../../../shared/json.js';
 import { humanise } from '../../../shared/words.js';
 import { MAX_DOCUMENT_BYTES } from '../limits.js';
 import type { ReaderPool } from '../reading/reader-pool.js';
-import { type Reading, unreadable } from '../reading/reading.js';
+import { formatOf, type Reading, unreadable } from '../reading/reading.js';
 import type { DocumentSummary } from '../shapes.js';
-import { type Entry, formatOf, type Origin } from './origin.js';
+import { type Entry, OFFICE, type Origin, withUnreadFrames } from './origin.js';
+import { StyledReader } from './styled-reader.js';
 
 /** Hidden files, packages, and what archivers and word processors leave behind. */
 const IGNORED = /^(\.|~\$|node_modules$|__MACOSX$)/;
-/** These are documents too, so leaving one out is a failure, not a skip. */
-const OFFICE = /\.(docx?|odt|rtf|pages|pptx?|epub)$/i;
 
 interface FolderOptions {
   readers: ReaderPool;
@@ -32,11 +31,15 @@ export async function openFolder(path: string, { readers, stored, baseUrl }: Fol
   const root = isFolder ? start : dirname(start);
   const rootUrl = pathToFileURL(join(root, sep)).href;
   const nameOf = (file: string): string => relative(root, file).split(sep).join('/').normalize('NFC');
+  const reader = new StyledReader(readers, async (url) =>
+    url.startsWith(rootUrl) && /\.css(\?|$)/i.test(url) ? bytesOf(fileURLToPath(url)) : undefined,
+  );
   const ids = new Ids(stored, rootUrl);
   const origin: Origin = {
     entries: [],
     skipped: [],
     failed: [],
+    warnings: [],
     hasLost: async ({ source = '' }) => isFolder && ids.isFromHere(source) && isGone(source),
   };
 
@@ -46,7 +49,7 @@ export async function openFolder(path: string, { readers, stored, baseUrl }: Fol
     const { id, url } = await ids.claim(source, [name, `${basename(root)}/${name}`]);
     const address = baseUrl && `${baseUrl.replace(/\/+$/, '')}/${name.split('/').map(encodeURIComponent).join('/')}`;
     const fallbackTitle = humanise(basename(name, extname(name)));
-    return { id, source, url: address ?? url, fallbackTitle, read: () => read(file, readers) };
+    return { id, source, url: address ?? url, fallbackTitle, read: () => read(file, reader) };
   };
 
   const visited = new Set<string>();
@@ -103,15 +106,29 @@ class Ids {
   }
 }
 
-async function read(file: string, readers: ReaderPool): Promise<Reading> {
+async function read(file: string, reader: StyledReader): Promise<Reading | undefined> {
   if (OFFICE.test(file)) throw unreadable(`Foyer does not read ${extname(file)} files. Export it as PDF or HTML.`);
+  const reading = await reader.read({
+    bytes: await bytesOf(file),
+    format: formatOf(file),
+    url: pathToFileURL(file).href,
+  });
+  // Such a page only stands for other files, which are read in their own right.
+  const isStandIn =
+    reading.redirect?.startsWith('file:') || (reading.blank && reading.frames?.some((url) => url.startsWith('file:')));
+  if (isStandIn) return undefined;
+  const remote = reading.frames?.filter((url) => !url.startsWith('file:')) ?? [];
+  return withUnreadFrames(reading, remote);
+}
+
+async function bytesOf(file: string): Promise<Buffer> {
   const rethrow = (error: unknown): never => {
     throw unreadable(causeOf(error));
   };
   const found = await stat(file).catch(rethrow);
   if (!found.isFile()) throw unreadable('It is not a regular file.');
   if (found.size > MAX_DOCUMENT_BYTES) throw unreadable('It is over the limit of 50 MB. Split it into several.');
-  return readers.read({ bytes: await readFile(file).catch(rethrow), format: formatOf(file) });
+  return readFile(file).catch(rethrow);
 }
 
 /** Compares names, since on Windows and macOS a file that was renamed in case alone still opens by its old one. */

@@ -41,6 +41,8 @@ export interface IngestSummary {
   skipped: string[];
   /** Each keeps the version that it had. */
   failed: Failure[];
+  /** Text that a visitor would see and that was not read, such as a scanned page in a PDF that was. */
+  warnings: Failure[];
 }
 
 /**
@@ -71,7 +73,8 @@ export async function ingest(source: string, options: IngestOptions): Promise<In
       summary.removed.push(document.id);
     }
     if (written.size + summary.failed.length === 0) {
-      throw new FoyerError('not_found', `"${source}" has no Markdown, HTML, text or PDF documents.`);
+      const why = summary.warnings.map(({ cause }) => ` ${cause}`)[0] ?? '';
+      throw new FoyerError('not_found', `"${source}" has no Markdown, HTML, text, CSV or PDF documents.${why}`);
     }
     return summary;
   } catch (error) {
@@ -95,12 +98,12 @@ async function listAll(knowledge: IngestOptions['knowledge'], namespace: string)
 }
 
 async function putAll(origin: Origin, options: IngestOptions): Promise<IngestSummary> {
-  const { entries, skipped, failed } = origin;
-  const summary: IngestSummary = { added: [], changed: [], unchanged: [], removed: [], skipped, failed: [] };
+  const { entries, skipped, failed, warnings } = origin;
+  const summary: IngestSummary = { added: [], changed: [], unchanged: [], removed: [], skipped, failed: [], warnings };
   let done = 0;
   const take = async (entry: Entry): Promise<void> => {
     try {
-      summary[await put(entry, options)].push(entry.id);
+      summary[await put(entry, warnings, options)].push(entry.id);
     } catch (error) {
       const isThisFile = error instanceof FoyerError && ['invalid_document', 'too_large'].includes(error.code);
       if (!isThisFile) throw error;
@@ -114,19 +117,23 @@ async function putAll(origin: Origin, options: IngestOptions): Promise<IngestSum
     options.signal?.throwIfAborted();
     const outcomes = await Promise.allSettled(entries.slice(done, done + ENTRIES_AT_ONCE).map(take));
     for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
+    if (done === entries.length) origin.addMore?.();
   }
   for (const ids of [summary.added, summary.changed, summary.unchanged, skipped]) ids.sort();
-  summary.failed = [...failed, ...summary.failed].sort((one, other) => (one.name < other.name ? -1 : 1));
+  summary.failed = [...failed, ...summary.failed];
+  for (const list of [summary.failed, warnings]) list.sort((one, other) => (one.name < other.name ? -1 : 1));
   return summary;
 }
 
 async function put(
   { id, source, url, fallbackTitle, read }: Entry,
+  warnings: Failure[],
   { knowledge, namespace }: IngestOptions,
 ): Promise<'added' | 'changed' | 'unchanged' | 'skipped'> {
   const reading = await read();
   if (!reading) return 'skipped';
   if (reading.blank) throw unreadable(reading.blank);
+  for (const cause of reading.warnings ?? []) warnings.push({ name: id, cause });
   const title = shorten(reading.title?.replace(/\s+/g, ' ').trim() || fallbackTitle, MAX_TITLE_CHARS);
   return (await knowledge.put(namespace, { id, title, url, source, text: reading.text })).status;
 }

@@ -1,16 +1,7 @@
-import type { Format, Reading } from '../reading/reading.js';
+import type { Reading } from '../reading/reading.js';
 
-const FORMATS: Readonly<Record<string, Format>> = {
-  md: 'markdown',
-  markdown: 'markdown',
-  mdx: 'markdown',
-  html: 'html',
-  htm: 'html',
-  xhtml: 'html',
-  txt: 'text',
-  text: 'text',
-  pdf: 'pdf',
-};
+/** These are documents too, so one that is left out is reported, not skipped. */
+export const OFFICE = /\.(docx?|odt|rtf|pages|pptx?|epub)$/i;
 
 /** One file or page that may become a document. */
 export interface Entry {
@@ -34,11 +25,18 @@ export interface Origin {
   entries: Entry[];
   skipped: string[];
   failed: Failure[];
+  warnings: Failure[];
+  /** Called when every entry has been read, to add those that were held back until then. */
+  addMore?(): void;
   /** Once every entry has been read: whether a stored document came from here, and is certainly here no longer. */
   hasLost(document: { id: string; source?: string }): Promise<boolean>;
 }
 
-export function formatOf(name: string): Format | undefined {
-  const extension = /\.(\w+)$/.exec(name)?.[1]?.toLowerCase() ?? '';
-  return Object.hasOwn(FORMATS, extension) ? FORMATS[extension] : undefined;
+export function withUnreadFrames(reading: Reading, frames: string[]): Reading {
+  const causes = frames.map((url) => `It shows ${url} in a frame. That is on another site, so ingest it by itself.`);
+  return {
+    ...reading,
+    blank: reading.blank && (causes[0] ?? reading.blank),
+    warnings: [...(reading.warnings ?? []), ...causes],
+  };
 }

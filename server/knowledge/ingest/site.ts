@@ -1,20 +1,20 @@
 import { FoyerError, messageOf } from '../../../shared/errors.js';
+import { Pacer } from '../pacer.js';
 import type { ReaderPool } from '../reading/reader-pool.js';
 import { type Reading, unreadable } from '../reading/reading.js';
-import type { Download, Downloaded } from './download.js';
-import { type Entry, formatOf, type Origin } from './origin.js';
-import { isSitemap, type Listing, listPages, listSite, onSite } from './sitemap.js';
+import { isUnder, MAX_URL_CHARS, onSite } from './addresses.js';
+import { Crawl } from './crawl.js';
+import type { Download } from './download.js';
+import type { Origin } from './origin.js';
+import { documentOf, entryOf, SiteReader, whyUnread } from './site-reader.js';
+import { isSitemap, type Listing, listPages, listSite } from './sitemap.js';
 
-const MAX_CRAWLED_PAGES = 500;
+/** Frames can hold frames without end. */
+const MAX_FRAMED_PAGES = 500;
 
 interface SiteOptions {
   readers: ReaderPool;
   download: Download;
-}
-
-interface Crawl extends Omit<Listing, 'pages'> {
-  start: string;
-  isInside(url: string): boolean;
 }
 
 /**
@@ -28,102 +28,76 @@ export async function openSite(address: string, options: SiteOptions): Promise<O
     throw new FoyerError('unreachable', `Cannot read ${source}. ${messageOf(error)}`, { cause: error });
   });
   const download: Download = async (url) => (url === source || url === first.url ? first : options.download(url));
-  const site = { ...options, download };
+  const site = new SiteReader(first.url, download, options.readers);
 
   if (isSitemap(first)) return listed(source, await listPages([source], download), site);
   const { pathname, search } = new URL(first.url);
-  const isSection = (pathname.endsWith('/') && search === '') || new URL(source).href === new URL('/', source).href;
+  const isSection = (pathname.endsWith('/') && search === '') || source.endsWith('/');
   if (!isSection) return listed(source, { pages: [first.url], failed: [], complete: false }, site);
 
-  const section = source.endsWith('/') ? new URL(source).pathname : pathname;
-  const isInside = (url: string): boolean => new URL(url).pathname.startsWith(section);
-  const listing = await listSite(first.url, download);
-  const pages = listing.pages.filter(isInside);
+  const asked = source.endsWith('/') ? new URL(source).pathname : pathname;
+  const landing = await site.visit(source).catch((error: unknown) => {
+    if (!(error instanceof FoyerError)) throw error;
+  });
+  const start = landing && onSite(landing.url, first.url) ? landing.url : first.url;
+  const hasMoved = !isUnder(start, asked);
+  // A section that has moved is read where it now is. One that leads to the home page is gone.
+  const moved = new URL('.', start).pathname;
+  const sections = landing && hasMoved && moved !== '/' ? [asked, moved] : [asked];
+  const isInside = (url: string): boolean => sections.some((section) => isUnder(url, section));
+
+  const listing = await listSite(start, download);
+  const pages: string[] = [];
+  const pacer = new Pacer();
+  for (const page of listing.pages) {
+    if (isInside(page)) pages.push(page);
+    if (pacer.due) await pacer.pause();
+  }
   if (pages.length > 0) return listed(source, { ...listing, pages }, site);
   // A page that leads out of the section, as to a sign-in, says nothing about what the section holds.
-  const complete = listing.complete && isInside(first.url);
-  return crawled(source, { start: first.url, isInside, failed: listing.failed, complete }, site);
+  const complete = listing.complete && !hasMoved;
+  return new Crawl({ source, start: landing ? start : source, isInside, failed: listing.failed, complete }, site);
 }
 
-function listed(source: string, { pages, failed, complete }: Listing, { readers, download }: SiteOptions): Origin {
-  const present = new Set(pages);
-  const entries = pages.map((url) =>
-    entryOf(source, url, async () => {
-      const page = await download(url).catch((error: unknown) => {
-        throw error instanceof FoyerError ? unreadable(error.message) : error;
-      });
-      return readPage(page, readers);
-    }),
-  );
-  const hasLost: Origin['hasLost'] = async (stored) => complete && stored.source === source && !present.has(stored.id);
-  return { entries, skipped: [], failed, hasLost };
-}
-
-function crawled(source: string, { start, isInside, failed, complete }: Crawl, site: SiteOptions): Origin {
-  const seen = new Set<string>();
-  const missing = new Set<string>();
+async function listed(source: string, { pages, failed, complete }: Listing, site: SiteReader): Promise<Origin> {
+  const present = new Set<string>();
+  const unread = new Set<string>();
   const origin: Origin = {
     entries: [],
     skipped: [],
     failed,
-    hasLost: async (stored) =>
-      stored.source === source && (missing.has(stored.id) || (complete && !seen.has(samePage(stored.id)))),
+    warnings: [],
+    hasLost: async ({ id, source: from = '' }) => {
+      const [root, framedBy = ''] = from.split('#');
+      return complete && root === source && !present.has(id) && !unread.has(framedBy);
+    },
   };
 
-  const add = (url: string): void => {
-    if (seen.has(samePage(url))) return;
-    if (seen.size < MAX_CRAWLED_PAGES) {
-      seen.add(samePage(url));
-      origin.entries.push(entryOf(source, url, () => visit(url)));
-      return;
+  /** A frame's `source` ends with the listed page that shows it, so that it stays while that page is out of order. */
+  const add = (url: string, framedBy?: string): void => {
+    if (present.has(url)) return;
+    present.add(url);
+    const from = framedBy ? `${source}#${framedBy}`.slice(0, MAX_URL_CHARS) : source;
+    origin.entries.push(entryOf(from, url, () => read(url, framedBy ?? url)));
+  };
+  const read = async (url: string, listedPage: string): Promise<Reading | undefined> => {
+    const visit = await site.visit(url).catch((error: unknown) => {
+      unread.add(listedPage);
+      throw error instanceof FoyerError ? unreadable(error.message) : error;
+    });
+    const cause = whyUnread(url, visit);
+    if (cause) origin.warnings.push({ name: url, cause });
+    for (const frame of visit.reading?.frames ?? []) {
+      if (present.size < pages.length + MAX_FRAMED_PAGES) add(frame, listedPage);
+      else origin.warnings.push({ name: frame, cause: `Frames were followed to ${MAX_FRAMED_PAGES} pages only.` });
     }
-    const cause = `Links were followed to ${MAX_CRAWLED_PAGES} pages only. Give the site a sitemap to read them all.`;
-    if (!failed.some(({ name }) => name === source)) failed.push({ name: source, cause });
-    complete = false;
+    return documentOf(visit.reading);
   };
 
-  const visit = async (url: string): Promise<Reading | undefined> => {
-    try {
-      const page = await site.download(url);
-      if (samePage(page.url) !== samePage(url)) {
-        missing.add(url);
-        if (onSite(page.url, start) && isInside(page.url)) add(page.url);
-        return undefined;
-      }
-      const reading = await readPage(page, site.readers);
-      if (reading?.blank) complete = false;
-      for (const link of reading?.links ?? []) {
-        const target = onSite(link, page.url);
-        if (target && isInside(target) && mayBeDocument(target)) add(target);
-      }
-      return reading;
-    } catch (error) {
-      if (!(error instanceof FoyerError)) throw error;
-      if (error.code === 'not_found') missing.add(url);
-      else complete = false;
-      throw error.code === 'not_found' ? unreadable(error.message) : error;
-    }
-  };
-
-  add(start);
+  const pacer = new Pacer();
+  for (const url of pages) {
+    add(url);
+    if (pacer.due) await pacer.pause();
+  }
   return origin;
-}
-
-function entryOf(source: string, url: string, read: Entry['read']): Entry {
-  const { pathname, host } = new URL(url);
-  return { id: url, url, source, fallbackTitle: pathname.split('/').findLast(Boolean) ?? host, read };
-}
-
-async function readPage({ bytes, format, charset }: Downloaded, readers: ReaderPool): Promise<Reading | undefined> {
-  return format && readers.read({ bytes, format, charset });
-}
-
-/** Addresses with a query are mostly searches, filters and actions. */
-function mayBeDocument(url: string): boolean {
-  const { pathname, search } = new URL(url);
-  return search === '' && (formatOf(pathname) !== undefined || !/\.(?!php|aspx?|jsp)[a-z]\w{1,4}$/i.test(pathname));
-}
-
-function samePage(url: string): string {
-  return url.replace(/^https?:\/\/(www\.)?/, '').replace(/\/(index\.html?)?$/, '');
 }

@@ -1,11 +1,19 @@
 import { Parser } from 'htmlparser2';
 import { FoyerError, messageOf } from '../../../shared/errors.js';
-import { decodeText } from '../reading/decode.js';
+import { decodeText } from '../../text/decode.js';
+import { Pacer } from '../pacer.js';
 import { unreadable } from '../reading/reading.js';
+import { onSite } from './addresses.js';
 import type { Download, Downloaded } from './download.js';
 import type { Failure } from './origin.js';
 
 const MAX_SITEMAPS = 1000;
+/** Twice what the format allows in one file. */
+const MAX_LOCATIONS = 100_000;
+const MAX_DEPTH = 50;
+const SLICE_CHARS = 32 * 1024;
+/** As much as search engines read. */
+const ROBOTS_BYTES = 500 * 1024;
 const ELSEWHERE = 'It is not on the same site as the sitemap.';
 
 export interface Listing {
@@ -42,7 +50,7 @@ export async function listSite(start: string, download: Download): Promise<Listi
 
 async function findSitemaps(start: string, probe: Probe): Promise<string[]> {
   const robots = await probe(new URL('/robots.txt', start).href);
-  const lines = Buffer.from(robots?.bytes ?? []).toString();
+  const lines = robots ? decodeText(robots.bytes.subarray(0, ROBOTS_BYTES)) : '';
   const named = [...lines.matchAll(/^[ \t]*sitemap:[ \t]*(\S+)/gim)].flatMap(
     ([, url = '']) => onSite(url, start) ?? [],
   );
@@ -59,12 +67,14 @@ export async function listPages(sitemaps: string[], download: Download): Promise
   const pages = new Set<string>();
   const failed: Failure[] = [];
   const queue = new Set(sitemaps);
+  const pacer = new Pacer();
   let complete = true;
   for (const sitemap of queue) {
     try {
       const file = await download(sitemap);
-      const { isIndex, locations } = parse(file);
+      const { isIndex, locations } = await parse(file, pacer);
       for (const location of locations) {
+        if (pacer.due) await pacer.pause();
         const url = onSite(location, file.url);
         if (url && !isIndex) pages.add(url);
         else if (url && queue.size < MAX_SITEMAPS) queue.add(url);
@@ -81,22 +91,20 @@ export async function listPages(sitemaps: string[], download: Download): Promise
   return { pages: [...pages], failed, complete };
 }
 
-/** The link as a whole URL without its fragment, if it stays on the site. */
-export function onSite(link: string, base: string): string | undefined {
-  if (!URL.canParse(link, base)) return undefined;
-  const url = new URL(link, base);
-  url.hash = '';
-  const siteOf = ({ host }: URL): string => host.replace(/^www\./, '');
-  return /^https?:$/.test(url.protocol) && siteOf(url) === siteOf(new URL(base)) ? url.href : undefined;
-}
-
-function parse(file: Downloaded): { isIndex: boolean; locations: string[] } {
+async function parse(file: Downloaded, pacer: Pacer): Promise<{ isIndex: boolean; locations: string[] }> {
   if (!isSitemap(file)) throw unreadable('It is not a sitemap.');
-  const text = decodeText(file.bytes, file.charset).trim();
-  if (!text.startsWith('<')) return { isIndex: false, locations: text.match(/\S+/g) ?? [] };
+  const text = decodeText(file.bytes, `text/xml; charset=${file.charset ?? ''}`).trim();
+  const locations: string[] = [];
+  const note = (location: string): void => {
+    if (locations.push(location) > MAX_LOCATIONS)
+      throw unreadable('It lists over 100,000 pages. Split it, under a sitemap index.');
+  };
+  if (!text.startsWith('<')) {
+    for (const [location] of text.matchAll(/\S+/g)) note(location);
+    return { isIndex: false, locations };
+  }
 
   const open: string[] = [];
-  const locations: string[] = [];
   let root = '';
   let location = '';
   // An image's or a video's <loc> is one level deeper than a page's.
@@ -104,21 +112,25 @@ function parse(file: Downloaded): { isIndex: boolean; locations: string[] } {
   const parser = new Parser(
     {
       onopentag: (name) => {
-        open.push(name.replace(/^.*:/, ''));
+        if (open.push(name.slice(name.indexOf(':') + 1)) > MAX_DEPTH)
+          throw unreadable('It is nested too deeply to read.');
         root ||= open[0] ?? '';
       },
       ontext: (part) => {
         if (inLocation()) location += part;
       },
       onclosetag: () => {
-        if (inLocation() && location.trim() !== '') locations.push(location.trim());
+        if (inLocation() && location.trim() !== '') note(location.trim());
         if (inLocation()) location = '';
         open.pop();
       },
     },
     { xmlMode: true },
   );
-  parser.write(text);
+  for (let at = 0; at < text.length; at += SLICE_CHARS) {
+    parser.write(text.slice(at, at + SLICE_CHARS));
+    if (pacer.due) await pacer.pause();
+  }
   if (open.length > 0) throw unreadable('The sitemap is cut short.');
   return { isIndex: root === 'sitemapindex', locations };
 }

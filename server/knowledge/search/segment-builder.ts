@@ -1,6 +1,13 @@
 import { words } from '../../text/words.js';
 import { emitFeatures } from './features.js';
-import type { IndexedChunk, IndexedDocument, Segment, SegmentView } from './segment.js';
+import {
+  type IndexedChunk,
+  type IndexedDocument,
+  SEGMENT_CHUNKS,
+  SEGMENT_FEATURES,
+  type Segment,
+  type SegmentView,
+} from './segment.js';
 
 const MAX_FREQUENCY = 255;
 const INITIAL_SIZE = 1024;
@@ -22,6 +29,10 @@ export class SegmentBuilder {
 
   get size(): number {
     return this.#chunks.length;
+  }
+
+  get isFull(): boolean {
+    return this.size >= SEGMENT_CHUNKS || this.#featureCount >= SEGMENT_FEATURES;
   }
 
   add(document: IndexedDocument, position: number, text: string): void {

@@ -1,7 +1,15 @@
 import { searchText } from '../chunker.js';
 import { Pacer } from '../pacer.js';
 import { batches, type Collections, type DocumentRecord, type ShelfState } from '../store/records.js';
-import { bytesOf, type IndexedDocument, SEGMENT_CHUNKS, type Segment, type SegmentView, viewOf } from './segment.js';
+import {
+  bytesOf,
+  type IndexedDocument,
+  SEGMENT_CHUNKS,
+  SEGMENT_FEATURES,
+  type Segment,
+  type SegmentView,
+  viewOf,
+} from './segment.js';
 import { SegmentBuilder } from './segment-builder.js';
 
 const MAX_SMALL_SEGMENTS = 8;
@@ -99,7 +107,7 @@ export class ShelfIndex {
         builder.add(document, chunk.position, searchText(document.title, chunk));
         missing -= 1;
         if (pacer.due) await pacer.pause();
-        if (builder.size < SEGMENT_CHUNKS) continue;
+        if (!builder.isFull) continue;
         segments.push(builder.finish());
         builder = new SegmentBuilder();
       }
@@ -139,14 +147,17 @@ export class ShelfIndex {
 
   /** Merges segments that are small or mostly replaced, so that many small changes leave search as fast as one load. */
   async #compact(): Promise<void> {
-    const small = this.views.filter(({ count }) => count < SEGMENT_CHUNKS / 2);
+    const small = this.views.filter(
+      ({ count, visible, segment }) =>
+        count < SEGMENT_CHUNKS / 2 && (segment.features.length * count) / visible.length < SEGMENT_FEATURES / 2,
+    );
     const isWasteful = small.some(({ count, visible }) => count < visible.length / 2);
     if (small.length <= MAX_SMALL_SEGMENTS && !isWasteful) return;
     const pacer = new Pacer();
     const merged: Segment[] = [];
     let builder = new SegmentBuilder();
     for (const view of small) {
-      if (builder.size + view.count > SEGMENT_CHUNKS) {
+      if (builder.isFull || builder.size + view.count > SEGMENT_CHUNKS) {
         merged.push(builder.finish());
         builder = new SegmentBuilder();
       }

@@ -1,5 +1,9 @@
 import { createHash } from 'node:crypto';
 import type { Binary, Collection, Db } from 'mongodb';
+import { Pacer } from '../pacer.js';
+
+const SLICE_CHARS = 256 * 1024;
+
 import type { Chunk } from '../chunker.js';
 
 /** The tenant of documents that every tenant reads. No tenant's id can be this. */
@@ -118,6 +122,23 @@ export function documentKey(shelf: Shelf, id: string): string {
 export function digest(...parts: (string | undefined)[]): string {
   const hash = createHash('sha256');
   for (const part of parts) hash.update(`${part?.length}:`).update(part ?? '');
+  return hash.digest('base64url').slice(0, 27);
+}
+
+/** The same as `digest`, for text that may be too long to hash in one go. */
+export async function digestOfLong(...parts: (string | undefined)[]): Promise<string> {
+  const hash = createHash('sha256');
+  const pacer = new Pacer();
+  for (const part of parts) {
+    hash.update(`${part?.length}:`);
+    for (let at = 0; part && at < part.length; ) {
+      // A slice never ends inside a character.
+      const end = at + SLICE_CHARS + Number((part.codePointAt(at + SLICE_CHARS - 1) ?? 0) > 0xffff);
+      hash.update(part.slice(at, end));
+      at = end;
+      if (pacer.due) await pacer.pause();
+    }
+  }
   return hash.digest('base64url').slice(0, 27);
 }
 

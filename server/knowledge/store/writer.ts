@@ -9,7 +9,7 @@ import {
   batches,
   type Collections,
   type DocumentRecord,
-  digest,
+  digestOfLong,
   documentKey,
   type Shelf,
   shelfKey,
@@ -18,6 +18,7 @@ import {
 
 /** A process that is further behind than this compares the whole shelf. */
 const RECENT_CHANGES = 256;
+const TABLE_RULE = /\| ?:?-|-:? ?\|/;
 const ABANDONED_AFTER_MS = 60 * 60 * 1000;
 
 export type Owner = Pick<Shelf, 'tenant' | 'userId' | 'conversationId'>;
@@ -46,7 +47,8 @@ export class Writer {
     const { id, url, source, text } = document;
     const title = document.title?.trim() || openingHeading(text) || id;
     const _id = documentKey(shelf, id);
-    const hash = digest(title, url, source, text);
+    // The mark has a table that was stored without a header in each chunk cut again, though its text is the same.
+    const hash = await digestOfLong(title, url, source, text, ...(TABLE_RULE.test(text) ? ['tables'] : []));
     const seen = await documents.findOne({ _id });
     if (seen?.hash === hash && !seen.expiresAt && !ttlSeconds) return { id, status: 'unchanged', chunks: seen.chunks };
 
@@ -55,10 +57,12 @@ export class Writer {
     const version = newId();
     const { tenant } = shelf;
     const before = await this.#change(shelf, _id, seen ? [version, seen.version] : [version], async () => {
-      const records = chunks.map((chunk, position) => {
-        return { _id: chunkKey(version, position), tenant, version, position, ...chunk };
-      });
-      for (const batch of batches(records, 500)) await chunkRecords.insertMany(batch);
+      let position = 0;
+      for (const batch of batches(chunks, 500)) {
+        await chunkRecords.insertMany(
+          batch.map((chunk) => ({ _id: chunkKey(version, position), tenant, version, position: position++, ...chunk })),
+        );
+      }
       await prepare(version, title, chunks);
       const updatedAt = new Date();
       const expiresAt = ttlSeconds ? new Date(updatedAt.getTime() + ttlSeconds * 1000) : undefined;

@@ -102,7 +102,7 @@ describe('a folder', SLOW, () => {
     const cases = {
       'binary.txt': [PNG, 'a .png file, not text'],
       'cut.pdf': [pdf.subarray(0, 300), 'corrupt'],
-      'deep.html': ['<div>'.repeat(20_000), 'nested too deeply'],
+      'deep.html': ['<div>'.repeat(6000), 'nested too deeply'],
       'empty.md': ['', 'empty'],
       'encrypted.pdf': [await pdfOf([[11, 'Secret']], { userPassword: 'x' }), 'encrypted'],
       'huge.txt': ['', '50 MB'],
@@ -161,16 +161,17 @@ describe('a folder', SLOW, () => {
 
   test('that is missing or holds no documents is an error', async () => {
     const folder = await folderOf({ 'logo.png': PNG });
-    await expect(namespace().run(folder)).rejects.toThrow('has no Markdown, HTML, text or PDF');
+    await expect(namespace().run(folder)).rejects.toThrow('has no Markdown, HTML, text, CSV or PDF');
     await expect(namespace().run(join(folder, 'halp'))).rejects.toThrow('no such file or folder');
   });
 });
 
 describe('a site', SLOW, () => {
-  /** A page is its content, or a status. */
+  /** A page is its content, a status, or `{ location }`. */
   async function siteOf(pagesAt) {
     const server = createServer((request, response) => {
       const page = pages[request.url] ?? 404;
+      if (page.location) return response.writeHead(302, page).end();
       const type = /\.\w+$/.test(request.url) ? 'application/octet-stream' : 'text/html';
       response.writeHead(typeof page === 'number' ? page : 200, { 'Content-Type': type });
       response.end(typeof page === 'number' ? '' : page);
@@ -231,6 +232,69 @@ describe('a site', SLOW, () => {
     expect(await run(url)).toMatchObject({ removed: [], failed: [{ name: `${url}/sitemap.xml` }] });
     Object.assign(pages, { '/sitemap.xml': 404, '/a': '<script src="/app.js"></script>' });
     expect(await run(url)).toMatchObject({ removed: [], failed: [{ name: `${url}/a` }] });
+  });
+
+  test('is followed as a browser follows it', async () => {
+    const { run, best } = namespace();
+    const other = await siteOf(() => ({ '/': '<p>Elsewhere' }));
+    const links = [
+      'old',
+      'moved',
+      'based',
+      'caf%C3%A9',
+      'caf%c3%a9#top',
+      'café',
+      'frames',
+      'app',
+      'away',
+      'private',
+      'terms.docx',
+    ];
+    const queries = ['article?id=1&utm_source=x', 'based?ref=nav', 'cart?add-to-cart=7', '/HELP/based'];
+    const based =
+      '<base href="/help/deep/"><link rel=stylesheet href="/site.css"><p>Mug <i class=was>$12</i> $8 <a href=b>B</a>';
+    const { url, pages } = await siteOf(() => ({
+      '/start/': '<meta http-equiv="Refresh" content="0; URL=\'../help/\'">',
+      '/help/': `<p>Help ${[...links, ...queries].map((link) => `<a href="${link}">.</a>`).join('')}`,
+      '/help/old': { location: 'new/page' },
+      '/help/new/page': '<p>Walrus <map><area href="sibling"></map>',
+      '/help/new/sibling': '<p>Narwhal',
+      '/help/moved': '<meta http-equiv=refresh content="2;url=/policies/returns"><p>This page has moved.',
+      '/policies/returns': '<p>Penguin <a href="jobs">Jobs</a>',
+      '/help/based': based,
+      '/help/based?ref=nav': based,
+      '/HELP/based': based,
+      '/site.css': '.was { text-decoration: line-through }',
+      '/help/deep/b': `<p>Seal <iframe src="${other.url}/"></iframe>`,
+      '/help/caf%C3%A9': '<p>Coffee',
+      '/help/frames': '<frameset><frame src="/framed"></frameset>',
+      '/framed': '<p>Orca',
+      '/help/app': '<div id=root>Loading…</div><script src=app.js></script>',
+      '/help/away': { location: `${other.url}/` },
+      '/help/private': { location: '/login' },
+      '/login': '<p>Sign in <input type=password>',
+      '/help/terms.docx': 'PK',
+      '/help/article?id=1': '<p>Dolphin',
+    }));
+    const said = (path, cause) => ({ name: url + path, cause: expect.stringContaining(cause) });
+    const paths =
+      '/framed /help/ /help/article?id=1 /help/based /help/caf%C3%A9 /help/deep/b /help/new/page /help/new/sibling /policies/returns';
+    const summary = await run(`${url}/start/`);
+    expect(summary.added.map((id) => id.replace('HELP', 'help')).sort()).toEqual(
+      paths.split(' ').map((path) => url + path),
+    );
+    expect(summary).toMatchObject({
+      failed: [said('/help/app', 'script'), said('/help/private', 'sign-in')],
+      warnings: [said('/help/away', 'another site'), said('/help/deep/b', 'frame'), said('/help/terms.docx', 'PDF')],
+    });
+    expect((await best('mug')).text).toBe('Mug ~~$12~~ $8 B');
+
+    pages['/map.xml'] = urlset(`${url}/help/frames`, `${url}/help/moved`);
+    const listed = namespace();
+    expect((await listed.run(`${url}/map.xml`)).added).toEqual([`${url}/framed`, `${url}/help/moved`]);
+    expect((await listed.best('penguin')).url).toBe(`${url}/help/moved`);
+    pages['/help/frames'] = 503;
+    expect((await listed.run(`${url}/map.xml`)).removed).toEqual([]);
   });
 
   test('without a sitemap is read by its links, and a page alone is only that', async () => {

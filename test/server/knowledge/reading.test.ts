@@ -8,18 +8,38 @@ const read = (content, format) => readFile({ bytes: Buffer.from(content), format
 
 describe('text', () => {
   const WESTERN = 'Größe: “café” – 5 €\nÀ bientôt';
-  test.each(['utf-8', 'utf-16le', 'utf-16be', 'utf-32le'])('%s with a BOM', async (encoding) => {
+  test.each(['utf-8', 'utf-16le', 'utf-16be'])('%s with a BOM', async (encoding) => {
     expect((await read(iconv.encode(WESTERN, encoding, { addBOM: true }), 'text')).text).toBe(WESTERN);
   });
 
+  test('is read in the charset that its server names, and as UTF-8 if that is no charset', async () => {
+    const served = (bytes, charset) => readFile({ bytes, format: 'text', charset });
+    expect((await served(iconv.encode(WESTERN, 'windows-1252'), 'iso-8859-1')).text).toBe(WESTERN);
+    expect((await served(iconv.encode('返品', 'shift_jis'), 'shift_jis')).text).toBe('返品');
+    expect((await served(Buffer.from(WESTERN), 'utf8mb4')).text).toBe(WESTERN);
+  });
+
   test.each([
-    ['utf-16le', WESTERN],
-    ['utf-16be', WESTERN],
-    ['windows-1252', WESTERN],
-    ['windows-1251', 'Вы можете вернуть любой товар в течение тридцати дней после того, как он был доставлен.'],
-    ['shift_jis', '返品は商品の到着から三十日以内に受け付けます。送料はお客様のご負担となります。'],
-  ])('%s without one', async (encoding, text) => {
-    expect((await read(iconv.encode(text.replace('\n', '\r\n'), encoding), 'text')).text).toBe(text);
+    ['utf-16le', false, 'UTF-16 with no byte order mark'],
+    ['utf-16be', false, 'UTF-16 with no byte order mark'],
+    ['utf-32le', true, 'UTF-32'],
+    ['windows-1252', false, 'Line 2 is not valid UTF-8'],
+  ])('in %s is refused with the cause, and never guessed at', async (encoding, addBOM, cause) => {
+    await expect(read(iconv.encode(`Sizes\n${WESTERN}`, encoding, { addBOM }), 'text')).rejects.toThrow(cause);
+  });
+
+  test('that quotes a <meta> tag is not read by it', async () => {
+    const text = 'Größe: `<meta charset="koi8-r">`';
+    expect((await read(text, 'markdown')).text).toBe(text);
+  });
+
+  test.each([
+    'Zone,Price\nEU,"9,50"\n',
+    'sep=;\r\nZone;Price\r\nEU;9,50',
+    'Zone\tPrice\t\n\t\t\nEU\t9,50\t',
+    ';Zone;Price\n;EU;9,50',
+  ])('CSV becomes a table: %j', async (source) => {
+    expect((await read(source, 'csv')).text).toBe('| Zone | Price |\n| --- | --- |\n| EU | 9,50 |');
   });
 
   test('loses trailing spaces and terminal colours', async () => {
@@ -39,6 +59,15 @@ test('Markdown loses its front matter and comments', async () => {
   });
 });
 
+test('Markdown keeps what is struck out apart, and its HTML tables are laid out', async () => {
+  const source = `Mug ~~$14~~ <del>$12</del> $8<span hidden> $5</span>, 2 m<sup>2</sup>, \`<s>x</s>\`
+
+<table><tr><th>Zone<th>Price<tr><td rowspan=2>EU<td>9<tr><td>19</table>`;
+  expect((await read(source, 'markdown')).text.replace(/\n+/g, '\n')).toBe(
+    'Mug ~~$14~~ ~~$12~~ $8, 2 m², `<s>x</s>`\n| Zone | Price |\n| --- | --- |\n| EU | 9 |\n| EU | 19 |',
+  );
+});
+
 describe('HTML', () => {
   const content = `<h1>Returns <a class="headerlink" href="#">¶</a></h1><p>Within <b>30</b>\n days &amp; free.
     <ul><li>Tents<li>Boots</ul><table><tr><th>Zone<th>Cost<tr><td>EU<td>€5</table>
@@ -56,6 +85,15 @@ describe('HTML', () => {
   test('follows the declared encoding', async () => {
     const page = iconv.encode('<meta charset="iso-8859-2"><p>Łódź</p>', 'iso-8859-2');
     expect((await read(page, 'html')).text).toBe('Łódź');
+  });
+
+  test('with bytes that do not fit is read if it names its encoding, and refused if not', async () => {
+    const page = (head) => read(Buffer.from(`${head}\n<p>Caf\xe9`, 'latin1'), 'html');
+    expect(await page('<meta charset=utf-8>')).toMatchObject({
+      text: 'Caf\ufffd',
+      warnings: [expect.stringContaining('line 2')],
+    });
+    expect((await page('')).blank).toContain('Line 2 is not valid UTF-8');
   });
 });
 
