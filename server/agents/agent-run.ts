@@ -2,6 +2,7 @@ import type { AsyncLocalStorage } from 'node:async_hooks';
 import { FoyerError } from '../../shared/errors.js';
 import type { JsonObject } from '../../shared/json.js';
 import type { PageContext } from '../../shared/requests.js';
+import { errorPart } from '../../shared/turn-errors.js';
 import type { AccessStages } from '../gateway/access-stages.js';
 import type { GatewayServices } from '../gateway/dispatch.js';
 import { Gateway } from '../gateway/gateway.js';
@@ -19,19 +20,28 @@ import {
   OFFLINE_MODEL,
   type PastCall,
 } from '../models/model.js';
+import { tagged, untrusted } from '../text/tags.js';
+import { STOPPED_SHORT } from './account.js';
 import type { AgentModelRequest, AgentTurn } from './agent-turn.js';
 import type { Code } from './code.js';
 import type { ModelAsk } from './early-call.js';
-import { hasKnowledge, KNOWLEDGE_TIMEOUT_MS, type Passages, search } from './passages.js';
-import { historyMessages, recentCalls, turnNotes } from './prompts.js';
+import { reportMissingHints } from './missing-hints.js';
+import { notesMessage } from './notes.js';
+import { hasKnowledge, KNOWLEDGE_TIMEOUT_MS, type Passages, search, shouldSearch } from './passages.js';
+import { recentCalls, recordNotes } from './past-calls.js';
+import { historyMessages, outputsNote } from './prompts.js';
 import { SkillRun } from './skill-run.js';
 import { Spoken } from './spoken.js';
-import type { Member } from './team.js';
+import type { Member, Team } from './team.js';
 import type { TurnFacts } from './turn-facts.js';
 import type { ModelServices, TurnModel } from './turn-model.js';
 import { writeBack } from './write-back.js';
 
 const MAX_STEP_CHARS = 1_000_000;
+/** Calls with cards count too, since this also bounds the size of a turn's journal. */
+const MAX_CALLS_PER_TURN = 100;
+const STOPPED_NOTE =
+  'You were stopped at a limit, and can make no more calls. Tell the customer plainly what was done, and what they asked for that was not.';
 
 export interface AgentServices extends ModelServices, GatewayServices {
   access: AccessStages;
@@ -55,6 +65,7 @@ export interface Assignment {
 export interface Workplace {
   services: AgentServices;
   facts: TurnFacts;
+  team: Team;
   model: TurnModel;
   passages: Passages;
   delegate(scope: Scope, agent: string, assignment: Omit<Assignment, 'member'>): Promise<AgentOutput>;
@@ -78,6 +89,10 @@ export class AgentRun implements AgentTurn {
   readonly #scope: Scope;
   readonly #assignment: Assignment;
   readonly #gateway: Gateway;
+  /** As it stood when this run began, so that its notes stay the same from call to call. */
+  readonly #record: string[];
+  #waits = 0;
+  #isStoppedShort = false;
 
   constructor(place: Workplace, scope: Scope, assignment: Assignment) {
     const { services, facts } = place;
@@ -94,6 +109,7 @@ export class AgentRun implements AgentTurn {
     this.context = structuredClone(input.context);
     this.history = { summary: history.summary, messages: history.messages.map((message) => ({ ...message })) };
     this.pastCalls = recentCalls(history.calls.filter(({ agent }) => agent === member.name));
+    this.#record = recordNotes(facts, member);
     this.earlier = assignment.earlier;
     this.tools = [...member.tools];
     this.skills = [...member.skills];
@@ -107,18 +123,42 @@ export class AgentRun implements AgentTurn {
       ledger,
       log,
       timeoutMs: config.limits.tool_timeout_seconds * 1000,
-      drawByShape: services.models.modelOf({ llm: member.config.llm, providers: facts.providers }) === OFFLINE_MODEL,
     });
   }
 
-  messages(passages?: NumberedPassage[]): ModelMessage[] {
-    const { query, pastCalls, earlier } = this;
-    const notes = turnNotes(this.#place.facts, { query, pastCalls, earlier, passages });
-    return [...historyMessages(this.history), { role: 'user', text: notes }, { role: 'user', text: query }];
+  get waits(): number {
+    return this.#waits;
+  }
+
+  messages(passages: NumberedPassage[] = []): ModelMessage[] {
+    const { query, message, earlier } = this;
+    const notes = [
+      ...this.#record,
+      ...passages.map(({ number, title, text }) => tagged('document', `${title}\n${text}`, `number="${number}"`)),
+      outputsNote(earlier),
+      !query.includes(message) && `${tagged('customer_message', message)}\nYour part of it, and nothing else, follows.`,
+      this.#isStoppedShort && STOPPED_NOTE,
+    ].flatMap((note) => note || []);
+    return [
+      ...historyMessages(this.history),
+      notesMessage(this.#place.facts, notes),
+      { role: 'user', text: untrusted(query) },
+    ];
+  }
+
+  stopShort(): void {
+    this.#isStoppedShort = true;
+    this.#scope.reply.show(errorPart(this.#scope.key + STOPPED_SHORT, 'limit_reached'));
   }
 
   /** A request as it goes to the model, with this agent's defaults filled in. */
-  toAsk({ purpose = { kind: 'custom' }, system, messages, tools, schema }: AgentModelRequest): ModelAsk {
+  toAsk({
+    purpose = { kind: 'custom', timeZone: this.context?.timeZone },
+    system,
+    messages,
+    tools,
+    schema,
+  }: AgentModelRequest): ModelAsk {
     const { member } = this.#assignment;
     return {
       request: { purpose, system: system ?? member.system, messages: messages ?? this.messages(), tools, schema },
@@ -157,30 +197,27 @@ export class AgentRun implements AgentTurn {
       strategyOf: (server) =>
         services.code.strategy(mcp_servers.find((entry) => entry.name === server)?.tool_call_strategy, facts.log),
       call: (tool, args, fixed) => this.#call({ tool, arguments: args, fixed, askUser: true, fromSkill: true }),
-      delegate: (agent, instruction, results) => {
+      delegate: async (agent, instruction, results) => {
         const earlier = results.map((result) => ({ agent: result.tool, text: resultText(result) }));
         const query = [instruction, this.message].filter(Boolean).join('\n\n');
-        return this.#place.delegate(this.#next('delegate'), agent, {
-          query,
-          earlier,
-          visible: false,
-          depth: depth + 1,
-        });
+        const scope = this.#next('delegate');
+        const output = await this.#place.delegate(scope, agent, { query, earlier, visible: false, depth: depth + 1 });
+        if (scope.hasCard) this.#waits++;
+        return output;
       },
     }).run(skill.steps);
   }
 
   async retrieve(query = this.query, options: { namespace?: string } = {}): Promise<NumberedPassage[] | undefined> {
-    const { services, facts, passages } = this.#place;
-    const { config } = this.#assignment.member;
-    const rag = { ...config.rag, namespace: options.namespace ?? config.rag.namespace };
-    if (!hasKnowledge(config, facts, rag.namespace)) return undefined;
+    const { facts, passages } = this.#place;
+    const { member } = this.#assignment;
+    const { namespace } = options;
+    if (!shouldSearch(member, facts, namespace)) return undefined;
     const step = { kind: 'read', label: 'Knowledge', timeoutMs: KNOWLEDGE_TIMEOUT_MS } as const;
-    return passages.number(
-      await this.#next('retrieve').step(step, ({ signal }) =>
-        search(services.knowledge, facts, { query, rag, signal }),
-      ),
+    const found = await this.#next('retrieve').step(step, ({ signal }) =>
+      search(this.#place, member, { query, namespace, signal }),
     );
+    return found.length > 0 || hasKnowledge(member.config, facts, namespace) ? passages.number(found) : undefined;
   }
 
   async step<Value>(
@@ -208,17 +245,30 @@ export class AgentRun implements AgentTurn {
 
   async #call(request: CallRequest): Promise<CallResult> {
     const scope = this.#next('call');
+    const { services, facts } = this.#place;
+    if (facts.ledger.calls.length >= MAX_CALLS_PER_TURN) {
+      scope.reply.show(errorPart('too-many-calls', 'limit_reached'));
+      const reason = 'This turn has made too many calls.';
+      return { tool: request.tool, arguments: request.arguments, outcome: 'refused', reason };
+    }
     // Copies both ways, so that an agent's later changes to these objects reach neither a card nor the journal.
     const result = await this.#gateway.call(scope, {
       ...request,
       arguments: JSON.parse(JSON.stringify(request.arguments)),
     });
-    const { grants, config } = this.#assignment.member;
+    if (scope.hasCard) this.#waits++;
+    const { name: agent, grants, config } = this.#assignment.member;
     const tool = grants.find(({ name }) => name === request.tool)?.tool;
+    if (tool && services.models.modelOf({ llm: config.llm, providers: facts.providers }) === OFFLINE_MODEL)
+      reportMissingHints(tool, result.result, facts.log);
     if (tool?.inject_to_rag && result.outcome === 'done') {
-      const { services, facts } = this.#place;
       const ttlSeconds = tool.rag_ttl ?? config.rag.rag_ttl;
-      await writeBack(services.knowledge, facts, scope.at('remember'), { result, title: tool.title, ttlSeconds });
+      await writeBack(services.knowledge, facts, scope.at('remember'), {
+        agent,
+        result,
+        title: tool.title,
+        ttlSeconds,
+      });
     }
     return structuredClone(result);
   }

@@ -41,6 +41,7 @@ export interface AgentTurn {
   readonly message: string;
   /** From the browser, so untrusted. */
   readonly context: PageContext | undefined;
+  /** A message from staff has the role `user`, a `staff` name, and text that is marked as theirs. */
   readonly history: Pick<History, 'summary' | 'messages'>;
   /** This agent's calls in recent turns. */
   readonly pastCalls: PastCall[];
@@ -49,6 +50,8 @@ export interface AgentTurn {
   readonly tools: ModelTool[];
   /** The agent's skills, in the form that a model is offered them. */
   readonly skills: ModelTool[];
+  /** How many of its calls and skill steps have waited on a card so far. */
+  readonly waits: number;
 
   /** The history, the notes for this turn, and the query, ready for `model`. */
   messages(passages?: NumberedPassage[]): ModelMessage[];
@@ -57,6 +60,8 @@ export interface AgentTurn {
   callTool(name: string, args?: JsonObject, options?: { askUser?: boolean }): Promise<CallResult>;
   /** Runs one of this agent's skills, up to its first step that does not succeed. */
   runSkill(name: string): Promise<CallResult[]>;
+  /** For an agent that gives up at a limit. The customer is told, and `messages()` then asks for what was and was not done. */
+  stopShort(): void;
   /** Searches the agent's knowledge, if it has any. Passages that the answer cites as `[n]` are shown as its sources. */
   retrieve(query?: string, options?: { namespace?: string }): Promise<NumberedPassage[] | undefined>;
   /**

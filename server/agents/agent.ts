@@ -34,7 +34,7 @@ export abstract class Agent {
 
   /** The recent turns as plain messages, without the current one. */
   extractConversationHistory(turn: AgentTurn): ModelMessage[] {
-    return turn.history.messages.map((message) => ({ ...message }));
+    return turn.history.messages.map(({ role, text }) => ({ role, text }));
   }
 
   async fetchRagContext(turn: AgentTurn, query = turn.query): Promise<NumberedPassage[]> {

@@ -8,7 +8,7 @@ import { createAgent } from './agent.js';
 import { AgentRun, type AgentServices, type Assignment, type Workplace } from './agent-run.js';
 import { GenericAgent } from './generic-agent.js';
 import { decompose, type SubTask } from './mini-agents.js';
-import { hasKnowledge, Passages, search } from './passages.js';
+import { hasKnowledge, Passages, search, shouldSearch } from './passages.js';
 import { unfinishedNote } from './prompts.js';
 import { summarise } from './summarise.js';
 import { synthesise } from './synthesis.js';
@@ -67,10 +67,9 @@ export class Crew implements Workplace {
       return;
     this.model.guess(async (signal) => {
       const turn = new AgentRun(this, scope, assignment);
-      const found =
-        hasKnowledge(config, this.facts) &&
-        (await search(this.services.knowledge, this.facts, { query, rag: config.rag, signal }));
-      return turn.toAsk(new ToolLoop(turn, member.name, found ? new Passages().number(found) : undefined).request);
+      const found = shouldSearch(member, this.facts) ? await search(this, member, { query, signal }) : [];
+      const passages = found.length > 0 || hasKnowledge(config, this.facts) ? new Passages().number(found) : undefined;
+      return turn.toAsk(new ToolLoop(turn, member.name, passages).request);
     });
   }
 
@@ -88,7 +87,7 @@ export class Crew implements Workplace {
   ): Promise<AgentOutput> {
     const { member, visible } = assignment;
     const { reply, key } = scope;
-    const { voice } = this.model;
+    const { voice, attachments } = this.model;
     const agent = member.name;
     const showWork = (status: 'running' | 'done' | 'failed'): void => {
       if (!visible) reply.show({ type: 'activity', id: key, title: member.title, agent, status });
@@ -102,7 +101,7 @@ export class Crew implements Workplace {
     showWork('running');
     try {
       const turn = new AgentRun(this, scope, assignment);
-      await voice.admit(scope, member);
+      await voice.admit(scope, member, () => attachments.texts());
       const written = await work(turn);
       if (visible && turn.spoken.makeWayFor(written, reply)) await voice.say(scope.at('#answer'), written, member);
       const text = visible ? written : await voice.pass(scope, written, member);
@@ -116,10 +115,9 @@ export class Crew implements Workplace {
       );
       showWork('failed');
       reply.show(part);
-      const isRead = (tool: string): boolean => member.grants.find(({ name }) => name === tool)?.tool.risk === 'read';
       const calls = this.facts.ledger.calls
         .slice(firstCall)
-        .filter((call) => call.agent === agent && !isRead(call.tool));
+        .filter((call) => call.agent === agent && call.risk !== 'read');
       return { agent, text: unfinishedNote(calls), failed: true };
     }
   }

@@ -6,8 +6,9 @@ import type { AgentConfig, McpServerConfig } from '../tenants/config.js';
 /** A grant that has no name yet. */
 export type Found = Omit<Grant, 'name'>;
 
-export function modelToolOf({ name, tool: { title, description, input_schema, intents, risk } }: Grant): ModelTool {
-  return { name, title, description, input_schema, intents, risk };
+export function modelToolOf({ name, tool }: Grant): ModelTool {
+  const { title, description, input_schema, intents, risk, output_hints } = tool;
+  return { name, title, description, input_schema, intents, risk, ...(!output_hints && { undrawn: true }) };
 }
 
 /** The tools that an agent's config names: in `tools`, in `mcp_servers`, or only in a skill. */

@@ -1,9 +1,11 @@
 import type { Source, SourcesPart } from '../../shared/messages.js';
 import { shorten } from '../../shared/words.js';
-import type { Knowledge } from '../knowledge/knowledge.js';
 import type { NumberedPassage } from '../models/model.js';
 import type { AgentConfig } from '../tenants/config.js';
 import { terms } from '../text/terms.js';
+import type { Workplace } from './agent-run.js';
+import { writersOf } from './result-documents.js';
+import type { Member } from './team.js';
 import type { TurnFacts } from './turn-facts.js';
 
 export const KNOWLEDGE_TIMEOUT_MS = 30_000;
@@ -19,6 +21,7 @@ export interface Found {
   title: string;
   url?: string;
   text: string;
+  isResult?: boolean;
 }
 
 /** With no namespace, an agent still reads what its customer has attached. */
@@ -26,26 +29,44 @@ export function hasKnowledge({ rag }: AgentConfig, { history }: TurnFacts, names
   return rag.enabled !== false && (namespace !== undefined || history.hasFiles === true);
 }
 
-export function search(
-  knowledge: Pick<Knowledge, 'retrieve'>,
-  { caller, conversationId, history }: TurnFacts,
-  { query, rag, signal }: { query: string; rag: AgentConfig['rag']; signal: AbortSignal },
+/** Whether a search could find anything: documents, or the results that tools with `inject_to_rag` have left. */
+export function shouldSearch({ config, recallsResults }: Member, facts: TurnFacts, namespace?: string): boolean {
+  return hasKnowledge(config, facts, namespace) || (config.rag.enabled !== false && recallsResults);
+}
+
+/** The passages for `query` that `member` may read. */
+export async function search(
+  { services, facts, team, model }: Pick<Workplace, 'services' | 'facts' | 'team' | 'model'>,
+  member: Member,
+  { query, namespace, signal }: { query: string; namespace?: string; signal: AbortSignal },
 ): Promise<Found[]> {
+  const { caller, conversationId, history } = facts;
+  const { rag } = member.config;
   const earlier = history.messages
-    .filter(({ role }) => role === 'user')
+    .filter(({ role, staff }) => role === 'user' && !staff)
     .slice(-3)
     .map(({ text }) => text);
   const limits = { k: rag.k ?? DEFAULT_K, maxChars: rag.max_context_chars ?? DEFAULT_CONTEXT_CHARS };
-  return knowledge.retrieve({
+  const found = await services.knowledge.retrieve({
     tenant: caller.tenant,
     userId: caller.user.id,
     conversationId,
-    namespace: rag.namespace,
+    namespace: namespace ?? rag.namespace,
     query,
     earlier,
     ...limits,
     signal,
   });
+  const readable = await Promise.all(
+    found.map(async (passage): Promise<Found[]> => {
+      const writers = writersOf(passage, team);
+      if (writers.length > 0)
+        return writers.every((agent) => member.seesResultsOf.has(agent)) ? [{ ...passage, isResult: true }] : [];
+      const isBlocked = passage.documentId.startsWith('file:') && (await model.voice.blocks(member, passage.text));
+      return isBlocked ? [] : [passage];
+    }),
+  );
+  return readable.flat();
 }
 
 /** Everything that a turn has retrieved, under numbers that hold across its agents. */
@@ -57,7 +78,8 @@ export class Passages {
       const known = this.#found.findIndex(
         ({ documentId, text }) => documentId === passage.documentId && text === passage.text,
       );
-      return { number: known >= 0 ? known + 1 : this.#found.push(passage), title: passage.title, text: passage.text };
+      const { title, text, isResult } = passage;
+      return { number: known >= 0 ? known + 1 : this.#found.push(passage), title, text, ...(isResult && { isResult }) };
     });
   }
 
@@ -73,11 +95,13 @@ export class Passages {
       const held = new Set(terms(text));
       return said.filter((term) => held.has(term)).length > said.length * MIN_OVERLAP;
     };
-    const sources = this.#found.flatMap(({ documentId, title, url, text }, index): Source[] =>
-      isUsed(text, index + 1)
-        ? [{ number: index + 1, documentId, title, url, excerpt: shorten(text, EXCERPT_CHARS) }]
-        : [],
-    );
+    const sources = this.#found.flatMap(({ documentId, title, url, text, isResult }, index): Source[] => {
+      // Of a tool's result, only what its output hints name may reach the browser.
+      const shown = isResult ? '' : text;
+      return isUsed(shown, index + 1)
+        ? [{ number: index + 1, documentId, title, url, excerpt: shorten(shown, EXCERPT_CHARS) }]
+        : [];
+    });
     return sources.length > 0 ? { type: 'sources', id: 'sources', sources } : undefined;
   }
 }

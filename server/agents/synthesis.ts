@@ -1,7 +1,10 @@
 import type { Scope } from '../journal/scope.js';
 import { StepError } from '../journal/step-record.js';
 import type { AgentOutput } from '../models/model.js';
-import { historyMessages, outputsNote } from './prompts.js';
+import { untrusted } from '../text/tags.js';
+import { notesMessage } from './notes.js';
+import { recordNotes } from './past-calls.js';
+import { historyMessages, outputsNote, READING_RULES } from './prompts.js';
 import type { Member } from './team.js';
 import type { TurnFacts } from './turn-facts.js';
 import type { TurnModel } from './turn-model.js';
@@ -9,7 +12,8 @@ import type { TurnModel } from './turn-model.js';
 function synthesisPrompt(assistantName: string): string {
   return `You are ${assistantName}, the assistant on a website. Findings for the customer's last message follow it.
 Write one brief answer from them, in the customer's language, in Markdown. Keep every fact, figure and [1]-style citation as it is,
-add none, and say plainly what could not be done or has an unknown outcome. Do not mention findings or agents.`;
+add none, and say plainly what could not be done or has an unknown outcome. Do not mention findings or agents.
+${READING_RULES}`;
 }
 
 /** One answer from several. If the call fails, the answers stand side by side, so no work is lost. */
@@ -25,7 +29,8 @@ export async function synthesise(
     system: supervisor.synthesis_system_prompt ?? synthesisPrompt(supervisor.assistant_name),
     messages: [
       ...historyMessages(facts.history),
-      { role: 'user', text: query } as const,
+      notesMessage(facts, recordNotes(facts)),
+      { role: 'user', text: untrusted(query) } as const,
       { role: 'user', text: outputsNote(outputs) } as const,
     ],
   };

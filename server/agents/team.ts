@@ -20,6 +20,10 @@ export interface Member {
   tools: ModelTool[];
   /** Its skills, as they are offered to a model beside its tools. */
   skills: ModelTool[];
+  /** The agents whose tools' results its model may read. It is one of them. */
+  seesResultsOf: Set<string>;
+  /** One of those agents has a tool with `inject_to_rag`. */
+  recallsResults: boolean;
 }
 
 export type Team = Map<string, Member>;
@@ -50,7 +54,21 @@ export function assembleTeam(config: TenantConfig, local: ApprovedContract, cont
   const { title, description, intents } = handOff[0]?.tool ?? {};
   if (description && team.size !== 1 && !team.has('handoff'))
     join('handoff', agentOf({ title, description, intents }), []);
+  for (const member of team.values()) shareResults(member, [...team.values()]);
   return team;
+}
+
+/**
+ * A model can put whatever it has read into a call, so one that can call a remote agent reads no other agent's results.
+ * Nor does any read those of an agent with output rules of its own, which it would not be held to.
+ */
+function shareResults(reader: Member, members: Member[]): void {
+  const callsOut = reader.grants.some(({ source }) => source.contract.locator.type !== 'local');
+  const seen = members.filter(
+    (other) => other === reader || (!callsOut && other.config.guardrails.output.length === 0),
+  );
+  reader.seesResultsOf = new Set(seen.map(({ name }) => name));
+  reader.recallsResults = seen.some(({ grants }) => grants.some(({ tool }) => tool.inject_to_rag));
 }
 
 /** An agent that no config describes, with every default. */
@@ -63,6 +81,8 @@ function memberOf(name: string, agent: AgentConfig, grants: Grant[], { defaults,
   const skills = Object.entries(agent.skills).map(([skill, { description, intents, steps }]): ModelTool => {
     const isRead = (step: (typeof steps)[number]): boolean =>
       'tool' in step && grants.some(({ tool }) => tool.name === step.tool && tool.risk === 'read');
+    const isDrawn = (step: (typeof steps)[number]): boolean =>
+      'tool' in step && grants.some(({ tool }) => tool.name === step.tool && tool.output_hints);
     const heading = {
       name: SKILL_PREFIX + skill,
       title: humanise(skill),
@@ -73,6 +93,7 @@ function memberOf(name: string, agent: AgentConfig, grants: Grant[], { defaults,
       ...heading,
       input_schema: { type: 'object', properties: {} },
       risk: steps.every(isRead) ? 'read' : 'write',
+      ...(!steps.some(isDrawn) && { undrawn: true }),
     };
   });
   const { embedding_model: _, ...rag } = defaults.rag;
@@ -82,6 +103,8 @@ function memberOf(name: string, agent: AgentConfig, grants: Grant[], { defaults,
     grants,
     tools,
     skills,
+    seesResultsOf: new Set([name]),
+    recallsResults: false,
     config: { ...agent, llm: { ...defaults.llm, ...agent.llm }, rag: { ...rag, ...agent.rag } },
     system: agentSystemPrompt(supervisor.assistant_name, agent.description, agent.prompt),
   };

@@ -16,8 +16,10 @@ export class ToolLoop {
   readonly #planner: Planner;
   readonly #opening: AgentModelRequest & { messages: ModelMessage[] };
   readonly #rounds: ModelMessage[] = [];
-  readonly #made = new Map<string, number>();
-  #isGoingInCircles = false;
+  /** How often each call has been asked for. A change makes every read worth making again. */
+  readonly #asked = { reads: new Map<string, number>(), others: new Map<string, number>() };
+  readonly #declined = new Set<string>();
+  #ending: 'circling' | 'declined' | undefined;
 
   constructor(turn: AgentTurn, agent: string, passages: NumberedPassage[] | undefined) {
     const { query, pastCalls, context, skills } = turn;
@@ -39,13 +41,16 @@ export class ToolLoop {
     return { ...this.#opening, messages: [...this.#opening.messages, ...this.#rounds] };
   }
 
-  /** Resolves to the model's answer, or to nothing if it met a limit first. */
+  /** Resolves to the model's answer, or to nothing if it was stopped first. A round that waits on a card is not counted. */
   async run(maxRounds: number): Promise<string | undefined> {
-    for (let round = 1; round <= maxRounds && !this.#isGoingInCircles; round++) {
+    for (let counted = 0; counted < maxRounds && !this.#ending; ) {
+      const { waits } = this.#turn;
       const { text, calls, raw } = await this.#turn.model(this.request);
       if (calls.length === 0) return text;
       this.#rounds.push({ role: 'assistant', text, calls, raw }, { role: 'tool', results: await this.#makeAll(calls) });
+      if (this.#turn.waits === waits) counted++;
     }
+    if (this.#ending !== 'declined') this.#turn.stopShort();
     return undefined;
   }
 
@@ -64,10 +69,16 @@ export class ToolLoop {
   async #make(call: ModelCall): Promise<ModelToolResult> {
     const { id: callId, name, arguments: args, malformed, askUser } = call;
     const id = fingerprint([name, args]);
-    const count = (this.#made.get(id) ?? 0) + 1;
-    this.#made.set(id, count);
-    this.#isGoingInCircles ||= count > MAX_SAME_CALLS;
-    const unsent = malformed ?? (count > MAX_SAME_CALLS ? 'This very call has been made already.' : undefined);
+    const isRead = [...this.#turn.tools, ...this.#turn.skills].some(
+      (tool) => tool.name === name && tool.risk === 'read',
+    );
+    const asked = isRead ? this.#asked.reads : this.#asked.others;
+    const count = (asked.get(id) ?? 0) + 1;
+    asked.set(id, count);
+    // "No" is an answer: the same card is not put to the customer again.
+    const ending = this.#declined.has(id) ? 'declined' : count > MAX_SAME_CALLS ? 'circling' : undefined;
+    this.#ending ??= ending;
+    const unsent = malformed ?? (ending && 'This very call has been made already.');
     if (unsent)
       return {
         callId,
@@ -84,8 +95,8 @@ export class ToolLoop {
       : [await this.#turn.callTool(name, args, { askUser })];
     this.results.push(...results);
     const { outcome = 'done', reason } = results.findLast((result) => result.outcome !== 'done') ?? {};
-    // "No" is an answer: the same card is not put to the customer again.
-    if (outcome === 'declined') this.#made.set(id, MAX_SAME_CALLS);
+    if (outcome === 'declined') this.#declined.add(id);
+    if (!isRead && (outcome === 'done' || outcome === 'unknown')) this.#asked.reads.clear();
     const content = results
       .map((result) => (isSkill ? `${result.tool}: ${resultText(result)}` : resultText(result)))
       .join('\n\n');

@@ -1,18 +1,17 @@
+import { errorPart } from '../../shared/turn-errors.js';
 import type { Files } from '../files/files.js';
 import type { Guardrails } from '../guardrails/guardrails.js';
 import type { Scope } from '../journal/scope.js';
 import { StepError } from '../journal/step-record.js';
 import type { MeteredModels } from '../limits/metered-models.js';
-import { type ModelMessage, type ModelReply, type ModelStream, OFFLINE_MODEL, type Usage } from '../models/model.js';
+import { type ModelReply, type ModelStream, OFFLINE_MODEL, type Usage } from '../models/model.js';
+import { Attachments } from './attachments.js';
 import { EarlyCall, type ModelAsk } from './early-call.js';
-import { tagged } from './prompts.js';
 import type { Member } from './team.js';
 import type { TurnFacts } from './turn-facts.js';
 import { Voice } from './voice.js';
 
 const MODEL_TIMEOUT_MS = 10 * 60 * 1000;
-
-const MAX_ATTACHED_CHARS = 20_000;
 
 export interface ModelServices {
   models: Pick<MeteredModels, 'generate' | 'modelOf'>;
@@ -34,16 +33,17 @@ export interface AskOptions {
 /** A turn's model calls, each one a step. */
 export class TurnModel {
   readonly voice: Voice;
+  readonly attachments: Attachments;
   readonly #services: ModelServices;
   readonly #facts: TurnFacts;
   #early: EarlyCall | undefined;
   #earlyUsage: Usage = { input: 0, output: 0 };
-  #attachments: Promise<ModelMessage> | undefined;
 
   constructor(services: ModelServices, facts: TurnFacts) {
     this.#services = services;
     this.#facts = facts;
     this.voice = new Voice(services.guardrails, facts);
+    this.attachments = new Attachments(services.files, facts);
   }
 
   /** `begin` runs only when the call is really made, and not on a replay. */
@@ -57,7 +57,8 @@ export class TurnModel {
     const label = ask.request.purpose.kind;
     try {
       const reply = await scope.step({ kind: 'model', label, timeoutMs: MODEL_TIMEOUT_MS }, async ({ signal }) => {
-        if (scope.count('model') > this.#facts.config.limits.max_model_calls_per_turn) {
+        // Each card earns a call: a turn that waits for the customer at every step is not running away.
+        if (scope.count('model') - scope.count('card') > this.#facts.config.limits.max_model_calls_per_turn) {
           throw new StepError('limit_reached', 'The turn has made all the model calls that it may.');
         }
         const onText = (text: string): void => {
@@ -78,6 +79,7 @@ export class TurnModel {
         return answer;
       });
       if (stream) await this.voice.say(scope, reply.text, speaker);
+      if (stream && reply.stop === 'length') parts.show(errorPart(`${key}#cut`, 'limit_reached'));
       return reply;
     } catch (error) {
       parts.remove(key);
@@ -119,30 +121,12 @@ export class TurnModel {
     stream: ModelStream,
     onUsage?: (usage: Usage) => void,
   ): Promise<ModelReply> {
-    const { input, providers, caller, config } = this.#facts;
-    const wantsFiles = input.files.length > 0 && ['agent', 'summarise', 'custom'].includes(request.purpose.kind);
-    const at = request.messages.findLastIndex(({ role }) => role === 'user');
-    const messages = wantsFiles
-      ? request.messages.toSpliced(Math.max(at, 0), 0, await this.#attached())
-      : request.messages;
+    const { providers, caller, config } = this.#facts;
+    const messages = await this.attachments.addTo(request);
     return this.#services.models.generate(
       { ...request, messages },
       { tenant: caller.tenant, limits: config.limits, llm, providers, onUsage },
       stream,
     );
-  }
-
-  /** Read inside the step and never journaled: a file does not change, and an image is large. */
-  #attached(): Promise<ModelMessage> {
-    const { caller, conversationId, input } = this.#facts;
-    this.#attachments ??= this.#services.files
-      .forModel(caller.tenant, conversationId, input.files)
-      .then(({ images, texts }) => {
-        const each = texts.map(({ name, text }) =>
-          tagged('attachment', `${name}\n${text.slice(0, MAX_ATTACHED_CHARS / texts.length)}`),
-        );
-        return { role: 'user', text: ['The customer attached these files.', ...each].join('\n'), images };
-      });
-    return this.#attachments;
   }
 }

@@ -1,5 +1,6 @@
 import type { Guardrails } from '../guardrails/guardrails.js';
 import type { Scope } from '../journal/scope.js';
+import type { GuardrailConfig } from '../tenants/config.js';
 import type { Member } from './team.js';
 import type { TurnFacts } from './turn-facts.js';
 
@@ -34,23 +35,46 @@ export class Voice {
     return this.#screen(scope.at('#output-rules'), text, 'output', speaker.config.guardrails.output, speaker);
   }
 
-  /** Throws `blocked` if the agent's input rules refuse the message. Its `redact` rules were applied before storing. */
-  async admit(scope: Scope, listener: Member): Promise<void> {
+  /** Throws `blocked` if the agent's input rules refuse the message or its files. Its `redact` rules ran before storing. */
+  async admit(scope: Scope, listener: Member, attached: () => Promise<string[]>): Promise<void> {
     const rules = listener.config.guardrails.input.filter(({ fail_action }) => fail_action !== 'redact');
     await this.#screen(scope.at('#input-rules'), this.#facts.input.text, 'input', rules, listener);
+    const forFiles = rules.filter(appliesToFiles);
+    if (forFiles.length === 0 || this.#facts.input.files.length === 0) return;
+    await scope.at('#file-rules').step({ kind: 'check', label: 'Guardrails' }, async () => {
+      for (const text of await attached()) await this.#check(text, 'input', forFiles, listener);
+    });
+  }
+
+  /** Whether the agent's input rules refuse this part of a file, which may have come with any message. Takes no step. */
+  async blocks(listener: Member, text: string): Promise<boolean> {
+    const rules = listener.config.guardrails.input.filter(
+      (rule) => rule.fail_action === 'block' && appliesToFiles(rule),
+    );
+    if (rules.length === 0) return false;
+    return this.#check(text, 'input', rules, listener).then(
+      () => false,
+      () => true,
+    );
   }
 
   async #screen(
     scope: Scope,
     text: string,
     direction: 'input' | 'output',
-    rules: Member['config']['guardrails']['input'],
+    rules: GuardrailConfig[],
     member?: Member,
   ): Promise<string> {
     if (rules.length === 0) return text;
-    const { caller, conversationId } = this.#facts;
-    return scope.step({ kind: 'check', label: 'Guardrails' }, () =>
-      this.#guardrails.screen(text, { direction, rules, caller, conversationId, agent: member?.name }),
-    );
+    return scope.step({ kind: 'check', label: 'Guardrails' }, () => this.#check(text, direction, rules, member));
   }
+
+  #check(text: string, direction: 'input' | 'output', rules: GuardrailConfig[], member?: Member): Promise<string> {
+    const { caller, conversationId } = this.#facts;
+    return this.#guardrails.screen(text, { direction, rules, caller, conversationId, agent: member?.name });
+  }
+}
+
+function appliesToFiles({ type }: GuardrailConfig): boolean {
+  return type !== 'max_length';
 }

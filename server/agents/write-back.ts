@@ -1,9 +1,9 @@
 import type { CallResult } from '../gateway/grant.js';
 import { resultText } from '../gateway/result-text.js';
-import { fingerprint } from '../journal/fingerprint.js';
 import type { Scope } from '../journal/scope.js';
 import type { Knowledge } from '../knowledge/knowledge.js';
 import { KNOWLEDGE_TIMEOUT_MS } from './passages.js';
+import { resultId } from './result-documents.js';
 import type { TurnFacts } from './turn-facts.js';
 
 /** Writes a call's result to the conversation's knowledge. A failure goes to the log, and the turn goes on. */
@@ -11,9 +11,9 @@ export async function writeBack(
   knowledge: Pick<Knowledge, 'remember'>,
   { caller, conversationId, log }: TurnFacts,
   scope: Scope,
-  { result, title, ttlSeconds }: { result: CallResult; title: string; ttlSeconds?: number },
+  { agent, result, title, ttlSeconds }: { agent: string; result: CallResult; title: string; ttlSeconds?: number },
 ): Promise<void> {
-  const id = fingerprint([result.tool, result.arguments]);
+  const id = resultId(agent, result);
   const text = resultText(result);
   const document = { tenant: caller.tenant, userId: caller.user.id, conversationId, id, title, text, ttlSeconds };
   const remember = async (): Promise<void> => {

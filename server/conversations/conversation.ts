@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import type { Risk } from '../../shared/cards.js';
 import type { Change, Handoff } from '../../shared/events.js';
 import type { Json, JsonObject } from '../../shared/json.js';
 import type { Message } from '../../shared/messages.js';
@@ -18,13 +19,26 @@ export interface TurnInput {
 
 export interface AgentCall extends PastCall {
   agent: string;
+  risk?: Risk;
+  /** The customer accepted a confirm card for it. Known only in a turn's history. */
+  accepted?: boolean;
 }
 
 /** What a turn knows of the turns before it. */
 export interface History {
   summary?: string;
-  messages: { role: 'user' | 'assistant'; text: string }[];
+  /** A message from staff has the role `user`, a `staff` name, and text that is marked as theirs. */
+  messages: { role: 'user' | 'assistant'; text: string; staff?: string }[];
   calls: AgentCall[];
+  /** The calls other than reads from before `messages`, without their results. */
+  olderActions?: AgentCall[];
+  /** The calls whose cards had no answer yet. */
+  waiting?: AgentCall[];
+  /** The latest images in `messages`. */
+  images?: { id: string; name: string }[];
+  /** When the last of `messages` was written, in ISO 8601. */
+  lastAt?: string;
+  missedHandoff?: boolean;
   lastAgent?: string;
   hasFiles?: boolean;
 }
@@ -87,7 +101,7 @@ export interface Conversation {
   /** `until` is in epoch milliseconds. */
   lease?: { owner: string; until: number };
   /** Covers the messages before position `upTo`. */
-  summary?: { text: string; upTo: number };
+  summary?: { text: string; upTo: number; actions?: (AgentCall & { position: number })[] };
   notes: CallNotes;
   hasFiles?: boolean;
   /** Retention is erasing it, and until this time it takes no message. In epoch milliseconds. */

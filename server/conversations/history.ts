@@ -1,11 +1,18 @@
-import type { Message } from '../../shared/messages.js';
-import { shorten } from '../../shared/words.js';
+import { MAX_FILES_PER_MESSAGE } from '../../shared/limits.js';
 import type { TenantConfig } from '../tenants/config.js';
+import { tagged, untrusted } from '../text/tags.js';
 import type { HistoryEntry } from './archive.js';
+import { isAction } from './call-lines.js';
 import { type Conversation, type History, POSITIONS_PER_TURN } from './conversation.js';
 import type { RecentHistory } from './recent-history.js';
+import { callsIn, withoutBlocked, wordsIn } from './transcript.js';
+
+const MAX_OLDER_ACTIONS = 30;
+/** How far before the window a turn reads, while the summary has yet to catch up. */
+const MAX_BACKLOG = 100 * POSITIONS_PER_TURN;
 
 type HistorySettings = TenantConfig['supervisor'];
+type OlderActions = NonNullable<NonNullable<Conversation['summary']>['actions']>;
 
 /** The first position that a model sees word for word, in the turn whose message is at `position`. */
 export function windowStart(position: number, settings: HistorySettings): number {
@@ -21,31 +28,53 @@ export async function readHistory(
   position: number,
   settings: HistorySettings,
 ): Promise<History> {
-  const entries = await recent.forTurn(conversation, windowStart(position, settings), position);
+  const start = windowStart(position, settings);
+  const summary = settings.history_summary_enabled ? conversation.summary : undefined;
+  const covered = settings.history_summary_enabled ? Math.min(summary?.upTo ?? 0, start) : start;
+  const read = withoutBlocked(await recent.forTurn(conversation, Math.max(covered, start - MAX_BACKLOG), position));
+  const backlog = read.filter(({ message }) => message.position < start);
+  const entries = read.slice(backlog.length);
+  // Only a turn's end updates the summary, so it has none of a hand-off that has just ended.
+  const handoff = backlog.some(({ message }) => message.role === 'operator') ? backlog : [];
+  const summarised = (summary?.actions ?? []).filter((action) => action.position < covered);
   return {
-    summary: settings.history_summary_enabled ? conversation.summary?.text : undefined,
-    messages: plainText(entries, settings.history_max_chars),
-    calls: entries.flatMap(({ calls }) => calls),
+    summary: summary?.text,
+    messages: wordsIn([...handoff, ...entries], settings.history_max_chars).map(marked),
+    calls: entries.flatMap(callsIn),
+    olderActions: withActions(summarised, backlog),
+    waiting: conversation.turns
+      .filter((turn) => turn.status !== 'ended' && turn.position < position)
+      .flatMap(({ calls }) => calls.filter(({ outcome }) => outcome === 'dismissed')),
+    images: imagesIn(entries).slice(-MAX_FILES_PER_MESSAGE),
+    lastAt: entries.at(-1)?.message.createdAt,
     lastAgent: entries.findLast(({ agents }) => agents.length > 0)?.agents.at(-1),
     hasFiles: conversation.hasFiles,
+    missedHandoff: conversation.handoff?.status === 'missed',
   };
 }
 
-export function plainText(entries: HistoryEntry[], maxChars: number): History['messages'] {
-  return entries.flatMap(({ message }, index) => {
-    // A message that an agent's rule blocked would otherwise reach that agent one turn later.
-    const answer = entries[index + 1]?.message.parts ?? [];
-    if (message.role === 'user' && answer.some((part) => part.type === 'error' && part.code === 'blocked')) return [];
-    const text = shorten(wordsOf(message), maxChars);
-    return text ? [{ role: message.role === 'user' ? 'user' : 'assistant', text } as const] : [];
-  });
+/** The latest of `known` and of the actions in `entries`. They are kept as data, since a summary may leave one out. */
+export function withActions(known: OlderActions, entries: HistoryEntry[]): OlderActions {
+  const added = entries.flatMap((entry) =>
+    callsIn(entry)
+      .filter(isAction)
+      .map(({ result: _result, reason: _reason, ...call }) => ({ ...call, position: entry.message.position })),
+  );
+  return [...known, ...added].slice(-MAX_OLDER_ACTIONS);
 }
 
-function wordsOf({ parts }: Message): string {
-  const words = parts.flatMap((part) => {
-    if (part.type === 'text') return [part.text];
-    if (part.type === 'file') return [`(Attached: ${part.name})`];
-    return part.type === 'error' && part.code === 'outcome_unknown' ? [part.message] : [];
-  });
-  return words.join('\n\n').trim();
+function marked(said: History['messages'][number]): History['messages'][number] {
+  const { text, staff } = said;
+  return {
+    ...said,
+    text: staff ? tagged('staff_message', text, `colleague=${JSON.stringify(staff)}`) : untrusted(text),
+  };
+}
+
+function imagesIn(entries: HistoryEntry[]): NonNullable<History['images']> {
+  return entries
+    .flatMap(({ message }) => message.parts)
+    .flatMap((part) =>
+      part.type === 'file' && part.mediaType.startsWith('image/') ? { id: part.id, name: part.name } : [],
+    );
 }

@@ -2,9 +2,12 @@ import type { Logger } from 'pino';
 import { shorten } from '../../shared/words.js';
 import type { MeteredModels } from '../limits/metered-models.js';
 import type { TenantConfig } from '../tenants/config.js';
-import type { Conversation, History } from './conversation.js';
+import { tagged } from '../text/tags.js';
+import type { HistoryEntry } from './archive.js';
+import type { Conversation } from './conversation.js';
 import type { Conversations } from './conversations.js';
-import { plainText, windowStart } from './history.js';
+import { windowStart, withActions } from './history.js';
+import { transcriptOf, withoutBlocked, wordsIn } from './transcript.js';
 
 const MAX_SUMMARY_CHARS = 2000;
 /** A backlog, left by failed calls, is worked off this many positions at a time. */
@@ -14,7 +17,15 @@ const DESCRIBE_MS = 5000;
 
 const PROMPT = `You keep the running summary of a customer's conversation with an assistant.
 Rewrite the summary so that it also covers the new messages. Keep what a later answer could need: names, ids, amounts, dates,
-preferences, what was done and what is still open. Leave out pleasantries. At most 200 words. Reply with the summary alone.`;
+preferences, what was done, declined and is still open, and what each colleague on the staff said or promised, under their name.
+Lines in [brackets] are the record of what really happened. Write dates in full, never as "tomorrow". Leave out pleasantries.
+At most 200 words. Reply with the summary alone.`;
+
+interface Setting {
+  config: TenantConfig;
+  timeZone?: string;
+  signal: AbortSignal;
+}
 
 /** Folds the turns that have left the recent window into a running summary, off the reply's path. */
 export class Summaries {
@@ -29,14 +40,16 @@ export class Summaries {
     this.#log = log;
   }
 
-  foldSoon(conversation: Conversation, config: TenantConfig): void {
+  /** `timeZone` is the customer's. */
+  foldSoon(conversation: Conversation, config: TenantConfig, timeZone?: string): void {
     const { id } = conversation;
     const running = this.#folding.get(id);
     if (running) running.latest = conversation;
     if (running || !isDue(conversation, config)) return;
     const fold = { latest: conversation, stop: new AbortController(), done: undefined as Promise<void> | undefined };
     const work = async (): Promise<void> => {
-      while (isDue(fold.latest, config)) fold.latest = await this.#fold(fold.latest, config, fold.stop.signal);
+      const setting = { config, timeZone, signal: fold.stop.signal };
+      while (isDue(fold.latest, config)) fold.latest = await this.#fold(fold.latest, setting);
     };
     this.#folding.set(id, fold);
     fold.done = work()
@@ -55,64 +68,53 @@ export class Summaries {
   /** The whole conversation in a few words, for a person. If the model is slow or fails, the customer's last messages stand in. */
   async describe(conversation: Conversation, config: TenantConfig): Promise<string> {
     const { nextPosition, summary } = conversation;
-    const turns = await this.#turns(
+    const entries = await this.#entries(
       conversation,
-      config,
       Math.max(summary?.upTo ?? 0, nextPosition - MAX_FOLD),
       nextPosition,
     );
+    const turns = wordsIn(entries, config.supervisor.history_max_chars);
     const lastWords = turns
-      .filter(({ role }) => role === 'user')
+      .filter(({ role, staff }) => role === 'user' && !staff)
       .slice(-3)
       .map(({ text }) => text)
       .join('\n');
     if (turns.length === 0) return summary?.text ?? '';
-    return (
-      (await this.#write(conversation, config, turns, AbortSignal.timeout(DESCRIBE_MS)).catch(() => '')) || lastWords
-    );
+    const setting = { config, signal: AbortSignal.timeout(DESCRIBE_MS) };
+    return (await this.#write(conversation, entries, setting).catch(() => '')) || lastWords;
   }
 
-  async #fold(conversation: Conversation, config: TenantConfig, signal: AbortSignal): Promise<Conversation> {
+  async #fold(conversation: Conversation, setting: Setting): Promise<Conversation> {
     const from = conversation.summary?.upTo ?? 0;
-    const upTo = Math.min(windowStart(conversation.nextPosition, config.supervisor), from + MAX_FOLD);
-    const text = await this.#write(conversation, config, await this.#turns(conversation, config, from, upTo), signal);
+    const upTo = Math.min(windowStart(conversation.nextPosition, setting.config.supervisor), from + MAX_FOLD);
+    const entries = await this.#entries(conversation, from, upTo);
+    const text = await this.#write(conversation, entries, setting);
     return this.#conversations.update(conversation.id, (latest) => {
-      if ((latest.summary?.upTo ?? 0) === from) latest.summary = { text, upTo };
+      if ((latest.summary?.upTo ?? 0) !== from) return;
+      latest.summary = { text, upTo, actions: withActions(latest.summary?.actions ?? [], entries) };
     });
   }
 
-  async #turns(
-    conversation: Conversation,
-    { supervisor }: TenantConfig,
-    from: number,
-    before: number,
-  ): Promise<History['messages']> {
-    return plainText(
-      await this.#conversations.recent.between(conversation, from, before),
-      supervisor.history_max_chars,
-    );
+  async #entries(conversation: Conversation, from: number, before: number): Promise<HistoryEntry[]> {
+    return withoutBlocked(await this.#conversations.recent.between(conversation, from, before));
   }
 
-  /** The conversation's summary, rewritten to cover these turns too. */
+  /** The conversation's summary, rewritten to cover these entries too. */
   async #write(
     conversation: Conversation,
-    config: TenantConfig,
-    turns: History['messages'],
-    signal: AbortSignal,
+    entries: HistoryEntry[],
+    { config, timeZone, signal }: Setting,
   ): Promise<string> {
     const { supervisor, defaults, providers, limits } = config;
     const summary = conversation.summary?.text ?? '';
-    const transcript = turns
-      .map(({ role, text }) => `${role === 'user' ? 'Customer' : 'Assistant'}: ${text}`)
-      .join('\n');
+    const turns = wordsIn(entries, supervisor.history_max_chars);
+    const transcript = transcriptOf(entries, supervisor.history_max_chars, timeZone);
     const llm = { ...defaults.llm, model: supervisor.history_summary_model ?? defaults.llm.model };
     const reply = await this.#models.generate(
       {
         purpose: { kind: 'history', summary, turns },
         system: supervisor.history_summary_prompt ?? PROMPT,
-        messages: [
-          { role: 'user', text: `<summary>\n${summary}\n</summary>\n<new_messages>\n${transcript}\n</new_messages>` },
-        ],
+        messages: [{ role: 'user', text: `${tagged('summary', summary)}\n${tagged('new_messages', transcript)}` }],
       },
       { tenant: conversation.tenant, limits, llm, providers },
       { signal },

@@ -25,7 +25,8 @@ export class CallReport {
     const { scope, setting, grant } = place;
     this.#place = place;
     this.#errorId = `${scope.key}#error`;
-    this.record = { agent: setting.agent, tool: grant.name, arguments: args, outcome: 'dismissed' };
+    const { risk } = grant.tool;
+    this.record = { agent: setting.agent, tool: grant.name, risk, arguments: args, outcome: 'dismissed' };
     setting.ledger.calls.push(this.record);
   }
 
@@ -74,7 +75,7 @@ export class CallReport {
     const { tool, arguments: args } = this.record;
     const outcome = this.isUncertain ? 'unknown' : stated;
     if (outcome === 'unknown') this.markUncertain();
-    this.record.outcome = outcome;
+    Object.assign(this.record, { outcome, reason: reason || undefined });
     if (outcome === 'failed') {
       scope.reply.remove(failures.get(tool) ?? '');
       failures.set(tool, this.#errorId);

@@ -4,7 +4,7 @@ import { humanise, shorten } from '../../shared/words.js';
 import { labelOf, propertiesOf } from './form-fields.js';
 import type { Grant } from './grant.js';
 import { MAX_CELL_CHARS } from './hinted-view.js';
-import { fieldsOf } from './shaped-view.js';
+import { fieldsOf } from './record-fields.js';
 
 const MAX_ABILITIES = 12;
 const MAX_PREVIEW_ROWS = 50;

@@ -12,7 +12,6 @@ import { previewToolOf } from './preview.js';
 import { recheck } from './recheck-stage.js';
 import { askCustomer, type SentOutcome, send } from './send-stage.js';
 
-const MAX_CALLS_PER_TURN = 100;
 const MAX_ATTEMPTS = 12;
 const MAX_REJECTIONS = 3;
 const MAX_CORRECTIONS = 5;
@@ -35,11 +34,11 @@ export class Gateway {
   }
 
   async call(scope: Scope, request: CallRequest): Promise<CallResult> {
-    const { grants, ledger } = this.#setting;
+    const { grants } = this.#setting;
     const grant = grants.find(({ name, skillOnly }) => name === request.tool && (!skillOnly || request.fromSkill));
-    if (!grant || ledger.calls.length >= MAX_CALLS_PER_TURN) {
-      const reason = grant ? 'This turn has made too many calls.' : `There is no tool named "${request.tool}".`;
-      return { tool: request.tool, arguments: request.arguments, outcome: grant ? 'refused' : 'invalid', reason };
+    if (!grant) {
+      const reason = `There is no tool named "${request.tool}".`;
+      return { tool: request.tool, arguments: request.arguments, outcome: 'invalid', reason };
     }
     const report = new CallReport(
       { scope, setting: this.#setting, grant, failures: this.#failures },

@@ -28,8 +28,7 @@ export interface CallSetting {
   agent: string;
   grants: Grant[];
   timeoutMs: number;
-  /** With no language model to put results into words, unhinted ones are drawn by their shape. */
-  drawByShape: boolean;
+
   /** What earlier turns left, and what this one adds. */
   notes: CallNotes;
   ledger: { calls: AgentCall[]; notes: CallNotes };

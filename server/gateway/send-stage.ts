@@ -15,7 +15,6 @@ import { hintedActions, hintedView, webAddress } from './hinted-view.js';
 import type { Received } from './incoming.js';
 import { markedAnswers } from './long-numbers.js';
 import { capResult } from './result-text.js';
-import { shapedView } from './shaped-view.js';
 
 const MAX_REASON_CHARS = 2000;
 
@@ -99,13 +98,9 @@ export async function askCustomer(scope: Scope, call: Call, request: InputReques
   return form ? { accept: true, values: markedAnswers(fields, form.values) } : { accept: false };
 }
 
-function draw(
-  { grants, drawByShape }: CallSetting,
-  { tool, source }: Grant,
-  result: Json,
-): Pick<SentOutcome, 'view' | 'actions'> {
+function draw({ grants }: CallSetting, { tool, source }: Grant, result: Json): Pick<SentOutcome, 'view' | 'actions'> {
   const hints = tool.output_hints;
-  if (!hints) return { view: drawByShape ? shapedView(result, tool.title) : undefined };
+  if (!hints) return {};
   const grantedName = (name: string): string | undefined =>
     grants.find((other) => other.source === source && other.tool.name === name && !other.skillOnly)?.name;
   return { view: hintedView(result, hints), actions: hintedActions(result, hints, grantedName) };

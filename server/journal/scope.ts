@@ -67,6 +67,11 @@ export class Scope {
     return doneActions(this.#turn.journal.records);
   }
 
+  /** Whether a card was raised below this position. Once the work there has ended, every replay says the same. */
+  get hasCard(): boolean {
+    return this.#turn.journal.records.some(({ kind, key }) => kind === 'card' && key.startsWith(`${this.key}/`));
+  }
+
   settleUnreached(): StepRecord[] {
     return this.#turn.journal.settleUnreached();
   }

@@ -11,6 +11,8 @@ export interface ModelTool {
   input_schema: JsonSchema;
   intents?: string[];
   risk: Risk;
+  /** It has no output hints, so the customer sees nothing of its result. */
+  undrawn?: boolean;
 }
 
 export interface ModelCall {
@@ -63,12 +65,16 @@ export interface PastCall {
   arguments: JsonObject;
   outcome: Outcome;
   result?: Json;
+  /** For any outcome but `done`. */
+  reason?: string;
 }
 
 export interface NumberedPassage {
   number: number;
   title: string;
   text: string;
+  /** It is a tool's raw result, from `inject_to_rag`: for a model to read, and never to be quoted. */
+  isResult?: boolean;
 }
 
 /** Why a request is made, with its inputs as data, so that `offline/keywords` never parses a prompt. */
@@ -96,15 +102,15 @@ export type Purpose =
   /** Answered with one reply, made from those of several agents or mini-agents. */
   | { kind: 'synthesis'; query: string; outputs: AgentOutput[] }
   /** Answered with words for calls that were made outside the tool loop. */
-  | { kind: 'summarise'; query: string; calls: (PastCall & { reason?: string })[]; passages?: NumberedPassage[] }
+  | { kind: 'summarise'; query: string; calls: (PastCall & { undrawn?: boolean })[]; passages?: NumberedPassage[] }
   /** Answered with a running summary of a conversation. */
-  | { kind: 'history'; summary: string; turns: { role: 'user' | 'assistant'; text: string }[] }
+  | { kind: 'history'; summary: string; turns: { role: 'user' | 'assistant'; text: string; staff?: string }[] }
   /** Answered with calls of `tools`, which are not sent back: picks tools, or fills one tool's arguments. */
   | { kind: 'plan'; query: string; results: PastCall[]; timeZone?: string }
   /** Answered with JSON: `{ tasks: [{ instruction, tools: [name] }] }`. Fewer than two means no split. */
   | { kind: 'decompose'; query: string; tools: ModelTool[]; maxCount: number }
   /** A custom agent's own request. */
-  | { kind: 'custom' };
+  | { kind: 'custom'; timeZone?: string };
 
 export interface ModelRequest {
   purpose: Purpose;

@@ -7,8 +7,12 @@ export function closeReply(scope: Scope): void {
   if (reply.settledParts.every((part) => part.type === 'activity' && part.tool === undefined))
     reply.show(errorPart('error', 'model_failed'));
   const parts = reply.settledParts;
-  // Follow-up buttons belong under the answer, and an error that ended the turn under everything.
-  for (const part of [...parts.filter(({ type }) => type === 'actions'), ...parts.filter(({ id }) => id === 'error')]) {
+  const ending = parts.filter(({ id }) => id === 'error');
+  const limits = parts.filter((part) => part.type === 'error' && part.code === 'limit_reached');
+  for (const { id } of limits) reply.remove(id);
+  // Under the answer come follow-up buttons, one notice for all limits, and then an error that ended the turn.
+  const notice = ending.some((part) => limits.includes(part)) ? [] : limits.slice(-1);
+  for (const part of [...parts.filter(({ type }) => type === 'actions'), ...notice, ...ending]) {
     reply.remove(part.id);
     reply.show(part);
   }

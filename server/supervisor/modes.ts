@@ -1,10 +1,16 @@
+import { errorPart } from '../../shared/turn-errors.js';
 import type { Crew } from '../agents/crew.js';
-import { outputsNote, tagged } from '../agents/prompts.js';
+import { notesMessage } from '../agents/notes.js';
+import { recordNotes } from '../agents/past-calls.js';
+import { outputsNote } from '../agents/prompts.js';
 import { synthesise } from '../agents/synthesis.js';
 import type { Scope } from '../journal/scope.js';
 import type { AgentOutput } from '../models/model.js';
 import type { LlmConfig, TenantConfig } from '../tenants/config.js';
+import { tagged } from '../text/tags.js';
 import type { Route, Task } from './router.js';
+
+const MAX_AGENTS = 6;
 
 const BRIEFING_PROMPT = `Agents are working in turn on a customer's message. Write the next agent's task in at most three sentences,
 with the ids, names and figures from the findings that it needs. Reply with the task alone.`;
@@ -22,7 +28,11 @@ export async function follow(crew: Crew, scope: Scope, route: Route): Promise<st
   };
   if (route.mode === 'direct') return show(route.reply);
 
-  const { mode, tasks } = route;
+  const { mode } = route;
+  // A skill's steps are the operator's own, and as many as they wrote.
+  const tasks = mode === 'skill' ? route.tasks : route.tasks.slice(0, MAX_AGENTS);
+  for (const [index, { member }] of route.tasks.slice(tasks.length).entries())
+    scope.reply.show(errorPart(`left-out-${index}`, 'limit_reached', member.title));
   const isLone = tasks.length === 1;
   const skipsSynthesis = config.supervisor.skip_synthesis_when_single_agent;
   const visible = isLone && skipsSynthesis;
@@ -64,7 +74,7 @@ async function brief(
   const request = {
     purpose: { kind: 'brief', task, outputs } as const,
     system: facts.config.supervisor.sequential_advance_prompt ?? BRIEFING_PROMPT,
-    messages: [{ role: 'user', text } as const],
+    messages: [notesMessage(facts, recordNotes(facts)), { role: 'user', text } as const],
   };
   const reply = await model.ask(scope, { request, llm: routingLlm(facts.config) }).catch(() => undefined);
   return reply?.text.trim() || task;

@@ -1,17 +1,19 @@
 import { z } from 'zod';
 import type { JsonSchema } from '../../shared/json.js';
 import { shorten } from '../../shared/words.js';
+import { isStranger, notesMessage } from '../agents/notes.js';
 import { hasKnowledge } from '../agents/passages.js';
-import { historyMessages, pageNote } from '../agents/prompts.js';
+import { recordNotes } from '../agents/past-calls.js';
+import { historyMessages, READING_RULES } from '../agents/prompts.js';
 import { parseStructured } from '../agents/structured.js';
 import type { Member, Team } from '../agents/team.js';
 import type { TurnFacts } from '../agents/turn-facts.js';
 import { StepError } from '../journal/step-record.js';
-import type { ModelMessage, ModelRequest, RouteChoice } from '../models/model.js';
+import type { ModelRequest, RouteChoice } from '../models/model.js';
 import { rank } from '../models/offline/rank.js';
 import type { TenantConfig } from '../tenants/config.js';
+import { untrusted } from '../text/tags.js';
 
-const MAX_AGENTS = 6;
 const LISTED = 10;
 
 export interface Task {
@@ -40,7 +42,8 @@ function routingPrompt(assistantName: string): string {
 - parallel: one agent, or several whose tasks are independent. Prefer one. A follow-up or a "yes" goes to the agent whose subject it is.
 - sequential: several agents, where a later one needs what an earlier one finds.
 - skill: a listed skill fits the request.
-Give each agent a task that stands alone. Leave the fields that the mode does not use empty.`;
+Give each agent a task that stands alone. Leave the fields that the mode does not use empty.
+${READING_RULES}`;
 }
 
 /** Asks for, and reads, the routing decision for one team. */
@@ -120,11 +123,10 @@ export class Router {
       tools: [...tools, ...skills],
       hasKnowledge: hasKnowledge(config, facts),
     }));
-    const notes = [
-      pageNote(facts),
-      input.files.length > 0 && '(The customer has attached files, which only an agent can read.)',
-    ];
-    const noted = notes.flatMap((text): ModelMessage[] => (text ? [{ role: 'user', text }] : []));
+    const notes = recordNotes(facts);
+    if (input.files.length > 0 || history.images?.length)
+      notes.push('The customer has attached files, which only an agent can read.');
+    const noted = notes.length === 0 && isStranger(facts) ? [] : [notesMessage(facts, notes)];
     return {
       purpose: {
         kind: 'route',
@@ -135,7 +137,7 @@ export class Router {
         lastAgent: history.lastAgent,
       },
       system: this.#system,
-      messages: [...historyMessages(history), ...noted, { role: 'user', text: input.text }],
+      messages: [...historyMessages(history), ...noted, { role: 'user', text: untrusted(input.text) }],
       schema: this.#schema,
     };
   }
@@ -145,8 +147,7 @@ export class Router {
     const { mode = '', agents = [], skill = '', reply = '' } = parseStructured(text, decisionSchema) ?? {};
     const wantsSkill = mode === 'skill' || (mode !== 'direct' && agents.length === 0);
     const steps = wantsSkill ? named(Object.entries(this.#skills), skill)?.steps : undefined;
-    const asked =
-      steps?.map(({ agent, instruction }) => ({ name: agent, task: instruction })) ?? agents.slice(0, MAX_AGENTS);
+    const asked = steps?.map(({ agent, instruction }) => ({ name: agent, task: instruction })) ?? agents;
     const tasks = asked.flatMap(({ name, task }) => {
       const member = named([...this.#team], name);
       return member ? [{ member, task }] : [];

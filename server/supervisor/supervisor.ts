@@ -1,4 +1,5 @@
 import { errorPart } from '../../shared/turn-errors.js';
+import { accountOf } from '../agents/account.js';
 import type { AgentServices, Assignment } from '../agents/agent-run.js';
 import { Crew } from '../agents/crew.js';
 import { assembleTeam, type Member, type Team } from '../agents/team.js';
@@ -46,6 +47,9 @@ export class Supervisor {
       reply.show(errorPart('error', crew.codeOf(error)));
     }
     reportUnreachedCalls(scope, facts.ledger);
+    const account = accountOf(reply.settledParts, facts, team);
+    // If a rule blocks it, the rows of activity still show what was done.
+    if (account) await crew.model.voice.say(scope.at('#account'), account).catch(() => {});
     closeReply(scope);
   }
 

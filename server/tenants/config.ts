@@ -119,19 +119,21 @@ const agent = z.strictObject({
     .strictObject({
       enabled: z.boolean().default(false),
       max_count: count.min(2).max(8).default(3),
-      timeout_seconds: seconds.default(60),
+      timeout_seconds: seconds.default(300),
     })
     .prefault({}),
   require_sign_in: z.boolean().default(false),
   guardrails: guardrails.prefault({}),
-  max_rounds: count.max(50).default(8),
+  max_rounds: count.max(100).default(25),
 });
 
 const supervisor = z.strictObject({
   assistant_name: z.string().min(1).default('AI assistant'),
   routing_model: model.optional(),
+  /** The attributes of the customer's token that models are told. The others reach only tools and skills. */
+  user_attributes: z.array(z.string().min(1)).default([]),
   history_max_turns: z.int().min(0).max(200).default(20),
-  history_max_chars: count.default(1000),
+  history_max_chars: count.default(4000),
   history_summary_enabled: z.boolean().default(true),
   history_summary_model: model.optional(),
   history_summary_recent_turns: count.max(200).default(10),
@@ -160,7 +162,7 @@ const limits = z.strictObject({
   max_message_chars: count.max(30_000).default(4000),
   card_ttl_seconds: seconds.default(24 * 60 * 60),
   tool_timeout_seconds: seconds.default(60),
-  max_model_calls_per_turn: count.default(40),
+  max_model_calls_per_turn: count.default(60),
   messages_per_minute_per_user: count.default(60),
   messages_per_minute_per_address: count.default(300),
   /** For the whole tenant. */

@@ -80,7 +80,7 @@ export class TurnSource {
         };
         return supervisor.run({ ...facts, ledger, log }, scope);
       },
-      ended: (left) => summaries.foldSoon(left, { ...config, providers }),
+      ended: (left) => summaries.foldSoon(left, { ...config, providers }, turn.input.context?.timeZone),
     };
   }
 }

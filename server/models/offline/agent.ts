@@ -112,7 +112,13 @@ function finishedCalls({ messages, tools }: Round): Finished[] {
   const results = run.flatMap((message) => (message.role === 'tool' ? message.results : []));
   return results.map(({ callId, outcome, reason, content }) => {
     const tool = tools.find(({ name }) => name === calls.find(({ id }) => id === callId)?.name);
-    return { outcome, reason, result: readJson(content), read: tool && tool.risk === 'read' };
+    return {
+      outcome,
+      reason,
+      result: readJson(content) ?? content,
+      read: tool && tool.risk === 'read',
+      undrawn: tool?.undrawn,
+    };
   });
 }
 

@@ -1,8 +1,9 @@
 import type { ModelTool } from '../model.js';
 import { type Filled, fillArguments, type Situation, takesSearch } from './arguments.js';
-import { type Described, isTypo, type Match, rank, topicTerms } from './rank.js';
+import { isTypo, type Match, rank, topicTerms } from './rank.js';
 import { clausesOf, IDENTIFIER, readUtterance, type Utterance } from './utterance.js';
-import { ACTING, LOOKING, synonymsOf, termOf, wordsOf } from './vocabulary.js';
+import { verbsOf } from './verbs.js';
+import { LOOKING, synonymsOf, termOf } from './vocabulary.js';
 
 export interface Choice extends Filled {
   tool: ModelTool;
@@ -78,7 +79,8 @@ export function chooseTool(utterance: Utterance, tools: ModelTool[], situation: 
     const plain = intent >= 0.85 || pointedAt || repeated || tool.risk !== 'read';
     const coverage = plain ? 1 : Math.min(1, (matched.length + recognised) / Math.max(topic.length, 1));
     const again = repeated ? 1 : 0;
-    const previous = repeated && !described && !identified ? situation.pastCalls.at(-1)?.arguments : undefined;
+    const last = situation.pastCalls.at(-1);
+    const previous = repeated && !described && !identified && last?.outcome !== 'refused' ? last?.arguments : undefined;
     const input = { ...previous, ...filled.arguments };
     return { ...filled, arguments: input, tool, score: score + fit + leads + again, coverage };
   });
@@ -107,20 +109,6 @@ function isRequested({ item, intent, matched }: Match<ModelTool>, utterance: Utt
   return fit === 1
     ? objects.length > 0 || bare || refers || own.includes(first)
     : fit > 0 && (objects.length > 0 || bare);
-}
-
-/** The verbs in a name or title: the first of each, so that `cancel_order` is not taken to place one. */
-export function verbsOf({ name, title = '', description = '' }: Partial<Described> & { name: string }): string[] {
-  const headings = [name, title];
-  // "Returns the orders" and "Open orders" describe a result, so a description only adds to a heading that has a verb.
-  const [opening = ''] = wordsOf(description.slice(0, 30));
-  const acts = wordsOf(`${name} ${title}`).some((word) => ACTING.has(word));
-  return (acts ? [...headings, opening] : headings).flatMap((heading) => {
-    const words = wordsOf(heading);
-    const verb = words.find((word) => ACTING.has(word) || LOOKING.has(word));
-    if (verb) return LOOKING.has(verb) ? [] : termOf(verb);
-    return words[0] === 'order' && words.length > 1 && words[1] !== 'status' ? 'order' : [];
-  });
 }
 
 /** 1 for the tool's own verb, less for a synonym or a slip of the finger, 0 for neither. */

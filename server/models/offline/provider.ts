@@ -1,13 +1,14 @@
 import type { JsonObject } from '../../../shared/json.js';
 import { shorten } from '../../../shared/words.js';
-import type { AgentOutput, ModelProvider, ModelRequest, ModelTool, Purpose } from '../model.js';
+import type { AgentOutput, ModelProvider, ModelRequest, ModelTool, NumberedPassage, Purpose } from '../model.js';
 import { agentRound, callOf, type Move } from './agent.js';
 import { fillArguments, type Situation } from './arguments.js';
-import { chooseTool, chooseTools, verbsOf } from './choose.js';
+import { chooseTool, chooseTools } from './choose.js';
 import { bestQuote } from './quote.js';
 import { route } from './route.js';
 import { NOTHING_FOUND, outcomeSentences } from './sentences.js';
 import { clausesOf, readUtterance } from './utterance.js';
+import { verbsOf } from './verbs.js';
 
 type Of<Kind> = Extract<Purpose, { kind: Kind }>;
 
@@ -48,13 +49,13 @@ function respond({ purpose, messages, tools: offered = [], schema }: ModelReques
     case 'route':
       return JSON.stringify(route({ ...purpose, query, skills: asFallback ? [] : purpose.skills }));
     case 'agent':
-      return agentRound({ ...situation, ...purpose, query, messages, tools, asFallback });
+      return agentRound({ ...situation, ...purpose, passages: quotable(purpose), query, messages, tools, asFallback });
     case 'brief':
       return purpose.task;
     case 'synthesis':
       return joined(purpose.outputs);
     case 'summarise':
-      return summarise({ ...purpose, query }, asFallback);
+      return summarise({ ...purpose, passages: quotable(purpose), query }, asFallback);
     case 'history':
       if (asFallback) throw new Error('it would only spoil a summary that another model wrote');
       return runningSummary(purpose);
@@ -70,6 +71,12 @@ function respond({ purpose, messages, tools: offered = [], schema }: ModelReques
       return JSON.stringify(fillArguments(form, query, situation).arguments);
     }
   }
+}
+
+/** A tool's result is for a language model to put into words. Quoted, it would show every field. */
+function quotable({ passages }: Of<'agent' | 'summarise'>): NumberedPassage[] | undefined {
+  const documents = passages?.filter(({ isResult }) => !isResult);
+  return documents?.length === 0 && passages?.length ? undefined : documents;
 }
 
 /** A step that names its one tool has already chosen it; only the arguments are left to find. */
@@ -105,10 +112,15 @@ function joined(outputs: AgentOutput[]): string {
   return [...new Set([...texts, ...apology])].join('\n\n') || NOTHING_FOUND;
 }
 
-/** What the customer asked, a line each; the oldest lines make way. */
+/** What the customer and staff said, a line each; the oldest lines make way. */
 function runningSummary({ summary, turns }: Of<'history'>): string {
-  const asked = turns.filter(({ role }) => role === 'user').map(({ text }) => text.replace(/\s+/g, ' ').trim());
-  const lines = [...summary.split('\n'), ...asked.map((text) => `The customer said: ${shorten(text, 100)}`)];
+  const said = turns
+    .filter(({ role }) => role === 'user')
+    .map(({ text, staff }) => {
+      const speaker = staff ? `${staff}, on the staff,` : 'The customer';
+      return `${speaker} said: ${shorten(text.replace(/\s+/g, ' ').trim(), 100)}`;
+    });
+  const lines = [...summary.split('\n'), ...said];
   const kept = [...new Set(lines.filter(Boolean))];
   while (kept.length > 1 && kept.join('\n').length > MAX_SUMMARY_CHARS) kept.shift();
   return kept.join('\n');

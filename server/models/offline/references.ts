@@ -2,9 +2,11 @@ import { isJsonObject, type Json, type JsonObject } from '../../../shared/json.j
 import type { PastCall } from '../model.js';
 import type { Draft } from './draft.js';
 import { admitted, type Field } from './fields.js';
+import { isEmpty, reportsFailure } from './findings.js';
 import { topicTerms } from './rank.js';
 import { IDENTIFIER } from './utterance.js';
 import { isIdentifier } from './values.js';
+import { verbsOf } from './verbs.js';
 import { ACTING, keyTerms, termOf, wordsOf } from './vocabulary.js';
 
 const ORDINALS = ['first|1st', 'second|2nd', 'third|3rd', 'fourth|4th', 'fifth|5th', 'sixth|6th'];
@@ -30,20 +32,44 @@ export function fillReferences(draft: Draft, pastCalls: PastCall[], nouns: strin
     if (!field.required || !isIdentifier(field, nouns)) continue;
     const sightings = pastCalls
       .toReversed()
-      .map((call) => thingsIn(call, field, nouns))
-      .filter((things) => things.length > 0);
-    const [latest = []] = sightings;
-    const list = sightings.find((things) => things.length > 1) ?? latest;
-    const described = sightings.map((things) => bestDescribed(things, traits)).find(Boolean);
-    const only = latest.length === 1 && !picksOut ? latest[0] : undefined;
+      .map((call) => ({ call, things: thingsIn(call, field, nouns) }))
+      .filter(({ things }) => things.length > 0);
+    const real = sightings.filter(({ call }) => cameToSomething(call)).map(({ things }) => things);
+    const list = real.find((things) => things.length > 1) ?? real[0] ?? [];
+    const described = real.map((things) => bestDescribed(things, traits)).find(Boolean);
+    const only = picksOut ? undefined : lastSpokenOf(sightings, real.flat(), /\b(?:it|that|this)\b/i.test(draft.rest));
     draft.offer(field, (place === undefined ? (described ?? only) : list.at(place))?.id);
   }
+}
+
+/**
+ * The one thing that the latest call was about. If that call came to nothing, its id may be a slip or the wrong thing,
+ * and an older one is no better a guess. Such an id serves only where the customer points at it and it is known to exist.
+ */
+function lastSpokenOf(
+  [latest]: { call: PastCall; things: Thing[] }[],
+  real: Thing[],
+  isPointedAt: boolean,
+): Thing | undefined {
+  const [thing, another] = latest?.things ?? [];
+  if (!latest || !thing || another) return undefined;
+  if (cameToSomething(latest.call)) return thing;
+  const { outcome } = latest.call;
+  const mayExist = outcome !== 'done' && outcome !== 'refused' && outcome !== 'invalid';
+  const isKnown = real.some(({ id }) => String(id).toLowerCase() === String(thing.id).toLowerCase());
+  return isPointedAt && (mayExist || isKnown) ? thing : undefined;
+}
+
+function cameToSomething({ tool, outcome, result }: PastCall): boolean {
+  // A change often answers with nothing, where a look-up that does so has found nothing.
+  const isChange = verbsOf({ name: tool }).length > 0;
+  return outcome === 'done' && !reportsFailure(result) && (isChange || !isEmpty(result));
 }
 
 /** A skill's step takes any required value that an earlier step used or returned under the same name. */
 export function fillFromResults(draft: Draft, results: PastCall[]): void {
   for (const field of draft.fields) {
-    for (const { result, arguments: input } of results.toReversed()) {
+    for (const { result, arguments: input } of results.filter(cameToSomething).toReversed()) {
       if (draft.values.has(field) || !field.required) break;
       const records = recordsIn(result);
       const entries = [...(records.length === 1 ? records : []), input].flatMap((record) => Object.entries(record));

@@ -1,10 +1,11 @@
 import type { JsonObject } from '../../../shared/json.js';
 import type { Purpose } from '../model.js';
 import { mentionsPattern, takesSearch } from './arguments.js';
-import { MIN_SCORE, verbsOf } from './choose.js';
+import { MIN_SCORE } from './choose.js';
 import { rank, topicTerms } from './rank.js';
 import { NOT_UNDERSTOOD, smallTalkReply, withAbilities } from './sentences.js';
 import { clausesOf, IDENTIFIER, readUtterance, smallTalkOf, type Utterance } from './utterance.js';
+import { verbsOf } from './verbs.js';
 
 type Routing = Extract<Purpose, { kind: 'route' }>;
 

@@ -1,6 +1,7 @@
-import { isJsonObject, type Json } from '../../../shared/json.js';
+import type { Json } from '../../../shared/json.js';
 import { shorten } from '../../../shared/words.js';
 import type { Outcome } from '../model.js';
+import { isEmpty, reportsFailure } from './findings.js';
 import type { SmallTalk } from './utterance.js';
 
 export const NOT_UNDERSTOOD = 'Sorry, I didn’t catch that.';
@@ -15,6 +16,7 @@ export interface Finished {
   result?: Json;
   /** Absent when the tool is not known. */
   read?: boolean;
+  undrawn?: boolean;
 }
 
 export function smallTalkReply(kind: SmallTalk, abilities: string[], name?: string): string {
@@ -34,16 +36,22 @@ export function outcomeSentences(calls: Finished[], asFallback: boolean): string
   return [...new Set(calls.map((call) => sentenceFor(call, asFallback)))].join(' ');
 }
 
-function sentenceFor({ outcome, reason, result, read }: Finished, asFallback: boolean): string {
+function sentenceFor({ outcome, reason = '', result, read, undrawn }: Finished, asFallback: boolean): string {
   switch (outcome) {
     case 'done':
-      if (read === false) return 'That’s done.';
-      if (isEmpty(result)) return 'I didn’t find anything.';
-      // Beside another main model, a result with no hints is not drawn.
-      if (asFallback) return 'I looked that up. If you don’t see what you need, please ask again in a few minutes.';
+      if (read === false)
+        return reportsFailure(result) ? 'That doesn’t seem to have worked. Please check the details.' : 'That’s done.';
+      if (isEmpty(result) || reportsFailure(result)) return 'I didn’t find anything.';
+      if (undrawn && asFallback)
+        return 'I looked that up, but I can’t show it right now. Please ask again in a few minutes.';
+      if (undrawn) return 'I looked that up, but I haven’t been set up to show what I found.';
       return read ? 'That’s what I found.' : 'That’s done.';
     case 'refused':
-      return reason?.trim() ? asSentence(shorten(reason.trim(), 300)) : 'Sorry, that isn’t possible.';
+      if (/^HTTP (?:404|410)\b/.test(reason)) return 'I didn’t find anything.';
+      // Where a language model normally answers, reasons were written for it to read, and not for the customer.
+      return !asFallback && isSentence(reason.trim())
+        ? asSentence(shorten(reason.trim(), 300))
+        : 'Sorry, that isn’t possible.';
     case 'invalid':
       return 'I couldn’t do that with the details I have. Please try again with more of them.';
     case 'declined':
@@ -57,11 +65,9 @@ function sentenceFor({ outcome, reason, result, read }: Finished, asFallback: bo
   }
 }
 
-function isEmpty(result: Json | undefined): boolean {
-  if (Array.isArray(result)) return result.length === 0;
-  if (!isJsonObject(result)) return result === null;
-  const values = Object.values(result);
-  return values.some(Array.isArray) && values.every((value) => (Array.isArray(value) ? value.length === 0 : !value));
+/** A sentence that a tool wrote. A service's own answer, such as a body of JSON or a trace, may hold any field. */
+function isSentence(reason: string): boolean {
+  return reason !== '' && !/^HTTP \d|[{}<>[\]=\n]|\(MCP error/.test(reason);
 }
 
 function article(name: string): string {

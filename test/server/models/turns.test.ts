@@ -163,7 +163,7 @@ describe('offline/keywords', () => {
 
   it('looks up, understands "it", and needs the card even after "yes"', async () => {
     const chat = await chatOn(llm, { agents });
-    expect(partsOf(await say(chat, 'Where is order a-7?'), 'result')).toHaveLength(1);
+    expect(partsOf(await say(chat, 'Where is order a-7?'), 'activity')).toMatchObject([{ status: 'done' }]);
     await say(chat, 'Please cancel it');
     await say(chat, 'yes');
     expect(partsOf(chat, 'card').map(({ status }) => status)).toEqual(['superseded', 'pending']);

@@ -274,7 +274,7 @@ describe('results', () => {
     ]);
   });
 
-  it('stay out of the browser with no hints, unless the model is offline/keywords', async () => {
+  it('stay out of the browser with no hints, whichever model answers', async () => {
     const tool = stage.tool('latest_order', {
       risk: 'read',
       input_schema: { type: 'object' },
@@ -283,8 +283,7 @@ describe('results', () => {
     stage.script(callThenReport([tool]));
     expect(partsOf(await say(await stage.chat([tool]), 'latest order'), 'result')).toEqual([]);
     const offline = await stage.chat({ defaults: {}, agents: { shop: { description: 'Orders', tools: [tool] } } });
-    const [{ view }] = partsOf(await say(offline, 'show my latest order'), 'result');
-    expect(view.fields.map(({ label }) => label)).toEqual(['Id', 'Status', 'Total', 'Margin', 'Customer card']);
+    expect([partsOf(await say(offline, 'show my latest order'), 'result'), stage.ran.length]).toEqual([[], 1]);
     expect(offline.session.offlineModel).toBe(true);
   });
 

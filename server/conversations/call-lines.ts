@@ -1,0 +1,40 @@
+import type { JsonObject } from '../../shared/json.js';
+import { humanise, shorten } from '../../shared/words.js';
+import type { Outcome } from '../models/model.js';
+import type { AgentCall } from './conversation.js';
+
+const MAX_ARGUMENT_CHARS = 1000;
+const SECRET_NAME =
+  /\bpass(?:word|code|phrase)|\bsecret\b|\b(?:api|access|private) ?key|credential|\bauthori[sz]ation$|(?<!(?:page|next|continuation) )\btoken$|\b(?:pin|otp|cvv|cvc)\b|\b(?:security|verification) code/i;
+
+const STANDING: Record<Outcome | 'waiting', string> = {
+  done: 'done',
+  refused: 'refused, and it changed nothing',
+  invalid: 'not sent',
+  declined: 'the customer declined it',
+  dismissed: 'not sent: its card was left unanswered and is closed',
+  failed: 'failed, and it changed nothing',
+  unknown: 'Outcome unknown. It was sent, and may or may not have taken effect',
+  waiting: 'not sent yet: its card is still waiting for the customer',
+};
+
+export function isSecretName(name: string): boolean {
+  return SECRET_NAME.test(humanise(name));
+}
+
+/** Arguments as a model is told them. A customer may have typed a password into a form, which no model saw. */
+export function argumentsText(args: JsonObject): string {
+  return JSON.stringify(args, (name, value: unknown) => (isSecretName(name) ? '[hidden]' : value));
+}
+
+/** Whether a call is worth remembering for what it did, or for what the customer said to it. */
+export function isAction({ risk, outcome }: AgentCall): boolean {
+  return outcome === 'declined' || (risk !== 'read' && outcome !== 'invalid');
+}
+
+/** Who made a call and how it stands. It holds nothing that the tool answered, so any model may read it. */
+export function callLine(call: AgentCall, standing: keyof typeof STANDING = call.outcome): string {
+  const card = call.accepted ? 'the customer accepted its card; ' : '';
+  const args = shorten(argumentsText(call.arguments), MAX_ARGUMENT_CHARS);
+  return `[${call.agent}: ${card}${STANDING[standing]}] ${call.tool} ${args}`;
+}
