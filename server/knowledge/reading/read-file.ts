@@ -32,7 +32,11 @@ export async function readFile(file: FileToRead): Promise<Reading> {
   const type = `text/${textFormat === 'html' ? 'html' : 'plain'}; charset=${charset ?? ''}`;
   const text = plainText(decodeText(bytes, type));
   const badLine = isUtf8(bytes) ? undefined : undecodedLine(text);
-  if (textFormat === 'html') return (await import('./html/page.js')).readHtml(text, { ...file, badLine });
+  if (textFormat === 'html') {
+    const page = (await import('./html/page.js')).readHtml(text, { ...file, badLine });
+    // Someone who attaches a page that shows nothing wants its source read.
+    return page.blank && !format && !badLine ? readText(text, 'text') : page;
+  }
   if (badLine) {
     throw unreadable(
       `Line ${badLine} is not valid UTF-8; the file may be in Windows-1252 or the like. Save it as UTF-8.`,

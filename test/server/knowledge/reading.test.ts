@@ -82,6 +82,12 @@ describe('HTML', () => {
     });
   });
 
+  test('that is attached is read as it shows, or as source if it shows nothing', async () => {
+    const attached = async (html) => (await readFile({ bytes: Buffer.from(html), name: 'receipt.html' })).text;
+    expect(await attached('Mug <s>$12</s>')).toBe('Mug ~~$12~~');
+    expect(await attached('<script>pay()</script>')).toBe('<script>pay()</script>');
+  });
+
   test('follows the declared encoding', async () => {
     const page = iconv.encode('<meta charset="iso-8859-2"><p>Łódź</p>', 'iso-8859-2');
     expect((await read(page, 'html')).text).toBe('Łódź');
