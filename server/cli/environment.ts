@@ -11,7 +11,7 @@ import { checkTenantId } from '../tenants/requests.js';
 import type { Input } from './command.js';
 import { readText } from './files/read-text.js';
 
-const PROVIDER_VARIABLE = /^FOYER_PROVIDERS_(\w+?)_(API_KEY|BASE_URL)$/;
+const PROVIDER_VARIABLE = /^FOYER_PROVIDERS_(\w+?)_(API_KEY|BASE_URL|WORKSPACE_ID|STALL_SECONDS|CONTEXT_TOKENS)$/;
 const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'] as const;
 /** Read elsewhere: by a command, or by the search for mongod. */
 const OTHER_VARIABLES = [
@@ -100,7 +100,12 @@ function providersIn(env: NodeJS.ProcessEnv): Record<string, ProviderAddress> {
   for (const [variable, value] of Object.entries(env)) {
     const [, capitals, field] = PROVIDER_VARIABLE.exec(variable) ?? [];
     const name = capitals?.toLowerCase();
-    if (name && value) providers[name] = { ...providers[name], [field === 'API_KEY' ? 'apiKey' : 'baseUrl']: value };
+    if (!name || !field || !value) continue;
+    const option = field.toLowerCase().replace(/_(.)/, (_, letter: string) => letter.toUpperCase());
+    const isNumber = field === 'STALL_SECONDS' || field === 'CONTEXT_TOKENS';
+    if (isNumber && !(Number(value) > 0))
+      throw new FoyerError('invalid_config', `${variable} must be a number above 0.`);
+    providers[name] = { ...providers[name], [option]: isNumber ? Number(value) : value };
   }
   return providers;
 }

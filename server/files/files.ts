@@ -1,5 +1,5 @@
 import type { Readable } from 'node:stream';
-import type { Db } from 'mongodb';
+import type { Db, ObjectId } from 'mongodb';
 import type { Logger } from 'pino';
 import { FoyerError, messageOf } from '../../shared/errors.js';
 import { MAX_UPLOAD_BYTES } from '../../shared/limits.js';
@@ -12,14 +12,13 @@ import { ReaderPool } from '../knowledge/reading/reader-pool.js';
 import type { Sender } from '../limits/rate-limits.js';
 import { type FileRecord, FileStore } from './file-store.js';
 import { inspect, plainName } from './inspect.js';
+import { ModelImages } from './model-images.js';
 import { FILES_PATH, openTicket, sealTicket } from './tickets.js';
 
 const READER_LIMITS = { processes: 2, timeoutMs: 30_000, maxMemory: 512 * 1024 * 1024 };
 /** Of one file's text: what is searchable, and what a model reads whole on the turn that brings it. */
 const MAX_TEXT_CHARS = 1_000_000;
 const MAX_PROMPT_CHARS = 12_000;
-/** The providers' lowest limit is 5 MB of base64, and a request over it fails whole. */
-const MAX_MODEL_IMAGE_BYTES = (5 * 1024 * 1024 * 3) / 4;
 const MAX_UPLOADS_PER_USER = 5;
 const SWEEP_INTERVAL_MS = 10 * 60 * 1000;
 /** The sweep waits this long past a file's expiry, so that it never takes one that a message is just claiming. */
@@ -56,6 +55,7 @@ export interface ModelFiles {
 /** Customers' attachments. */
 export class Files {
   readonly #store: FileStore;
+  readonly #images: ModelImages;
   readonly #keyring: Keyring;
   readonly #knowledge: FilesOptions['knowledge'];
   readonly #readers = new ReaderPool(READER_LIMITS);
@@ -69,6 +69,7 @@ export class Files {
 
   private constructor(store: FileStore, { keyring, knowledge, log }: FilesOptions) {
     this.#store = store;
+    this.#images = new ModelImages(store);
     this.#keyring = keyring;
     this.#knowledge = knowledge;
     this.#sweeper = setInterval(() => {
@@ -145,10 +146,11 @@ export class Files {
 
   async forModel(tenant: string, conversationId: string, ids: string[]): Promise<ModelFiles> {
     const files: ModelFiles = { images: [], texts: [] };
-    for (const { name, mediaType, size, content, text } of await this.#find(tenant, conversationId, ids)) {
-      if (text) files.texts.push({ name, text: shorten((await this.#store.bytes(text)).toString(), MAX_PROMPT_CHARS) });
-      else if (size > MAX_MODEL_IMAGE_BYTES) files.texts.push({ name, text: '(An image too large for you to see.)' });
-      else files.images.push({ mediaType, base64: (await this.#store.bytes(content)).toString('base64') });
+    for (const record of await this.#find(tenant, conversationId, ids)) {
+      const { name, text } = record;
+      const image = text ? undefined : await this.#images.of(record);
+      if (image) files.images.push(image);
+      else files.texts.push({ name, text: text ? await this.#opening(text) : '(An image that could not be read.)' });
     }
     return files;
   }
@@ -188,6 +190,10 @@ export class Files {
   close(): void {
     clearInterval(this.#sweeper);
     this.#readers.close();
+  }
+
+  async #opening(text: ObjectId): Promise<string> {
+    return shorten((await this.#store.bytes(text)).toString(), MAX_PROMPT_CHARS);
   }
 
   /** In the order of `ids`, each once. */

@@ -1,6 +1,11 @@
 import type { TenantConfig } from '../tenants/config.js';
 import { ProviderFailure } from './failure.js';
 
+const STALL_SECONDS = 90;
+/** Ollama sends nothing while it loads a model, and itself allows five minutes for that. */
+const OLLAMA_STALL_SECONDS = 330;
+const MAX_STALL_SECONDS = 600;
+
 export type Dialect = 'anthropic' | 'openai' | 'google' | 'ollama' | 'compatible';
 export type Env = Record<string, string | undefined>;
 export type TenantProviders = TenantConfig['providers'];
@@ -8,6 +13,12 @@ export type TenantProviders = TenantConfig['providers'];
 export interface ProviderAddress {
   apiKey?: string;
   baseUrl?: string;
+  /** For an Anthropic key that spans workspaces. It is sent only with the process's key. */
+  workspaceId?: string;
+  /** How long the provider may stay silent before an attempt is given up. Default: 90, and 330 for Ollama. */
+  stallSeconds?: number;
+  /** The context that Ollama loads a model with. Default: OLLAMA_CONTEXT_LENGTH, or 16,384. */
+  contextTokens?: number;
 }
 
 /** Where one provider's requests go, and with which key. */
@@ -15,9 +26,13 @@ export interface Endpoint {
   dialect: Dialect;
   baseUrl: string;
   apiKey?: string;
+  tenantKey: boolean;
+  workspaceId?: string;
+  stallMs: number;
+  contextTokens?: number;
   /** A tenant chose the URL, so nothing of the process's may be sent to it. */
   tenantUrl: boolean;
-  /** For a confined tenant's own endpoint: the way there, which applies its host rules. Default: `lightFetch`. */
+  /** For a confined tenant's own endpoint: the way there, which applies its host rules. Default: `modelFetch`. */
   fetch?: typeof fetch;
 }
 
@@ -107,12 +122,33 @@ export function endpointOf(name: string, sources: EndpointSources): Endpoint {
     throw unusable(`it has no API key. Set ${known?.keyVariables[0]}, or the tenant's providers.${name}.api_key`);
   }
   if (apiKey && /[^\x21-\x7e]/.test(apiKey)) throw unusable('its API key holds a space or a character outside ASCII');
+  const tenantKey = Boolean(firstSet([tenant?.api_key]));
+  const workspaceId = workspaceOf(sources);
+  if (workspaceId && /[^\x21-\x7e]/.test(workspaceId)) throw unusable('its workspace id is not one word in ASCII');
   return {
     dialect,
     baseUrl: baseUrlOf(url, dialect),
     apiKey,
+    tenantKey,
+    workspaceId,
+    stallMs: stallMsOf(name, sources),
+    contextTokens: firstPositive([tenant?.context_tokens, process?.contextTokens, env.OLLAMA_CONTEXT_LENGTH]),
     tenantUrl: Boolean(tenant?.base_url || sources.isWithheld),
   };
+}
+
+export function stallMsOf(name: string, { process, tenant }: EndpointSources): number {
+  const usual = name === 'ollama' ? OLLAMA_STALL_SECONDS : STALL_SECONDS;
+  const seconds = firstPositive([tenant?.stall_seconds, process?.stallSeconds]) ?? usual;
+  return Math.ceil(Math.min(seconds, MAX_STALL_SECONDS) * 1000);
+}
+
+/** A workspace comes from whoever gave the key. So a tenant cannot point the process's key at another one. */
+function workspaceOf({ process, tenant, env }: EndpointSources): string | undefined {
+  if (firstSet([tenant?.api_key, tenant?.base_url])) return firstSet([tenant?.workspace_id]);
+  const key = firstSet([process?.apiKey]);
+  const isVariablesKey = !key || key === firstSet([env.ANTHROPIC_API_KEY]);
+  return firstSet([process?.workspaceId, isVariablesKey ? env.ANTHROPIC_WORKSPACE_ID : undefined]);
 }
 
 function builtIn(name: string): BuiltIn | undefined {
@@ -135,6 +171,10 @@ function baseUrlOf(given: string, dialect: Dialect): string {
 
 function firstSet(values: (string | undefined)[]): string | undefined {
   return values.map((value) => value?.trim()).find(Boolean);
+}
+
+function firstPositive(values: (number | string | undefined)[]): number | undefined {
+  return values.map(Number).find((value) => value > 0);
 }
 
 function unusable(reason: string): ProviderFailure {

@@ -17,7 +17,12 @@ import {
   type TenantProviders,
 } from './endpoints.js';
 import { type ModelProvider, type ModelReply, type ModelRequest, type ModelStream, OFFLINE_MODEL } from './model.js';
+import { withBoundedCalls } from './replies/limits.js';
+import { SteadyProvider, type WireProvider } from './replies/steady-provider.js';
 import { withRetries } from './retry.js';
+
+/** Their vectors come as one JSON text, which has to parse in a few milliseconds. */
+const EMBEDDING_BATCH = 32;
 
 export type ProviderOptions = Record<string, ProviderAddress | ModelProvider>;
 
@@ -26,8 +31,6 @@ export interface ModelsOptions {
   /** Where the providers' usual variables are read. */
   env: Env;
   log: Logger;
-  /** How long a provider may stay silent before the attempt is given up. Default: 90 000 ms. */
-  stallMs?: number;
   /** The wait before the first retry; it doubles for the second. Default: 500 ms. */
   retryDelayMs?: number;
 }
@@ -104,7 +107,7 @@ export class Models {
           provider.generate(id, ownRawOnly(request, model), settings, { signal, onText, onReset }),
         );
         const raw = reply.raw && { model, content: reply.raw.content };
-        return { ...reply, model, raw, calls: reply.stop === 'tools' ? reply.calls : [] };
+        return withBoundedCalls({ ...reply, model, raw });
       } catch (error) {
         if (!(error instanceof FoyerError) || error.code !== 'model_failed') throw error;
         failures.push(error.message);
@@ -120,11 +123,10 @@ export class Models {
     use: { providers: TenantProviders; signal: AbortSignal },
   ): Promise<number[][]> {
     const vectors: number[][] = [];
-    // Gemini takes at most 100 texts in a request, the least of the providers.
-    for (let start = 0; start < texts.length; start += 96) {
+    for (let start = 0; start < texts.length; start += EMBEDDING_BATCH) {
       const batch = await this.#use(model, use, (provider, id, signal) => {
         if (!provider.embed) throw new Error('it makes no embeddings. Use openai, google, ollama or a compatible URL');
-        return provider.embed(id, texts.slice(start, start + 96), signal);
+        return provider.embed(id, texts.slice(start, start + EMBEDDING_BATCH), signal);
       });
       vectors.push(...batch);
     }
@@ -182,7 +184,10 @@ export class Models {
     if (!mayUseProcess(providers, name)) return { tenant: entryOf(providers, name), env: {}, isWithheld: true };
     const given = entryOf(this.#options.providers ?? {}, name);
     const process = given && !('generate' in given) ? given : undefined;
-    return { process, tenant: entryOf(providers, name), env: this.#options.env };
+    const own = entryOf(providers, name);
+    // Another size makes Ollama load the model again, so a confined tenant does not choose it for a shared server.
+    const tenant = own && confinementOf(providers) && !own.base_url ? { ...own, context_tokens: undefined } : own;
+    return { process, tenant, env: this.#options.env };
   }
 
   async #provider(name: string, providers: TenantProviders): Promise<ModelProvider> {
@@ -195,7 +200,7 @@ export class Models {
     const known = this.#clients.get(key);
     if (known) return known;
     const guarded = { ...endpoint, fetch: hosts && fetchThrough(this.#outbounds.allowing(hosts)) };
-    const client = await connectTo(guarded, this.#options.stallMs ?? 90_000);
+    const client = new SteadyProvider(await connectTo(guarded), this.#options.log);
     this.#clients.set(key, client);
     return client;
   }
@@ -217,13 +222,13 @@ function ownRawOnly(request: ModelRequest, model: string): ModelRequest {
   return { ...request, messages };
 }
 
-async function connectTo(endpoint: Endpoint, stallMs: number): Promise<ModelProvider> {
+async function connectTo(endpoint: Endpoint): Promise<WireProvider> {
   if (endpoint.dialect === 'anthropic') {
     const { AnthropicProvider } = await import('./anthropic/provider.js');
-    return new AnthropicProvider(endpoint, stallMs);
+    return new AnthropicProvider(endpoint);
   }
   const { OpenAiProvider } = await import('./openai/provider.js');
-  return new OpenAiProvider(endpoint, stallMs);
+  return new OpenAiProvider(endpoint);
 }
 
 async function offline(model: string, asFallback: boolean): Promise<ModelProvider> {

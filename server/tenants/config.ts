@@ -185,7 +185,16 @@ export const tenantConfigSchema = z.strictObject({
   providers: z
     .record(
       name,
-      z.strictObject({ api_key: z.string().optional(), base_url: z.url({ protocol: /^https?$/ }).optional() }),
+      z.strictObject({
+        api_key: z.string().optional(),
+        base_url: z.url({ protocol: /^https?$/ }).optional(),
+        /** For an Anthropic key that spans workspaces. It is sent only with this `api_key`. */
+        workspace_id: z.string().optional(),
+        /** How long the provider may stay silent. Default: 90, and 330 for Ollama. */
+        stall_seconds: seconds.max(600).optional(),
+        /** The context that Ollama loads a model with. Default: 16,384. */
+        context_tokens: count.optional(),
+      }),
     )
     .default({}),
   supervisor: supervisor.prefault({}),

@@ -1,33 +1,35 @@
 import Anthropic, { APIConnectionError, APIConnectionTimeoutError, APIError } from '@anthropic-ai/sdk';
 import type { Json } from '../../../shared/json.js';
 import type { Endpoint } from '../endpoints.js';
-import { connectionFailure, httpFailure, ProviderFailure, transientFailure } from '../failure.js';
-import { lightFetch } from '../light-fetch.js';
-import type { ModelProvider, ModelReply, ModelRequest, ModelSettings, ModelStream } from '../model.js';
-import { readBody } from '../read-body.js';
-import { OutputSchemas } from '../wire/output.js';
+import { connectionFailure, httpFailure, ProviderFailure, silence, transientFailure } from '../failure.js';
+import type { ModelReply, ModelRequest, ModelSettings, ModelStream } from '../model.js';
+import { modelFetch } from '../model-fetch.js';
+import { readBody, readWhole } from '../read-body.js';
+import type { WireProvider } from '../replies/steady-provider.js';
+import { wireOutput } from '../wire/output.js';
 import { InputSchemas, WireTools } from '../wire/tools.js';
 import { readStream, type StreamedMessage } from './read-stream.js';
 import { anthropicRequest, type Params, withoutThinking } from './request.js';
 
 const MAX_PAUSES = 4;
+const WORKSPACE_ADVICE =
+  "Set the workspace beside the key: ANTHROPIC_WORKSPACE_ID, workspaceId in createFoyer's providers, or the tenant's providers.anthropic.workspace_id.";
 
-export class AnthropicProvider implements ModelProvider {
+export class AnthropicProvider implements WireProvider {
+  readonly inputs = new InputSchemas('full');
   readonly #client: Anthropic;
-  readonly #stallMs: number;
-  readonly #inputs = new InputSchemas('full');
-  readonly #outputs = new OutputSchemas();
+  readonly #endpoint: Endpoint;
 
-  constructor(endpoint: Endpoint, stallMs: number) {
-    this.#stallMs = stallMs;
+  constructor(endpoint: Endpoint) {
+    this.#endpoint = endpoint;
     this.#client = new Anthropic({
       // Given no key, the SDK would look for the machine's own credentials.
       apiKey: endpoint.apiKey ?? 'none',
       baseURL: endpoint.baseUrl,
-      defaultHeaders: endpoint.tenantUrl ? withoutProcessHeaders(endpoint.apiKey) : undefined,
-      fetch: endpoint.fetch ?? lightFetch,
+      defaultHeaders: headersFor(endpoint),
+      fetch: withBoundedErrors(endpoint.fetch ?? modelFetch),
       maxRetries: 0,
-      timeout: stallMs,
+      timeout: endpoint.stallMs,
       logLevel: 'off',
     });
   }
@@ -38,8 +40,8 @@ export class AnthropicProvider implements ModelProvider {
     settings: ModelSettings,
     stream: ModelStream,
   ): Promise<ModelReply> {
-    const tools = new WireTools(request.tools ?? [], this.#inputs);
-    const output = request.schema && this.#outputs.of(request.schema);
+    const tools = new WireTools(request.tools ?? [], this.inputs);
+    const output = request.schema && wireOutput(request.schema);
     const message = await this.#finish(anthropicRequest(model, request, { settings, tools, output }), stream);
     const stop = stopOf(message);
     const calls = stop === 'tools' ? message.calls.map(({ id, name, json }) => tools.fromWire(id, name, json)) : [];
@@ -87,17 +89,17 @@ export class AnthropicProvider implements ModelProvider {
   async #stream(params: Params, { signal, onText }: ModelStream): Promise<StreamedMessage> {
     const call = new AbortController();
     const abort = (): void => call.abort();
-    const watchdog = setTimeout(abort, this.#stallMs);
+    const watchdog = setTimeout(abort, this.#endpoint.stallMs);
     signal.addEventListener('abort', abort, { once: true });
     try {
       signal.throwIfAborted();
       const response = await this.#client.messages.create(params, { signal: call.signal }).asResponse();
       return await readStream(
-        (feed) => readBody(response, watchdog, feed),
+        (feed) => readBody(response, feed, watchdog),
         (text) => onText?.(text),
       );
     } catch (error) {
-      throw call.signal.aborted ? transientFailure('it went silent') : error;
+      throw call.signal.aborted || error instanceof APIConnectionTimeoutError ? silence(this.#endpoint) : error;
     } finally {
       clearTimeout(watchdog);
       signal.removeEventListener('abort', abort);
@@ -132,10 +134,27 @@ function stopOf({ stopReason, calls }: StreamedMessage): ModelReply['stop'] {
 
 function failureOf(error: unknown): ProviderFailure {
   if (error instanceof ProviderFailure) return error;
-  if (error instanceof APIConnectionTimeoutError) return transientFailure('it went silent');
-  if (error instanceof SyntaxError) return transientFailure('its stream was not JSON');
   if (error instanceof APIConnectionError || !(error instanceof APIError)) return connectionFailure(error);
-  return httpFailure(error.status ?? 500, error.apiMessage ?? '', error.headers);
+  const said = error.apiMessage ?? '';
+  const lacksWorkspace = error.status === 400 && /workspace.id/i.test(said);
+  return httpFailure(error.status ?? 500, lacksWorkspace ? `${WORKSPACE_ADVICE} ${said}` : said, error.headers);
+}
+
+/** The SDK reads the body of an error whole, however long it is. */
+function withBoundedErrors(send: typeof fetch): typeof fetch {
+  return async (url, init) => {
+    const response = await send(url, init);
+    if (response.ok) return response;
+    return new Response(await readWhole(response), { status: response.status, headers: [...response.headers] });
+  };
+}
+
+function headersFor({ apiKey, workspaceId, tenantUrl, tenantKey }: Endpoint): Record<string, string | null> {
+  return {
+    ...(tenantUrl && withoutProcessHeaders(apiKey)),
+    // A workspace in the process's headers belongs to the process's key.
+    ...((workspaceId || tenantKey) && { 'anthropic-workspace-id': workspaceId ?? null }),
+  };
 }
 
 /** The SDK adds ANTHROPIC_CUSTOM_HEADERS to every request, and they often hold a gateway's credential. */

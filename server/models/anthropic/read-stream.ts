@@ -1,9 +1,10 @@
 import type Anthropic from '@anthropic-ai/sdk';
-import { createParser } from 'eventsource-parser';
 import { isJsonObject } from '../../../shared/json.js';
-import { ProviderFailure, transientFailure } from '../failure.js';
+import { endedEarly, notJson, ProviderFailure } from '../failure.js';
 import type { Usage } from '../model.js';
-import { readJson } from '../wire/tools.js';
+import { eventFeed } from '../read-body.js';
+import { ENTRY_CHARS, ReplySize } from '../replies/limits.js';
+import { countOf, readJson } from '../wire/json.js';
 
 export interface StreamedMessage {
   /** Ready to be sent back: whole, in order, and without the blank text blocks that the API refuses. */
@@ -27,8 +28,10 @@ export async function readStream(
   const open = new Map<number, { block: Anthropic.ContentBlock; json: string }>();
   const tokens = { input_tokens: 0, cache_creation_input_tokens: 0, cache_read_input_tokens: 0, output_tokens: 0 };
   const count = (usage: Anthropic.MessageDeltaUsage | undefined): void => {
-    for (const key of Object.keys(tokens) as (keyof typeof tokens)[]) tokens[key] = usage?.[key] || tokens[key];
+    for (const key of Object.keys(tokens) as (keyof typeof tokens)[])
+      tokens[key] = countOf(usage?.[key]) || tokens[key];
   };
+  const size = new ReplySize();
   let stopReason = '';
   let complete = false;
 
@@ -38,6 +41,7 @@ export async function readStream(
       if (!entry) return;
       const { block } = entry;
       const { delta } = event;
+      size.add(Object.values(delta).join('').length - delta.type.length);
       if (delta.type === 'text_delta' && block.type === 'text') {
         block.text += delta.text;
         if (delta.text) onText(delta.text);
@@ -46,6 +50,7 @@ export async function readStream(
       else if (delta.type === 'signature_delta' && block.type === 'thinking') block.signature = delta.signature;
     } else if (event.type === 'content_block_start') {
       const block = event.content_block;
+      size.add(ENTRY_CHARS + JSON.stringify(block).length);
       open.set(event.index, { block, json: '' });
       if (block.type === 'text' && block.text) onText(block.text);
     } else if (event.type === 'message_start') count(event.message.usage);
@@ -58,8 +63,15 @@ export async function readStream(
       throw new ProviderFailure(`${type} in mid-stream`, { retryable: !LASTING_ERRORS.test(type) });
     }
   };
-  await read(createParser({ onEvent: ({ data }) => data && take(JSON.parse(data)) }).feed);
-  if (!complete) throw transientFailure('the stream ended before the reply did');
+  await read(
+    eventFeed((data) => {
+      const event = readJson(data);
+      if (!isJsonObject(event)) throw notJson();
+      // The API's version fixes the shape of its events.
+      take(event as unknown as Anthropic.RawMessageStreamEvent);
+    }),
+  );
+  if (!complete) throw endedEarly();
 
   const input = tokens.input_tokens + tokens.cache_creation_input_tokens + tokens.cache_read_input_tokens;
   const usage = { input, output: tokens.output_tokens };

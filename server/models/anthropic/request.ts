@@ -2,7 +2,7 @@ import type Anthropic from '@anthropic-ai/sdk';
 import { isRecord, type Json } from '../../../shared/json.js';
 import type { ModelRequest, ModelSettings } from '../model.js';
 import { type WireMessage, wireHistory } from '../wire/history.js';
-import type { WireOutput } from '../wire/output.js';
+import { systemPrompt, type WireOutput } from '../wire/output.js';
 import type { WireTools } from '../wire/tools.js';
 
 type Block = Anthropic.ContentBlockParam;
@@ -25,9 +25,9 @@ export function anthropicRequest(
     max_tokens: settings.max_tokens ?? DEFAULT_MAX_TOKENS,
     messages: messagesOf(wireHistory(request.messages, withTools), tools),
   };
-  const system = [request.system, output && !output.strict ? output.instruction : ''].join('\n\n').trim();
+  const system = systemPrompt(request, output?.strict ? undefined : output);
   // This mark covers the tools and the system prompt, which conversations share.
-  if (system) params.system = [{ type: 'text', text: system.toWellFormed(), cache_control: CACHED }];
+  if (system) params.system = [{ type: 'text', text: system, cache_control: CACHED }];
   if (withTools) {
     params.tools = tools.list.map(({ name, description, schema }) => ({
       name,

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { JsonObject } from '../../../shared/json.js';
 import { humanise } from '../../../shared/words.js';
 import type { ModelCall, ModelMessage, ModelTool, NumberedPassage } from '../model.js';
-import { readJson } from '../wire/tools.js';
+import { readJson } from '../wire/json.js';
 import type { Situation } from './arguments.js';
 import { chooseTool, chooseTools, searchFor } from './choose.js';
 import { bestQuote } from './quote.js';

@@ -1,7 +1,9 @@
-import { isJsonObject, type Json, type JsonObject } from '../../../shared/json.js';
-import { httpFailure, transientFailure } from '../failure.js';
+import { isJsonObject, type JsonObject } from '../../../shared/json.js';
+import { httpFailure, notJson, transientFailure } from '../failure.js';
 import type { Usage } from '../model.js';
-import { readJson } from '../wire/tools.js';
+import { ENTRY_CHARS, ReplySize } from '../replies/limits.js';
+import { countOf, errorMessage, objectOf, readJson, textOf } from '../wire/json.js';
+import { Reasoning } from './reasoning.js';
 
 export interface StreamedCall {
   id: string;
@@ -15,11 +17,12 @@ export interface StreamedCall {
 /** Gathers a chat completion from its chunks. They are read field by field, since this runs once per token. */
 export class Completion {
   text = '';
-  reasoning = '';
   refused = false;
   finishReason = '';
   readonly calls: StreamedCall[] = [];
   readonly usage: Usage = { input: 0, output: 0 };
+  readonly #size = new ReplySize();
+  readonly reasoning = new Reasoning(this.#size);
   #earlyExtra?: JsonObject;
 
   constructor(readonly onText: (text: string) => void) {}
@@ -27,15 +30,17 @@ export class Completion {
   add(data: string): void {
     const parsed = readJson(data);
     const chunk = Array.isArray(parsed) ? parsed[0] : parsed;
-    if (!isJsonObject(chunk)) throw transientFailure('its stream was not JSON');
+    if (!isJsonObject(chunk)) throw notJson();
     if (chunk.error) {
       const { code } = objectOf(chunk.error);
       const detail = errorMessage(data);
       throw typeof code === 'number' ? httpFailure(code, detail) : transientFailure(`${detail} (in mid-stream)`);
     }
     if (isJsonObject(chunk.usage)) {
-      this.usage.input = Number(chunk.usage.prompt_tokens) || 0;
-      this.usage.output = Number(chunk.usage.completion_tokens) || 0;
+      const { prompt_tokens, completion_tokens, total_tokens } = chunk.usage;
+      this.usage.input = countOf(prompt_tokens);
+      // Gemini counts its thinking only in the total.
+      this.usage.output = Math.max(countOf(completion_tokens), countOf(total_tokens) - this.usage.input);
     }
     const choice = objectOf(Array.isArray(chunk.choices) ? chunk.choices[0] : undefined);
     const delta = objectOf(choice.delta ?? choice.message);
@@ -45,7 +50,7 @@ export class Completion {
       this.onText(text);
     }
     if (delta.refusal) this.refused = true;
-    this.reasoning += textOf(delta.reasoning_content);
+    this.reasoning.add(delta);
     if (Array.isArray(delta.tool_calls)) for (const call of delta.tool_calls) this.#addCall(objectOf(call));
     this.finishReason = textOf(choice.finish_reason).toLowerCase() || this.finishReason;
   }
@@ -60,6 +65,8 @@ export class Completion {
       extra: isJsonObject(delta.extra_content) ? delta.extra_content : undefined,
     };
     const call = this.#continued(part);
+    const extraChars = part.extra ? JSON.stringify(part.extra).length : 0;
+    this.#size.add(part.json.length + extraChars + (call ? 0 : ENTRY_CHARS + part.name.length));
     if (call) {
       call.name ||= part.name;
       call.json += part.json;
@@ -80,19 +87,4 @@ export class Completion {
     const whole = call?.name && name && json.trimStart().startsWith('{') && isJsonObject(readJson(call.json));
     return whole ? undefined : call;
   }
-}
-
-/** The message in an error body, which Gemini wraps in an array and Ollama may give as a bare string. */
-export function errorMessage(body: string): string {
-  const parsed = readJson(body);
-  const { error, message, detail } = objectOf(Array.isArray(parsed) ? parsed[0] : parsed);
-  return textOf(objectOf(error).message) || textOf(error) || textOf(message) || textOf(detail);
-}
-
-function objectOf(value: Json | undefined): JsonObject {
-  return isJsonObject(value) ? value : {};
-}
-
-function textOf(value: Json | undefined): string {
-  return typeof value === 'string' ? value : '';
 }

@@ -1,13 +1,15 @@
-import { isJsonObject, isRecord, type Json, type JsonObject } from '../../../shared/json.js';
+import { isRecord } from '../../../shared/json.js';
 import type { Dialect } from '../endpoints.js';
 import type { ModelRequest, ModelSettings } from '../model.js';
-import { type WireMessage, wireHistory } from '../wire/history.js';
-import type { WireOutput } from '../wire/output.js';
+import { type AnsweredCall, alternating, type WireMessage, wireHistory } from '../wire/history.js';
+import { objectOf } from '../wire/json.js';
+import { systemPrompt, type WireOutput } from '../wire/output.js';
 import type { WireTools } from '../wire/tools.js';
+import { REASONING_FIELDS } from './reasoning.js';
 
 export type Body = Record<string, unknown>;
 
-interface Context {
+export interface Context {
   dialect: Dialect;
   settings: ModelSettings;
   tools: WireTools;
@@ -16,7 +18,6 @@ interface Context {
 
 /** Gemini takes this in place of a signature, on a call that another model made. */
 const UNSIGNED = { google: { thought_signature: 'skip_thought_signature_validator' } };
-const UNSEEN_IMAGE = '[The customer attached an image, which you cannot see.]';
 const TAKES_TEMPERATURE = /^(ft:)?(gpt-[34]|chatgpt-)/;
 const REASONS_WITH_TOOLS = /^(o\d|gpt-5(\.[0-3])?(-|$))/;
 
@@ -24,13 +25,13 @@ export function chatRequest(model: string, request: ModelRequest, context: Conte
   const { dialect, settings, tools, output } = context;
   const withTools = tools.list.length > 0;
   const enforced = dialect === 'openai' && output?.strict && output.allRequired;
-  const system = [request.system, output && !enforced ? output.instruction : ''].join('\n\n').trim();
+  const system = systemPrompt(request, enforced ? undefined : output);
   const body: Body = {
     model,
     stream: true,
     stream_options: { include_usage: true },
     messages: [
-      ...(system ? [{ role: 'system', content: system.toWellFormed() }] : []),
+      ...(system ? [{ role: 'system', content: system }] : []),
       ...alternating(wireHistory(request.messages, withTools)).flatMap((message) => messagesOf(message, context)),
     ],
     [dialect === 'openai' ? 'max_completion_tokens' : 'max_tokens']: settings.max_tokens,
@@ -53,32 +54,35 @@ export function chatRequest(model: string, request: ModelRequest, context: Conte
 
 /** The body without the optional setting that a 400 complains of; undefined when it names none that was sent. */
 export function withoutRefused(body: Body, complaint: string, output?: WireOutput): Body | undefined {
+  const messages: Body[] = Array.isArray(body.messages) ? body.messages : [];
   const named = (key: string): boolean => body[key] !== undefined && complaint.includes(key);
   const refused = ['temperature', 'stream_options'].find(named);
   if (refused) return { ...body, [refused]: undefined };
   if (named('max_tokens') && complaint.includes('max_completion_tokens')) {
     return { ...body, max_tokens: undefined, max_completion_tokens: body.max_tokens };
   }
-  if (body.reasoning_effort && /reasoning.?effort|support thinking/i.test(complaint)) {
-    return { ...body, reasoning_effort: undefined };
-  }
   if (output && body.response_format && /response_format|json_schema/.test(complaint)) {
-    const messages = Array.isArray(body.messages) ? body.messages : [];
     const told = String(messages[0]?.content).includes(output.instruction);
     const instruction = told ? [] : [{ role: 'system', content: output.instruction }];
     return { ...body, response_format: undefined, messages: [...instruction, ...messages] };
   }
+  // A server may send reasoning that it does not take back, or find a signature outdated.
+  const hasReasoning = (message: Body): boolean => REASONING_FIELDS.some((name) => message[name] !== undefined);
+  if (/reasoning(?!.?effort)|signature/i.test(complaint) && messages.some(hasReasoning)) {
+    const blank = Object.fromEntries(REASONING_FIELDS.map((name) => [name, undefined]));
+    return { ...body, messages: messages.map((message) => ({ ...message, ...blank })) };
+  }
   return undefined;
 }
 
-/** The body with a note in place of each image, if the complaint is about images and it holds one. */
-export function withoutImages(body: Body, complaint: string): Body | undefined {
-  const messages: Body[] = Array.isArray(body.messages) ? body.messages : [];
-  if (!/image|vision|multi.?modal/i.test(complaint) || !messages.some(({ content }) => Array.isArray(content)))
-    return undefined;
-  const plain = (content: unknown): unknown =>
-    Array.isArray(content) ? content.map((part) => part.text ?? UNSEEN_IMAGE).join('\n\n') : content;
-  return { ...body, messages: messages.map((message) => ({ ...message, content: plain(message.content) })) };
+/** The efforts above `high` are Anthropic's. */
+export function commonEffort({ effort }: ModelSettings): string | undefined {
+  return effort === 'xhigh' || effort === 'max' ? 'high' : effort;
+}
+
+/** Only Anthropic has a flag for a call that failed. */
+export function resultOf({ result, failed }: AnsweredCall): string {
+  return failed ? `Error: ${result}` : result;
 }
 
 function effortOf(model: string, { dialect, settings, tools }: Context): string | undefined {
@@ -86,22 +90,7 @@ function effortOf(model: string, { dialect, settings, tools }: Context): string 
   // From GPT-5.4 on, chat completions take tools only with reasoning turned off.
   const recent = dialect === 'openai' && model.startsWith('gpt-') && !REASONS_WITH_TOOLS.test(model);
   if (recent && tools.list.length > 0) return 'none';
-  return settings.effort === 'xhigh' || settings.effort === 'max' ? 'high' : settings.effort;
-}
-
-/** Many open models' chat templates refuse two messages of one role in a row. */
-function alternating(history: WireMessage[]): WireMessage[] {
-  const merged: WireMessage[] = [];
-  for (const message of history) {
-    const last = merged.at(-1);
-    const text = [last?.text, message.text].filter(Boolean).join('\n\n');
-    if (last?.role === 'user' && message.role === 'user') {
-      merged.splice(-1, 1, { role: 'user', text, images: [...last.images, ...message.images] });
-    } else if (last?.role === 'assistant' && message.role === 'assistant' && last.calls.length === 0) {
-      merged.splice(-1, 1, { ...message, text });
-    } else merged.push(message);
-  }
-  return merged;
+  return commonEffort(settings);
 }
 
 function messagesOf(message: WireMessage, { dialect, tools }: Context): Body[] {
@@ -117,6 +106,7 @@ function messagesOf(message: WireMessage, { dialect, tools }: Context): Body[] {
   if (message.calls.length === 0) return [{ role: 'assistant', content: text }];
   const raw = objectOf(message.raw);
   const extras = objectOf(raw.extra_content);
+  const reasoning = Object.fromEntries(REASONING_FIELDS.map((name) => [name, raw[name]]));
   const tool_calls = message.calls.map((call, index) => {
     const { name, input } = tools.toWire(call);
     return {
@@ -127,15 +117,7 @@ function messagesOf(message: WireMessage, { dialect, tools }: Context): Body[] {
     };
   });
   return [
-    { role: 'assistant', content: text || null, reasoning_content: raw.reasoning_content, tool_calls },
-    ...message.calls.map(({ id, result, failed }) => ({
-      role: 'tool',
-      tool_call_id: id,
-      content: failed ? `Error: ${result}` : result,
-    })),
+    { role: 'assistant', content: text || null, ...reasoning, tool_calls },
+    ...message.calls.map((call) => ({ role: 'tool', tool_call_id: call.id, content: resultOf(call) })),
   ];
-}
-
-function objectOf(value: Json | undefined): JsonObject {
-  return isJsonObject(value) ? value : {};
 }

@@ -54,8 +54,30 @@ export function wireHistory(messages: ModelMessage[], withTools: boolean): WireM
   return history;
 }
 
+/** Many open models' chat templates refuse two messages of one role in a row. */
+export function alternating(history: WireMessage[]): WireMessage[] {
+  const merged: WireMessage[] = [];
+  for (const message of history) {
+    const last = merged.at(-1);
+    const text = [last?.text, message.text].filter(Boolean).join('\n\n');
+    if (last?.role === 'user' && message.role === 'user') {
+      merged.splice(-1, 1, { role: 'user', text, images: [...last.images, ...message.images] });
+    } else if (last?.role === 'assistant' && message.role === 'assistant' && last.calls.length === 0) {
+      merged.splice(-1, 1, { ...message, text });
+    } else merged.push(message);
+  }
+  return merged;
+}
+
+/** Gives each call of the next reply an id that is safe, and that no earlier call has. */
+export function callIds(messages: ModelMessage[]): (id: string) => string {
+  const earlier = messages.flatMap((message) => (message.role === 'assistant' ? (message.calls ?? []) : []));
+  const taken = new Set(earlier.map(({ id }) => id));
+  return (id) => distinctId(id, taken);
+}
+
 /** `id` if providers take it and `taken` lacks it, else one made from it. Adds the result to `taken`. */
-export function distinctId(id: string, taken: Set<string>): string {
+function distinctId(id: string, taken: Set<string>): string {
   let safe = id;
   while (!CALL_ID.test(safe) || taken.has(safe)) safe = `call_${shortHash(`${safe}/${taken.size}`)}`;
   taken.add(safe);

@@ -1,6 +1,7 @@
 import type { JsonSchema } from '../../../shared/json.js';
+import type { ModelRequest } from '../model.js';
+import { readJson } from './json.js';
 import { flatten, type PlainSchema } from './plain-schema.js';
-import { readJson } from './tools.js';
 import { everyPart, restoreEnumCase, writeSchema } from './write-schema.js';
 
 /** A request for structured output, in the forms that providers need. */
@@ -15,25 +16,28 @@ export interface WireOutput {
   read(text: string): string;
 }
 
-export class OutputSchemas {
-  readonly #converted = new WeakMap<JsonSchema, WireOutput>();
+const converted = new WeakMap<JsonSchema, WireOutput>();
 
-  of(real: JsonSchema): WireOutput {
-    const known = this.#converted.get(real);
-    if (known) return known;
-    const { schema, cut } = flatten(real);
-    const expressible = !cut && schema.type === 'object' && !schema.anyOf && everyPart(schema, isClosed);
-    const output: WireOutput = {
-      strict: expressible ? writeSchema(schema, 'strict') : undefined,
-      allRequired: everyPart(schema, ({ properties = {}, required = [] }) =>
-        Object.keys(properties).every((name) => required.includes(name)),
-      ),
-      instruction: `Answer with JSON only, to this JSON Schema:\n${JSON.stringify(real)}`,
-      read: (text) => read(text, schema),
-    };
-    this.#converted.set(real, output);
-    return output;
-  }
+export function wireOutput(real: JsonSchema): WireOutput {
+  const known = converted.get(real);
+  if (known) return known;
+  const { schema, cut } = flatten(real);
+  const expressible = !cut && schema.type === 'object' && !schema.anyOf && everyPart(schema, isClosed);
+  const output: WireOutput = {
+    strict: expressible ? writeSchema(schema, 'strict') : undefined,
+    allRequired: everyPart(schema, ({ properties = {}, required = [] }) =>
+      Object.keys(properties).every((name) => required.includes(name)),
+    ),
+    instruction: `Answer with JSON only, to this JSON Schema:\n${JSON.stringify(real)}`,
+    read: (text) => read(text, schema),
+  };
+  converted.set(real, output);
+  return output;
+}
+
+/** With the instruction for `output`, if there is one to give. */
+export function systemPrompt({ system }: ModelRequest, output: WireOutput | undefined): string {
+  return [system, output?.instruction].join('\n\n').trim().toWellFormed();
 }
 
 function isClosed({ type, anyOf, properties, additionalProperties, items }: PlainSchema): boolean {

@@ -1,5 +1,7 @@
-import { isJsonObject, type Json, type JsonObject, type JsonSchema } from '../../../shared/json.js';
+import { isJsonObject, type JsonObject, type JsonSchema } from '../../../shared/json.js';
 import type { ModelCall, ModelTool } from '../model.js';
+import { ARGUMENTS_TOO_LARGE, MAX_ARGUMENT_CHARS } from '../replies/limits.js';
+import { readJson } from './json.js';
 import { safeNames, TOOL_NAME } from './names.js';
 import { asObject, flatten, type PlainSchema, sentences } from './plain-schema.js';
 import { restoreEnumCase, writeSchema } from './write-schema.js';
@@ -17,6 +19,7 @@ interface Converted {
   realKeys: Map<string, string>;
 }
 
+const UNREADABLE = 'The arguments are not one JSON object, or are nested too deeply.';
 const PROPERTY_KEY = { full: /^[a-zA-Z0-9_.-]{1,64}$/, basic: /^[a-zA-Z_][a-zA-Z0-9_]{0,63}$/ };
 
 /** Converts each input schema once, for as long as its caller keeps the object. */
@@ -70,8 +73,9 @@ export class WireTools {
   /** A name that is no tool's passes through, so that the gateway can tell the model so. */
   fromWire(id: string, wireName: string, json: string): ModelCall {
     const name = this.#realNames.get(wireName) ?? wireName;
+    if (json.length > MAX_ARGUMENT_CHARS) return { id, name, arguments: {}, malformed: ARGUMENTS_TOO_LARGE };
     const input = readJson(json.trim() || '{}');
-    if (!isJsonObject(input)) return { id, name, arguments: {}, malformed: 'The arguments are not one JSON object.' };
+    if (!isJsonObject(input)) return { id, name, arguments: {}, malformed: UNREADABLE };
     const converted = this.#inputs.get(name);
     const real = restoreEnumCase(rekey(input, converted?.realKeys), converted?.plain);
     return { id, name, arguments: isJsonObject(real) ? real : {} };
@@ -79,14 +83,6 @@ export class WireTools {
 
   #safeName(name: string): string {
     return this.#safeNames.get(name) ?? safeNames([name], TOOL_NAME).get(name) ?? name;
-  }
-}
-
-export function readJson(text: string): Json | undefined {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
   }
 }
 

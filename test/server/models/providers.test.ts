@@ -34,7 +34,8 @@ const awkward = [
 
 describe.each([
   ['anthropic/claude-sonnet-5-6', startAnthropic, 'max_tokens'],
-  ['openai/gpt-5.4', startOpenAi, 'length'],
+  ['openai/gpt-6-astra', startOpenAi, 'max_output_tokens'],
+  ['openai/gpt-4.1', startOpenAi, 'length'],
   ['gemini/gemini-3-flash', startGemini, 'length'],
   ['ollama/qwen3:8b', startOllama, 'length'],
   ['groq/meta/llama-4', startOpenAi, 'length'],
@@ -42,8 +43,10 @@ describe.each([
   let standIn;
   let logged;
   let ask;
-  const connect = (options?) => {
-    const made = modelsWith({ [model.split('/')[0].replace('gemini', 'google')]: standIn.provider }, options);
+  const connect = (settings?) => {
+    const made = modelsWith({
+      [model.split('/')[0].replace('gemini', 'google')]: { ...standIn.provider, ...settings },
+    });
     logged = made.logged;
     return (request?, more?) => made.ask(request, { model }, more);
   };
@@ -81,7 +84,7 @@ describe.each([
   it('shows awkward tools safely, and maps their calls back', async () => {
     standIn.script(({ tools, body, results }) => {
       const [first] = body.tools;
-      const [top, filter] = Object.keys((first.input_schema ?? first.function.parameters).properties);
+      const [top, filter] = Object.keys((first.input_schema ?? (first.function ?? first).parameters).properties);
       const calls = [
         { name: tools[0], arguments: { [top]: 5, [filter]: 'x' } },
         { name: tools[1] },
@@ -104,7 +107,7 @@ describe.each([
     });
     const [before, after] = standIn.requests;
     expect(after.tools.toReversed()).toEqual(before.tools);
-    expect(JSON.stringify(after.body.messages)).not.toContain('filter[id]');
+    expect(JSON.stringify(after.body.messages ?? after.body.input)).not.toContain('filter[id]');
     expect(JSON.stringify(before.body.tools)).toContain('Give node, or pair.');
   });
 
@@ -127,7 +130,7 @@ describe.each([
 
   it('sends images', async () => {
     await ask({ messages: [{ role: 'user', text: '', images: [{ mediaType: 'image/png', base64: 'iVBORw0K' }] }] });
-    expect(JSON.stringify(standIn.requests[0].body.messages)).toMatch(/image\/png.*iVBORw0K/);
+    expect(JSON.stringify(standIn.requests[0].body)).toMatch(/(image\/png.*|"images":\[")iVBORw0K/);
   });
 
   it('asks for structured output, and reads it', async () => {
@@ -164,7 +167,7 @@ describe.each([
 
   it('gives up on silence', async () => {
     standIn.script(() => ({ text: 'Half', fault: 'stall' }));
-    await expect(connect({ stallMs: 60 })()).rejects.toThrow('it went silent');
+    await expect(connect({ stallSeconds: 0.06 })()).rejects.toThrow(/it went silent for 0.06 s.*stall_seconds/);
   });
 
   it('retries what may pass, three times, and nothing else', async () => {
@@ -179,6 +182,40 @@ describe.each([
     await expect(ask()).rejects.toThrow('HTTP 400');
     await expect(ask()).rejects.toThrow('HTTP 429');
     expect(standIn.requests).toHaveLength(8);
+  });
+
+  it('puts x-should-retry above the status', async () => {
+    standIn.queue({ status: 403, headers: { 'x-should-retry': 'true' } }, 'Second time');
+    expect((await ask()).text).toBe('Second time');
+    standIn.queue({ status: 529, headers: { 'x-should-retry': 'false' } });
+    await expect(ask()).rejects.toThrow('HTTP 529');
+    expect(standIn.requests).toHaveLength(3);
+    standIn.script(() => ({ status: 400, headers: { 'x-should-retry': 'true' } }));
+    await expect(ask()).rejects.toThrow('HTTP 400');
+    expect(standIn.requests).toHaveLength(6);
+  });
+
+  it.each([
+    [
+      400,
+      'messages.0.content.0.image.source.base64.data: At least one of the image dimensions exceed max allowed size',
+    ],
+    [400, 'Multimodal data provided, but model does not support multimodal requests.'],
+    [404, 'No endpoints found that support image input'],
+    [413, 'Request exceeds the maximum allowed number of bytes'],
+    [500, 'image input is not supported - hint: if this is unexpected, you may need to provide the mmproj'],
+  ])('asks again with a note in place of an image that is refused with %i', async (status, message) => {
+    standIn.queue({ status, message });
+    const images = [{ mediaType: 'image/png', base64: 'aGk=' }];
+    expect((await ask({ messages: [{ ...hi, images }] })).text).toBe('Hello.');
+    expect(standIn.requests[1].said).toMatch(/^\[.*cannot see.*\]\n\nHi$/);
+    expect(JSON.stringify(standIn.requests[1].body)).not.toContain('aGk=');
+  });
+
+  it('follows no redirect', async () => {
+    standIn.queue({ status: 307, headers: { location: `${standIn.url}/elsewhere` } });
+    await expect(ask()).rejects.toThrow('HTTP 307');
+    expect(standIn.requests).toHaveLength(1);
   });
 
   it('hangs up when it is stopped', async () => {

@@ -14,7 +14,7 @@ let anthropic, openai, google, ollama, all, ask, models;
 beforeAll(async () => {
   all = await Promise.all([startAnthropic(), startOpenAi(), startGemini(), startOllama()]);
   [anthropic, openai, google, ollama] = all;
-  const providers = Object.entries({ anthropic, openai, google, ollama, other: openai });
+  const providers = Object.entries({ anthropic, openai, google, ollama, other: openai, local: ollama });
   ({ ask, models } = modelsWith(Object.fromEntries(providers.map(([name, { provider }]) => [name, provider]))));
 });
 afterEach(() => {
@@ -73,30 +73,14 @@ describe('Anthropic', () => {
 describe('OpenAI-compatible', () => {
   it('sends each setting only where it is taken', async () => {
     const settings = { temperature: 0.2, max_tokens: 99, effort: 'max' };
-    for (const model of ['openai/gpt-4.1', 'openai/gpt-5.4', 'ollama/qwen3']) await ask({}, { model, ...settings });
-    await ask({ tools: [pay] }, { model: 'openai/gpt-5.6', ...settings });
-    const sent = [...openai.requests, ...ollama.requests].map(({ body }) => [
-      body.temperature,
-      body.max_tokens,
-      body.max_completion_tokens,
-      body.reasoning_effort,
-    ]);
-    expect(sent).toEqual([
-      [0.2, undefined, 99, undefined],
-      [undefined, undefined, 99, 'high'],
-      [undefined, undefined, 99, 'none'],
-      [0.2, 99, undefined, 'high'],
-    ]);
-  });
-
-  it.each([
-    [400, 'Multimodal data provided, but model does not support multimodal requests.'],
-    [500, 'Failed to parse messages: Unsupported content part type: "image_url"'],
-  ])('asks again without the image when a model refuses it with %i', async (status, message) => {
-    ollama.queue({ status, message });
-    const images = [{ mediaType: 'image/png', base64: 'aGk=' }];
-    expect((await ask({ messages: [{ ...hi, images }] }, { model: 'ollama/qwen3' })).text).toBe('Hello.');
-    expect(ollama.requests[1].body.messages.at(-1).content).toMatch(/^\[.*cannot see.*\]\n\nHi$/);
+    for (const model of ['openai/gpt-4.1', 'openai/gpt-5.6', 'ollama/qwen3', 'local/qwen3']) {
+      await ask({ tools: [pay] }, { model, ...settings });
+    }
+    const [chat, responses, native, compatible] = [...openai.requests, ...ollama.requests].map(({ body }) => body);
+    expect(chat).toMatchObject({ temperature: 0.2, max_completion_tokens: 99 });
+    expect(responses).toMatchObject({ max_output_tokens: 99, reasoning: { effort: 'high' } });
+    expect(native).toMatchObject({ think: 'high', options: { temperature: 0.2, num_predict: 99 } });
+    expect(compatible).toMatchObject({ temperature: 0.2, max_tokens: 99, reasoning_effort: 'high' });
   });
 
   it('drops a setting that an unknown server refuses', async () => {
@@ -120,7 +104,7 @@ describe('OpenAI-compatible', () => {
     ],
   ])('reads two calls from deltas with %s', async (_, deltas) => {
     ollama.queue({ deltas });
-    const { calls } = await ask({ tools: [pay] }, { model: 'ollama/qwen3' });
+    const { calls } = await ask({ tools: [pay] }, { model: 'local/qwen3' });
     expect(calls.map((call) => call.arguments)).toEqual([{ to: 'a' }, { to: 'b' }]);
     expect(calls[0].id).not.toBe(calls[1].id);
   });
@@ -225,17 +209,23 @@ describe('against aimock', () => {
   beforeAll(() => mock.start());
   afterAll(() => mock.stop());
 
-  it.each(['anthropic/claude-sonnet-5-6', 'openai/gpt-5.4'])('%s calls a tool and answers', async (model) => {
-    mock.clearFixtures();
-    mock.onToolResult('call_1', { content: 'Ann has been paid in full, today.' });
-    mock.onMessage('Hi', { reasoning: 'Pay.', toolCalls: [{ id: 'call_1', name: 'pay', arguments: '{"to":"ann"}' }] });
-    const address = { apiKey: 'test', baseUrl: mock.url };
-    const other = modelsWith({ anthropic: address, openai: address });
-    const first = await other.ask({ tools: [pay] }, { model });
-    expect(first.calls).toEqual([{ id: 'call_1', name: 'pay', arguments: { to: 'ann' } }]);
-    const second = await other.ask({ tools: [pay], messages: [hi, ...answered(first)] }, { model });
-    expect(second.shown).toBe('Ann has been paid in full, today.');
-  });
+  it.each(['anthropic/claude-sonnet-5-6', 'openai/gpt-5.4', 'openai/gpt-4.1'])(
+    '%s calls a tool and answers',
+    async (model) => {
+      mock.clearFixtures();
+      mock.onToolResult('call_1', { content: 'Ann has been paid in full, today.' });
+      mock.onMessage('Hi', {
+        reasoning: 'Pay.',
+        toolCalls: [{ id: 'call_1', name: 'pay', arguments: '{"to":"ann"}' }],
+      });
+      const address = { apiKey: 'test', baseUrl: mock.url };
+      const other = modelsWith({ anthropic: address, openai: address });
+      const first = await other.ask({ tools: [pay] }, { model });
+      expect(first.calls).toEqual([{ id: 'call_1', name: 'pay', arguments: { to: 'ann' } }]);
+      const second = await other.ask({ tools: [pay], messages: [hi, ...answered(first)] }, { model });
+      expect(second.shown).toBe('Ann has been paid in full, today.');
+    },
+  );
 
   it('embeds', async () => {
     const other = modelsWith({ openai: { apiKey: 'test', baseUrl: mock.url } }).models;

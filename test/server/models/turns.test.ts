@@ -54,7 +54,7 @@ afterAll(async () => {
   await Promise.all(Object.values(standIns).map((standIn) => standIn.close()));
 });
 
-it.each(['anthropic/claude-sonnet-5-6', 'openai/gpt-5.4', 'google/gemini-3-flash', 'ollama/qwen3'])(
+it.each(['anthropic/claude-sonnet-5-6', 'openai/gpt-6-astra', 'google/gemini-3-flash', 'ollama/qwen3'])(
   '%s: routes, looks up, waits on a card through a restart, and cancels once',
   async (model) => {
     const standIn = standIns[model.split('/')[0]];
@@ -145,7 +145,7 @@ describe('on Claude', () => {
   });
 });
 
-it('runs two calls that both have index 0', async () => {
+it('runs two calls that come with no id', async () => {
   standIns.ollama.queue({ calls: [call('get_order', 'A-1'), call('get_order', 'A-2')] }, 'Both are packing.');
   await say(await chatOn({ model: 'ollama/qwen3' }), 'Where are they?');
   expect(ran.map(([, id]) => id).sort()).toEqual(['A-1', 'A-2']);

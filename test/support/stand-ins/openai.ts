@@ -1,30 +1,34 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { checkObjectRoot, onlyKeys, rule, schemasIn } from './rules.js';
+import { ollamaChat } from './ollama.js';
+import { responses } from './responses.js';
+import { BASIC_KEYWORDS, checkObjectRoot, checkStrictFormat, onlyKeys, rule, schemasIn } from './rules.js';
 import { AFTER_TEXT, argumentsOf, pieces, type Script, startStandIn } from './stand-in.js';
 
 const COMMON = 'model messages stream stream_options tools response_format temperature reasoning_effort'.split(' ');
-const BASIC_KEYWORDS = ['type', 'description', 'enum', 'items', 'properties', 'required', 'anyOf'];
 
-/** Calls come as fragments keyed by index, interleaved. */
+/** It has the Responses API too. In chat completions, calls come as fragments keyed by index, interleaved. */
 export function startOpenAi(script?: Script) {
   return start(script, {
+    paths: { '/v1/responses': responses() },
     check(body) {
       onlyKeys(body, [...COMMON, 'max_tokens', 'max_completion_tokens', 'tool_choice', 'store'], '');
       const reasons = !body.model.startsWith('gpt-4');
       rule(!reasons || !('max_tokens' in body), "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens'");
       rule(!reasons || !('temperature' in body), "Unsupported parameter: 'temperature'");
       rule(reasons || !('reasoning_effort' in body), 'Unrecognized request argument: reasoning_effort');
-      const refusesTools = /^gpt-5\.[4-9]/.test(body.model) && body.reasoning_effort !== 'none';
-      rule(!body.tools || !refusesTools, 'Function tools with reasoning_effort are not supported');
+      const isAstra = body.model.includes('astra');
+      rule(
+        !isAstra || body.reasoning_effort !== 'none',
+        "Unsupported value: 'reasoning_effort' does not support 'none'",
+      );
+      rule(
+        !body.tools || !/gpt-(5\.[4-9]|6)/.test(body.model) || body.reasoning_effort === 'none',
+        `Function tools with reasoning_effort are not supported for ${body.model} in /v1/chat/completions. To use function tools, use /v1/responses or set reasoning_effort to 'none'.`,
+      );
       for (const { function: tool } of body.tools ?? []) {
         for (const part of schemasIn(tool.parameters)) rule(part.type !== 'array' || part.items, 'array missing items');
       }
-      const { strict, schema } = body.response_format?.json_schema ?? {};
-      for (const part of schemasIn(strict && schema)) {
-        if (part.type !== 'object') continue;
-        const required = Object.keys(part.properties).every((key) => part.required?.includes(key));
-        rule(required && part.additionalProperties === false, 'Strict objects must be closed, with all keys required');
-      }
+      checkStrictFormat(body.response_format?.json_schema);
     },
     deltas(calls) {
       const opening = calls.map(({ id, name }, index) => ({
@@ -76,10 +80,11 @@ export function startGemini(script?: Script) {
   });
 }
 
-/** Calls come whole, all with index 0. What Ollama would drop in silence is refused here. */
+/** It has its own API too. In chat completions, calls come whole, all with index 0. What Ollama would drop in silence is refused here. */
 export function startOllama(script?: Script) {
   return start(script, {
     keyless: true,
+    paths: { '/api/chat': ollamaChat },
     check(body) {
       onlyKeys(body, [...COMMON, 'max_tokens'], '');
       for (const { function: tool } of body.tools ?? []) {
@@ -100,6 +105,7 @@ function start(script, quirks) {
     base,
     error,
     keyless: quirks.keyless,
+    paths: quirks.paths,
     overloaded: frame(error(503, 'Overloaded')),
     check({ path, body }) {
       if (path === `${base}/embeddings`) return checkEmbeddings(body);
@@ -122,6 +128,7 @@ function start(script, quirks) {
       body.input && { data: body.input.map((text, index) => ({ index, embedding: [text.length, 1] })).reverse() },
     *frames(body, reply) {
       yield chunk({ role: 'assistant', content: '' });
+      for (const delta of reply.before ?? []) yield chunk(delta);
       for (const content of pieces(reply.text)) yield chunk({ content });
       yield AFTER_TEXT;
       const calls = reply.calls.map((call) => ({
@@ -131,7 +138,7 @@ function start(script, quirks) {
       }));
       for (const delta of reply.deltas ?? quirks.deltas(calls)) yield chunk({ tool_calls: [delta] });
       yield chunk({}, reply.stop ?? (calls.length > 0 || reply.deltas ? callsStop : 'stop'));
-      const usage = { prompt_tokens: 100, completion_tokens: pieces(reply.text).length + 5 };
+      const usage = reply.usage ?? { prompt_tokens: 100, completion_tokens: pieces(reply.text).length + 5 };
       if (body.stream_options?.include_usage) yield frame({ choices: [], usage });
       yield 'data: [DONE]\n\n';
     },

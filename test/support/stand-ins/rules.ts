@@ -1,3 +1,5 @@
+export const BASIC_KEYWORDS = ['type', 'description', 'enum', 'items', 'properties', 'required', 'anyOf'];
+
 export function rule(holds: unknown, message: string): void {
   if (!holds) throw new Error(message);
 }
@@ -13,6 +15,14 @@ export function* schemasIn(schema) {
   const { properties = {}, $defs = {}, anyOf = [], oneOf = [], allOf = [], prefixItems = [] } = schema;
   const inner = [...Object.values(properties), ...Object.values($defs), ...anyOf, ...oneOf, ...allOf, ...prefixItems];
   for (const child of [...inner, schema.items, schema.additionalProperties, schema.not]) yield* schemasIn(child);
+}
+
+export function checkStrictFormat({ strict, schema } = {}): void {
+  for (const part of schemasIn(strict && schema)) {
+    if (part.type !== 'object') continue;
+    const required = Object.keys(part.properties).every((key) => part.required?.includes(key));
+    rule(required && part.additionalProperties === false, 'Strict objects must be closed, with all keys required');
+  }
 }
 
 export function checkObjectRoot(schema, where: string): void {

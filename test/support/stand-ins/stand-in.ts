@@ -1,5 +1,6 @@
 import { EventEmitter, once } from 'node:events';
 import { createServer } from 'node:http';
+import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 export type Reply =
@@ -15,6 +16,7 @@ export type Reply =
       status?: number;
       message?: string;
       retryAfter?: number;
+      headers?: Record<string, string>;
       /** Sent after the text: an error event, a clean close, a cut connection, silence, or bytes that are not JSON. */
       fault?: 'overloaded' | 'close' | 'cut' | 'stall' | 'garbage';
       /** The stream waits for this after the text. */
@@ -23,6 +25,11 @@ export type Reply =
       tokenDelayMs?: number;
       /** For OpenAI-compatible stand-ins: these deltas, in place of those for `calls`. */
       deltas?: object[];
+      /** For chat completions: whole deltas that come before the text. */
+      before?: object[];
+      usage?: object;
+      /** These bytes, in place of the dialect's frames. They may never end. */
+      frames?: Iterable<string>;
     };
 
 /** A request, with the same summary whatever the provider, so that one script can drive every stand-in. */
@@ -56,8 +63,11 @@ export function argumentsOf(call): string {
   return typeof call.arguments === 'string' ? call.arguments : JSON.stringify(call.arguments ?? {});
 }
 
-/** A provider on loopback. `dialect` has `base`, `check`, `summary`, `frames`, `error`, `overloaded` and `other`. */
-export async function startStandIn(dialect, initial: Script = () => 'Hello.') {
+/**
+ * A provider on loopback. A dialect has `base`, `check`, `summary`, `frames`, `error`, `overloaded` and `other`. Those
+ * in its `paths` serve one path each.
+ */
+export async function startStandIn(main, initial: Script = () => 'Hello.') {
   const apiKey = 'sk-stand-in-0123456789';
   const requests: Seen[] = [];
   const violations: string[] = [];
@@ -66,10 +76,12 @@ export async function startStandIn(dialect, initial: Script = () => 'Hello.') {
   let script = initial;
 
   async function handle(request, response) {
-    const fail = (status, message, retryAfter?) => {
+    const dialect = { ...main, ...main.paths?.[request.url] };
+    const fail = (status, message, retryAfter?, headers?) => {
       response.writeHead(status, {
         'content-type': 'application/json',
         ...(retryAfter !== undefined && { 'retry-after': retryAfter }),
+        ...headers,
       });
       response.end(JSON.stringify(dialect.error(status, message)));
     };
@@ -100,11 +112,12 @@ export async function startStandIn(dialect, initial: Script = () => 'Hello.') {
     const given = queued.shift() ?? (other ? {} : await script(seen));
     const reply = typeof given === 'string' ? { text: given } : given;
     if (reply.delayMs) await sleep(reply.delayMs);
-    if (reply.status) return fail(reply.status, reply.message ?? 'Scripted failure', reply.retryAfter);
+    if (reply.status) return fail(reply.status, reply.message ?? 'Scripted failure', reply.retryAfter, reply.headers);
     if (other) {
       return response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(reply.json ?? other));
     }
-    response.writeHead(200, { 'content-type': 'text/event-stream' });
+    response.writeHead(200, { 'content-type': dialect.type ?? 'text/event-stream' });
+    if (reply.frames) return pipeline(reply.frames, response).catch(() => {});
     const words = reply.json === undefined ? (reply.text ?? '') : JSON.stringify(reply.json);
     for (const frame of dialect.frames(seen.body, { ...reply, text: words, calls: reply.calls ?? [] })) {
       if (response.destroyed) return;
@@ -115,7 +128,7 @@ export async function startStandIn(dialect, initial: Script = () => 'Hello.') {
       }
       if (reply.hold) await reply.hold;
       if (reply.fault === 'stall') return;
-      if (reply.fault === 'cut') return response.write(': \n\n', () => response.destroy());
+      if (reply.fault === 'cut') return response.write('\n', () => response.destroy());
       if (reply.fault) {
         const garbage = 'event: content_block_delta\ndata: {"half\n\n';
         return response.end({ overloaded: dialect.overloaded, garbage, close: '' }[reply.fault]);
@@ -131,7 +144,7 @@ export async function startStandIn(dialect, initial: Script = () => 'Hello.') {
     });
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  const url = `http://127.0.0.1:${server.address().port}${dialect.base}`;
+  const url = `http://127.0.0.1:${server.address().port}${main.base}`;
 
   return {
     url,

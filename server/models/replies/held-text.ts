@@ -1,0 +1,60 @@
+/** What open models put around a tool call. A server that does not know the model's format passes it on as text. */
+export const CALL_MARKUP = /<tool_?call|<function(?:=|_?call)|<\|(?:python_tag|tool_call)|\[TOOL_CALLS\]/i;
+const JSON_OPENING = /(?:```\w{0,10}\s{0,8})?(?:\[\s{0,8})?\{\s{0,16}"/;
+const OPENING = new RegExp(`${CALL_MARKUP.source}|${JSON_OPENING.source}`, 'i');
+/** An ending that the next token may turn into an opening. It matches the empty string too. */
+const UNDECIDED = /(?:<[\w|]{0,13}|\[[A-Z_]{1,10}|`{1,2}|(?:```\w{0,10}\s{0,8})?(?:\[\s{0,8})?(?:\{\s{0,16})?)$/;
+const LONGEST_UNDECIDED = 50;
+const [THINK, END_OF_THINKING] = ['<think>', '</think>'];
+
+/** Passes a reply's words on as they come, but not its thinking, nor anything from where JSON or a call may begin. */
+export class HeldText {
+  /** What has been passed on. */
+  said = '';
+  #held = '';
+  readonly #onText: (text: string) => void;
+  #state: 'opening' | 'thinking' | 'speaking' | 'holding' = 'opening';
+
+  constructor(onText: (text: string) => void) {
+    this.#onText = onText;
+  }
+
+  get isHolding(): boolean {
+    return this.#state === 'holding';
+  }
+
+  /** What is still to be shown, if it proves to be words. */
+  get rest(): string {
+    return this.#state === 'thinking' ? '' : this.#held;
+  }
+
+  add(text: string): void {
+    this.#held += text;
+    if (this.#state === 'opening' || this.#state === 'thinking') this.#skipThinking();
+    if (this.#state !== 'speaking') return;
+    const opening = this.#held.search(OPENING);
+    if (opening >= 0) this.#state = 'holding';
+    const tail = Math.max(0, this.#held.length - LONGEST_UNDECIDED);
+    const end = opening >= 0 ? opening : tail + this.#held.slice(tail).search(UNDECIDED);
+    const words = this.#held.slice(0, end);
+    this.#held = this.#held.slice(end);
+    this.said += words;
+    if (words) this.#onText(words);
+  }
+
+  #skipThinking(): void {
+    while (this.#state === 'opening' || this.#state === 'thinking') {
+      if (this.#state === 'opening') {
+        this.#held = this.#held.trimStart();
+        if (this.#held.startsWith(THINK)) this.#state = 'thinking';
+        else if (THINK.startsWith(this.#held)) return;
+        else this.#state = 'speaking';
+        continue;
+      }
+      const end = this.#held.indexOf(END_OF_THINKING);
+      this.#held = this.#held.slice(end < 0 ? -END_OF_THINKING.length : end + END_OF_THINKING.length);
+      if (end < 0) return;
+      this.#state = 'opening';
+    }
+  }
+}
