@@ -12,7 +12,10 @@ export const handshakeSchema = z.object({
   tenant: z.string().min(1).max(64),
   /** A token that the site signed, or the one that an anonymous visitor was given. */
   token: z.string().max(8192).nullish(),
-  /** With a signed token: the anonymous visitor whose conversations move to that user. */
+  /**
+   * With a signed token: the anonymous visitor whose conversations move to that user. Alone: the visitor to go on as.
+   * A visitor who has no token yet may give `seed:` and a random secret, which names the same visitor every time.
+   */
   anonymousToken: z.string().max(8192).nullish(),
 });
 
@@ -30,7 +33,10 @@ const pageContextSchema = z.object({
 });
 
 export const requestSchemas = {
-  /** Follows one conversation: the one named, a new one, or else the latest. With `after`, only what changed since. */
+  /**
+   * Follows one conversation: the one named, a new one, or else the latest. With `after`, only what changed since.
+   * With `fresh`, here and in a message, a named conversation is made if it does not exist.
+   */
   'conversation:open': z.object({
     conversationId: id.optional(),
     fresh: z.boolean().optional(),
@@ -41,6 +47,7 @@ export const requestSchemas = {
   'conversation:delete': inConversation,
   'message:send': inConversation.extend({
     id,
+    fresh: z.boolean().optional(),
     text: z.string(),
     context: pageContextSchema.optional(),
     files: z.array(id).max(MAX_FILES_PER_MESSAGE).optional(),

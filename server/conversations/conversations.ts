@@ -93,10 +93,10 @@ export class Conversations {
     this.#listeners.push(listener);
   }
 
-  async create({ tenant, user }: Caller): Promise<Conversation> {
+  async create({ tenant, user }: Caller, id = newId()): Promise<Conversation> {
     const now = new Date().toISOString();
     const conversation: Conversation = {
-      id: newId(),
+      id,
       tenant,
       userId: user.id,
       title: '',

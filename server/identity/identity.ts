@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { createHash, randomBytes } from 'node:crypto';
 import { decodeProtectedHeader, errors, type JWTPayload, jwtVerify, SignJWT } from 'jose';
 import type { Collection, Db } from 'mongodb';
 import { z } from 'zod';
@@ -8,6 +8,7 @@ import type { Keyring } from './keyring.js';
 import { ANONYMOUS_PREFIX, type User } from './user.js';
 
 const VISITOR_KEY = 'foyer-visitor';
+const VISITOR_SEED = /^seed:[0-9a-f]{24}:\d+$/;
 const DEFAULT_LIFE_SECONDS = 60 * 60;
 const MAX_TOKEN_CHARS = 8192;
 
@@ -134,6 +135,10 @@ export class Identity {
   }
 
   async #readVisitor(tenant: string, token: string): Promise<Admission | undefined> {
+    if (VISITOR_SEED.test(token)) {
+      const digest = createHash('sha256').update(`${tenant}\n${token}`).digest();
+      return this.#issue(tenant, ANONYMOUS_PREFIX + digest.subarray(0, 16).toString('base64url'));
+    }
     const claims = await verify(token, this.#options.keyring.keys('visitor'), tenant, ['sub']).catch(() => undefined);
     return claims?.sub ? this.#issue(tenant, claims.sub) : undefined;
   }

@@ -22,6 +22,7 @@ import type { RateLimits, Sender } from '../limits/rate-limits.js';
 import type { Tenants } from '../tenants/tenants.js';
 import type { OpenCard } from '../turns/card-answer.js';
 import type { Inbox } from '../turns/inbox.js';
+import { beginNamed } from './named-conversation.js';
 import type { ChatSocket } from './socket.js';
 import type { Viewers } from './viewers.js';
 
@@ -77,6 +78,7 @@ export function createHandlers(services: HandlerServices): Handlers {
 
   return {
     'conversation:open': async ({ conversationId, fresh, after }, caller, socket) => {
+      if (fresh && conversationId) await beginNamed(conversations, caller, conversationId);
       const isFollowing = conversationId !== undefined && conversationId === socket.data.conversationId;
       const found = conversationId
         ? await own(caller, conversationId)
@@ -103,6 +105,7 @@ export function createHandlers(services: HandlerServices): Handlers {
       const { limits, require_sign_in } = tenant.config;
       if (require_sign_in && !caller.user.signedIn)
         throw new FoyerError('sign_in_required', 'Please sign in to use the chat.');
+      if (request.fresh) await beginNamed(conversations, caller, conversationId);
       if (!text.trim() && fileIds.length === 0)
         throw new FoyerError('invalid_request', 'A message needs text or a file.');
       if (text.length > limits.max_message_chars) {

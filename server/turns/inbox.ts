@@ -159,12 +159,15 @@ export class Inbox {
 
   feedback(
     caller: Caller,
-    { conversationId, messageId, feedback }: Request<'message:feedback'>,
+    { conversationId, messageId, feedback: given }: Request<'message:feedback'>,
   ): Promise<{ seq: number }> {
     return this.#change(caller, conversationId, async (conversation) => {
       const message = await findMessage(this.#conversations.archive, conversation, messageId);
       if (!message || message.role === 'user')
         throw new FoyerError('not_found', 'There is no such reply in this conversation.');
+      // A rating alone leaves the comment as it is. An empty comment removes it.
+      const comment = given?.comment ?? message.feedback?.comment;
+      const feedback = given && { rating: given.rating, ...(comment && { comment }) };
       if (JSON.stringify(message.feedback ?? null) === JSON.stringify(feedback)) return;
       message.feedback = feedback ?? undefined;
       note(conversation, 'feedback', { messageId, feedback });

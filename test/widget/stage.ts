@@ -1,4 +1,5 @@
 import { render } from 'lit';
+import { Desk } from '../../widget/chat/desk.js';
 import { define } from '../../widget/chat/index.js';
 import { createLanguage } from '../../widget/chat/language.js';
 import { styles } from '../../widget/chat/styles/styles.js';
@@ -31,6 +32,8 @@ export function stage({ scheme = 'light', accent = '#3d4fdb', replies = {}, ...v
       return replies[name]?.(...args);
     };
   const chat = new Proxy({}, { get: (_, name) => (name === 'then' ? undefined : method(name)) });
+  sessionStorage.clear();
+  const desk = new Desk('test', 'inline');
   const view = {
     ...createLanguage('en-US'),
     name: 'Acme',
@@ -42,6 +45,8 @@ export function stage({ scheme = 'light', accent = '#3d4fdb', replies = {}, ...v
       await act(chat);
       return true;
     },
+    send: (text, files) => chat.send(text, { files }),
+    desk: () => desk,
     warn: (text) => warnings.push(text),
     redraw: () => {},
     ...viewFields,

@@ -3,6 +3,8 @@ import type { FoyerError } from '../../shared/errors.js';
 import type { JsonObject } from '../../shared/json.js';
 import type { TokenSource, WidgetEvents } from '../api.js';
 import type { Chat } from '../client/chat.js';
+import { isTokenSource, type Presence, presenceOf } from '../loader/presence.js';
+import { storageKey } from '../loader/shell.js';
 import { NewsReader } from './news.js';
 import { contextData } from './page-context.js';
 import { Visit } from './visit.js';
@@ -16,38 +18,62 @@ export abstract class ChatElement extends LitElement {
   /** Where the script came from. */
   protected defaultServer: string | undefined;
   visit: Visit | undefined;
-  protected data: JsonObject | undefined;
   protected unread = 0;
   /** Goes up when one user gives way to another. */
   protected person = 0;
+  /** That of the last visit. */
+  #presence: Presence | undefined;
   #news = new NewsReader();
   #connection = '';
   #complaint = '';
-  /** The last of `identify` and `logout`, for a visit that has yet to start. */
-  #identity: TokenSource | null | undefined;
-  /** The context as it was at the last `identify`. If that names another user, it is the last one's. */
-  #earlierData: JsonObject | undefined;
+  /** What this element was given, and at which turn of the presence. With no turn, a visit has yet to start. */
+  #identity: { token: TokenSource | null; turn?: number } | undefined;
+  #context: { data: JsonObject | undefined; turn?: number } | undefined;
 
   /** The customer can see the conversation. */
   protected abstract get showing(): boolean;
   protected abstract announce(news: ReturnType<NewsReader['read']>, chat: Chat): void;
 
   identify(token: TokenSource): void {
-    if (!token || !/string|function/.test(typeof token))
-      throw new TypeError('identify takes a token, or a function that gives one.');
-    this.#identity = token;
-    this.#earlierData = this.data;
-    this.visit?.identify(token);
+    if (!isTokenSource(token)) throw new TypeError('identify takes a token, or a function that gives one.');
+    this.#introduce(token);
   }
 
   logout(): void {
-    this.#identity = null;
-    this.data = undefined;
-    this.visit?.logout();
+    this.#context = undefined;
+    this.#introduce(null);
   }
 
   setContext(data: JsonObject | undefined): void {
-    this.data = contextData(data);
+    this.#context = { data: contextData(data), turn: this.#presence?.turn };
+  }
+
+  /** The page's context, unless it was set for someone who has left. */
+  protected get data(): JsonObject | undefined {
+    return this.#holds(this.#context) ? this.#context?.data : undefined;
+  }
+
+  #holds(given: { turn?: number } | undefined): boolean {
+    return !!given && (given.turn ?? Number.POSITIVE_INFINITY) >= (this.#presence?.since ?? 0);
+  }
+
+  #introduce(token: TokenSource | null): void {
+    // A logout counts even when the element has just left the page.
+    const presence = token ? this.visit?.presence : this.presence;
+    if (token) presence?.identify(token, this);
+    else presence?.logout();
+    this.#identity = token || !presence ? { token, turn: presence?.turn } : undefined;
+  }
+
+  get #server(): string | undefined {
+    const address = this.server ?? this.defaultServer;
+    return address && new URL(address, document.baseURI).href.replace(/\/+$/, '');
+  }
+
+  /** Who is chatting with this element's tenant. */
+  get presence(): Presence | undefined {
+    const [server, tenant] = [this.#server, this.tenant];
+    return server && tenant ? presenceOf(storageKey(server, tenant)) : undefined;
   }
 
   override connectedCallback(): void {
@@ -64,6 +90,7 @@ export abstract class ChatElement extends LitElement {
   end(): void {
     this.visit?.end();
     this.visit = undefined;
+    this.#presence?.withdraw(this);
   }
 
   protected override willUpdate(changed: PropertyValues): void {
@@ -72,7 +99,7 @@ export abstract class ChatElement extends LitElement {
       else if (changed.get('token')) this.logout();
     }
     const visit = this.start();
-    if (visit && !visit.chat && (this.showing || visit.expectsReply)) void visit.connect();
+    if (visit && !visit.chat && (this.showing || visit.hasBusiness)) visit.wake();
     const count = visit?.chat ? visit.memory.unread(visit.chat, this.showing) : 0;
     if (count !== this.unread) this.emit('unread', { count });
     this.unread = count;
@@ -81,13 +108,12 @@ export abstract class ChatElement extends LitElement {
   /** The visit for the present `server` and `tenant`. It connects nothing by itself. */
   protected start(): Visit | undefined {
     const { tenant } = this;
-    const address = this.server ?? this.defaultServer;
+    const server = this.#server;
     if (!this.isConnected) return this.visit;
-    if (!address || !tenant) {
+    if (!server || !tenant) {
       this.#complain('<foyer-chat> needs the attributes "server" and "tenant".');
       return undefined;
     }
-    const server = new URL(address, document.baseURI).href.replace(/\/+$/, '');
     if (this.visit?.server === server && this.visit.tenant === tenant) return this.visit;
     this.end();
     const beginAnew = (): void => {
@@ -95,18 +121,26 @@ export abstract class ChatElement extends LitElement {
       this.#news = new NewsReader();
     };
     beginAnew();
-    this.visit = new Visit(server, tenant, {
-      switched: (isLogout) => {
-        if (isLogout) this.#identity = undefined;
-        if (isLogout || this.data === this.#earlierData) this.data = undefined;
-        beginAnew();
-      },
+    this.#presence?.check();
+    const identity = this.#holds(this.#identity) ? this.#identity : undefined;
+    const { data } = this;
+    this.visit = new Visit(server, tenant, this.#seat(), {
+      switched: beginAnew,
       changed: () => this.#changed(),
       failed: (error) => this.#failed(error),
     });
-    if (this.#identity) this.visit.identify(this.#identity);
-    else if (this.#identity === null) this.visit.logout();
+    this.#presence = this.visit.presence;
+    this.#identity = undefined;
+    if (identity) this.#introduce(identity.token);
+    this.#context = { data, turn: this.#presence.turn };
     return this.visit;
+  }
+
+  /** Tells this chat from the others on the page, in the same way after a reload. */
+  #seat(): string {
+    if (this.hasAttribute('floating')) return 'floating';
+    const inline = [...document.querySelectorAll<Element>('foyer-chat:not([floating])')];
+    return `inline${Math.max(0, inline.indexOf(this))}`;
   }
 
   protected emit<Name extends keyof WidgetEvents>(name: Name, detail?: WidgetEvents[Name]): void {

@@ -1,6 +1,8 @@
 import type { JsonObject } from '../../shared/json.js';
 import type { TokenSource, WidgetEvents, WidgetOptions } from '../api.js';
-import type { Run, Shell } from '../loader/shell.js';
+import { claimsOf } from '../client/claims.js';
+import { isTokenSource, presenceOf, presences } from '../loader/presence.js';
+import { type Run, type Shell, storageKey } from '../loader/shell.js';
 import type { FloatingChat } from './floating-chat.js';
 
 const OPTIONS: (keyof WidgetOptions)[] = [
@@ -33,16 +35,33 @@ export function mount(shell: Shell): Run {
     }
   }
 
+  let identifications = 0;
+  /** With no tenant on the tag and no chat on the page, the token says whose chats it is for when they come. */
+  const identifyAhead = async (source: TokenSource): Promise<void> => {
+    const identification = identifications;
+    const { tenant } = claimsOf(typeof source === 'string' ? source : await source());
+    if (identification === identifications) presenceOf(storageKey(shell.server, tenant)).identify(source, shell);
+  };
+
   return (command, argument) => {
+    if (/^(identify|logout|destroy)$/.test(command)) identifications++;
     if (command === 'destroy') {
       listening.abort();
-      own?.visit?.memory.tab.write({ open: false });
+      own?.visit?.tab.write({ open: false });
       own?.end();
       own?.remove();
+      for (const presence of presences().values()) presence.withdraw(shell);
       return;
     }
     try {
       const chat = own ?? document.querySelector<FloatingChat>('foyer-chat');
+      if (command === 'identify' && isTokenSource(argument)) {
+        const presence = chat?.presence;
+        if (presence) presence.identify(argument, shell);
+        else identifyAhead(argument).catch((cause) => console.error('[Foyer] The token could not be fetched.', cause));
+        return;
+      }
+      if (!chat && command === 'logout') return;
       if (!chat) throw new Error(`"${command}" needs data-tenant on the script tag, or a <foyer-chat> on the page.`);
       // Each method checks its own argument.
       const commands: Record<string, () => void> = {

@@ -89,12 +89,11 @@ export class Composer extends Piece {
 
   #send(): void {
     if (!this.#sendable) return;
-    const { view } = this;
     const text = this.draft.trim();
     const files = this.#attached.flatMap(({ part }) => part ?? []);
     for (const upload of this.#attached) this.#remove(upload);
     this.#edit('');
-    void view.attempt((chat) => chat.send(text, { files, context: view.context() }));
+    this.view.send(text, files);
     void this.focusOn('textarea');
   }
 

@@ -18,7 +18,7 @@ export class FloatingChat extends FoyerChat {
 
   protected override get showing(): boolean {
     // Until a command says otherwise, the panel is as the last page left it.
-    return !this.shell || (this.#open ?? this.visit?.memory.tab.read().open ?? false);
+    return !this.shell || (this.#open ?? this.visit?.tab.read().open ?? false);
   }
 
   toggle(wanted?: boolean): void {
@@ -28,7 +28,7 @@ export class FloatingChat extends FoyerChat {
     const open = wanted ?? !was;
     const hadFocus = this.matches(':focus-within');
     this.#open = open;
-    visit.memory.tab.write({ open });
+    visit.tab.write({ open });
     this.requestUpdate();
     if (open !== was) this.emit(open ? 'open' : 'close');
     if (open) {
@@ -94,7 +94,7 @@ export class FloatingChat extends FoyerChat {
     if (!this.shell) return super.window();
     const { t, name } = this.view;
     const open = this.showing;
-    const tab = this.visit?.memory.tab;
+    const tab = this.visit?.tab;
     const expanded = !!tab?.read().expanded;
     const resize = (): void => {
       tab?.write({ expanded: !expanded });

@@ -1,6 +1,6 @@
 import { html, nothing, type PropertyValues, type TemplateResult } from 'lit';
 import { keyed } from 'lit/directives/keyed.js';
-import type { FoyerError } from '../../shared/errors.js';
+import { FoyerError } from '../../shared/errors.js';
 import type { Appearance } from '../../shared/session.js';
 import type { FoyerChatElement, WidgetOptions } from '../api.js';
 import type { Chat } from '../client/chat.js';
@@ -14,6 +14,7 @@ import type { Frame, Panel } from './panel.js';
 import { spoken } from './plain-text.js';
 import { styles } from './styles/styles.js';
 import { imageRule, type View } from './view.js';
+import type { Visit } from './visit.js';
 
 const WARNING_MS = 10_000;
 /** The end of a reply is its costliest moment to draw, so its words for screen readers are laid out a little later. */
@@ -62,32 +63,20 @@ export class FoyerChat extends ChatElement implements FoyerChatElement {
 
   send(text: string): void {
     if (typeof text !== 'string' || !text.trim()) throw new TypeError('send takes the text of a message.');
-    void this.#attempt((chat) => chat.send(text, { context: this.view.context() }));
+    void this.#attempt((visit) => visit.send(text, { context: pageContext(this.#locale, this.data) }));
     void this.reveal(false);
   }
 
   prefill(text: string): void {
     if (typeof text !== 'string') throw new TypeError('prefill takes a text.');
-    this.start()?.saveDraft(text);
+    const visit = this.start();
+    if (visit) visit.desk.draft = text;
     void this.reveal(false);
   }
 
   newConversation(): void {
-    this.#open();
+    void this.#attempt((visit) => visit.open());
     void this.reveal(false);
-  }
-
-  #open(id?: string): void {
-    const visit = this.start();
-    visit?.memory.swapDraft(visit.desk, id);
-    void this.#attempt((chat) => (id ? chat.open(id) : chat.newConversation()));
-  }
-
-  #erase(id: string): Promise<boolean> {
-    return this.#attempt(async (chat) => {
-      await chat.deleteConversation(id);
-      this.visit?.memory.dropDraft(this.visit.desk, id);
-    });
   }
 
   override focus(): void {
@@ -115,24 +104,34 @@ export class FoyerChat extends ChatElement implements FoyerChatElement {
     }, ANNOUNCE_AFTER_MS);
   }
 
-  async #chat(): Promise<Chat> {
-    const visit = this.start();
-    if (!visit) throw new Error('<foyer-chat> is not on a page, or has no server and tenant.');
-    return visit.connect();
+  /** A piece that was drawn for one person may finish its work after they have left, and must not reach the next. */
+  #visitOf(person: number): Visit {
+    const { visit } = this;
+    visit?.presence.check();
+    if (visit && person === this.person) return visit;
+    throw new FoyerError('closed', 'This chat was closed.');
   }
 
-  async #attempt(act: (chat: Chat) => unknown): Promise<boolean> {
-    this.#warn('');
+  async #attempt(act: (visit: Visit) => unknown, person?: number): Promise<boolean> {
+    const visit = this.start();
+    const actor = person ?? this.person;
     try {
-      await act(await this.#chat());
+      if (!visit) throw new Error('<foyer-chat> is not on a page, or has no server and tenant.');
+      this.#warn('');
+      await act(this.#visitOf(actor));
       return true;
     } catch (error) {
       const { code = 'internal', message } = error as FoyerError;
       if (code === 'closed') return false;
-      if (this.view) this.#warn(explain(this.view.t, code));
+      if (this.view && actor === this.person) this.#warn(explain(this.view.t, code));
       this.emit('error', { code, message });
       return false;
     }
+  }
+
+  get #locale(): string {
+    const pageLanguage = this.closest('[lang]')?.getAttribute('lang') || document.documentElement.lang;
+    return validLocale(this.locale || this.appearance?.locale || pageLanguage || navigator.language);
   }
 
   #warn(text: string): void {
@@ -145,9 +144,8 @@ export class FoyerChat extends ChatElement implements FoyerChatElement {
   protected override willUpdate(changed: PropertyValues): void {
     super.willUpdate(changed);
     this.appearance = this.visit?.chat?.session?.appearance ?? this.appearance;
-    const { appearance, strings, results } = this;
-    const pageLanguage = this.closest('[lang]')?.getAttribute('lang') || document.documentElement.lang;
-    const locale = validLocale(this.locale || appearance?.locale || pageLanguage || navigator.language);
+    const { appearance, strings, results, person } = this;
+    const locale = this.#locale;
     if (locale !== this.#wanted) void this.#load(locale);
     const name = this.name ?? appearance?.name;
     const hosts = appearance?.imageHosts ?? [];
@@ -162,6 +160,7 @@ export class FoyerChat extends ChatElement implements FoyerChatElement {
       results,
       hosts,
       server,
+      person,
     ]);
     if (viewOf === this.#viewOf) return;
     this.#viewOf = viewOf;
@@ -172,11 +171,15 @@ export class FoyerChat extends ChatElement implements FoyerChatElement {
       results: results ?? {},
       imageAllowed: imageRule(server, hosts),
       context: () => pageContext(locale, this.data),
-      chat: () => this.#chat(),
-      attempt: (act) => this.#attempt(act),
-      open: (id) => this.#open(id),
-      erase: (id) => this.#erase(id),
-      warn: (text) => this.#warn(text),
+      chat: async () => this.#visitOf(person).connect(),
+      attempt: (act) => this.#attempt(async (visit) => act(await visit.connect()), person),
+      send: (text, files) =>
+        void this.#attempt((visit) => visit.send(text, { files, context: this.view.context() }), person),
+      edit: (id) => void this.#attempt((visit) => visit.edit(id), person).then(() => this.reveal(true)),
+      open: (id) => void this.#attempt((visit) => visit.open(id), person),
+      erase: (id) => this.#attempt((visit) => visit.erase(id), person),
+      desk: () => (person === this.person ? this.visit?.desk : undefined),
+      warn: (text) => person === this.person && this.#warn(text),
       redraw: () => {
         this.#viewOf = '';
         this.requestUpdate();
@@ -209,11 +212,11 @@ export class FoyerChat extends ChatElement implements FoyerChatElement {
       avatar: this.avatar ?? appearance?.avatar,
       greeting: this.greeting ?? appearance?.greeting,
       starters: Array.isArray(starters) ? starters : [],
-      draft: visit?.desk.read().draft ?? '',
+      draft: visit?.desk.draft ?? '',
       warning: this.#warning.person === person ? this.#warning.text : '',
       controls,
       saveDraft: (draft) => {
-        visit?.saveDraft(draft);
+        if (visit && person === this.person) visit.desk.draft = draft;
         this.requestUpdate();
       },
       reconnect: () => visit?.reconnect(),

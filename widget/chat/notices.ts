@@ -18,8 +18,7 @@ export function avatar(address: string | undefined): TemplateResult {
 /** What an empty conversation shows. */
 export function welcome(look: { avatar?: string; greeting?: string; starters: string[] }, view: View): TemplateResult {
   const starter = (text: string): TemplateResult => {
-    const send = (): unknown => view.attempt((chat) => chat.send(text, { context: view.context() }));
-    return html`<button part="starter" @click=${send}><bdi>${text}</bdi>${icon('next')}</button>`;
+    return html`<button part="starter" @click=${() => view.send(text)}><bdi>${text}</bdi>${icon('next')}</button>`;
   };
   const greeting = look.greeting ? view.reword(look.greeting) : view.t('greeting');
   return html`<div class="welcome" part="welcome">

@@ -1,9 +1,11 @@
 import { LitElement, type PropertyDeclarations } from 'lit';
+import type { FilePart } from '../../shared/messages.js';
 import type { PageContext } from '../../shared/requests.js';
 import type { Chat } from '../client/chat.js';
+import type { Desk } from './desk.js';
 import type { Language } from './language.js';
 
-/** What every piece of the panel draws with. It is replaced only when the language or the options change. */
+/** What every piece of the panel draws with. It is replaced only when the person, the language or the options change. */
 export interface View extends Language {
   /** The assistant's name. */
   name: string;
@@ -13,6 +15,12 @@ export interface View extends Language {
   chat(): Promise<Chat>;
   /** Does something with the chat, and tells the customer if it fails. Resolves to whether it worked. */
   attempt(act: (chat: Chat) => unknown): Promise<boolean>;
+  /** Sends a message, and tells the customer if it is refused. */
+  send(text: string, files?: FilePart[]): void;
+  /** Puts a refused message back in the composer. */
+  edit(messageId: string): void;
+  /** Where unfinished typing is kept. There is none once this view's person has left. */
+  desk(): Desk | undefined;
   /** Goes to a conversation, or to a new one. Each keeps its own draft. */
   open(conversationId?: string): void;
   /** Deletes a conversation and its draft. Resolves to whether it worked. */

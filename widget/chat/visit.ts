@@ -1,52 +1,66 @@
-import type { FoyerError } from '../../shared/errors.js';
-import type { TokenSource } from '../api.js';
-import { Chat } from '../client/chat.js';
+import { FoyerError } from '../../shared/errors.js';
+import { Chat, type SendOptions } from '../client/chat.js';
+import { randomId } from '../client/random-id.js';
+import { type Presence, presenceOf, UNKNOWN } from '../loader/presence.js';
 import { storageKey } from '../loader/shell.js';
-import { type Desk, Memory } from './memory.js';
+import type { Desk } from './desk.js';
+import { Memory } from './memory.js';
+import { pageToken } from './page-token.js';
+import { Stored } from './storage.js';
 
 /** How long a page whose user was signed in gets to say so again, before the chat goes on as a visitor. */
 const IDENTIFY_GRACE_MS = 1500;
-const FRESH_TOKEN_MS = 5000;
-/** The site has named someone, but their token could not be fetched or read. */
-const UNKNOWN = '?';
+/** How long the tab in which a message was written has to send it, before this one does. */
+const WRITER_FIRST_MS = 1500;
 
 export interface VisitListener {
   changed(): void;
   /** Someone else has the chat now, or after a logout nobody. */
-  switched(isLogout: boolean): void;
+  switched(): void;
   failed(error: FoyerError): void;
 }
 
-/** Who is chatting in this tab. Each person gets a `Chat` of their own, so nothing carries over to the next. */
+/** One chat on the page, for whoever is present. Each person gets a `Chat` of their own, so nothing carries over. */
 export class Visit {
   chat: Chat | undefined;
-  readonly memory: Memory;
-  #token: TokenSource | undefined;
+  memory: Memory;
+  readonly presence: Presence;
+  /** How the floating panel stands in this tab. */
+  readonly tab: Stored<{ open: boolean; expanded: boolean }>;
   #user = '';
+  #source: Presence['source'];
+  /** The token of the visitor who was chatting when the user last signed in. */
+  #visitor = '';
   #wanted = false;
-  #ended = false;
-  /** Settles when the latest `identify` knows its user. */
-  #identified: Promise<unknown> = Promise.resolve();
-  #identifications = 0;
+  /** The customer is leaving the open conversation. */
+  #leaving = false;
+  #grace: Promise<void> | undefined;
   #endGrace: (() => void) | undefined;
   #unlisten: (() => void)[] = [];
-  readonly #tabs: BroadcastChannel;
+  readonly #life = new AbortController();
 
   constructor(
     readonly server: string,
     readonly tenant: string,
+    private readonly seat: string,
     private readonly listener: VisitListener,
   ) {
-    const key = storageKey(server, tenant);
-    this.memory = new Memory(key);
-    this.#tabs = new BroadcastChannel(key);
-    this.#tabs.onmessage = ({ data }) => {
-      if (data ? this.#known && data !== this.#known : this.#user) this.#become('', undefined);
-    };
-    if (this.memory.tab.read().user) {
-      this.#identified = new Promise<void>((resolve) => {
-        this.#endGrace = resolve;
-        setTimeout(resolve, IDENTIFY_GRACE_MS);
+    const presence = presenceOf(storageKey(server, tenant));
+    presence.check();
+    this.presence = presence;
+    this.tab = new Stored('sessionStorage', presence.key, { open: false, expanded: false });
+    this.memory = new Memory(presence, seat);
+    this.#take();
+    presence.listeners.add(this.#follow);
+    addEventListener('storage', ({ key }) => this.#stored(key), this.#life);
+    const { place, draft } = this.memory.userDesk;
+    if (!presence.user && (place.read().conversationId || draft)) {
+      this.#grace = new Promise<void>((resolve) => {
+        this.#endGrace = () => {
+          this.#grace = undefined;
+          resolve();
+        };
+        setTimeout(this.#endGrace, IDENTIFY_GRACE_MS);
       });
     }
   }
@@ -60,122 +74,175 @@ export class Visit {
     return this.#known ? this.memory.userDesk : this.memory.visitorDesk;
   }
 
-  /** A reply may be waiting for this person, so it is worth connecting while closed. */
-  get expectsReply(): boolean {
+  /** A message waits to be sent, or a reply may be waiting, so it is worth connecting while closed. */
+  get hasBusiness(): boolean {
     const { listenUntil, user } = this.memory.browser.read();
-    return listenUntil > Date.now() && user === this.#user;
+    const letters = [this.desk, this.memory.visitorDesk].flatMap((desk) => desk.letters.values());
+    return (listenUntil > Date.now() && user === this.#user) || letters.some(({ refused }) => !refused);
   }
 
-  saveDraft(draft: string): void {
-    this.desk.write({ draft });
-    if (this.#known && draft) this.memory.tab.write({ user: this.#user });
-  }
-
-  /** Nothing is connected before the first call. */
+  /** Nothing is connected before the first call. It rejects if whoever asked has left before the chat is there. */
   async connect(): Promise<Chat> {
+    const { presence } = this;
+    const { turn } = presence;
     this.#wanted = true;
-    for (let awaited: unknown; awaited !== this.#identified; ) {
-      awaited = this.#identified;
-      await awaited;
-    }
-    if (this.#ended) return new Promise(() => {});
+    presence.check();
+    while (presence.pending ?? this.#grace) await this.#settling();
+    if (this.#life.signal.aborted || turn < presence.since) throw new FoyerError('closed', 'This chat was closed.');
+    presence.begin();
     return this.chat ?? this.#open();
+  }
+
+  /** Connects in the background, for whoever is there by then. */
+  wake(): void {
+    this.connect().catch(() => {});
   }
 
   /** Starts again after the server refused this client. */
   reconnect(): void {
     this.#close();
-    void this.connect();
+    this.wake();
   }
 
-  identify(token: TokenSource): void {
-    const identification = ++this.#identifications;
-    const adopt = (first: string, source: TokenSource): void => {
-      if (identification !== this.#identifications || this.#ended) return;
-      const user = subjectOf(first);
-      if (user) this.#tabs.postMessage(user);
-      // A token that cannot be read still goes to the server, which says what is wrong with it.
-      this.#become(user ?? UNKNOWN, source);
-    };
-    if (typeof token === 'string') adopt(token, token);
-    else {
-      this.#identified = (async () => token())().then(
-        (first) => adopt(first, startingWith(first, token)),
-        () => adopt('', token),
-      );
+  /** The message is kept from this moment, though the page may not yet know who wrote it. */
+  async send(text: string, { context, files = [] }: SendOptions): Promise<void> {
+    const { presence } = this;
+    const { turn } = presence;
+    const id = randomId();
+    const { letters } = this.memory.visitorDesk;
+    const waits = !this.chat || presence.pending;
+    if (waits) letters.set(id, { id, text, context, files, conversationId: '', writtenAt: Date.now() });
+    const chat = await this.connect();
+    if (waits) letters.delete(id);
+    const { memory } = this;
+    const unnamed = this.#user === UNKNOWN;
+    try {
+      await chat.send(text, { id, context, files });
+    } catch (error) {
+      // Its writer has turned out not to be the last user, whose things have been removed.
+      if (unnamed && memory !== this.memory && turn >= presence.since) return this.send(text, { context });
+      // A chat that the server has closed leaves its messages for the next.
+      if (chat.connection !== 'closed') throw error;
     }
-    this.#endGrace?.();
   }
 
-  /** Does nothing to a visitor who never signed in, so a site may call it on every signed-out page. */
-  logout(): void {
-    this.#identifications++;
-    this.#identified = Promise.resolve();
-    this.#endGrace?.();
-    this.#tabs.postMessage('');
-    if (this.#user || this.memory.browser.read().user) this.memory.browser.clear();
-    this.memory.forgetUser();
-    if (this.#user) this.#become('', undefined);
+  /** Goes to a conversation, or to a new one. Each keeps its own draft. */
+  async open(conversationId?: string): Promise<void> {
+    const chat = await this.connect();
+    this.#leaving = true;
+    const opened = conversationId ? chat.open(conversationId) : chat.newConversation();
+    this.#leaving = false;
+    await opened;
+  }
+
+  async erase(conversationId: string): Promise<void> {
+    const chat = await this.connect();
+    const { desk } = this;
+    const wasOpen = conversationId === chat.conversationId;
+    await chat.deleteConversation(conversationId);
+    desk.forget(conversationId);
+    // The draft has followed the customer into the next conversation.
+    if (wasOpen) desk.draft = '';
+  }
+
+  /** Puts a refused message back in the composer. */
+  edit(messageId: string): void {
+    const letter = this.desk.letters.get(messageId);
+    if (letter?.refused) this.desk.takeBack(letter);
+    this.chat?.discard(messageId);
   }
 
   end(): void {
-    this.#ended = true;
+    this.#life.abort();
+    this.presence.listeners.delete(this.#follow);
     this.#close();
-    this.#tabs.close();
   }
 
-  #become(user: string, token: TokenSource | undefined): void {
-    const renewed = token !== this.#token;
-    this.#token = token;
-    if (user === this.#user) {
-      if (token && renewed) this.chat?.identify(token).catch(() => {});
-      return;
-    }
-    const leaves = this.#known || !user;
-    this.#close();
+  /** A function that never answers must not hold up the person who comes after. */
+  #settling(): Promise<void> {
+    const { listeners, pending } = this.presence;
+    return new Promise((resolve) => {
+      const done = (): void => {
+        listeners.delete(done);
+        resolve();
+      };
+      listeners.add(done);
+      void (pending ?? this.#grace)?.then(done);
+    });
+  }
+
+  #take(): void {
+    const { user, source } = this.presence;
     this.#user = user;
-    if (leaves && user !== UNKNOWN) this.memory.forgetUser();
-    if (this.#known) this.memory.signIn(user);
-    if (this.#wanted) void this.connect();
-    if (leaves) this.listener.switched(!user);
+    this.#source = source;
+    this.#visitor = user && this.memory.browser.read().anonymousToken;
+    if (this.#known) this.memory.visitorDesk.moveTo(this.memory.userDesk);
+  }
+
+  readonly #follow = (): void => {
+    const { scope, user, source, borrowed } = this.presence;
+    const [before, visitor, renewed] = [this.#user, this.#visitor, source !== this.#source];
+    const ended = scope !== this.memory.scope;
+    const left = ended || (user !== before && (!!this.#known || !user));
+    if (ended || user !== before) this.#close();
+    if (ended) this.memory = new Memory(this.presence, this.seat);
+    if (ended || user) this.#endGrace?.();
+    this.#take();
+    const refused = this.chat?.connection === 'closed';
+    if ((this.#visitor && this.#visitor !== visitor) || (renewed && refused)) this.#close();
+    else if (renewed && !borrowed) this.chat?.identify(this.#token).catch(() => {});
+    this.chat?.refresh();
+    if (this.#wanted) this.wake();
+    if (left) this.listener.switched();
     this.listener.changed();
+  };
+
+  readonly #token = (): Promise<string> => pageToken(this.presence);
+
+  #stored(key: string | null): void {
+    if (!key?.startsWith(this.desk.letters.prefix)) return;
+    setTimeout(() => (this.chat ? this.chat.refresh() : this.listener.changed()), WRITER_FIRST_MS);
   }
 
   #open(): Chat {
+    const { presence } = this;
     const { memory, desk } = this;
-    memory.reclaim(desk);
-    const { conversationId, outbox } = desk.read();
-    const chat = new Chat({
-      url: this.server,
-      tenant: this.tenant,
-      token: this.#token,
-      anonymousToken: memory.browser.read().anonymousToken || undefined,
-      conversationId: conversationId || undefined,
-    });
+    memory.stamp(presence.tenure.seed);
+    const letters = desk.letters.values().sort((a, b) => a.writtenAt - b.writtenAt);
+    const kept = desk.place.read();
+    // A new tab shows the message that a closed one left.
+    const { conversationId, fresh } = kept.conversationId ? kept : (letters.at(-1) ?? kept);
+    for (const letter of letters.reverse()) {
+      if (letter.refused && letter.conversationId === kept.conversationId) desk.takeBack(letter);
+    }
+    const visitor = this.#user ? this.#visitor : memory.visitorToken(presence.tenure.seed);
+    const chat = new Chat(
+      {
+        url: this.server,
+        tenant: this.tenant,
+        token: this.#user ? this.#token : undefined,
+        anonymousToken: visitor || undefined,
+        ...(conversationId && { conversationId, fresh }),
+      },
+      desk.letters,
+    );
     this.chat = chat;
-    memory.resend(chat, outbox);
     let session = chat.session;
     let recorded = '';
     const changed = (): void => {
       if (chat.session && chat.session !== session) {
         session = chat.session;
-        // The site's token function may come back with someone else.
-        const user = session.user.signedIn ? (subjectOf(chat.token ?? '') ?? '') : '';
-        if (user && user !== this.#user) {
-          this.#become(user, this.#token);
-          return;
-        }
-        memory.browser.write({ anonymousToken: session.token ?? '', user });
+        if (session.token) memory.browser.write({ anonymousToken: session.token });
+        else memory.retire(visitor);
       }
       // Streamed text changes none of this, and so costs no storage.
-      const mark = [
-        chat.conversationId,
-        chat.messages.length,
-        chat.messages.at(-1)?.status,
-        chat.handoff?.status,
-      ].join();
-      if (mark !== recorded) memory.record(chat, desk, this.#known);
-      recorded = mark;
+      const { place, conversationId, messages, handoff } = chat;
+      const mark = [place.conversationId, conversationId, messages.length, messages.at(-1)?.status, handoff?.status];
+      if (`${mark}` !== recorded) {
+        desk.follow(chat, this.#leaving);
+        memory.listen(chat, this.#known);
+      }
+      recorded = `${mark}`;
       this.listener.changed();
     };
     this.#unlisten = [chat.on('change', changed), chat.on('error', (error) => this.listener.failed(error))];
@@ -188,24 +255,4 @@ export class Visit {
     this.chat?.close();
     this.chat = undefined;
   }
-}
-
-/** Only tells one user's leftovers from another's. The server is what verifies a token. */
-function subjectOf(token: string): string | undefined {
-  try {
-    const { sub } = JSON.parse(atob((token.split('.')[1] ?? '').replace(/-/g, '+').replace(/_/g, '/')));
-    return sub ? String(sub) : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-/** Spares the site a second call for the token that it has only just given. */
-function startingWith(first: string, next: () => string | Promise<string>): TokenSource {
-  let freshUntil = Date.now() + FRESH_TOKEN_MS;
-  return () => {
-    const fresh = Date.now() < freshUntil;
-    freshUntil = 0;
-    return fresh ? first : next();
-  };
 }

@@ -1,13 +1,15 @@
 import type { CardAnswer, CardStatus } from '../../shared/cards.js';
 import { FoyerError } from '../../shared/errors.js';
 import type { ConnectFailure, Handoff, Responses } from '../../shared/events.js';
-import type { Feedback, FilePart, Message, Part } from '../../shared/messages.js';
+import type { Feedback, FilePart, Message } from '../../shared/messages.js';
 import type { PageContext, Request, RequestName } from '../../shared/requests.js';
 import type { Session, TokenSource, UserAgent } from '../../shared/session.js';
 import { Emitter } from './emitter.js';
-import { Follower, type Target } from './follower.js';
+import { Follower, type Place, type Target } from './follower.js';
 import { type ConnectionStatus, Link } from './link.js';
+import { type LetterStore, Outbox } from './outbox.js';
 import { postFile } from './post-file.js';
+import { randomId } from './random-id.js';
 
 export interface ChatOptions extends Target {
   /** The server's address, with its path prefix if it has one. */
@@ -34,7 +36,6 @@ export interface ChatEvents {
   'connect:failed': ConnectFailure;
 }
 
-type Outgoing = Omit<Request<'message:send'>, 'conversationId'>;
 type InConversation = {
   [Name in RequestName]: Request<Name> extends { conversationId: string } ? Name : never;
 }[RequestName];
@@ -44,25 +45,44 @@ export class Chat extends Emitter<ChatEvents> {
   readonly #url: string;
   readonly #link: Link;
   readonly #follower: Follower;
-  readonly #unsent = new Map<string, () => Promise<void>>();
-  #lastSend: Promise<unknown> = Promise.resolve();
+  readonly #outbox: Outbox;
+  /** Goes up when one user gives way to another. */
+  #person = 0;
+  /** Goes up when another conversation is asked for. */
+  #openings = 0;
 
-  constructor(options: ChatOptions) {
+  constructor(options: ChatOptions, letters?: LetterStore) {
     super();
     this.#url = options.url.replace(/\/+$/, '');
+    const changed = (): void => {
+      this.#outbox.update();
+      this.emit('change', this);
+    };
     this.#link = new Link(options, {
-      admitted: (user) => {
-        if (user === 'same' || (user === 'moved' && this.messages.length > 0)) this.#follower.sync();
-        else this.#follower.follow({});
+      admitted: (moved) => {
+        // A visitor's empty conversation gives way to the user's latest.
+        if (moved && this.conversationId && this.messages.length === 0) this.#follower.follow({});
+        else this.#follower.sync();
+        this.#outbox.reload();
       },
-      connectionChanged: () => this.emit('change', this),
+      left: (reason) => {
+        this.#person++;
+        this.#outbox.abandon(reason);
+        this.#follower.follow({});
+      },
+      connectionChanged: changed,
       failed: (error) => this.emit('error', error),
     });
-    const { conversationId, fresh } = options;
-    this.#follower = new Follower(this.#link, { conversationId, fresh }, (error) => {
+    this.#follower = new Follower(this.#link, options, (error) => {
       if (error) this.emit('error', error);
-      this.emit('change', this);
+      changed();
     });
+    const host = {
+      ready: () => this.ready(),
+      reach: (conversationId: string, seq: number) => this.#reach(conversationId, seq),
+      changed: () => this.emit('change', this),
+    };
+    this.#outbox = new Outbox(this.#link, this.#follower, host, letters);
     this.#link.socket.on('connect:failed', (failure) => this.emit('connect:failed', failure));
   }
 
@@ -82,6 +102,10 @@ export class Chat extends Emitter<ChatEvents> {
   /** Empty until the conversation has loaded. */
   get conversationId(): string {
     return this.#follower.conversationId ?? '';
+  }
+  /** Where a message would go now. Unlike `conversationId`, it is known offline. */
+  get place(): Place {
+    return this.#follower.place;
   }
   get connection(): ConnectionStatus {
     return this.#link.connection;
@@ -109,7 +133,7 @@ export class Chat extends Emitter<ChatEvents> {
 
   /** Resolves once stored. If the server refuses it, the message stays in `messages` as `unsent`. */
   send(text: string, { id = randomId(), context, files = [] }: SendOptions = {}): Promise<void> {
-    return this.#send({ id, text, context, files: files.map((file) => file.id) }, files);
+    return this.#outbox.post({ id, text, context, files });
   }
 
   /** Presses a follow-up button of an `actions` part. */
@@ -118,17 +142,24 @@ export class Chat extends Emitter<ChatEvents> {
     const action = part?.type === 'actions' ? part.actions[index] : undefined;
     if (!action) throw new FoyerError('not_found', 'There is no such action in this conversation.');
     if ('message' in action) return this.send(action.message, { context });
-    return this.#send({ id: randomId(), text: action.label, context, action: { messageId, partId, index } }, []);
+    const pressed = { messageId, partId, index };
+    return this.#outbox.post({ id: randomId(), text: action.label, context, action: pressed, files: [] });
   }
 
   /** Tries an `unsent` message again. */
-  async resend(messageId: string): Promise<void> {
-    await this.#unsent.get(messageId)?.();
+  resend(messageId: string): Promise<void> {
+    return this.#outbox.resend(messageId);
   }
 
   /** Forgets an `unsent` message. */
   discard(messageId: string): void {
-    if (this.#unsent.delete(messageId)) this.#follower.transcript.drop(messageId);
+    this.#outbox.discard(messageId);
+    this.emit('change', this);
+  }
+
+  /** Takes up what another chat has put in the store of unsent messages that they share. */
+  refresh(): void {
+    this.#outbox.reload();
     this.emit('change', this);
   }
 
@@ -154,6 +185,7 @@ export class Chat extends Emitter<ChatEvents> {
     await this.#ask('turn:retry', { messageId });
   }
 
+  /** A rating with no `comment` keeps the earlier comment, and an empty one removes it. `null` removes both. */
   async feedback(messageId: string, feedback: Feedback | null): Promise<void> {
     await this.#ask('message:feedback', { messageId, feedback });
   }
@@ -191,13 +223,14 @@ export class Chat extends Emitter<ChatEvents> {
   }
 
   async open(conversationId: string): Promise<void> {
-    this.#follower.follow({ conversationId });
+    const opening = this.#go({ conversationId });
     await this.ready();
-    if (this.conversationId !== conversationId) throw new FoyerError('not_found', 'There is no such conversation.');
+    if (opening === this.#openings && this.conversationId !== conversationId)
+      throw new FoyerError('not_found', 'There is no such conversation.');
   }
 
   newConversation(): Promise<void> {
-    this.#follower.follow({ fresh: true });
+    this.#go({ fresh: true });
     return this.ready();
   }
 
@@ -227,7 +260,6 @@ export class Chat extends Emitter<ChatEvents> {
   /** Goes on as a new anonymous visitor. */
   logout(): Promise<void> {
     this.#link.identify(undefined);
-    this.#follower.follow({});
     return this.ready();
   }
 
@@ -236,35 +268,10 @@ export class Chat extends Emitter<ChatEvents> {
     this.#link.close();
   }
 
-  #send(message: Outgoing, files: FilePart[]): Promise<void> {
-    const { transcript } = this.#follower;
-    const parts: Part[] = message.text ? [{ type: 'text', id: 'text', text: message.text }, ...files] : files;
-    this.#unsent.delete(message.id);
-    transcript.hold(message.id, parts, 'sending');
-    this.emit('change', this);
-    const user = this.session?.user;
-    const known = this.conversationId;
-    const sent = this.#lastSend.then(async () => {
-      try {
-        await this.ready();
-        const conversationId = known || this.conversationId;
-        if (user?.signedIn && user.id !== this.session?.user.id)
-          throw new FoyerError('closed', 'Another user has taken over this chat.');
-        const { seq } = await this.#link.request('message:send', { ...message, conversationId });
-        await this.#reach(conversationId, seq);
-        transcript.drop(message.id);
-      } catch (error) {
-        // If its conversation has gone, it waits in the one that took its place.
-        const holder = (error as FoyerError).code === 'not_found' ? this.#follower.transcript : transcript;
-        holder.hold(message.id, parts, 'unsent');
-        if (holder === this.#follower.transcript) this.#unsent.set(message.id, () => this.#send(message, files));
-        throw error;
-      } finally {
-        this.emit('change', this);
-      }
-    });
-    this.#lastSend = sent.catch(() => {});
-    return sent;
+  #go(target: Target): number {
+    this.#outbox.leave();
+    this.#follower.follow(target);
+    return ++this.#openings;
   }
 
   /** Makes a request about the open conversation, and resolves when `messages` shows what it changed. */
@@ -272,8 +279,10 @@ export class Chat extends Emitter<ChatEvents> {
     name: Name,
     request: Omit<Request<Name>, 'conversationId'>,
   ): Promise<Responses[Name]> {
+    const [person, { conversationId: asked }] = [this.#person, this.place];
     if (!this.conversationId) await this.ready();
-    const { conversationId } = this;
+    if (person !== this.#person) throw new FoyerError('closed', 'Another user has taken over this chat.');
+    const conversationId = asked || this.conversationId;
     // Putting back the one key that was left out gives the whole request.
     const result = await this.#link.request(name, { ...request, conversationId } as Request<Name>);
     if (result && 'seq' in result) await this.#reach(conversationId, result.seq);
@@ -304,9 +313,4 @@ export class Chat extends Emitter<ChatEvents> {
   #address(path: string): string {
     return `${this.#url}/${path.replace(/^\//, '')}`;
   }
-}
-
-/** `crypto.randomUUID` is missing on plain HTTP pages; this is not. */
-function randomId(): string {
-  return Array.from(crypto.getRandomValues(new Uint8Array(12)), (byte) => byte.toString(16).padStart(2, '0')).join('');
 }

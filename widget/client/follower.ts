@@ -1,10 +1,19 @@
 import { FoyerError } from '../../shared/errors.js';
 import type { Snapshot } from '../../shared/events.js';
 import type { Link } from './link.js';
+import { randomId } from './random-id.js';
 import { Transcript } from './transcript.js';
 
 export interface Target {
   conversationId?: string;
+  fresh?: boolean;
+}
+
+/** Where a message is written. */
+export interface Place {
+  /** Empty while the latest conversation is loading. */
+  conversationId: string;
+  /** The client has named it, and the server may not have it yet. */
   fresh?: boolean;
 }
 
@@ -23,7 +32,7 @@ export class Follower {
 
   constructor(link: Link, target: Target, changed: (error?: FoyerError) => void) {
     this.#link = link;
-    this.#target = target;
+    this.#target = named(target);
     this.#changed = changed;
     link.socket.on('change', (change) => this.#receive(change, () => this.transcript.applyChange(change)));
     link.socket.on('delta', (delta) => this.#receive(delta, () => this.transcript.applyDelta(delta)));
@@ -39,8 +48,13 @@ export class Follower {
     });
   }
 
+  get place(): Place {
+    const conversationId = this.conversationId ?? this.#target.conversationId ?? '';
+    return { conversationId, fresh: (this.#target.fresh && this.transcript.seq === 0) || undefined };
+  }
+
   follow(target: Target): void {
-    this.#target = target;
+    this.#target = named(target);
     this.conversationId = undefined;
     this.transcript = new Transcript();
     this.sync();
@@ -54,7 +68,7 @@ export class Follower {
     if (this.#link.connection !== 'online') return;
     const { conversationId } = this;
     this.#link
-      .request('conversation:open', conversationId ? { conversationId, after: this.transcript.seq } : this.#target)
+      .request('conversation:open', conversationId ? { ...this.place, after: this.transcript.seq } : this.#target)
       .then(
         (snapshot) => generation === this.#generation && this.#catchUp(snapshot),
         (error: FoyerError) => generation === this.#generation && this.#recover(error),
@@ -76,8 +90,7 @@ export class Follower {
 
   #recover(error: FoyerError): void {
     if (this.#link.connection === 'closed') return;
-    const named = this.conversationId ?? this.#target.conversationId;
-    const gone = named !== undefined && (error.code === 'not_found' || error.code === 'invalid_request');
+    const gone = this.place.conversationId && (error.code === 'not_found' || error.code === 'invalid_request');
     if (gone) this.follow({});
     else this.#timer = setTimeout(() => this.sync(), 2000);
     this.#changed(error instanceof FoyerError ? error : undefined);
@@ -89,4 +102,8 @@ export class Follower {
     else if (apply()) this.#changed();
     else this.sync();
   }
+}
+
+function named({ conversationId, fresh }: Target): Target {
+  return { conversationId: conversationId ?? (fresh ? randomId() : undefined), fresh };
 }

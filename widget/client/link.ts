@@ -4,13 +4,16 @@ import type { Reply, Responses, ServerEvents } from '../../shared/events.js';
 import { MAX_EVENT_BYTES } from '../../shared/limits.js';
 import type { Handshake, Request, RequestName } from '../../shared/requests.js';
 import type { Session, TokenSource } from '../../shared/session.js';
+import { claimsOf } from './claims.js';
 
 /** `closed` does not mend itself: the server refused this client, or `close` was called. */
 export type ConnectionStatus = 'connecting' | 'online' | 'offline' | 'closed';
 
 export interface LinkListener {
   /** `moved`: the visitor has signed in, and their conversations have come with them. */
-  admitted(user: 'same' | 'moved' | 'other'): void;
+  admitted(moved: boolean): void;
+  /** Nothing of the last user may be shown or sent from now on. */
+  left(reason: FoyerError): void;
   connectionChanged(): void;
   failed(error: FoyerError): void;
 }
@@ -34,6 +37,8 @@ export class Link {
   token: string | undefined;
   #source: TokenSource | undefined;
   #anonymousToken: string | undefined;
+  /** The signed user that the last token named. */
+  #user = '';
   readonly #listener: LinkListener;
   readonly #waiting = new Set<Waiting>();
   #attempts = 0;
@@ -46,6 +51,7 @@ export class Link {
   ) {
     const url = new URL(options.url);
     this.#source = options.token;
+    if (typeof options.token === 'string') this.#name(options.token);
     this.#anonymousToken = options.anonymousToken;
     this.#listener = listener;
     this.socket = io(url.origin, {
@@ -71,6 +77,8 @@ export class Link {
     });
     this.socket.on('disconnect', (reason) => {
       this.#chooseTransport(false);
+      // The next connection may be someone else's. What is still wanted is sent again from here.
+      this.socket.sendBuffer = [];
       if (reason === 'io client disconnect') return;
       if (this.socket.active) this.#set('offline');
       else if (this.error?.code === 'token_expired' && typeof this.#source === 'string') this.#refuse(this.error);
@@ -101,13 +109,15 @@ export class Link {
 
   /** Reconnects as someone else, or, with no token, as a new anonymous visitor. */
   identify(source: TokenSource | undefined): void {
-    if (!source && this.#source) this.#anonymousToken = undefined;
     this.#source = source;
     this.#identity++;
     this.error = undefined;
     clearTimeout(this.#timer);
     this.socket.disconnect();
-    this.#set('connecting');
+    this.connection = 'connecting';
+    if (!source) this.#forget();
+    else if (typeof source === 'string') this.#name(source);
+    this.#listener.connectionChanged();
     this.socket.connect();
   }
 
@@ -121,6 +131,7 @@ export class Link {
     try {
       const token = typeof this.#source === 'function' ? await this.#source() : this.#source;
       if (identity !== this.#identity) return;
+      if (token) this.#name(token);
       this.token = token ?? this.#anonymousToken;
       send({ tenant, token, anonymousToken: this.#anonymousToken });
     } catch (cause) {
@@ -134,11 +145,31 @@ export class Link {
     }
   }
 
+  /** A change of user takes effect at once, since the server may be out of reach for a long time. */
+  #name(token: string): void {
+    const { user } = claimsOf(token);
+    if (!user || user.startsWith('anon:')) return;
+    if (this.#user && user !== this.#user) this.#forget();
+    this.#user = user;
+  }
+
+  #forget(): void {
+    this.session = this.token = this.#anonymousToken = undefined;
+    this.#user = '';
+    this.socket.sendBuffer = [];
+    this.#leave();
+  }
+
+  #leave(): void {
+    const reason = new FoyerError('closed', 'Another user has taken over this chat.');
+    this.#rejectAll(reason);
+    this.#listener.left(reason);
+  }
+
   #admit(session: Session): void {
     const before = this.session?.user;
     const moved = before?.signedIn === false && session.user.signedIn;
-    const sameUser = !before || moved || before.id === session.user.id;
-    if (!sameUser) this.#rejectAll(new FoyerError('closed', 'Another user has taken over this chat.'));
+    if (before && !moved && before.id !== session.user.id) this.#leave();
     if (session.token) {
       this.token = session.token;
       if (typeof this.#source === 'string') this.#source = undefined;
@@ -149,7 +180,7 @@ export class Link {
     this.#attempts = 0;
     const unanswered = [...this.#waiting];
     this.connection = 'online';
-    this.#listener.admitted(moved ? 'moved' : sameUser ? 'same' : 'other');
+    this.#listener.admitted(moved);
     for (const waiting of unanswered) waiting.send();
     this.#listener.connectionChanged();
   }

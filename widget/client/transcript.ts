@@ -1,5 +1,5 @@
 import type { Change, Delta, Handoff, Snapshot } from '../../shared/events.js';
-import type { Message, Part } from '../../shared/messages.js';
+import type { Message } from '../../shared/messages.js';
 
 /**
  * One conversation as a client knows it: stored messages, the reply being written, and messages not yet stored.
@@ -11,7 +11,7 @@ export class Transcript {
   hasOlder = false;
   handoff: Handoff | undefined;
   readonly #stored = new Map<string, Message>();
-  readonly #outbox = new Map<string, Message>();
+  #outbox = new Map<string, Message>();
   #draft: Message | undefined;
   #sorted: Message[] | undefined;
   #messages: Message[] | undefined;
@@ -69,16 +69,17 @@ export class Transcript {
     return true;
   }
 
-  /** Shows one of the customer's messages until the stored one replaces it. */
-  hold(id: string, parts: Part[], status: 'sending' | 'unsent'): void {
-    if (this.#stored.has(id)) return;
-    const createdAt = this.#outbox.get(id)?.createdAt ?? new Date().toISOString();
-    this.#outbox.set(id, { id, role: 'user', parts, status, position: Number.MAX_SAFE_INTEGER, seq: 0, createdAt });
+  /** Shows the customer's messages that are not stored yet, in place of the ones shown before. */
+  hold(messages: Message[]): void {
+    if (messages.length + this.#outbox.size === 0) return;
+    const held = messages
+      .filter(({ id }) => !this.#stored.has(id))
+      .map((message) => {
+        const shown = this.#outbox.get(message.id);
+        return shown?.status === message.status ? shown : message;
+      });
+    this.#outbox = new Map(held.map((message) => [message.id, message]));
     this.#messages = undefined;
-  }
-
-  drop(id: string): void {
-    if (this.#outbox.delete(id)) this.#messages = undefined;
   }
 
   #advance({ seq, busy, handoff, messages }: Change): void {

@@ -1,11 +1,14 @@
 import type { BootOptions } from '../api.js';
 import { createLauncher } from './launcher.js';
+import { isTokenSource, keysIn, presenceOf, presences } from './presence.js';
 import { type ChatModule, type LauncherState, type Run, type Shell, storageKey } from './shell.js';
 
 type Listener = (detail: unknown) => void;
 
 /** Commands that can wait until something else needs the chat. */
 const PATIENT = /^(identify|logout|setContext|update|close)$/;
+/** Commands that lapse when the person that they were given for has left. */
+const PERSONAL = /^(send|prefill|setContext)$/;
 
 export const complain = (...what: unknown[]): void => console.error('[Foyer]', ...what);
 
@@ -13,7 +16,7 @@ export const complain = (...what: unknown[]): void => console.error('[Foyer]', .
 export function boot({ server, tenant, ...options }: BootOptions & { server: string }): Run {
   const { host, button, draw } = createLauncher();
   const listeners: Record<string, Set<Listener>> = {};
-  const queue: Parameters<Run>[] = [];
+  const queue: [turn: number, call: Parameters<Run>][] = [];
   const kept: HTMLElement[] = [];
   let state: LauncherState = {};
   let chat: Run | undefined;
@@ -21,9 +24,8 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
   let failures = 0;
   let ready = false;
   let destroyed = false;
-  const key = storageKey(server, tenant);
-  // A logout must reach, and come from, tabs whose chat has not loaded. The chat speaks on the same channel.
-  const tabs = new BroadcastChannel(key);
+  // A logout must be done before the page moves on, and must reach tabs whose chat has not loaded.
+  const presence = tenant ? presenceOf(storageKey(server, tenant)) : undefined;
 
   // Beside the body, so that a router which replaces or copies the body neither loses nor doubles the widget.
   const restore = (): void => {
@@ -68,7 +70,9 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
       if (chat || destroyed) return;
       module.define(server);
       chat = module.mount(shell);
-      for (const call of queue.splice(0)) chat(...call);
+      for (const [turn, call] of queue.splice(0)) {
+        if (!PERSONAL.test(call[0]) || turn >= (presence?.since ?? 0)) chat(...call);
+      }
     });
 
   const load = (): void => {
@@ -93,7 +97,7 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
   };
 
   const start = (): void => {
-    if (!tenant || document.querySelector('foyer-chat') || hasChatted(key)) load();
+    if (!tenant || document.querySelector('foyer-chat') || presence?.used) load();
     // The launcher waits a moment for its colour and side, so that it does not change before the customer's eyes.
     setTimeout(appear, tenant ? 1000 : 0);
     if (!tenant) return;
@@ -123,13 +127,15 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
       observer.disconnect();
       chat?.(command);
       host.remove();
-    } else {
+      presence?.withdraw(shell);
+    } else if (presence && command === 'logout') presence.logout();
+    else if (presence && command === 'identify' && isTokenSource(name)) presence.identify(name, shell);
+    else {
+      if (command === 'logout') logOutEverywhere(server);
       if (command === 'update') Object.assign(options, args[0]);
       draw(shell, state);
       if (chat) return chat(command, ...args);
-      if (command === 'identify') tabs.onmessage = ({ data }) => data || queue.splice(0);
-      if (command === 'logout') tabs.postMessage('');
-      queue.push([command, ...args]);
+      queue.push([presence?.turn ?? 0, [command, ...args]]);
       if (!PATIENT.test(command)) whenParsed(load);
     }
   };
@@ -149,11 +155,8 @@ function whenParsed(act: () => void): void {
   else queueMicrotask(act);
 }
 
-/** Someone who has chatted here may have an open panel to restore, or a reply waiting. */
-function hasChatted(key: string): unknown {
-  try {
-    return sessionStorage.getItem(key) || localStorage.getItem(key);
-  } catch {
-    return false;
-  }
+/** A script tag that names no tenant speaks for all of its server's, whether or not this page shows their chat. */
+function logOutEverywhere(server: string): void {
+  const keys = [...presences().keys(), ...keysIn('localStorage')].map((name) => name.split(/[ #]/)[0] ?? '');
+  for (const key of new Set(keys)) if (key === storageKey(server, key.split(':')[1])) presenceOf(key).logout();
 }

@@ -1,0 +1,106 @@
+import { isRecord } from '../../shared/json.js';
+import type { FilePart } from '../../shared/messages.js';
+import type { Chat } from '../client/chat.js';
+import type { Letter } from '../client/outbox.js';
+import { Shelf } from './shelf.js';
+import { Stored } from './storage.js';
+
+/** `started`: it has a message, so the customer can find it again. */
+const NOWHERE = { conversationId: '', fresh: false, started: false };
+
+/** What has been typed into a form, by the name of each control. */
+export type Entries = Record<string, string[]>;
+
+/** What one person has begun in one chat, and the server does not have yet. */
+export class Desk {
+  /** Shared by every chat in the browser, so that any of them sends what a closed tab could not. */
+  readonly letters: Shelf<Letter>;
+  readonly forms: Shelf<Entries>;
+  /** The open conversation. */
+  readonly place: Stored<typeof NOWHERE>;
+  /** By conversation. One that has not started uses the empty name, and so hands its draft on to the next. */
+  readonly #drafts: Shelf<string>;
+  /** By the conversation that they were uploaded to. */
+  readonly #files: Shelf<FilePart[]>;
+
+  /** `seat` tells this chat from the others on its page. */
+  constructor(prefix: string, seat: string) {
+    this.letters = new Shelf('localStorage', `${prefix} letter `, isLetter);
+    this.forms = new Shelf('sessionStorage', `${prefix} form `, (entries) =>
+      Object.values(entries).every(Array.isArray),
+    );
+    this.place = new Stored('sessionStorage', `${prefix} ${seat} place`, NOWHERE);
+    this.#drafts = new Shelf('sessionStorage', `${prefix} ${seat} draft `, (text) => typeof text === 'string');
+    this.#files = new Shelf('sessionStorage', `${prefix} ${seat} files `, areFiles);
+  }
+
+  get #draftName(): string {
+    const { conversationId, started } = this.place.read();
+    return started ? conversationId : '';
+  }
+
+  get draft(): string {
+    return this.#drafts.get(this.#draftName) ?? '';
+  }
+
+  set draft(text: string) {
+    if (text) this.#drafts.set(this.#draftName, text);
+    else this.#drafts.delete(this.#draftName);
+  }
+
+  filesIn(conversationId: string): FilePart[] {
+    return this.#files.get(conversationId) ?? [];
+  }
+
+  keepFiles(conversationId: string, files: FilePart[]): void {
+    if (files.length > 0) this.#files.set(conversationId, files);
+    else this.#files.delete(conversationId);
+  }
+
+  /** Notes where the chat is. A draft stays behind only in a conversation that the customer chose to leave. */
+  follow({ place, conversationId, messages }: Chat, chosen: boolean): void {
+    const before = this.#draftName;
+    const loaded = conversationId !== '';
+    const fresh = loaded ? !messages.some(({ seq }) => seq > 0) : !!place.fresh;
+    const started = place.conversationId !== '' && (messages.length > 0 || !fresh);
+    this.place.write({ conversationId: place.conversationId, fresh, started });
+    if (before === this.#draftName || (before && chosen)) return;
+    const carried = this.#drafts.get(before);
+    this.#drafts.delete(before);
+    if (carried) this.draft = joined(this.draft, carried);
+  }
+
+  /** Puts a refused message back where it can be changed. */
+  takeBack({ id, text, files, conversationId }: Letter): void {
+    this.draft = joined(text, this.draft);
+    this.keepFiles(conversationId, [...files, ...this.filesIn(conversationId)]);
+    this.letters.delete(id);
+  }
+
+  forget(conversationId: string): void {
+    this.#drafts.delete(conversationId);
+    this.#files.delete(conversationId);
+  }
+
+  /** Hands what a visitor began to the user that they have signed in as. */
+  moveTo(other: Desk): void {
+    const place = this.place.read();
+    if (place.started || this.filesIn(place.conversationId).length > 0) other.place.write(place);
+    const loose = this.#drafts.get('');
+    this.#drafts.delete('');
+    this.#drafts.moveTo(other.#drafts);
+    if (loose) other.draft = joined(other.draft, loose);
+    this.#files.moveTo(other.#files);
+    this.forms.moveTo(other.forms);
+    this.letters.moveTo(other.letters);
+    this.place.clear();
+  }
+}
+
+const joined = (...texts: string[]): string => texts.filter(Boolean).join('\n');
+const areFiles = (files: unknown): boolean => Array.isArray(files) && files.every(isRecord);
+
+function isLetter({ id, text, conversationId, writtenAt, files }: Partial<Letter>): boolean {
+  const areTexts = [id, text, conversationId].every((value) => typeof value === 'string');
+  return areTexts && Number.isFinite(writtenAt) && areFiles(files);
+}
