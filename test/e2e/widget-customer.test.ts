@@ -1,6 +1,5 @@
 import { readFile } from 'node:fs/promises';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, it } from 'vitest';
-import { storageKey } from '../../widget/loader/shell.js';
 import { say } from '../support/foyer.js';
 import { gate, textIn } from '../support/stage.js';
 import { startSite } from './widget-site.js';
@@ -53,13 +52,11 @@ it('leaves nothing of one user to the next, in either tab, and gives it back on 
   await first.foyer('logout');
   await expectNothingOfA();
 
-  // Each tab now has a visitor of its own.
-  for (const { type, page, shown } of [first, second]) {
-    await type('As a visitor');
-    await page.locator('.assistant.done').waitFor();
-    await page.reload();
-    await shown('As a visitor');
-  }
+  // Both tabs connected at once, and are the same new visitor.
+  await first.type('As a visitor');
+  await first.shown('Hello from the shop');
+  await second.menu('Conversations');
+  await second.page.locator('.entry', { hasText: 'As a visitor' }).waitFor();
 });
 
 it('logs out a tab whose chat has not loaded, and sends no context of one user with the next', async () => {
@@ -68,14 +65,6 @@ it('logs out a tab whose chat has not loaded, and sends no context of one user w
   const idle = await site.visit(site.tag(tenant));
   await idle.launcher.waitFor();
   await idle.foyer('identify', a);
-  await idle.page.evaluate(
-    (key) => {
-      window.heard = new Promise((hear) =>
-        Object.assign(new BroadcastChannel(key), { onmessage: ({ data }) => data || hear() }),
-      );
-    },
-    storageKey(site.url, tenant),
-  );
   const { launcher, foyer, open, type, shown, page } = await site.visit(site.tag(tenant), { context: idle.context });
   await launcher.waitFor();
   await foyer('identify', a);
@@ -90,7 +79,6 @@ it('logs out a tab whose chat has not loaded, and sends no context of one user w
   expect(site.stage.requests.map((request) => textIn(request).includes('plan-of-a'))).toEqual([true, false]);
 
   await foyer('logout');
-  await idle.page.evaluate(() => heard);
   await idle.open();
   expect(await idle.page.locator('.message').count()).toBe(0);
 });
