@@ -1,5 +1,7 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { merged, readYaml } from '../../widget/console/setup/config-text.js';
+import { readYaml } from '../../widget/console/setup/config-text.js';
+import { merged } from '../../widget/console/setup/merge.js';
 
 test.each([
   ['agents.shop.tools.1', 5],
@@ -20,16 +22,49 @@ test.each(['a: [1', 'a: 1\na: 2', 'a: *missing', 'a: &loop { b: *loop }'])('%j i
 test("a merge keeps both sides' changes and removals, and names what both changed", () => {
   const base = { origins: ['a'], retention_days: 30, require_sign_in: true };
   const mine = { origins: ['a', 'b'], require_sign_in: true, widget: { name: 'Mine' } };
-  const theirs = { origins: ['c'], retention_days: 30, widget: { accent: 'teal' } };
+  const theirs = { origins: ['c'], retention_days: 30, widget: { name: 'Theirs', accent: 'teal' } };
   expect(merged(base, mine, theirs)).toEqual({
-    value: { origins: ['a', 'b'], widget: { name: 'Mine', accent: 'teal' } },
-    overlaps: ['origins'],
+    value: { origins: ['c', 'b'], widget: { name: 'Mine', accent: 'teal' } },
+    overlaps: ['widget.name'],
   });
 });
 
 test('a merge does not bring back, as an empty entry, an agent that one side removed and the other changed', () => {
   const base = { agents: { shop: { description: 'Old' }, help: { description: 'Help' } } };
   const mine = { agents: { help: { description: 'Help' } } };
-  const theirs = { agents: { shop: { description: 'New' }, help: { description: 'Help' } } };
-  expect(merged(base, mine, theirs)).toEqual({ value: mine, overlaps: ['agents.shop.description'] });
+  const theirs = { agents: { shop: { description: 'New', tools: ['a'] }, help: { description: 'Help' } } };
+  expect(merged(base, mine, theirs)).toEqual({ value: mine, overlaps: ['agents.shop'] });
+});
+
+test('a merged list has what either side added, and nothing that either removed', () => {
+  const list = fc.shuffledSubarray([...'abcdef']);
+  const written = (origins) => (origins.length > 0 ? { origins } : {});
+  const holds = (base, mine, theirs) => {
+    const { origins = [] } = merged(...[base, mine, theirs].map(written)).value;
+    const stays = (item) => (base.includes(item) ? [mine, theirs].every((side) => side.includes(item)) : true);
+    expect(origins.toSorted()).toEqual([...new Set([...mine, ...theirs])].filter(stays).sort());
+  };
+  fc.assert(fc.property(list, list, list, holds), { seed: 1, numRuns: 500 });
+});
+
+test.each([
+  ['their order stays', ['a', 'b'], ['a', 'b', 'c'], ['b', 'a'], ['b', 'a', 'c'], []],
+  [
+    'named items are merged',
+    [{ name: 'notes', url: 'old', tools: ['a'] }],
+    [{ name: 'notes', url: 'old', tools: ['a', 'b'] }],
+    [{ name: 'notes', url: 'new', tools: ['a', 'c'] }],
+    [{ name: 'notes', url: 'new', tools: ['a', 'c', 'b'] }],
+    [],
+  ],
+  [
+    'a step that both edited is not doubled',
+    [{ tool: 'a' }],
+    [{ tool: 'b' }],
+    [{ tool: 'c' }],
+    [{ tool: 'b' }],
+    ['list'],
+  ],
+])('in a merged list, %s', (_name, base, mine, theirs, list, overlaps) => {
+  expect(merged({ list: base }, { list: mine }, { list: theirs })).toEqual({ value: { list }, overlaps });
 });

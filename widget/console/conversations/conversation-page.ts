@@ -11,7 +11,7 @@ import { icon } from '../ui/icons.js';
 import { button, heading } from '../ui/pieces.js';
 import { blank, failure, loaded } from '../ui/states.js';
 import { toast } from '../ui/toast.js';
-import { customerName, handoffBadge, titleOf } from './customer.js';
+import { customerName, emailLinks, handoffBadge, titleOf } from './customer.js';
 import { Thread } from './thread.js';
 
 /** The transcript, beside the timeline of the chosen turn. */
@@ -26,7 +26,7 @@ export class ConversationPage extends TenantView {
   #opened: string | undefined;
 
   /** As JSON, in which no text can become markup or a formula. */
-  async #export({ id, userId, user, title, createdAt, handoff }: ConversationDetail): Promise<void> {
+  async #export({ id, userId, user, title, createdAt, handoff, email }: ConversationDetail): Promise<void> {
     await this.#thread.readAll();
     const { messages } = this.#thread;
     const turns: Timeline[] = [];
@@ -38,17 +38,19 @@ export class ConversationPage extends TenantView {
     }
     download(
       `conversation-${id}.json`,
-      JSON.stringify({ id, title, createdAt, userId, user, handoff, messages, turns }, null, 2),
+      JSON.stringify({ id, title, createdAt, userId, user, email, handoff, messages, turns }, null, 2),
     );
   }
 
-  async #delete(id: string): Promise<void> {
+  async #delete(detail: ConversationDetail): Promise<void> {
     const deleted = await ask({
       title: 'Delete this conversation?',
       about: 'Its messages, timelines and files go for good, for the customer too.',
       confirm: 'Delete',
       danger: true,
-      submit: () => this.tenant.conversations.delete(id),
+      submit: this.#thread.overEachTry(detail, 'Nothing was deleted. Press Delete again to go ahead.', (seenSeq) =>
+        this.tenant.conversations.delete(detail.id, { seenSeq }),
+      ),
     });
     if (!deleted) return;
     toast('Conversation deleted');
@@ -57,14 +59,14 @@ export class ConversationPage extends TenantView {
   }
 
   #heading(detail: ConversationDetail): TemplateResult {
-    const { id, userId, user, createdAt, handoff } = detail;
+    const { id, userId, createdAt, handoff } = detail;
     const about = html`<span class="row wrap">
       <a href=${this.link(['conversations'], { user: userId })}
         title="All their conversations"><bdi>${customerName(detail)}</bdi></a>
-      ${user?.email && user.name ? html`<span>· <bdi>${user.email}</bdi></span>` : nothing}
+      ${emailLinks(detail).map((link) => html`<span>· ${link}</span>`)}
       <span>· began ${ago(createdAt)}</span>${handoffBadge(detail)}</span>`;
     const controls = html`<div class="row">
-      ${button('Delete', () => this.#delete(id), { look: 'quiet', icon: 'trash' })}
+      ${button('Delete', () => this.#delete(detail), { look: 'quiet', icon: 'trash' })}
       ${button('Export', () => this.#exporting.run(() => this.#export(detail)), { icon: 'download', busy: this.#exporting.busy })}
       <a class="button" href=${this.link(['inbox', id])}>${icon('person')}${handoff ? 'Open in the inbox' : 'Step in'}</a></div>`;
     return heading(titleOf(detail), about, controls);

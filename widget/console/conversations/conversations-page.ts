@@ -16,7 +16,7 @@ const KINDS: { id: string; label: string; query: ConversationQuery }[] = [
   { id: 'down', label: 'Rated not helpful', query: { feedback: 'down' } },
   { id: 'up', label: 'Rated helpful', query: { feedback: 'up' } },
   { id: 'unknown', label: 'With an unknown outcome', query: { unknownOutcome: true } },
-  { id: 'handoff', label: 'Handed off', query: { handoff: 'any' } },
+  { id: 'handoff', label: 'Handed off', query: { handoff: 'ever' } },
 ];
 const PERIODS = [
   ['', 'Any time'],

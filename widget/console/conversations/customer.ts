@@ -1,5 +1,6 @@
 import type { ConversationDetail, ConversationSummary } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
+import { plural } from '../ui/format.js';
 import { icon } from '../ui/icons.js';
 import { badge, type Tone } from '../ui/pieces.js';
 import { initials } from '../ui/text.js';
@@ -24,11 +25,39 @@ export function titleOf({ title }: Pick<ConversationSummary, 'title'>): Template
   return html`<bdi>${title || 'Untitled conversation'}</bdi>`;
 }
 
-export function handoffBadge({ handoff }: ConversationSummary): unknown {
-  if (!handoff) return nothing;
+export function handoffBadge({ handoff, handedOff }: ConversationSummary): unknown {
+  if (!handoff) return handedOff ? badge('plain', 'Handed back', 'undo') : nothing;
   if (handoff.status === 'requested') return badge('warn', 'Waiting', 'clock');
   if (handoff.status === 'missed') return badge('bad', 'Missed', handoff.email ? 'mail' : undefined);
   return badge('good', html`With <bdi>${handoff.operator}</bdi>`, 'person');
+}
+
+/** Who has the conversation, as a sentence. */
+export function whereabouts({ handoff }: ConversationSummary): string {
+  if (!handoff) return 'The assistant has this conversation.';
+  if (handoff.status === 'requested') return 'The customer is waiting for a person.';
+  if (handoff.status === 'missed') return 'Nobody came in time, so the assistant is back.';
+  return `${handoff.operator} has this conversation.`;
+}
+
+/** What happened between two readings of a conversation, in sentences. */
+export function newsBetween(seen: ConversationDetail, now: ConversationDetail): string {
+  const arrived = now.messages.filter(({ position }) => position > (seen.messages.at(-1)?.position ?? -1)).length;
+  const news = [
+    whereabouts(now) !== whereabouts(seen) && whereabouts(now),
+    now.email !== seen.email && `The customer left the address ${now.email}.`,
+    arrived > 0 && `It has ${plural(arrived, 'new message')}.`,
+  ].filter(Boolean);
+  return news.join(' ') || 'This conversation has changed meanwhile.';
+}
+
+/** The address that they left for staff, and their account's. */
+export function emailLinks({ email, user }: ConversationDetail): TemplateResult[] {
+  return [...new Set([email, user?.email])].flatMap((address) =>
+    address
+      ? [html`<a href="mailto:${encodeURIComponent(address).replace('%40', '@')}"><bdi>${address}</bdi></a>`]
+      : [],
+  );
 }
 
 /** The start of the last message, without the marks that Markdown would have turned into looks. */

@@ -2,14 +2,15 @@ import type { ConversationDetail, ConversationsApi, Message } from 'foyer-chat/a
 import { html, nothing, type ReactiveControllerHost, type TemplateResult } from 'lit';
 import { repeat } from 'lit/directives/repeat.js';
 import type { FilePart } from '../../../shared/messages.js';
-import { Action } from '../ui/action.js';
+import { Action, failedWith } from '../ui/action.js';
+import { Conflict } from '../ui/conflict.js';
 import { download } from '../ui/download.js';
 import { clock } from '../ui/format.js';
 import { badge, button } from '../ui/pieces.js';
 import { Resource } from '../ui/resource.js';
 import { explain, failure } from '../ui/states.js';
 import { toast } from '../ui/toast.js';
-import { customerName, ratingBadge } from './customer.js';
+import { customerName, newsBetween, ratingBadge } from './customer.js';
 import { part } from './parts.js';
 
 interface Source {
@@ -46,6 +47,31 @@ export class Thread {
       if (message.seq >= (this.#messages.get(message.id)?.seq ?? 0)) this.#messages.set(message.id, message);
     }
     return detail;
+  }
+
+  /** Makes a write that names `seen`. If it is refused for that, the thread catches up, and the error says what happened. */
+  async over(seen: ConversationDetail, advice: string, write: (seenSeq: number) => Promise<unknown>): Promise<void> {
+    try {
+      await write(seen.seq);
+    } catch (error) {
+      if (!failedWith(error, 'conflict')) throw error;
+      await this.resource.reload();
+      throw new Conflict(newsBetween(seen, this.resource.value ?? seen), advice);
+    }
+  }
+
+  /** For a dialog's button. The first try names `shown`, and a later one what the conflict showed. */
+  overEachTry(
+    shown: ConversationDetail,
+    advice: string,
+    write: (seenSeq: number) => Promise<unknown>,
+  ): () => Promise<void> {
+    let seen = shown;
+    return () =>
+      this.over(seen, advice, write).catch((error: unknown) => {
+        if (error instanceof Conflict) seen = this.resource.value ?? seen;
+        throw error;
+      });
   }
 
   async readAll(): Promise<void> {

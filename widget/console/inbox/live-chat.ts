@@ -1,7 +1,7 @@
 import type { ConversationDetail } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
 import { live } from 'lit/directives/live.js';
-import { customerName, handoffBadge, portrait, titleOf } from '../conversations/customer.js';
+import { customerName, emailLinks, handoffBadge, portrait, titleOf, whereabouts } from '../conversations/customer.js';
 import { prose } from '../conversations/prose.js';
 import { Thread } from '../conversations/thread.js';
 import { askName, operatorName } from '../shell/operator-name.js';
@@ -16,6 +16,19 @@ import { failure, loaded } from '../ui/states.js';
 import { toast } from '../ui/toast.js';
 
 const NEAR_END_PX = 80;
+
+function isMine({ handoff }: ConversationDetail): boolean {
+  return handoff?.status === 'active' && handoff.operator === operatorName();
+}
+
+/** What happens when the hand-off's clock runs out, if it is running. */
+function countdown({ handoff }: ConversationDetail): string {
+  const left = handoff?.until ? Date.parse(handoff.until) - Date.now() : 0;
+  if (left <= 1000) return '';
+  const then =
+    handoff?.status === 'active' ? 'it returns to the queue, unless answered' : 'they are told that nobody is free';
+  return `In ${duration(left - (left % 1000))} ${then}.`;
+}
 
 /** One conversation in the inbox: take it over, reply, hand it back. */
 export class LiveChat extends TenantView {
@@ -47,22 +60,32 @@ export class LiveChat extends TenantView {
     );
   }
 
-  async #takeOver({ id, handoff }: ConversationDetail): Promise<void> {
+  async #takeOver(detail: ConversationDetail): Promise<void> {
+    const { id, handoff } = detail;
+    const { conversations } = this.tenant;
     const operator = operatorName() ?? (await askName());
     if (!operator) return;
-    const force = handoff?.status === 'active' && handoff.operator !== operator;
-    const take = (): Promise<void> => this.tenant.conversations.takeOver(id, { operator, force });
-    if (force) {
+    const advice = 'You have not taken over.';
+    if (handoff?.status === 'active' && handoff.operator !== operator) {
       const about = html`<bdi>${handoff.operator}</bdi> is talking with this customer now.`;
-      await ask({ title: 'Take over from a colleague?', about, confirm: 'Take over', submit: take });
+      const submit = this.#thread.overEachTry(detail, advice, (seenSeq) =>
+        conversations.takeOver(id, { operator, force: true, seenSeq }),
+      );
+      if (await ask({ title: 'Take over from a colleague?', about, confirm: 'Take over', submit }))
+        this.#action.clear();
       await this.#thread.resource.reload();
-    } else await this.#change(take);
+    } else {
+      // Without `force`, it says that nobody had the conversation.
+      await this.#change(() => this.#thread.over(detail, advice, () => conversations.takeOver(id, { operator })));
+    }
     await this.updateComplete;
     this.querySelector('textarea')?.focus();
   }
 
-  async #handBack(): Promise<void> {
-    if (!(await this.#change(() => this.tenant.conversations.handBack(this.#id)))) return;
+  async #handBack(detail: ConversationDetail): Promise<void> {
+    const handBack = (seenSeq: number): Promise<void> =>
+      this.tenant.conversations.handBack(detail.id, { operator: operatorName(), seenSeq });
+    if (!(await this.#change(() => this.#thread.over(detail, 'Nothing was handed back or closed.', handBack)))) return;
     toast('The assistant has the conversation again');
     await this.updateComplete;
     this.querySelector<HTMLElement>('.log')?.focus();
@@ -76,12 +99,14 @@ export class LiveChat extends TenantView {
     this.requestUpdate();
   }
 
-  async #send(): Promise<void> {
+  async #send(detail: ConversationDetail): Promise<void> {
     const { replies } = this.workspace.drafts;
     const draft = replies.get(this.#id);
-    if (!draft?.text.trim()) return;
+    if (!draft?.text.trim() || !isMine(detail)) return;
     const sent = await this.#change(async () => {
-      await this.tenant.conversations.post(this.#id, { ...draft, author: operatorName() });
+      await this.#thread.over(detail, 'Your reply was not sent. It is kept below.', (seenSeq) =>
+        this.tenant.conversations.post(this.#id, { ...draft, author: operatorName(), seenSeq }),
+      );
       // What was typed while it was on its way stays.
       const now = replies.get(this.#id)?.text ?? '';
       this.#write(now.startsWith(draft.text) ? now.slice(draft.text.length) : now);
@@ -90,62 +115,53 @@ export class LiveChat extends TenantView {
     if (sent) this.querySelector('.log')?.scrollTo(0, Number.MAX_SAFE_INTEGER);
   }
 
-  #key(event: KeyboardEvent): void {
+  #key(event: KeyboardEvent, detail: ConversationDetail): void {
     if (event.key !== 'Enter' || event.shiftKey || event.isComposing) return;
     event.preventDefault();
-    void this.#send();
+    void this.#send(detail);
   }
 
-  #composer(operator: string): TemplateResult {
+  /** Someone who has lost the conversation still sees what they were writing. */
+  #composer(detail: ConversationDetail): unknown {
     const text = this.workspace.drafts.replies.get(this.#id)?.text ?? '';
-    return html`<form class="composer" @submit=${submitted(() => this.#send())}>
-      <textarea aria-label="Reply" rows="2" dir="auto" placeholder="Reply as ${operator}…" .value=${live(text)}
-        @input=${(event: Event) => this.#write(typed(event))} @keydown=${this.#key}></textarea>
-      <div class="row"><small class="grow">Enter sends. Shift+Enter starts a new line.</small>
+    const mine = isMine(detail);
+    if (!mine && !text) return nothing;
+    const hint = mine
+      ? countdown(detail) || 'Enter sends. Shift+Enter starts a new line.'
+      : 'Not sent. Take over to send it.';
+    return html`<form class="composer" @submit=${submitted(() => this.#send(detail))}>
+      <textarea aria-label="Reply" rows="2" dir="auto" placeholder="Reply as ${operatorName()}…" .value=${live(text)}
+        @input=${(event: Event) => this.#write(typed(event))}
+        @keydown=${(event: KeyboardEvent) => this.#key(event, detail)}></textarea>
+      <div class="row"><small class="grow">${hint}</small>
         ${button('Send', 'submit', {
           look: 'primary small',
           icon: 'send',
           busy: this.#action.busy,
-          disabled: !text.trim(),
+          disabled: !mine || !text.trim(),
         })}</div>
     </form>`;
   }
 
   #invitation(detail: ConversationDetail): TemplateResult {
-    const { handoff } = detail;
-    const left = handoff?.until ? Date.parse(handoff.until) - Date.now() : 0;
-    const states = {
-      none: 'The assistant has this conversation.',
-      requested: `The customer is waiting for a person.${
-        left > 1000 ? ` In ${duration(left - (left % 1000))} they are told that nobody is free.` : ''
-      }`,
-      active: html`<bdi>${handoff?.operator}</bdi> has this conversation.`,
-      missed: 'Nobody came in time, so the assistant is back.',
-    };
-    return html`<div class="invitation row wrap"><p class="grow">${states[handoff?.status ?? 'none']}</p>
+    return html`<div class="invitation row wrap"><p class="grow"><bdi>${whereabouts(detail)}</bdi> ${countdown(detail)}</p>
       ${button('Take over', () => this.#takeOver(detail), { look: 'primary', icon: 'person', busy: this.#action.busy })}</div>`;
   }
 
   #content(detail: ConversationDetail): TemplateResult {
-    const { id, handoff, user } = detail;
-    const operator = operatorName();
-    const mine = handoff?.status === 'active' && handoff.operator === operator;
-    const email = handoff?.email ?? user?.email;
+    const { id, handoff } = detail;
+    const mine = isMine(detail);
     const release = handoff?.status === 'missed' ? 'Mark as done' : 'Hand back';
     return html`<div class="row wrap bar-top">
         <a class="button quiet square narrow" href=${this.link(['inbox'])} aria-label="Back to the inbox">${icon('back')}</a>
         ${portrait(detail)}
         <div class="grow"><h2 class="clip"><bdi>${customerName(detail)}</bdi></h2>
-          <small class="clip">${
-            email
-              ? html`<a href="mailto:${encodeURIComponent(email).replace('%40', '@')}"><bdi>${email}</bdi></a> · `
-              : nothing
-          }${titleOf(detail)}</small></div>
+          <small class="clip">${emailLinks(detail).map((link) => html`${link} · `)}${titleOf(detail)}</small></div>
         ${handoffBadge(detail)}
         <a class="button quiet" href=${this.link(['conversations', id])}>${icon('route')}Timeline</a>
         ${
           handoff && (mine || handoff.status !== 'active')
-            ? button(release, () => this.#handBack(), { icon: handoff.status === 'missed' ? 'check' : 'undo' })
+            ? button(release, () => this.#handBack(detail), { icon: handoff.status === 'missed' ? 'check' : 'undo' })
             : nothing
         }
       </div>
@@ -157,7 +173,7 @@ export class LiveChat extends TenantView {
       }
       <div class="log stack" role="log" aria-label="Messages" tabindex="0">${this.#thread.render(detail)}</div>
       <div class="bar-bottom stack tight">${failure(this.#action.error)}
-        ${mine && operator ? this.#composer(operator) : this.#invitation(detail)}</div>`;
+        ${mine ? nothing : this.#invitation(detail)}${this.#composer(detail)}</div>`;
   }
 
   protected override render(): unknown {

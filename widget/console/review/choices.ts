@@ -2,35 +2,53 @@ import type { AgentContractTool, ApproveOptions, ContractVersion } from 'foyer-c
 
 export type ToolChoice = Pick<AgentContractTool, 'risk' | 'confirmation'> & { offered: boolean };
 
+/** Only what the reviewer changed or typed, so that it can be laid over a colleague's decision. */
+export class Edits {
+  install: ContractVersion['install'] | undefined;
+  readonly tools = new Map<string, Partial<ToolChoice>>();
+  /** The note and the credentials. */
+  typed: Record<string, string> = {};
+}
+
 export function usualConfirmation(risk: AgentContractTool['risk']): AgentContractTool['confirmation'] {
   return risk === 'read' ? 'none' : risk === 'admin' ? 'type_to_confirm' : 'confirm';
 }
 
 /** What the reviewer has set on the page, over what a bare approval would serve. */
 export class Choices {
-  install: ContractVersion['install'];
   readonly #start = new Map<string, ToolChoice>();
-  readonly #made = new Map<string, ToolChoice>();
 
-  constructor(readonly version: ContractVersion) {
-    this.install = version.install;
+  constructor(
+    readonly version: ContractVersion,
+    readonly edits: Edits,
+  ) {
     for (const { name, risk, confirmation } of version.contract.tools)
       this.#start.set(name, { risk, confirmation, offered: false });
     for (const { name, risk, confirmation } of version.effective.tools)
       this.#start.set(name, { risk, confirmation, offered: true });
   }
 
+  get install(): ContractVersion['install'] {
+    return this.edits.install ?? this.version.install;
+  }
+
+  set install(install: ContractVersion['install']) {
+    this.edits.install = install === this.version.install ? undefined : install;
+  }
+
   of({ name, risk, confirmation }: AgentContractTool): ToolChoice {
-    return this.#made.get(name) ?? this.#start.get(name) ?? { risk, confirmation, offered: false };
+    return { risk, confirmation, offered: false, ...this.#start.get(name), ...this.edits.tools.get(name) };
   }
 
   /** An A2A peer can be told anything through any of its skills, so they share one risk and one confirmation. */
   set(tool: AgentContractTool, change: Partial<ToolChoice>): void {
     const { protocol, tools } = this.version.contract;
     for (const one of protocol === 'a2a_peer' && change.offered === undefined ? tools : [tool]) {
-      const choice = { ...this.of(one), ...change };
-      if (JSON.stringify(choice) === JSON.stringify(this.#start.get(one.name))) this.#made.delete(one.name);
-      else this.#made.set(one.name, choice);
+      const start = this.#start.get(one.name) ?? {};
+      const choice = Object.entries({ ...this.of(one), ...change });
+      const changed = choice.filter(([setting, value]) => value !== Reflect.get(start, setting));
+      if (changed.length > 0) this.edits.tools.set(one.name, Object.fromEntries(changed));
+      else this.edits.tools.delete(one.name);
     }
   }
 
@@ -39,16 +57,23 @@ export class Choices {
   }
 
   get changed(): boolean {
-    return this.#made.size > 0 || this.install !== this.version.install;
+    return this.edits.tools.size > 0 || this.edits.install !== undefined;
   }
 
   /** Only what was changed, so that an untouched tool follows its agent's later versions. */
   get approval(): ApproveOptions {
-    const tools = [...this.#made].map(([name, { offered, risk, confirmation }]) => {
-      const start = this.#start.get(name);
-      const decided = risk !== start?.risk || confirmation !== start.confirmation;
-      return [name, offered && (decided ? { risk, confirmation } : true)] as const;
+    const tools = this.version.contract.tools.flatMap((tool) => {
+      const edit = this.edits.tools.get(tool.name);
+      const { offered, risk, confirmation } = this.of(tool);
+      return edit ? [[tool.name, offered && (edit.risk || edit.confirmation ? { risk, confirmation } : true)]] : [];
     });
-    return { install: this.install, tools: Object.fromEntries(tools) };
+    const { note, ...secrets } = this.edits.typed;
+    const given = Object.entries(secrets).flatMap(([name, value]) => (value.trim() ? [[name, value.trim()]] : []));
+    return {
+      install: this.edits.install,
+      tools: Object.fromEntries(tools),
+      note: note?.trim() || undefined,
+      credentials: given.length > 0 ? Object.fromEntries(given) : undefined,
+    };
   }
 }

@@ -1,11 +1,12 @@
-import type { ApproveOptions, ContractDiff, ContractVersion } from 'foyer-chat/admin';
+import type { ContractDiff, ContractVersion } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
 import { operatorName } from '../shell/operator-name.js';
 import { href } from '../shell/route.js';
 import { TenantView } from '../shell/tenant-view.js';
-import { Action } from '../ui/action.js';
+import { Action, failedWith } from '../ui/action.js';
+import { conflictNotice } from '../ui/conflict.js';
 import { ask } from '../ui/dialog.js';
-import { captioned, field, select, submitted } from '../ui/fields.js';
+import { field, submitted } from '../ui/fields.js';
 import { ago } from '../ui/format.js';
 import { icon } from '../ui/icons.js';
 import { button, card, heading, notice } from '../ui/pieces.js';
@@ -13,14 +14,16 @@ import { Resource } from '../ui/resource.js';
 import { failure, loaded } from '../ui/states.js';
 import { revealed } from '../ui/text.js';
 import { toast } from '../ui/toast.js';
-import { Choices } from './choices.js';
+import { approvalFields } from './approval-fields.js';
+import { Choices, Edits } from './choices.js';
 import { aboutCard, diffCard, findingsCard } from './evidence.js';
-import { CAUSES, RISKS, riskBadge, statusBadge } from './words.js';
+import { ContractConflict, conflictBetween, isOpen, type Reading } from './overtaken.js';
+import { CAUSES, statusBadge } from './words.js';
 
-const INSTALLS = [
-  ['required', 'Each customer adds it first'],
-  ['automatic', 'On for every customer'],
-] as const;
+interface Review extends Reading {
+  choices: Choices;
+  diff: ContractDiff;
+}
 
 const DECISIONS = {
   reject: {
@@ -32,7 +35,7 @@ const DECISIONS = {
   },
   revoke: {
     title: 'Revoke this agent?',
-    about: 'It stops at once, and so does every call that waits on a card.',
+    about: 'It stops at once, whichever of its versions serves, and so does every call that waits on a card.',
     confirm: 'Revoke',
     danger: true,
     done: 'Revoked',
@@ -55,14 +58,23 @@ function holdEnter(event: KeyboardEvent): void {
 /** One version of a contract: the evidence, the reviewer's choices, and the decision. */
 export class ContractPage extends TenantView {
   readonly #action = new Action(this);
-  readonly #review = new Resource(this, {
+  #edits = new Edits();
+  readonly #review = new Resource<Review>(this, {
     read: async () => {
-      const version = await this.tenant.contracts.get(this.workspace.route.item);
-      return { choices: new Choices(version), diff: await this.tenant.contracts.diff(version.id) };
+      const { contracts } = this.tenant;
+      const { reviews } = this.workspace.drafts;
+      const version = await contracts.get(this.workspace.route.item);
+      const { id, agent_id } = version;
+      const [diff, siblings] = await Promise.all([contracts.diff(id), contracts.list({ agent_id })]);
+      this.#edits = reviews.get(id) ?? this.#edits;
+      reviews.delete(id);
+      return { version, siblings, diff, choices: new Choices(version, this.#edits) };
     },
   });
 
   async #decided(words: string): Promise<void> {
+    this.#edits = new Edits();
+    this.#action.clear();
     this.changed();
     await this.#review.reload();
     toast(words);
@@ -70,30 +82,60 @@ export class ContractPage extends TenantView {
     this.querySelector<HTMLElement>('.decision')?.focus();
   }
 
-  #approve(choices: Choices, { note, ...secrets }: Record<string, string>): Promise<boolean> {
-    const { id, status } = choices.version;
-    const given = Object.entries(secrets).filter(([, value]) => value);
-    const options: ApproveOptions = {
-      ...choices.approval,
-      by: operatorName(),
-      note: note || undefined,
-      credentials: given.length > 0 ? Object.fromEntries(given) : undefined,
-    };
-    return this.#action.run(async () => {
-      await this.tenant.contracts.approve(id, options);
-      this.querySelector('form')?.reset();
-      await this.#decided(status === 'approved' ? 'Saved' : 'Approved. Customers can use it now');
-    });
+  /** Makes a decision that holds only for what `seen` showed. Otherwise the page catches up, and says what changed. */
+  async #over(seen: Reading, advice: string, decide: (revision: string) => Promise<unknown>): Promise<void> {
+    try {
+      await decide(seen.version.revision);
+    } catch (error) {
+      if (!failedWith(error, 'conflict')) throw error;
+      this.changed();
+      await this.#review.reload();
+      const now = this.#review.value;
+      if (!now || now.version.revision === seen.version.revision) throw error;
+      throw await conflictBetween(this.tenant.contracts, seen, now, advice);
+    }
   }
 
-  async #decide(decision: keyof typeof DECISIONS, id: string): Promise<void> {
+  async #approve(review: Review): Promise<void> {
+    const { version, choices } = review;
+    if (!isOpen(version)) return;
+    await this.#action.run(async () => {
+      await this.#over(review, 'Nothing of yours was saved. What you entered is still here.', (if_revision) =>
+        this.tenant.contracts.approve(version.id, { ...choices.approval, by: operatorName(), if_revision }),
+      );
+      await this.#decided(version.status === 'approved' ? 'Saved' : 'Approved. Customers can use it now');
+    });
+    await this.updateComplete;
+    this.querySelector('.conflict')?.scrollIntoView({ block: 'center' });
+  }
+
+  async #decide(decision: keyof typeof DECISIONS, shown: Reading): Promise<void> {
+    const { contracts } = this.tenant;
+    const { id, status } = shown.version;
     const made = await ask({
       ...DECISIONS[decision],
       fields: (problems) =>
         field({ name: 'note', label: 'Reason', hint: 'Optional. It goes in the audit log.', problems }),
-      submit: ({ note }) => this.tenant.contracts[decision](id, { by: operatorName(), note: note || undefined }),
+      submit: ({ note }) => {
+        const signature = { by: operatorName(), note: note || undefined };
+        // Stopping an agent must not wait for a second try, whichever of its versions serves by now.
+        if (decision === 'revoke') return contracts.revoke(id, signature);
+        // A second try goes by what the conflict showed, unless the button would now mean something else.
+        const now = this.#review.value;
+        return this.#over(now?.version.status === status ? now : shown, 'Nothing of yours was saved.', (if_revision) =>
+          contracts[decision](id, { ...signature, if_revision }),
+        );
+      },
     });
     if (made) await this.#decided(DECISIONS[decision].done);
+  }
+
+  #continueOn({ id, contract }: ContractVersion, { version }: Reading): void {
+    const placeOf = ({ auth, locator }: typeof contract): string => JSON.stringify([auth, locator]);
+    // A credential was typed for one address, and does not follow the agent to another.
+    if (placeOf(contract) !== placeOf(version.contract)) this.#edits.typed = { note: this.#edits.typed.note ?? '' };
+    this.workspace.drafts.reviews.set(id, this.#edits);
+    location.assign(this.link(['review', id]));
   }
 
   #refresh(id: string): Promise<boolean> {
@@ -105,66 +147,48 @@ export class ContractPage extends TenantView {
     });
   }
 
-  #credentials({ contract: { auth }, status }: ContractVersion): unknown {
-    const secret = { type: 'password', autocomplete: 'new-password' } as const;
-    const kept =
-      status === 'approved' ? 'Leave it empty to keep the stored one.' : 'Stored encrypted, and never shown again.';
-    if (auth.type === 'api_key' && auth.owner === 'tenant')
-      return field({ ...secret, name: 'api_key', label: 'API key', hint: kept });
-    if (auth.type !== 'oauth2') return nothing;
-    return html`<details ?open=${!auth.registration_url}><summary>OAuth client</summary><div class="stack tight">
-      ${field({
-        name: 'client_id',
-        label: 'Client id',
-        hint: auth.registration_url ? 'Optional. Foyer can register a client itself.' : undefined,
-      })}
-      ${field({ ...secret, name: 'client_secret', label: 'Client secret', hint: kept })}</div></details>`;
-  }
-
-  #form(choices: Choices): TemplateResult {
-    const { version, offered } = choices;
-    const { id, status, configured } = version;
+  #form(review: Review): TemplateResult {
+    const { version, choices } = review;
+    const pending = version.status === 'pending';
     const { busy, error } = this.#action;
-    const tally = (['read', 'write', 'side_effect', 'admin'] as const).map((risk) => {
-      const tools = offered.filter((tool) => choices.of(tool).risk === risk).length;
-      return tools > 0 ? riskBadge(risk, `${tools} ${RISKS[risk].label.toLowerCase()}`) : nothing;
-    });
-    const choose = (install: Choices['install']): void => {
-      choices.install = install;
-      this.requestUpdate();
-    };
-    return html`<form class="body stack" @keydown=${holdEnter} @submit=${submitted((values) => this.#approve(choices, values))}>
-      <div class="row wrap">${offered.length > 0 ? tally : html`<span class="muted">No tool is offered.</span>`}</div>
-      ${configured ? nothing : captioned('Install', select('Install', INSTALLS, choices.install, choose))}
-      ${this.#credentials(version)}
-      ${field({ name: 'note', label: 'Note', placeholder: 'Optional, for the audit log' })}
-      ${failure(error)}
-      <div class="row verdict">
-        ${button(
-          status === 'pending' ? 'Reject' : 'Revoke',
-          () => this.#decide(status === 'pending' ? 'reject' : 'revoke', id),
-          { look: 'danger' },
-        )}
-        ${button(status === 'pending' ? 'Approve' : 'Save changes', 'submit', {
-          look: status === 'pending' || choices.changed ? 'primary' : '',
-          icon: 'check',
-          busy,
-        })}
-      </div>
+    const verdict = html`<div class="row verdict">
+      ${button(pending ? 'Reject' : 'Revoke', () => this.#decide(pending ? 'reject' : 'revoke', review), { look: 'danger' })}
+      ${button(pending ? 'Approve' : 'Save changes', 'submit', {
+        look: pending || choices.changed ? 'primary' : '',
+        icon: 'check',
+        busy,
+      })}
+    </div>`;
+    return html`<form class="body stack" @keydown=${holdEnter} @submit=${submitted(() => this.#approve(review))}>
+      ${approvalFields(choices, () => this.requestUpdate())}
+      ${error instanceof ContractConflict ? nothing : failure(error)}
+      ${isOpen(version) ? verdict : nothing}
     </form>`;
   }
 
-  #decision(choices: Choices, editable: boolean): TemplateResult {
-    const { id, status, by, note, decided_at, inherited_from } = choices.version;
+  #conflict(review: Review): unknown {
+    const { error } = this.#action;
+    if (!(error instanceof ContractConflict)) return nothing;
+    const { successor } = error;
+    const go = successor
+      ? button('Take my changes to that version', () => this.#continueOn(successor, review), { look: 'small primary' })
+      : nothing;
+    return conflictNotice(error, go);
+  }
+
+  #decision(review: Review): TemplateResult {
+    const { status, by, note, decided_at, inherited_from } = review.version;
     const record =
       decided_at &&
       html`Decided ${ago(decided_at)}${by ? html` by <bdi>${by}</bdi>` : nothing}${note ? html`: “${revealed(note)}”` : '.'}`;
     const about = record || 'Customers get this version once you approve it.';
-    if (editable) return card('Decision', this.#form(choices), { about });
+    // While a conflict stands, the form stays, to keep what was entered.
+    if (isOpen(review.version) || this.#action.error instanceof ContractConflict)
+      return card('Decision', this.#form(review), { about });
     let next: unknown = html`<p class="muted">To approve this agent, submit it again.</p>`;
     if (status === 'superseded')
       next = decided_at
-        ? button('Roll back to this version', () => this.#decide('rollback', id), { icon: 'undo' })
+        ? button('Roll back to this version', () => this.#decide('rollback', review), { icon: 'undo' })
         : html`<p class="muted">A newer version came before this one was reviewed.</p>`;
     if (inherited_from)
       next = notice(
@@ -174,10 +198,10 @@ export class ContractPage extends TenantView {
     return card('Decision', html`<div class="body">${next}</div>`, { about: record });
   }
 
-  #content({ choices, diff }: { choices: Choices; diff: ContractDiff }): TemplateResult {
-    const { version } = choices;
-    const { id, agent_id, display_name, status, cause, findings, contract, inherited_from } = version;
-    const editable = (status === 'pending' || status === 'approved') && !inherited_from;
+  #content(review: Review): TemplateResult {
+    const { version, choices, diff } = review;
+    const { id, agent_id, display_name, status, cause, findings, contract } = version;
+    const editable = isOpen(version);
     const watched = editable && status === 'approved' && contract.tool_discovery.url;
     const about = html`<span class="row wrap">${statusBadge(version)}
       <span>${agent_id} · version ${revealed(version.version)} · ${CAUSES[cause]} ${ago(version.created_at)}</span></span>`;
@@ -188,12 +212,13 @@ export class ContractPage extends TenantView {
         ? button('Check for changes', () => this.#refresh(id), { icon: 'refresh', busy: this.#action.busy })
         : nothing,
     )}
+      ${this.#conflict(review)}
       <div class="columns">
         <div class="stack">
           ${findingsCard(findings)}${diffCard(diff, version)}
           <console-tools .choices=${choices} ?editable=${editable} @chosen=${() => this.requestUpdate()}></console-tools>
         </div>
-        <div class="stack decision sticky" tabindex="-1">${this.#decision(choices, editable)}${aboutCard(version)}</div>
+        <div class="stack decision sticky" tabindex="-1">${this.#decision(review)}${aboutCard(version)}</div>
       </div>`;
   }
 

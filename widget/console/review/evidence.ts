@@ -43,7 +43,7 @@ export function findingsCard(findings: Finding[]): TemplateResult {
 }
 
 /** A whole tool that comes or goes. The rest of a new one is under Tools. */
-function gist(tool: unknown): unknown {
+export function gist(tool: unknown): unknown {
   return isRecord(tool) ? `${tool.risk}: ${tool.description}` : tool;
 }
 

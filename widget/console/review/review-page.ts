@@ -24,7 +24,7 @@ export class ReviewPage extends TenantView {
   }
 
   async #submit(): Promise<void> {
-    const version = await askForContract(this.tenant.contracts);
+    const version = await askForContract(this.tenant.contracts, this.#pending.resource.value?.items ?? []);
     if (!version) return;
     this.changed();
     location.assign(this.link(['review', version.id]));

@@ -1,6 +1,9 @@
-import type { ContractVersion, SubmitRequest, TenantApi } from 'foyer-chat/admin';
+import type { ContractSummary, ContractVersion, SubmitRequest, TenantApi } from 'foyer-chat/admin';
 import { html } from 'lit';
+import { messageOf } from '../../../shared/errors.js';
 import { operatorName } from '../shell/operator-name.js';
+import { failedWith } from '../ui/action.js';
+import { Conflict } from '../ui/conflict.js';
 import { ask } from '../ui/dialog.js';
 import { captioned, field, segments } from '../ui/fields.js';
 import { PROTOCOLS } from './words.js';
@@ -17,9 +20,13 @@ const CHOICES = (['sdk_api', 'mcp_remote', 'a2a_peer'] as const).map(
   (protocol) => [protocol, PROTOCOLS[protocol]] as const,
 );
 
-/** Resolves to the version that was read, if one was. */
-export async function askForContract(contracts: TenantApi['contracts']): Promise<ContractVersion | undefined> {
+/** Resolves to the version that was read, if one was. `pending` are those that the page shows. */
+export async function askForContract(
+  contracts: TenantApi['contracts'],
+  pending: ContractSummary[],
+): Promise<ContractVersion | undefined> {
   let protocol: SubmitRequest['protocol'] = 'sdk_api';
+  let seen = pending;
   let version: ContractVersion | undefined;
   await ask({
     title: 'Submit an agent',
@@ -57,7 +64,18 @@ export async function askForContract(contracts: TenantApi['contracts']): Promise
     confirm: 'Submit',
     submit: async (values) => {
       const given = Object.fromEntries(Object.entries(values).filter(([name, value]) => value && name !== 'Protocol'));
-      version = await contracts.submit({ ...given, protocol, by: operatorName() });
+      try {
+        version = await contracts.submit({
+          ...given,
+          protocol,
+          by: operatorName(),
+          if_pending: seen.map(({ id }) => id),
+        });
+      } catch (error) {
+        if (!failedWith(error, 'conflict')) throw error;
+        seen = await contracts.list({ status: 'pending', limit: 1000 });
+        throw new Conflict(messageOf(error), 'Nothing was submitted. Submit it again to go ahead.');
+      }
     },
   });
   return version;

@@ -16,6 +16,11 @@ export const RISKS: Record<AgentContractTool['risk'], { label: string; tone: Ton
   admin: { label: 'Admin', tone: 'bad' },
 };
 
+export const INSTALLS = [
+  ['required', 'Each customer adds it first'],
+  ['automatic', 'On for every customer'],
+] as const;
+
 export const CAUSES: Record<ContractSummary['cause'], string> = {
   submitted: 'Submitted',
   drift: 'The agent changed',

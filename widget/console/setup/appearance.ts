@@ -1,12 +1,15 @@
 import type { StoredTenant, TenantConfigPatch } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
-import { TenantView } from '../shell/tenant-view.js';
-import { Action, failedWith, problemsOf } from '../ui/action.js';
+import { type AppearanceDraft, TenantView } from '../shell/tenant-view.js';
+import { Action, problemsOf } from '../ui/action.js';
+import { conflictNotice } from '../ui/conflict.js';
 import { captioned, field, linesOf, segments, submitted, typed } from '../ui/fields.js';
-import { badge, button, notice } from '../ui/pieces.js';
+import { badge, button } from '../ui/pieces.js';
 import { Resource } from '../ui/resource.js';
 import { failure, loaded } from '../ui/states.js';
 import { toast } from '../ui/toast.js';
+import { mergedList } from './merge.js';
+import { ConfigConflict, overVersion } from './over-version.js';
 
 const USUAL_ACCENT = '#3d4fdb';
 const SIDES = [
@@ -42,15 +45,15 @@ export class AppearanceTab extends TenantView {
     },
   });
 
-  get #draft(): { changes: Record<string, string>; version: number } | undefined {
+  get #draft(): AppearanceDraft | undefined {
     return this.workspace.drafts.appearances.get(this.tenant.id);
   }
 
   #change(stored: StoredTenant, key: keyof Look, value: string): void {
-    const { changes, version } = this.#draft ?? { changes: {} as Record<string, string>, version: stored.version };
+    const { changes, base }: AppearanceDraft = this.#draft ?? { changes: {}, base: stored };
     changes[key] = value;
     if (value === lookOf(stored)[key]) delete changes[key];
-    if (Object.keys(changes).length > 0) this.workspace.drafts.appearances.set(stored.id, { changes, version });
+    if (Object.keys(changes).length > 0) this.workspace.drafts.appearances.set(stored.id, { changes, base });
     else this.#discard();
     this.requestUpdate();
   }
@@ -60,30 +63,54 @@ export class AppearanceTab extends TenantView {
     this.#saving.clear();
   }
 
-  #save(ifVersion: number | undefined): Promise<boolean> {
-    const entries = Object.entries(this.#draft?.changes ?? {}).map(([key, value]) => [
+  async #save(): Promise<void> {
+    const { admin } = this.workspace;
+    const draft = this.#draft;
+    if (!draft) return;
+    const entries = Object.entries(draft.changes).map(([key, value]) => [
       key,
       key === 'starters' ? linesOf(value) : value.trim() || null,
     ]);
     const patch: TenantConfigPatch = { widget: Object.fromEntries(entries) };
-    return this.#saving.run(async () => {
-      await this.workspace.admin.tenants.patch(this.tenant.id, patch, { ifVersion }).finally(this.#stored.reload);
+    const advice = 'Nothing of yours was saved. The form now shows their version with your changes.';
+    await this.#saving.run(async () => {
+      try {
+        await overVersion(admin, draft.base, advice, (seen) => admin.tenants.patch(this.tenant.id, patch, seen));
+      } catch (error) {
+        if (error instanceof ConfigConflict) this.#rebase(error.live);
+        throw error;
+      } finally {
+        await this.#stored.reload();
+      }
       this.#discard();
       toast('Saved. Customers see it on their next page');
     });
   }
 
-  #failure(stored: StoredTenant): unknown {
+  /** Lays the draft over a colleague's version, keeping the starters that they added. */
+  #rebase(live: StoredTenant): void {
+    const draft = this.#draft;
+    if (!draft) return;
+    const { base, changes } = draft;
+    if (changes.starters !== undefined) {
+      const { value } = mergedList([
+        base.config.widget.starters,
+        linesOf(changes.starters),
+        live.config.widget.starters,
+      ]);
+      changes.starters = value.join('\n');
+    }
+    draft.base = live;
+  }
+
+  #failure(): unknown {
     const { error } = this.#saving;
-    if (!failedWith(error, 'conflict'))
-      return problemsOf(error).some(({ path }) => path.startsWith('widget.')) ? nothing : failure(error);
-    const words = html`<b>Someone else saved version ${stored.version} meanwhile.</b>
-      Nothing of yours was saved. The form now shows their version with your changes.`;
-    return notice(
-      'bad',
-      words,
-      button('Save on top', () => this.#save(stored.version), { look: 'small' }),
-    );
+    if (error instanceof ConfigConflict)
+      return conflictNotice(
+        error,
+        button('Save on top', () => this.#save(), { look: 'small' }),
+      );
+    return problemsOf(error).some(({ path }) => path.startsWith('widget.')) ? nothing : failure(error);
   }
 
   #form(stored: StoredTenant, look: Look): TemplateResult {
@@ -100,7 +127,7 @@ export class AppearanceTab extends TenantView {
     const draft = this.#draft;
     const colour = !look.accent || CSS.supports('color', look.accent);
     const accentProblems = colour ? problems : [{ path: 'widget.accent', message: 'This is not a CSS colour.' }];
-    return html`<form class="card" @submit=${submitted(() => this.#save(draft?.version))}>
+    return html`<form class="card" @submit=${submitted(() => this.#save())}>
       <div class="body stack">
         <div class="pair">
           ${text('name', 'Name', { placeholder: stored.config.supervisor.assistant_name })}
@@ -126,7 +153,7 @@ export class AppearanceTab extends TenantView {
           ${captioned('Colour scheme', segments('Colour scheme', SCHEMES, look.color_scheme, set('color_scheme')))}
           ${captioned('Launcher', segments('Launcher', SIDES, look.side, set('side')))}
         </div>
-        ${this.#failure(stored)}
+        ${this.#failure()}
       </div>
       <footer><span class="grow">${
         draft ? badge('warn', 'Unsaved changes') : html`<small>Version ${stored.version}</small>`

@@ -87,29 +87,3 @@ function without(value: unknown, usual: unknown): unknown {
   ]);
   return Object.fromEntries(kept.filter(([, inner]) => inner !== undefined));
 }
-
-/** `mine`, with what `theirs` changed since `base`. Where both changed one thing, mine stands and its path is given. */
-export function merged(
-  base: unknown,
-  mine: unknown,
-  theirs: unknown,
-  path: string[] = [],
-): { value: unknown; overlaps: string[] } {
-  const same = (a: unknown, b: unknown): boolean => differences(a, b).length === 0;
-  if (same(base, mine)) return { value: theirs, overlaps: [] };
-  if (same(base, theirs) || same(mine, theirs)) return { value: mine, overlaps: [] };
-  // A section that holds only defaults is not written, so an absent one counts as empty.
-  const [was, own, other] = [base, mine, theirs].map((side = {}) =>
-    isRecord(side) ? new Map(Object.entries(side)) : undefined,
-  );
-  if (!was || !own || !other) return { value: mine, overlaps: [path.join('.')] };
-  const parts = [...new Set([...own.keys(), ...other.keys()])].map((key) => ({
-    key,
-    ...merged(was.get(key), own.get(key), other.get(key), [...path, key]),
-  }));
-  const kept = parts.flatMap(({ key, value }) => (value === undefined ? [] : [[key, value]]));
-  return {
-    value: kept.length === 0 && mine === undefined ? undefined : Object.fromEntries(kept),
-    overlaps: parts.flatMap(({ overlaps }) => overlaps),
-  };
-}

@@ -14,6 +14,7 @@ import { failure, loaded } from '../ui/states.js';
 import { toast } from '../ui/toast.js';
 import type { Mark } from './config-text.js';
 import { editor, goToLine } from './editor.js';
+import { merged } from './merge.js';
 
 interface Saved {
   stored: StoredTenant;
@@ -30,6 +31,7 @@ export class ConfigTab extends TenantView {
   #check: { text: string; marks: Mark[] } | undefined;
   /** The config that the draft began from, once someone else has saved another. */
   #overtaken: unknown;
+  /** Once their changes have been merged into the draft. */
   #overlaps: string[] | undefined;
 
   readonly #saved = new Resource<Saved>(this, {
@@ -109,6 +111,7 @@ export class ConfigTab extends TenantView {
             const base = await written(admin, await admin.tenants.get(this.tenant.id, { version: draft.version }));
             await this.#saved.reload();
             this.#overtaken = base;
+            this.#overlaps = undefined;
           } else if (marks.length === 0) throw error;
         }
       });
@@ -120,11 +123,10 @@ export class ConfigTab extends TenantView {
   }
 
   async #merge(saved: Saved): Promise<void> {
-    const { readYaml, merged, toYaml } = await yaml();
+    const { readYaml, toYaml } = await yaml();
     const mine = readYaml(this.#draft?.text ?? '');
     if (mine.errors[0]) return goToLine(this, mine.errors[0].line);
     const { value, overlaps } = merged(this.#overtaken, mine.value, saved.config);
-    this.#overtaken = undefined;
     this.#overlaps = overlaps;
     this.#write(saved, toYaml(value), saved.stored.version);
   }

@@ -2,13 +2,14 @@ import type { StoredTenant, TenantConfigPatch, TenantStatus } from 'foyer-chat/a
 import { html, nothing, type TemplateResult } from 'lit';
 import { live } from 'lit/directives/live.js';
 import { TenantView } from '../shell/tenant-view.js';
-import { Action, failedWith, problemsOf } from '../ui/action.js';
+import { Action, problemsOf } from '../ui/action.js';
 import { field, submitted } from '../ui/fields.js';
 import { duration } from '../ui/format.js';
 import { badge, button, card, copyable, facts, iconButton, notice } from '../ui/pieces.js';
 import { Resource } from '../ui/resource.js';
 import { failure, loaded } from '../ui/states.js';
 import { toast } from '../ui/toast.js';
+import { overVersion } from './over-version.js';
 
 const IDENTIFY = `window.Foyer ??= (...call) => (Foyer.q ??= []).push(call);
 Foyer('identify', () => fetch('/chat-token').then((r) => r.text()));`;
@@ -28,19 +29,18 @@ export class InstallTab extends TenantView {
     },
   });
 
-  #patch(action: Action, { id, version }: StoredTenant, patch: TenantConfigPatch): Promise<boolean> {
+  #patch(action: Action, stored: StoredTenant, patch: TenantConfigPatch): Promise<boolean> {
+    const { admin } = this.workspace;
+    const advice = 'Nothing of yours was saved. The page now shows their version: try again.';
     return action.run(async () => {
-      await this.workspace.admin.tenants.patch(id, patch, { ifVersion: version }).finally(this.#facts.reload);
+      await overVersion(admin, stored, advice, (seen) => admin.tenants.patch(stored.id, patch, seen)).finally(
+        this.#facts.reload,
+      );
       toast('Saved');
     });
   }
 
   #failure({ error }: Action): unknown {
-    if (failedWith(error, 'conflict'))
-      return notice(
-        'bad',
-        'Someone else changed the config meanwhile, so nothing was saved. This is now their version: try again.',
-      );
     return problemsOf(error).some(({ path }) => path.startsWith('origins')) ? nothing : failure(error);
   }
 

@@ -4,13 +4,14 @@ import { setQuery } from '../shell/route.js';
 import { TenantView } from '../shell/tenant-view.js';
 import { afterPause } from '../ui/delay.js';
 import { ask } from '../ui/dialog.js';
-import { field, searchBox, select } from '../ui/fields.js';
+import { searchBox, select } from '../ui/fields.js';
 import { ago, count, plural } from '../ui/format.js';
 import { Paged } from '../ui/paging.js';
 import { badge, button, card, iconButton, table } from '../ui/pieces.js';
 import { Resource } from '../ui/resource.js';
 import { blank, loaded } from '../ui/states.js';
-import { toast } from '../ui/toast.js';
+import { askForDocument } from './add-document.js';
+import { SeenDocuments } from './seen-documents.js';
 
 interface Shelf {
   namespace: string;
@@ -70,55 +71,25 @@ export class KnowledgeTab extends TenantView {
   }
 
   async #add(): Promise<void> {
-    const added = await ask({
-      title: 'Add a document',
-      about: html`For files, folders and whole sites, use <code>foyer ingest</code>.`,
-      fields: (problems) => html`<div class="pair">
-          ${field({ name: 'namespace', label: 'Namespace', value: this.#shelf?.namespace ?? 'help', required: true, problems })}
-          ${field({
-            name: 'document.id',
-            label: 'Id',
-            placeholder: 'returns',
-            required: true,
-            hint: 'An id in use replaces that document.',
-            problems,
-          })}
-        </div>
-        ${field({ name: 'document.title', label: 'Title', hint: 'Optional. Taken from the first heading.', problems })}
-        ${field({
-          name: 'document.url',
-          label: 'Link',
-          placeholder: 'https://…',
-          hint: 'Optional. Where a customer can read it.',
-          problems,
-        })}
-        ${field({ name: 'document.text', label: 'Text', rows: 7, required: true, hint: 'Plain text or Markdown.', problems })}`,
-      confirm: 'Add document',
-      submit: async ({
-        namespace = '',
-        'document.id': id = '',
-        'document.text': text = '',
-        'document.title': title,
-        'document.url': url,
-      }) => {
-        const { status } = await this.tenant.knowledge.put(namespace, {
-          id,
-          text,
-          title: title || undefined,
-          url: url || undefined,
-        });
-        toast(status === 'added' ? 'Document added' : 'Document replaced');
-        setQuery({ namespace });
-      },
-    });
-    if (added) await this.#reload();
+    const listed = this.#documents.resource.value?.items ?? [];
+    const namespace = await askForDocument(this.tenant.knowledge, this.#shelf?.namespace ?? 'help', listed);
+    if (namespace) setQuery({ namespace });
+    await this.#reload();
   }
 
-  async #delete(namespace: string, { id, title }: DocumentSummary): Promise<void> {
-    const about = html`The assistant will no longer find “<bdi>${title}</bdi>”.`;
-    const submit = (): Promise<boolean> => this.tenant.knowledge.delete(namespace, id);
-    if (await ask({ title: 'Delete this document?', about, confirm: 'Delete', danger: true, submit }))
-      await this.#reload();
+  async #delete(namespace: string, document: DocumentSummary): Promise<void> {
+    const { knowledge } = this.tenant;
+    const { id, title } = document;
+    const seen = new SeenDocuments(knowledge, namespace, [document]);
+    const advice = 'Nothing was deleted. Press Delete again to delete theirs.';
+    await ask({
+      title: 'Delete this document?',
+      about: html`The assistant will no longer find “<bdi>${title}</bdi>”.`,
+      confirm: 'Delete',
+      danger: true,
+      submit: () => seen.write(namespace, id, advice, (condition) => knowledge.delete(namespace, id, condition)),
+    });
+    await this.#reload();
   }
 
   #table(namespace: string, documents: DocumentSummary[]): TemplateResult {

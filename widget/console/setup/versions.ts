@@ -1,6 +1,6 @@
+import type { StoredTenant } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
 import { TenantView } from '../shell/tenant-view.js';
-import { failedWith } from '../ui/action.js';
 import { differenceList } from '../ui/changes.js';
 import { ask } from '../ui/dialog.js';
 import { type Difference, differences } from '../ui/differences.js';
@@ -10,11 +10,12 @@ import { badge, button, card } from '../ui/pieces.js';
 import { Resource } from '../ui/resource.js';
 import { blank, loaded } from '../ui/states.js';
 import { toast } from '../ui/toast.js';
+import { ConfigConflict, overVersion } from './over-version.js';
 
 const PAGE = 50;
 
 interface Comparison {
-  live: number;
+  live: StoredTenant;
   chosen: number;
   /** For the live version, what it changed. For an earlier one, what going back to it would change. */
   changes: Difference[];
@@ -41,21 +42,26 @@ export class VersionsTab extends TenantView {
       const version = chosen === live.version ? previous?.version : chosen;
       const other = version === undefined ? live : await tenants.get(id, { version });
       const [from, to] = (chosen === live.version ? [other, live] : [live, other]).map(({ config }) => config);
-      return { live: live.version, chosen, changes: differences(from, to) };
+      return { live, chosen, changes: differences(from, to) };
     },
   });
 
   async #rollBack({ live, chosen }: Comparison): Promise<void> {
+    const { admin } = this.workspace;
+    const advice = 'Nothing was rolled back. Rolling back now would undo their changes too.';
+    let seen = live;
     const done = await ask({
       title: `Roll back to version ${chosen}?`,
-      about: 'Its config is saved again as a new version, and serves customers at once. No version is lost.',
+      about:
+        'Its config, with the providers’ keys that it had, is saved again as a new version and serves customers at once. No version is lost.',
       confirm: 'Roll back',
       submit: () =>
-        this.workspace.admin.tenants.rollback(this.tenant.id, chosen, { ifVersion: live }).catch((error: unknown) => {
-          throw failedWith(error, 'conflict')
-            ? new Error('Someone else saved a version meanwhile. Cancel, and look at the changes again.')
-            : error;
-        }),
+        overVersion(admin, seen, advice, (condition) => admin.tenants.rollback(live.id, chosen, condition)).catch(
+          (error: unknown) => {
+            if (error instanceof ConfigConflict) seen = error.live;
+            throw error;
+          },
+        ),
     });
     await Promise.all([this.#versions.resource.reload(), this.#comparison.reload()]);
     if (!done) return;
@@ -64,7 +70,8 @@ export class VersionsTab extends TenantView {
   }
 
   #changes(comparison: Comparison): TemplateResult {
-    const { live, chosen, changes } = comparison;
+    const { chosen, changes } = comparison;
+    const live = comparison.live.version;
     if (chosen === live) {
       const first = blank(
         'clock',

@@ -65,6 +65,12 @@ export class Shell extends View {
     everyMs: 30_000,
   });
 
+  readonly #status = new Resource(this, {
+    key: () => this.#current?.id,
+    read: async () => this.#current && this.workspace.admin.tenants.status(this.#current.id),
+    everyMs: 30_000,
+  });
+
   get #current(): StoredTenant | undefined {
     return this.#tenants.value?.find(({ id }) => id === this.workspace.route.tenant);
   }
@@ -147,8 +153,8 @@ export class Shell extends View {
   }
 
   #notice(): unknown {
-    const text = this.principal.scope === 'operator' && this.principal.notice;
-    return text ? html`<div class="stale" role="status">${notice('warn', text)}</div>` : nothing;
+    const texts = [this.principal.scope === 'operator' && this.principal.notice, this.#status.value?.problem];
+    return texts.map((text) => (text ? html`<div class="stale" role="status">${notice('warn', text)}</div>` : nothing));
   }
 
   #page(tenants: StoredTenant[]): unknown {

@@ -1,13 +1,22 @@
-import type { Admin, TenantApi } from 'foyer-chat/admin';
+import type { Admin, StoredTenant, TenantApi } from 'foyer-chat/admin';
 import type { PropertyDeclarations } from 'lit';
+import type { Edits } from '../review/choices.js';
 import { View } from '../ui/view.js';
 import { href, type Route } from './route.js';
+
+export interface AppearanceDraft {
+  changes: Record<string, string>;
+  /** The version that the edit began from. */
+  base: StoredTenant;
+}
 
 /** What was typed and not yet saved. It outlives a change of page, and the end of a session. */
 export class Drafts {
   /** By tenant. `version` is the one that the edit began from. */
   readonly configs = new Map<string, { text: string; version: number }>();
-  readonly appearances = new Map<string, { changes: Record<string, string>; version: number }>();
+  readonly appearances = new Map<string, AppearanceDraft>();
+  /** By version of a contract: a reviewer's edits, on their way to its page from that of a version it replaced. */
+  readonly reviews = new Map<string, Edits>();
   /** By conversation. `id` makes it harmless to send the same text again. */
   readonly replies = new Map<string, { text: string; id: string }>();
 

@@ -1,6 +1,7 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { messageOf } from '../../../shared/errors.js';
 import { failedWith } from './action.js';
+import { Conflict, conflictNotice } from './conflict.js';
 import type { IconName } from './icons.js';
 import { button, emblem, notice } from './pieces.js';
 import type { Resource } from './resource.js';
@@ -18,6 +19,7 @@ export function explain(error: unknown): string {
 }
 
 export function failure(error: unknown): unknown {
+  if (error instanceof Conflict) return conflictNotice(error);
   return error ? notice('bad', html`<span class="verbatim">${explain(error)}</span>`) : nothing;
 }
 
