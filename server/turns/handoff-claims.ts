@@ -31,10 +31,10 @@ export function checkHandBack(conversation: Conversation, claim: Claim): void {
   if (!handoff) return;
   if (operator === undefined) checkUnnamed(conversation, 'operator');
   const isColleagues = operator !== undefined && handoff.operator !== undefined && handoff.operator !== operator;
-  // With no word of what they saw, someone who has lost it may believe that they are ending their own chat.
+  // An operator who went quiet may not know that the customer is in the queue again.
   const isUnaware =
     seenSeq === undefined
-      ? handoff.operator !== operator && hasLost(conversation, operator)
+      ? handoff.status === 'requested' && hasLost(conversation, operator)
       : isBehind(conversation, claim);
   if (isColleagues || isUnaware) throw overtaken(conversation, 'Nothing was handed back.');
 }

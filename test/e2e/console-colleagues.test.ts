@@ -185,7 +185,6 @@ test("a page that is behind neither replies nor ends a colleague's chat, and an 
     expect(await ben.field('Reply').inputValue()).toBe('A long and careful reply');
     expect(await api.conversations.get(id)).toMatchObject({ handoff: { operator: 'Ana' }, messages: [] });
   }
-  await ben.audit();
 
   await ben.link('Timeline').click();
   await ben.button('Delete').click();

@@ -192,6 +192,8 @@ describe('hand-offs', () => {
       ['One moment', 'Q1', 'Answer to Q1'],
     ]);
     await expect(ana.post(id, { text: 'Back' })).rejects.toMatchObject(conflict('Nobody answered in time'));
+    await ana.handBack(id);
+    expect((await ana.get(id)).handoff).toBeUndefined();
   });
 
   test('the assistant answers what no person did, however it was left waiting', async () => {

@@ -105,8 +105,6 @@ export class ContractPage extends TenantView {
       );
       await this.#decided(version.status === 'approved' ? 'Saved' : 'Approved. Customers can use it now');
     });
-    await this.updateComplete;
-    this.querySelector('.conflict')?.scrollIntoView({ block: 'center' });
   }
 
   async #decide(decision: keyof typeof DECISIONS, shown: Reading): Promise<void> {

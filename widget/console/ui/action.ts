@@ -1,6 +1,7 @@
 import type { ReactiveControllerHost } from 'lit';
 import type { Problem, WireError } from '../../../shared/errors.js';
 import { isRecord } from '../../../shared/json.js';
+import { clearToast } from './toast.js';
 
 /** A change that the operator asked for. Only one runs at a time, and its failure stays until the next. */
 export class Action {
@@ -19,6 +20,7 @@ export class Action {
       return true;
     } catch (error) {
       this.error = error;
+      clearToast();
       return false;
     } finally {
       this.busy = false;

@@ -1,4 +1,5 @@
 import { html, nothing, type TemplateResult } from 'lit';
+import { ref } from 'lit/directives/ref.js';
 import { differenceList } from './changes.js';
 import type { Difference } from './differences.js';
 import { notice } from './pieces.js';
@@ -16,10 +17,14 @@ export class Conflict extends Error {
   }
 }
 
+function bringIntoView(element: Element | undefined): void {
+  requestAnimationFrame(() => element?.closest('.notice')?.scrollIntoView({ block: 'nearest' }));
+}
+
 export function conflictNotice({ message, advice, changes }: Conflict, controls: unknown = nothing): TemplateResult {
   return notice(
     'bad',
-    html`<div class="conflict stack tight"><p><b>${revealed(message)}</b> ${advice}</p>
+    html`<div class="stack tight" ${ref(bringIntoView)}><p><b>${revealed(message)}</b> ${advice}</p>
       ${
         changes.length > 0
           ? html`<div class="theirs" role="group" aria-label="What changed" tabindex="0">${differenceList(changes)}</div>`

@@ -22,7 +22,6 @@ export function ask(options: DialogOptions): Promise<boolean> {
   const submit = async (values: Record<string, string>): Promise<void> => {
     if (await action.run(() => options.submit(values))) dialog.close('done');
     else dialog.querySelector<HTMLElement>('[aria-invalid=true]')?.focus();
-    dialog.querySelector('.conflict')?.scrollIntoView({ block: 'nearest' });
   };
 
   function draw(): void {

@@ -32,8 +32,9 @@ interface ButtonOptions {
 /** With `'submit'` it submits its form. A disabled one keeps the focus, so the keyboard does not lose its place. */
 export function button(label: string, act: 'submit' | (() => unknown), options: ButtonOptions = {}): TemplateResult {
   const { look = '', busy = false, disabled = false, name } = options;
-  const press = (event: Event): void => {
-    if (busy || disabled) event.preventDefault();
+  const press = (event: MouseEvent): void => {
+    // The second click of a double click would overrule a conflict that nobody has read.
+    if (busy || disabled || (act === 'submit' && event.detail > 1)) event.preventDefault();
     else if (act !== 'submit') act();
   };
   return html`<button type=${act === 'submit' ? act : 'button'} class="button ${look}" aria-busy=${busy}
