@@ -6,7 +6,7 @@ import { errorPart } from '../../shared/turn-errors.js';
 import type { AccessStages } from '../gateway/access-stages.js';
 import type { GatewayServices } from '../gateway/dispatch.js';
 import { Gateway } from '../gateway/gateway.js';
-import type { CallRequest, CallResult } from '../gateway/grant.js';
+import type { CallRequest, CallResult, Grant } from '../gateway/grant.js';
 import { resultText } from '../gateway/result-text.js';
 import type { User } from '../identity/user.js';
 import type { Scope } from '../journal/scope.js';
@@ -25,6 +25,7 @@ import { STOPPED_SHORT } from './account.js';
 import type { AgentModelRequest, AgentTurn } from './agent-turn.js';
 import type { Code } from './code.js';
 import type { ModelAsk } from './early-call.js';
+import { modelToolOf } from './grants.js';
 import { reportMissingHints } from './missing-hints.js';
 import { notesMessage } from './notes.js';
 import { hasKnowledge, KNOWLEDGE_TIMEOUT_MS, type Passages, search, shouldSearch } from './passages.js';
@@ -89,6 +90,8 @@ export class AgentRun implements AgentTurn {
   readonly #scope: Scope;
   readonly #assignment: Assignment;
   readonly #gateway: Gateway;
+  /** The member's, and those that a sign-in has revealed since. The gateway reads this same list. */
+  readonly #grants: Grant[];
   /** As it stood when this run began, so that its notes stay the same from call to call. */
   readonly #record: string[];
   #waits = 0;
@@ -111,6 +114,7 @@ export class AgentRun implements AgentTurn {
     this.pastCalls = recentCalls(history.calls.filter(({ agent }) => agent === member.name));
     this.#record = recordNotes(facts, member);
     this.earlier = assignment.earlier;
+    this.#grants = [...member.grants];
     this.tools = [...member.tools];
     this.skills = [...member.skills];
     this.#gateway = new Gateway(services, services.access, {
@@ -118,7 +122,7 @@ export class AgentRun implements AgentTurn {
       caller,
       conversationId,
       agent: member.name,
-      grants: member.grants,
+      grants: this.#grants,
       notes,
       ledger,
       log,
@@ -193,7 +197,7 @@ export class AgentRun implements AgentTurn {
       );
     return new SkillRun({
       turn: this,
-      grants: member.grants,
+      grants: this.#grants,
       strategyOf: (server) =>
         services.code.strategy(mcp_servers.find((entry) => entry.name === server)?.tool_call_strategy, facts.log),
       call: (tool, args, fixed) => this.#call({ tool, arguments: args, fixed, askUser: true, fromSkill: true }),
@@ -257,8 +261,14 @@ export class AgentRun implements AgentTurn {
       arguments: JSON.parse(JSON.stringify(request.arguments)),
     });
     if (scope.hasCard) this.#waits++;
-    const { name: agent, grants, config } = this.#assignment.member;
-    const tool = grants.find(({ name }) => name === request.tool)?.tool;
+    const { name: agent, config } = this.#assignment.member;
+    const grant = this.#grants.find(({ name }) => name === request.tool);
+    const tool = grant?.tool;
+    if (grant && result.outcome === 'done') {
+      const gained = await facts.lateTools.gainedBy(scope.at('listed'), grant, this.#grants);
+      this.#grants.push(...gained);
+      this.tools.push(...gained.map(modelToolOf));
+    }
     if (tool && services.models.modelOf({ llm: config.llm, providers: facts.providers }) === OFFLINE_MODEL)
       reportMissingHints(tool, result.result, facts.log);
     if (tool?.inject_to_rag && result.outcome === 'done') {

@@ -2,18 +2,27 @@ import type { CallResult } from '../gateway/grant.js';
 import { resultText } from '../gateway/result-text.js';
 import { fingerprint } from '../journal/fingerprint.js';
 import type { ModelCall, ModelMessage, ModelToolResult, NumberedPassage } from '../models/model.js';
+import { untrusted } from '../text/tags.js';
 import type { AgentModelRequest, AgentTurn } from './agent-turn.js';
 import { Planner } from './planner.js';
 import { SKILL_PREFIX } from './team.js';
 
 const MAX_SAME_CALLS = 2;
 
-/** The native tool-calling loop of one agent run. Its system prompt and tools stay the same from round to round. */
+function plannerFor({ tools, query, pastCalls }: AgentTurn): Planner {
+  return new Planner(
+    tools,
+    query,
+    pastCalls.map(({ tool }) => tool),
+  );
+}
+
+/** The native tool-calling loop of one agent run. Its system prompt stays the same, as do its tools unless a sign-in reveals more. */
 export class ToolLoop {
   /** Every call so far, for a summary if the loop ends with no answer. */
   readonly results: CallResult[] = [];
   readonly #turn: AgentTurn;
-  readonly #planner: Planner;
+  #planner: Planner;
   readonly #opening: AgentModelRequest & { messages: ModelMessage[] };
   readonly #rounds: ModelMessage[] = [];
   /** How often each call has been asked for. A change makes every read worth making again. */
@@ -24,11 +33,7 @@ export class ToolLoop {
   constructor(turn: AgentTurn, agent: string, passages: NumberedPassage[] | undefined) {
     const { query, pastCalls, context, skills } = turn;
     this.#turn = turn;
-    this.#planner = new Planner(
-      turn.tools,
-      query,
-      pastCalls.map(({ tool }) => tool),
-    );
+    this.#planner = plannerFor(turn);
     this.#opening = {
       purpose: { kind: 'agent', agent, query, pastCalls, passages, timeZone: context?.timeZone },
       messages: turn.messages(passages),
@@ -45,13 +50,22 @@ export class ToolLoop {
   async run(maxRounds: number): Promise<string | undefined> {
     for (let counted = 0; counted < maxRounds && !this.#ending; ) {
       const { waits } = this.#turn;
+      const toolCount = this.#turn.tools.length;
       const { text, calls, raw } = await this.#turn.model(this.request);
       if (calls.length === 0) return text;
       this.#rounds.push({ role: 'assistant', text, calls, raw }, { role: 'tool', results: await this.#makeAll(calls) });
-      if (this.#turn.waits === waits) counted++;
+      if (this.#turn.tools.length > toolCount) this.#offerNewTools();
+      else if (this.#turn.waits === waits) counted++;
     }
     if (this.#ending !== 'declined') this.#turn.stopShort();
     return undefined;
+  }
+
+  /** Where the sign-in is all that has happened, the request is put again, as it would be had the tools been there. */
+  #offerNewTools(): void {
+    this.#planner = plannerFor(this.#turn);
+    this.#opening.tools = [...this.#planner.offered, ...this.#turn.skills];
+    if (this.results.length === 1) this.#rounds.push({ role: 'user', text: untrusted(this.#turn.query) });
   }
 
   /** Reads that stand next to each other run at once. Anything else waits for what the model put before it. */

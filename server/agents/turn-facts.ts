@@ -3,6 +3,7 @@ import type { ApprovedContract } from '../contracts/contract.js';
 import type { AgentCall, CallNotes, History, TurnInput } from '../conversations/conversation.js';
 import type { Caller } from '../identity/user.js';
 import type { TenantConfig } from '../tenants/config.js';
+import type { LateTools } from './late-tools.js';
 
 /** What a turn runs on. Apart from `providers`, `ledger` and `log`, it is the same at every replay. */
 export interface TurnFacts {
@@ -15,6 +16,7 @@ export interface TurnFacts {
   notes: CallNotes;
   config: TenantConfig;
   contracts: ApprovedContract[];
+  lateTools: LateTools;
   providers: TenantConfig['providers'];
   /** What the turn gathers for later turns. */
   ledger: { calls: AgentCall[]; agents: string[]; notes: CallNotes };

@@ -1,5 +1,6 @@
 import type { Logger } from 'pino';
 import { errorPart } from '../../shared/turn-errors.js';
+import { LateTools } from '../agents/late-tools.js';
 import type { Registry } from '../contracts/registry/registry.js';
 import type { Conversation, TurnRecord } from '../conversations/conversation.js';
 import type { Conversations } from '../conversations/conversations.js';
@@ -60,10 +61,13 @@ export class TurnSource {
       pins ? tenants.current(conversation.tenant).then((tenant) => tenant.config.providers) : config.providers,
     ]);
     const notes = pins?.notes ?? conversation.notes;
+    const lateTools = new LateTools(await registry.pinned(conversation.tenant, pins?.late ?? [], lineage), () =>
+      registry.approved(conversation.tenant, lineage),
+    );
     return {
       cardLifeMs: config.limits.card_ttl_seconds * 1000,
       orchestrate: (scope, ledger, log) => {
-        ledger.pins = { contracts: contracts.map(({ id }) => id), history, notes };
+        ledger.pins = { contracts: contracts.map(({ id }) => id), late: lateTools.pins, history, notes };
         const { id, input, createdAt } = turn;
         const caller = { tenant: conversation.tenant, user: turn.user };
         const facts = {
@@ -78,7 +82,7 @@ export class TurnSource {
           providers,
           contracts,
         };
-        return supervisor.run({ ...facts, ledger, log }, scope);
+        return supervisor.run({ ...facts, lateTools, ledger, log }, scope);
       },
       ended: (left) => summaries.foldSoon(left, { ...config, providers }, turn.input.context?.timeZone),
     };

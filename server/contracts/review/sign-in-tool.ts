@@ -38,7 +38,7 @@ export function awaitsSignIn(contract: AgentContract): boolean {
 
 export function signedInOutcome({ agent_id, display_name }: AgentContract): CallOutcome {
   const next = agent_id.includes(':')
-    ? 'Its tools can be used from the next message on, so please ask again.'
+    ? 'Its tools can now be used.'
     : 'Its tools can be used once the people who run this site have approved them.';
   return { status: 'done', result: `Signed in to ${display_name}. ${next}` };
 }

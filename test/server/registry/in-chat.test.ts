@@ -140,19 +140,6 @@ describe('connecting, as a customer meets it', () => {
     expect(await kim.reply()).toContain('Outcome done');
   });
 
-  test('a configured server that hides its tools is usable from the message after the first sign-in', async () => {
-    calendar.state.openList = false;
-    const mcp_servers = [{ name: 'calendar', url: calendar.url, auth: { mode: 'oauth' }, trust_annotations: true }];
-    const kim = await customerOf(
-      await server.tenant(undefined, {}, { agents: { help: { description: 'Help', mcp_servers } } }),
-    );
-    await kim.chat.send('sign_in');
-    await kim.signIn();
-    expect(await kim.reply()).toContain('next message');
-    await kim.chat.send('list_events');
-    expect(await kim.reply()).toContain('Lunch for kim');
-  });
-
   test('no credential reaches a model, a client, the log or a plain field, even when the agent echoes it', async () => {
     const notes = await startNotes();
     const request = {
