@@ -1,4 +1,5 @@
 import type { AgentContractTool, ApprovedContract } from '../contracts/contract.js';
+import { isSignInTool } from '../contracts/review/sign-in-tool.js';
 import type { Grant } from '../gateway/grant.js';
 import type { ModelTool } from '../models/model.js';
 import type { AgentConfig, McpServerConfig } from '../tenants/config.js';
@@ -8,7 +9,8 @@ export type Found = Omit<Grant, 'name'>;
 
 export function modelToolOf({ name, tool }: Grant): ModelTool {
   const { title, description, input_schema, intents, risk, output_hints } = tool;
-  return { name, title, description, input_schema, intents, risk, ...(!output_hints && { undrawn: true }) };
+  const marks = { ...(!output_hints && { undrawn: true }), ...(isSignInTool(tool) && { revealsTools: true }) };
+  return { name, title, description, input_schema, intents, risk, ...marks };
 }
 
 /** The tools that an agent's config names: in `tools`, in `mcp_servers`, or only in a skill. */

@@ -13,6 +13,8 @@ export interface ModelTool {
   risk: Risk;
   /** It has no output hints, so the customer sees nothing of its result. */
   undrawn?: boolean;
+  /** It signs in to a server that lists its other tools only then. */
+  revealsTools?: boolean;
 }
 
 export interface ModelCall {

@@ -71,6 +71,8 @@ function firstMove(round: Round): Move {
   if (offer) return offer;
   const search = ACTING.has(wordsOf(query)[0] ?? '') ? undefined : searchFor(query, usable, round);
   if (search && !utterance.personal) return [callOf(search.tool, search.arguments)];
+  const signIn = usable.find(({ revealsTools }) => revealsTools);
+  if (signIn && !round.messages.some(({ role }) => role === 'tool')) return [callOf(signIn, {})];
   return passages && (utterance.question || usable.length === 0)
     ? NOTHING_FOUND
     : withAbilities(NOT_UNDERSTOOD, abilities);
