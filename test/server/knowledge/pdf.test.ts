@@ -67,6 +67,15 @@ test.each([true, false])(
   },
 );
 
+test('a wrapped cell stays in its row, wherever the cells beside it sit', async () => {
+  const { text } = await read((pdf) => {
+    pdf.font('Helvetica-Bold').text('Zone', 72, 100).text('Terms', 200, 100).text('Price', 400, 100).font('Helvetica');
+    pdf.text('EU', 72, 120).text('By road', 200, 120).text('9', 400, 120);
+    pdf.text('Isles', 72, 153).text('By ferry,\nweather\npermitting', 200, 140).text('19', 400, 153);
+  });
+  expect(text.split('\n').slice(2)).toEqual(['| EU | By road | 9 |', '| Isles | By ferry, weather permitting | 19 |']);
+});
+
 test('a form has what was filled in, beside its labels', async () => {
   const { text } = await read((pdf) => {
     pdf.initForm();

@@ -1,4 +1,4 @@
-import type { Element } from 'domhandler';
+import { type Element, isTag } from 'domhandler';
 import { findAll, findOne, textContent } from 'domutils';
 import { oneLine } from '../markup.js';
 
@@ -7,8 +7,11 @@ const MAX_OPTIONS = 30;
 
 /** The words that stand for a picture or a form control. Undefined for any other element. */
 export function wordsFor(element: Element): string | undefined {
-  const { name, attribs, children } = element;
+  const { name, attribs, children, parent } = element;
   const label = attribs['aria-label'];
+  // An arrow that leads back to the top says nothing.
+  if (name === 'img' && parent && isTag(parent) && parent.name === 'a' && /^(top|up|[<>^-]+)$/i.test(attribs.alt ?? ''))
+    return '';
   if (name === 'img') return attribs.alt ?? label ?? '';
   if (name === 'svg') {
     const drawn = findAll((inner) => inner.name === 'text', children).map((text) => textContent(text));

@@ -5,7 +5,8 @@ import { oneLine } from '../markup.js';
 const ROLE = /^(navigation|banner|contentinfo|search|menu|menubar)$/;
 const NEVER_CONTENT =
   /^(skip[-_]?link|cookie[-_]?(banner|notice|consent|bar)|headerlink|hash-link|copiable-\w+|breadcrumbs?|pagination|nav(header|footer|-panel))$/i;
-const NAVIGATION_NAME = /^((site|main|top|page|global|primary)[-_]?)?(nav|navbar|navigation|sidebar|toc|contents)$/i;
+const NAVIGATION_NAME =
+  /^((site|main|top|page|global|primary)[-_]?)?(nav|navbar|navigation|sidebar|contents)$|(^|-)toc$/i;
 const MENU_NAME = /^((site|main|top|global)[-_]?)?menu$/i;
 const FRAME_NAME = /^((site|main|top|page|global)[-_]?)?(header|footer)$/i;
 /** These take names such as "header" and "menu" from what they say, not from their place on the page. */

@@ -108,7 +108,9 @@ function isBold(cell: Element): boolean {
 function flattened(content: string): string {
   const lines = content
     .split('\n')
-    .map((line) => line.trim().replace(/^#+ /, ''))
+    .map((line) =>
+      line.trim().replace(/^(#+|-) (?=\S)/, (mark) => (content.includes('\n') || mark !== '- ' ? '' : mark)),
+    )
     .filter((line) => line !== '' && !line.startsWith('```'));
   let header: string[] = [];
   const cellsOf = (line: string): string[] =>

@@ -32,7 +32,7 @@ export async function annotationsOf(page: PdfPage): Promise<{ phrases: Phrase[];
     if (annotation.subtype === 'StrikeOut') rules.push({ left, right, y: (top + bottom) / 2 });
     const text = oneLine(wordsOf(annotation));
     const y = Math.min((top + bottom) / 2, top + FIELD_SIZE) + FIELD_SIZE / 3;
-    if (text) phrases.push({ text, left, right, y, size: FIELD_SIZE, font: '' });
+    if (text) phrases.push({ text, left, right, y, size: FIELD_SIZE, font: '', order: Number.MAX_SAFE_INTEGER });
   }
   return { phrases, rules };
 }

@@ -1,9 +1,11 @@
-import { literal, tableOf } from '../markup.js';
-import { type Block, unwrapped } from './layout.js';
-import type { Phrase } from './phrases.js';
+import { literal, oneLine, tableOf } from '../markup.js';
+import type { Block } from './layout.js';
+import { type Phrase, unwrapped } from './phrases.js';
 
 const HEADING_SCALE = 1.15;
 const MAX_HEADING_CHARS = 120;
+/** In ems. */
+const SHORT_BY = 8;
 const LIST_ITEM = /^([•◦▪●■*-]|\d{1,2}[.)])\s/;
 
 /** The pages' blocks as Markdown. Wrapped lines are joined, and short lines in larger type become headings. */
@@ -21,7 +23,7 @@ export function markdownOf(pages: Block[][]): string {
       if ('rows' in block)
         return block.isHeaded ? tableOf(block.rows[0], block.rows.slice(1)) : tableOf(undefined, block.rows);
       const level = block.text.length <= MAX_HEADING_CHARS ? Math.min(6, headingSizes.indexOf(block.size) + 1) : 0;
-      return level > 0 ? `${'#'.repeat(level)} ${block.text}` : literal(block.text);
+      return level > 0 ? `${'#'.repeat(level)} ${oneLine(block.text)}` : literal(block.text);
     })
     .join('\n\n')
     .normalize('NFC');
@@ -40,8 +42,12 @@ function absorbs(last: Block, next: Block, opensPage: boolean): boolean {
   const isNextLine = drop > 0 && drop < next.size * 1.7;
   const isNextColumn = drop <= 0 && /[\p{Ll},-]$/u.test(last.text.slice(-2)) && /^\p{Ll}/u.test(next.text);
   if (!isNextLine && !isNextColumn) return false;
-  const breaks = LIST_ITEM.test(next.text) || (last.isMonospace && next.isMonospace && /^[ -~]+$/.test(next.text));
-  Object.assign(last, { text: breaks ? `${last.text}\n${next.text}` : unwrapped(last.text, next.text), y: next.y });
+  // A line that stops well short of the next was ended by its author.
+  const isShort = isNextLine && next.right - last.right > next.size * SHORT_BY;
+  const isCode = last.isMonospace && next.isMonospace && /^[ -~]+$/.test(next.text);
+  const text =
+    LIST_ITEM.test(next.text) || isShort || isCode ? `${last.text}\n${next.text}` : unwrapped(last.text, next.text);
+  Object.assign(last, { text, y: next.y, right: next.right });
   return true;
 }
 

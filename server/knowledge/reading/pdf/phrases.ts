@@ -6,6 +6,9 @@ import type { Rule } from './drawing.js';
 /** In ems. A wider gap is between cells or columns, not words. */
 const WORD_GAP = 0.9;
 const LIST_MARKER = /^([•◦▪●■–*\uf0b7\uf0a7-]|\(?(\d{1,2}|[a-z])[.)])$/;
+const UNSPACED_END = /(\p{L}[-\u00ad]|[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}，])$/u;
+/** The dots that lead the eye to a price or a page number. */
+const LEADER = /(?:[.·] ?){5,}/g;
 const UNNAMED_LETTER = /[^\P{Cc}\s]|[\p{Co}\ufffd]/gu;
 
 export type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
@@ -21,6 +24,10 @@ export interface Phrase {
   size: number;
   /** Empty for what an annotation adds. */
   font: string;
+  /** When the file draws it, among the page's phrases. */
+  order: number;
+  /** Where one run of glyphs meets the next: the place in `text`, the next one's left edge, and the space between. */
+  seams?: { at: number; left: number; gap: number }[];
   isMonospace?: boolean;
   /** A line of a form, which no other line continues. */
   isField?: boolean;
@@ -63,15 +70,22 @@ export async function textOf(page: PdfPage, drawnRules: Rule[]): Promise<PageTex
       y: y * Math.cos(angle) - x * Math.sin(angle),
       size: Math.round(Math.hypot(c, d) * 2) / 2 || 1,
       font: run.fontName,
+      order: phrases.length,
       isMonospace: style?.fontFamily === 'monospace',
     };
-    next.text = withStrikes(next, rules);
+    next.text = withStrikes(next, rules).replace(LEADER, '… ');
     const last = phrases.at(-1);
     if (last && continues(last, next)) append(last, next, isSpaced);
     else phrases.push(next);
     isSpaced = false;
   }
   return { phrases: [...phrases, ...annotations.phrases], height, isGarbled: garbled.size > 0 };
+}
+
+/** Two lines as they were before the page wrapped them. */
+export function unwrapped(before: string, after: string): string {
+  if (before === '' || after === '') return before + after;
+  return before + (UNSPACED_END.test(before.slice(-3)) ? '' : ' ') + after;
 }
 
 function continues(last: Phrase, next: Phrase): boolean {
@@ -85,6 +99,8 @@ function append(last: Phrase, next: Phrase, isSpaced: boolean): void {
   const rise = (last.y - next.y) / last.size;
   const isScript = next.size < last.size * 0.9 && Math.abs(rise) > 0.1;
   const space = isSpaced || next.left - last.right > last.size * 0.2 ? ' ' : '';
+  last.seams ??= [];
+  last.seams.push({ at: last.text.length, left: next.left, gap: next.left - last.right });
   last.text += space + (isScript ? scripted(next.text, rise > 0 ? 'super' : 'sub') : next.text);
   last.left = Math.min(last.left, next.left);
   last.right = Math.max(last.right, next.right);
