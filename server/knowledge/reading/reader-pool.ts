@@ -6,6 +6,8 @@ import { type FileToRead, type ReaderAnswer, type Reading, unreadable } from './
 
 const IDLE_MS = 10_000;
 const START_TIMEOUT_MS = 120_000;
+/** Run from source, a reader also holds the compiler and its copy of PDF.js. */
+const COMPILER_BYTES = 200 * 1024 * 1024;
 /** A parser has no use for the server's secrets. */
 const PASSED_VARIABLES = /^(path|systemroot|tmpdir|temp|tmp|node_icu_data|ld_library_path)$/i;
 
@@ -71,7 +73,7 @@ export class ReaderPool {
     if (this.#closed) throw closed();
     const isSource = import.meta.url.endsWith('.ts');
     const main = fileURLToPath(new URL(`./reader-main.${isSource ? 'ts' : 'js'}`, import.meta.url));
-    const child = fork(main, [String(this.#limits.maxMemory)], {
+    const child = fork(main, [String(this.#limits.maxMemory + (isSource ? COMPILER_BYTES : 0))], {
       execArgv: isSource ? ['--import', pathToFileURL(createRequire(import.meta.url).resolve('tsx')).href] : [],
       env: Object.fromEntries(Object.entries(process.env).filter(([name]) => PASSED_VARIABLES.test(name))),
       serialization: 'advanced',

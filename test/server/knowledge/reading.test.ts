@@ -125,7 +125,7 @@ describe('a hostile file', () => {
   };
 
   test('is stopped at the memory limit, and the next file is read', { timeout: 120_000 }, async () => {
-    const pool = poolWith({ maxMemory: 250 * 2 ** 20 });
+    const pool = poolWith({ maxMemory: 200 * 2 ** 20 });
     const bomb = pool.read({ bytes: pdfBomb(256) });
     const next = pool.read({ bytes: Buffer.from('Fine') });
     await expect(bomb).rejects.toThrow('too much memory');

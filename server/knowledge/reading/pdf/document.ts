@@ -18,10 +18,12 @@ const MAX_STAMP_CHARS = 150;
 /** To find a picture is to unpack it. Past this many, a page without text is taken for a scan unseen. */
 const MAX_INSPECTED_PAGES = 8;
 
+let loading: Promise<void> | undefined;
+
 /** A PDF's text as Markdown, with a warning for the pages whose text cannot be had. */
 export async function readPdf(bytes: Uint8Array): Promise<Reading> {
-  // The build that comes with unpdf has no CMaps, and cannot list a page's drawing on Node 20.
-  await definePDFJSModule(() => import('pdfjs-dist/legacy/build/pdf.mjs'));
+  loading ??= definePDFJSModule(loadPdfJs);
+  await loading;
   try {
     return await withPdf(bytes, { maxImageSize: 0 }, async (pdf) => {
       const pages: PageText[] = [];
@@ -54,6 +56,13 @@ export async function readPdf(bytes: Uint8Array): Promise<Reading> {
     }
     throw unreadable('It is a corrupt PDF. Export it again.');
   }
+}
+
+/** The build that comes with unpdf has no CMaps, and cannot list a page's drawing on Node 20. */
+async function loadPdfJs(): Promise<unknown> {
+  const load = (name: string): Promise<unknown> => import(`pdfjs-dist/legacy/build/${name}.min.mjs`);
+  await load('pdf.worker');
+  return load('pdf');
 }
 
 async function withPdf<Result>(
