@@ -4,8 +4,8 @@ x-foyer: &foyer
   build: .
   init: true
   restart: unless-stopped
-  # Longer than FOYER_DRAIN_SECONDS.
-  stop_grace_period: 75s
+  # Longer than FOYER_DRAIN_SECONDS (10) plus the longest tool_timeout_seconds (60) of any tenant.
+  stop_grace_period: 90s
   depends_on:
     mongo: { condition: service_healthy }
   volumes:
@@ -17,7 +17,6 @@ x-foyer: &foyer
     FOYER_SECRET: ${FOYER_SECRET:?Put 32 random characters or more in .env}
     FOYER_PUBLIC_URL: ${FOYER_PUBLIC_URL:?Put the address that browsers use in .env}
     FOYER_TRUST_PROXY: "1"
-    FOYER_DRAIN_SECONDS: "65"
 
 services:
   foyer-1:

@@ -129,6 +129,15 @@ export class Archive {
     return found.map(({ message, turn }) => ({ message: JSON.parse(message), turn: turn && JSON.parse(turn) }));
   }
 
+  /** The turns with an unknown outcome, each with the time of its reply. */
+  async uncertainTurns(conversationId: string): Promise<{ turn: TurnRecord; at: string }[]> {
+    const filter = { conversationId, 'stats.unknownOutcomes': { $gt: 0 } };
+    const found = await this.collection.find(filter, { projection: { turn: 1, createdAt: 1 } }).toArray();
+    return found.flatMap(({ turn, createdAt }) =>
+      turn ? [{ turn: JSON.parse(turn), at: createdAt.toISOString() }] : [],
+    );
+  }
+
   async erase(conversationId: string): Promise<void> {
     await this.collection.deleteMany({ conversationId });
   }

@@ -9,6 +9,7 @@ import type { Caller } from '../identity/user.js';
 import { Archive } from './archive.js';
 import { type Conversation, isBusy, settledMessages } from './conversation.js';
 import { type ConversationDocument, fromDocument, swapOf, toDocument } from './conversation-document.js';
+import { LooseEnds } from './loose-ends.js';
 import { RecentHistory } from './recent-history.js';
 
 export interface Commit {
@@ -54,6 +55,7 @@ export function assertOwner(conversation: Conversation, { tenant, user }: Caller
 export class Conversations {
   readonly archive: Archive;
   readonly recent: RecentHistory;
+  readonly looseEnds: LooseEnds;
   readonly collection: Collection<ConversationDocument>;
   readonly #log: Logger;
   readonly #certain: FindOptions;
@@ -68,7 +70,8 @@ export class Conversations {
   readonly #queues = new Map<string, Promise<unknown>>();
   readonly #listeners: ((commit: Commit) => void)[] = [];
 
-  private constructor({ db, log, events, replicaSet }: ConversationsOptions, archive: Archive) {
+  private constructor({ db, log, events, replicaSet }: ConversationsOptions, archive: Archive, looseEnds: LooseEnds) {
+    this.looseEnds = looseEnds;
     this.#events = events;
     this.#certain = replicaSet ? { readConcern: 'linearizable' } : {};
     this.collection = db.collection('conversations');
@@ -78,7 +81,9 @@ export class Conversations {
   }
 
   static async open(options: ConversationsOptions): Promise<Conversations> {
-    const conversations = new Conversations(options, await Archive.open(options.db));
+    const { db, events } = options;
+    const [archive, looseEnds] = await Promise.all([Archive.open(db), LooseEnds.open(db, events)]);
+    const conversations = new Conversations(options, archive, looseEnds);
     await conversations.collection.createIndexes([
       { key: { tenant: 1, userId: 1, updatedAt: -1, _id: -1 } },
       { key: { dueAt: 1 }, sparse: true },
@@ -169,17 +174,10 @@ export class Conversations {
   /** The messages go first, so that a delete which fails midway can be asked for again, and last, to catch a late archiving. */
   delete(id: string): Promise<void> {
     return this.#inOrder(id, async () => {
-      // The audit log outlives the conversation, so it gets what is still on its way.
-      await this.#events.keep(
-        await this.#load(id).then(
-          (document) => fromDocument(document).outbox,
-          () => [],
-        ),
-      );
+      let isDeleted = false;
+      while (!isDeleted) isDeleted = await this.#deleteIfUnchanged(id);
       this.#cache.delete(id);
       this.recent.forget(id);
-      await this.archive.erase(id);
-      await this.collection.deleteOne({ _id: id });
       await this.archive.erase(id);
     });
   }
@@ -188,6 +186,22 @@ export class Conversations {
   async flush(): Promise<void> {
     await Promise.all(this.#queues.values());
     await Promise.all(this.#queues.values());
+  }
+
+  /** The audit log and the loose ends outlive the conversation, so they get their part of exactly the version that goes. */
+  async #deleteIfUnchanged(id: string): Promise<boolean> {
+    const document = await this.#load(id).catch((error: unknown) => {
+      if (!isGone(error)) throw error;
+    });
+    if (!document) return true;
+    await this.#events.keep(fromDocument(document).outbox);
+    const underWay = await this.looseEnds.rescue(document, this.archive);
+    this.recent.forget(id);
+    await this.archive.erase(id);
+    const { deletedCount } = await this.collection.deleteOne({ _id: id, version: document.version });
+    if (deletedCount > 0 || !(await this.exists(id))) return true;
+    await this.looseEnds.orphans.giveBack(underWay);
+    return false;
   }
 
   async #swap(id: string, change: (conversation: Conversation) => void | Promise<void>): Promise<Conversation> {

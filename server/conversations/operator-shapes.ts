@@ -80,7 +80,12 @@ export const unknownOutcomeQuerySchema = z.strictObject({
   ...page,
 });
 
-export const followUpSchema = z.strictObject({ by: personName.optional(), note: z.string().max(2000).optional() });
+export const followUpSchema = z.strictObject({
+  by: personName.optional(),
+  note: z.string().max(2000).optional(),
+  /** Makes it a `conflict` if someone has marked it already. Otherwise their mark is kept under `earlier`. */
+  ifOpen: z.boolean().optional(),
+});
 
 export const statsQuerySchema = z.strictObject({ days: z.int().min(1).max(366).default(30) });
 
@@ -180,7 +185,13 @@ export interface UnknownOutcome {
   userId: string;
   at: string;
   actions: { agent: string; tool: string; arguments: JsonObject }[];
+  /** Their name or email address, as of that turn. */
+  userName?: string;
+  /** The latest mark, and any before it, the oldest first. */
   followUp?: FollowUp;
+  earlier?: FollowUp[];
+  /** Only this entry is left of the conversation. */
+  conversationDeleted?: boolean;
 }
 
 export interface UnknownOutcomePage {

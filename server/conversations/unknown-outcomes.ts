@@ -1,90 +1,140 @@
 import type { Collection, Document } from 'mongodb';
 import type { z } from 'zod';
+import { FoyerError } from '../../shared/errors.js';
+import type { User } from '../identity/user.js';
 import type { AgentCall } from './conversation.js';
-import type { ConversationDocument } from './conversation-document.js';
+import { fromDocument } from './conversation-document.js';
 import type { Conversations } from './conversations.js';
-import { olderThan, readCursor, writeCursor } from './cursor.js';
+import { type Cursor, olderThan, readCursor, writeCursor } from './cursor.js';
+import { type KeptOutcomes, MAX_MARKS, shownMarks, turnKey } from './kept-outcomes.js';
+import type { FollowedUp } from './loose-ends.js';
 import type { FollowUp, UnknownOutcome, UnknownOutcomePage, unknownOutcomeQuerySchema } from './operator-shapes.js';
 import { HAS_UNKNOWN_OUTCOME, unsettledWith } from './search.js';
 
-/** Follow-ups stand beside a conversation's state, so they need no version and go when it goes. */
-type FollowedUp = ConversationDocument & { followUps?: (FollowUp & { turnId: string })[] };
+type Query = z.output<typeof unknownOutcomeQuerySchema>;
 
 interface UncertainTurn {
   conversationId: string;
   turnId: string;
   at: string;
+  user?: User;
   calls: AgentCall[];
 }
 
+/** Those of living conversations, merged with those that were kept from deleted ones. */
 export async function unknownOutcomes(
   conversations: Conversations,
   tenant: string,
-  { after, limit, followedUp }: z.output<typeof unknownOutcomeQuerySchema>,
+  query: Query,
 ): Promise<UnknownOutcomePage> {
+  const { after, limit, followedUp } = query;
+  const cursor = after === undefined ? undefined : readCursor(after);
+  // In this order, so that one whose conversation is deleted meanwhile is seen at least once.
+  const living = await ofLivingConversations(conversations, tenant, query, cursor);
+  const kept = await conversations.looseEnds.kept.list(tenant, { cursor, limit: limit + 1, followedUp });
+  const all = [...new Map([...kept, ...living].map((one) => [turnKey(one), one])).values()].sort(newestFirst);
+  const last = all.length > limit ? all[limit - 1] : undefined;
+  const outcomes = all.slice(0, limit);
+  return last ? { outcomes, next: writeCursor({ at: new Date(last.at), id: turnKey(last) }) } : { outcomes };
+}
+
+/** Adds a mark, and keeps the earlier ones. With `ifOpen`, an outcome that has one already is a `conflict`. */
+export async function followUp(
+  conversations: Conversations,
+  turn: { tenant: string; conversationId: string; turnId: string },
+  { ifOpen = false, ...signature }: Omit<FollowUp, 'at'> & { ifOpen?: boolean },
+): Promise<void> {
+  const mark = { ...signature, at: new Date().toISOString() };
+  const living = await markLiving(conversations, turn, mark, ifOpen);
+  const result = living === 'missing' ? await conversations.looseEnds.kept.mark(turn, mark, ifOpen) : living;
+  if (result === 'taken') throw new FoyerError('conflict', 'Someone has marked this as followed up already.');
+  if (result === 'missing')
+    throw new FoyerError('not_found', 'There is no such turn, or none of its actions has an unknown outcome.');
+}
+
+async function markLiving(
+  conversations: Conversations,
+  { tenant, conversationId, turnId }: Parameters<typeof followUp>[1],
+  mark: FollowUp,
+  ifOpen: boolean,
+): ReturnType<KeptOutcomes['mark']> {
+  const key = { _id: conversationId, tenant };
+  const document = await conversations.collection.findOne(key);
+  if (!document) return 'missing';
+  const turn =
+    fromDocument(document).turns.find(({ id }) => id === turnId) ??
+    (await conversations.archive.turn(conversationId, turnId));
+  if (!turn?.calls.some(({ outcome }) => outcome === 'unknown')) return 'missing';
+  const { matchedCount } = await documentsOf(conversations).updateOne(
+    { ...key, ...(ifOpen && { 'followUps.turnId': { $ne: turnId } }) },
+    { $push: { followUps: { $each: [{ ...mark, turnId }], $slice: -MAX_MARKS } } },
+  );
+  if (matchedCount > 0) return 'marked';
+  return (await conversations.exists(conversationId)) ? 'taken' : 'missing';
+}
+
+/** One more than `limit`, if there are that many. */
+async function ofLivingConversations(
+  conversations: Conversations,
+  tenant: string,
+  { limit, followedUp }: Query,
+  cursor?: Cursor,
+): Promise<UnknownOutcome[]> {
   const outcomes: UnknownOutcome[] = [];
-  for await (const { calls, ...turn } of uncertainTurns(conversations, tenant, after)) {
+  for await (const { calls, user, ...turn } of uncertainTurns(conversations, tenant, cursor)) {
     const projection = { userId: 1, followUps: 1 };
     const owner = await documentsOf(conversations).findOne({ _id: turn.conversationId }, { projection });
-    const found = owner?.followUps?.findLast(({ turnId }) => turnId === turn.turnId);
-    if (!owner || (followedUp !== undefined && followedUp !== Boolean(found))) continue;
-    const last = outcomes[limit - 1];
-    if (last) return { outcomes, next: writeCursor({ at: new Date(last.at), id: keyOf(last) }) };
+    const marks = owner?.followUps?.filter(({ turnId }) => turnId === turn.turnId) ?? [];
+    if (!owner || (followedUp !== undefined && followedUp !== marks.length > 0)) continue;
     const actions = calls
       .filter(({ outcome }) => outcome === 'unknown')
       .map((call) => ({ agent: call.agent, tool: call.tool, arguments: call.arguments }));
     outcomes.push({
       ...turn,
       userId: owner.userId,
+      userName: user?.name ?? user?.email,
       actions,
-      followUp: found && { at: found.at, by: found.by, note: found.note },
+      ...shownMarks(marks),
     });
+    if (outcomes.length > limit) break;
   }
-  return { outcomes };
-}
-
-export async function followUp(
-  conversations: Conversations,
-  conversationId: string,
-  entry: Omit<FollowUp, 'at'> & { turnId: string },
-): Promise<void> {
-  const followUps = { $each: [{ ...entry, at: new Date().toISOString() }], $slice: -500 };
-  await documentsOf(conversations).updateOne({ _id: conversationId }, { $push: { followUps } });
+  return outcomes;
 }
 
 /** The newest first: those of the archive, merged with those that still wait on a card. */
 async function* uncertainTurns(
   conversations: Conversations,
   tenant: string,
-  after?: string,
+  cursor?: Cursor,
 ): AsyncGenerator<UncertainTurn> {
-  const cursor = after === undefined ? undefined : readCursor(after);
-  const rank = (turn: UncertainTurn): string => `${turn.at} ${keyOf(turn)}`;
   const unsettled = (await unsettledWith(conversations, tenant, HAS_UNKNOWN_OUTCOME))
     .flatMap(({ id: conversationId, turns, messages }) =>
-      turns.flatMap(({ id: turnId, calls }) => {
+      turns.flatMap(({ id: turnId, calls, user }) => {
         const at = messages.find(({ id }) => id === turnId)?.createdAt;
-        return at && calls.some(({ outcome }) => outcome === 'unknown') ? [{ conversationId, turnId, at, calls }] : [];
+        return at && calls.some(({ outcome }) => outcome === 'unknown')
+          ? [{ conversationId, turnId, at, calls, user }]
+          : [];
       }),
     )
     .filter((turn) => !cursor || rank(turn) < `${cursor.at.toISOString()} ${cursor.id}`)
-    .sort((a, b) => (rank(a) < rank(b) ? 1 : -1));
+    .sort(newestFirst);
   const filter: Document = {
     $and: [
-      { tenant, _id: { $nin: unsettled.map(keyOf) } },
+      { tenant, _id: { $nin: unsettled.map(turnKey) } },
       HAS_UNKNOWN_OUTCOME.archived,
       cursor ? olderThan('createdAt', cursor) : {},
     ],
   };
   const archived = conversations.archive.collection
-    .find(filter, { projection: { conversationId: 1, createdAt: 1, calls: 1 } })
+    .find(filter, { projection: { conversationId: 1, createdAt: 1, calls: 1, turn: 1 } })
     .sort({ createdAt: -1, _id: -1 });
-  for await (const { _id, conversationId, createdAt, calls = '[]' } of archived) {
+  for await (const { _id, conversationId, createdAt, calls = '[]', turn: whole = '{}' } of archived) {
     const turn = {
       conversationId,
       turnId: _id.slice(conversationId.length + 1),
       at: createdAt.toISOString(),
       calls: JSON.parse(calls),
+      user: JSON.parse(whole).user,
     };
     yield* unsettled.splice(0, unsettled.filter((other) => rank(other) > rank(turn)).length);
     yield turn;
@@ -92,8 +142,14 @@ async function* uncertainTurns(
   yield* unsettled;
 }
 
-function keyOf({ conversationId, turnId }: Pick<UncertainTurn, 'conversationId' | 'turnId'>): string {
-  return `${conversationId}/${turnId}`;
+type Ranked = Pick<UncertainTurn, 'conversationId' | 'turnId' | 'at'>;
+
+function rank(turn: Ranked): string {
+  return `${turn.at} ${turnKey(turn)}`;
+}
+
+function newestFirst(a: Ranked, b: Ranked): number {
+  return rank(a) < rank(b) ? 1 : -1;
 }
 
 function documentsOf({ collection }: Conversations): Collection<FollowedUp> {

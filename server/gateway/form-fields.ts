@@ -57,6 +57,11 @@ export function filledIn(fields: FormField[], values: JsonObject = {}): FormFiel
   }));
 }
 
+/** The schema of a list's entries. */
+export function itemsOf(list: JsonSchema, root: JsonSchema): JsonSchema {
+  return resolve(list.items, root);
+}
+
 function control(schema: JsonSchema, root: JsonSchema): Pick<FormField, 'type' | 'options'> {
   const options = optionsOf(schema);
   if (options) return { type: 'select', options };
@@ -64,7 +69,7 @@ function control(schema: JsonSchema, root: JsonSchema): Pick<FormField, 'type' |
   if (type === 'number' || type === 'integer' || type === 'boolean') return { type };
   if (type === 'string' || (type === undefined && !schema.properties)) return { type: 'text' };
   if (type !== 'array') return { type: 'json' };
-  const items = resolve(schema.items, root);
+  const items = itemsOf(schema, root);
   const choices = optionsOf(items);
   if (choices) return { type: 'multiselect', options: choices };
   return { type: items.type === 'string' ? 'list' : 'json' };

@@ -76,8 +76,11 @@ export class Cards {
       return { ...terms, cardId: id };
     };
     const spec = { ...position, kind: 'card', label: content.title, fingerprint: stoodFor, timeoutMs: 0 } as const;
-    await this.#journal.wait(spec, begin, () => this.#answered(id));
+    const answered = this.#journal.wait(spec, begin, () => this.#answered(id));
+    // A request that is held open must end when this run does, or its outcome would never be known.
+    await (terms.held ? Promise.race([answered, this.#journal.ceased]) : answered);
     const card = this.#stored.get(id);
+    if (!card && terms.held) return undefined;
     if (!card) throw new StepError('replay_differs', `The card of step ${position.key} is gone.`);
     return terms.held || card.status === 'accepted' || card.status === 'declined' ? card : suspended();
   }

@@ -9,6 +9,8 @@ export interface StepSpec extends Pick<StepRecord, 'key' | 'kind' | 'branch' | '
   confirmed?: boolean;
 }
 
+type Work = (control: StepControl) => Promise<unknown>;
+
 /**
  * A turn's steps. Results are handed out one at a time, and a replay hands them out in the recorded order, so code
  * that awaits several steps at once takes the same path on every run.
@@ -16,6 +18,8 @@ export interface StepSpec extends Pick<StepRecord, 'key' | 'kind' | 'branch' | '
 export class Journal {
   /** Resolves when nothing more can happen here: no step is in flight, and a card waits or the turn is ending. */
   readonly quiet: Promise<void>;
+  /** Resolves when this run has been sealed or closed, and so will take no more answers. */
+  readonly ceased: Promise<void>;
   readonly #records: Map<string, StepRecord>;
   readonly #save: () => Promise<void>;
   /** The stored steps that this run has not come to. */
@@ -23,11 +27,15 @@ export class Journal {
   readonly #ready: { record: StepRecord; resolve(record: StepRecord): void }[] = [];
   readonly #inFlight = new Map<Deadline, StepSpec>();
   #becameQuiet: () => void = () => {};
+  #cease: () => void = () => {};
+  /** For each side effect in flight, a promise of its end. */
+  readonly #sending = new Set<Promise<unknown>>();
   #handedOut: number;
   #writes = 0;
   #waits = 0;
   #pumping = false;
   #halted = false;
+  #sealed = false;
   #closed = false;
   #activeAt = Date.now();
 
@@ -39,6 +47,9 @@ export class Journal {
     this.#unreached = new Set(records);
     this.quiet = new Promise((resolve) => {
       this.#becameQuiet = resolve;
+    });
+    this.ceased = new Promise((resolve) => {
+      this.#cease = resolve;
     });
   }
 
@@ -74,7 +85,7 @@ export class Journal {
   }
 
   /** Resolves to the step's record, from the journal if it is there. */
-  step(spec: StepSpec, work: (control: StepControl) => Promise<unknown>): Promise<StepRecord> {
+  step(spec: StepSpec, work: Work): Promise<StepRecord> {
     if (this.#closed) return suspended();
     const known = this.#recall(spec);
     if (known) return this.#handOut(interrupted(known));
@@ -109,9 +120,23 @@ export class Journal {
     this.#pump();
   }
 
-  /** Nothing starts, finishes or is handed out after this. */
+  /**
+   * Starts and hands out nothing more, and leaves the turn unfinished for another run. Resolves when each side effect
+   * in flight has a result, which is written unless the journal is closed.
+   */
+  async seal(): Promise<void> {
+    this.#sealed = true;
+    this.#cease();
+    for (const [deadline, spec] of this.#inFlight) {
+      if (spec.kind !== 'effect') deadline.abort(new StepError('stopped', 'The process is stopping.'));
+    }
+    await Promise.all(this.#sending);
+  }
+
+  /** Nothing starts, is written or is handed out after this. */
   close(): void {
     this.#closed = true;
+    this.#cease();
     this.halt();
     this.#becameQuiet();
   }
@@ -126,10 +151,14 @@ export class Journal {
   }
 
   #mayStart(spec: StepSpec): boolean {
+    return !this.#sealed && this.#isWanted(spec);
+  }
+
+  #isWanted(spec: StepSpec): boolean {
     return !this.#closed && (!this.#halted || spec.confirmed === true);
   }
 
-  #begin({ key, kind, branch, label, fingerprint, call }: StepSpec): StepRecord {
+  #begin({ key, kind, branch, label, fingerprint, call, timeoutMs }: StepSpec): StepRecord {
     return {
       key,
       kind,
@@ -140,35 +169,46 @@ export class Journal {
       state: 'started',
       after: this.#handedOut,
       startedAt: Date.now(),
+      limitMs: kind === 'effect' ? timeoutMs : undefined,
     };
   }
 
-  async #perform(spec: StepSpec, work: (control: StepControl) => Promise<unknown>): Promise<StepRecord> {
+  async #perform(spec: StepSpec, work: Work): Promise<StepRecord> {
     const record = this.#begin(spec);
     const deadline = new Deadline(spec.timeoutMs);
-    const isEffect = spec.kind === 'effect';
     this.#inFlight.set(deadline, spec);
-    try {
-      if (isEffect) {
-        this.#records.set(record.key, record);
-        await this.#write();
-        if (!this.#mayStart(spec)) {
-          this.#records.delete(record.key);
-          return suspended();
-        }
-      }
+    const run = async (): Promise<void> => {
       const outcome = await deadline.run(work).then(
         (value) => ({ state: 'done', value }),
         (error: unknown) => ({ state: 'failed', error: describe(error) }),
       );
-      if (this.#closed || (!isEffect && !this.#mayStart(spec))) return suspended();
-      this.#records.set(record.key, Object.assign(record, outcome, { ms: deadline.spentMs }));
-      if (isEffect) await this.#write();
+      Object.assign(record, outcome, { ms: deadline.spentMs });
+    };
+    const isEffect = spec.kind === 'effect';
+    const running = isEffect ? this.#send(spec, record, run) : run().then(() => this.#mayStart(spec));
+    if (isEffect) this.#sending.add(running);
+    try {
+      if (!(await running)) return suspended();
+      this.#records.set(record.key, record);
       return this.#handOut(record);
     } finally {
+      this.#sending.delete(running);
       this.#inFlight.delete(deadline);
       this.#pump();
     }
+  }
+
+  /** A side effect is written before it runs, and again after. Resolves to whether it ran. */
+  async #send(spec: StepSpec, record: StepRecord, run: () => Promise<void>): Promise<boolean> {
+    this.#records.set(record.key, record);
+    await this.#write();
+    if (!this.#isWanted(spec)) {
+      this.#records.delete(record.key);
+      return false;
+    }
+    await run();
+    if (!this.#closed) await this.#write();
+    return true;
   }
 
   async #write(): Promise<void> {
@@ -190,7 +230,7 @@ export class Journal {
     this.#pumping = true;
     setImmediate(() => {
       this.#pumping = false;
-      if (this.#closed) return;
+      if (this.#closed || this.#sealed) return;
       this.#activeAt = Date.now();
       const last = Number.MAX_SAFE_INTEGER;
       const next = this.#ready.sort((a, b) => (a.record.order ?? last) - (b.record.order ?? last)).shift();

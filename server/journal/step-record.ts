@@ -24,6 +24,8 @@ export interface StepRecord {
   order?: number;
   /** Epoch milliseconds. */
   startedAt: number;
+  /** A side effect's time limit. */
+  limitMs?: number;
   /** Time at work, without time on a card. */
   ms?: number;
 }

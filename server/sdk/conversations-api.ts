@@ -149,10 +149,7 @@ export function conversationsApi(services: ConversationServices, tenant: string)
 
     followUp: async (id, turnId, options = {}) => {
       const signature = parseInput('conversations.followUp', followUpSchema, options);
-      const { turn } = await replyOf(id, turnId);
-      if (!turn.calls.some(({ outcome }) => outcome === 'unknown'))
-        throw new FoyerError('not_found', 'No action of this turn has an unknown outcome.');
-      await followUp(conversations, id, { ...signature, turnId });
+      await followUp(conversations, { tenant, conversationId: idOf(id), turnId: idOf(turnId, 'turn') }, signature);
     },
   };
 }

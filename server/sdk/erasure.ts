@@ -94,6 +94,7 @@ export async function eraseUser(holders: Holders, tenant: string, userId: string
   const had = await belongingsOf(holders, tenant, userId);
   for await (const id of conversationIds(conversations, { tenant, userId }))
     await eraseConversation(holders, tenant, id);
+  await conversations.looseEnds.erase({ tenant, userId });
   await Promise.all([connections, knowledge, files, audit, webhooks].map((holder) => holder.eraseUser(tenant, userId)));
   return {
     userId,
@@ -112,5 +113,6 @@ export async function eraseTenant(holders: Holders, tenant: string): Promise<voi
   viewers.announce({ type: 'dismissed', tenant });
   await webhooks.eraseTenant(tenant);
   for await (const id of conversationIds(conversations, { tenant })) await eraseConversation(holders, tenant, id);
+  await conversations.looseEnds.erase({ tenant });
   await Promise.all([connections, registry, knowledge, files, audit].map((holder) => holder.eraseTenant(tenant)));
 }

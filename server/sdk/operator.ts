@@ -89,7 +89,7 @@ export interface ConversationsApi {
   /** The newest first. */
   unknownOutcomes(query?: Page & { followedUp?: boolean }): Promise<UnknownOutcomePage>;
   /** Records that someone has looked into a turn's unknown outcome. */
-  followUp(id: string, turnId: string, options?: { by?: string; note?: string }): Promise<void>;
+  followUp(id: string, turnId: string, options?: { by?: string; note?: string; ifOpen?: boolean }): Promise<void>;
 }
 
 export interface WebhooksApi {

@@ -38,5 +38,5 @@ async function eraseBefore(holders: Holders, tenant: string, cutoff: Date): Prom
     conversationIds(conversations, { tenant, updatedAt: { $lt: cutoff } }),
     (id) => `conversation ${id}`,
     async (id) => (await conversations.closeIfIdleSince(id, cutoff)) && eraseConversation(holders, tenant, id),
-  ).finally(() => audit.eraseBefore(tenant, cutoff));
+  ).finally(() => Promise.all([audit, conversations.looseEnds.kept].map((store) => store.eraseBefore(tenant, cutoff))));
 }

@@ -20,10 +20,11 @@ import type { Caller, User } from '../identity/user.js';
 import { rewind } from '../journal/rewind.js';
 import type { RateLimits, Sender } from '../limits/rate-limits.js';
 import type { Tenant } from '../tenants/tenants.js';
-import { applyAnswer, findPendingCard, type OpenCard, replyIdOf } from './card-answer.js';
+import { applyAnswer, applyTypedAnswer, findPendingCard, type OpenCard, replyIdOf } from './card-answer.js';
 import { holdTurns, isWithPerson, leaveEmail, requestHandoff } from './handoffs.js';
 import { dismiss, markReply, runningTurn, supersedeCards } from './lifecycle.js';
 import type { Turns } from './turns.js';
+import type { TypedAnswer, TypedAnswers } from './typed-answers.js';
 
 const MAX_QUEUED = 10;
 const TITLE_CHARS = 60;
@@ -36,13 +37,16 @@ export class Inbox {
   readonly #conversations: Conversations;
   readonly #limits: Pick<RateLimits, 'admitMessage' | 'countTurn'>;
   readonly #summaries: Pick<Summaries, 'describe'>;
+  readonly #answers: TypedAnswers;
 
   constructor({
     turns,
     conversations,
     limits,
     summaries,
-  }: { turns: Turns; conversations: Conversations; limits: RateLimits; summaries: Summaries }) {
+    answers,
+  }: { turns: Turns; conversations: Conversations; limits: RateLimits; summaries: Summaries; answers: TypedAnswers }) {
+    this.#answers = answers;
     this.#limits = limits;
     this.#summaries = summaries;
     this.#turns = turns;
@@ -51,6 +55,7 @@ export class Inbox {
 
   send(caller: Sender, tenant: Tenant, request: Request<'message:send'>, files: FilePart[]): Promise<{ seq: number }> {
     const { id, text, context } = request;
+    let typed: TypedAnswer | undefined;
     return this.#start(caller, tenant, request.conversationId, async (conversation, admit) => {
       if (await findMessage(this.#conversations.archive, conversation, id)) return;
       if (conversation.turns.filter(({ status }) => status === 'queued').length >= MAX_QUEUED) {
@@ -58,12 +63,18 @@ export class Inbox {
       }
       const action = request.action && (await this.#findAction(conversation, request.action));
       admit();
-      supersedeCards(conversation);
+      const isWords = !request.action && files.length === 0;
+      // The change may be run again on a newer copy. An answer that has been read is not read twice.
+      typed ??= isWords ? await this.#answers.read(conversation, tenant.config, request) : undefined;
+      const form = typed && findPendingCard(conversation, typed.cardId);
+      if (!form) supersedeCards(conversation);
       const parts: Part[] = text.trim() ? [{ type: 'text', id: 'text', text }, ...files] : files;
-      const { position, createdAt } = append(conversation, { id, role: 'user', parts });
+      const message = append(conversation, { id, role: 'user', parts });
+      const { position, createdAt } = message;
       conversation.title ||= shorten(text.trim().replace(/\s+/g, ' ') || (files[0]?.name ?? ''), TITLE_CHARS);
       if (files.length > 0) conversation.hasFiles = true;
       conversation.user = caller.user;
+      if (form && typed) return applyTypedAnswer(conversation, form, message, typed);
       conversation.turns.push({
         id: newId(),
         position: position + 1,
@@ -215,6 +226,7 @@ export class Inbox {
         }
       });
     }
+    await this.#conversations.looseEnds.moveUser(tenant, visitorId, user.id);
   }
 
   /**

@@ -6,11 +6,14 @@ import { cardsOf, type Message, type Part } from '../../shared/messages.js';
 import { errorPart } from '../../shared/turn-errors.js';
 import { type CallNotes, type Conversation, replyOf, type TurnRecord } from '../conversations/conversation.js';
 import type { Conversations } from '../conversations/conversations.js';
+import { headingOf } from '../conversations/loose-ends.js';
+import type { SentAction } from '../conversations/orphaned-actions.js';
 import { Cards, termsOf } from '../journal/cards.js';
-import { doneActions, outcomeOf } from '../journal/effects.js';
+import { doneActions, interrupted, isUnderWay, outcomeOf } from '../journal/effects.js';
 import { Journal } from '../journal/journal.js';
 import { Reply } from '../journal/reply.js';
 import { Scope } from '../journal/scope.js';
+import type { StepRecord } from '../journal/step-record.js';
 import {
   dismiss,
   end,
@@ -61,6 +64,8 @@ export class TurnRun {
   #userId: string;
   #firstTextMs: number | undefined;
   readonly #isFirstRun: boolean;
+  /** The side effects that the stored journal shows as sent, with no result. */
+  #underWay: SentAction[] = [];
   #abandoned = false;
 
   constructor(setting: RunSetting) {
@@ -79,6 +84,7 @@ export class TurnRun {
     this.#cards = new Cards({ id: turn.id, cardLifeMs: setting.cardLifeMs }, this.#journal, this.#reply);
     this.scope = new Scope({ journal: this.#journal, cards: this.#cards, reply: this.#reply });
     this.ledger = { pins: turn.pins, calls: [], agents: [], notes: { memory: [], uncertain: [] } };
+    this.#noteUnderWay(conversation, turn.steps.filter(isUnderWay));
     this.observe(conversation);
   }
 
@@ -148,6 +154,29 @@ export class TurnRun {
     this.#reply.close();
   }
 
+  /** Lets the actions that have been sent end, writes their outcomes, and leaves the rest of the turn to the next owner. */
+  async windDown(): Promise<void> {
+    await this.#journal.seal();
+    this.abandon();
+  }
+
+  /** For an abandoned run: waits for its sent actions, and reports their outcomes if their conversation has been deleted. */
+  async reportOrphans(): Promise<void> {
+    await this.#journal.seal();
+    for (const action of this.#underWay) {
+      const record = this.#journal.records.find(({ key }) => key === action.step.key);
+      // The journal drops a step that was marked and then not sent.
+      const outcome = record ? outcomeOf(interrupted(record)) : 'refused';
+      await this.#setting.conversations.looseEnds.orphans.report(action, outcome);
+    }
+  }
+
+  #noteUnderWay(conversation: Conversation, steps: StepRecord[]): void {
+    const { turn } = this.#setting;
+    const heading = headingOf(conversation, turn, replyOf(conversation, turn)?.createdAt);
+    this.#underWay = steps.map((step) => ({ turn: heading, step }));
+  }
+
   #fail(error: unknown): void {
     this.#setting.log.error({ err: error }, 'The turn failed');
     this.#reply.show(errorPart('error', 'internal'));
@@ -193,6 +222,7 @@ export class TurnRun {
     const { conversations, owner, log } = this.#setting;
     for (let attempt = 1; !this.#abandoned; attempt++) {
       try {
+        let underWay: StepRecord[] = [];
         const written = await conversations.update(this.#setting.conversation.id, (conversation) => {
           const turn = conversation.turns.find(
             ({ id, status }) => id === this.#setting.turn.id && status === 'running',
@@ -200,7 +230,9 @@ export class TurnRun {
           if (this.#abandoned || conversation.lease?.owner !== owner || !turn)
             throw new FoyerError('conflict', 'The lease was lost.');
           change(conversation, turn);
+          underWay = turn.steps.filter(isUnderWay);
         });
+        this.#noteUnderWay(written, underWay);
         return written;
       } catch (error) {
         if (error instanceof FoyerError || attempt === WRITE_ATTEMPTS) this.abandon();

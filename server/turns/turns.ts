@@ -17,6 +17,7 @@ import type { TurnSource } from './turn-source.js';
 const RELEASED = 1;
 const SWEEP_BATCH = 200;
 const LONGEST_SWEEP_GAP_MS = 1000;
+const ORPHAN_GAP_MS = 5000;
 
 interface Worker {
   id: string;
@@ -44,6 +45,8 @@ export class Turns {
   /** The lease owners of this process that are being claimed or are at work. */
   readonly #owners = new Set<string>();
   readonly #workers = new Map<string, Worker>();
+  /** Abandoned runs whose actions are still under way. */
+  readonly #lingering = new Set<Promise<void>>();
   readonly #loops: (() => Promise<void>)[] = [];
   readonly #grace: LeaseGrace;
   /** Conversations that could not be resumed. They stay due, so they rest for a while, or they could fill every sweep. */
@@ -69,8 +72,10 @@ export class Turns {
   /** `alone`: no other process can be using the database, so every lease found in it is a dead owner's. */
   async start(alone: boolean): Promise<void> {
     const { conversations, leaseMs, log } = this.#options;
-    if (alone) await conversations.expireLeases();
+    const { orphans } = conversations.looseEnds;
+    if (alone) await Promise.all([conversations.expireLeases(), orphans.sweep(true)]);
     this.#loops.push(
+      repeat('Reporting lost actions', ORPHAN_GAP_MS, log, () => orphans.sweep()),
       repeat('Renewing leases', leaseMs / 4, log, () => this.#renew()),
       repeat('The sweep', Math.min(LONGEST_SWEEP_GAP_MS, leaseMs / 4), log, () => this.#sweep()),
     );
@@ -117,7 +122,10 @@ export class Turns {
     return worker !== undefined;
   }
 
-  /** Lets running turns reach a pause for up to `graceMs`, then leaves the rest to the next owner. */
+  /**
+   * Lets running turns reach a pause for up to `graceMs`, then leaves the rest to the next owner. An action that has
+   * been sent is waited for beyond that, up to its own time limit, so that its outcome is known.
+   */
   async drain(graceMs: number): Promise<void> {
     this.#draining = true;
     const { conversations } = this.#options;
@@ -130,9 +138,19 @@ export class Turns {
     timer.abort();
     this.#stopped = true;
     const left = [...this.#workers.values()];
-    for (const { run } of left) run?.abandon();
+    const release = (workers: Worker[]): Promise<void> => conversations.renew(workers, RELEASED).catch(() => {});
+    await Promise.all(
+      left.map(async (worker) => {
+        if (!worker.run) return;
+        await worker.run.windDown();
+        await worker.done;
+        await release([worker]);
+      }),
+    );
+    await Promise.all(this.#lingering);
     await Promise.all(this.#loops.map((stop) => stop()));
-    if (left.length > 0) await conversations.renew(left, RELEASED).catch(() => {});
+    // Once more, since a renewal may have crossed a release.
+    if (left.length > 0) await release(left);
     await conversations.flush();
   }
 
@@ -194,9 +212,17 @@ export class Turns {
       worker.run = run;
       const left = await run.execute(() => prepared.orchestrate(run.scope, run.ledger, log));
       worker.run = undefined;
-      if (!left) return;
+      if (!left) return this.#linger(run, log);
       if (left.turns.find(({ id }) => id === turn.id)?.status === 'ended') prepared.ended(left);
     }
+  }
+
+  #linger(run: TurnRun, log: Logger): void {
+    const reported = run
+      .reportOrphans()
+      .catch((error: unknown) => log.error({ err: error }, "An action's outcome could not be recorded"))
+      .finally(() => this.#lingering.delete(reported));
+    this.#lingering.add(reported);
   }
 
   async #renew(): Promise<void> {

@@ -122,8 +122,10 @@ export class Webhooks {
     if ((await this.#subscribers.refresh()).size > 0) this.#sender.wake();
   }
 
+  /** Word of an action still goes out, as its audit entry stays. */
   async eraseConversation(tenant: string, conversationId: string): Promise<void> {
-    await this.#collections.deliveries.deleteMany({ tenant, conversationId });
+    const owed = { type: 'side_effect', status: 'pending' } as const;
+    await this.#collections.deliveries.deleteMany({ tenant, conversationId, $nor: [owed] });
   }
 
   async eraseUser(tenant: string, userId: string): Promise<void> {

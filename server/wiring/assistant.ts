@@ -10,6 +10,7 @@ import { handOffTool } from '../turns/hand-off-tool.js';
 import { Inbox } from '../turns/inbox.js';
 import { TurnSource } from '../turns/turn-source.js';
 import { Turns } from '../turns/turns.js';
+import { TypedAnswers } from '../turns/typed-answers.js';
 import type { Foundations } from './foundations.js';
 import type { Stores } from './stores.js';
 
@@ -63,7 +64,7 @@ export function assembleAssistant(foundations: Foundations, stores: Stores): Ass
     leaseMs: (options.leaseSeconds ?? 10) * 1000,
     log,
   });
-  const inbox = new Inbox({ turns, conversations, limits, summaries });
+  const inbox = new Inbox({ turns, conversations, limits, summaries, answers: new TypedAnswers(metered, log) });
   local.register([
     handOffTool(async (caller, conversationId, summary) =>
       inbox.requestHandoff(caller, await tenants.current(caller.tenant), conversationId, { summary }),

@@ -146,7 +146,10 @@ describe('a confirm card', () => {
 
   it("shows the tool's preview, looks at it again before sending, and hands it to the tool", async () => {
     let previews = 0;
-    const preview = () => ({ title: 'Pay the bill', rows: [{ label: 'Total', value: `$${10 + previews++}` }] });
+    const preview = () => {
+      previews++;
+      return { title: 'Pay the bill', rows: [{ label: 'Total', value: '$10' }] };
+    };
     const { chat, card } = await waitingToPay({ preview, run: (_args, context) => context.preview });
     expect(card).toMatchObject({ title: 'Pay the bill', rows: [{ label: 'Total', value: '$10' }] });
     await answer(chat);

@@ -34,7 +34,11 @@ export class FollowUps extends TenantView {
       fields: (problems) => field({ name: 'note', label: 'What did you find?', rows: 3, hint: 'Optional.', problems }),
       confirm: 'Mark as followed up',
       submit: ({ note }) =>
-        this.tenant.conversations.followUp(conversationId, turnId, { by: operatorName(), note: note || undefined }),
+        this.tenant.conversations.followUp(conversationId, turnId, {
+          by: operatorName(),
+          note: note || undefined,
+          ifOpen: true,
+        }),
     });
     if (!saved) return;
     toast('Marked as followed up');
@@ -65,7 +69,11 @@ export class FollowUps extends TenantView {
         }
       </div>
       <div class="row">
-        <a class="button small quiet" href=${this.link(['conversations', conversationId], { turn: turnId })}>See the turn</a>
+        ${
+          outcome.conversationDeleted
+            ? html`<small>Conversation deleted</small>`
+            : html`<a class="button small quiet" href=${this.link(['conversations', conversationId], { turn: turnId })}>See the turn</a>`
+        }
         ${followUp ? nothing : button('Mark as followed up', () => this.#settle(outcome), { look: 'small', icon: 'check' })}
       </div>
     </li>`;

@@ -1,0 +1,74 @@
+import type { Db } from 'mongodb';
+import type { Events } from '../events/events.js';
+import { isUnderWay, outcomeOf, uncertainActions } from '../journal/effects.js';
+import type { StepRecord } from '../journal/step-record.js';
+import type { Archive } from './archive.js';
+import { type Conversation, replyOf, type TurnRecord } from './conversation.js';
+import { type ConversationDocument, fromDocument } from './conversation-document.js';
+import { KeptOutcomes, type Owner, type TurnHeading } from './kept-outcomes.js';
+import type { FollowUp } from './operator-shapes.js';
+import { OrphanedActions, type SentAction } from './orphaned-actions.js';
+
+/** Marks stand beside a conversation's state, so they need no version. */
+export type FollowedUp = ConversationDocument & { followUps?: (FollowUp & { turnId: string })[] };
+
+/** What must outlive a deleted conversation: its unchecked unknown outcomes, and its actions that are under way. */
+export class LooseEnds {
+  readonly kept: KeptOutcomes;
+  readonly orphans: OrphanedActions;
+
+  private constructor(kept: KeptOutcomes, orphans: OrphanedActions) {
+    this.kept = kept;
+    this.orphans = orphans;
+  }
+
+  static async open(db: Db, events: Pick<Events, 'tell' | 'keep'>): Promise<LooseEnds> {
+    const kept = await KeptOutcomes.open(db);
+    const conversations = db.collection<ConversationDocument>('conversations');
+    const exists = async (_id: string): Promise<boolean> => (await conversations.countDocuments({ _id })) > 0;
+    const orphans = new OrphanedActions(db, { events, kept, exists });
+    await orphans.createIndexes();
+    return new LooseEnds(kept, orphans);
+  }
+
+  /** Copies them out of a conversation that is about to be deleted, and gives the actions that are under way. */
+  async rescue(document: FollowedUp, archive: Archive): Promise<SentAction[]> {
+    const conversation = fromDocument(document);
+    const held = conversation.turns.map((turn) => ({ turn, at: replyOf(conversation, turn)?.createdAt }));
+    const archived = await archive.uncertainTurns(conversation.id);
+    for (const { turn, at } of [...held, ...archived]) {
+      const calls = unknownCalls(turn);
+      if (calls.length > 0 && !document.followUps?.some(({ turnId }) => turnId === turn.id))
+        await this.kept.add(headingOf(conversation, turn, at), calls);
+    }
+    const underWay = held.flatMap(({ turn, at }) =>
+      turn.steps.filter(isUnderWay).map((step) => ({ turn: headingOf(conversation, turn, at), step })),
+    );
+    await this.orphans.adopt(underWay);
+    return underWay;
+  }
+
+  async moveUser(tenant: string, fromId: string, toId: string): Promise<void> {
+    await this.orphans.moveUser(tenant, fromId, toId);
+    await this.kept.moveUser(tenant, fromId, toId);
+  }
+
+  /** Comes after the owner's conversations, and before the audit log and the webhooks, to which a report writes. */
+  async erase(owner: Owner): Promise<void> {
+    await this.orphans.erase(owner);
+    await this.kept.erase(owner);
+  }
+}
+
+export function headingOf(conversation: Conversation, turn: TurnRecord, at = turn.createdAt): TurnHeading {
+  const { id: conversationId, tenant, userId } = conversation;
+  return { tenant, conversationId, turnId: turn.id, userId, userName: turn.user.name ?? turn.user.email, at };
+}
+
+/** A turn's `calls` are written when it pauses or ends. Until then only its journal knows. */
+function unknownCalls({ status, calls, steps }: TurnRecord): NonNullable<StepRecord['call']>[] {
+  const listed = calls.filter(({ outcome }) => outcome === 'unknown');
+  const uncertain = status === 'ended' ? [] : uncertainActions(steps);
+  const journaled = steps.filter((step) => outcomeOf(step) === 'unknown' && uncertain.includes(step.fingerprint ?? ''));
+  return [...listed, ...journaled.flatMap(({ kind, call }) => (kind === 'effect' && call ? [call] : []))];
+}
