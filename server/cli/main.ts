@@ -6,6 +6,7 @@ import { type Command, helpFor, parseInput, UsageError } from './command.js';
 
 const CONFIG_OPTIONS = { code: { value: 'FILE', help: 'Register every export of this module. May be repeated.' } };
 const TENANT_OPTION = { tenant: { value: 'ID', help: 'The tenant. Default: FOYER_TENANT, or "default".' } };
+const SERVED_OPTION = { config: { value: 'PATH', help: 'The config that is served. Default: the current folder.' } };
 const URL_OPTION = {
   url: {
     value: 'URL',
@@ -51,12 +52,28 @@ const COMMANDS: Record<string, Command> = {
     options: {
       namespace: { value: 'NAME', help: 'Default: the one that the agents search, or "help".' },
       'base-url': { value: 'URL', help: 'Where the files are published, so that sources link to them.' },
-      config: { value: 'PATH', help: 'The config that is served. Default: the current folder.' },
+      ...SERVED_OPTION,
       ...TENANT_OPTION,
       url: { value: 'URL', help: 'Send to this server, and not to the database. Default: FOYER_URL.' },
       json: { help: 'Print the summary as JSON.' },
     },
     run: async (input) => (await import('./commands/ingest.js')).ingestCommand(input),
+  },
+  backup: {
+    operands: 'FILE',
+    summary: 'Write the whole database to a new file. A server may be running.',
+    options: SERVED_OPTION,
+    run: async (input) => (await import('./commands/backup.js')).backupCommand(input),
+  },
+  restore: {
+    operands: 'FILE',
+    summary: 'Put a backup in place of the database, and withdraw its waiting cards. Stop Foyer first.',
+    options: {
+      yes: { help: 'Replace a database that holds data.' },
+      'lost-secret': { help: "Restore without the backup's secret. Its stored credentials cannot then be read." },
+      ...SERVED_OPTION,
+    },
+    run: async (input) => (await import('./commands/backup.js')).restoreCommand(input),
   },
   tenants: {
     operands: '[ACTION] ...',

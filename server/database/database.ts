@@ -3,6 +3,7 @@ import type { Logger } from 'pino';
 import { FoyerError, messageOf } from '../../shared/errors.js';
 import { ensureFormat } from './format.js';
 import { takeLease } from './lease.js';
+import { announcePresence, refuseHalfRestored } from './presence.js';
 
 const SHORTEST_GOOD_SECRET = 32;
 
@@ -20,11 +21,15 @@ export interface DatabaseOptions {
   onProgress?(line: string): void;
   /** For a command that serves no customers: work beside a running Foyer, where a second server would be refused. */
   guest?: boolean;
+  /** For a backup or a restore: neither check nor migrate the format, and have a standalone mongod to itself. */
+  asItIs?: boolean;
 }
 
 export interface Database {
   db: Db;
   secret: string;
+  /** The secret is the one that the embedded database keeps in its folder. */
+  secretIsGenerated: boolean;
   /** Change streams work, so several processes can share it. */
   replicaSet: boolean;
   embedded: boolean;
@@ -52,9 +57,11 @@ export async function openDatabase(options: DatabaseOptions): Promise<Database> 
     undo.push(() => client.close());
     const db = client.db(/^[^/]*\/\/[^/]*\/[^?]/.test(server.uri) ? undefined : 'foyer');
     const replicaSet = await isReplicaSet(client, db);
-    if (!replicaSet && !options.guest) undo.push((await takeLease(db, 'sole-process', refuseSecondProcess)).release);
-    await ensureFormat(db, log);
-    return { db, secret, replicaSet, embedded: !mongoUri, close };
+    if (!replicaSet && (options.asItIs || !options.guest))
+      undo.push((await takeLease(db, 'sole-process', refuseSecondProcess)).release);
+    else if (!options.asItIs) undo.push((await announcePresence(db)).release);
+    if (!options.asItIs) await refuseHalfRestored(db).then(() => ensureFormat(db, log));
+    return { db, secret, secretIsGenerated: secret === server.secret, replicaSet, embedded: !mongoUri, close };
   } catch (error) {
     await close();
     if (!(error instanceof MongoServerError)) throw error;

@@ -17,6 +17,16 @@ interface FormatRecord {
   version: number;
 }
 
+/** Nothing, for a database that Foyer has never opened. */
+export async function storedFormat(db: Db): Promise<number | undefined> {
+  return (await db.collection<FormatRecord>('database_meta').findOne({ _id: 'format' }))?.version;
+}
+
+/** For a restore, which brings data of its own format. */
+export async function setFormat(db: Db, version: number): Promise<void> {
+  await db.collection<FormatRecord>('database_meta').replaceOne({ _id: 'format' }, { version }, { upsert: true });
+}
+
 /** Brings the data to this release's format, once among all processes, or refuses data that is newer. */
 export async function ensureFormat(db: Db, log: Logger, migrations = MIGRATIONS): Promise<void> {
   const meta = db.collection<FormatRecord>('database_meta');

@@ -49,6 +49,10 @@ export async function takeLease(db: Db, name: string, whenHeld?: (process: strin
   };
 }
 
+export function leaseNames(db: Db, prefix: string): Promise<string[]> {
+  return db.collection<LeaseRecord>('database_leases').distinct('_id', { _id: { $regex: `^${prefix}` } });
+}
+
 /** By the database's clock, since the processes' clocks may differ. */
 function expiry(): object {
   return { $add: ['$$NOW', LEASE_MS] };

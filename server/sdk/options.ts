@@ -42,7 +42,7 @@ export interface FoyerOptions extends Registrations {
   adapter?: SocketAdapter;
   /** How long a silent process keeps its turns before another takes them. Default: 10 seconds. */
   leaseSeconds?: number;
-  /** How long `close` lets running turns go on. Default: 10 seconds. */
+  /** How long `close` lets running turns go on. An action that has been sent gets its own time limit. Default: 10 seconds. */
   drainSeconds?: number;
   /** How often approved contracts are checked for drift; 0 is never. Default: 3600 seconds. */
   contractRefreshSeconds?: number;
