@@ -82,7 +82,7 @@ describe('a confirm card', () => {
     expect(stage.ran).toEqual([]);
     expect(stage.requests).toHaveLength(2);
     expect(resultsIn(stage.requests[1])).toEqual([]);
-    expect(textIn(stage.requests[1])).toContain('left the card unanswered');
+    expect(textIn(stage.requests[1])).toContain('its card was left unanswered');
   });
 
   it('still runs when a message follows right on its acceptance', async () => {
