@@ -9,6 +9,8 @@ import type { TurnFacts } from './turn-facts.js';
 
 /** Ends the id of a limit's notice whose agent goes on to give its own account. */
 export const STOPPED_SHORT = '#stopped-short';
+/** Ends the id of the notice that a model ran out of tokens in the middle of its answer. */
+export const CUT_OFF = '#cut-off';
 
 const MAX_DETAILS = 2;
 
@@ -18,7 +20,7 @@ const MAX_DETAILS = 2;
  */
 export function accountOf(parts: Part[], { ledger, input }: TurnFacts, team: Team): string | undefined {
   const errors = parts.filter((part) => part.type === 'error');
-  if (!errors.some((error) => needsAccount(error, errors, ledger.calls))) return undefined;
+  if (!errors.some((error) => needsAccount(error, parts, ledger.calls))) return undefined;
   const words = accountWords(input.context?.locale);
   const cards = cardsOf({ parts });
 
@@ -56,12 +58,13 @@ export function accountOf(parts: Part[], { ledger, input }: TurnFacts, team: Tea
     .join('\n\n');
 }
 
-function needsAccount({ code, id }: ErrorPart, all: ErrorPart[], calls: AgentCall[]): boolean {
-  if (code === 'budget_exceeded') return calls.some(isAction);
+function needsAccount({ code, id }: ErrorPart, parts: Part[], calls: AgentCall[]): boolean {
+  const hasActed = calls.some((call) => isAction(call) && call.outcome === 'done');
+  if (code === 'budget_exceeded' || id.endsWith(CUT_OFF)) return hasActed;
+  // A time-out and a full context both come as a model's failure. "Try again" alone would hide what was done.
+  if (code === 'model_failed') return hasActed && (id === 'error' || !parts.some(({ type }) => type === 'text'));
   if (code !== 'limit_reached') return false;
-  // An answer that was cut off says for itself how far it got, unless something was done that it may not have come to.
-  if (id.endsWith('#cut')) return calls.some(isAction);
-  return !id.endsWith(STOPPED_SHORT) || all.some((other) => other.code === 'model_failed');
+  return !id.endsWith(STOPPED_SHORT) || parts.some((part) => part.type === 'error' && part.code === 'model_failed');
 }
 
 function section(heading: string, names: string[]): string {

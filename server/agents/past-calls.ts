@@ -11,19 +11,12 @@ import type { TurnFacts } from './turn-facts.js';
 const OWN = { all: 24_000, each: 6000 };
 const OTHERS = { all: 4000, each: 1500 };
 
-/** The most recent calls that fit their own budget. An old result that is too long is cut; its outcome is kept. */
+/** The most recent calls that fit their own budget. */
 export function recentCalls(calls: PastCall[]): PastCall[] {
   const kept: PastCall[] = [];
   let chars = 0;
   for (const { tool, arguments: args, outcome, result, reason } of calls.toReversed()) {
-    const text = JSON.stringify(result ?? null);
-    const call = {
-      tool,
-      arguments: args,
-      outcome,
-      result: text.length > OWN.each ? shorten(text, OWN.each) : result,
-      ...(reason && { reason }),
-    };
+    const call = { tool, arguments: args, outcome, result, ...(reason && { reason }) };
     chars += JSON.stringify(call).length;
     if (chars > OWN.all && kept.length > 0) break;
     kept.unshift(call);

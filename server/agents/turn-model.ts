@@ -5,6 +5,7 @@ import type { Scope } from '../journal/scope.js';
 import { StepError } from '../journal/step-record.js';
 import type { MeteredModels } from '../limits/metered-models.js';
 import { type ModelReply, type ModelStream, OFFLINE_MODEL, type Usage } from '../models/model.js';
+import { CUT_OFF } from './account.js';
 import { Attachments } from './attachments.js';
 import { EarlyCall, type ModelAsk } from './early-call.js';
 import type { Member } from './team.js';
@@ -79,7 +80,7 @@ export class TurnModel {
         return answer;
       });
       if (stream) await this.voice.say(scope, reply.text, speaker);
-      if (stream && reply.stop === 'length') parts.show(errorPart(`${key}#cut`, 'limit_reached'));
+      if (stream && reply.stop === 'length') parts.show(errorPart(key + CUT_OFF, 'limit_reached'));
       return reply;
     } catch (error) {
       parts.remove(key);

@@ -12,10 +12,10 @@ const STANDING: Record<Outcome | 'waiting', string> = {
   refused: 'refused, and it changed nothing',
   invalid: 'not sent',
   declined: 'the customer declined it',
-  dismissed: 'not sent: its card was left unanswered and is closed',
+  dismissed: 'it did not happen: its card was left unanswered and is closed',
   failed: 'failed, and it changed nothing',
   unknown: 'Outcome unknown. It was sent, and may or may not have taken effect',
-  waiting: 'not sent yet: its card is still waiting for the customer',
+  waiting: 'it has not happened yet: its card is still waiting for the customer',
 };
 
 export function isSecretName(name: string): boolean {

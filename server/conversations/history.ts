@@ -1,13 +1,17 @@
 import { MAX_FILES_PER_MESSAGE } from '../../shared/limits.js';
+import { shorten } from '../../shared/words.js';
 import type { TenantConfig } from '../tenants/config.js';
 import { tagged, untrusted } from '../text/tags.js';
 import type { HistoryEntry } from './archive.js';
 import { isAction } from './call-lines.js';
-import { type Conversation, type History, POSITIONS_PER_TURN } from './conversation.js';
+import { type AgentCall, type Conversation, type History, POSITIONS_PER_TURN } from './conversation.js';
 import type { RecentHistory } from './recent-history.js';
 import { callsIn, withoutBlocked, wordsIn } from './transcript.js';
 
 const MAX_OLDER_ACTIONS = 30;
+/** Characters of earlier results, for one call and for all. A turn stores its history, so that must stay small. */
+const MAX_RESULT_CHARS = 6000;
+const MAX_ALL_RESULTS_CHARS = 100_000;
 /** How far before the window a turn reads, while the summary has yet to catch up. */
 const MAX_BACKLOG = 100 * POSITIONS_PER_TURN;
 
@@ -40,7 +44,7 @@ export async function readHistory(
   return {
     summary: summary?.text,
     messages: wordsIn([...handoff, ...entries], settings.history_max_chars).map(marked),
-    calls: entries.flatMap(callsIn),
+    calls: withLatestResults(entries.flatMap(callsIn)),
     olderActions: withActions(summarised, backlog),
     waiting: conversation.turns
       .filter((turn) => turn.status !== 'ended' && turn.position < position)
@@ -61,6 +65,18 @@ export function withActions(known: OlderActions, entries: HistoryEntry[]): Older
       .map(({ result: _result, reason: _reason, ...call }) => ({ ...call, position: entry.message.position })),
   );
   return [...known, ...added].slice(-MAX_OLDER_ACTIONS);
+}
+
+/** A long result is cut. Once the room is used up, older reads are left out, and older actions lose their results. */
+function withLatestResults(calls: AgentCall[]): AgentCall[] {
+  let room = MAX_ALL_RESULTS_CHARS;
+  const kept = calls.toReversed().flatMap((call) => {
+    if (room <= 0) return isAction(call) ? { ...call, result: undefined } : [];
+    const text = typeof call.result === 'string' ? call.result : JSON.stringify(call.result ?? null);
+    room -= Math.min(text.length, MAX_RESULT_CHARS);
+    return text.length > MAX_RESULT_CHARS ? { ...call, result: shorten(text, MAX_RESULT_CHARS) } : call;
+  });
+  return kept.reverse();
 }
 
 function marked(said: History['messages'][number]): History['messages'][number] {

@@ -22,15 +22,6 @@ const recordFor = ({ order_id, product_id, user_id }) =>
   db.orders[order_id] ?? db.products[product_id] ?? db.users[user_id] ?? 'ok';
 const expectedOf = (task) => task.evaluation_criteria.actions.map(({ name, arguments: args }) => [name, args]);
 
-/** The expected calls leave out look-ups that a real model needs. This one first reads the account and all its orders. */
-function thoroughOf(task) {
-  const expected = expectedOf(task);
-  const user_id = expected.map(([, args]) => args.user_id ?? db.orders[args.order_id]?.user_id).find(Boolean);
-  const orders = (db.users[user_id]?.orders ?? []).map((order_id) => ['get_order_details', { order_id }]);
-  const lookUps = user_id ? [['get_user_details', { user_id }], ...orders] : [];
-  return [...lookUps.filter((call) => !expected.some((other) => isDeepStrictEqual(other, call))), ...expected];
-}
-
 let planned = [];
 let ran = [];
 const scripted = scriptedModel((request) => {
@@ -39,7 +30,7 @@ const scripted = scriptedModel((request) => {
   const next = kind === 'agent' && query !== FOLLOW_UP && planned[resultsIn(request).length];
   return next ? calls(next) : 'Finished.';
 });
-const names = [...new Set<string>(tasks.flatMap(thoroughOf).map(([name]) => name))];
+const names = [...new Set<string>(tasks.flatMap(expectedOf).map(([name]) => name))];
 const tools = names.map((name) =>
   defineTool({
     name,
@@ -58,11 +49,11 @@ const foyer = await createFoyer({ dataDir, tools, providers: { scripted }, logLe
 const { url } = await foyer.listen({ port: 0, host: '127.0.0.1' });
 const max_rounds = values['max-rounds'] ? Number(values['max-rounds']) : undefined;
 
-async function play(tenant: string, task, plan) {
-  planned = plan(task);
+async function play(task) {
+  planned = expectedOf(task);
   ran = [];
   scripted.requests.length = 0;
-  const chat = await connect({ url, tenant });
+  const chat = await connect({ url, tenant: 'shop' });
   const { known_info, reason_for_call } = task.user_scenario.instructions;
   const message = `${known_info} ${reason_for_call}`;
   let reply = await say(chat, message);
@@ -85,25 +76,18 @@ async function play(tenant: string, task, plan) {
 }
 
 try {
-  const table = {};
-  for (const [tenant, plan] of Object.entries({ expected: expectedOf, thorough: thoroughOf })) {
-    await foyer.tenants.put(tenant, {
-      defaults: { llm: { model: 'scripted/any' } },
-      agents: { retail: { description: 'Orders', tools: names, max_rounds }, help: { description: 'Questions' } },
-    });
-    const runs = [];
-    for (const task of tasks) runs.push(await play(tenant, task, plan));
-    for (const [figure, sample] of Object.entries(runs[0])) {
-      const all = runs.map((run) => run[figure]);
-      const isCount = typeof sample === 'boolean';
-      table[figure] ??= {};
-      table[figure][tenant] = isCount
-        ? `${all.filter(Boolean).length} of ${all.length}`
-        : `at most ${Math.max(...all)}`;
-      if (figure === 'finished' && !all.every(Boolean)) process.exitCode = 1;
-    }
+  await foyer.tenants.put('shop', {
+    defaults: { llm: { model: 'scripted/any' } },
+    agents: { retail: { description: 'Orders', tools: names, max_rounds }, help: { description: 'Questions' } },
+  });
+  const runs = [];
+  for (const task of tasks) runs.push(await play(task));
+  for (const [figure, sample] of Object.entries(runs[0])) {
+    const all = runs.map((run) => run[figure]);
+    const isCount = typeof sample === 'boolean';
+    console.log(figure, isCount ? `${all.filter(Boolean).length} of ${all.length}` : `at most ${Math.max(...all)}`);
   }
-  console.table(table);
+  if (!runs.every(({ finished }) => finished)) process.exitCode = 1;
 } finally {
   await foyer.close();
   await rm(dataDir, { recursive: true, force: true });

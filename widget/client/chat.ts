@@ -24,9 +24,17 @@ export interface ChatOptions extends Target {
 export interface SendOptions {
   /** Sending one id twice stores one message. Default: a random one. */
   id?: string;
+  /** In a browser, `timeZone` and `locale` default to the browser's. */
   context?: PageContext;
   /** From `upload`. */
   files?: FilePart[];
+}
+
+/** Outside a browser, the process's own zone and language say nothing about the customer. */
+function localised(context: PageContext | undefined): PageContext | undefined {
+  if (typeof document === 'undefined') return context;
+  const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
+  return { timeZone, locale: navigator.language.slice(0, 35), ...context };
 }
 
 export interface ChatEvents {
@@ -133,7 +141,7 @@ export class Chat extends Emitter<ChatEvents> {
 
   /** Resolves once stored. If the server refuses it, the message stays in `messages` as `unsent`. */
   send(text: string, { id = randomId(), context, files = [] }: SendOptions = {}): Promise<void> {
-    return this.#outbox.post({ id, text, context, files });
+    return this.#outbox.post({ id, text, context: localised(context), files });
   }
 
   /** Presses a follow-up button of an `actions` part. */
@@ -143,7 +151,13 @@ export class Chat extends Emitter<ChatEvents> {
     if (!action) throw new FoyerError('not_found', 'There is no such action in this conversation.');
     if ('message' in action) return this.send(action.message, { context });
     const pressed = { messageId, partId, index };
-    return this.#outbox.post({ id: randomId(), text: action.label, context, action: pressed, files: [] });
+    return this.#outbox.post({
+      id: randomId(),
+      text: action.label,
+      context: localised(context),
+      action: pressed,
+      files: [],
+    });
   }
 
   /** Tries an `unsent` message again. */

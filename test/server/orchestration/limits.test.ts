@@ -91,6 +91,18 @@ it("says so in the customer's language, when the model's own account fails", asy
   expect(textOf(chat.messages[1])).toMatch(/^\*\*Erledigt\*\*\n\n- Tip \(1\)\n\n\*\*Nicht erledigt/);
 });
 
+it('says what was done when the model fails after an action, and takes that back at a retry', async () => {
+  stage.script((request) =>
+    resultsIn(request).length > 0 ? Promise.reject(new Error('full')) : calls(['tip', { amount: 1 }]),
+  );
+  const chat = await shop();
+  expect(textOf(await say(chat, 'go'))).toMatch(/^\*\*Done\*\*\n\n- Tip\n/);
+  stage.script(() => 'Finished.');
+  await chat.retry();
+  await chat.idle();
+  expect([textOf(chat.messages[1]), stage.ran.length]).toEqual(['Finished.', 1]);
+});
+
 it("holds an agent's own code to a hundred calls, and says so", async () => {
   class Eager extends Agent {
     async run(turn) {
