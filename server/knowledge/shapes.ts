@@ -114,6 +114,8 @@ export interface NamespaceSummary {
 
 export interface Embedder {
   model: string;
+  /** How long one batch of documents may take. Default: 60,000. */
+  stallMs?: number;
   embed(texts: string[], signal: AbortSignal): Promise<number[][]>;
 }
 

@@ -21,6 +21,8 @@ export interface ModelCall {
   id: string;
   name: string;
   arguments: JsonObject;
+  /** Long numbers that the model wrote without quotes. In `arguments` they are strings of their digits. */
+  numbers?: string[];
   /** The arguments could not be read; this says why, and the tool must not run. */
   malformed?: string;
   /** Ask the customer for missing or wrong arguments with a form card. */

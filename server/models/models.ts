@@ -14,6 +14,7 @@ import {
   entryOf,
   keyOf,
   type ProviderAddress,
+  stallMsOf,
   type TenantProviders,
 } from './endpoints.js';
 import { type ModelProvider, type ModelReply, type ModelRequest, type ModelStream, OFFLINE_MODEL } from './model.js';
@@ -77,6 +78,12 @@ export class Models {
   isFree(model: string, providers: TenantProviders): boolean {
     const isOllama = model.startsWith('ollama/') && !/[:-]cloud$/.test(model);
     return model === OFFLINE_MODEL || (isOllama && !keyOf('ollama', this.#sources('ollama', providers)));
+  }
+
+  /** How long this model's provider may stay silent. */
+  stallMs(model: string, providers: TenantProviders): number {
+    const [name = ''] = model.split('/');
+    return stallMsOf(name, this.#sources(name, providers));
   }
 
   /** Throws `model_failed`, or the signal's reason once it is aborted. */

@@ -78,7 +78,9 @@ export async function openStores(foundations: Foundations): Promise<Stores> {
       const { defaults, providers, limits } = (await tenants.recent(id)).config;
       const model = defaults.rag.embedding_model;
       const payer = { tenant: id, limits, providers };
-      return model ? { model, embed: (texts, signal) => metered.embed(model, texts, payer, signal) } : undefined;
+      if (!model) return undefined;
+      const stallMs = models.stallMs(model, providers);
+      return { model, stallMs, embed: (texts, signal) => metered.embed(model, texts, payer, signal) };
     },
   });
   life.atClose(() => knowledge.close());

@@ -4,7 +4,7 @@ import { chunkKey } from '../search/best.js';
 import type { Embedder } from '../shapes.js';
 import { batches, type Collections } from './records.js';
 
-const BATCH_TEXTS = 64;
+const BATCH_TEXTS = 32;
 const BATCH_TIMEOUT_MS = 60_000;
 
 /** A tenant, with the model that it embeds by. */
@@ -37,7 +37,7 @@ export class VectorStore {
     const { chunks, vectors } = this.#collections;
     for (const batch of batches(texts, BATCH_TEXTS)) {
       const inputs = batch.map(({ text }) => text);
-      const embedded = await embedChecked(embedder, inputs, signal, BATCH_TIMEOUT_MS);
+      const embedded = await embedChecked(embedder, inputs, signal, embedder.stallMs ?? BATCH_TIMEOUT_MS);
       await vectors.bulkWrite(
         batch.map(({ version, position }, index) => ({
           replaceOne: {

@@ -1,10 +1,11 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { isJsonObject } from '../../../shared/json.js';
+import { unmarked } from '../../../shared/long-numbers.js';
 import { endedEarly, notJson, ProviderFailure } from '../failure.js';
 import type { Usage } from '../model.js';
 import { eventFeed } from '../read-body.js';
-import { ENTRY_CHARS, ReplySize } from '../replies/limits.js';
-import { countOf, readJson } from '../wire/json.js';
+import { ENTRY_CHARS, MAX_ARGUMENT_CHARS, ReplySize } from '../replies/limits.js';
+import { countOf, readExact, readJson } from '../wire/json.js';
 
 export interface StreamedMessage {
   /** Ready to be sent back: whole, in order, and without the blank text blocks that the API refuses. */
@@ -80,8 +81,8 @@ export async function readStream(
     if (block.type === 'text') message.text += block.text;
     if (block.type === 'tool_use') {
       const whole = json || JSON.stringify(block.input ?? {});
-      const parsed = readJson(whole);
-      block.input = isJsonObject(parsed) ? parsed : {};
+      const parsed = whole.length > MAX_ARGUMENT_CHARS ? undefined : readExact(whole);
+      block.input = isJsonObject(parsed) ? unmarked(parsed).value : {};
       message.calls.push({ id: block.id, name: block.name, json: whole });
     }
     if (block.type !== 'text' || block.text.trim()) message.blocks.push(block);

@@ -7,7 +7,7 @@ import { post } from '../post.js';
 import { lineFeed } from '../read-body.js';
 import { ENTRY_CHARS, ReplySize } from '../replies/limits.js';
 import { callIds } from '../wire/history.js';
-import { countOf, errorMessage, listOf, objectOf, readJson, textOf } from '../wire/json.js';
+import { countOf, errorMessage, listOf, objectOf, readExact, textOf } from '../wire/json.js';
 import { wireOutput } from '../wire/output.js';
 import { type InputSchemas, WireTools } from '../wire/tools.js';
 import { ollamaRequest } from './request.js';
@@ -62,7 +62,7 @@ export class OllamaApi {
     const add = (line: string): void => {
       // Some gateways answer every path with a chat completion.
       if (line.startsWith('data:')) throw httpFailure(404, 'it has no /api/chat');
-      const chunk = readJson(line);
+      const chunk = readExact(line);
       if (!isJsonObject(chunk)) throw notJson();
       if (chunk.error) throw transientFailure(`${errorMessage(line)} (in mid-stream)`);
       const { content, thinking, tool_calls } = objectOf(chunk.message);

@@ -2,7 +2,7 @@ import { isJsonObject, type JsonObject } from '../../../shared/json.js';
 import { httpFailure, notJson, transientFailure } from '../failure.js';
 import type { Usage } from '../model.js';
 import { ENTRY_CHARS, ReplySize } from '../replies/limits.js';
-import { countOf, errorMessage, objectOf, readJson, textOf } from '../wire/json.js';
+import { countOf, errorMessage, objectOf, readExact, readJson, textOf } from '../wire/json.js';
 import { Reasoning } from './reasoning.js';
 
 export interface StreamedCall {
@@ -28,7 +28,7 @@ export class Completion {
   constructor(readonly onText: (text: string) => void) {}
 
   add(data: string): void {
-    const parsed = readJson(data);
+    const parsed = readExact(data);
     const chunk = Array.isArray(parsed) ? parsed[0] : parsed;
     if (!isJsonObject(chunk)) throw notJson();
     if (chunk.error) {
@@ -84,7 +84,9 @@ export class Completion {
         (!id || known.id === id) && (index === undefined || known.index === undefined || known.index === index),
     );
     // Some servers send whole calls that all have the same index, and the same id or none.
-    const whole = call?.name && name && json.trimStart().startsWith('{') && isJsonObject(readJson(call.json));
-    return whole ? undefined : call;
+    if (!call?.name || !name || !json.trimStart().startsWith('{')) return call;
+    // Counted, so that no stream can have the same text parsed again for every piece.
+    this.#size.add(call.json.length);
+    return isJsonObject(readJson(call.json)) ? undefined : call;
   }
 }

@@ -15,10 +15,7 @@ export async function embedTexts(
   const input = texts.map((text) => (text.trim() ? text.toWellFormed() : '.'));
   const body = { model, input, encoding_format: 'float' };
   const answer = await post(endpoint, { path: '/embeddings', body, signal, maxChars: texts.length * CHARS_PER_VECTOR });
-  // Megabytes of numbers parse quickly, but megabytes of small objects do not.
-  const mostBrackets = 100 + texts.length * 10;
-  const isPlausible = answer.split(/[{[]/, mostBrackets).length < mostBrackets;
-  const vectors = listOf(isPlausible ? objectOf(readJson(answer)).data : [])
+  const vectors = listOf(objectOf(readJson(answer)).data)
     .slice(0, texts.length + 1)
     .map(objectOf)
     .sort((a, b) => countOf(a.index) - countOf(b.index))

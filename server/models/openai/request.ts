@@ -1,10 +1,12 @@
-import { isRecord } from '../../../shared/json.js';
+import { isRecord, type JsonSchema } from '../../../shared/json.js';
 import type { Dialect } from '../endpoints.js';
 import type { ModelRequest, ModelSettings } from '../model.js';
 import { type AnsweredCall, alternating, type WireMessage, wireHistory } from '../wire/history.js';
 import { objectOf } from '../wire/json.js';
 import { systemPrompt, type WireOutput } from '../wire/output.js';
+import { flatten } from '../wire/plain-schema.js';
 import type { WireTools } from '../wire/tools.js';
+import { writeSchema } from '../wire/write-schema.js';
 import { REASONING_FIELDS } from './reasoning.js';
 
 export type Body = Record<string, unknown>;
@@ -66,6 +68,10 @@ export function withoutRefused(body: Body, complaint: string, output?: WireOutpu
     const instruction = told ? [] : [{ role: 'system', content: output.instruction }];
     return { ...body, response_format: undefined, messages: [...instruction, ...messages] };
   }
+  if (Array.isArray(body.tools) && /grammar|schema conversion/i.test(complaint)) {
+    const tools = body.tools.map(withBasicSchema);
+    if (JSON.stringify(tools) !== JSON.stringify(body.tools)) return { ...body, tools };
+  }
   // A server may send reasoning that it does not take back, or find a signature outdated.
   const hasReasoning = (message: Body): boolean => REASONING_FIELDS.some((name) => message[name] !== undefined);
   if (/reasoning(?!.?effort)|signature/i.test(complaint) && messages.some(hasReasoning)) {
@@ -73,6 +79,12 @@ export function withoutRefused(body: Body, complaint: string, output?: WireOutpu
     return { ...body, messages: messages.map((message) => ({ ...message, ...blank })) };
   }
   return undefined;
+}
+
+/** llama.cpp compiles the tools into a grammar, and fails on a pattern with `\d` in it, or on a large bound. */
+function withBasicSchema(tool: { function: { parameters?: JsonSchema } }): Body {
+  const parameters = writeSchema(flatten(tool.function.parameters ?? {}).schema, 'basic');
+  return { ...tool, function: { ...tool.function, parameters } };
 }
 
 /** The efforts above `high` are Anthropic's. */

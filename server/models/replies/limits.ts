@@ -1,14 +1,16 @@
 import { ProviderFailure } from '../failure.js';
 import type { ModelCall, ModelReply } from '../model.js';
-import { isTooDeep } from '../wire/json.js';
+import { MAX_DEPTH } from '../wire/json.js';
 
 /** All that is kept of one reply: its words, its reasoning and its calls. */
 const MAX_REPLY_CHARS = 1_000_000;
 /** What a call or a block costs beside its text, so that a reply holds at most a thousand. */
 export const ENTRY_CHARS = 1000;
-const MAX_CALLS = 100;
+export const MAX_CALLS = 100;
 /** For all of a reply's calls together. */
 export const MAX_ARGUMENT_CHARS = 200_000;
+/** What an object or a list costs beside its text: each is copied and checked several times on its way. */
+const CONTAINER_CHARS = 10;
 const MAX_NAME_CHARS = 500;
 export const ARGUMENTS_TOO_LARGE = 'The arguments are too large or too deeply nested.';
 
@@ -38,7 +40,8 @@ export function withBoundedCalls(reply: ModelReply): ModelReply {
       return unrun(call, `This call and all after it were not run. Make at most ${MAX_CALLS} calls at a time.`);
     }
     if (call.name.length > MAX_NAME_CHARS) return unrun(call, 'There is no such tool.');
-    const chars = isTooDeep(call.arguments) ? Infinity : JSON.stringify(call.arguments).length;
+    let chars = containersIn(call.arguments) * CONTAINER_CHARS;
+    if (chars <= room) chars += JSON.stringify(call.arguments).length;
     if (chars > room || call.malformed === ARGUMENTS_TOO_LARGE) return unrun(call, ARGUMENTS_TOO_LARGE);
     room -= chars;
     return call;
@@ -46,6 +49,13 @@ export function withBoundedCalls(reply: ModelReply): ModelReply {
   if (calls.every((call, index) => call === reply.calls[index])) return reply;
   // The provider's own blocks still hold what was left out.
   return { ...reply, calls, raw: reply.raw && { ...reply.raw, content: null } };
+}
+
+/** Infinite for a value that is nested too deeply. */
+function containersIn(value: unknown, depth = 0): number {
+  if (typeof value !== 'object' || value === null) return 0;
+  if (depth === MAX_DEPTH) return Infinity;
+  return Object.values(value).reduce<number>((sum, child) => sum + containersIn(child, depth + 1), 1);
 }
 
 function unrun({ id, name }: ModelCall, malformed: string): ModelCall {

@@ -1,3 +1,4 @@
+import { untrusted } from '../../text/tags.js';
 import type { ProviderFailure } from '../failure.js';
 import type { ModelMessage, ModelRequest } from '../model.js';
 
@@ -9,7 +10,8 @@ const DROPPED: ModelMessage = { role: 'user', text: '(Earlier messages are left 
 const CUT = '\n[… Part of this is left out, for lack of room. …]\n';
 /** Each step aims to keep this share of the messages. */
 const KEPT_SHARE = 0.6;
-const SHORTEST_CUT = 300;
+/** At this length a cut text is still shorter than it was, notice included. */
+const SHORTEST_CUT = 400;
 
 export function isContextFull({ status = 400, message }: ProviderFailure): boolean {
   return status === 413 || ([400, 422, 500].includes(status) && CONTEXT_FULL.test(message));
@@ -57,37 +59,25 @@ function withoutOldHistory(request: ModelRequest): ModelMessage[] | undefined {
 }
 
 function withLongTextsCut(request: ModelRequest): ModelMessage[] | undefined {
-  const { messages, purpose } = request;
-  // Where the question shares its message with other text, that message is cut too, and the question put back.
-  const query = 'query' in purpose ? purpose.query : undefined;
-  const asked = messages[questionIn(request)];
-  const isQuestion = (message: ModelMessage): boolean =>
-    message === asked && (query === undefined || textsOf(message).join('').length <= query.length + SHORTEST_CUT);
-  const others = messages.filter((message) => !isQuestion(message));
+  const { messages } = request;
+  const question = messages[questionIn(request)];
+  const others = messages.filter((message) => message !== question);
   const longest = others.flatMap(textsOf).reduce((most, text) => Math.max(most, text.length), 0);
   const max = Math.floor(longest * KEPT_SHARE);
   if (max < SHORTEST_CUT) return undefined;
-  const cut = (text: string): string => {
-    if (text.length <= max) return text;
-    const kept = text.slice(0, max * 0.6) + CUT + text.slice(-max * 0.4);
-    return query && text.includes(query) && !kept.includes(query) ? withQuestion(text, query, max) : kept;
-  };
-  const shorter = messages.map((message): ModelMessage => {
-    if (isQuestion(message)) return message;
+  const cut = (text: string): string =>
+    text.length <= max ? text : text.slice(0, max / 3) + CUT + text.slice(-max / 2);
+  return messages.map((message): ModelMessage => {
+    if (message === question) return message;
     if (message.role !== 'tool') return { ...message, text: cut(message.text) };
     return { ...message, results: message.results.map((result) => ({ ...result, content: cut(result.content) })) };
   });
-  return charsOf(shorter) < charsOf(messages) ? shorter : undefined;
 }
 
-function withQuestion(text: string, query: string, max: number): string {
-  const rest = text.replace(query, '');
-  return `${rest.slice(0, Math.max(0, max - query.length))}${CUT}${query}`;
-}
-
+/** Findings or results may follow the question in the customer's role. */
 function questionIn({ messages, purpose }: ModelRequest): number {
-  const query = 'query' in purpose ? purpose.query : undefined;
-  const exact = messages.findLastIndex((message) => message.role === 'user' && message.text === query);
+  const forms = 'query' in purpose ? [purpose.query, untrusted(purpose.query)] : [];
+  const exact = messages.findLastIndex((message) => message.role === 'user' && forms.includes(message.text));
   return exact >= 0 ? exact : messages.findLastIndex(({ role }) => role === 'user');
 }
 

@@ -1,10 +1,12 @@
 import { isJsonObject, type Json } from '../../../shared/json.js';
+import { digitsOf } from '../../../shared/long-numbers.js';
 import { humanise } from '../../../shared/words.js';
 import type { ModelReply, ModelRequest } from '../model.js';
 import { callIds } from '../wire/history.js';
-import { listOf, objectOf, readJson, textOf } from '../wire/json.js';
+import { findOutsideStrings, listOf, objectOf, readExact, textOf } from '../wire/json.js';
 import type { WireTools } from '../wire/tools.js';
 import { CALL_MARKUP } from './held-text.js';
+import { MAX_CALLS } from './limits.js';
 
 const FOR_THE_CUSTOMER = ['agent', 'synthesis', 'summarise'];
 const NO_CALLS = /^(?:<tool_call>\s*(?:\[\s*\]\s*)?<\/tool_call>\s*)+/;
@@ -37,7 +39,7 @@ export function settleWrittenJson(
     return settleWrittenJson(reply, { said, rest: rest.replace(NO_CALLS, '') }, { request, tools });
   }
   const spans = spansIn(rest);
-  const written = spans.flatMap(({ value }) => callsIn(value));
+  const written = spans.flatMap(({ value }) => callsIn(value)).slice(0, MAX_CALLS + 1);
   const standsAlone = !said.trim() && !asksForJson(request);
   const named = /"(?:name|tool|function)"\s*:\s*"([^"]{1,100})"/.exec(rest)?.[1];
   const looksLikeCall = named !== undefined && /"(?:arguments|parameters|args)"\s*:/.test(rest);
@@ -66,7 +68,7 @@ function spansIn(text: string): Span[] {
   const opening = /(?:\[\s{0,8})?\{\s{0,16}"/g;
   for (let found = opening.exec(text); found && spans.length < MAX_SPANS; found = opening.exec(text)) {
     const end = endOf(text, found.index);
-    spans.push({ start: found.index, end, value: readJson(text.slice(found.index, end)) });
+    spans.push({ start: found.index, end, value: readExact(text.slice(found.index, end)) });
     opening.lastIndex = end;
   }
   return spans;
@@ -74,15 +76,11 @@ function spansIn(text: string): Span[] {
 
 function endOf(text: string, start: number): number {
   let depth = 0;
-  let isQuoted = false;
-  for (let at = start; at < text.length; at++) {
-    const char = text[at];
-    if (char === '"') isQuoted = !isQuoted;
-    else if (isQuoted) at += char === '\\' ? 1 : 0;
-    else if (char === '{' || char === '[') depth++;
-    else if ((char === '}' || char === ']') && --depth === 0) return at + 1;
-  }
-  return text.length;
+  const closes = (char?: string): boolean => {
+    if (char === '{' || char === '[') depth++;
+    return (char === '}' || char === ']') && --depth === 0;
+  };
+  return findOutsideStrings(text, start, closes) ?? text.length;
 }
 
 function callsIn(value: Json | undefined): WrittenCall[] {
@@ -110,11 +108,11 @@ function asLists(text: string, spans: Span[]): string {
 }
 
 function linesOf(value: Json, indent: string): string[] {
-  if (typeof value !== 'object' || value === null) return value === null ? [] : [`${indent}- ${value}`];
+  if (typeof value !== 'object' || value === null) return value === null ? [] : [`${indent}- ${digitsOf(`${value}`)}`];
   if (Array.isArray(value)) return value.flatMap((item) => linesOf(item, indent));
   return Object.entries(value).flatMap(([key, child]) => {
     if (child === null || child === '') return [];
-    if (typeof child !== 'object') return [`${indent}- ${humanise(key)}: ${child}`];
+    if (typeof child !== 'object') return [`${indent}- ${humanise(key)}: ${digitsOf(`${child}`)}`];
     // Indents stop growing, or deep data would multiply in size.
     const inner = linesOf(child, indent.length < 8 ? `${indent}  ` : indent);
     return inner.length > 0 ? [`${indent}- ${humanise(key)}:`, ...inner] : [];

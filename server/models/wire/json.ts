@@ -1,21 +1,47 @@
 import { isJsonObject, type Json, type JsonObject } from '../../../shared/json.js';
+import { parseExact } from '../../../shared/long-numbers.js';
 
 /** Far more than any tool takes, and far less than overflows the stack of the code that walks a value. */
-const MAX_DEPTH = 100;
+export const MAX_DEPTH = 100;
+/** Objects, lists and keys. They are what makes JSON slow to parse and to copy. */
+const MAX_PARTS = 30_000;
+/** Looking for long numbers is slow, and no call's arguments may be as long as this. */
+const MAX_EXACT_CHARS = 400_000;
 
-/** What a provider sent, if it is JSON that is safe to walk. */
-export function readJson(text: string): Json | undefined {
+/** What a provider sent, if it is JSON that is quick to parse and safe to walk. */
+export function readJson(text: string, parse: (text: string) => Json = JSON.parse): Json | undefined {
   try {
-    const value = JSON.parse(text);
-    return isTooDeep(value) ? undefined : value;
+    return isWithinLimits(text) ? parse(text) : undefined;
   } catch {
     return undefined;
   }
 }
 
-export function isTooDeep(value: unknown, room = MAX_DEPTH): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return room === 0 || Object.values(value).some((child) => isTooDeep(child, room - 1));
+/** For JSON that may hold a model's arguments. A number that JavaScript would round becomes a marked string. */
+export function readExact(text: string): Json | undefined {
+  return readJson(text, text.length > MAX_EXACT_CHARS ? JSON.parse : parseExact);
+}
+
+function isWithinLimits(json: string): boolean {
+  let depth = 0;
+  let parts = 0;
+  return !findOutsideStrings(json, 0, (char) => {
+    if (char === '}' || char === ']') depth--;
+    else if (char === '{' || char === '[') return ++depth > MAX_DEPTH || ++parts > MAX_PARTS;
+    return char === ':' && ++parts > MAX_PARTS;
+  });
+}
+
+/** The position after the first character that passes `test` and is in no JSON string; undefined if there is none. */
+export function findOutsideStrings(text: string, start: number, test: (char?: string) => boolean): number | undefined {
+  let isQuoted = false;
+  for (let at = start; at < text.length; at++) {
+    const char = text[at];
+    if (char === '"') isQuoted = !isQuoted;
+    else if (isQuoted) at += char === '\\' ? 1 : 0;
+    else if (test(char)) return at + 1;
+  }
+  return undefined;
 }
 
 /** The message in an error body, which Gemini wraps in an array and Ollama gives as a bare string. */

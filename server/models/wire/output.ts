@@ -1,6 +1,7 @@
 import type { JsonSchema } from '../../../shared/json.js';
+import { stringifyExact } from '../../../shared/long-numbers.js';
 import type { ModelRequest } from '../model.js';
-import { readJson } from './json.js';
+import { readExact } from './json.js';
 import { flatten, type PlainSchema } from './plain-schema.js';
 import { everyPart, restoreEnumCase, writeSchema } from './write-schema.js';
 
@@ -49,6 +50,6 @@ function isClosed({ type, anyOf, properties, additionalProperties, items }: Plai
 function read(text: string, schema: PlainSchema): string {
   const answer = text.trimStart().startsWith('<think>') ? text.slice(text.indexOf('</think>') + 1) : text;
   const [open, close] = schema.type === 'array' ? ['[', ']'] : ['{', '}'];
-  const value = readJson(text) ?? readJson(answer.slice(answer.indexOf(open), answer.lastIndexOf(close) + 1));
-  return value === undefined ? text : JSON.stringify(restoreEnumCase(value, schema));
+  const value = readExact(text) ?? readExact(answer.slice(answer.indexOf(open), answer.lastIndexOf(close) + 1));
+  return value === undefined ? text : stringifyExact(restoreEnumCase(value, schema));
 }

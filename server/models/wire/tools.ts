@@ -1,7 +1,8 @@
 import { isJsonObject, type JsonObject, type JsonSchema } from '../../../shared/json.js';
+import { unmarked } from '../../../shared/long-numbers.js';
 import type { ModelCall, ModelTool } from '../model.js';
 import { ARGUMENTS_TOO_LARGE, MAX_ARGUMENT_CHARS } from '../replies/limits.js';
-import { readJson } from './json.js';
+import { readExact } from './json.js';
 import { safeNames, TOOL_NAME } from './names.js';
 import { asObject, flatten, type PlainSchema, sentences } from './plain-schema.js';
 import { restoreEnumCase, writeSchema } from './write-schema.js';
@@ -19,7 +20,7 @@ interface Converted {
   realKeys: Map<string, string>;
 }
 
-const UNREADABLE = 'The arguments are not one JSON object, or are nested too deeply.';
+const UNREADABLE = 'The arguments are not one JSON object, or are too many or nested too deeply.';
 const PROPERTY_KEY = { full: /^[a-zA-Z0-9_.-]{1,64}$/, basic: /^[a-zA-Z_][a-zA-Z0-9_]{0,63}$/ };
 
 /** Converts each input schema once, for as long as its caller keeps the object. */
@@ -53,6 +54,7 @@ export class WireTools {
   readonly #inputs: Map<string, Converted>;
   readonly #safeNames: Map<string, string>;
   readonly #realNames: Map<string, string>;
+  #room = MAX_ARGUMENT_CHARS;
 
   constructor(tools: ModelTool[], schemas: InputSchemas) {
     const distinct = [...new Map(tools.map((tool) => [tool.name, tool])).values()];
@@ -73,12 +75,14 @@ export class WireTools {
   /** A name that is no tool's passes through, so that the gateway can tell the model so. */
   fromWire(id: string, wireName: string, json: string): ModelCall {
     const name = this.#realNames.get(wireName) ?? wireName;
-    if (json.length > MAX_ARGUMENT_CHARS) return { id, name, arguments: {}, malformed: ARGUMENTS_TOO_LARGE };
-    const input = readJson(json.trim() || '{}');
+    if (json.length > this.#room) return { id, name, arguments: {}, malformed: ARGUMENTS_TOO_LARGE };
+    this.#room -= json.length;
+    const input = readExact(json.trim() || '{}');
     if (!isJsonObject(input)) return { id, name, arguments: {}, malformed: UNREADABLE };
     const converted = this.#inputs.get(name);
-    const real = restoreEnumCase(rekey(input, converted?.realKeys), converted?.plain);
-    return { id, name, arguments: isJsonObject(real) ? real : {} };
+    const { value, numbers } = unmarked(rekey(input, converted?.realKeys));
+    const real = restoreEnumCase(value, converted?.plain);
+    return { id, name, arguments: isJsonObject(real) ? real : {}, ...(numbers.length > 0 && { numbers }) };
   }
 
   #safeName(name: string): string {

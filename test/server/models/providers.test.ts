@@ -111,6 +111,15 @@ describe.each([
     expect(JSON.stringify(before.body.tools)).toContain('Give node, or pair.');
   });
 
+  it('keeps the digits of a long number, there and back', async () => {
+    standIn.queue({ calls: [{ name: 'pay', arguments: '{"to":9007199254740993,"amount":0.1}' }] });
+    const reply = await ask({ tools: [pay] });
+    const digits = '9007199254740993';
+    expect(reply.calls).toMatchObject([{ arguments: { to: digits, amount: 0.1 }, numbers: [digits] }]);
+    await ask({ tools: [pay], messages: [hi, ...answered(reply)] });
+    expect(JSON.stringify(standIn.requests[1].body)).toContain(digits);
+  });
+
   it('repairs any history', async () => {
     const call = { id: 'same', name: 'gone.tool', arguments: {} };
     const messages = [

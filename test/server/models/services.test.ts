@@ -152,6 +152,16 @@ describe('chat completions', () => {
     expect(sent).toEqual(fields);
   });
 
+  it('put patterns and bounds into words for a server whose grammar cannot hold them', async () => {
+    const order = { type: 'string', pattern: '^A-\\d+$', maxLength: 10_000 };
+    openai.script(() => ({ status: 400, message: 'Failed to initialize samplers: failed to parse grammar' }));
+    await expect(ask({ tools: [tool('get', 'read', 'Get', { order })] }, { model: 'other/x' })).rejects.toThrow('400');
+    expect(openai.requests.map(({ body }) => body.tools[0].function.parameters.properties.order)).toEqual([
+      order,
+      { type: 'string', description: expect.stringMatching(/pattern: \^A-.*maxLength: 10000|maxLength.*pattern/) },
+    ]);
+  });
+
   it('go on without reasoning that the server does not take back', async () => {
     const message = "'messages.2' : for 'role:assistant' the property 'reasoning' is unsupported";
     openai.queue({ before: [{ reasoning: 'Pay.' }], ...payAnn }, { status: 400, message });

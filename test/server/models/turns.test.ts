@@ -1,4 +1,5 @@
 import { defineTool } from 'foyer-chat';
+import { scriptedModel } from 'foyer-chat/testing';
 import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
 import { answer, partsOf, pendingCard, say, startFoyer, until } from '../../support/foyer.js';
 import { startAnthropic } from '../../support/stand-ins/anthropic.js';
@@ -21,6 +22,13 @@ const recorded = (name, risk, description, result) =>
 const tools = [
   recorded('get_order', 'read', 'Look up an order', (args) => ({ id: args.order, status: 'packing' })),
   recorded('cancel_order', 'write', 'Cancel an order', () => ({ cancelled: true })),
+  defineTool({
+    name: 'get_post',
+    risk: 'read',
+    description: 'Get a post',
+    input_schema: { type: 'object', properties: { id: { type: 'integer' } } },
+    run: ({ id }) => void ran.push(['get_post', id]),
+  }),
   recorded('dump', 'read', 'Export everything', () => 'x'.repeat(5_000_000)),
 ];
 const orders = { description: 'Orders', tools: ['get_order', 'cancel_order', 'dump'] };
@@ -29,6 +37,15 @@ const textOf = (message) =>
   partsOf(message, 'text')
     .map(({ text }) => text)
     .join('|');
+
+const posts = { agents: { posts: { description: 'Posts', tools: ['get_post'] } } };
+/** Sends the id as JavaScript rounds it, and as digits once it is told to. */
+const scripted = scriptedModel(({ messages }) => {
+  const [result] = messages.at(-1).results ?? [];
+  if (result?.outcome === 'done') return 'Found.';
+  const id = result?.content.includes('exact digits') ? '9007199254740993' : Number('9007199254740993');
+  return { calls: [{ name: 'get_post', arguments: { id } }] };
+});
 
 let standIns;
 let server;
@@ -41,7 +58,7 @@ beforeAll(async () => {
   );
   standIns = { anthropic, openai, google, ollama };
   const providers = Object.fromEntries(Object.entries(standIns).map(([name, { provider }]) => [name, provider]));
-  server = await startFoyer({ tools, providers });
+  server = await startFoyer({ tools, providers: { ...providers, scripted } });
 });
 afterEach(() => {
   const violations = Object.values(standIns).flatMap((standIn) => standIn.violations);
@@ -149,6 +166,26 @@ it('runs two calls that come with no id', async () => {
   standIns.ollama.queue({ calls: [call('get_order', 'A-1'), call('get_order', 'A-2')] }, 'Both are packing.');
   await say(await chatOn({ model: 'ollama/qwen3' }), 'Where are they?');
   expect(ran.map(([, id]) => id).sort()).toEqual(['A-1', 'A-2']);
+});
+
+it.each(['anthropic/claude-x', 'openai/gpt-5.4', 'google/gemini-3', 'ollama/qwen3', 'scripted/any'])(
+  '%s: a long id reaches its tool with every digit',
+  async (model) => {
+    standIns[model.split('/')[0]]?.queue({ calls: [{ name: 'get_post', arguments: '{"id":9007199254740993}' }] });
+    await say(await chatOn({ model }, posts), 'Get it');
+    expect(ran).toEqual([['get_post', 9007199254740993n]]);
+  },
+);
+
+it('puts a call that was written as text on a card, and never on the screen', async () => {
+  standIns.ollama.queue(`<tool_call>${JSON.stringify(call('cancel_order'))}</tool_call>`, '{"cancelled": true}');
+  const chat = await chatOn({ model: 'ollama/small' });
+  const seen = [];
+  chat.on('change', () => seen.push(textOf(chat)));
+  await say(chat, 'Cancel A-1');
+  expect(ran).toEqual([]);
+  expect(textOf(await answer(chat))).toBe('- Cancelled: true');
+  expect(seen.join()).not.toMatch(/[{<]/);
 });
 
 it("uses a tenant's own compatible server and key", async () => {

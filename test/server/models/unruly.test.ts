@@ -168,6 +168,7 @@ describe('a stream with no end', () => {
     ['local/x', 'reasoning entries', '', () => chat({ reasoning_details: [{}] })],
     ['local/x', 'calls', '', (n) => chat({ tool_calls: [{ id: `c${n}`, function: { name: 'a' } }] })],
     ['local/x', 'arguments', '', () => chat({ tool_calls: [{ function: { name: 'a', arguments: words } }] })],
+    ['local/x', 'open objects', '', () => chat({ tool_calls: [{ function: { name: 'a', arguments: '{"a":' } }] })],
     ['local/x', 'one event', 'data: ', () => words],
     ['openai/gpt-5', 'arguments', '', () => event({ type: 'response.function_call_arguments.delta', delta: words })],
     ['openai/gpt-5', 'items', '', () => event({ type: 'response.output_item.done', item: {} })],

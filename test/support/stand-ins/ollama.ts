@@ -40,8 +40,10 @@ export const ollamaChat = {
     for (const content of pieces(text)) yield chunk({ content });
     yield AFTER_TEXT;
     for (const [index, call] of calls.entries()) {
-      const input = typeof call.arguments === 'string' ? call.arguments : JSON.parse(argumentsOf(call));
-      yield chunk({ tool_calls: [{ id: call.id, function: { index, name: call.name, arguments: input } }] });
+      const frame = chunk({ tool_calls: [{ id: call.id, function: { index, name: call.name, arguments: 'INPUT' } }] });
+      // Spliced in as text, so that numbers keep their digits. What is no object can only be sent as a string.
+      const json = argumentsOf(call);
+      yield frame.replace('"INPUT"', () => (json.endsWith('}') ? json : JSON.stringify(json)));
     }
     const counts = usage ?? { prompt_eval_count: 100, eval_count: pieces(text).length + 5 };
     yield chunk({}, { done: true, done_reason: stop, ...counts });
