@@ -54,10 +54,11 @@ export function withSignInSettings({ contract, findings }: Discovery, given: Giv
     throw new FoyerError('invalid_contract', message);
   }
   const { type: _, ...settings } = given;
-  const message = `These settings replace what the agent says of its sign-in: ${JSON.stringify(settings)}`;
+  const listed = Object.entries(settings).map(([name, value]) => `${name} is ${JSON.stringify(value)}`);
+  const message = `Settings replace what the agent says of its sign-in: ${listed.join('; ')}.`;
   return {
     contract: { ...contract, auth: overlaid(contract.auth, given) },
-    findings: [...findings, { severity: 'info', code: 'sign_in_settings', message }],
+    findings: listed.length > 0 ? [...findings, { severity: 'info', code: 'sign_in_settings', message }] : findings,
   };
 }
 

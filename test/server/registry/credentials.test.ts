@@ -124,7 +124,8 @@ test.each([
   ['an issuer with a path', {}, {}, undefined],
   ['tokens for another resource', { resource: 'https://other.example/mcp' }, {}, /another resource/],
   ['another issuer', {}, { issuer: 'https://other.example/realm' }, /another issuer/],
-  ['no PKCE', {}, { code_challenge_methods_supported: undefined }, /PKCE/],
+  ['no PKCE methods', {}, { code_challenge_methods_supported: undefined }, undefined],
+  ['only plain PKCE', {}, { code_challenge_methods_supported: ['plain'] }, /PKCE/],
 ])('discovery judges metadata that names %s', async (_name, resource, server, refusal) => {
   const outbound = createOutbound({ allowHosts: ['127.0.0.1'] });
   const http = await serve((request, response) => {
