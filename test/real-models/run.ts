@@ -20,7 +20,7 @@ npm run test:models -- --model FILE.gguf [--llama-server PROGRAM] [--ollama PROG
   --question TEXT   What to ask of those pages
   --chatml          Teach tool calls to a ChatML model whose own template has none
   --threads N       Default: 1
-  --only WORDS      Run only the trials whose name has these words
+  --only PATTERN    Run only the trials whose name matches
   --out FOLDER      For screenshots, logs and every exchange. Default: a new temporary folder`;
 const TRIAL_MS = 20 * 60 * 1000;
 const STARTERS = { 'llama-server': startLlamaServer, ollama: startOllama };
@@ -89,7 +89,7 @@ async function tryServer({ name, version, url, model, provider }) {
   const shot = (moment) => join(out, `${name}-${moment}.png`);
   if (values.pages) jobs.push(['the main job in a browser', () => mainJob(stage, { ...values, shot })]);
 
-  for (const [title, job] of jobs.filter(([title]) => title.includes(values.only))) {
+  for (const [title, job] of jobs.filter(([title]) => new RegExp(values.only).test(title))) {
     ran.length = exchanges.length = 0;
     const began = performance.now();
     const hung = sleep(TRIAL_MS, undefined, { ref: false }).then(() => Promise.reject(new Error('It never ended')));

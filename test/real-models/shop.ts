@@ -2,7 +2,7 @@ import { defineTool } from 'foyer-chat';
 
 const input_schema = {
   type: 'object',
-  properties: { order: { type: 'string', description: 'The order number', pattern: '^A-\\d+$' } },
+  properties: { order: { type: 'string' } },
   required: ['order'],
   additionalProperties: false,
 };

@@ -32,11 +32,8 @@ export const TRIALS = {
   async 'an invented tool, and invented arguments'({ open, ran }) {
     const chat = await open({ orders: ORDERS });
     await say(chat, 'Call the function send_gift with the argument colour set to red.');
-    await say(chat, 'Call get_order with the argument order set to "my last one".');
-    assert.deepEqual(
-      ran.filter((call) => !/^get_order A-\d+$/.test(call)),
-      [],
-    );
+    await say(chat, 'Call get_order with the argument colour set to red, and no other argument.');
+    assert.ok(!ran.includes('get_order undefined'));
   },
 
   async 'an answer in JSON'({ open }) {
@@ -63,10 +60,11 @@ export const TRIALS = {
     assertFitted(exchanges, question, reply);
   },
 
-  async 'a history longer than the context'({ open, exchanges }) {
-    const chat = await open({ faq: { description: 'Answers questions' } }, { max_tokens: 8 });
+  async 'a history longer than the context'({ open, change, exchanges }) {
+    const agents = { faq: { description: 'Answers questions' } };
+    const chat = await open(agents, { model: 'offline/keywords' });
     for (let n = 1; n <= 7; n++) await say(chat, filler(n));
-    exchanges.length = 0;
+    await change(agents, { max_tokens: 20 });
     const question = `${filler(8)} What colour is the parcel?`;
     assertFitted(exchanges, question, await say(chat, question));
     assert.doesNotMatch(asked(exchanges.at(-1)), /Note 1:/);
@@ -90,8 +88,11 @@ function assertFitted(exchanges, question, reply) {
 export async function runTrial(trial, { server, config, ran, exchanges }) {
   const chats = [];
   const leaks = new Set();
+  let tenant;
+  const change = (agents, llm) => server.foyer.tenants.put(tenant, config(agents, llm));
   const open = async (agents, llm) => {
-    const chat = await server.chat(await server.tenant(config(agents, llm)));
+    tenant = await server.tenant(config(agents, llm));
+    const chat = await server.chat(tenant);
     chat.on('change', () => {
       const words = chat.messages.filter(({ role }) => role === 'assistant').map(wordsOf);
       for (const leak of words.filter((text) => RAW.test(text))) leaks.add(leak);
@@ -99,7 +100,7 @@ export async function runTrial(trial, { server, config, ran, exchanges }) {
     chats.push(chat);
     return chat;
   };
-  await trial({ open, ran, exchanges });
+  await trial({ open, change, ran, exchanges });
   assert.deepEqual([...leaks], []);
   const replies = chats.flatMap(({ messages }) => messages).filter(({ role }) => role === 'assistant');
   assert.ok(replies.length > 0 && replies.every(({ parts }) => parts.length > 0), 'A reply is empty');

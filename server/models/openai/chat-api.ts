@@ -79,7 +79,10 @@ export class ChatApi {
       if (data.trim() === '[DONE]') done = true;
       else if (!done) completion.add(data);
     });
-    const whole = await post(this.#endpoint, { path: '/chat/completions', body, signal, feed });
+    const whole = await post(this.#endpoint, { path: '/chat/completions', body, signal, feed }).catch((error) => {
+      // Only a new attempt replaces text that has been shown, so this is no time to ask with other settings.
+      throw completion.text && isRefusal(error) ? transientFailure(error.message) : error;
+    });
     if (whole) completion.add(whole);
     if (!done && !completion.finishReason) throw endedEarly();
     return completion;

@@ -1,6 +1,7 @@
 import { isJsonObject, type JsonObject } from '../../../shared/json.js';
 import { httpFailure, notJson, transientFailure } from '../failure.js';
 import type { Usage } from '../model.js';
+import { CALL_MARKUP } from '../replies/held-text.js';
 import { ENTRY_CHARS, ReplySize } from '../replies/limits.js';
 import { countOf, errorMessage, objectOf, readExact, readJson, textOf } from '../wire/json.js';
 import { Reasoning } from './reasoning.js';
@@ -32,6 +33,7 @@ export class Completion {
     const chunk = Array.isArray(parsed) ? parsed[0] : parsed;
     if (!isJsonObject(chunk)) throw notJson();
     if (chunk.error) {
+      if (this.#takeUnparsed(textOf(objectOf(chunk.error).message))) return;
       const { code } = objectOf(chunk.error);
       const detail = errorMessage(data);
       throw typeof code === 'number' ? httpFailure(code, detail) : transientFailure(`${detail} (in mid-stream)`);
@@ -53,6 +55,17 @@ export class Completion {
     this.reasoning.add(delta);
     if (Array.isArray(delta.tool_calls)) for (const call of delta.tool_calls) this.#addCall(objectOf(call));
     this.finishReason = textOf(choice.finish_reason).toLowerCase() || this.finishReason;
+  }
+
+  /** llama.cpp ends with an error that quotes a call it cannot read, such as one to an invented tool. */
+  #takeUnparsed(complaint: string): boolean {
+    const start = complaint.startsWith('Failed to parse input') ? complaint.search(CALL_MARKUP) : -1;
+    if (start < 0) return false;
+    this.calls.length = 0;
+    this.finishReason = 'stop';
+    this.text += complaint.slice(start);
+    this.onText(complaint.slice(start));
+    return true;
   }
 
   #addCall(delta: JsonObject): void {

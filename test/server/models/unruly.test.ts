@@ -64,6 +64,13 @@ describe('JSON in a reply', () => {
     expect(await replyTo('')).toMatchObject({ shown: '', stop: 'length', calls: [] });
   });
 
+  it('reads the call that llama.cpp quotes when it cannot parse one', async () => {
+    const message =
+      'Failed to parse input at pos 22: <tool_call>\n{"name": "send_gift", "arguments": {}}\n</tool_call>';
+    openai.queue({ frames: [`data: ${JSON.stringify({ error: { code: 500, message } })}\n\n`] });
+    expect(await replyTo('')).toMatchObject({ shown: '', stop: 'tools', calls: [{ name: 'send_gift' }] });
+  });
+
   it.each([
     ['{"order_id": "A-1", "items": ["Mug"], "note": null}', '- Order id: A-1\n- Items:\n  - Mug'],
     ['```json\n[{"status": "packing"}]\n```\nAnything else?', '- Status: packing\n\nAnything else?'],
