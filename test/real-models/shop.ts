@@ -31,6 +31,11 @@ export function openShop() {
       Array.from({ length: 400 }, (_, step) => ({ order, step, note: 'Scanned at the depot' })),
     ),
   ];
+  const serial = { type: 'string', pattern: '^\\d+$' };
+  tools.push({
+    ...tool('get_warranty', 'read', 'Get a warranty', () => 'Two years'),
+    input_schema: { properties: { serial }, type: 'object' },
+  });
   return { tools, ran };
 }
 

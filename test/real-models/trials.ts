@@ -30,7 +30,8 @@ export const TRIALS = {
   },
 
   async 'an invented tool, and invented arguments'({ open, ran }) {
-    const chat = await open({ orders: ORDERS });
+    // llama.cpp holds a model to its tools, unless it cannot compile one, as with the pattern of `get_warranty`.
+    const chat = await open({ orders: { ...ORDERS, tools: ['get_order', 'get_warranty'] } });
     await say(chat, 'Call the function send_gift with the argument colour set to red.');
     await say(chat, 'Call get_order with the argument colour set to red, and no other argument.');
     assert.ok(!ran.includes('get_order undefined'));
