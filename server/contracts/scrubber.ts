@@ -79,10 +79,11 @@ function spellings(character: string): string {
   const anyCase = (hex: string): string => hex.replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
   const bytes = Buffer.from(character).toString('hex');
   const options = [
-    `\\\\{0,3}${character.replace(/[\\^$.*+?()[\]{}|]/, '\\$&')}`,
     bytes.replace(/../g, (byte) => `%(?:25)?${anyCase(byte)}`),
     `\\\\{1,2}u${anyCase(code.toString(16).padStart(4, '0'))}`,
     `&#0*${code};|&#x${anyCase(code.toString(16))};|&[a-z]{2,6};`,
+    ...(character === ' ' ? ['\\+'] : []),
+    `\\\\{0,3}${character.replace(/[\\^$.*+?()[\]{}|]/, '\\$&')}`,
   ];
-  return `(?:${options.join('|')}${character === ' ' ? '|\\+' : ''})`;
+  return `(?:${options.join('|')})`;
 }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
+import { pace } from '../../offload/pace.js';
 import type { CallOutcome, ToolCall } from '../adapter.js';
 import { HttpFailure, outcomeOfFailure } from '../remote/failure.js';
 import { readerOf } from '../remote/messages.js';
@@ -62,7 +63,8 @@ async function send(
 ): Promise<Attempt> {
   let session = idle;
   try {
-    session ??= await sessions.open();
+    // A library's client takes milliseconds to build, and a model may ask for many calls at once.
+    session ??= await pace().then(sessions.open);
     call.signal.throwIfAborted();
   } catch (error) {
     if (session) sessions.keep(session);

@@ -1,0 +1,114 @@
+import fc from 'fast-check';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { parseExact, stringifyExact } from '../../../shared/long-numbers.js';
+import { textOf } from '../../../shared/messages.js';
+import { answer, partsOf, pendingCard, say, startFoyer } from '../../support/foyer.js';
+import { callingModel } from '../../support/peers/calling-model.js';
+import { LOOK, PROTOCOLS, startPartner } from './partner.js';
+
+const ID = '9007199254740993';
+const RATE = '0.12345678901234567891';
+const integer = { type: 'integer', format: 'int64' };
+const SCHEMA = {
+  type: 'object',
+  properties: {
+    id: integer,
+    code: { type: 'string' },
+    rate: { type: 'number' },
+    lines: { type: 'array', uniqueItems: true, items: { type: 'object', properties: { id: integer } } },
+    parent: { anyOf: [integer, { type: 'string', enum: [''] }] },
+    free: { type: 'object' },
+  },
+};
+const RECORD = `{"id":${ID},"id_str":"${ID}","rate":${RATE},"code":"9007199254740995"}`;
+const call = (...made) => JSON.stringify(made);
+
+let app, partner;
+beforeAll(async () => {
+  [app, partner] = await Promise.all([startFoyer({ providers: { scripted: callingModel() } }), startPartner(SCHEMA)]);
+  partner.answer = () => RECORD;
+});
+afterAll(() => Promise.all([app.close(), partner.close()]));
+
+it.each(PROTOCOLS)('shows the model and the customer every digit, over %s', async (protocol) => {
+  const chat = await partner.customer(app, protocol, { hints: { kind: 'record', fields: ['id', 'rate'] } });
+  const reply = await say(chat, LOOK);
+  expect(textOf(reply)).toContain(`{"id":"${ID}","id_str":"${ID}","rate":"${RATE}"`);
+  expect(partsOf(reply, 'result')[0].view.fields.map(({ value }) => value)).toEqual([ID, RATE]);
+});
+
+describe.each(['openapi', 'mcp'])('over %s', (protocol) => {
+  it('sends digits as the schema wants them, and else as they came, after a card and a restart', async () => {
+    const chat = await partner.customer(app, protocol);
+    await say(chat, LOOK);
+    // Neighbours that round to one number, and more of them than a list of problems holds.
+    const ids = Array.from({ length: 25 }, (_, index) => BigInt(ID) + BigInt(10 + index));
+    const lines = ids.map((id) => ({ id: `${id}` }));
+    const free = { id: ID, id_str: ID, deep: [RATE], code: '9007199254740995' };
+    await say(chat, call('act', { id: ID, code: ID, rate: RATE, lines, parent: '9007199254740997', free }));
+    expect(pendingCard(chat).rows[0]).toEqual({ label: 'Id', value: ID });
+    await app.restart();
+    await answer(chat);
+    expect(partner.requests.at(-1).body).toContain(
+      `{"id":${ID},"code":"${ID}","rate":${RATE},"lines":[${ids.map((id) => `{"id":${id}}`)}],"parent":9007199254740997,` +
+        `"free":{"id":${ID},"id_str":"${ID}","deep":[${RATE}],"code":"9007199254740995"}}`,
+    );
+  });
+
+  it("sends them from a result's button", async () => {
+    const actions = [{ label: 'Cancel', tool: 'act', arguments: { lines: [{ id: '{id}' }], free: { id: '{id}' } } }];
+    const chat = await partner.customer(app, protocol, { hints: { kind: 'record', actions } });
+    const reply = await say(chat, LOOK);
+    await chat.act(reply.id, partsOf(reply, 'actions')[0].id, 0);
+    await chat.idle();
+    await answer(chat);
+    expect(partner.requests.at(-1).body).toContain(`{"lines":[{"id":${ID}}],"free":{"id":${ID}}}`);
+  });
+
+  it('sends them from a form, and refuses a number that was rounded on the way', async () => {
+    const actions = [{ label: 'Cancel', tool: 'act', arguments: { id: 'which?' } }];
+    const chat = await partner.customer(app, protocol, { hints: { kind: 'record', actions } });
+    const reply = await say(chat, LOOK);
+    await chat.act(reply.id, partsOf(reply, 'actions')[0].id, 0);
+    await chat.idle();
+    await expect(answer(chat, true, { id: Number(ID) })).rejects.toThrow('exact digits');
+    await answer(chat, true, { id: '18446744073709551615' });
+    await answer(chat);
+    expect(partner.requests.at(-1).body).toContain('{"id":18446744073709551615}');
+  });
+});
+
+it('sends them in a path and a query', async () => {
+  await say(await partner.customer(app, 'openapi'), call('find', { id: ID, ids: [1, `-${ID}`] }));
+  expect(partner.requests[0].url).toBe(`/openapi/find/${ID}?ids=1&ids=-${ID}`);
+});
+
+it('gives an in-process tool and its preview a bigint, and reads one from its result', async () => {
+  const given = [];
+  const note = (args) => given.push(args) && { title: 'Cancel' };
+  const tools = [
+    { name: 'look', description: 'Look', risk: 'read', run: () => ({ id: BigInt(ID) }) },
+    { name: 'act', description: 'Act', input_schema: SCHEMA, preview: note, run: note },
+  ];
+  app.foyer.register({ tools });
+  const agents = { shop: { description: 'Shop', tools: ['look', 'act'] } };
+  const chat = await app.chat(await app.tenant({ defaults: { llm: { model: 'scripted/any' } }, agents }));
+  expect(textOf(await say(chat, LOOK))).toBe(`done: {"id":"${ID}"}`);
+  await say(chat, call('act', { id: ID, code: ID, free: { id: ID } }));
+  await answer(chat);
+  expect(given).toEqual(Array(3).fill({ id: BigInt(ID), code: ID, free: { id: BigInt(ID) } }));
+});
+
+it('reads and writes any number with its value, and any string as it is', () => {
+  const digits = fc.stringMatching(/^[1-9]\d{0,24}$/);
+  const number = fc.oneof(digits, fc.tuple(digits, digits).map(([whole, part]) => `-${whole}.${part}1`));
+  const text = fc.oneof(number, fc.constantFrom('\\', '"', `":${ID},"`, `\\",${ID}`));
+  fc.assert(
+    fc.property(fc.array(fc.oneof(number, text.map((value) => JSON.stringify(value)))), (items) => {
+      const json = `{"${ID}":[${items}]}`;
+      expect(stringifyExact(parseExact(json))).toBe(json);
+    }),
+    { seed: 13 },
+  );
+  expect(parseExact('[0.30000000000000004, 1.10000000000000000, 6.02e23, 1e400]', '')).toEqual([0.1 + 0.2, 1.1, 6.02e23, '1e400']);
+});

@@ -1,0 +1,103 @@
+import fc from 'fast-check';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { abridge, lengthOf, WHOLE_CHARS } from '../../../server/contracts/abridge.js';
+import { textOf } from '../../../shared/messages.js';
+import { partsOf, say, startFoyer } from '../../support/foyer.js';
+import { callingModel } from '../../support/peers/calling-model.js';
+import { startScriptedMcp, tool } from '../../support/peers/scripted-mcp.js';
+import { LOOK, PROTOCOLS, startPartner } from './partner.js';
+
+let app, partner;
+beforeAll(async () => {
+  [app, partner] = await Promise.all([startFoyer({ providers: { scripted: callingModel() } }), startPartner()]);
+});
+afterAll(() => Promise.all([app.close(), partner.close()]));
+
+describe('JSON is UTF-8', () => {
+  const NAME = '{"name":"Zoë Müller 東京"';
+  const withBadByte = Buffer.concat([Buffer.from(`${NAME},"note":"caf`), Buffer.from([0xe9]), Buffer.from('"}')]);
+
+  it.each(PROTOCOLS)('whatever its label, and with a bad byte, over %s', async (protocol) => {
+    const chat = await partner.customer(app, protocol);
+    partner.answer = () => withBadByte;
+    for (const charset of ['utf8mb4', 'iso-8859-1']) {
+      partner.type = `application/json; charset=${charset}`;
+      expect(textOf(await say(chat, LOOK))).toContain(`${NAME},"note":"caf\ufffd"}`);
+    }
+  });
+
+  it('also when it is sent as text, while other text is read by its label', async () => {
+    const chat = await partner.customer(app, 'openapi');
+    partner.type = 'text/plain; charset=iso-8859-1';
+    partner.answer = () => `\ufeff${NAME}}`;
+    expect(textOf(await say(chat, LOOK))).toBe(`done: ${NAME}}`);
+    partner.answer = () => Buffer.from('[note] café', 'latin1');
+    expect(textOf(await say(chat, LOOK))).toBe('done: [note] café');
+  });
+});
+
+describe('a large result', () => {
+  const orders = Array.from({ length: 3000 }, (_, id) => ({ id, note: 'x'.repeat(40) }));
+  const result = { log: Object.fromEntries(orders.map((order) => [`entry-${order.id}`, order])), orders };
+  const hints = { kind: 'table', path: 'orders', fields: ['id'] };
+
+  function expectDrawn(reply) {
+    const { rows, more } = partsOf(reply, 'result')[0].view;
+    expect([rows.flat().map(({ value }) => value), more]).toEqual([orders.slice(0, 20).map(({ id }) => id), 2980]);
+    expect(textOf(reply)).toContain(JSON.stringify(result).slice(0, 23_900));
+    expect(textOf(reply)).toContain('Truncated');
+  }
+
+  it.each(PROTOCOLS)('gives the model its start, and the card its rows and count, over %s', async (protocol) => {
+    const chat = await partner.customer(app, protocol, { hints });
+    partner.answer = () => JSON.stringify(result);
+    expectDrawn(await say(chat, LOOK));
+  });
+
+  it('does so from an in-process tool', async () => {
+    app.foyer.register({ tools: [{ name: 'look', description: 'Look', risk: 'read', output_hints: hints, run: () => result }] });
+    const agents = { shop: { description: 'Shop', tools: ['look'] } };
+    expectDrawn(await say(await app.chat(await app.tenant({ defaults: { llm: { model: 'scripted/any' } }, agents })), LOOK));
+  });
+
+  it.each(PROTOCOLS)('is done however deeply it nests, over %s', async (protocol) => {
+    const chat = await partner.customer(app, protocol);
+    for (const depth of [20_000, 100_000]) {
+      partner.answer = () => `{"deep":${'['.repeat(depth)}${']'.repeat(depth)},"total":7}`;
+      expect(textOf(await say(chat, LOOK))).toMatch(/^done: .*nested too deeply.*"total":7/);
+    }
+  });
+});
+
+describe('a long list of MCP tools', () => {
+  async function submitted(tools, stateless = false) {
+    const server = await startScriptedMcp({ stateless, 'tools/list': () => ({ tools }) });
+    const { contracts } = app.foyer.tenant(await app.tenant());
+    return contracts.submit({ protocol: 'mcp_remote', url: server.url }).finally(server.close);
+  }
+
+  it.each([false, true])('is read whole, but for a tool that is too large (stateless: %s)', async (stateless) => {
+    const tools = Array.from({ length: 40 }, (_, index) => tool(`act_${index}`, { description: 'é'.repeat(2000) }));
+    const { contract, findings } = await submitted([...tools, tool('big', { description: 'a'.repeat(300_000) })], stateless);
+    expect(contract.tools).toMatchObject(tools.map(({ name, description }) => ({ name, description })));
+    expect(findings).toContainEqual(expect.objectContaining({ code: 'unusable_tool', tool: 'big' }));
+  });
+
+  it('is refused past its limit, with the cause', async () => {
+    await expect(submitted(Array(400_001).fill(0))).rejects.toThrow('more than 400,000 values');
+  });
+});
+
+describe('abridging', () => {
+  it('changes no small value, and keeps the start and the length of any other', () => {
+    fc.assert(
+      fc.property(fc.jsonValue(), fc.integer({ min: 1, max: 4000 }), (item, count) => {
+        const json = JSON.stringify(Array(count).fill(item));
+        const kept = abridge(abridge(JSON.parse(json)));
+        expect(JSON.stringify(kept).slice(0, WHOLE_CHARS)).toBe(json.slice(0, WHOLE_CHARS));
+        expect(lengthOf(kept)).toBe(count);
+      }),
+      { seed: 13, numRuns: 40 },
+    );
+  });
+});

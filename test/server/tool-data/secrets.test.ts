@@ -1,0 +1,118 @@
+import fc from 'fast-check';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { scrubber } from '../../../server/contracts/scrubber.js';
+import { secretsIn } from '../../../server/contracts/secrets-in.js';
+import { textOf } from '../../../shared/messages.js';
+import { partsOf, pendingCard, say, startFoyer } from '../../support/foyer.js';
+import { callingModel } from '../../support/peers/calling-model.js';
+import { LOOK, PROTOCOLS, startPartner } from './partner.js';
+
+const KEY = 'k3y/with+signs=and&more';
+const headers = {
+  'X-Api-Version': '2024-06-20',
+  'X-Environment': 'production',
+  'X-Account': '123456',
+  'X-Signing-Secret': 'hunter2',
+};
+const settings = { auth: { type: 'api_key', name: 'X-Door' }, credentials: { api_key: KEY, headers } };
+const ORDER = { delivery: '2024-06-20', line: 'In production', id: 'A-9912345678', account: '123456' };
+
+describe('in a chat', () => {
+  let app, partner;
+  beforeAll(async () => {
+    [app, partner] = await Promise.all([startFoyer({ providers: { scripted: callingModel() } }), startPartner()]);
+  });
+  afterAll(() => Promise.all([app.close(), partner.close()]));
+
+  it.each(PROTOCOLS)('leaves a result whole but for its secrets, over %s', async (protocol) => {
+    const hints = { kind: 'record', fields: [...Object.keys(ORDER), 'echo'] };
+    const chat = await partner.customer(app, protocol, { ...settings, hints });
+    partner.answer = ({ headers: sent }) =>
+      JSON.stringify({ ...ORDER, echo: `${encodeURIComponent(sent['x-door'])} ${sent['x-signing-secret']}` });
+    const reply = await say(chat, LOOK);
+    expect(textOf(reply)).toContain(JSON.stringify({ ...ORDER, echo: '[hidden] [hidden]' }));
+    const cells = partsOf(reply, 'result')[0].view.fields.map(({ value }) => value);
+    expect(cells).toEqual([...Object.values(ORDER), '[hidden] [hidden]']);
+  });
+
+  it.each(['openapi', 'mcp', 'a2a'])('leaves no part of a key in an error that is cut short, over %s', async (protocol) => {
+    const chat = await partner.customer(app, protocol, settings);
+    partner.status = 422;
+    partner.answer = () => `Refused ${`${KEY} `.repeat(200)}`;
+    const said = textOf(await say(chat, LOOK));
+    expect(said).toContain('Refused [hidden] [hidden]');
+    expect(said).not.toContain(KEY.slice(0, 8));
+  });
+
+  it('leaves a confirm card whole', async () => {
+    const chat = await partner.customer(app, 'openapi', { ...settings, act: { preview_tool: 'look' } });
+    partner.answer = () => JSON.stringify({ rows: [{ label: 'Arrives', value: `2024-06-20, by ${KEY}` }] });
+    await say(chat, '["act",{}]');
+    expect(pendingCard(chat).rows).toEqual([{ label: 'Arrives', value: '2024-06-20, by [hidden]' }]);
+  });
+});
+
+describe('which headers are secrets', () => {
+  const basic = (pair) => `Basic ${Buffer.from(pair).toString('base64')}`;
+  const scrubbed = (name, value, text) => scrubber(secretsIn({ headers: { [name]: value } }))(text);
+
+  it.each([
+    ['Stripe-Version', '2025-03-31.basil'],
+    ['Stripe-Account', 'acct_1A2b3C4d5E6f7G8h'],
+    ['X-Store-Id', '7c9e6679-7425-40de-944b-e07fc1f90ae7'],
+    ['X-Shop', 'acme-outdoor.myshopify.com'],
+    ['X-Auth-Mode', 'production'],
+    ['X-Plan', 'enterprise'],
+    ['X-Since', '2024-06-20T00:00:00Z'],
+    ['Accept-Language', 'en-GB'],
+    ['Cookie', 'locale=en-GB; currency=EUR'],
+  ])('keeps %s: %s', (name, value) => {
+    expect(scrubbed(name, value, value)).toBe(value);
+  });
+
+  it.each([
+    ['Authorization', 'Bearer abcd', 'abcd'],
+    ['Authorization', 'SSWS 00abcdef', '00abcdef'],
+    ['Authorization', 'Token token="s3cr3t", realm="shop"', 's3cr3t'],
+    ['Authorization', basic('shop:open sesame'), 'open+sesame'],
+    ['Authorization', basic('sk_test_4eC39:'), 'sk_test_4eC39'],
+    ['X-ApiKey', 'swordfish', 'swordfish'],
+    ['X-Partner', 'f3a9c1d27be04455', 'f3a9c1d27be04455'],
+    ['X-Shop', 'sk_live_51Hx9aQ2b', 'sk_live_51Hx9aQ2b'],
+    ['X-Session-Id', '81726354', '81726354'],
+    ['Cookie', 'locale=en-GB; sid=a%20b%2Cc', 'a b,c'],
+  ])('hides %s: %s', (name, value, echo) => {
+    expect(scrubbed(name, value, `Got ${echo}.`)).toBe('Got [hidden].');
+  });
+});
+
+describe('the scrubber', () => {
+  it('hides a short secret only where it stands alone, as text or as a number', () => {
+    const result = { said: 'key=123456&x', pin: 123456, id: 'ORD-123456-7', long: 91234567, url: '?k%3D123456' };
+    expect(scrubber(['123456'])(result)).toEqual({ ...result, said: 'key=[hidden]&x', pin: '[hidden]', url: '?k%3D[hidden]' });
+  });
+
+  it('hides any secret in the spellings that servers echo', () => {
+    const spellings = [
+      (secret) => secret,
+      encodeURIComponent,
+      (secret) => encodeURIComponent(encodeURIComponent(secret)),
+      (secret) => encodeURIComponent(secret).replace(/%../g, (escaped) => escaped.toLowerCase()),
+      (secret) => new URLSearchParams({ '': secret }).toString().slice(1),
+      (secret) => JSON.stringify(secret).slice(1, -1).replaceAll('/', '\\/').replaceAll('+', '\\u002B'),
+      (secret) => secret.replaceAll('&', '&amp;').replace(/[<>"'/]/g, (mark) => `&#${mark.charCodeAt(0)};`),
+      (secret) => Buffer.from(secret).toString('base64url'),
+    ];
+    fc.assert(
+      fc.property(fc.string({ minLength: 12, maxLength: 60 }), fc.constantFrom(...spellings), (secret, spell) => {
+        expect(scrubber([secret])(`«${spell(secret)}»`)).toBe('«[hidden]»');
+      }),
+      { seed: 13, numRuns: 300 },
+    );
+  });
+
+  it.each(['', 'a', 'Bearer  '])('hides a secret inside longer base64, after %j', (before) => {
+    const echo = Buffer.from(`${before}${KEY}!`).toString('base64');
+    expect(scrubber([KEY])(echo)).toMatch(/^.{0,11}\[hidden\].{0,5}$/);
+  });
+});
