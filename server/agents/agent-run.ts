@@ -7,6 +7,7 @@ import type { AccessStages } from '../gateway/access-stages.js';
 import type { GatewayServices } from '../gateway/dispatch.js';
 import { Gateway } from '../gateway/gateway.js';
 import type { CallRequest, CallResult, Grant } from '../gateway/grant.js';
+import { noteNumbers } from '../gateway/long-numbers.js';
 import { resultText } from '../gateway/result-text.js';
 import type { User } from '../identity/user.js';
 import type { Scope } from '../journal/scope.js';
@@ -178,6 +179,7 @@ export class AgentRun implements AgentTurn {
       speaker,
     });
     if (request.stream) this.spoken.add(scope.key, reply.text);
+    for (const { numbers } of reply.calls) noteNumbers(this.#place.facts.ledger, numbers);
     return structuredClone(reply);
   }
 

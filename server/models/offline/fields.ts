@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { RE2JS } from 're2js';
 import type { Json, JsonSchema } from '../../../shared/json.js';
+import { isLongNumber } from '../../../shared/long-numbers.js';
 import { asObject, flatten, type PlainSchema } from '../wire/plain-schema.js';
 import { keyTerms, wordsOf } from './vocabulary.js';
 
@@ -41,6 +42,7 @@ export function admitted({ schema }: Field, value: Json): Json | undefined {
   if (typeof value !== 'string' && typeof value !== 'number') return undefined;
   if (schema.enum) return schema.enum.find((known) => String(known).toLowerCase() === String(value).toLowerCase());
   if (schema.type === 'number' || schema.type === 'integer') {
+    if (typeof value === 'string' && isLongNumber(value)) return value;
     const number = value === '' ? Number.NaN : Number(value);
     const whole = schema.type === 'number' ? Number.isFinite(number) : Number.isSafeInteger(number);
     return whole && !(number < Number(minimum)) && !(number > Number(maximum)) ? number : undefined;

@@ -137,7 +137,8 @@ export function fillNumbers(draft: Draft): void {
   if (numbers.length === wanted.length) for (const field of wanted) take(field, NUMBER);
 }
 
-function numberOf(text: string): number {
+/** Digits stay text until their field admits them, so that a long number is not rounded. */
+function numberOf(text: string): number | string {
   const word = NUMBER_WORDS.indexOf(text.toLowerCase());
-  return word >= 0 ? word : Number(text.replaceAll(',', ''));
+  return word >= 0 ? word : text.replaceAll(',', '');
 }

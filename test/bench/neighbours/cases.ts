@@ -19,10 +19,11 @@ const at = (path: string, expected = 'done', calls = 1): [string, Case] => [
   calls > 1 ? `${path} ×${calls}` : path,
   { path, expected, calls },
 ];
-const thirty = (name: string, schema: object, value: unknown, expected: string, $defs?: object): [string, Case] => [
-  `schema/${name} ×30`,
-  { schema, value, expected, $defs, calls: 30 },
-];
+/** Thirty calls, or as many as the limit on one reply's arguments admits. */
+function checked(name: string, schema: object, value: unknown, expected: string, $defs?: object): [string, Case] {
+  const calls = Math.min(30, Math.floor(190_000 / JSON.stringify(value).length));
+  return [`schema/${name} ×${calls}`, { schema, value, expected, $defs, calls }];
+}
 const many = (count: number, item: (index: number) => unknown) =>
   Array.from({ length: count }, (_, index) => item(index));
 const PHRASE = `${'please find the order that I placed last week '.repeat(3)}?`;
@@ -60,22 +61,22 @@ export const CASES: Record<string, Case> = Object.fromEntries([
   at('a2a/flood/small'),
   at('a2a/listing/empties', 'too_large'),
   ['local/result/orders', { schema: {}, value: 1, result: () => JSON.parse(BODIES.orders()), expected: 'done' }],
-  thirty('lookahead', { pattern: '^(?!\\s)(\\w+\\s?)*$' }, PHRASE, 'invalid'),
-  thirty('backreference', { pattern: '^(\\w+\\s?)*\\1$' }, PHRASE, 'invalid'),
-  thirty('long-match', { pattern: '^(\\w+\\s?)*$' }, 'word '.repeat(12_000), 'done'),
-  thirty(
+  checked('lookahead', { pattern: '^(?!\\s)(\\w+\\s?)*$' }, PHRASE, 'invalid'),
+  checked('backreference', { pattern: '^(\\w+\\s?)*\\1$' }, PHRASE, 'invalid'),
+  checked('long-match', { pattern: '^(\\w+\\s?)*$' }, 'word '.repeat(12_000), 'done'),
+  checked(
     'unique',
     { uniqueItems: true },
     many(5000, (id) => ({ id })),
     'done',
   ),
-  thirty('format', { format: 'url' }, `http://${'a:'.repeat(25_000)}`, 'invalid'),
-  thirty('nested-anyOf', { $ref: '#/$defs/d0' }, 'a', 'invalid', doubling),
-  thirty(
+  checked('format', { format: 'url' }, `http://${'a:'.repeat(25_000)}`, 'invalid'),
+  checked('nested-anyOf', { $ref: '#/$defs/d0' }, 'a', 'invalid', doubling),
+  checked(
     'wide-anyOf',
     { items: { anyOf: many(200, (n) => ({ const: n + 1 })) } },
     many(25_000, () => 0),
     'invalid',
   ),
-  thirty('large', { properties: wide }, { field_1: '1-a' }, 'done'),
+  checked('large', { properties: wide }, { field_1: '1-a' }, 'done'),
 ]);

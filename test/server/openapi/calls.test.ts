@@ -130,12 +130,17 @@ describe('bodies', () => {
     [{ shipping: { style: 'deepObject' } }, { billing: '{"city":"Oslo"}', 'shipping[city]': 'Köln' }],
     [{ shipping: { explode: true, contentType: 'application/json' } }, { billing: '{"city":"Oslo"}', city: 'Köln' }],
     [{ shipping: { allowReserved: false } }, { billing: '{"city":"Oslo"}', city: 'Köln' }],
-  ])('sends an object in a form as JSON under its name, unless its encoding has a style: %j', async (encoding, sent) => {
-    const schema = object({ billing: object({ city: string }), shipping: object({ city: string }) });
-    const send = await operation('/a', { requestBody: body(schema, 'application/x-www-form-urlencoded', { encoding }) });
-    const { body: text } = await send({ billing: { city: 'Oslo' }, shipping: { city: 'Köln' } });
-    expect([...new URLSearchParams(text)]).toEqual(Object.entries(sent));
-  });
+  ])(
+    'sends an object in a form as JSON under its name, unless its encoding has a style: %j',
+    async (encoding, sent) => {
+      const schema = object({ billing: object({ city: string }), shipping: object({ city: string }) });
+      const send = await operation('/a', {
+        requestBody: body(schema, 'application/x-www-form-urlencoded', { encoding }),
+      });
+      const { body: text } = await send({ billing: { city: 'Oslo' }, shipping: { city: 'Köln' } });
+      expect([...new URLSearchParams(text)]).toEqual(Object.entries(sent));
+    },
+  );
 
   it('sends multipart that another parser reads', async () => {
     const schema = object({ tags: { type: 'array' }, meta: { type: 'object' }, note: { ...string, format: 'binary' } });

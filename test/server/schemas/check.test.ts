@@ -35,15 +35,24 @@ describe('a hard check', () => {
 
 describe('a pattern that opens with lookaheads', () => {
   it('gets a real answer for a phrase on which JavaScript would hang', async () => {
-    expect(await messages({ pattern: '^(?!\\s)(\\w+\\s?)*$' }, PHRASE)).toEqual([expect.stringContaining('must match')]);
+    expect(await messages({ pattern: '^(?!\\s)(\\w+\\s?)*$' }, PHRASE)).toEqual([
+      expect.stringContaining('must match'),
+    ]);
   });
 
-  it.each(['^(?!\\s)(\\w+\\s?)*$', '^(?=.*\\d)(?!.*(a|[)]))..+', '^(?=a)a|1', '^(?!a|1)', '^(?=a)(a)(?!1)', '^(?=(a))\\1a'])(
-    'agrees with JavaScript on %s',
-    (source) => {
-      const pattern = compilePattern(source);
-      const text = fc.string({ unit: fc.constantFrom(...'ab1 )\n'), maxLength: 4 });
-      fc.assert(fc.property(text, (value) => pattern.test(value) === new RegExp(source, 'u').test(value)), { seed: 13 });
-    },
-  );
+  it.each([
+    '^(?!\\s)(\\w+\\s?)*$',
+    '^(?=.*\\d)(?!.*(a|[)]))..+',
+    '^(?=a)a|1',
+    '^(?!a|1)',
+    '^(?=a)(a)(?!1)',
+    '^(?=(a))\\1a',
+  ])('agrees with JavaScript on %s', (source) => {
+    const pattern = compilePattern(source);
+    const text = fc.string({ unit: fc.constantFrom(...'ab1 )\n'), maxLength: 4 });
+    fc.assert(
+      fc.property(text, (value) => pattern.test(value) === new RegExp(source, 'u').test(value)),
+      { seed: 13 },
+    );
+  });
 });

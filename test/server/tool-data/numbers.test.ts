@@ -101,14 +101,30 @@ it('gives an in-process tool and its preview a bigint, and reads one from its re
 
 it('reads and writes any number with its value, and any string as it is', () => {
   const digits = fc.stringMatching(/^[1-9]\d{0,24}$/);
-  const number = fc.oneof(digits, fc.tuple(digits, digits).map(([whole, part]) => `-${whole}.${part}1`));
+  const number = fc.oneof(
+    digits,
+    fc.tuple(digits, digits).map(([whole, part]) => `-${whole}.${part}1`),
+  );
   const text = fc.oneof(number, fc.constantFrom('\\', '"', `":${ID},"`, `\\",${ID}`));
   fc.assert(
-    fc.property(fc.array(fc.oneof(number, text.map((value) => JSON.stringify(value)))), (items) => {
-      const json = `{"${ID}":[${items}]}`;
-      expect(stringifyExact(parseExact(json))).toBe(json);
-    }),
+    fc.property(
+      fc.array(
+        fc.oneof(
+          number,
+          text.map((value) => JSON.stringify(value)),
+        ),
+      ),
+      (items) => {
+        const json = `{"${ID}":[${items}]}`;
+        expect(stringifyExact(parseExact(json))).toBe(json);
+      },
+    ),
     { seed: 13 },
   );
-  expect(parseExact('[0.30000000000000004, 1.10000000000000000, 6.02e23, 1e400]', '')).toEqual([0.1 + 0.2, 1.1, 6.02e23, '1e400']);
+  expect(parseExact('[0.30000000000000004, 1.10000000000000000, 6.02e23, 1e400]', '')).toEqual([
+    0.1 + 0.2,
+    1.1,
+    6.02e23,
+    '1e400',
+  ]);
 });

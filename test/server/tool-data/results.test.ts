@@ -55,9 +55,13 @@ describe('a large result', () => {
   });
 
   it('does so from an in-process tool', async () => {
-    app.foyer.register({ tools: [{ name: 'look', description: 'Look', risk: 'read', output_hints: hints, run: () => result }] });
+    app.foyer.register({
+      tools: [{ name: 'look', description: 'Look', risk: 'read', output_hints: hints, run: () => result }],
+    });
     const agents = { shop: { description: 'Shop', tools: ['look'] } };
-    expectDrawn(await say(await app.chat(await app.tenant({ defaults: { llm: { model: 'scripted/any' } }, agents })), LOOK));
+    expectDrawn(
+      await say(await app.chat(await app.tenant({ defaults: { llm: { model: 'scripted/any' } }, agents })), LOOK),
+    );
   });
 
   it.each(PROTOCOLS)('is done however deeply it nests, over %s', async (protocol) => {
@@ -78,7 +82,10 @@ describe('a long list of MCP tools', () => {
 
   it.each([false, true])('is read whole, but for a tool that is too large (stateless: %s)', async (stateless) => {
     const tools = Array.from({ length: 40 }, (_, index) => tool(`act_${index}`, { description: 'é'.repeat(2000) }));
-    const { contract, findings } = await submitted([...tools, tool('big', { description: 'a'.repeat(300_000) })], stateless);
+    const { contract, findings } = await submitted(
+      [...tools, tool('big', { description: 'a'.repeat(300_000) })],
+      stateless,
+    );
     expect(contract.tools).toMatchObject(tools.map(({ name, description }) => ({ name, description })));
     expect(findings).toContainEqual(expect.objectContaining({ code: 'unusable_tool', tool: 'big' }));
   });

@@ -35,14 +35,17 @@ describe('in a chat', () => {
     expect(cells).toEqual([...Object.values(ORDER), '[hidden] [hidden]']);
   });
 
-  it.each(['openapi', 'mcp', 'a2a'])('leaves no part of a key in an error that is cut short, over %s', async (protocol) => {
-    const chat = await partner.customer(app, protocol, settings);
-    partner.status = 422;
-    partner.answer = () => `Refused ${`${KEY} `.repeat(200)}`;
-    const said = textOf(await say(chat, LOOK));
-    expect(said).toContain('Refused [hidden] [hidden]');
-    expect(said).not.toContain(KEY.slice(0, 8));
-  });
+  it.each(['openapi', 'mcp', 'a2a'])(
+    'leaves no part of a key in an error that is cut short, over %s',
+    async (protocol) => {
+      const chat = await partner.customer(app, protocol, settings);
+      partner.status = 422;
+      partner.answer = () => `Refused ${`${KEY} `.repeat(200)}`;
+      const said = textOf(await say(chat, LOOK));
+      expect(said).toContain('Refused [hidden] [hidden]');
+      expect(said).not.toContain(KEY.slice(0, 8));
+    },
+  );
 
   it('leaves a confirm card whole', async () => {
     const chat = await partner.customer(app, 'openapi', { ...settings, act: { preview_tool: 'look' } });
@@ -89,7 +92,12 @@ describe('which headers are secrets', () => {
 describe('the scrubber', () => {
   it('hides a short secret only where it stands alone, as text or as a number', () => {
     const result = { said: 'key=123456&x', pin: 123456, id: 'ORD-123456-7', long: 91234567, url: '?k%3D123456' };
-    expect(scrubber(['123456'])(result)).toEqual({ ...result, said: 'key=[hidden]&x', pin: '[hidden]', url: '?k%3D[hidden]' });
+    expect(scrubber(['123456'])(result)).toEqual({
+      ...result,
+      said: 'key=[hidden]&x',
+      pin: '[hidden]',
+      url: '?k%3D[hidden]',
+    });
   });
 
   it('hides any secret in the spellings that servers echo', () => {
