@@ -4,6 +4,7 @@ import type { Preview } from '../../shared/cards.js';
 import { type ErrorCode, errorToWire, FoyerError } from '../../shared/errors.js';
 import { isRecord, type JsonObject } from '../../shared/json.js';
 import { NUMBER_MARK, parseExact, unmarked, withBareNumbers } from '../../shared/long-numbers.js';
+import { contentsOf } from '../contracts/abridge.js';
 import type { Tool, ToolContext } from '../contracts/local/define-tool.js';
 import { defaultsOf } from '../gateway/form-fields.js';
 import { forCode, withNumbersAt } from '../schemas/number-readings.js';
@@ -159,7 +160,7 @@ function parseJson(text: string): unknown {
 function reply(response: ServerResponse, status: number, body: unknown): void {
   const text = withBareNumbers(
     JSON.stringify(body, (_key, value: unknown) => {
-      if (typeof value !== 'bigint') return value;
+      if (typeof value !== 'bigint') return typeof value === 'object' && value !== null ? contentsOf(value) : value;
       return Number.isSafeInteger(Number(value)) ? Number(value) : NUMBER_MARK + value;
     }),
   );

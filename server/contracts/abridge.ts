@@ -67,7 +67,7 @@ export function abridge(root: unknown, wanted = ''): Json {
     if (ancestors.has(value)) return '[circular]';
     if (ancestors.size === MAX_DEPTH) return '[nested too deeply]';
     ancestors.add(value);
-    const opened = open(value);
+    const opened = contentsOf(value);
     const kept = Array.isArray(opened) ? copyItems(opened, isWanted) : copyFields(opened);
     ancestors.delete(value);
     return kept;
@@ -87,8 +87,8 @@ function hasToJson(value: unknown): value is { toJSON(): unknown } {
   return typeof value === 'object' && value !== null && 'toJSON' in value && typeof value.toJSON === 'function';
 }
 
-/** What `JSON.stringify` would write as `{}`. */
-function open(value: object): object {
+/** The contents of what `JSON.stringify` would write as `{}`. */
+export function contentsOf(value: object): object {
   if (value instanceof Map) return Object.fromEntries(value);
   if (value instanceof Set) return [...value];
   return value instanceof Error ? { error: value.message } : value;

@@ -88,8 +88,8 @@ function itemOf(entry: Json, hints: OutputHints): ResultItem {
   return {
     title: fill(hints.title, entry),
     subtitle: fill(hints.subtitle, entry),
-    image: webAddress(fill(hints.image, entry, MAX_URL_CHARS)),
-    url: webAddress(fill(hints.url, entry, MAX_URL_CHARS)),
+    image: fillAddress(hints.image, entry),
+    url: fillAddress(hints.url, entry),
     fields: cellsOf(entry, hints).filter(({ value }) => value !== null),
   };
 }
@@ -120,6 +120,15 @@ function fill(template: string | undefined, entry: Json, maxChars = MAX_CELL_CHA
     return typeof value === 'string' ? value : String(plainValue(value) ?? '');
   });
   return text?.trim() ? shorten(text.trim(), maxChars) : undefined;
+}
+
+/** A value in an address's query stays one value. One before that may be a path, or the whole address. */
+function fillAddress(template: string | undefined, entry: Json): string | undefined {
+  const address = template?.replace(PLACEHOLDER, (placeholder, _path, at: number) => {
+    const text = (fill(placeholder, entry, MAX_URL_CHARS) ?? '').toWellFormed();
+    return /\?.*=$/.test(template.slice(0, at)) ? encodeURIComponent(text) : text.replaceAll(' ', '%20');
+  });
+  return webAddress(address?.trim());
 }
 
 function fillArguments(template: JsonObject, entry: Json): JsonObject {

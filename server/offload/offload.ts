@@ -40,7 +40,7 @@ export async function runBySize<Input, Output>(
   lane: Lane,
 ): Promise<Output> {
   if (size > SMALL_JSON) return offload(job, input, lane);
-  if (size > TINY_JSON) await pace();
+  if (size > TINY_JSON) await pace(lane.tenant);
   return job.run(input);
 }
 

@@ -40,7 +40,7 @@ export async function check(schema: JsonSchema, value: Json, lane: Lane, numbers
     entry.judge ??= compileJudge(schema);
     return entry.judge(value, numbers);
   }
-  await pace();
+  await pace(lane.tenant);
   if (!entry.isSlow) {
     entry.judge ??= withinClockTime(COMPILE_MS, () => compileJudge(schema));
     const { judge } = entry;

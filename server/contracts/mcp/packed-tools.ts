@@ -1,13 +1,14 @@
-import { stringifyExact } from '../../../shared/long-numbers.js';
+import type { Json } from '../../../shared/json.js';
+import { withExactChoices } from '../remote/exact-choices.js';
 import { checkExtent } from '../remote/extent.js';
 
 /** A server that sent such a string as a tool would only be listing its tools another way. */
 const PACKED = '\ufdd1';
 
-/** A long page of tools as one string, which costs nothing to pass through a library and on to another process. */
-export function packTools(tools: unknown[]): string[] {
+/** A page of tools as one string, which costs nothing to pass through a library and on to another process. */
+export function packTools(tools: Json[]): string[] {
   checkExtent(tools, 'The list of tools');
-  return [PACKED + stringifyExact(tools)];
+  return [PACKED + JSON.stringify(withExactChoices(tools))];
 }
 
 export function unpackTools(entries: unknown[]): unknown[] {

@@ -29,11 +29,11 @@ export function readMessage({ json, wanted }: Arrival): string {
   return Array.isArray(parsed) ? `[${parsed.slice(0, MAX_BATCH).map(rewrite)}]` : rewrite(parsed);
 }
 
-/** What the library is given in place of a call's result or a long page of tools. */
+/** What the library is given in place of a call's result or a page of tools. */
 function standIn(result: JsonObject, size: number, wanted: string | undefined): object | undefined {
   if (wanted === undefined) {
     const { tools, ...rest } = result;
-    if (!Array.isArray(tools) || size <= SMALL_JSON) return undefined;
+    if (!Array.isArray(tools)) return undefined;
     return Object.assign({ tools: packTools(tools) }, abridge(rest, 'nextCursor'));
   }
   if (result.resultType === 'input_required') {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { isJsonObject, type Json, type JsonObject } from '../../../shared/json.js';
-import { stringifyExact } from '../../../shared/long-numbers.js';
+import { digitsOf, stringifyExact } from '../../../shared/long-numbers.js';
 import { abridge } from '../abridge.js';
 import type { CallOutcome } from '../adapter.js';
 import { parseJsonExact } from '../remote/text.js';
@@ -61,11 +61,27 @@ export function outcomeOfResult(raw: unknown): CallOutcome {
   }
 
   const attachments = content.filter((block) => block.type !== 'text').map(attachmentOf);
-  // Text beside structured content repeats it, for clients that read only text.
   const value = structuredContent ?? dataIn(text) ?? text;
-  if (attachments.length === 0) return { status: 'done', result: value };
-  if (isJsonObject(value) && !('attachments' in value)) return { status: 'done', result: { ...value, attachments } };
-  return { status: 'done', result: { [typeof value === 'string' ? 'text' : 'data']: value, attachments } };
+  const extras: JsonObject = {
+    ...(structuredContent !== undefined && addsTo(structuredContent, text) && { text }),
+    ...(attachments.length > 0 && { attachments }),
+  };
+  const names = Object.keys(extras);
+  if (names.length === 0) return { status: 'done', result: value };
+  const hasRoom = isJsonObject(value) && !names.some((name) => name in value);
+  if (hasRoom) return { status: 'done', result: { ...value, ...extras } };
+  // Output hints name the structured content's own fields, so those stay where they are.
+  if (isJsonObject(value) && extras.text) return { status: 'done', result: { ...value, mcp_content: extras } };
+  return { status: 'done', result: { [typeof value === 'string' ? 'text' : 'data']: value, ...extras } };
+}
+
+/** Text beside structured content usually repeats it, for clients that read only text. Some servers say more there. */
+function addsTo(structured: Json, text: string): boolean {
+  if (!isJsonObject(structured) || /^\s*([[{]|$)/.test(text)) return false;
+  const words = Object.values(structured).map((value) =>
+    [value].flat().map((item) => (typeof item === 'object' ? '' : digitsOf(String(item)))).join('\n\n'),
+  );
+  return !words.includes(text);
 }
 
 export function outcomeOfRpcFailure({ code, message }: RpcFailure): CallOutcome {

@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { Worker } from 'node:worker_threads';
 import { errorFromWire, FoyerError } from '../../../shared/errors.js';
 import { isRecord } from '../../../shared/json.js';
+import { toolsFrom } from '../remote/tool-texts.js';
 import type { Reading, Source } from './import/read.js';
 import type { Answer } from './import/worker.js';
 
@@ -56,7 +57,9 @@ export class Reader {
     this.worker.unref();
     this.idle = setTimeout(() => void this.stop(), IDLE_MS).unref();
     if ('error' in answer) throw errorFromWire(answer.error);
-    return JSON.parse(answer.json);
+    const reading: Reading = JSON.parse(answer.json);
+    if ('contract' in reading) reading.contract.tools = await toolsFrom(answer.tools);
+    return reading;
   }
 
   private async stop(): Promise<void> {

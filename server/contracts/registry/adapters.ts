@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import { errorFromWire, errorToWire, FoyerError } from '../../../shared/errors.js';
-import { pace } from '../../offload/pace.js';
+import { pacer } from '../../offload/pace.js';
 import type { CallOutcome, Discovery, DiscoveryRequest, ProtocolAdapter, ToolCall } from '../adapter.js';
 import type { AgentContract, Protocol } from '../contract.js';
 import type { Outbound } from '../outbound/outbound.js';
@@ -49,7 +49,7 @@ export class Adapters {
       const found = withSignInSettings(described, auth);
       // Whatever the agent calls itself today, it cannot become a version of another.
       const named = { ...found.contract, agent_id: request.agentId ?? found.contract.agent_id };
-      return await reviewed(withSignInTool({ ...found, contract: named }), scrub);
+      return await reviewed(withSignInTool({ ...found, contract: named }), scrub, tenant);
     } catch (error) {
       if (controller.signal.aborted) throw controller.signal.reason;
       throw error instanceof FoyerError && request.credential ? errorFromWire(scrub(errorToWire(error))) : error;
@@ -89,10 +89,11 @@ async function load(protocol: Protocol, options: { outbound: Outbound; log: Logg
 }
 
 /** A discovery without its secrets, and with the findings that any protocol can have. Many tools take many laps. */
-async function reviewed({ contract: { tools, ...rest }, findings }: Discovery, scrub: Scrub): Promise<Discovery> {
+async function reviewed({ contract: { tools, ...rest }, findings }: Discovery, scrub: Scrub, tenant: string): Promise<Discovery> {
   const contract: AgentContract = { ...scrub(rest), tools: [] };
   const all = [...scrub(findings), ...reviewFindings(contract)];
   const blank = { ...contract, display_name: '', description: '', publisher: '', intents: [], auth: NO_AUTH };
+  const pace = pacer(tenant);
   for (const given of tools) {
     await pace();
     const tool = scrub(given);

@@ -1,6 +1,6 @@
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { type Job, type Lane, runBySize } from '../../offload/offload.js';
-import { pace } from '../../offload/pace.js';
+import { pacer } from '../../offload/pace.js';
 import type { ToolCall } from '../adapter.js';
 
 /** A line that is no event's costs the parser an error, and this many bytes hold few enough of them. */
@@ -35,7 +35,7 @@ export function jsonText(json: string | Uint8Array): string {
 
 /**
  * The protocol libraries parse whatever arrives at once, on this thread, and round long numbers. This gives them the
- * same response with each message rewritten by `job`, and a stream's events one to a lap of the event loop.
+ * same response with each message rewritten by `job`, and a stream's events a few to a lap of the event loop.
  */
 export function withMessagesRead(response: Response, { job, reader, onBytes }: Reading): Response {
   const { body, status, headers } = response;
@@ -44,7 +44,7 @@ export function withMessagesRead(response: Response, { job, reader, onBytes }: R
     runBySize(job, { json, wanted: reader().wanted }, json.length, reader());
   const source = body.getReader();
   const texts = headers.get('content-type')?.includes('text/event-stream')
-    ? eventsOf(readAhead(source, onBytes), rewrite)
+    ? eventsOf(readAhead(source, onBytes), rewrite, pacer(reader().tenant))
     : messageOf(readAhead(source), rewrite);
   const rewritten = new ReadableStream<Uint8Array>(
     {
@@ -94,13 +94,14 @@ async function* messageOf(
 async function* eventsOf(
   chunks: AsyncIterable<Uint8Array>,
   rewrite: (json: string) => Promise<string>,
+  pace: () => Promise<void>,
 ): AsyncGenerator<string> {
   const decoder = new TextDecoder();
   const parsed: (EventSourceMessage | number)[] = [];
   const parser = createParser({ onEvent: (event) => parsed.push(event), onRetry: (ms) => parsed.push(ms) });
   async function* flush(): AsyncGenerator<string> {
-    for (const [index, next] of parsed.splice(0).entries()) {
-      if (index > 0) await pace();
+    for (const next of parsed.splice(0)) {
+      await pace();
       yield typeof next === 'number' ? `retry: ${next}\n\n` : written({ ...next, data: await rewrite(next.data) });
     }
   }

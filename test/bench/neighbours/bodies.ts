@@ -17,6 +17,7 @@ export const BODIES: Record<string, () => string> = {
   nesting: () => '['.repeat(SIZE / 2) + ']'.repeat(SIZE / 2),
   string: () => JSON.stringify('é"\n'.repeat(SIZE / 6)),
   keys: () => `{${listOf((index) => `"k${index}":1`).slice(1, -1)}}`,
+  page: () => listOf(order, 4000),
   /** The most that is read on the server's own thread. */
   small: () => listOf(() => '{}', 60_000),
 };

@@ -33,7 +33,8 @@ const doubling = Object.fromEntries(
 const wide = Object.fromEntries(many(600, (n) => [`field_${n}`, { type: 'string', pattern: `^${n}-\\p{L}+$` }]));
 
 export const CASES: Record<string, Case> = Object.fromEntries([
-  ['quiet', { schema: {}, value: 1, expected: 'done' }],
+  // The neighbour's own turn: a call whose argument has a pattern, and whose answer is a page of orders.
+  ['quiet', { path: 'openapi/result/page', expected: 'done' }],
   ...['openapi', 'mcp', 'a2a'].flatMap((protocol) => [
     ...SHAPES.map((shape) => at(`${protocol}/result/${shape}`)),
     at(`${protocol}/error/empties`, 'refused'),

@@ -4,6 +4,10 @@ import { parseExact, stringifyExact } from '../../../shared/long-numbers.js';
 import { textOf } from '../../../shared/messages.js';
 import { answer, partsOf, pendingCard, say, startFoyer } from '../../support/foyer.js';
 import { callingModel } from '../../support/peers/calling-model.js';
+import { startAnthropic } from '../../support/stand-ins/anthropic.js';
+import { startGemini, startOllama, startOpenAi } from '../../support/stand-ins/openai.js';
+import { imported } from '../openapi/fixtures.js';
+import { check } from '../../../server/schemas/check.js';
 import { LOOK, PROTOCOLS, startPartner } from './partner.js';
 
 const ID = '9007199254740993';
@@ -23,12 +27,15 @@ const SCHEMA = {
 const RECORD = `{"id":${ID},"id_str":"${ID}","rate":${RATE},"code":"9007199254740995"}`;
 const call = (...made) => JSON.stringify(made);
 
-let app, partner;
+let app, partner, standIns;
 beforeAll(async () => {
-  [app, partner] = await Promise.all([startFoyer({ providers: { scripted: callingModel() } }), startPartner(SCHEMA)]);
+  const [anthropic, openai, google, ollama] = await Promise.all([startAnthropic(), startOpenAi(), startGemini(), startOllama()]);
+  standIns = { anthropic, openai, google, ollama };
+  const providers = Object.fromEntries(Object.entries(standIns).map(([name, { provider }]) => [name, provider]));
+  [app, partner] = await Promise.all([startFoyer({ providers: { ...providers, scripted: callingModel() } }), startPartner(SCHEMA)]);
   partner.answer = () => RECORD;
 });
-afterAll(() => Promise.all([app.close(), partner.close()]));
+afterAll(() => Promise.all([app, partner, ...Object.values(standIns)].map((server) => server.close())));
 
 it.each(PROTOCOLS)('shows the model and the customer every digit, over %s', async (protocol) => {
   const chat = await partner.customer(app, protocol, { hints: { kind: 'record', fields: ['id', 'rate'] } });
@@ -97,6 +104,35 @@ it('gives an in-process tool and its preview a bigint, and reads one from its re
   await say(chat, call('act', { id: ID, code: ID, free: { id: ID } }));
   await answer(chat);
   expect(given).toEqual(Array(3).fill({ id: BigInt(ID), code: ID, free: { id: BigInt(ID) } }));
+});
+
+it.each([
+  `{"openapi":"3.0.3","servers":[{"url":"https://a.example"}],"paths":{"/a":{"get":{"parameters":[{"name":"id","in":"query","schema":{"type":"integer","enum":[${ID}],"maximum":${ID}}}]}}}}`,
+  `openapi: 3.0.3\nservers: [{ url: 'https://a.example' }]\npaths: { /a: { get: { parameters: [{ name: id, in: query, schema: { type: integer, enum: [${ID}], maximum: ${ID} } }] } } }`,
+])("keeps the digits of a document's own choices (%#)", async (document) => {
+  const schema = (await imported(document)).contract.tools[0].input_schema;
+  expect(schema.properties.id).toEqual({ type: 'integer', enum: [ID], maximum: Number(ID) });
+  expect(await check(schema, { id: ID }, {})).toEqual({ problems: [], numbers: ['/id'] });
+});
+
+it.each(['anthropic/claude-sonnet-5-6', 'openai/gpt-6-astra', 'google/gemini-3-flash', 'ollama/qwen3'])(
+  'sends the digits that %s writes bare as a number, and those that it quotes as a string',
+  async (model) => {
+    const standIn = standIns[model.split('/')[0]];
+    const written = `{"id":${ID},"free":{"bare":9007199254740997,"quoted":"9007199254740999"}}`;
+    standIn.script(({ results, tools }) =>
+      results.length > 0 ? 'Done.' : { calls: [{ name: tools.find((name) => name.endsWith('act')), arguments: written }] },
+    );
+    const chat = await partner.customer(app, 'openapi', { model });
+    await say(chat, 'Cancel it');
+    await answer(chat);
+    expect(partner.requests.map(({ body }) => body)).toEqual([written]);
+  },
+);
+
+it('sends the digits that a customer types to the keyword model', async () => {
+  await say(await partner.customer(app, 'openapi', { model: 'offline/keywords' }), `find id ${ID}`);
+  expect(partner.requests.map(({ url }) => url)).toEqual([`/openapi/find/${ID}`]);
 });
 
 it('reads and writes any number with its value, and any string as it is', () => {

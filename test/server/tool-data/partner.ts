@@ -77,8 +77,8 @@ export async function startPartner(schema = { type: 'object' }) {
   return Object.assign(partner, {
     close: http.close,
     /** A customer of a new tenant whose one agent is this partner. `hints` are for `look`. */
-    async customer(app, protocol, { hints, auth, credentials, act = {} } = {}) {
-      const tenant = await app.tenant({ defaults: { llm: { model: 'scripted/any' } }, agents: {} });
+    async customer(app, protocol, { hints, auth, credentials, act = {}, model = 'scripted/any' } = {}) {
+      const tenant = await app.tenant({ defaults: { llm: { model } }, agents: {} });
       const { contracts } = app.foyer.tenant(tenant);
       const base_url = `${http.url}/${protocol}`;
       const isPeer = protocol.startsWith('a2a');

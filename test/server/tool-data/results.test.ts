@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { abridge, lengthOf, WHOLE_CHARS } from '../../../server/contracts/abridge.js';
+import { outcomeOfResult } from '../../../server/contracts/mcp/result.js';
 import { textOf } from '../../../shared/messages.js';
 import { partsOf, say, startFoyer } from '../../support/foyer.js';
 import { callingModel } from '../../support/peers/calling-model.js';
@@ -34,6 +35,22 @@ describe('JSON is UTF-8', () => {
     partner.answer = () => Buffer.from('[note] café', 'latin1');
     expect(textOf(await say(chat, LOOK))).toBe('done: [note] café');
   });
+});
+
+it("keeps a value whole inside a card's link", async () => {
+  const hints = { kind: 'link', url: 'https://shop.example/{path}?q={name}&page=1' };
+  const chat = await partner.customer(app, 'openapi', { hints });
+  partner.answer = () => '{"path":"a/b c","name":"Salt & pepper #2"}';
+  const [{ view }] = partsOf(await say(chat, LOOK), 'result');
+  expect(view.url).toBe('https://shop.example/a/b%20c?q=Salt%20%26%20pepper%20%232&page=1');
+});
+
+it.each([
+  ['The parcel is late.', { id: 7, text: 'The parcel is late.' }],
+  ['{"id":7}', { id: 7 }],
+  ['7', { id: 7 }],
+])("keeps an MCP result's text beside its structured content only if it says more: %s", (text, result) => {
+  expect(outcomeOfResult({ content: [{ type: 'text', text }], structuredContent: { id: 7 } }).result).toEqual(result);
 });
 
 describe('a large result', () => {

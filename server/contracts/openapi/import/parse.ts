@@ -1,9 +1,11 @@
 import { isUtf8 } from 'node:buffer';
-import { CORE_SCHEMA, loadAll, mergeTag, YAMLException } from 'js-yaml';
+import { CORE_SCHEMA, defineScalarTag, intCoreTag, loadAll, mergeTag, YAMLException } from 'js-yaml';
 import { FoyerError, messageOf } from '../../../../shared/errors.js';
-import { isRecord } from '../../../../shared/json.js';
+import { isLongNumber, mayHoldLongNumber, NUMBER_MARK, parseExact } from '../../../../shared/long-numbers.js';
+import { isRecord, type JsonObject } from '../../../../shared/json.js';
 import { shorten } from '../../../../shared/words.js';
 import { decodeText, undecodedLine } from '../../../text/decode.js';
+import { withExactChoices } from '../../remote/exact-choices.js';
 import { checkExtent } from '../../remote/extent.js';
 import { htmlTitle, isBinary, isHtml } from '../text.js';
 
@@ -16,6 +18,10 @@ const MAGIC: [start: string, what: string][] = [
   ['PK\x03\x04', 'a ZIP archive'],
   ['\x1f\x8b', 'a gzip archive'],
 ];
+const exactIntTag = defineScalarTag<unknown>(intCoreTag.tagName, {
+  ...intCoreTag,
+  resolve: (source, ...rest) => (/^-?\d+$/.test(source) && isLongNumber(source) ? NUMBER_MARK + source : intCoreTag.resolve(source, ...rest)),
+});
 
 export function notAnApi(source: string, found: string): FoyerError {
   return new FoyerError('invalid_contract', `${source} is not an OpenAPI document or a manifest. It is ${found}.`);
@@ -48,7 +54,8 @@ export function parseDocument(content: string | Uint8Array, source: string, cont
   if (!isRecord(value)) throw notAnApi(source, `text that starts "${shorten(text.trim(), 60)}"`);
   // YAML aliases let a small file stand for an enormous or endless value.
   checkExtent(value, source, MAX_VALUES);
-  return value;
+  // Both parsers give nothing but JSON's types.
+  return mayHoldLongNumber(text) ? withExactChoices(value as JsonObject) : value;
 }
 
 /** JSON is UTF-8, whatever its label. */
@@ -78,7 +85,7 @@ function unfenced(text: string): string {
 
 function parseJson(text: string, source: string): unknown {
   try {
-    return JSON.parse(text);
+    return parseExact(text);
   } catch {
     // Editors allow comments and trailing commas. Blanking them keeps every position for the message below.
     const blank = (token: string): string => (token.startsWith('"') ? token : token.replace(/[^\n]/g, ' '));
@@ -86,7 +93,7 @@ function parseJson(text: string, source: string): unknown {
       .replace(/"[^"\\\n]*(?:\\.[^"\\\n]*)*"|\/\/.*|\/\*[\s\S]*?\*\//g, blank)
       .replace(/"[^"\\\n]*(?:\\.[^"\\\n]*)*"|,(?=\s*[\]}])/g, blank);
     try {
-      return JSON.parse(strict);
+      return parseExact(strict);
     } catch (error) {
       const position = /position (\d+)/.exec(messageOf(error))?.[1];
       const line = position ? ` at line ${text.slice(0, Number(position)).split('\n').length}` : '';
@@ -107,7 +114,7 @@ function parseJson(text: string, source: string): unknown {
 function parseYaml(text: string, source: string): unknown {
   let documents: unknown[];
   try {
-    const options = { schema: CORE_SCHEMA.withTags(mergeTag), maxDepth: MAX_DEPTH, maxTotalMergeKeys: MAX_VALUES };
+    const options = { schema: CORE_SCHEMA.withTags(mergeTag, exactIntTag), maxDepth: MAX_DEPTH, maxTotalMergeKeys: MAX_VALUES };
     documents = loadAll(text, options).filter((document) => document !== null && document !== undefined);
   } catch (error) {
     const line = error instanceof YAMLException && error.mark ? ` at line ${error.mark.line + 1}` : '';
