@@ -64,7 +64,8 @@ async function send(
   let session = idle;
   try {
     // A library's client takes milliseconds to build, and a model may ask for many calls at once.
-    session ??= await pace(call.tenant).then(sessions.open);
+    if (!session) await pace(call.tenant);
+    session ??= await sessions.open();
     call.signal.throwIfAborted();
   } catch (error) {
     if (session) sessions.keep(session);

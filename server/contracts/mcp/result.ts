@@ -79,7 +79,10 @@ export function outcomeOfResult(raw: unknown): CallOutcome {
 function addsTo(structured: Json, text: string): boolean {
   if (!isJsonObject(structured) || /^\s*([[{]|$)/.test(text)) return false;
   const words = Object.values(structured).map((value) =>
-    [value].flat().map((item) => (typeof item === 'object' ? '' : digitsOf(String(item)))).join('\n\n'),
+    [value]
+      .flat()
+      .map((item) => (typeof item === 'object' ? '' : digitsOf(String(item))))
+      .join('\n\n'),
   );
   return !words.includes(text);
 }

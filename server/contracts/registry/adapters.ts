@@ -89,7 +89,11 @@ async function load(protocol: Protocol, options: { outbound: Outbound; log: Logg
 }
 
 /** A discovery without its secrets, and with the findings that any protocol can have. Many tools take many laps. */
-async function reviewed({ contract: { tools, ...rest }, findings }: Discovery, scrub: Scrub, tenant: string): Promise<Discovery> {
+async function reviewed(
+  { contract: { tools, ...rest }, findings }: Discovery,
+  scrub: Scrub,
+  tenant: string,
+): Promise<Discovery> {
   const contract: AgentContract = { ...scrub(rest), tools: [] };
   const all = [...scrub(findings), ...reviewFindings(contract)];
   const blank = { ...contract, display_name: '', description: '', publisher: '', intents: [], auth: NO_AUTH };

@@ -4,12 +4,13 @@ import { gunzip, gzip } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
 import { Binary, type Collection, type Db } from 'mongodb';
 import { FoyerError } from '../../../shared/errors.js';
-import { pace } from '../../offload/pace.js';
+import { pacer } from '../../offload/pace.js';
 import type { Discovery } from '../adapter.js';
 import type { AgentContract, ApprovedContract } from '../contract.js';
 import type { Decisions } from '../review/decisions.js';
 import { canonicalJson } from '../review/diff.js';
 import { effectiveContract } from '../review/effective.js';
+import { parseSnapshot, snapshotBytes } from './snapshot-text.js';
 
 const OWNER = Symbol('owner');
 const CHUNK_BYTES = 4 * 1024 * 1024;
@@ -58,7 +59,7 @@ export class Snapshots {
 
   async write(tenant: string, discovery: Discovery): Promise<string> {
     const snapshot = randomUUID();
-    const bytes = await promisify(gzip)(JSON.stringify(discovery));
+    const bytes = await promisify(gzip)(await snapshotBytes(discovery, tenant));
     for (let index = 0; index * CHUNK_BYTES < bytes.length; index++) {
       const part = bytes.subarray(index * CHUNK_BYTES, (index + 1) * CHUNK_BYTES);
       await this.#chunks.insertOne({ tenant, snapshot, index, gzip: new Binary(part) });
@@ -67,7 +68,7 @@ export class Snapshots {
   }
 
   async read(tenant: string, snapshot: string): Promise<Discovery> {
-    return JSON.parse(await this.#text(tenant, snapshot));
+    return parseSnapshot(await this.#text(tenant, snapshot), tenant);
   }
 
   async discard(tenant: string, snapshots: string[]): Promise<void> {
@@ -114,7 +115,7 @@ export class Snapshots {
     const decisions: Decisions = JSON.parse(release.decisions);
     const approved: ApprovedContract = {
       id,
-      contract: effectiveContract(JSON.parse(text).contract, decisions),
+      contract: effectiveContract((await parseSnapshot(text, tenant)).contract, decisions),
       install: decisions.install,
       ...(release.configured && { configured: release.configured }),
     };
@@ -151,6 +152,7 @@ function noSuchRelease(id: string): FoyerError {
 /** SHA-256 of a contract's content, whatever the order of its keys and tools. */
 export async function hashContract({ tools, ...rest }: AgentContract): Promise<string> {
   const hash = createHash('sha256').update(canonicalJson(rest));
+  const pace = pacer();
   for (const tool of tools.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
     await pace();
     hash.update(canonicalJson(tool));

@@ -19,7 +19,10 @@ interface Answer {
 
 function openApi({ how, name, rest, url }): Answer {
   if (rest !== 'openapi.json') return { status: how === 'error' ? 400 : 200, body: once(BODIES[name]) };
-  const parameters = [{ name: 'n', in: 'query', schema: { type: 'integer' } }, { name: 'order', in: 'query', schema: { pattern: '^A-\\d+$' } }];
+  const parameters = [
+    { name: 'n', in: 'query', schema: { type: 'integer' } },
+    { name: 'order', in: 'query', schema: { pattern: '^A-\\d+$' } },
+  ];
   const paths =
     how === 'listing' ? once(PATHS[name]) : JSON.stringify({ '/act': { get: { operationId: 'act', parameters } } });
   return {

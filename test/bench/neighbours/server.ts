@@ -22,7 +22,8 @@ const model = scriptedModel(({ purpose, messages, tools = [] }) => {
   if (!given || given.path?.includes('listing')) return 'Hello.';
   const last = messages.at(-1);
   if (last.role === 'tool') return [...new Set(last.results.map(({ outcome }) => outcome))].join();
-  const argumentsOf = (n: number) => (given.path?.startsWith('a2a') ? { message: `${n}` } : { n, order: 'A-1', value: given.value });
+  const argumentsOf = (n: number) =>
+    given.path?.startsWith('a2a') ? { message: `${n}` } : { n, order: 'A-1', value: given.value };
   const { name } = tools.find((tool) => /act/.test(tool.name));
   return { calls: Array.from({ length: given.calls ?? 1 }, (_, n) => ({ name, arguments: argumentsOf(n) })) };
 });

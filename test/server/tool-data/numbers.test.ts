@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { check } from '../../../server/schemas/check.js';
 import { parseExact, stringifyExact } from '../../../shared/long-numbers.js';
 import { textOf } from '../../../shared/messages.js';
 import { answer, partsOf, pendingCard, say, startFoyer } from '../../support/foyer.js';
@@ -7,7 +8,6 @@ import { callingModel } from '../../support/peers/calling-model.js';
 import { startAnthropic } from '../../support/stand-ins/anthropic.js';
 import { startGemini, startOllama, startOpenAi } from '../../support/stand-ins/openai.js';
 import { imported } from '../openapi/fixtures.js';
-import { check } from '../../../server/schemas/check.js';
 import { LOOK, PROTOCOLS, startPartner } from './partner.js';
 
 const ID = '9007199254740993';
@@ -29,10 +29,18 @@ const call = (...made) => JSON.stringify(made);
 
 let app, partner, standIns;
 beforeAll(async () => {
-  const [anthropic, openai, google, ollama] = await Promise.all([startAnthropic(), startOpenAi(), startGemini(), startOllama()]);
+  const [anthropic, openai, google, ollama] = await Promise.all([
+    startAnthropic(),
+    startOpenAi(),
+    startGemini(),
+    startOllama(),
+  ]);
   standIns = { anthropic, openai, google, ollama };
   const providers = Object.fromEntries(Object.entries(standIns).map(([name, { provider }]) => [name, provider]));
-  [app, partner] = await Promise.all([startFoyer({ providers: { ...providers, scripted: callingModel() } }), startPartner(SCHEMA)]);
+  [app, partner] = await Promise.all([
+    startFoyer({ providers: { ...providers, scripted: callingModel() } }),
+    startPartner(SCHEMA),
+  ]);
   partner.answer = () => RECORD;
 });
 afterAll(() => Promise.all([app, partner, ...Object.values(standIns)].map((server) => server.close())));
@@ -121,7 +129,9 @@ it.each(['anthropic/claude-sonnet-5-6', 'openai/gpt-6-astra', 'google/gemini-3-f
     const standIn = standIns[model.split('/')[0]];
     const written = `{"id":${ID},"free":{"bare":9007199254740997,"quoted":"9007199254740999"}}`;
     standIn.script(({ results, tools }) =>
-      results.length > 0 ? 'Done.' : { calls: [{ name: tools.find((name) => name.endsWith('act')), arguments: written }] },
+      results.length > 0
+        ? 'Done.'
+        : { calls: [{ name: tools.find((name) => name.endsWith('act')), arguments: written }] },
     );
     const chat = await partner.customer(app, 'openapi', { model });
     await say(chat, 'Cancel it');

@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { CORE_SCHEMA, defineScalarTag, intCoreTag, loadAll, mergeTag, YAMLException } from 'js-yaml';
 import { FoyerError, messageOf } from '../../../../shared/errors.js';
-import { isLongNumber, mayHoldLongNumber, NUMBER_MARK, parseExact } from '../../../../shared/long-numbers.js';
 import { isRecord, type JsonObject } from '../../../../shared/json.js';
+import { isLongNumber, mayHoldLongNumber, NUMBER_MARK, parseExact } from '../../../../shared/long-numbers.js';
 import { shorten } from '../../../../shared/words.js';
 import { decodeText, undecodedLine } from '../../../text/decode.js';
 import { withExactChoices } from '../../remote/exact-choices.js';
@@ -20,7 +20,8 @@ const MAGIC: [start: string, what: string][] = [
 ];
 const exactIntTag = defineScalarTag<unknown>(intCoreTag.tagName, {
   ...intCoreTag,
-  resolve: (source, ...rest) => (/^-?\d+$/.test(source) && isLongNumber(source) ? NUMBER_MARK + source : intCoreTag.resolve(source, ...rest)),
+  resolve: (source, ...rest) =>
+    /^-?\d+$/.test(source) && isLongNumber(source) ? NUMBER_MARK + source : intCoreTag.resolve(source, ...rest),
 });
 
 export function notAnApi(source: string, found: string): FoyerError {
@@ -114,7 +115,11 @@ function parseJson(text: string, source: string): unknown {
 function parseYaml(text: string, source: string): unknown {
   let documents: unknown[];
   try {
-    const options = { schema: CORE_SCHEMA.withTags(mergeTag, exactIntTag), maxDepth: MAX_DEPTH, maxTotalMergeKeys: MAX_VALUES };
+    const options = {
+      schema: CORE_SCHEMA.withTags(mergeTag, exactIntTag),
+      maxDepth: MAX_DEPTH,
+      maxTotalMergeKeys: MAX_VALUES,
+    };
     documents = loadAll(text, options).filter((document) => document !== null && document !== undefined);
   } catch (error) {
     const line = error instanceof YAMLException && error.mark ? ` at line ${error.mark.line + 1}` : '';
