@@ -5,7 +5,7 @@ const LONGEST_REST_MS = 50;
 /** Each tenant's waiting work, in the order of the tenants' turns. */
 const queues = new Map<string | undefined, (() => void)[]>();
 const resting = new Set<string | undefined>();
-let isReleasing = false;
+let isScheduled = false;
 
 /**
  * Resolves in a lap of the event loop of its own. Await it before each of many pieces of work. Tenants take turns, and
@@ -21,24 +21,26 @@ export function pace(tenant?: string): Promise<void> {
 }
 
 function wake(): void {
-  if (isReleasing) return;
-  isReleasing = true;
-  setImmediate(release);
-}
-
-function release(): void {
-  const next = [...queues].find(([tenant]) => !resting.has(tenant));
-  isReleasing = next !== undefined;
-  if (!next) return;
-  const [tenant, queue] = next;
-  const startedAt = performance.now();
-  queue.shift()?.();
-  queues.delete(tenant);
-  if (queue.length > 0) queues.set(tenant, queue);
+  if (isScheduled) return;
+  isScheduled = true;
+  let released: { tenant: string | undefined; at: number } | undefined;
   setImmediate(() => {
-    const tookMs = performance.now() - startedAt;
-    if (tookMs >= NOTICEABLE_MS && queues.has(tenant)) rest(tenant, Math.min(tookMs, LONGEST_REST_MS));
-    release();
+    const next = [...queues].find(([tenant]) => !resting.has(tenant));
+    if (!next) return;
+    const [tenant, queue] = next;
+    released = { tenant, at: performance.now() };
+    queue.shift()?.();
+    queues.delete(tenant);
+    if (queue.length > 0) queues.set(tenant, queue);
+  });
+  // The released work runs between these two callbacks, and nothing else does.
+  setImmediate(() => {
+    isScheduled = false;
+    if (!released) return;
+    const tookMs = performance.now() - released.at;
+    if (tookMs >= NOTICEABLE_MS && queues.has(released.tenant))
+      rest(released.tenant, Math.min(tookMs, LONGEST_REST_MS));
+    if (queues.size > 0) wake();
   });
 }
 
