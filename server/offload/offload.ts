@@ -55,8 +55,11 @@ export function offload<Input, Output>(job: Job<Input, Output>, input: Input, la
     else await new Promise<void>((resolve) => waiting.push(resolve));
     try {
       signal?.throwIfAborted();
+      const output = await ask({ module: job.module, name: job.run.name, input });
+      // Taking in a large output has had this lap, and using it gets another.
+      await pace(tenant);
       // The child ran this very function.
-      return (await ask({ module: job.module, name: job.run.name, input })) as Output;
+      return output as Output;
     } finally {
       const next = waiting.shift();
       if (next) next();

@@ -86,7 +86,7 @@ describe.each(['openapi', 'mcp'])('over %s', (protocol) => {
     const reply = await say(chat, LOOK);
     await chat.act(reply.id, partsOf(reply, 'actions')[0].id, 0);
     await chat.idle();
-    await expect(answer(chat, true, { id: Number(ID) })).rejects.toThrow('exact digits');
+    await expect(answer(chat, true, { id: Number(ID) })).rejects.toMatchObject({ code: 'invalid_answer' });
     await answer(chat, true, { id: '18446744073709551615' });
     await answer(chat);
     expect(partner.requests.at(-1).body).toContain('{"id":18446744073709551615}');
