@@ -92,6 +92,16 @@ test('a contract page that is behind overwrites nothing, keeps what was entered,
   await ben.button('Revoke').click();
   await ben.confirm('Revoke');
   expect(await api.contracts.list({ status: 'approved' })).toEqual([]);
+
+  await open('review', ben);
+  await ben.shown('Nothing is waiting');
+  await ben.button('Submit an agent').click();
+  await ben.field('URL').fill(`${desk.origin}/openapi.json`);
+  await ben.field('Agent id').fill('rewards');
+  await submit('4');
+  await ben.button('Submit').click();
+  await ben.shown('Ana submitted version 4');
+  await ben.confirm('Submit');
 });
 
 test('two origins are merged in the editor, and every other page of the set-up shows what it missed', async () => {

@@ -258,10 +258,15 @@ describe('conversations', () => {
     await page.goBack();
     await button('Mark as followed up').click();
     await field('What did you find?').fill('It went through');
+    const { conversations } = desk.foyer.tenant(tenant);
+    await conversations.followUp(chat.conversationId, chat.messages.at(-1).id, { by: 'Ana', note: 'The bank has it' });
+    await page.getByRole('dialog').getByRole('button', { name: 'Mark as followed up' }).dblclick();
+    await shown('Ana followed this up meanwhile: “The bank has it”');
     await confirm('Mark as followed up');
     await shown('Nothing to follow up');
     await link('Followed up').click();
     await shown('It went through');
+    await shown('The bank has it');
 
     await go('overview');
     await eventually(() => page.locator('.tile small').allInnerTexts()).toEqual(

@@ -2,6 +2,8 @@ import type { UnknownOutcome } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
 import { operatorName } from '../shell/operator-name.js';
 import { TenantView } from '../shell/tenant-view.js';
+import { failedWith } from '../ui/action.js';
+import { Conflict } from '../ui/conflict.js';
 import { ask } from '../ui/dialog.js';
 import { field } from '../ui/fields.js';
 import { ago } from '../ui/format.js';
@@ -28,26 +30,40 @@ export class FollowUps extends TenantView {
   }
 
   async #settle({ conversationId, turnId }: UnknownOutcome): Promise<void> {
+    let ifOpen = true;
     const saved = await ask({
       title: 'Mark as followed up',
       about: 'This only takes it off the list. Nothing is sent to the tool or the customer.',
       fields: (problems) => field({ name: 'note', label: 'What did you find?', rows: 3, hint: 'Optional.', problems }),
       confirm: 'Mark as followed up',
-      submit: ({ note }) =>
-        this.tenant.conversations.followUp(conversationId, turnId, {
-          by: operatorName(),
-          note: note || undefined,
-          ifOpen: true,
-        }),
+      submit: async ({ note }) => {
+        try {
+          const mark = { by: operatorName(), note: note || undefined, ifOpen };
+          await this.tenant.conversations.followUp(conversationId, turnId, mark);
+        } catch (error) {
+          if (!failedWith(error, 'conflict')) throw error;
+          const { by = 'Someone else', note: theirs } = (await this.#markOf(turnId)) ?? {};
+          ifOpen = false;
+          throw new Conflict(
+            `${by} followed this up meanwhile${theirs ? `: “${theirs}”` : '.'}`,
+            'Yours was not saved. Mark it again to add your note to theirs.',
+          );
+        }
+      },
     });
-    if (!saved) return;
-    toast('Marked as followed up');
+    if (saved) toast('Marked as followed up');
     this.changed();
     await this.#list.resource.reload();
   }
 
+  async #markOf(turnId: string, after?: string): Promise<UnknownOutcome['followUp']> {
+    const { outcomes, next } = await this.tenant.conversations.unknownOutcomes({ followedUp: true, limit: 200, after });
+    const found = outcomes.find((one) => one.turnId === turnId);
+    return found || !next ? found?.followUp : this.#markOf(turnId, next);
+  }
+
   #entry(outcome: UnknownOutcome): TemplateResult {
-    const { conversationId, turnId, at, actions, followUp } = outcome;
+    const { conversationId, turnId, at, actions, followUp, earlier = [] } = outcome;
     return html`<li class="entry">
       ${followUp ? emblem('good', 'check') : emblem('bad', 'alert')}
       <div class="grow stack tight">
@@ -61,12 +77,12 @@ export class FollowUps extends TenantView {
               ]),
             )}`,
         )}
-        ${
-          followUp
-            ? html`<p><small>Followed up ${ago(followUp.at)}${followUp.by ? html` by <bdi>${followUp.by}</bdi>` : nothing}</small><br>
-                <bdi class="verbatim">${followUp.note}</bdi></p>`
-            : nothing
-        }
+        ${(followUp ? [...earlier, followUp] : []).map(
+          (
+            mark,
+          ) => html`<p><small>Followed up ${ago(mark.at)}${mark.by ? html` by <bdi>${mark.by}</bdi>` : nothing}</small><br>
+            <bdi class="verbatim">${mark.note}</bdi></p>`,
+        )}
       </div>
       <div class="row">
         ${
