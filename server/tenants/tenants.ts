@@ -223,13 +223,11 @@ export class Tenants {
     const { keyring } = this.#options;
     const { live, identity: [signing] = [] } = await this.#record(id, { 'live.providers': 1, identity: 1 });
     const lost = [
-      live?.providers &&
-        !keyring.opens(live.providers, providersContext(id)) &&
-        "its providers' keys (give them again)",
-      signing && !keyring.opens(signing.secret, identityContext(id)) && 'its identity secret (rotate it)',
+      live?.providers && !keyring.opens(live.providers, providersContext(id)) && "providers' keys (give them again)",
+      signing && !keyring.opens(signing.secret, identityContext(id)) && 'identity secret (rotate it)',
     ].filter(Boolean);
     if (lost.length === 0) return undefined;
-    return `This "secret" cannot decrypt ${lost.join(' or ')}. The secret that stored them can go in "previousSecrets".`;
+    return `The server cannot decrypt this tenant's ${lost.join(' or its ')}. Listing the old secret in "previousSecrets" also mends it.`;
   }
 
   /** As `current` last gave it, if that was within seconds. A turn's message has just asked, so this costs it no read. */

@@ -1,7 +1,7 @@
 import { MongoClient } from 'mongodb';
 import { pino } from 'pino';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { say } from '../../support/foyer.js';
+import { say, until } from '../../support/foyer.js';
 import { eventually, startAdminStage } from './rig.js';
 
 const logged = [];
@@ -41,11 +41,23 @@ test('retention is applied to a tenant whose keys are lost and to those after it
   await eventually(async () => expect(await conversationsOf('c-sound')).toEqual([]));
   expect(await conversationsOf('b-locked')).toEqual([]);
   expect(reported('a-damaged')).toMatchObject([{ msg: 'Retention failed for a tenant' }]);
-  expect(reported('b-locked')).toMatchObject([{ reason: expect.stringContaining("its providers' keys") }]);
+  expect(reported('b-locked')).toMatchObject([{ reason: expect.stringContaining("providers' keys") }]);
 });
 
 test('the other tenants are still listed, a page at a time', async () => {
   expect((await stage.admin.tenants.list({ limit: 2 })).map(({ id }) => id)).toEqual(['b-locked', 'c-sound']);
+});
+
+test('conversations that cannot be resumed do not keep the sweep from the others', async () => {
+  const damaged = Array.from({ length: 250 }, (_, index) => ({ _id: `bad${index}`, state: '{', dueAt: new Date(0) }));
+  const conversations = client.db().collection('conversations');
+  await conversations.insertMany(damaged);
+  const chat = await stage.chat({ handoff: { enabled: true, timeout_seconds: 0.01 } });
+  await chat.requestHandoff();
+  await until(chat, () => chat.handoff?.status === 'missed');
+  expect(logged).toContainEqual(expect.objectContaining({ conversation: 'bad0' }));
+  chat.close();
+  await conversations.deleteMany({ state: '{' });
 });
 
 test("an heir whose keys are lost, or whose code is gone, does not hold up its template's change", async () => {

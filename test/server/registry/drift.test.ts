@@ -108,6 +108,23 @@ describe('drift', () => {
     expect(drifts()).toMatchObject([{ agent_id: 'notes', diff: { changes: [{ kind: 'added', tool: 'b' }] } }]);
   });
 
+  test("is found while another tenant's agents do not answer", async () => {
+    const own = await testDb();
+    const watcher = await startProcess(own.db, { refreshSeconds: 0.05 });
+    const asked = new Set();
+    const silent = await serve((request, response) => {
+      if (!asked.has(request.url)) sendJson(response, openApi({ a: 'get' }));
+      asked.add(request.url);
+    });
+    onTestFinished(() => watcher.close().then(silent.close).then(own.close));
+    const slow = watcher.tenant();
+    for (const agent_id of 'abcde') await slow.add({ protocol: 'sdk_api', agent_id, url: `${silent.url}/${agent_id}` });
+    const server = await startServer([tool('a')]);
+    await watcher.tenant().add(server.request);
+    server.tools = [tool('b')];
+    await expect.poll(() => watcher.drifts.length, { timeout: 10_000 }).toBe(1);
+  });
+
   test("to another host takes none of the tenant's credentials along", async () => {
     const seen = [];
     let document;
