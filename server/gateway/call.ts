@@ -4,6 +4,7 @@ import type { ToolCall } from '../contracts/adapter.js';
 import type { Scope } from '../journal/scope.js';
 import type { CallReport } from './call-report.js';
 import type { CallRequest, CallSetting, Grant } from './grant.js';
+import type { AnsweredForm } from './questions.js';
 import type { SentOutcome } from './send-stage.js';
 
 /** Permission to send a call as one remote account. */
@@ -35,8 +36,9 @@ export interface Call {
   rejections: number;
   approval?: Approval;
   resume?: ToolCall['resume'];
-  /** What the customer has answered to the agent's own forms, by the names of their fields. */
-  readonly answers: Map<string, JsonObject>;
+  /** The agent's own form that the customer last answered, and one that they put right before this call began. */
+  answered?: AnsweredForm;
+  corrected?: AnsweredForm;
 }
 
 /** A stage's way to end an attempt before it is sent, as the tool's own answer would have. */

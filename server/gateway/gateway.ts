@@ -2,19 +2,14 @@ import { errorPart } from '../../shared/turn-errors.js';
 import type { Scope } from '../journal/scope.js';
 import { StepError } from '../journal/step-record.js';
 import type { AccessStages } from './access-stages.js';
-import { AttemptEnded, type Call } from './call.js';
+import { throughAttempts } from './attempts.js';
+import type { Call } from './call.js';
 import { CallReport } from './call-report.js';
 import { confirm } from './confirm-stage.js';
 import type { GatewayServices } from './dispatch.js';
 import { CallEnded, type CallRequest, type CallResult, type CallSetting, type Grant } from './grant.js';
-import { noteNumbers } from './long-numbers.js';
-import { previewToolOf } from './preview.js';
 import { recheck } from './recheck-stage.js';
-import { askCustomer, type SentOutcome, send } from './send-stage.js';
-
-const MAX_ATTEMPTS = 12;
-const MAX_REJECTIONS = 3;
-const MAX_CORRECTIONS = 5;
+import { type SentOutcome, send } from './send-stage.js';
 
 /** The one way to a tool, for one run of one agent. A call never throws: whatever happens is its result. */
 export class Gateway {
@@ -45,7 +40,9 @@ export class Gateway {
       request.arguments,
     );
     const pass = (): Promise<SentOutcome | CallEnded> =>
-      this.#correcting({ scope, grant, request, report }).catch((error: unknown) => this.#ending(error));
+      throughAttempts({ scope, setting: this.#setting, grant, request, report }, (call) => this.#stages(call)).catch(
+        (error: unknown) => this.#ending(error),
+      );
     const isPlainRead = grant.tool.risk === 'read' && grant.tool.confirmation === 'none';
     return report.close(await (isPlainRead ? pass() : this.#inLine('actions', pass)));
   }
@@ -59,42 +56,6 @@ export class Gateway {
     await confirm(this.#services, call);
     await recheck(this.#services, call);
     return send(this.#services, call);
-  }
-
-  /** When the tool refuses what the customer put in a form, the form opens again and makes a new call. */
-  async #correcting(given: Pick<Call, 'scope' | 'grant' | 'request' | 'report'>): Promise<SentOutcome> {
-    const { scope, grant, request, report } = given;
-    let start: Pick<Call, 'scope' | 'arguments' | 'form'> = { scope, arguments: request.arguments };
-    for (let count = 1; ; count++) {
-      const call: Call = {
-        ...given,
-        ...start,
-        setting: this.#setting,
-        attempt: start.scope,
-        account: '',
-        scopes: [...new Set([...grant.tool.scopes, ...(previewToolOf(grant)?.scopes ?? [])])],
-        rejections: 0,
-        answers: new Map(),
-      };
-      const outcome = await this.#attempts(call);
-      const next = scope.at(`correction-${count}`);
-      const canAsk = count <= MAX_CORRECTIONS && (!scope.isEnding || next.at('form').isRecorded);
-      if (outcome.status !== 'refused' || !outcome.correctable || !call.form || report.isUncertain || !canAsk)
-        return outcome;
-      start = { scope: next, arguments: call.arguments, form: { ...call.form, refusal: outcome.reason } };
-    }
-  }
-
-  async #attempts(call: Call): Promise<SentOutcome> {
-    for (let count = 1; count <= MAX_ATTEMPTS && call.rejections < MAX_REJECTIONS; count++) {
-      call.attempt = call.scope.at(`try-${count}`);
-      const outcome = await this.#stages(call).catch((error: unknown) => {
-        if (error instanceof AttemptEnded) return error.outcome;
-        throw error;
-      });
-      if (!(await readyAnotherAttempt(call, outcome))) return outcome;
-    }
-    throw new CallEnded('refused', `${call.grant.source.contract.display_name} did not accept the call.`);
   }
 
   async #install(call: Call): Promise<void> {
@@ -140,30 +101,4 @@ function ensureSignedIn({ grant, setting, scope }: Call): void {
   if (!grant.tool.require_sign_in || setting.caller.user.signedIn) return;
   scope.reply.show(errorPart('sign-in', 'sign_in_required'));
   throw new CallEnded('refused', 'The customer has to sign in to the site first.');
-}
-
-/** Takes in an attempt's outcome, and says whether the call goes on: with a new credential, an answer, or once more. */
-async function readyAnotherAttempt(call: Call, outcome: SentOutcome): Promise<boolean> {
-  const { setting, report } = call;
-  const { tool, source } = call.grant;
-  if (outcome.memory !== undefined) setting.ledger.notes.memory.push([source.contract.agent_id, outcome.memory]);
-  noteNumbers(setting.ledger, outcome.numbers);
-  if (outcome.status === 'unauthorized') {
-    call.rejections++;
-    if (outcome.started && tool.risk !== 'read') report.markUncertain();
-    call.scopes = [...new Set([...call.scopes, ...(outcome.scopes ?? [])])];
-    if (outcome.state !== undefined) call.resume = { state: outcome.state };
-    return true;
-  }
-  if (outcome.status === 'input_required') {
-    call.resume = { state: outcome.state, answer: await askCustomer(call.attempt.at('input'), call, outcome.request) };
-    return true;
-  }
-  if (outcome.status === 'unknown' && tool.idempotent && !report.isUncertain) {
-    report.markUncertain();
-    return true;
-  }
-  if (outcome.status === 'refused' && call.resume?.answer?.accept === false)
-    throw new CallEnded('declined', outcome.reason);
-  return false;
 }

@@ -1,19 +1,15 @@
-import type { CardAnswer } from '../../shared/cards.js';
 import type { Json } from '../../shared/json.js';
 import type { Action } from '../../shared/messages.js';
 import type { ResultView } from '../../shared/results.js';
 import { shorten } from '../../shared/words.js';
-import type { InputRequest } from '../contracts/adapter.js';
 import { fingerprint } from '../journal/fingerprint.js';
-import type { Scope } from '../journal/scope.js';
 import { StepError } from '../journal/step-record.js';
 import type { Call } from './call.js';
 import { dispatch, type GatewayServices } from './dispatch.js';
-import { filledIn, formFields } from './form-fields.js';
 import { actionId, type CallSetting, type Grant } from './grant.js';
-import { hintedActions, hintedView, webAddress } from './hinted-view.js';
+import { hintedActions, hintedView } from './hinted-view.js';
 import type { Received } from './incoming.js';
-import { markedAnswers } from './long-numbers.js';
+import { type AnsweredForm, askCustomer } from './questions.js';
 import { capResult } from './result-text.js';
 
 const MAX_REASON_CHARS = 2000;
@@ -24,6 +20,8 @@ export type SentOutcome = Received & {
   actions?: Action[];
   /** The tool itself refused, so other arguments may work. Journaled, since a replay must not open a form that its first run did not. */
   correctable?: boolean;
+  /** The agent's own form that came before such a refusal. */
+  answered?: AnsweredForm;
 };
 
 /** Sends one attempt as a step. A read that goes wrong throws, so that a retry redoes it; a side effect never does. */
@@ -64,7 +62,8 @@ export async function send(services: GatewayServices, call: Call): Promise<SentO
       if (isRead && wentWrong) throw new Error(shorten(outcome.reason, MAX_REASON_CHARS));
       if ('reason' in outcome) {
         const correctable = outcome.status === 'refused' && !wentWrong;
-        return { ...outcome, reason: shorten(outcome.reason, MAX_REASON_CHARS), correctable };
+        const answered = correctable ? call.answered : undefined;
+        return { ...outcome, reason: shorten(outcome.reason, MAX_REASON_CHARS), correctable, answered };
       }
       return outcome.status === 'done'
         ? { ...outcome, result: capResult(outcome.result), ...draw(setting, grant, outcome.result) }
@@ -74,28 +73,6 @@ export async function send(services: GatewayServices, call: Call): Promise<SentO
     if (isRead || !(error instanceof StepError) || error.code === 'replay_differs') throw error;
     return { status: 'unknown', reason: error.message };
   }
-}
-
-/** Turns an agent's question into a form card. */
-export async function askCustomer(scope: Scope, call: Call, request: InputRequest, held = false): Promise<CardAnswer> {
-  const { name, source } = call.grant;
-  const fields = formFields(request.schema);
-  const asked = fingerprint(fields.map((field) => field.name));
-  // An agent that turns a form down asks it again. A lone field is as likely to be its next question.
-  const earlier = fields.length > 1 ? call.answers.get(asked) : undefined;
-  const form = await scope.card(
-    {
-      kind: 'form',
-      title: source.contract.display_name,
-      description: shorten(request.message, MAX_REASON_CHARS),
-      tool: name,
-      fields: earlier ? filledIn(fields, earlier) : fields,
-      url: webAddress(request.url),
-    },
-    { schema: request.schema, held },
-  );
-  if (form?.values) call.answers.set(asked, form.values);
-  return form ? { accept: true, values: markedAnswers(fields, form.values) } : { accept: false };
 }
 
 function draw({ grants }: CallSetting, { tool, source }: Grant, result: Json): Pick<SentOutcome, 'view' | 'actions'> {

@@ -1,10 +1,12 @@
 import type { Logger } from 'pino';
 import { z } from 'zod';
 import { type CardPart, type FormField, fieldForWords } from '../../shared/cards.js';
+import type { Problem } from '../../shared/errors.js';
 import type { Json, JsonObject } from '../../shared/json.js';
 import type { PageContext } from '../../shared/requests.js';
 import { parseStructured } from '../agents/structured.js';
 import type { Conversation } from '../conversations/conversation.js';
+import { propertiesOf } from '../gateway/form-fields.js';
 import type { MeteredModels } from '../limits/metered-models.js';
 import { OFFLINE_MODEL } from '../models/model.js';
 import { routingLlm } from '../supervisor/modes.js';
@@ -15,6 +17,7 @@ import { problemsText } from './form-problems.js';
 import { pendingCards } from './lifecycle.js';
 
 const MODEL_MS = 5000;
+const MAX_FIELDS = 20;
 const NEEDS_A_PRESS = 'A message cannot confirm this. Please answer here.';
 
 const PROMPT = `A form is waiting for a customer, who has typed a chat message instead. Decide whether the message answers the form.
@@ -76,8 +79,7 @@ export class TypedAnswers {
     const reason = problems.length > 0 ? problemsText(problems, card.fields) : undefined;
     // A second miss of the same sort is taken for something else, so that no form can hold on to a customer.
     if (reason && reason === card.reason) return undefined;
-    const isRight = (name: string): boolean => !problems.some(({ path }) => `${path}.`.startsWith(`${name}.`));
-    const right = Object.entries(values).filter(([name]) => isRight(name));
+    const right = Object.entries(values).filter(([name]) => isRight(name, problems));
     return { cardId: card.id, values: Object.fromEntries(right), reason };
   }
 
@@ -133,7 +135,8 @@ async function plainlyGiven(form: OpenForm, text: string): Promise<JsonObject | 
 
 async function byWords(form: OpenForm, text: string): Promise<JsonObject> {
   const field = fieldForWords(form.card);
-  if (!field || changesSubject(text, form.card)) return {};
+  if (changesSubject(text, form.card)) return {};
+  if (!field) return unmistakable(form, text);
   const whole = wholeValue(field, text);
   if (whole !== undefined && (await fits(form, field, whole))) return { [field.name]: whole };
   const within: Json[] = [];
@@ -144,8 +147,30 @@ async function byWords(form: OpenForm, text: string): Promise<JsonObject> {
   return /\s/.test(text.trim()) ? {} : { [field.name]: whole ?? text.trim() };
 }
 
+/** In a longer form, the values that could belong to one field only: a choice, a number, or text of a set shape. */
+async function unmistakable(form: OpenForm, text: string): Promise<JsonObject> {
+  const found: [name: string, value: Json][] = [];
+  for (const field of form.card.fields.slice(0, MAX_FIELDS)) {
+    const values = valuesWithin(field, text);
+    if (values.length === 0 || (field.type === 'text' && !hasShape(form, field))) continue;
+    for (const value of values) if (await fits(form, field, value)) found.push([field.name, value]);
+  }
+  const isAlone = ([name, value]: [string, Json]): boolean =>
+    found.filter((other) => other[0] === name || String(other[1]) === String(value)).length === 1;
+  return Object.fromEntries(found.filter(isAlone));
+}
+
+function hasShape({ terms }: OpenForm, { name, format }: FormField): boolean {
+  const property = propertiesOf(terms.schema ?? {}).find((other) => other.name === name);
+  return format !== undefined || property?.schema.pattern !== undefined;
+}
+
 async function fits(form: OpenForm, { name }: FormField, value: Json): Promise<boolean> {
-  return (await formProblems(form, { [name]: value }, form.tenant)).length === 0;
+  return isRight(name, await formProblems(form, { [name]: value }, form.tenant));
+}
+
+function isRight(name: string, problems: Problem[]): boolean {
+  return !problems.some(({ path }) => `${path}.`.startsWith(`${name}.`));
 }
 
 /** A model gives each value as JSON text, but may leave the quotes off a string. */

@@ -5,12 +5,13 @@ import { changesSubject, givesUp } from '../../../server/turns/answer-words.js';
 import { textOf } from '../../../shared/messages.js';
 import { answer, partsOf, pendingCard, say, until } from '../../support/foyer.js';
 import { startA2aPeer } from '../../support/peers/a2a-peer.js';
+import { startScriptedMcp } from '../../support/peers/scripted-mcp.js';
 import { startStatelessMcp } from '../../support/peers/stateless-mcp.js';
 import { calls, resultsIn, type Stage, startStage } from '../../support/stage.js';
 
 let stage: Stage;
 beforeAll(async () => {
-  stage = await startStage();
+  stage = await startStage({ drainSeconds: 0 });
 });
 afterAll(() => stage.server.close());
 
@@ -46,6 +47,36 @@ async function askedBy(protocol, peer, name, args) {
   return chat;
 }
 
+/** A server of the handshake era, whose tool asks for these fields while its request stays open. */
+async function heldQuestion(properties, refuses = () => false) {
+  const heard = [];
+  let hear;
+  const server = await startScriptedMcp({
+    before: ({ result }) => void (result && hear(result)),
+    POST: ({ response }) => void response.writeHead(202).end(),
+    'tools/call': async ({ id, response }) => {
+      const send = (message) => response.write(`data: ${JSON.stringify({ jsonrpc: '2.0', ...message })}\n\n`);
+      response.writeHead(200, { 'content-type': 'text/event-stream' });
+      const requestedSchema = { type: 'object', properties, required: Object.keys(properties) };
+      send({ id: `q${heard.length}`, method: 'elicitation/create', params: { message: 'Tell me', requestedSchema } });
+      heard.push(await new Promise((resolve) => (hear = resolve)));
+      const text = refuses(heard.at(-1));
+      send({ id, result: { isError: Boolean(text), content: [{ type: 'text', text: text || 'Booked' }] } });
+      response.end();
+    },
+  });
+  return { server, heard };
+}
+
+it('ends a held question at a shutdown, so that the outcome of its action is known', async () => {
+  const { server, heard } = await heldQuestion({ weekday: { type: 'string' } }, () => 'No weekday');
+  const chat = await askedBy('mcp_remote', server, 'act', {});
+  await stage.restart();
+  await until(chat, () => textOf(chat.messages.at(-1)).startsWith('refused'));
+  expect(heard).toEqual([{ action: 'decline' }]);
+  expect(partsOf(chat, 'card').at(-1).status).toBe('expired');
+});
+
 describe('a message typed while a question waits', () => {
   it('reaches an A2A agent, and the reply goes on below it', async () => {
     const peer = await startA2aPeer({ line: '1.0' });
@@ -73,6 +104,25 @@ describe('a message typed while a question waits', () => {
   ])('fills a field of %j', async (field, text, value) => {
     await say(await formFor({ field }), text);
     expect(stage.ran).toMatchObject([{ args: { field: value } }]);
+  });
+
+  it('fills the fields of a longer form that it cannot be mistaken about', async () => {
+    const chat = await formFor({
+      day: { enum: ['Monday', 'Tuesday'] },
+      seats: { type: 'integer' },
+      name: { type: 'string' },
+    });
+    await say(chat, 'Tuesday for 4');
+    expect(pendingCard(chat).reason).toBe('Name is required.');
+    await say(chat, 'Kim');
+    expect(stage.ran).toMatchObject([{ args: { day: 'Tuesday', seats: 4, name: 'Kim' } }]);
+  });
+
+  it('reaches a question that holds its request open', async () => {
+    const { server, heard } = await heldQuestion({ weekday: { type: 'string' } });
+    const chat = await askedBy('mcp_remote', server, 'act', {});
+    expect(textOf(await say(chat, 'Tuesday'))).toMatch(/^done/);
+    expect(heard).toEqual([{ action: 'accept', content: { weekday: 'Tuesday' } }]);
   });
 
   it('never confirms, on a form or on the card that follows it', async () => {
@@ -175,6 +225,21 @@ describe('a form that the tool refuses', () => {
     await until(chat, () => textOf(chat.messages.at(-1)).startsWith('done'));
     expect(stage.ran.at(-1).args).toEqual({ order: 'TC-1043', street: '1 Long Road' });
     expect(new Set(stage.ran.map(({ key }) => key)).size).toBe(stage.ran.length);
+  });
+
+  it("opens again if it was a remote agent's, whose question then has its answer", async () => {
+    const text = { type: 'string' };
+    const refuses = ({ content }) => content.order !== 'TC-1043' && 'There is no such order.';
+    const { server, heard } = await heldQuestion({ order: text, street: text }, refuses);
+    const chat = await askedBy('mcp_remote', server, 'act', {});
+    await answer(chat, true, { order: 'TC-9999', street: '1 Long Road' });
+    expect(pendingCard(chat)).toMatchObject({
+      reason: 'There is no such order.',
+      fields: [{}, { value: '1 Long Road' }],
+    });
+    await answer(chat, true, { order: 'TC-1043' });
+    expect(textOf(await answer(chat))).toMatch(/^done/);
+    expect(heard.at(-1).content).toEqual({ order: 'TC-1043', street: '1 Long Road' });
   });
 
   it('stays closed when the outcome is unknown', async () => {
