@@ -43,8 +43,8 @@ export function fillReferences(draft: Draft, pastCalls: PastCall[], nouns: strin
 }
 
 /**
- * The one thing that the latest call was about. If that call came to nothing, its id may be a slip or the wrong thing,
- * and an older one is no better a guess. Such an id serves only where the customer points at it and it is known to exist.
+ * The one thing that the latest call was about. If that call came to nothing, its id may be a slip, and an older one is
+ * no better a guess. Such an id serves only if another call has shown that it exists, or nothing has said that it does not.
  */
 function lastSpokenOf(
   [latest]: { call: PastCall; things: Thing[] }[],
@@ -54,16 +54,22 @@ function lastSpokenOf(
   const [thing, another] = latest?.things ?? [];
   if (!latest || !thing || another) return undefined;
   if (cameToSomething(latest.call)) return thing;
-  const { outcome } = latest.call;
-  const mayExist = outcome !== 'done' && outcome !== 'refused' && outcome !== 'invalid';
+  const { tool, outcome } = latest.call;
   const isKnown = real.some(({ id }) => String(id).toLowerCase() === String(thing.id).toLowerCase());
-  return isPointedAt && (mayExist || isKnown) ? thing : undefined;
+  // A card may have been declined for naming the wrong thing, so "my order" does not bring that back. "It" does.
+  if (outcome === 'declined') return isPointedAt ? thing : undefined;
+  if (outcome === 'refused' && isChange(tool)) return isKnown ? thing : undefined;
+  const isMiss = outcome === 'done' || outcome === 'refused' || outcome === 'invalid';
+  return !isMiss && (isKnown || isPointedAt) ? thing : undefined;
+}
+
+function isChange(tool: string): boolean {
+  return verbsOf({ name: tool }).length > 0;
 }
 
 function cameToSomething({ tool, outcome, result }: PastCall): boolean {
   // A change often answers with nothing, where a look-up that does so has found nothing.
-  const isChange = verbsOf({ name: tool }).length > 0;
-  return outcome === 'done' && !reportsFailure(result) && (isChange || !isEmpty(result));
+  return outcome === 'done' && !reportsFailure(result) && (isChange(tool) || !isEmpty(result));
 }
 
 /** A skill's step takes any required value that an earlier step used or returned under the same name. */

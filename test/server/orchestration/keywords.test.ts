@@ -89,12 +89,12 @@ describe('an order number', () => {
     }
   });
 
-  it('that exists is still "it" after a refusal, and "my order" is asked for after a declined card', async () => {
+  it('that exists is used again after a refused change, and asked for after a declined card', async () => {
     const chat = await shop(() => ORDER, { change: refuse('It has shipped') });
     await say(chat, 'Where is order TC-1042?');
     await say(chat, 'cancel my order');
     expect(textOf(await answer(chat))).toBe('It has shipped.');
-    await say(chat, 'refund it');
+    await say(chat, 'refund my order');
     expect(pendingCard(chat)).toMatchObject({ kind: 'confirm', arguments: { order: 'TC-1042' } });
     await answer(chat, false);
     await say(chat, 'refund my order');
