@@ -35,7 +35,11 @@ function shop(orders = {}, more = {}) {
     stage.tool('cancel', { input_schema: ANY, run: () => ({ receipt: 'R-77' }) }),
     stage.tool('track', { input_schema: ANY, risk: 'read', run: () => ({ courier: 'Walrus Express', cost: 3.17 }) }),
   ];
-  const partner = { description: 'Partner', mcp_servers: [{ name: 'store', url: mcp.url, trust_annotations: true }] };
+  const partner = {
+    description: 'Partner',
+    rag: { namespace: 'help' },
+    mcp_servers: [{ name: 'store', url: mcp.url, trust_annotations: true }],
+  };
   const agents = { orders: { description: 'Orders', tools, ...orders }, billing: { description: 'Billing' }, partner };
   return stage.chat({ agents, ...more });
 }
@@ -90,7 +94,8 @@ describe('what agents did', () => {
     await say(chat, 'orders cancel {"order":"A-1"}');
     await answer(chat);
     await say(chat, 'partner price {"item":"courier"}');
-    await say(chat, 'partner');
+    stage.script(({ purpose }) => (purpose.kind === 'route' ? route('partner') : 'Noted.'));
+    await say(chat, 'Which courier?');
     expect(told('partner')).toMatch(/done\] cancel \{"order":"A-1"\}[\s\S]*price result/);
     expect(JSON.stringify(stage.requests.filter(({ purpose }) => purpose.agent === 'partner'))).not.toMatch(
       /R-77|Walrus/,
