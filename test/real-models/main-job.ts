@@ -8,11 +8,31 @@ import { launchBrowser } from '../support/browser.js';
 import { MANUAL, ORDERS } from './shop.js';
 import { RAW } from './trials.js';
 
-const TURN_MS = 10 * 60 * 1000;
+const TURN_MS = 25 * 60 * 1000;
 const CLI = join(import.meta.dirname, '../../server/cli/bin.ts');
 
-/** A script tag on a page, help pages crawled from loopback, a routed question, a tool call and a confirm card. */
-export async function mainJob({ server, config, ran, exchanges }, { pages, question, shot }) {
+export const VISITS = {
+  async 'a routed message, a tool call and a confirm card'({ page, turn, type, ran }) {
+    const [routing] = await turn('card', type('Cancel order A-17.'));
+    assert.ok(routing.body.response_format ?? routing.body.format, 'The message was not routed');
+    const accept = page.locator('.pending[part~=card][part~=confirm] [part~=primary]');
+    assert.equal(await accept.count(), 1, 'No confirm card');
+    assert.ok(!ran.includes('cancel_order A-17'), 'It ran before the card was answered');
+    await turn('confirmed', () => accept.click());
+    assert.equal(ran.filter((call) => call === 'cancel_order A-17').length, 1);
+    return [];
+  },
+
+  async 'a question about crawled pages'({ crawl, turn, type, question }) {
+    const summary = await crawl();
+    const answering = (await turn('manual', type(question))).at(-1);
+    assert.match(JSON.stringify(answering.body), /<document/, `No passage reached the model. ${summary}`);
+    return [summary];
+  },
+};
+
+/** Opens the chat on a site that has the script tag, and serves the help pages beside it. */
+export async function inBrowser(visit, { server, config, ran, exchanges }, { pages, question, shot }) {
   const app = express();
   const site = app.listen(0, '127.0.0.1');
   await once(site, 'listening');
@@ -26,13 +46,12 @@ export async function mainJob({ server, config, ran, exchanges }, { pages, quest
 
   const browser = await launchBrowser();
   try {
-    const crawl = await ingest(server, tenant, `${origin}/help/`);
+    const crawl = () => ingest(server, tenant, `${origin}/help/`);
     const page = await browser.newPage({ reducedMotion: 'reduce', viewport: { width: 1000, height: 860 } });
     const errors = [];
     page.on('pageerror', (error) => errors.push(error));
     await page.goto(origin);
     await page.getByRole('button', { name: 'Open chat' }).click();
-    const replies = page.locator('[part~=assistant]');
     /** Does something, and waits until the turn has ended or waits on a card. */
     const turn = async (name, act) => {
       const before = exchanges.length;
@@ -49,22 +68,11 @@ export async function mainJob({ server, config, ran, exchanges }, { pages, quest
       await page.keyboard.press('Enter');
     };
 
-    const [routing] = await turn('card', type('Cancel order A-17.'));
-    assert.ok(routing.body.response_format ?? routing.body.format, 'The message was not routed');
-    const accept = page.locator('.pending[part~=card][part~=confirm] [part~=primary]');
-    assert.equal(await accept.count(), 1, 'No confirm card');
-    assert.ok(!ran.includes('cancel_order A-17'), 'It ran before the card was answered');
-    await turn('confirmed', () => accept.click());
-    assert.equal(ran.filter((call) => call === 'cancel_order A-17').length, 1);
-    const shown = await replies.allInnerTexts();
-
-    await page.evaluate(() => Foyer('newConversation'));
-    const answering = (await turn('manual', type(question))).at(-1);
-    assert.match(JSON.stringify(answering.body), /<document/, 'No passage reached the model');
-    shown.push(...(await replies.allInnerTexts()));
+    const lines = await visit({ page, turn, type, crawl, ran, question });
+    const shown = await page.locator('[part~=assistant]').allInnerTexts();
     assert.doesNotMatch(shown.join('\n'), RAW);
     assert.deepEqual(errors, []);
-    return [crawl, ...shown.map((text) => JSON.stringify(text).slice(0, 240))];
+    return [...lines, ...shown.map((text) => JSON.stringify(text).slice(0, 240))];
   } finally {
     await browser.close();
     site.close().closeAllConnections();

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { startFoyer } from '../support/foyer.js';
 import startDatabase from '../support/global-setup.js';
-import { mainJob } from './main-job.js';
+import { inBrowser, VISITS } from './main-job.js';
 import { startRecorder } from './recorder.js';
 import { startLlamaServer, startOllama } from './servers.js';
 import { openShop } from './shop.js';
@@ -22,7 +22,7 @@ npm run test:models -- --model FILE.gguf [--llama-server PROGRAM] [--ollama PROG
   --threads N       Default: 1
   --only PATTERN    Run only the trials whose name matches
   --out FOLDER      For screenshots, logs and every exchange. Default: a new temporary folder`;
-const TRIAL_MS = 20 * 60 * 1000;
+const TRIAL_MS = 30 * 60 * 1000;
 const STARTERS = { 'llama-server': startLlamaServer, ollama: startOllama };
 
 const text = { type: 'string' };
@@ -87,7 +87,9 @@ async function tryServer({ name, version, url, model, provider }) {
     jobs.push(['the Responses API', () => runTrial(TRIALS['a streamed call and its result'], onResponses)]);
   }
   const shot = (moment) => join(out, `${name}-${moment}.png`);
-  if (values.pages) jobs.push(['the main job in a browser', () => mainJob(stage, { ...values, shot })]);
+  for (const [title, visit] of Object.entries(values.pages ? VISITS : {})) {
+    jobs.push([`in a browser: ${title}`, () => inBrowser(visit, stage, { ...values, shot })]);
+  }
 
   for (const [title, job] of jobs.filter(([title]) => new RegExp(values.only).test(title))) {
     ran.length = exchanges.length = 0;

@@ -42,5 +42,5 @@ export function openShop() {
 export const ORDERS = { description: 'Looks up and cancels orders', tools: ['get_order', 'cancel_order'] };
 export const MANUAL = {
   description: 'Answers questions about Debian and Linux from the manual',
-  rag: { namespace: 'help', k: 2, max_context_chars: 1600 },
+  rag: { namespace: 'help', k: 2, max_context_chars: 1200 },
 };

@@ -27,8 +27,8 @@ interface WrittenCall {
 
 /**
  * Settles the end of a reply, from where JSON or a call's markup began. A call that was written as text becomes a
- * call, which meets the gateway like any other. An answer that is nothing but data becomes a list. JSON that belongs
- * to an explanation, or that was asked for, stays.
+ * call, which meets the gateway like any other. Bare data becomes a list. JSON that is part of a sentence, that
+ * an explanation shows as code, or that was asked for, stays.
  */
 export function settleWrittenJson(
   reply: ModelReply,
@@ -47,8 +47,10 @@ export function settleWrittenJson(
   const isCall = CALL_MARKUP.test(rest) || (looksLikeCall && (standsAlone || isOffered));
 
   if (!isCall) {
-    const isData = standsAlone && FOR_THE_CUSTOMER.includes(request.purpose.kind);
-    return { ...reply, text: said + (isData ? asLists(rest, spans) : rest) };
+    const mayBeData = FOR_THE_CUSTOMER.includes(request.purpose.kind) && !asksForJson(request);
+    const end = mayBeData ? endOfData(said, rest) : 0;
+    const lists = asLists(rest.slice(0, end));
+    return { ...reply, text: said + [lists, rest.slice(end)].filter(Boolean).join('\n\n') };
   }
   if (reply.stop !== 'end' || tools.list.length === 0) return { ...reply, text: said };
   const idOf = callIds(request.messages);
@@ -94,7 +96,16 @@ function callsIn(value: Json | undefined): WrittenCall[] {
   return [{ name, json: typeof input === 'string' ? input : JSON.stringify(input ?? {}) }];
 }
 
-function asLists(text: string, spans: Span[]): string {
+/** After words, JSON is data only if it opens a line that is not code, and only up to any code that follows. */
+function endOfData(said: string, rest: string): number {
+  if (!said.trim()) return rest.length;
+  const isCode = said.split('`').length % 2 === 0;
+  if (isCode || !said.endsWith('\n')) return 0;
+  return rest.includes('```') ? rest.indexOf('```') : rest.length;
+}
+
+function asLists(text: string): string {
+  const spans = spansIn(text);
   const words = (start: number, end?: number): string => text.slice(start, end).replaceAll(/```\w*/g, '');
   const pieces = spans.flatMap(({ start, value }, index) => [
     words(spans[index - 1]?.end ?? 0, start),

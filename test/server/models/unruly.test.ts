@@ -75,6 +75,8 @@ describe('JSON in a reply', () => {
     ['{"order_id": "A-1", "items": ["Mug"], "note": null}', '- Order id: A-1\n- Items:\n  - Mug'],
     ['```json\n[{"status": "packing"}]\n```\nAnything else?', '- Status: packing\n\nAnything else?'],
     ['{"status": "pack', ''],
+    ['Your order:\n{"status": "packing"}\nAnything else?', 'Your order:\n- Status: packing\n\nAnything else?'],
+    ['Status\n{"status": 0x1000, \n"paid": 0x1000, ', 'Status\n'],
     ['<tool_call>[]</tool_call>\nIt has shipped.', 'It has shipped.'],
   ])('shows the answer %j as %j', async (text, shown) => {
     expect(await replyTo(text)).toMatchObject({ shown, text: shown, calls: [] });
@@ -82,6 +84,7 @@ describe('JSON in a reply', () => {
 
   it.each([
     'Put this in package.json:\n```json\n{"name": "app", "private": true}\n```\nThen build.',
+    'Try this:\n```js\nsend(\n{"id": 1})\n```',
     'A hook gets `{"name": "build", "arguments": []}`.',
     '[1] says that a < b, and {braces} are `fine`. [',
   ])('leaves %j as it is', async (text) => {
