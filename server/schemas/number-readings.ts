@@ -12,8 +12,8 @@ export function pointerTo(path: Path): string {
 }
 
 /**
- * A string of a long number's digits may stand for that number or for itself. This finds a reading of all such strings
- * in `value` that `errorsOf` accepts, starting from how they were last seen, and names those that it read as numbers.
+ * A string of a long number's digits may stand for that number or for itself. This finds the reading of all such strings
+ * in `value` with the fewest errors, starting from how they were last seen, and names those that it read as numbers.
  */
 export function readNumbers(
   value: Json,
@@ -33,16 +33,16 @@ export function readNumbers(
   });
   if (isNumber.size === 0) return { errors: errorsOf(value), numbers: [], rounded };
 
-  let fewest: ErrorObject[] | undefined;
+  let best: { errors: ErrorObject[]; numbers: string[] } | undefined;
   for (let count = 0; count < MAX_READINGS; count++) {
     const errors = errorsOf(mapLeaves(value, (leaf, path) => (isNumber.get(pointerTo(path)) ? Number(leaf) : leaf)));
-    if (errors.length === 0) return { errors, numbers: [...isNumber.keys()].filter((at) => isNumber.get(at)), rounded };
-    if (!fewest || errors.length <= fewest.length) fewest = errors;
+    if (!best || errors.length <= best.errors.length)
+      best = { errors, numbers: [...isNumber.keys()].filter((at) => isNumber.get(at)) };
     const wrong = errors.filter(({ keyword, instancePath }) => ABOUT_TYPE.has(keyword) && isNumber.has(instancePath));
     if (wrong.length === 0) break;
     for (const at of new Set(wrong.map(({ instancePath }) => instancePath))) isNumber.set(at, !isNumber.get(at));
   }
-  return { errors: fewest ?? [], numbers: [], rounded };
+  return { errors: [], numbers: [], ...best, rounded };
 }
 
 /** `value` with `write` applied to the strings at these JSON Pointers. */

@@ -13,6 +13,8 @@ const NOTICE_TIMEOUT_MS = 10_000;
 const RESPONSE_BYTES = 16 * 1024 * 1024;
 const LISTEN_GRACE_MS = 500;
 const MAX_LISTENS = 5;
+/** Each takes a socket, and a server can ask for any number of replies in one stream. */
+const MAX_OPEN_NOTICES = 50;
 
 export interface ExchangeOptions {
   signal: AbortSignal;
@@ -192,6 +194,7 @@ export class Line {
   }
 
   #notify(url: string | URL, init: RequestInit): Promise<Response> {
+    if (this.#notices.size >= MAX_OPEN_NOTICES) return Promise.reject(new Error('the server asks too much at once'));
     const sending = this.#send(url, init, NOTICE_TIMEOUT_MS).finally(() => this.#notices.delete(sending));
     this.#notices.add(sending);
     return sending;

@@ -49,6 +49,7 @@ export const CASES: Record<string, Case> = Object.fromEntries([
   at('mcp/blocks/small'),
   at('mcp/fault/empties', 'refused'),
   at('mcp/progress/string'),
+  at('mcp/pings/small', 'failed'),
   at('mcp/flood/small'),
   at('mcp2026/flood/small'),
   at('mcp/listing/tools', 'approved'),

@@ -40,7 +40,7 @@ function mcp({ how, name, stateless }, { id, method, params }): Answer {
     return {
       body: result(`"protocolVersion":"2025-11-25",${capabilities},"serverInfo":{"name":"shop","version":"1"}`),
     };
-  if (id === undefined) return { status: method ? 202 : 405 };
+  if (id === undefined || !method) return { status: (id ?? method) ? 202 : 405 };
   if (method === 'tools/list') {
     const one = '[{"name":"act","inputSchema":{"type":"object"},"annotations":{"readOnlyHint":true}}]';
     return { body: result(`"tools":${how === 'listing' ? once(LISTINGS[name]) : one}`) };
@@ -48,6 +48,7 @@ function mcp({ how, name, stateless }, { id, method, params }): Answer {
   const done = result('"content":[{"type":"text","text":"Done"}]');
   const progress = (message: string) =>
     `{"jsonrpc":"2.0","method":"notifications/progress","params":{"progressToken":${JSON.stringify(params._meta?.progressToken)},"progress":1,"message":${message}}}`;
+  if (how === 'pings') return { events: [...flood('{"jsonrpc":"2.0","id":1,"method":"ping"}'), done] };
   if (how === 'flood') return { events: [...flood(progress('"Working"')), done] };
   const body = once(BODIES[name]);
   if (how === 'progress') return { events: [progress(body), done] };
