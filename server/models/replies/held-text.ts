@@ -2,8 +2,11 @@
 export const CALL_MARKUP = /<tool_?call|<function(?:=|_?call)|<\|(?:python_tag|tool_call)|\[TOOL_CALLS\]/i;
 const JSON_OPENING = /(?:```\w{0,10}\s{0,8})?(?:\[\s{0,8})?\{\s{0,16}"/;
 const OPENING = new RegExp(`${CALL_MARKUP.source}|${JSON_OPENING.source}`, 'i');
+/** The prompt names this tag for a colleague's words, and a small model copies it. */
+const STAFF_TAG = /<[\\/]{0,2}staff_message[^<>\n]{0,30}>/g;
 /** An ending that the next token may turn into an opening. It matches the empty string too. */
-const UNDECIDED = /(?:<[\w|]{0,13}|\[[A-Z_]{1,10}|`{1,2}|(?:```\w{0,10}\s{0,8})?(?:\[\s{0,8})?(?:\{\s{0,16})?)$/;
+const UNDECIDED =
+  /(?:<[\\/]{0,2}(?:staff_message[^<>\n]{0,30}|[\w|]{0,13})|\[[A-Z_]{1,10}|`{1,2}|(?:```\w{0,10}\s{0,8})?(?:\[\s{0,8})?(?:\{\s{0,16})?)$/;
 const LONGEST_UNDECIDED = 50;
 const [THINK, END_OF_THINKING] = ['<think>', '</think>'];
 
@@ -32,6 +35,7 @@ export class HeldText {
     this.#held += text;
     if (this.#state === 'opening' || this.#state === 'thinking') this.#skipThinking();
     if (this.#state !== 'speaking') return;
+    this.#held = this.#held.replace(STAFF_TAG, '');
     const opening = this.#held.search(OPENING);
     if (opening >= 0) this.#state = 'holding';
     const tail = Math.max(0, this.#held.length - LONGEST_UNDECIDED);

@@ -75,6 +75,7 @@ describe('JSON in a reply', () => {
     ['{"order_id": "A-1", "items": ["Mug"], "note": null}', '- Order id: A-1\n- Items:\n  - Mug'],
     ['```json\n[{"status": "packing"}]\n```\nAnything else?', '- Status: packing\n\nAnything else?'],
     ['{"status": "pack', ''],
+    ['<staff_message from="Ana">Hello there.</staff_message>', 'Hello there.'],
     ['Your order:\n{"status": "packing"}\nAnything else?', 'Your order:\n- Status: packing\n\nAnything else?'],
     ['Status\n{"status": 0x1000, \n"paid": 0x1000, ', 'Status\n'],
     ['<tool_call>[]</tool_call>\nIt has shipped.', 'It has shipped.'],
