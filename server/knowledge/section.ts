@@ -133,6 +133,7 @@ function endsStruck(piece: string): boolean {
 }
 
 function cutPoint(window: string): number {
+  if (window.trim() === '') return window.length;
   for (const pattern of BREAKS) {
     const last = [...window.matchAll(pattern)].at(-1);
     if (last && last.index > window.length / 3) return last.index + last[0].length;

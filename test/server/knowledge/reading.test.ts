@@ -42,6 +42,14 @@ describe('text', () => {
     expect((await read(source, 'csv')).text).toBe('| Zone | Price |\n| --- | --- |\n| EU | 9,50 |');
   });
 
+  test.each([
+    ['Rates\n\nZone,Net,Gross\n,€,€\nEU,9,11', 'Rates\n\n| Zone | Net / € | Gross / € |'],
+    ['Zone,Price,\n,Net,Gross\nEU,9,11', '| Zone | Price / Net | Price / Gross |'],
+    ['```csv\nZone,Net,Gross\nEU,9,11\n```', '| Zone | Net | Gross |'],
+  ])('CSV has one header: %j', async (source, head) => {
+    expect((await read(source, 'csv')).text).toBe(`${head}\n| --- | --- | --- |\n| EU | 9 | 11 |`);
+  });
+
   test('loses trailing spaces and terminal colours', async () => {
     expect((await read('\x1b[32mPaid\x1b[0m  \r\nin full', 'text')).text).toBe('Paid\nin full');
   });
