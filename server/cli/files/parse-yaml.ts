@@ -31,6 +31,7 @@ const FIXES: Partial<Record<YAMLError['code'], string>> = {
 /** What comes along when a config is copied from a page, and is the real cause of an error on or just above its line. */
 const PASTED: [RegExp, string][] = [
   [/^```/m, 'a line of ``` is part of the page that this was copied from. Remove it.'],
+  [/^\s*\/[/*]/m, 'a comment starts with "#", not with "//" or "/*". Change it or remove it.'],
   [/[:-]\u00a0|^ *\u00a0/m, 'there is a no-break space here or on the next line. Type a plain space in its place.'],
 ];
 
@@ -70,6 +71,8 @@ export function parseYaml(text: string): ParsedYaml {
       const around = lines.slice(lineAt(pos[0]) - 1, lineAt(pos[0]) + 1).join('\n');
       const cause = PASTED.find(([pattern]) => pattern.test(around))?.[1];
       fail(pos[0], `this is not valid YAML: ${cause ?? `${message.replace(/\.$/, '')}. ${FIXES[code] ?? ''}`}`.trim());
+      // The errors after it mostly follow from it.
+      if (cause) break;
     }
     if (parsed.errors.length > 0) continue;
     try {

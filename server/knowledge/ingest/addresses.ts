@@ -29,7 +29,9 @@ export function withoutTracking(address: string): string {
 
 export function mayBeDocument(url: string): boolean {
   const { pathname, searchParams } = new URL(url);
-  return !ASSET.test(pathname) && ![...searchParams.keys()].some((name) => NOT_A_PAGE.test(name));
+  // Sphinx publishes each page's source beside it.
+  if (ASSET.test(pathname) || /\/_sources\/.*\.txt$/.test(pathname)) return false;
+  return ![...searchParams.keys()].some((name) => NOT_A_PAGE.test(name));
 }
 
 /** The same for the spellings of an address that every server takes as one. */

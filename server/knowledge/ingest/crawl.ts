@@ -26,7 +26,8 @@ export class Crawl implements Origin {
   readonly #plan: CrawlPlan;
   readonly #site: SiteReader;
   readonly #seen = new Set<string>();
-  readonly #read = new Set<string>();
+  /** The address under which each page was read, by its key. */
+  readonly #read = new Map<string, string>();
   readonly #missing = new Set<string>();
   /** Addresses with a query wait, so that a calendar's endless months cannot crowd out the plain pages. */
   readonly #later = new Set<string>();
@@ -49,7 +50,7 @@ export class Crawl implements Origin {
   async hasLost({ id, source }: { id: string; source?: string }): Promise<boolean> {
     if (source !== this.#plan.source || !URL.canParse(id)) return false;
     // A page that was read under another spelling of its address would otherwise be there twice.
-    const isReplaced = this.#read.has(pageKey(id));
+    const isReplaced = (this.#read.get(pageKey(id)) ?? id) !== id;
     return isReplaced || this.#missing.has(id) || (this.#complete && !this.#seen.has(pageKey(id)));
   }
 
@@ -93,7 +94,7 @@ export class Crawl implements Origin {
     await this.#follow(reading);
     const document = documentOf(reading);
     if (document?.blank) this.#complete = false;
-    else this.#read.add(pageKey(url));
+    else this.#read.set(pageKey(url), address);
     return document;
   }
 

@@ -93,14 +93,20 @@ export async function listPages(sitemaps: string[], download: Download): Promise
 
 async function parse(file: Downloaded, pacer: Pacer): Promise<{ isIndex: boolean; locations: string[] }> {
   if (!isSitemap(file)) throw unreadable('It is not a sitemap.');
+  // Putting the download together and decoding it are each one long step.
+  await pacer.pause();
   const text = decodeText(file.bytes, `text/xml; charset=${file.charset ?? ''}`).trim();
+  await pacer.pause();
   const locations: string[] = [];
   const note = (location: string): void => {
     if (locations.push(location) > MAX_LOCATIONS)
       throw unreadable('It lists over 100,000 pages. Split it, under a sitemap index.');
   };
   if (!text.startsWith('<')) {
-    for (const [location] of text.matchAll(/\S+/g)) note(location);
+    for (const [location] of text.matchAll(/\S+/g)) {
+      note(location);
+      if (pacer.due) await pacer.pause();
+    }
     return { isIndex: false, locations };
   }
 

@@ -4,13 +4,13 @@ import { withoutTrailingSpaces } from './markup.js';
 import type { Reading } from './reading.js';
 
 const FRONT_MATTER = /^\s*(---|\+\+\+)[ \t]*\n([\s\S]{0,20000}?)\n(?:\1|\.\.\.)[ \t]*(?:\n|$)/;
-const CODE = /(^[ \t]*```[\s\S]*?^[ \t]*```|^[ \t]*~~~[\s\S]*?^[ \t]*~~~|`[^`\n]+`)/;
+const CODE = /(^[ \t]*```[\s\S]*?^[ \t]*```|^[ \t]*~~~[\s\S]*?^[ \t]*~~~|(?<=\n\n)(?:(?: {4}|\t).*\n?)+|`[^`\n]+`)/;
 const COMMENT = /<!--[\s\S]*?-->|^\{\/\*[\s\S]*?\*\/\}|^\[[^\]\n]*\]: (?:#|<>) [("].*$/;
 /** The HTML whose meaning a passage cut from it would lose. Other tags hold Markdown, and stay. */
 const TABLE = /<table\b(?:<table\b[\s\S]*?<\/table>|[\s\S])*?<\/table>/;
 const ELEMENT = /<(?<name>del|s|strike|sup|sub|script|style)(?:\s[^<>]*)?>[\s\S]*?<\/\k<name>>/;
 const STYLED =
-  /<(?<box>span|div|p)\s[^<>]*?(?:\bhidden\b|display:\s*none|line-through)[^<>]*>(?:(?!<\k<box>\b)[\s\S])*?<\/\k<box>>/;
+  /<(?<box>span|div|p)(?=\s)[^<>]*?(?:\shidden(?=[\s=>])|display:\s*none|line-through)[^<>]*>(?:(?!<\k<box>\b)[\s\S])*?<\/\k<box>>/;
 const CODE_OR_MARKUP = new RegExp([CODE, COMMENT, TABLE, ELEMENT, STYLED].map(({ source }) => source).join('|'), 'gim');
 
 /** Markdown without what its readers never see: front matter, comments and hidden HTML. */

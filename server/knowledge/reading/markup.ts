@@ -3,6 +3,8 @@ const SUBSCRIPTS = '₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎';
 const ON_THE_LINE = '0123456789+-−=()';
 /** These mean the same on the line: an ordinal's ending, a footnote in brackets, a sign such as ® or *. */
 const NEEDS_NO_MARK = /^(st|nd|rd|th|e|er|re|ème|o|a|\[.*\]|[^\p{L}\p{N}]*)$/iu;
+const FIGURE = /^[^\p{L}\d]*\d\P{L}*$/u;
+const LONG_TABLE_ROWS = 8;
 
 /** Raised or lowered text, written so that 10² does not become 102. */
 export function scripted(text: string, position: 'super' | 'sub'): string {
@@ -21,8 +23,8 @@ export function struck(text: string): string {
 }
 
 /** Text in which no line can be taken for a heading or the start of code. */
-export function literal(text: string): string {
-  return text.replace(/^( *)(#{1,6}\s|```|~~~|={3}|-{3})/gm, '$1\\$2');
+export function literal(text: string, mark = '\\'): string {
+  return text.replace(/^( *)(#{1,6}\s|```|~~~|={3}|-{3})/gm, `$1${mark}$2`);
 }
 
 export function oneLine(text: string): string {
@@ -39,11 +41,18 @@ export function tableOf(header: string[] | undefined, rows: string[][]): string 
   return all.map((cells) => `| ${cells.map((cell) => oneLine(cell).replaceAll('|', '\\|')).join(' | ')} |`).join('\n');
 }
 
-/** Whether a first row that nothing marks as a header reads as one: words over a column of figures. */
+/** Whether a first row that nothing marks as a header reads as one, as words over a column of figures do. */
 export function readsAsHeader([first = [], ...rest]: string[][]): boolean {
+  const [corner, ...names] = first;
+  const isLong = rest.length >= LONG_TABLE_ROWS;
   // A few rows of two cells are more often names with their values.
-  if (rest.length < (first.length > 2 ? 1 : 8) || first.slice(1).some((cell) => !/^\D+$/.test(cell))) return false;
-  return first.some(
-    (cell, column) => !/\d/.test(cell) && rest.filter((row) => /\d/.test(row[column] ?? '')).length > rest.length * 0.8,
-  );
+  if (rest.length === 0 || (names.length < 2 && !isLong) || names.includes('')) return false;
+  if (corner === '') return true;
+  const standsOver = (pattern: RegExp): boolean =>
+    !names.some((name) => pattern.test(name)) &&
+    first.some(
+      (cell, column) =>
+        !pattern.test(cell) && rest.filter((row) => pattern.test(row[column] ?? '')).length > rest.length * 0.8,
+    );
+  return standsOver(/\d/) || standsOver(FIGURE) || (isLong && names.length > 1 && !/\d/.test(first.join('')));
 }

@@ -56,12 +56,14 @@ function paragraphsOf(text: string): { heading: string; body: string }[] {
 /** Of a long paragraph, the sentences from the best one on. */
 function excerpt(body: string, held: (text: string) => number): string {
   if (body.length <= MAX_CHARS) return body;
-  const sentences = body.split(/(?<=[.!?]\s|[。！？\n])/);
+  // A table's rows are quoted whole, under its header.
+  const head = /^(?:.*\n){0,2}?.*\|.*\n[ :|]*-[ :|-]*\n/.exec(body)?.[0] ?? '';
+  const sentences = head ? body.slice(head.length).split(/(?<=\n)/) : body.split(/(?<=[.!?]\s|[。！？\n])/);
   const scores = sentences.map(held);
   let quoted = '';
   for (const sentence of sentences.slice(scores.indexOf(Math.max(...scores)))) {
     if (quoted && quoted.length + sentence.length > MAX_CHARS) break;
     quoted += sentence;
   }
-  return shorten(quoted.trim(), 2 * MAX_CHARS);
+  return head + shorten(quoted.trim(), 2 * MAX_CHARS);
 }

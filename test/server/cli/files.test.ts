@@ -52,6 +52,7 @@ test.each([
   ['agents.yaml', 'agents:\n\u00a0\u00a0help: {}\n', /:2: .*no-break/],
   ['agents.yaml', 'widget:\n  name:\u00a0Kim\n', /:2: .*no-break/],
   ['agents.yaml', '```yaml\nagents: {}\n', /:1: .*copied from/],
+  ['agents.json', '// Ours\n{\n  "agents": {}\n}\n', /:1: .*a comment starts with "#"/],
   ['agents.yaml', 'agents: {}\nagents: {}\n', /:2: .*given twice/],
   ['agents.yaml', 'widget:\n  greeting: Hello: you\n', /:2: .*put it in quotes/],
   ['agents.yaml', 'widget:\n  accent: #336699\n', /:2: "#" starts a comment. Write "#336699"/],

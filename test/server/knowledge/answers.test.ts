@@ -36,6 +36,20 @@ const sourcesOf = (reply) => partsOf(reply, 'sources').flatMap(({ sources }) => 
 const lastPassages = () =>
   (stage.requests.findLast(({ purpose }) => purpose.kind === 'agent').purpose.passages ?? []).map(({ text }) => text);
 
+test('the last row of a long table is found, and quoted, with its header', async () => {
+  const { tenant, knowledge } = await helpCentre({ defaults: OFFLINE });
+  const rows = Array.from(
+    { length: 80 },
+    (_, at) => `| ${at === 79 ? 'Walrus' : `No. ${at}`} mug | ${at + 20} | ${at} |`,
+  );
+  const head = '| Item | Retail | Trade |\n| --- | --- | --- |';
+  await knowledge.put('help', { id: 'mugs', text: `# Mugs\n\n${head}\n${rows.join('\n')}` });
+  const [best] = await knowledge.search('help', 'walrus');
+  expect([best.text.startsWith(head), best.text.endsWith('| Walrus mug | 99 | 79 |')]).toEqual([true, true]);
+  const reply = await say(await stage.server.chat(tenant), 'How much is the walrus mug?');
+  expect(textOf(reply)).toMatch(/Retail \| Trade.*Walrus mug \| 99 \| 79/s);
+});
+
 test('with no model, the answer quotes the best passage, follows up, and admits when there is none', async () => {
   const chat = await stage.server.chat((await helpCentre({ defaults: OFFLINE })).tenant);
   const reply = await say(chat, 'Can I send it back?');

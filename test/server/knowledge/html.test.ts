@@ -48,6 +48,16 @@ test.each([
     '<tr><td>Zone<td>Service<td>Price<tr><td>EU<td>Air<td>9',
     ['| Zone | Service | Price |', RULE, '| EU | Air | 9 |'],
   ],
+  [
+    'a header with a gap',
+    '<tr><th>Zone<th>Price<td><tr><td>EU<td>Free<td>Buy',
+    ['| Zone | Price | |', RULE, '| EU | Free | Buy |'],
+  ],
+  [
+    'weights as its plain header',
+    '<tr><td>Zone<td>1 kg<td>5 kg<tr><td>EU<td>$4<td>$9',
+    ['| Zone | 1 kg | 5 kg |', RULE, '| EU | $4 | $9 |'],
+  ],
   ['names beside values', '<tr><th>Colour<td>Red<tr><th>Weight<td>2 kg', ['| Colour | Red |', '| Weight | 2 kg |']],
   [
     'only layout',
@@ -90,6 +100,7 @@ test.each([
   ],
   ['<a href="#more">More</a><p>A<div id=more hidden>B</div><div role=tabpanel hidden>C</div>', 'More\n\nA\n\nB\n\nC'],
   ['<style>.a{display:none}.open .a{display:block}</style><p>Q<p class=a>A', 'Q\n\nA'],
+  ['<b>Order</b> # 5', 'Order # 5'],
   ['<main hidden>Old</main><main>New</main>', 'New'],
   ['<p>A<aside>Sale items cannot be sent back.</aside>', 'A\n\nSale items cannot be sent back.'],
   [

@@ -76,6 +76,11 @@ test('Markdown keeps what is struck out apart, and its HTML tables are laid out'
   );
 });
 
+test('Markdown keeps HTML that it shows as code', async () => {
+  const source = 'Add this:\n\n    <script src="a.js"></script>\n\n<div aria-hidden="false">\n\n# Next\n\n</div>';
+  expect((await read(source, 'markdown')).text).toBe(source);
+});
+
 describe('HTML', () => {
   const content = `<h1>Returns <a class="headerlink" href="#">¶</a></h1><p>Within <b>30</b>\n days &amp; free.
     <ul><li>Tents<li>Boots</ul><table><tr><th>Zone<th>Cost<tr><td>EU<td>€5</table>

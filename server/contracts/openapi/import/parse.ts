@@ -34,7 +34,8 @@ export function parseDocument(content: string | Uint8Array, source: string, cont
   if (typeof content !== 'string') {
     const start = Buffer.from(content.subarray(0, 4)).toString('latin1');
     const archive = MAGIC.find(([magic]) => start.startsWith(magic))?.[1];
-    if (archive || isBinary(decoded)) throw notAnApi(source, archive ?? `binary data (${contentType ?? 'of no type'})`);
+    const binary = `binary data (${contentType ?? 'of no type'}), or UTF-16 with no byte order mark; save it as UTF-8`;
+    if (archive || isBinary(decoded)) throw notAnApi(source, archive ?? binary);
   }
   // biome-ignore lint/suspicious/noControlCharactersInRegex: old Windows tools end a file with Ctrl-Z
   const text = unfenced(decoded.replace(/^\ufeff+/, '').replace(/\x1a\s*$/, ''));
@@ -47,7 +48,7 @@ export function parseDocument(content: string | Uint8Array, source: string, cont
   if (/^\s*</.test(text)) throw notAnApi(source, 'XML');
 
   const isJson = /^\s*(\[|\{|\/[/*])/.test(text);
-  const line = isJson || typeof content === 'string' || isUtf8(content) ? undefined : undecodedLine(decoded);
+  const line = typeof content === 'string' || isUtf8(content) ? undefined : undecodedLine(decoded);
   if (line) throw new FoyerError('invalid_contract', `${source} is not UTF-8 at line ${line}. Save it as UTF-8.`);
 
   const value = isJson ? parseJson(text, source) : parseYaml(text, source);

@@ -12,12 +12,14 @@ import type { Visibility } from './visibility.js';
 const BLOCK =
   /^(address|article|aside|blockquote|caption|center|dd|details|dialog|div|dl|dt|fieldset|figcaption|figure|footer|form|header|hgroup|hr|legend|li|main|p|search|section)$/;
 const FRAME = /^(iframe|frame|embed|object)$/;
-const UNSEEN = /[^\P{Cc}\s]|[\u00ad\u200b\ufeff\ufdd0-\ufdd1]/gu;
-// Unicode keeps these two for a program's own use.
+const UNSEEN = /[^\P{Cc}\s]|[\u00ad\u200b\ufeff\ufdd0-\ufdd2]/gu;
+// Unicode keeps these three for a program's own use.
 /** A space that survives when the rest are collapsed. */
 const KEPT_SPACE = '\ufdd0';
 /** A line on which a disclosure ends, and the heading from before it applies again. */
 const END_OF_DETAILS = '\ufdd1';
+/** Before text that would be taken for Markdown, should it turn out to start a line. */
+const ESCAPE = '\ufdd2';
 
 /** What an element's content inherits. */
 interface Context {
@@ -127,7 +129,7 @@ export class PageWriter {
 
 function textOf(data: string, { inCode, keepsLines, isStruck }: Context): string {
   const seen = data.replace(UNSEEN, '');
-  const text = inCode ? seen : literal(seen.replace(keepsLines ? /[^\S\n]+/g : /\s+/g, ' '));
+  const text = inCode ? seen : literal(seen.replace(keepsLines ? /[^\S\n]+/g : /\s+/g, ' '), ESCAPE);
   return isStruck ? struck(text) : text;
 }
 
@@ -136,7 +138,7 @@ function shaped({ name, attribs }: Element, inner: string, display: string): str
   const level =
     name === 'summary' ? '6' : attribs.role === 'heading' ? attribs['aria-level'] : /^h(\d)$/.exec(name)?.[1];
   if (level && /^[1-6]$/.test(level)) {
-    const heading = oneLine(inner).replace(/^#+ |^\\# | ?(\\?(?<!\w)#|¶)$/g, '');
+    const heading = oneLine(inner).replace(/^#+ | ?\ufdd2?((?<!\w)#|¶)$/g, '');
     return heading && block(`${'#'.repeat(Number(level))} ${heading}`);
   }
   if (name === 'details') return block(`${inner}\n\n${END_OF_DETAILS}`);
@@ -190,5 +192,7 @@ function tidy(markdown: string): string {
     .join('\n\n')
     .replaceAll(END_OF_DETAILS, '')
     .replaceAll(KEPT_SPACE, ' ')
+    .replace(/^( *)\ufdd2/gm, '$1\\')
+    .replaceAll(ESCAPE, '')
     .normalize('NFC');
 }

@@ -19,8 +19,14 @@ export function tableMarkdown(table: Element, caption: string, grid: GridRow[], 
   const width = rows[0]?.slots.length ?? 0;
   const cells = ({ slots }: GridRow): string[] => slots.map(textOf);
   const isBanner = ({ slots }: GridRow): boolean => slots.every((cell) => cell === slots[0]);
-  const isMarked = (row: GridRow): boolean =>
-    row.inHead || row.slots.every((cell, column) => (cell && isHeaderCell(cell)) || (column === 0 && !textOf(cell)));
+  const isMarked = (row: GridRow): boolean => {
+    const isNamed = (cell: Element | undefined): boolean => cell !== undefined && isHeaderCell(cell);
+    // Further down, an empty cell is more likely a value that is missing.
+    const mayHaveGaps = row === rows[0] && new Set(row.slots.filter(isNamed)).size > 1;
+    return (
+      row.inHead || row.slots.every((cell, column) => isNamed(cell) || ((column === 0 || mayHaveGaps) && !textOf(cell)))
+    );
+  };
 
   const full = rows.filter((row) => !isBanner(row));
   const [first] = full;
