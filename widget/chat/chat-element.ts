@@ -3,10 +3,10 @@ import type { FoyerError } from '../../shared/errors.js';
 import type { JsonObject } from '../../shared/json.js';
 import type { TokenSource, WidgetEvents } from '../api.js';
 import type { Chat } from '../client/chat.js';
-import { isTokenSource, type Presence, presenceOf } from '../loader/presence.js';
 import { storageKey } from '../loader/shell.js';
 import { NewsReader } from './news.js';
 import { contextData } from './page-context.js';
+import { isTokenSource, type Presence, presenceOf } from './presence.js';
 import { Visit } from './visit.js';
 
 /** The half of `<foyer-chat>` that has no looks: who is chatting, the connection, and the events that report on it. */

@@ -1,9 +1,10 @@
 import type { JsonObject } from '../../shared/json.js';
 import type { TokenSource, WidgetEvents, WidgetOptions } from '../api.js';
 import { claimsOf } from '../client/claims.js';
-import { isTokenSource, presenceOf, presences } from '../loader/presence.js';
 import { type Run, type Shell, storageKey } from '../loader/shell.js';
+import { storedTenants } from '../loader/tenure.js';
 import type { FloatingChat } from './floating-chat.js';
+import { FIRST_TOKEN_MS, isTokenSource, presenceOf, presences } from './presence.js';
 
 const OPTIONS: (keyof WidgetOptions)[] = [
   'name',
@@ -27,6 +28,7 @@ export function mount(shell: Shell): Run {
     Object.assign(own, { shell, server: shell.server, tenant: shell.tenant });
     own.toggleAttribute('floating', true);
     update(own, shell);
+    if (shell.notice) own.presence?.hear(shell.notice);
     shell.keep(own);
   } else {
     for (const name of EVENTS) {
@@ -39,7 +41,7 @@ export function mount(shell: Shell): Run {
   /** With no tenant on the tag and no chat on the page, the token says whose chats it is for when they come. */
   const identifyAhead = async (source: TokenSource): Promise<void> => {
     const identification = identifications;
-    const { tenant } = claimsOf(typeof source === 'string' ? source : await source());
+    const tenant = `${claimsOf(typeof source === 'string' ? source : await source()).aud}`;
     if (identification === identifications) presenceOf(storageKey(shell.server, tenant)).identify(source, shell);
   };
 
@@ -50,18 +52,22 @@ export function mount(shell: Shell): Run {
       own?.visit?.tab.write({ open: false });
       own?.end();
       own?.remove();
-      for (const presence of presences().values()) presence.withdraw(shell);
+      for (const presence of [own?.presence, ...presences.values()]) presence?.withdraw(shell);
       return;
     }
     try {
       const chat = own ?? document.querySelector<FloatingChat>('foyer-chat');
       if (command === 'identify' && isTokenSource(argument)) {
         const presence = chat?.presence;
-        if (presence) presence.identify(argument, shell);
+        if (presence) presence.identify(argument, shell, answerOf(argument, shell));
         else identifyAhead(argument).catch((cause) => console.error('[Foyer] The token could not be fetched.', cause));
         return;
       }
-      if (!chat && command === 'logout') return;
+      if (command === 'logout' && !own) {
+        // A script tag that names no tenant speaks for all of its server's, whether or not this page shows their chat.
+        for (const key of new Set([...presences.keys(), ...storedTenants(shell.server)])) presenceOf(key).logout();
+        if (!chat) return;
+      }
       if (!chat) throw new Error(`"${command}" needs data-tenant on the script tag, or a <foyer-chat> on the page.`);
       // Each method checks its own argument.
       const commands: Record<string, () => void> = {
@@ -88,6 +94,14 @@ export function mount(shell: Shell): Run {
       shell.emit('error', { code: 'invalid_request', message });
     }
   };
+}
+
+/** What this function has only just given the loader, which spares the site a second call. */
+function answerOf(source: TokenSource, shell: Shell): string | Promise<string> | undefined {
+  const [asked, token, at = 0] = shell.asked ?? [];
+  if (asked !== source) return undefined;
+  shell.asked = undefined;
+  return at > Date.now() - FIRST_TOKEN_MS ? token : undefined;
 }
 
 function update(chat: FloatingChat, { options, appearance }: Shell): void {

@@ -1,6 +1,7 @@
 import type { Chat } from '../client/chat.js';
-import { keysIn, type Presence } from '../loader/presence.js';
+import { keysIn } from '../loader/tenure.js';
 import { Desk } from './desk.js';
+import type { Presence } from './presence.js';
 import { Stored } from './storage.js';
 
 const HOUR_MS = 3_600_000;

@@ -1,4 +1,4 @@
-import { type Area, keysIn } from '../loader/presence.js';
+import { type Area, keysIn } from '../loader/tenure.js';
 
 /**
  * Values in Web Storage, each under a key of its own, so that tabs which write at once do not undo each other.

@@ -1,11 +1,10 @@
 import { FoyerError } from '../../shared/errors.js';
 import { Chat, type SendOptions } from '../client/chat.js';
 import { randomId } from '../client/random-id.js';
-import { type Presence, presenceOf, UNKNOWN } from '../loader/presence.js';
 import { storageKey } from '../loader/shell.js';
 import type { Desk } from './desk.js';
 import { Memory } from './memory.js';
-import { pageToken } from './page-token.js';
+import { type Presence, presenceOf, UNKNOWN } from './presence.js';
 import { Stored } from './storage.js';
 
 /** How long a page whose user was signed in gets to say so again, before the chat goes on as a visitor. */
@@ -87,7 +86,9 @@ export class Visit {
     const { turn } = presence;
     this.#wanted = true;
     presence.check();
-    while (presence.pending ?? this.#grace) await this.#settling();
+    // A function that never answers must not hold up the person who comes after.
+    for (let wait = presence.pending ?? this.#grace; wait; wait = presence.pending ?? this.#grace)
+      await presence.changeOr(wait);
     if (this.#life.signal.aborted || turn < presence.since) throw new FoyerError('closed', 'This chat was closed.');
     presence.begin();
     return this.chat ?? this.#open();
@@ -158,19 +159,6 @@ export class Visit {
     this.#close();
   }
 
-  /** A function that never answers must not hold up the person who comes after. */
-  #settling(): Promise<void> {
-    const { listeners, pending } = this.presence;
-    return new Promise((resolve) => {
-      const done = (): void => {
-        listeners.delete(done);
-        resolve();
-      };
-      listeners.add(done);
-      void (pending ?? this.#grace)?.then(done);
-    });
-  }
-
   #take(): void {
     const { user, source } = this.presence;
     this.#user = user;
@@ -190,14 +178,12 @@ export class Visit {
     this.#take();
     const refused = this.chat?.connection === 'closed';
     if ((this.#visitor && this.#visitor !== visitor) || (renewed && refused)) this.#close();
-    else if (renewed && !borrowed) this.chat?.identify(this.#token).catch(() => {});
+    else if (renewed && !borrowed) this.chat?.identify(this.presence.token).catch(() => {});
     this.chat?.refresh();
     if (this.#wanted) this.wake();
     if (left) this.listener.switched();
     this.listener.changed();
   };
-
-  readonly #token = (): Promise<string> => pageToken(this.presence);
 
   #stored(key: string | null): void {
     if (!key?.startsWith(this.desk.letters.prefix)) return;
@@ -220,7 +206,7 @@ export class Visit {
       {
         url: this.server,
         tenant: this.tenant,
-        token: this.#user ? this.#token : undefined,
+        token: this.#user ? presence.token : undefined,
         anonymousToken: visitor || undefined,
         ...(conversationId && { conversationId, fresh }),
       },

@@ -1,9 +1,11 @@
 /** What a token says of itself. This only tells one user's things from another's: the server is what verifies it. */
-export function claimsOf(token: string): { user: string; tenant: string; expiresAt: number } {
+export function claimsOf(token: string): { sub?: unknown; aud?: unknown; exp?: unknown } {
   try {
-    const { sub, aud, exp } = JSON.parse(atob((token.split('.')[1] ?? '').replace(/-/g, '+').replace(/_/g, '/')));
-    return { user: `${sub ?? ''}`, tenant: `${aud}`, expiresAt: exp * 1000 };
+    return { ...JSON.parse(atob(`${token.split('.')[1]}`.replace(/-/g, '+').replace(/_/g, '/'))) };
   } catch {
-    return { user: '', tenant: '', expiresAt: 0 };
+    return {};
   }
 }
+
+/** Empty if the token cannot be read. */
+export const userOf = (token: string): string => `${claimsOf(token).sub ?? ''}`;

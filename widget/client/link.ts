@@ -4,7 +4,7 @@ import type { Reply, Responses, ServerEvents } from '../../shared/events.js';
 import { MAX_EVENT_BYTES } from '../../shared/limits.js';
 import type { Handshake, Request, RequestName } from '../../shared/requests.js';
 import type { Session, TokenSource } from '../../shared/session.js';
-import { claimsOf } from './claims.js';
+import { userOf } from './claims.js';
 
 /** `closed` does not mend itself: the server refused this client, or `close` was called. */
 export type ConnectionStatus = 'connecting' | 'online' | 'offline' | 'closed';
@@ -147,7 +147,7 @@ export class Link {
 
   /** A change of user takes effect at once, since the server may be out of reach for a long time. */
   #name(token: string): void {
-    const { user } = claimsOf(token);
+    const user = userOf(token);
     if (!user || user.startsWith('anon:')) return;
     if (this.#user && user !== this.#user) this.#forget();
     this.#user = user;

@@ -1,14 +1,13 @@
 import type { BootOptions } from '../api.js';
 import { createLauncher } from './launcher.js';
-import { isTokenSource, keysIn, presenceOf, presences } from './presence.js';
+import { openLobby } from './lobby.js';
 import { type ChatModule, type LauncherState, type Run, type Shell, storageKey } from './shell.js';
+import { hasChatted } from './tenure.js';
 
 type Listener = (detail: unknown) => void;
 
 /** Commands that can wait until something else needs the chat. */
 const PATIENT = /^(identify|logout|setContext|update|close)$/;
-/** Commands that lapse when the person that they were given for has left. */
-const PERSONAL = /^(send|prefill|setContext)$/;
 
 export const complain = (...what: unknown[]): void => console.error('[Foyer]', ...what);
 
@@ -16,7 +15,6 @@ export const complain = (...what: unknown[]): void => console.error('[Foyer]', .
 export function boot({ server, tenant, ...options }: BootOptions & { server: string }): Run {
   const { host, button, draw } = createLauncher();
   const listeners: Record<string, Set<Listener>> = {};
-  const queue: [turn: number, call: Parameters<Run>][] = [];
   const kept: HTMLElement[] = [];
   let state: LauncherState = {};
   let chat: Run | undefined;
@@ -24,8 +22,6 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
   let failures = 0;
   let ready = false;
   let destroyed = false;
-  // A logout must be done before the page moves on, and must reach tabs whose chat has not loaded.
-  const presence = tenant ? presenceOf(storageKey(server, tenant)) : undefined;
 
   // Beside the body, so that a router which replaces or copies the body neither loses nor doubles the widget.
   const restore = (): void => {
@@ -55,6 +51,8 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
     },
   };
 
+  const lobby = openLobby(shell);
+
   // A browser remembers a failed import, so each new attempt has a new address.
   const fetchChat = (): Promise<ChatModule> =>
     (download ??= import(/* @vite-ignore */ `${server}/widget/chat.js${failures ? `?${failures}` : ''}`)
@@ -68,11 +66,11 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
   const prepare = (): Promise<void> =>
     fetchChat().then((module) => {
       if (chat || destroyed) return;
+      watcher.disconnect();
+      const calls = lobby.close();
       module.define(server);
       chat = module.mount(shell);
-      for (const [turn, call] of queue.splice(0)) {
-        if (!PERSONAL.test(call[0]) || turn >= (presence?.since ?? 0)) chat(...call);
-      }
+      for (const call of calls) chat(...call);
     });
 
   const load = (): void => {
@@ -96,8 +94,14 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
     shell.emit('ready');
   };
 
+  // An inline chat may be added at any time, or be defined by the site's own bundle.
+  const inline = document.getElementsByTagName('foyer-chat');
+  const watcher = new MutationObserver(() => inline[0] && !failures && load());
+
   const start = (): void => {
-    if (!tenant || document.querySelector('foyer-chat') || presence?.used) load();
+    watcher.observe(document, { childList: true, subtree: true });
+    customElements.whenDefined('foyer-chat').then(load);
+    if (!tenant || inline[0] || hasChatted(storageKey(server, tenant))) load();
     // The launcher waits a moment for its colour and side, so that it does not change before the customer's eyes.
     setTimeout(appear, tenant ? 1000 : 0);
     if (!tenant) return;
@@ -125,17 +129,15 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
     else if (command === 'destroy') {
       destroyed = true;
       observer.disconnect();
+      watcher.disconnect();
+      lobby.close();
       chat?.(command);
       host.remove();
-      presence?.withdraw(shell);
-    } else if (presence && command === 'logout') presence.logout();
-    else if (presence && command === 'identify' && isTokenSource(name)) presence.identify(name, shell);
-    else {
-      if (command === 'logout') logOutEverywhere(server);
+    } else {
       if (command === 'update') Object.assign(options, args[0]);
       draw(shell, state);
       if (chat) return chat(command, ...args);
-      queue.push([presence?.turn ?? 0, [command, ...args]]);
+      lobby.hold(command, ...args);
       if (!PATIENT.test(command)) whenParsed(load);
     }
   };
@@ -153,10 +155,4 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
 function whenParsed(act: () => void): void {
   if (document.readyState === 'loading') document.addEventListener('DOMContentLoaded', act);
   else queueMicrotask(act);
-}
-
-/** A script tag that names no tenant speaks for all of its server's, whether or not this page shows their chat. */
-function logOutEverywhere(server: string): void {
-  const keys = [...presences().keys(), ...keysIn('localStorage')].map((name) => name.split(/[ #]/)[0] ?? '');
-  for (const key of new Set(keys)) if (key === storageKey(server, key.split(':')[1])) presenceOf(key).logout();
 }

@@ -27,7 +27,7 @@ const styles = css`
     cursor: pointer;
     transition: scale 0.2s;
   }
-  @supports (color: color(from red xyz x y z)) {
+  @supports (color: color(from red srgb-linear clamp(0, (0.179 - 0.2126 * r - 0.7152 * g - 0.0722 * b) * 9999, 1) g b)) {
     button {
       --v: clamp(0, (0.179 - 0.2126 * r - 0.7152 * g - 0.0722 * b) * 9999, 1);
       color: color(from var(--a) srgb-linear var(--v) var(--v) var(--v) / 1);

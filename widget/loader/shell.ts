@@ -1,5 +1,6 @@
 import type { Appearance } from '../../shared/session.js';
-import type { LauncherOptions } from '../api.js';
+import type { LauncherOptions, TokenSource } from '../api.js';
+import type { Notice } from './tenure.js';
 
 // What the loader and the chat know of each other. A browser may hold last month's loader and today's chat,
 // so these shapes and the storage key only ever grow.
@@ -18,6 +19,10 @@ export interface Shell {
   appearance?: Appearance;
   /** The customer has reached for the launcher, so the panel is drawn before it is asked for. */
   intent?: boolean;
+  /** What another tab last said before the chat had loaded. */
+  notice?: Notice;
+  /** The last source that the loader asked for a token, what it gave, and when. */
+  asked?: [source: TokenSource, token: string | Promise<string>, at: number];
   /** Puts an element on the page, and back again if the page removes it. */
   keep(element: HTMLElement): void;
   show(state: LauncherState): void;

@@ -6,7 +6,7 @@ export const messageStyles = css`
   .event { display: flex; gap: 8px; align-items: center; align-self: center; padding: 7px 14px; border-radius: var(--radius); background: var(--soft); font-size: 13px; }
   .message { display: grid; grid-template-columns: minmax(0, 1fr); gap: 10px; }
   /* For screen readers. Not clipped as ".unseen" is, since a message with clipped text is painted again at every delta. */
-  .spoken { position: absolute; color: #0000; font-size: 1px; forced-color-adjust: none; user-select: none; }
+  .spoken { position: absolute; color: #0000; font-size: 1px; forced-color-adjust: none; -webkit-user-select: none; user-select: none; }
   .user { gap: 5px; justify-items: end; padding-inline-start: 14%; }
   .sending { animation: rise 0.2s; }
   .bubble, .operator .prose { padding: 9px 14px; border-radius: calc(var(--radius) * 0.9); }

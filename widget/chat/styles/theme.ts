@@ -37,8 +37,9 @@ export const themeStyles = css`
     overflow-wrap: anywhere;
     scrollbar-color: var(--line) transparent;
   }
-  /* Black or white, whichever has the higher contrast with the accent: they tie at a luminance of 0.179. */
-  @supports (color: color(from red xyz x y z)) {
+  /* Black or white, whichever has the higher contrast with the accent: they tie at a luminance of 0.179.
+     The test has the same sum, since Safari before 18 knows relative colours but not sums on their channels. */
+  @supports (color: color(from red srgb-linear clamp(0, (0.179 - 0.2126 * r - 0.7152 * g - 0.0722 * b) * 9999, 1) g b)) {
     .root {
       --level: clamp(0, (0.179 - 0.2126 * r - 0.7152 * g - 0.0722 * b) * 9999, 1);
       --on-accent: color(from var(--accent) srgb-linear var(--level) var(--level) var(--level) / 1);
@@ -60,7 +61,7 @@ export const themeStyles = css`
   [hidden] { display: none !important; }
   :focus-visible { outline: 2px solid var(--toned); outline-offset: 2px; }
   [tabindex="-1"]:not(button) { outline: 0; }
-  .unseen { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); white-space: nowrap; user-select: none; }
+  .unseen { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); white-space: nowrap; -webkit-user-select: none; user-select: none; }
   .root > .unseen { position: fixed; top: 0; }
 
   /* On an SVG element, only "transform" is animated off the main thread. */
