@@ -7,6 +7,7 @@ import { link } from '../chat/parts.js';
 import { onSubmit, Piece } from '../chat/view.js';
 import { safeUrl } from '../markdown/safe-url.js';
 import { confirmBody, connectBody, installBody, rows, warning } from './card-bodies.js';
+import { keptEntries, settleEntries } from './card-entries.js';
 import { answeredRows, formField, readForm } from './form-fields.js';
 import { type SignInState, signIn } from './sign-in-window.js';
 import { statusLabel } from './status.js';
@@ -36,6 +37,7 @@ export class Card extends Piece {
   }
 
   protected override willUpdate(changed: PropertyValues<this>): void {
+    settleEntries(this.card, this.view);
     if (changed.get('card')?.status !== 'pending' || this.card.status === 'pending') return;
     this.#signIn?.abort();
     if (this.matches(':focus-within')) void this.focusOn('.resolved > *');
@@ -131,7 +133,7 @@ export class Card extends Piece {
     const grave = card.kind === 'confirm' && (card.risk === 'admin' || !!card.phrase);
     const title = reword(card.title);
     return html`<form class="card box pending" part="card ${card.kind}" role="group" aria-label=${title}
-      @submit=${onSubmit((data) => this.#accept(data))}>
+      @submit=${onSubmit((data) => this.#accept(data))} ${keptEntries(card, this.view)}>
       <div class="heading">
         <span class="tile ${grave ? 'danger' : ''}">${icon(ICONS[card.kind])}</span>
         <div><small>${statusLabel(card, t)}</small><h3><bdi>${title}</bdi></h3></div>

@@ -11,6 +11,7 @@ const INPUT_TYPES: Record<string, string> = {
   time: 'time',
   email: 'email',
   uri: 'url',
+  password: 'password',
 };
 
 /** One field. Its control is named by position, since a field's own name may be anything, `submit` included. */

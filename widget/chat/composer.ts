@@ -23,21 +23,30 @@ interface Upload {
 export class Composer extends Piece {
   static override properties = {
     draft: {},
+    fileCount: {},
     session: {},
     busy: {},
     cardWaiting: {},
     conversation: {},
-    uploads: { state: true },
+    uploading: { state: true },
   };
   draft = '';
+  /** Of the files on the desk, which others may add to. */
+  fileCount = 0;
   session: Session | undefined;
   busy = false;
   cardWaiting = false;
   conversation = '';
-  private uploads: Upload[] = [];
+  /** On their way. Once the server has a file, it waits on the customer's desk. */
+  private uploading: Upload[] = [];
 
   get #attached(): Upload[] {
-    return this.uploads.filter(({ conversation }) => !conversation || conversation === this.conversation);
+    const { conversation } = this;
+    const kept = this.view.desk()?.filesIn(conversation) ?? [];
+    return [
+      ...kept.map((part) => ({ name: part.name, conversation, part })),
+      ...this.uploading.filter((upload) => !upload.conversation || upload.conversation === conversation),
+    ];
   }
 
   get #tooLong(): boolean {
@@ -66,11 +75,12 @@ export class Composer extends Piece {
   async #upload(file: File): Promise<void> {
     const { t, warn } = this.view;
     const upload: Upload = { name: file.name, conversation: this.conversation };
-    this.uploads = [...this.uploads, upload];
+    this.uploading = [...this.uploading, upload];
     try {
-      upload.part = await (await this.view.chat()).upload(file, file.name);
-      upload.conversation ||= this.conversation;
-      this.requestUpdate();
+      const part = await (await this.view.chat()).upload(file, file.name);
+      const [desk, conversation] = [this.view.desk(), upload.conversation || this.conversation];
+      if (this.uploading.includes(upload)) desk?.keepFiles(conversation, [...desk.filesIn(conversation), part]);
+      this.#remove(upload);
     } catch (error) {
       this.#remove(upload);
       const unreadable = /^invalid_(document|request)$/.test((error as FoyerError).code);
@@ -79,7 +89,14 @@ export class Composer extends Piece {
   }
 
   #remove(upload: Upload): void {
-    this.uploads = this.uploads.filter((other) => other !== upload);
+    const { conversation, part } = upload;
+    const desk = this.view.desk();
+    if (part)
+      desk?.keepFiles(
+        conversation,
+        desk.filesIn(conversation).filter(({ id }) => id !== part.id),
+      );
+    this.uploading = this.uploading.filter((other) => other !== upload);
   }
 
   #edit(draft: string): void {

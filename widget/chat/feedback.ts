@@ -2,6 +2,7 @@ import { html, nothing, type TemplateResult } from 'lit';
 import { type Feedback, type Message, textOf } from '../../shared/messages.js';
 import { afterPaint } from './after-paint.js';
 import { iconButton } from './icons.js';
+import { keptForm } from './kept-form.js';
 import { onSubmit, Piece } from './view.js';
 
 const COPIED_MS = 1600;
@@ -19,19 +20,32 @@ export class FeedbackBar extends Piece {
     super.scheduleUpdate();
   }
 
+  get #formName(): string {
+    return `comment ${this.message.id}`;
+  }
+
+  protected override willUpdate(): void {
+    if (!this.hasUpdated && this.message.feedback && this.view.desk()?.forms.get(this.#formName))
+      this.stage = 'comment';
+  }
+
   #store(feedback: Feedback | null): Promise<boolean> {
     return this.view.attempt((chat) => chat.feedback(this.message.id, feedback));
   }
 
   async #rate(rating: Feedback['rating']): Promise<void> {
-    const undo = this.message.feedback?.rating === rating;
+    const { feedback } = this.message;
+    const undo = feedback?.rating === rating;
+    // Taking a rating back removes its comment, which is offered again with the next rating.
+    if (undo && feedback.comment) this.view.desk()?.forms.set(this.#formName, { comment: [feedback.comment] });
     if (await this.#store(undo ? null : { rating })) this.stage = undo ? 'rest' : 'comment';
   }
 
   async #comment(data: FormData): Promise<void> {
-    const rating = this.message.feedback?.rating;
+    const { rating, comment: before = '' } = this.message.feedback ?? {};
     const comment = `${data.get('comment')}`.trim();
-    if (rating && comment && !(await this.#store({ rating, comment }))) return;
+    if (rating && comment !== before && !(await this.#store({ rating, comment }))) return;
+    this.view.desk()?.forms.delete(this.#formName);
     this.stage = 'thanked';
     await this.focusOn('[aria-pressed=true]');
   }
@@ -57,9 +71,9 @@ export class FeedbackBar extends Piece {
       </div>
       ${
         this.stage === 'comment'
-          ? html`<form class="inline" @submit=${onSubmit((data) => this.#comment(data))}>
+          ? html`<form class="inline" @submit=${onSubmit((data) => this.#comment(data))} ${keptForm(this.view, this.#formName)}>
               <input name="comment" dir="auto" maxlength="2000" autocomplete="off" aria-label=${t('comment')}
-                placeholder=${t('comment')} />
+                placeholder=${t('comment')} value=${this.message.feedback?.comment ?? ''} />
               <button class="button">${t('send')}</button>
             </form>`
           : nothing

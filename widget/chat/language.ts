@@ -52,8 +52,15 @@ export function createLanguage(
   };
 }
 
+/** Errors that differ for a developer, and mean the same to the customer. Trying again would mend none of them. */
+const SAID_AS: Record<string, string> = {
+  conflict: 'not_found',
+  forbidden: 'not_found',
+  invalid_request: 'invalid_answer',
+};
+
 /** The customer's sentence for an error code. */
 export function explain(t: Translate, code: unknown): string {
-  const key = `error.${code}`;
+  const key = `error.${SAID_AS[`${code}`] ?? code}`;
   return t(key in en ? (key as keyof Strings) : 'error.internal');
 }

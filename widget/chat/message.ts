@@ -72,6 +72,7 @@ export class MessageView extends Piece {
       return html`<small class="state">
         ${icon('alert')}${t('unsent')}
         <button @click=${() => attempt((chat) => chat.resend(id))}>${t('retry')}</button>
+        <button @click=${() => view.edit(id)}>${t('edit')}</button>
         <button @click=${() => attempt((chat) => chat.discard(id))}>${t('delete')}</button>
       </small>`;
     }

@@ -1,6 +1,7 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import type { Handoff } from '../../shared/events.js';
 import { icon } from './icons.js';
+import { keptForm } from './kept-form.js';
 import { onSubmit, type View } from './view.js';
 
 export function avatar(address: string | undefined): TemplateResult {
@@ -50,10 +51,12 @@ export function handoffNotice(handoff: Handoff, view: View): unknown {
   if (handoff.status === 'requested' || handoff.email) {
     return html`<p class="event" part="handoff">${icon(handoff.status === 'missed' ? 'check' : 'spinner')}${text}</p>`;
   }
-  const leave = onSubmit((data) => view.attempt((chat) => chat.leaveEmail(`${data.get('email')}`)));
+  const leave = onSubmit(async (data) => {
+    if (await view.attempt((chat) => chat.leaveEmail(`${data.get('email')}`))) view.desk()?.forms.delete('email');
+  });
   return html`<div class="card box" part="handoff">
     <div class="heading"><span class="tile">${icon('person')}</span><p>${text}</p></div>
-    <form class="inline" @submit=${leave}>
+    <form class="inline" @submit=${leave} ${keptForm(view, 'email')}>
       <input name="email" type="email" required maxlength="320" pattern=".+@.+\\..+" autocomplete="email"
         aria-label=${t('email')} placeholder=${t('email')} />
       <button class="button primary" part="button primary">${t('send')}</button>

@@ -125,6 +125,7 @@ export class Panel extends Piece {
     const { chat, view, frame } = this;
     const messages = this.#backfill.take(chat?.messages ?? []);
     const handoff = chat?.handoff;
+    const place = chat?.place?.conversationId ?? '';
     const offline = chat?.connection === 'offline';
     const withPerson = handoff !== undefined && handoff.status !== 'missed';
     const busy = !!chat?.busy && !offline && !withPerson;
@@ -143,7 +144,7 @@ export class Panel extends Piece {
       )}
       ${this.page === 'chat' ? this.#warning() : nothing}
       <foyer-composer .view=${view} .draft=${frame.draft} .session=${chat?.session} .busy=${busy} .cardWaiting=${cardWaiting}
-        .conversation=${this.#conversationId} @draft=${({ detail }: CustomEvent<string>) => frame.saveDraft(detail)}></foyer-composer>
+        .conversation=${place} .fileCount=${view.desk()?.filesIn(place).length} @draft=${({ detail }: CustomEvent<string>) => frame.saveDraft(detail)}></foyer-composer>
       ${this.dropping ? html`<div class="drop">${icon('clip')}${view.t('drop')}</div>` : nothing}`;
   }
 

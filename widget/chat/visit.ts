@@ -3,6 +3,7 @@ import { Chat, type SendOptions } from '../client/chat.js';
 import { randomId } from '../client/random-id.js';
 import { storageKey } from '../loader/shell.js';
 import type { Desk } from './desk.js';
+import { openEarlierDesk } from './earlier-desk.js';
 import { Memory } from './memory.js';
 import { type Presence, presenceOf, UNKNOWN } from './presence.js';
 import { Stored } from './storage.js';
@@ -164,7 +165,11 @@ export class Visit {
     this.#user = user;
     this.#source = source;
     this.#visitor = user && this.memory.browser.read().anonymousToken;
-    if (this.#known) this.memory.visitorDesk.moveTo(this.memory.userDesk);
+    const { visitorDesk, userDesk } = this.memory;
+    openEarlierDesk(this.presence.key, '', visitorDesk);
+    if (!this.#known) return;
+    openEarlierDesk(this.presence.key, user, userDesk);
+    visitorDesk.moveTo(userDesk);
   }
 
   readonly #follow = (): void => {

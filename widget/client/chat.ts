@@ -44,6 +44,8 @@ export interface ChatEvents {
   'connect:failed': ConnectFailure;
 }
 
+const UPLOAD_ATTEMPTS = 3;
+
 type InConversation = {
   [Name in RequestName]: Request<Name> extends { conversationId: string } ? Name : never;
 }[RequestName];
@@ -205,8 +207,16 @@ export class Chat extends Emitter<ChatEvents> {
   }
 
   async upload(file: Blob, name: string): Promise<FilePart> {
-    const { path } = await this.#ask('file:ticket', {});
-    return postFile(this.#address(path), file, name);
+    const { conversationId } = this.place;
+    for (let attempt = 1; ; attempt++) {
+      // Asking for a ticket waits out a lost connection.
+      const { path } = await this.#ask('file:ticket', {}, conversationId);
+      try {
+        return await postFile(this.#address(path), file, name);
+      } catch (error) {
+        if ((error as FoyerError).code !== 'unreachable' || attempt === UPLOAD_ATTEMPTS) throw error;
+      }
+    }
   }
 
   /** A short-lived address from which an attachment downloads. */
@@ -292,8 +302,9 @@ export class Chat extends Emitter<ChatEvents> {
   async #ask<Name extends InConversation>(
     name: Name,
     request: Omit<Request<Name>, 'conversationId'>,
+    asked = this.place.conversationId,
   ): Promise<Responses[Name]> {
-    const [person, { conversationId: asked }] = [this.#person, this.place];
+    const person = this.#person;
     if (!this.conversationId) await this.ready();
     if (person !== this.#person) throw new FoyerError('closed', 'Another user has taken over this chat.');
     const conversationId = asked || this.conversationId;

@@ -44,6 +44,7 @@ export function openLobby(shell: Shell): Lobby {
   };
 
   const identify = async (call: Call, source: TokenSource): Promise<void> => {
+    calls = calls.filter((other) => other !== awaited);
     awaited = call;
     const first = typeof source === 'string' ? source : source();
     shell.asked = [source, first, Date.now()];

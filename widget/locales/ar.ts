@@ -14,6 +14,7 @@ export default {
   loading: 'جارٍ التحميل…',
   retry: 'إعادة المحاولة',
   cancel: 'إلغاء',
+  edit: 'تعديل',
   delete: 'حذف',
   dismiss: 'إغلاق',
   yes: 'نعم',
@@ -131,5 +132,6 @@ export default {
   'error.token_expired': 'انتهت جلستك. أعد تحميل الصفحة.',
   'error.too_large': 'المحتوى أطول من أن يُرسل.',
   'error.invalid_answer': 'يرجى التحقق من إجابتك.',
+  'error.not_found': 'لم يعد هذا متاحًا.',
   'error.internal': 'حدث خطأ ما. يرجى إعادة المحاولة.',
 } satisfies Strings;

@@ -14,6 +14,7 @@ export default {
   loading: 'Wird geladen…',
   retry: 'Erneut versuchen',
   cancel: 'Abbrechen',
+  edit: 'Bearbeiten',
   delete: 'Löschen',
   dismiss: 'Schließen',
   yes: 'Ja',
@@ -132,5 +133,6 @@ export default {
   'error.token_expired': 'Ihre Sitzung ist abgelaufen. Laden Sie die Seite neu.',
   'error.too_large': 'Das ist zu lang zum Senden.',
   'error.invalid_answer': 'Bitte prüfen Sie Ihre Angaben.',
+  'error.not_found': 'Das ist nicht mehr verfügbar.',
   'error.internal': 'Etwas ist schiefgelaufen. Bitte versuchen Sie es erneut.',
 } satisfies Strings;

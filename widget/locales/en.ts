@@ -13,6 +13,7 @@ const en = {
   loading: 'Loading…',
   retry: 'Try again',
   cancel: 'Cancel',
+  edit: 'Edit',
   delete: 'Delete',
   dismiss: 'Dismiss',
   yes: 'Yes',
@@ -139,6 +140,7 @@ const en = {
   'error.token_expired': 'Your session has ended. Reload the page to continue.',
   'error.too_large': 'That is too long to send.',
   'error.invalid_answer': 'Please check your answer.',
+  'error.not_found': 'That is no longer available.',
   'error.internal': 'Something went wrong. Please try again.',
 };
 

@@ -14,6 +14,7 @@ export default {
   loading: 'Cargando…',
   retry: 'Reintentar',
   cancel: 'Cancelar',
+  edit: 'Editar',
   delete: 'Eliminar',
   dismiss: 'Cerrar',
   yes: 'Sí',
@@ -131,5 +132,6 @@ export default {
   'error.token_expired': 'Tu sesión ha caducado. Recarga la página.',
   'error.too_large': 'Es demasiado largo para enviarlo.',
   'error.invalid_answer': 'Revisa tu respuesta.',
+  'error.not_found': 'Eso ya no está disponible.',
   'error.internal': 'Algo salió mal. Inténtalo de nuevo.',
 } satisfies Strings;

@@ -14,6 +14,7 @@ export default {
   loading: 'Chargement…',
   retry: 'Réessayer',
   cancel: 'Annuler',
+  edit: 'Modifier',
   delete: 'Supprimer',
   dismiss: 'Fermer',
   yes: 'Oui',
@@ -131,5 +132,6 @@ export default {
   'error.token_expired': 'Votre session a expiré. Rechargez la page.',
   'error.too_large': 'C’est trop long pour être envoyé.',
   'error.invalid_answer': 'Vérifiez votre réponse.',
+  'error.not_found': 'Ce n’est plus disponible.',
   'error.internal': 'Une erreur est survenue. Veuillez réessayer.',
 } satisfies Strings;

@@ -14,6 +14,7 @@ export default {
   loading: 'בטעינה…',
   retry: 'ניסיון נוסף',
   cancel: 'ביטול',
+  edit: 'עריכה',
   delete: 'מחיקה',
   dismiss: 'סגירה',
   yes: 'כן',
@@ -131,5 +132,6 @@ export default {
   'error.token_expired': 'פג תוקף ההתחברות. יש לטעון מחדש את הדף.',
   'error.too_large': 'התוכן ארוך מדי לשליחה.',
   'error.invalid_answer': 'יש לבדוק את התשובה.',
+  'error.not_found': 'זה כבר לא זמין.',
   'error.internal': 'משהו השתבש. יש לנסות שוב.',
 } satisfies Strings;

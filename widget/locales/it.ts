@@ -14,6 +14,7 @@ export default {
   loading: 'Caricamento…',
   retry: 'Riprova',
   cancel: 'Annulla',
+  edit: 'Modifica',
   delete: 'Elimina',
   dismiss: 'Chiudi',
   yes: 'Sì',
@@ -131,5 +132,6 @@ export default {
   'error.token_expired': 'La sessione è scaduta. Ricarica la pagina.',
   'error.too_large': 'È troppo lungo per essere inviato.',
   'error.invalid_answer': 'Controlla la tua risposta.',
+  'error.not_found': 'Non è più disponibile.',
   'error.internal': 'Qualcosa è andato storto. Riprova.',
 } satisfies Strings;

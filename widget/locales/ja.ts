@@ -14,6 +14,7 @@ export default {
   loading: '読み込み中…',
   retry: '再試行',
   cancel: 'キャンセル',
+  edit: '編集',
   delete: '削除',
   dismiss: '閉じる',
   yes: 'はい',
@@ -131,5 +132,6 @@ export default {
   'error.token_expired': 'セッションが終了しました。ページを再読み込みしてください。',
   'error.too_large': '長すぎるため送信できません。',
   'error.invalid_answer': '入力内容をご確認ください。',
+  'error.not_found': 'これはもう利用できません。',
   'error.internal': '問題が発生しました。もう一度お試しください。',
 } satisfies Strings;

@@ -14,6 +14,7 @@ export default {
   loading: 'Laden…',
   retry: 'Opnieuw proberen',
   cancel: 'Annuleren',
+  edit: 'Bewerken',
   delete: 'Verwijderen',
   dismiss: 'Sluiten',
   yes: 'Ja',
@@ -131,5 +132,6 @@ export default {
   'error.token_expired': 'Je sessie is verlopen. Laad de pagina opnieuw.',
   'error.too_large': 'Dat is te lang om te verzenden.',
   'error.invalid_answer': 'Controleer je antwoord.',
+  'error.not_found': 'Dat is niet meer beschikbaar.',
   'error.internal': 'Er ging iets mis. Probeer het opnieuw.',
 } satisfies Strings;

@@ -14,6 +14,7 @@ export default {
   loading: 'Carregando…',
   retry: 'Tentar de novo',
   cancel: 'Cancelar',
+  edit: 'Editar',
   delete: 'Excluir',
   dismiss: 'Fechar',
   yes: 'Sim',
@@ -131,5 +132,6 @@ export default {
   'error.token_expired': 'Sua sessão terminou. Recarregue a página.',
   'error.too_large': 'É longo demais para enviar.',
   'error.invalid_answer': 'Verifique sua resposta.',
+  'error.not_found': 'Isso não está mais disponível.',
   'error.internal': 'Algo deu errado. Tente de novo.',
 } satisfies Strings;

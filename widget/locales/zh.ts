@@ -14,6 +14,7 @@ export default {
   loading: '加载中…',
   retry: '重试',
   cancel: '取消',
+  edit: '编辑',
   delete: '删除',
   dismiss: '关闭',
   yes: '是',
@@ -131,5 +132,6 @@ export default {
   'error.token_expired': '会话已结束，请刷新页面。',
   'error.too_large': '内容过长，无法发送。',
   'error.invalid_answer': '请检查您填写的内容。',
+  'error.not_found': '该内容已不可用。',
   'error.internal': '出了点问题，请重试。',
 } satisfies Strings;

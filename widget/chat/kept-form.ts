@@ -1,0 +1,56 @@
+import { ref } from 'lit/directives/ref.js';
+import type { Entries } from './desk.js';
+import type { View } from './view.js';
+
+type Control = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
+
+/** A payment card's number, in whichever field it was typed. */
+const CARD_NUMBER = /(?:\d[\s.-]?){13,19}/g;
+
+export interface Keeping {
+  /** The controls that are never written down, by name. */
+  secret?: string[];
+  /** Values from an earlier form like this one. They fill only what is empty. */
+  earlier?(): Entries | undefined;
+}
+
+const watched = new WeakSet<Element>();
+
+/** Put on a `<form>`, it keeps what is typed there on the customer's desk, and puts it back when the form is next drawn. */
+export function keptForm(view: View, name: string, { secret = [], earlier }: Keeping = {}): unknown {
+  return ref((form) => {
+    if (!(form instanceof HTMLFormElement) || watched.has(form)) return;
+    watched.add(form);
+    const controls = (): Control[] =>
+      [...form.querySelectorAll<Control>('input, textarea, select')].filter((each) => !secret.includes(each.name));
+    const keep = (): void => {
+      const data = new FormData(form);
+      const entries = controls().map((control) => [control.name, data.getAll(control.name).map(String)] as const);
+      view.desk()?.forms.set(name, Object.fromEntries(entries.filter(([, texts]) => !texts.some(holdsCardNumber))));
+    };
+    form.addEventListener('input', keep);
+    // The controls are drawn after the form itself.
+    queueMicrotask(() => {
+      const own = view.desk()?.forms.get(name);
+      const entries = own ?? earlier?.();
+      if (!entries) return;
+      for (const control of controls()) fill(control, entries[control.name], !!own);
+      keep();
+    });
+  });
+}
+
+function fill(control: Control, texts: string[] | undefined, replaces: boolean): void {
+  if (!texts) return;
+  if (control instanceof HTMLInputElement && control.type === 'checkbox') {
+    if (replaces || !control.checked) control.checked = texts.includes(control.value);
+  } else if (replaces || !control.value) control.value = texts[0] ?? '';
+}
+
+/** The Luhn check tells it from most order and phone numbers. */
+function holdsCardNumber(text: string): boolean {
+  return (text.match(CARD_NUMBER) ?? []).some((found) => {
+    const digits = [...found.replace(/\D/g, '')].reverse().map((digit, at) => Number(digit) * (1 + (at % 2)));
+    return digits.reduce((sum, value) => sum + (value > 9 ? value - 9 : value), 0) % 10 === 0;
+  });
+}
