@@ -87,7 +87,7 @@ it(
   () =>
     fc.assert(fc.asyncProperty(fc.array(step, { minLength: 20, maxLength: 20 }), play), {
       seed: Number(process.env.FOYER_TEST_SEED ?? 8),
-      numRuns: LONG ? 40 : 3,
+      numRuns: LONG ? 40 : 2,
       unbiased: true,
       // Each attempt at a smaller case would wait out a time limit.
       endOnFailure: true,

@@ -25,11 +25,18 @@ it('keeps a half-filled form through a reload and a question, without its secret
     doorPin: text,
   };
   site.stage.tool('ship', { input_schema: { type: 'object', properties, required: Object.keys(properties) } });
-  site.stage.script(callThenReport(['ship', {}]));
-  const tenant = await site.tenant({ agents: { shop: { description: 'The shop', tools: ['ship'] } } });
+  const actions = [{ label: 'Ship it', tool: 'ship' }];
+  site.stage.tool('order', {
+    risk: 'read',
+    input_schema: { type: 'object' },
+    output_hints: { kind: 'record', title: 'Your order', actions },
+  });
+  site.stage.script(callThenReport(['order', {}]));
+  const tenant = await site.tenant({ agents: { shop: { description: 'The shop', tools: ['order', 'ship'] } } });
   const { page, open, type, foyer, shown } = await site.visit(site.tag(tenant));
   await open();
-  await type('Ship it');
+  await type('My order');
+  await page.getByRole('button', { name: 'Ship it' }).click();
   await page.getByLabel('Street').fill('Elm Street 4');
   await page.getByLabel('Speed').selectOption('1');
   await page.getByLabel('Gift').check();
@@ -47,6 +54,7 @@ it('keeps a half-filled form through a reload and a question, without its secret
 
   await type('What does it cost?');
   await shown('Dismissed');
+  await page.getByRole('button', { name: 'Ship it' }).click();
   await page.locator('.pending').waitFor();
   expect(await values()).toEqual(['Elm Street 4', '1', true, '', '']);
   await foyer('logout');

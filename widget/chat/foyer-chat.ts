@@ -9,6 +9,7 @@ import { ChatElement } from './chat-element.js';
 import { createLanguage, explain, loadStrings, validLocale } from './language.js';
 import type { News } from './news.js';
 import { handoffText } from './notices.js';
+import { chooseOnAccent } from './on-accent.js';
 import { pageContext } from './page-context.js';
 import type { Frame, Panel } from './panel.js';
 import { spoken } from './plain-text.js';
@@ -203,6 +204,7 @@ export class FoyerChat extends ChatElement implements FoyerChatElement {
     const accent = this.accent ?? this.appearance?.accent ?? '';
     const root = this.renderRoot.querySelector<HTMLElement>('.root');
     root?.style.setProperty('--tenant-accent', CSS.supports('color', accent) ? accent : '#3d4fdb');
+    if (root) chooseOnAccent(root);
   }
 
   protected panel(controls: unknown = nothing): unknown {
