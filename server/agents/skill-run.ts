@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from '../../shared/json.js';
+import { isSignInTool } from '../contracts/review/sign-in-tool.js';
 import { propertiesOf } from '../gateway/form-fields.js';
 import type { CallResult, Grant } from '../gateway/grant.js';
 import type { AgentOutput } from '../models/model.js';
@@ -18,6 +19,16 @@ export interface SkillMeans {
   /** `fixed` names the arguments that the skill gave, as against those that the model filled. */
   call(tool: string, args: JsonObject, fixed: string[]): Promise<CallResult>;
   delegate(agent: string, instruction: string, results: CallResult[]): Promise<AgentOutput>;
+}
+
+function isNamed({ name, tool, source }: Grant, step: ToolStep): boolean {
+  return [name, tool.name, `${source.contract.agent_id}.${tool.name}`].includes(step.tool ?? '');
+}
+
+/** It is the sign-in to an `mcp_servers` entry whose tools this customer has not been shown yet. */
+function hidesTools({ tool, source }: Grant, grants: Grant[]): boolean {
+  const ofServer = grants.filter((other) => other.source.contract.agent_id === source.contract.agent_id);
+  return isSignInTool(tool) && source.configured !== undefined && ofServer.length === 1;
 }
 
 /** One run of an agent's skill: its steps in order, each seeing the results before it. */
@@ -58,12 +69,18 @@ export class SkillRun {
   }
 
   async #useTools(step: ToolStep): Promise<Json | undefined> {
+    const given = this.#grantsFor(step);
+    const isHidden = step.source !== 'builtin' && !given.some((grant) => isNamed(grant, step));
+    for (const grant of isHidden ? given.filter((one) => hidesTools(one, given)) : []) {
+      const signIn = await this.#means.call(grant.name, {}, []);
+      if (signIn.outcome === 'done') continue;
+      this.#results.push(signIn);
+      return undefined;
+    }
     const fixed = resolveReferences(step.arguments, this.#known);
     const server = step.source === 'builtin' ? undefined : step.source;
-    const grants = this.#means.grants.filter(({ source }) => !step.source || source.configured?.server === server);
-    const isNamed = ({ name, tool, source }: Grant): boolean =>
-      [name, tool.name, `${source.contract.agent_id}.${tool.name}`].includes(step.tool ?? '');
-    const named = grants.find(isNamed);
+    const grants = this.#grantsFor(step).filter((grant) => !isSignInTool(grant.tool) || isNamed(grant, step));
+    const named = grants.find((grant) => isNamed(grant, step));
     if (named) {
       const { outcome, result = null } = await this.#call(named, fixed);
       return outcome === 'done' ? result : undefined;
@@ -81,6 +98,11 @@ export class SkillRun {
     const done = made.filter(({ outcome }) => outcome === 'done');
     const stops = made.some(({ outcome }) => outcome === 'declined') || (made.length > 0 && done.length === 0);
     return stops ? undefined : Object.fromEntries(done.map(({ tool, result = null }) => [tool, result]));
+  }
+
+  #grantsFor(step: ToolStep): Grant[] {
+    const server = step.source === 'builtin' ? undefined : step.source;
+    return this.#means.grants.filter(({ source }) => !step.source || source.configured?.server === server);
   }
 
   async #byStrategy(strategy: Strategy, grants: Grant[], fixed: JsonObject): Promise<CallResult[]> {

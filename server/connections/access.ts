@@ -38,7 +38,7 @@ interface Options {
   renewal: TokenRenewal;
   clients: OAuthClients;
   requests(tenant: string): OAuthRequests;
-  registry: Pick<Registry, 'tenantCredentials' | 'listAfterSignIn'>;
+  registry: Pick<Registry, 'tenantCredentials' | 'ownListings'>;
   agentTokens: Pick<AgentTokens, 'mint'>;
   log: Logger;
 }
@@ -63,7 +63,7 @@ export class AccessBroker {
     const credential: Credential = { ...shared, ...own.credential, headers: Object.fromEntries(headers) };
     if (awaitsSignIn(contract)) {
       try {
-        await this.#options.registry.listAfterSignIn(approved, credential);
+        await this.#listTools(caller, approved, credential);
       } catch (error) {
         if (error instanceof FoyerError && error.code === 'invalid_contract')
           await this.rejected(caller, approved, credential);
@@ -112,6 +112,13 @@ export class AccessBroker {
     if ((await this.#options.store.get(key))?.secret.token === token) return;
     const state = { provider: contract.display_name, scopes: [], account: randomSecret(), connected_at: new Date() };
     await this.#options.store.put(key, { method: 'api_key', ...state }, { token });
+  }
+
+  async #listTools(caller: Caller, approved: ApprovedContract, credential: Credential): Promise<void> {
+    const { store, registry } = this.#options;
+    const connection = await store.get(connectionKey(caller, approved.contract));
+    const listed = await registry.ownListings.list(approved, credential, connection?.state.listed);
+    if (connection && listed) await store.markListed(connection, listed);
   }
 
   async #customerAccess(

@@ -1,6 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import type { Collection, Db } from 'mongodb';
 import type { AgentContract } from '../contracts/contract.js';
+import type { OwnListing } from '../contracts/registry/own-listings.js';
 import { originOf } from '../contracts/review/findings.js';
 import { forEvery } from '../database/every.js';
 import type { Keyring } from '../identity/keyring.js';
@@ -40,6 +41,7 @@ export interface ConnectionState {
   rejected?: boolean;
   /** When a refresh last replaced a refused token. */
   recovered_at?: Date;
+  listed?: OwnListing;
 }
 
 interface Stored extends ConnectionKey {
@@ -100,6 +102,15 @@ export class ConnectionStore {
 
   async markRejected(connection: Connection): Promise<void> {
     await this.#connections.updateOne(exactly(connection), { $set: { 'state.rejected': true } });
+  }
+
+  async markListed(connection: Connection, listed: OwnListing): Promise<void> {
+    await this.#connections.updateOne(exactly(connection), { $set: { 'state.listed': listed } });
+  }
+
+  /** Opens no secret, so a turn can start even if this one was sealed under a key that is gone. */
+  async listed(key: ConnectionKey): Promise<OwnListing | undefined> {
+    return (await this.#connections.findOne({ _id: idOf(key) }, { projection: { state: 1 } }))?.state.listed;
   }
 
   async markWithheld(connection: Connection, scopes: string[]): Promise<void> {

@@ -5,6 +5,7 @@ import type { UserAgent } from '../../shared/session.js';
 import type { Credential } from '../contracts/adapter.js';
 import type { ApprovedContract } from '../contracts/contract.js';
 import type { Outbound } from '../contracts/outbound/outbound.js';
+import type { Lineage } from '../contracts/registry/lineage.js';
 import type { Registry } from '../contracts/registry/registry.js';
 import { forEvery } from '../database/every.js';
 import type { AgentTokens } from '../identity/agent-tokens.js';
@@ -73,6 +74,15 @@ export class Connections {
     return new Connections(options, { installs, store, flows, clients }, requests);
   }
 
+  /** The contracts that serve, less whatever a server has listed only to another customer. */
+  async offeredTo(caller: Caller, lineage?: Lineage): Promise<ApprovedContract[]> {
+    const offered = (approved: ApprovedContract): Promise<ApprovedContract> =>
+      this.#registry.ownListings.offered(approved, () =>
+        this.#stores.store.listed(connectionKey(caller, approved.contract)),
+      );
+    return Promise.all((await this.#registry.approved(caller.tenant, lineage)).map(offered));
+  }
+
   async isInstalled({ tenant, user }: Caller, { install, contract }: ApprovedContract): Promise<boolean> {
     return install === 'automatic' || this.#stores.installs.has(tenant, user.id, contract.agent_id);
   }
@@ -119,7 +129,7 @@ export class Connections {
     const [installs, stored, approved] = await Promise.all([
       this.#stores.installs.ofUser(tenant, user.id),
       this.#stores.store.ofUser(tenant, user.id),
-      this.#registry.approved(tenant),
+      this.offeredTo(caller),
     ]);
     const connections = stored.filter(({ state }) => state.method !== 'token_exchange');
     const agentIds = new Set([...installs, ...connections].map(({ agent_id }) => agent_id));

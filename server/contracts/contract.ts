@@ -123,6 +123,8 @@ export interface ApprovedContract {
   install: 'required' | 'automatic';
   /** Set when it came from an agent's `mcp_servers`: it then serves that agent, and is no agent of its own. */
   configured?: { agent: string; server: string };
+  /** A configured server that signs customers in and showed these tools only then. They may be worded for one person. */
+  listedAfterSignIn?: boolean;
 }
 
 export function defaultConfirmation(risk: Risk): Confirmation {

@@ -1,6 +1,7 @@
 import type { Logger } from 'pino';
 import { errorPart } from '../../shared/turn-errors.js';
 import { LateTools } from '../agents/late-tools.js';
+import type { Connections } from '../connections/connections.js';
 import type { Registry } from '../contracts/registry/registry.js';
 import type { Conversation, TurnRecord } from '../conversations/conversation.js';
 import type { Conversations } from '../conversations/conversations.js';
@@ -22,6 +23,7 @@ interface Sources {
   conversations: Conversations;
   tenants: Tenants;
   registry: Registry;
+  connections: Pick<Connections, 'offeredTo'>;
   supervisor: Supervisor;
   summaries: Summaries;
 }
@@ -49,27 +51,25 @@ export class TurnSource {
   }
 
   async #read(conversation: Conversation, turn: TurnRecord): Promise<PreparedTurn> {
-    const { conversations, tenants, registry, supervisor, summaries } = this.#sources;
+    const { conversations, tenants, registry, connections, supervisor, summaries } = this.#sources;
     const { config, lineage } = await tenants.pinned(conversation.tenant, turn.tenantVersion);
     const { pins } = turn;
+    const caller = { tenant: conversation.tenant, user: turn.user };
     const [contracts, history, providers] = await Promise.all([
-      pins
-        ? registry.pinned(conversation.tenant, pins.contracts, lineage)
-        : registry.approved(conversation.tenant, lineage),
+      pins ? registry.pinned(conversation.tenant, pins.contracts, lineage) : connections.offeredTo(caller, lineage),
       pins?.history ?? readHistory(conversations.recent, conversation, turn.position - 1, config.supervisor),
       // Keys are never pinned: one may have been replaced while a card waited.
       pins ? tenants.current(conversation.tenant).then((tenant) => tenant.config.providers) : config.providers,
     ]);
     const notes = pins?.notes ?? conversation.notes;
     const lateTools = new LateTools(await registry.pinned(conversation.tenant, pins?.late ?? [], lineage), () =>
-      registry.approved(conversation.tenant, lineage),
+      connections.offeredTo(caller, lineage),
     );
     return {
       cardLifeMs: config.limits.card_ttl_seconds * 1000,
       orchestrate: (scope, ledger, log) => {
         ledger.pins = { contracts: contracts.map(({ id }) => id), late: lateTools.pins, history, notes };
         const { id, input, createdAt } = turn;
-        const caller = { tenant: conversation.tenant, user: turn.user };
         const facts = {
           id,
           caller,

@@ -59,7 +59,7 @@ export function assembleAssistant(foundations: Foundations, stores: Stores): Ass
   const turns: Turns = new Turns({
     countTurn: (tenant, change) => limits.countTurn(tenant, change),
     conversations,
-    source: new TurnSource({ conversations, tenants, registry, supervisor, summaries }),
+    source: new TurnSource({ conversations, tenants, registry, connections, supervisor, summaries }),
     audience: viewers,
     leaseMs: (options.leaseSeconds ?? 10) * 1000,
     log,

@@ -39,6 +39,8 @@ export interface VersionRecord {
   callable: string[];
   /** A reviewer went back from it, so finding it again is no news. */
   rolled_back?: boolean;
+  /** False while it is approved only on the word of one customer's connection. Read it with `isShared`. */
+  shared?: boolean;
 }
 
 export interface SealedSecret {
@@ -171,6 +173,11 @@ export class AgentRecords {
 
 export function servingVersion(agent: AgentRecord): VersionRecord | undefined {
   return agent.versions.find(({ status }) => status === 'approved');
+}
+
+/** Format 1 does not say who listed a version, so there one that the config approved may be a customer's. */
+export function isShared({ shared, by }: VersionRecord): boolean {
+  return shared ?? by !== 'config';
 }
 
 export function sourceOf(version: VersionRecord): Source {

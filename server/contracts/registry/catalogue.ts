@@ -132,7 +132,7 @@ export function lastServed(
 }
 
 function summarise({ agent, version }: Located): ContractSummary {
-  const { snapshot, source, release, callable, served_at, rolled_back, ...shown } = version;
+  const { snapshot, source, release, callable, served_at, rolled_back, shared, ...shown } = version;
   const { agent_id, configured, check } = agent;
   const summary = {
     ...shown,

@@ -3,7 +3,7 @@ import type { AgentTokens } from '../../identity/agent-tokens.js';
 import { ANONYMOUS_PREFIX } from '../../identity/user.js';
 import type { Credential, Discovery } from '../adapter.js';
 import { originOf } from '../review/findings.js';
-import { awaitsSignIn } from '../review/sign-in-tool.js';
+import { awaitsSignIn, listedToCustomer } from '../review/sign-in-tool.js';
 import { type AgentRecord, type Source, servingVersion, sourceOf, type VersionRecord } from './agent-records.js';
 import { BY_CONFIG, configuredDecisions, entryOf, sourceOfEntry } from './configured.js';
 import type { Parts } from './parts.js';
@@ -20,6 +20,8 @@ export interface Look {
   credential?: Credential;
   /** A reviewer asked, so a configured server's version that was turned down is offered again. */
   requested?: boolean;
+  /** The credential is a customer's, so what it shows may be meant for them alone. */
+  byCustomer?: boolean;
 }
 
 /** Asks an agent again what it offers. A change becomes a pending version, while the approved one keeps serving. */
@@ -46,20 +48,29 @@ export class Rediscovery {
     }
   }
 
-  async #look(agent: AgentRecord, { credential, requested = false }: Look): Promise<string | undefined> {
-    const { adapters, versions, announcer, catalogue } = this.#parts;
+  /** What the agent says of itself now. Nothing is stored. */
+  async discover(agent: AgentRecord, credential?: Credential): Promise<Discovery & { source: Source }> {
     const { tenant, agent_id } = agent;
     const source = currentSource(agent);
     if (!source?.url) {
       throw new FoyerError('invalid_request', `"${agent_id}" has no URL to look at. Submit its document again.`);
     }
-    const discovery = await adapters.discover(tenant, source.protocol, {
+    const discovery = await this.#parts.adapters.discover(tenant, source.protocol, {
       agentId: agent_id,
       url: source.url,
       baseUrl: source.base_url,
       auth: source.auth,
       credential: credential ?? (await this.#storedCredential(agent, source.url, source)),
     });
+    return { ...discovery, source };
+  }
+
+  async #look(agent: AgentRecord, look: Look): Promise<string | undefined> {
+    const { versions, announcer, catalogue } = this.#parts;
+    const { credential, requested, byCustomer } = look;
+    const { tenant, agent_id } = agent;
+    const { source, ...described } = await this.discover(agent, credential);
+    const discovery = byCustomer ? listedToCustomer(described) : described;
     if (awaitsSignIn(discovery.contract) && (await this.#hasListed(agent))) {
       if (!requested && !credential) return undefined;
       throw new FoyerError(
@@ -72,10 +83,12 @@ export class Rediscovery {
       { tenant, discovery, source, cause: agent.configured?.first ? 'config' : 'drift' },
       async (now, version, isNew) => ({
         id: version.id,
-        effect: await this.#settle(now, version, discovery, { isNew, requested }),
+        effect: await this.#settle(now, version, discovery, { ...look, isNew }),
       }),
-      // While the agent was answering, it may have been erased, withdrawn or moved.
-      (now) => JSON.stringify(currentSource(now)) === JSON.stringify(source),
+      // While the agent was answering, it may have been erased, withdrawn, moved, or listed to another customer.
+      (now) =>
+        JSON.stringify(currentSource(now)) === JSON.stringify(source) &&
+        (!byCustomer || now.configured?.first === agent.configured?.first),
     );
     if (!found) return undefined;
     const { id, effect } = found;
@@ -88,7 +101,7 @@ export class Rediscovery {
     agent: AgentRecord,
     version: VersionRecord,
     { contract }: Discovery,
-    { isNew, requested }: { isNew: boolean; requested: boolean },
+    { isNew, requested, byCustomer }: Look & { isNew: boolean },
   ): Promise<Effect> {
     const { versions, log } = this.#parts;
     supersedePending(agent, version, 'drift');
@@ -96,6 +109,7 @@ export class Rediscovery {
     if (entry && agent.configured?.first && version.status !== 'approved') {
       const decisions = configuredDecisions(contract, entry, await versions.earlierDecisions(agent));
       agent.configured.first = awaitsSignIn(contract);
+      version.shared = !byCustomer;
       await versions.serve(agent, version, decisions, BY_CONFIG);
       const missing = decisions.only?.filter((name) => !contract.tools.some((tool) => tool.name === name)) ?? [];
       if (missing.length > 0 && !agent.configured.first) {
@@ -146,7 +160,7 @@ export class Rediscovery {
   }
 }
 
-function currentSource(agent: AgentRecord): Source | undefined {
+export function currentSource(agent: AgentRecord): Source | undefined {
   const entry = entryOf(agent);
   if (entry) return sourceOfEntry(entry);
   const version = agent.agent_id.includes(':') ? undefined : (servingVersion(agent) ?? agent.versions.at(-1));

@@ -8,7 +8,6 @@ import type { TenantConfig } from '../../tenants/config.js';
 import type { CallOutcome, Credential, ToolCall } from '../adapter.js';
 import type { ApprovedContract } from '../contract.js';
 import type { Outbound } from '../outbound/outbound.js';
-import { originOf } from '../review/findings.js';
 import { parseRequest, refreshSchema } from '../review/requests.js';
 import { Adapters } from './adapters.js';
 import { type AgentRecord, AgentRecords } from './agent-records.js';
@@ -16,10 +15,11 @@ import { Catalogue } from './catalogue.js';
 import { applyConfig } from './configured.js';
 import { Announcer, type RegistryListeners } from './events.js';
 import { type Lineage, NO_LINEAGE } from './lineage.js';
+import { OwnListings } from './own-listings.js';
 import type { Parts } from './parts.js';
 import { Rediscovery } from './rediscovery.js';
 import { Reviews } from './reviews.js';
-import { ownerOf, Snapshots } from './snapshots.js';
+import { ownerOf, releaseOf, Snapshots } from './snapshots.js';
 import type { TenantContracts } from './tenant-contracts.js';
 import { type RegisteredClient, TenantSecrets } from './tenant-secrets.js';
 import { Versions } from './versions.js';
@@ -46,6 +46,7 @@ export interface RegistryOptions extends RegistryListeners {
 
 /** Every remote agent's contracts: their review, their drift, and the way to call them. */
 export class Registry {
+  readonly ownListings: OwnListings;
   readonly #parts: Parts;
   readonly #reviews: Reviews;
   readonly #rediscovery: Rediscovery;
@@ -73,6 +74,7 @@ export class Registry {
     this.#lineageOf = options.lineageOf ?? (async () => NO_LINEAGE);
     this.#reviews = new Reviews(this.#parts);
     this.#rediscovery = new Rediscovery(this.#parts, refreshMs, agentTokens);
+    this.ownListings = new OwnListings(this.#parts, this.#rediscovery);
     const poll = (): void => {
       if (this.#background.size < PARALLEL_CHECKS) void this.#inBackground(this.#checkDue());
     };
@@ -139,7 +141,7 @@ export class Registry {
   /** Never cached. An id that the registry does not know counts as revoked, as does one of a former template. */
   async isRevoked(tenant: string, id: string): Promise<boolean> {
     const { templates } = await this.#lineageOf(tenant);
-    return !(await this.#parts.records.isCallable([tenant, ...templates], id));
+    return !(await this.#parts.records.isCallable([tenant, ...templates], releaseOf(id)));
   }
 
   /** Applies a tenant's `mcp_servers`. Waits a little for new servers; those that are slow or down are left to the timer. */
@@ -168,16 +170,6 @@ export class Registry {
     if (!agent) return {};
     const client = contract.auth.type === 'oauth2' ? secrets.client(agent, contract.auth.token_url) : undefined;
     return { credential: secrets.forCalls(agent, contract), client };
-  }
-
-  /** Lists the tools of a server that wanted a sign-in first, with a customer's credential, which is not kept. */
-  async listAfterSignIn(approved: ApprovedContract, credential: Credential): Promise<void> {
-    const { contract, id } = approved;
-    const agent = await this.#parts.records.get(ownerOf(contract), contract.agent_id);
-    const listedAt = contract.tool_discovery.url;
-    if (agent?.serving !== id || !listedAt || new URL(listedAt).origin !== originOf(contract)) return;
-    if (agent.versions.some(({ status }) => status === 'pending')) return;
-    await this.#rediscovery.look(agent, { credential });
   }
 
   /** Encrypts every credential again under the current secret. */

@@ -80,6 +80,8 @@ export class Reviews {
       if (credentials) secrets.supply(agent, contract, credentials);
       const decisions = decide(contract, await versions.earlierDecisions(agent), approval);
       if (agent.configured && !awaitsSignIn(contract)) agent.configured.first = false;
+      // Changing a key says nothing of the list.
+      if (!credentials || version.status !== 'approved') version.shared = true;
       await versions.serve(agent, version, decisions, { by, note });
       return version;
     });

@@ -7,12 +7,15 @@ import { FoyerError } from '../../../shared/errors.js';
 import { pacer } from '../../offload/pace.js';
 import type { Discovery } from '../adapter.js';
 import type { AgentContract, ApprovedContract } from '../contract.js';
+import { viewOf } from '../mcp/own-view.js';
 import type { Decisions } from '../review/decisions.js';
 import { canonicalJson } from '../review/diff.js';
 import { effectiveContract } from '../review/effective.js';
+import { isListedAfterSignIn } from '../review/sign-in-tool.js';
 import { parseSnapshot, snapshotBytes } from './snapshot-text.js';
 
 const OWNER = Symbol('owner');
+const VIEW_MARK = '~';
 const CHUNK_BYTES = 4 * 1024 * 1024;
 const CACHED_CHARS = 256 * 1024 * 1024;
 
@@ -90,7 +93,7 @@ export class Snapshots {
     return JSON.parse((await this.#release({ _id: release, tenant })).decisions);
   }
 
-  /** A release of one of these tenants. The same object each time, for as long as it stays in use. */
+  /** A release of one of these tenants, or a view of one. The same object each time, for as long as it stays in use. */
   async approved(owners: string[], release: string): Promise<ApprovedContract> {
     let loading = this.#approved.get(release)?.approved ?? this.#loading.get(release);
     if (!loading) {
@@ -109,15 +112,18 @@ export class Snapshots {
   }
 
   async #load(id: string): Promise<ApprovedContract> {
-    const release = await this.#release({ _id: id });
+    const [_id = id, view] = id.split(VIEW_MARK);
+    const release = await this.#release({ _id });
     const { tenant } = release;
     const text = await this.#text(tenant, release.snapshot);
     const decisions: Decisions = JSON.parse(release.decisions);
+    const found = await parseSnapshot(text, tenant);
     const approved: ApprovedContract = {
       id,
-      contract: effectiveContract((await parseSnapshot(text, tenant)).contract, decisions),
+      contract: view ? viewOf(found.contract, decisions, view) : effectiveContract(found.contract, decisions),
       install: decisions.install,
       ...(release.configured && { configured: release.configured }),
+      ...(release.configured && isListedAfterSignIn(found) && { listedAfterSignIn: true }),
     };
     Object.defineProperty(approved.contract, OWNER, { value: tenant });
     this.#approved.set(id, { approved, chars: text.length });
@@ -143,6 +149,15 @@ export function ownerOf(contract: AgentContract): string {
   if (typeof owner !== 'string')
     throw new FoyerError('internal', `"${contract.agent_id}" did not come from the registry.`);
   return owner;
+}
+
+/** Names one customer's view of a release for good, as the release's own id names the whole. */
+export function viewId(release: string, view: string): string {
+  return view ? release + VIEW_MARK + view : release;
+}
+
+export function releaseOf(id: string): string {
+  return id.split(VIEW_MARK)[0] ?? id;
 }
 
 function noSuchRelease(id: string): FoyerError {

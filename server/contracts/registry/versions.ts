@@ -3,7 +3,14 @@ import type { Discovery } from '../adapter.js';
 import { type Decisions, NO_DECISIONS } from '../review/decisions.js';
 import { canonicalJson } from '../review/diff.js';
 import type { ContractStatus, Signature } from '../review/requests.js';
-import { type AgentRecord, type AgentRecords, type Source, sourceOf, type VersionRecord } from './agent-records.js';
+import {
+  type AgentRecord,
+  type AgentRecords,
+  isShared,
+  type Source,
+  sourceOf,
+  type VersionRecord,
+} from './agent-records.js';
 import { hashContract, type Snapshots } from './snapshots.js';
 
 /** Drafts that were overtaken before anyone decided on them. An agent that changes daily would fill its record. */
@@ -106,6 +113,7 @@ export class Versions {
 }
 
 export function mark(version: VersionRecord, status: ContractStatus, { by, note }: Signature): void {
+  version.shared = isShared(version);
   Object.assign(version, { status, by, note, decided_at: status === 'pending' ? undefined : new Date() });
 }
 

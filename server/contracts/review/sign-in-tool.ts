@@ -14,6 +14,10 @@ export function withSignInTool({ contract, findings }: Discovery): Discovery {
     const message = `${contract.display_name} asks for a sign-in, but its "auth" says that it needs none.`;
     throw new FoyerError('invalid_contract', message);
   }
+  return { contract: withOnlySignIn(contract), findings };
+}
+
+export function withOnlySignIn(contract: AgentContract): AgentContract {
   const tool: AgentContractTool = {
     name: 'sign_in',
     title: `Sign in to ${contract.display_name}`,
@@ -25,7 +29,20 @@ export function withSignInTool({ contract, findings }: Discovery): Discovery {
     idempotent: true,
     binding: { sign_in_to_list: true },
   };
-  return { contract: { ...contract, tools: [tool] }, findings };
+  return { ...contract, tools: [tool] };
+}
+
+/** Tells the reviewer whose list this is. The server has refused to list openly, whatever a second try made of it. */
+export function listedToCustomer({ contract, findings }: Discovery): Discovery {
+  const message =
+    "These tools were listed to one customer's account. Approving shows them to every customer, so check that they hold nothing personal.";
+  const others = findings.filter(({ code }) => code !== 'sign_in_to_call');
+  return { contract, findings: [{ severity: 'warning', code: 'listed_to_customer', message }, ...others] };
+}
+
+export function isListedAfterSignIn({ contract, findings }: Discovery): boolean {
+  const isOpen = findings.some(({ code }) => code === 'sign_in_to_call');
+  return contract.auth.type === 'oauth2' && !isOpen && !awaitsSignIn(contract);
 }
 
 export function isSignInTool(tool: AgentContractTool): boolean {

@@ -7,13 +7,14 @@ import { sendJson, serve } from './serve.js';
  * A sign-in provider with an MCP server behind it. It checks PKCE, rotates refresh tokens, and asks the customer
  * nothing. The options, which a test may change later, make it depart from the standards as a real one does:
  * `refuseSignIn(query)` gives an error code, `refuseTrade(form, request)` a status and a body, and `reshape(tokens, query)`
- * the body to send.
+ * the body to send. `toolsFor(n)` gives the tools of whoever made the nth sign-in, from 0, and `introduce(n)` what
+ * the server tells them of itself.
  */
 export async function startProvider(options = {}) {
   const { path = '', authorize = '/authorize', scopes = ['read'], hidesTools = false } = options;
   const [signIns, trades, calls] = [[], [], []];
   const grants = new Map();
-  const live = new Set();
+  const live = new Map();
 
   const auth = await serve(async (request, response) => {
     const { pathname, searchParams: query } = new URL(request.url, auth.url);
@@ -43,24 +44,37 @@ export async function startProvider(options = {}) {
       return sendJson(response, { error: 'invalid_grant' }, 400);
     const tokens = { access_token: randomUUID(), token_type: 'Bearer', refresh_token: randomUUID() };
     grants.set(tokens.refresh_token, asked);
-    live.add(`Bearer ${tokens.access_token}`);
+    live.set(`Bearer ${tokens.access_token}`, signIns.indexOf(asked));
     sendJson(response, options.reshape?.(tokens, asked, form) ?? tokens);
   });
 
   const mcp = await startScriptedMcp({
     stateless: true,
-    before({ request, response, origin, method }) {
+    before({ request, response, origin, method, id }) {
       if (request.url === '/.well-known/oauth-protected-resource/mcp') {
         const resource = { resource: `${origin}/mcp`, authorization_servers: [auth.url + path] };
         return !sendJson(response, { ...resource, scopes_supported: scopes });
       }
       if (method !== 'tools/call' && !hidesTools) return false;
       if (!live.has(request.headers.authorization)) return response.writeHead(401).end();
+      if (method === 'server/discover' && options.introduce) {
+        const about = options.introduce(live.get(request.headers.authorization));
+        const result = {
+          resultType: 'complete',
+          supportedVersions: ['2026-07-28'],
+          capabilities: { tools: {} },
+          ...about,
+        };
+        return !sendJson(response, { jsonrpc: '2.0', id, result: { ...result, ttlMs: 0, cacheScope: 'private' } });
+      }
       if (method !== 'tools/call') return false;
       if (options.forbids) return response.writeHead(403, options.forbids).end();
       return !calls.push(request.headers.authorization);
     },
-    'tools/list': () => ({ tools: options.tools ?? [tool('look', { annotations: { readOnlyHint: true } })] }),
+    'tools/list': async ({ request }) => {
+      const own = await options.toolsFor?.(live.get(request.headers.authorization));
+      return { tools: own ?? options.tools ?? [tool('look', { annotations: { readOnlyHint: true } })] };
+    },
   });
 
   return Object.assign(options, {
