@@ -23,7 +23,9 @@ export const VISITS = {
     return [];
   },
 
-  async 'a question about crawled pages'({ crawl, turn, type, question }) {
+  async 'a question about crawled pages'({ crawl, keepOnly, turn, type, question }) {
+    // Routing is the other visit's subject, and a small router may answer by itself.
+    await keepOnly({ manual: MANUAL });
     const summary = await crawl();
     const answering = (await turn('manual', type(question))).at(-1);
     assert.match(JSON.stringify(answering.body), /<document/, `No passage reached the model. ${summary}`);
@@ -37,7 +39,9 @@ export async function inBrowser(visit, { server, config, ran, exchanges }, { pag
   const site = app.listen(0, '127.0.0.1');
   await once(site, 'listening');
   const origin = `http://127.0.0.1:${site.address().port}`;
-  const tenant = await server.tenant({ ...config({ orders: ORDERS, manual: MANUAL }), origins: [origin] });
+  const withAgents = (agents) => ({ ...config(agents), origins: [origin] });
+  const tenant = await server.tenant(withAgents({ orders: ORDERS, manual: MANUAL }));
+  const keepOnly = (agents) => server.foyer.tenants.put(tenant, withAgents(agents));
   app.use('/help', express.static(pages, { index: ['index.en.html', 'index.html'] }));
   app.get('/', (_, response) => {
     response.send(`<!doctype html><html lang="en"><title>Shop</title><h1>Computers with Debian</h1>
@@ -68,7 +72,7 @@ export async function inBrowser(visit, { server, config, ran, exchanges }, { pag
       await page.keyboard.press('Enter');
     };
 
-    const lines = await visit({ page, turn, type, crawl, ran, question });
+    const lines = await visit({ page, turn, type, crawl, keepOnly, ran, question });
     const shown = await page.locator('[part~=assistant]').allInnerTexts();
     assert.doesNotMatch(shown.join('\n'), RAW);
     assert.deepEqual(errors, []);
@@ -84,5 +88,5 @@ async function ingest({ url, options }, tenant, source) {
   const env = { PATH: process.env.PATH, FOYER_ADMIN_KEY: options.adminKey, FOYER_ALLOW_HOSTS: '127.0.0.1' };
   // It exits with 1 when a link in the manual is dead.
   const { stdout, stderr } = await promisify(execFile)(process.execPath, args, { env }).catch((failed) => failed);
-  return `${stdout}${stderr}`.trim().slice(-400);
+  return (stdout || stderr).trim().slice(-400);
 }
