@@ -262,3 +262,34 @@ it('says when no language model is on', async () => {
   await open();
   expect(await page.locator('[part=notice]').innerText()).toMatch(/no language model.*ANTHROPIC_API_KEY/s);
 });
+
+it('borrows a new token from the tab that signed in, when the last has expired', async () => {
+  const tenant = await site.tenant();
+  const users = site.stage.server.foyer.tenant(tenant);
+  await say(await site.stage.server.chat(tenant, { user: { id: 'kim' } }), 'From Kim');
+  const borrower = await site.visit(site.tag(tenant));
+  await borrower.launcher.waitFor();
+  const lender = await site.visit(site.tag(tenant), { context: borrower.context });
+  await lender.open();
+  const tokens = [await users.signUser({ id: 'kim' }, { expiresInSeconds: -5 }), await site.sign(tenant, 'kim')];
+  await lender.page.evaluate((all) => Foyer('identify', async () => (all.length > 1 ? all.shift() : all[0])), tokens);
+  await lender.page.getByText('Your session has ended').waitFor();
+  await borrower.launcher.click();
+  await borrower.shown('From Kim');
+});
+
+it('signs in and out through a tag with no tenant, on a page that has no chat', async () => {
+  const tenant = await site.tenant();
+  await say(await site.stage.server.chat(tenant, { user: { id: 'kim' } }), 'From Kim');
+  const tag = `<script src="${site.url}/widget.js"></script>`;
+  const first = await site.visit(tag);
+  await first.foyer('identify', await site.sign(tenant, 'kim'));
+  await first.page.waitForFunction(() => localStorage.length > 0);
+  await first.page.evaluate(
+    (html) => document.body.insertAdjacentHTML('beforeend', html),
+    `<foyer-chat tenant="${tenant}"></foyer-chat>`,
+  );
+  await first.shown('From Kim');
+  await site.visit(`${tag}<script>Foyer('logout')</script>`, { context: first.context });
+  await first.page.locator('.welcome').waitFor();
+});
