@@ -9,6 +9,7 @@ import type { Foyer } from './sdk/foyer.js';
 import { checkOptions, type FoyerOptions } from './sdk/options.js';
 import { applyRetention } from './sdk/retention.js';
 import { operatorApi } from './sdk/tenant-api.js';
+import type { FiledConfigs } from './tenants/filed-configs.js';
 import { adminRoutes } from './transport/admin-routes.js';
 import { admit } from './transport/admission.js';
 import { appearanceRoutes } from './transport/appearance-routes.js';
@@ -28,6 +29,11 @@ type Parts = Foundations & Stores & Assistant & { url(): string | undefined };
 
 /** Opens the database and starts everything but a port. See `listen` and `attach`. */
 export async function createFoyer(options: FoyerOptions = {}): Promise<Foyer> {
+  return (await openFoyer(options)).foyer;
+}
+
+/** Also gives what only `foyer serve` needs. */
+export async function openFoyer(options: FoyerOptions): Promise<{ foyer: Foyer; filed: FiledConfigs }> {
   checkOptions(options);
   const log = options.logger ?? pino({ level: options.logLevel ?? 'info' }, destination(2));
   const life = new Lifetime(log);
@@ -39,7 +45,7 @@ export async function createFoyer(options: FoyerOptions = {}): Promise<Foyer> {
     serveCustomers(parts);
     const sessions = await serveOperators(parts);
     await startWork(parts);
-    return sdkOf(parts, sessions);
+    return { foyer: sdkOf(parts, sessions), filed: stores.tenants.filed };
   } catch (error) {
     await life.close();
     throw error;

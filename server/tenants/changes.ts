@@ -24,8 +24,8 @@ import { checkTenantId, isTenantId, unknownTenant } from './requests.js';
 const MAX_HEIR_ERRORS = 20;
 
 export interface Change {
-  /** The new config as it is written, given the live one. Default: the live one. */
-  write?(live: object | undefined): unknown;
+  /** The new config as it is written, given the live one as written and as in force. Default: the live one. */
+  write?(live: object | undefined, inForce: Draft | undefined): unknown;
   /** Default: the live ones. */
   grants?: Grants;
   /** The version whose keys stand for the hidden ones. Default: the live one. */
@@ -75,7 +75,7 @@ export class Changes {
     }
     const earlier = live && this.#openIfPossible(id, live);
     const before = live && writtenOf(live);
-    const written = change.write ? change.write(before) : before;
+    const written = change.write ? change.write(before, live && shownDraft(live)) : before;
     const name = templateNameIn(written);
     if (change.byTenant && name !== earlier?.config.extends) {
       const advice = earlier?.config.extends ? `Keep it as ${quote(earlier.config.extends)}.` : 'Leave it out.';

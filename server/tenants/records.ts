@@ -25,6 +25,8 @@ export interface TenantRecord {
   _id: string;
   version: number;
   live?: Revision;
+  /** The config that `foyer serve` last put from files, as JSON with its keys hidden. */
+  filed?: string;
   /** Sealed. The first signs; the others are accepted `until` then. */
   identity?: { secret: string; until?: Date }[];
 }

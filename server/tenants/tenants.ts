@@ -12,6 +12,7 @@ import { toProblem } from './check/findings.js';
 import type { Registered } from './check/references.js';
 import type { TenantConfig, TenantConfigInput } from './config.js';
 import { type Draft, patchConfig, patchOverrides, templateNameIn } from './draft.js';
+import { FiledConfigs } from './filed-configs.js';
 import type { Grants } from './grants.js';
 import { hideKeys } from './provider-keys.js';
 import {
@@ -25,6 +26,7 @@ import {
 } from './records.js';
 import { checkPage, isTenantId, unknownTenant } from './requests.js';
 import { resealTenants } from './reseal.js';
+import { withoutInherited } from './round-trip.js';
 
 const DAY_SECONDS = 24 * 60 * 60;
 const RECENT_MS = 10_000;
@@ -42,7 +44,7 @@ export interface StoredTenant {
   version: number;
   /** What is in force, with defaults and whatever it inherits. */
   config: TenantConfig;
-  /** For a tenant that `extends` another: what it wrote itself. Edit this; putting `config` would override everything. */
+  /** For a tenant that `extends` another: what it wrote itself. */
   overrides?: JsonObject;
   /** What `put` or `patch` ignored. Absent when it was nothing. */
   warnings?: Problem[];
@@ -69,6 +71,7 @@ type Conditions = Pick<Change, 'ifVersion' | 'byTenant'>;
 
 /** Every tenant's config, with its earlier versions, and its identity secrets. */
 export class Tenants {
+  readonly filed: FiledConfigs;
   readonly #options: TenantsOptions;
   readonly #tenants: Collection<TenantRecord>;
   readonly #past: Collection<PastRevision>;
@@ -83,6 +86,7 @@ export class Tenants {
   private constructor(options: TenantsOptions) {
     this.#options = options;
     this.#tenants = options.db.collection('tenants');
+    this.filed = new FiledConfigs(this.#tenants);
     this.#past = options.db.collection('tenant_versions');
     this.#changes = new Changes({ ...options, tenants: this.#tenants, past: this.#past });
   }
@@ -96,7 +100,7 @@ export class Tenants {
 
   /** Creates the tenant or replaces its config. The same config again makes no new version. */
   put(id: string, config: unknown, options: Conditions = {}): Promise<StoredTenant> {
-    return this.#change(id, { ...options, write: () => config });
+    return this.#change(id, { ...options, write: writing(config) });
   }
 
   /** Applies a JSON merge patch: objects merge, `null` restores a default or removes an entry, and a list replaces. */
@@ -123,7 +127,7 @@ export class Tenants {
     config: unknown,
     options: Conditions,
   ): Promise<{ config?: TenantConfig; problems: Problem[]; warnings: Problem[] }> {
-    const { draft, findings } = await this.#changes.plan(id, { ...options, write: () => config });
+    const { draft, findings } = await this.#changes.plan(id, { ...options, write: writing(config) });
     const [problems, warnings] = [findings.errors.map(toProblem), findings.warnings.map(toProblem)];
     return { ...(draft && { config: hideKeys(draft.config) }), problems, warnings };
   }
@@ -194,7 +198,7 @@ export class Tenants {
   /** Removes the tenant's configs and secrets, and says whether there was such a tenant. */
   async delete(id: string): Promise<boolean> {
     if (!isTenantId(id)) return false;
-    const before = await this.#tenants.findOneAndUpdate({ _id: id }, { $unset: { live: '', identity: '' } });
+    const before = await this.#tenants.findOneAndUpdate({ _id: id }, { $unset: { live: '', identity: '', filed: '' } });
     if (before) await this.#past.deleteMany({ tenant: id, version: { $lte: before.version } });
     for (const cache of [this.#cache, this.#settings])
       for (const key of [...cache.keys()]) if (key.startsWith(`${id}/`)) cache.delete(key);
@@ -308,6 +312,10 @@ export class Tenants {
     if (!past) throw new FoyerError('not_found', `Tenant "${id}" has no version ${version}.`);
     return past;
   }
+}
+
+function writing(config: unknown): Change['write'] {
+  return (_live, inForce) => (inForce?.overrides && !excessOf(config) ? withoutInherited(config, inForce) : config);
 }
 
 function shown(id: string, version: number, { config, overrides }: Draft): StoredTenant {

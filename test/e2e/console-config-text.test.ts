@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { merged } from '../../shared/merge.js';
 import { readYaml } from '../../widget/console/setup/config-text.js';
-import { merged } from '../../widget/console/setup/merge.js';
 
 test.each([
   ['agents.shop.tools.1', 5],

@@ -2,15 +2,18 @@ import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import { pino } from 'pino';
 import { FoyerError, messageOf } from '../../../shared/errors.js';
-import { createFoyer, type Foyer } from '../../index.js';
+import { openFoyer } from '../../create-foyer.js';
 import { Models } from '../../models/models.js';
+import type { Foyer } from '../../sdk/foyer.js';
 import type { TenantConfig } from '../../tenants/config.js';
+import type { FiledConfigs } from '../../tenants/filed-configs.js';
 import { type Input, UsageError } from '../command.js';
 import { readEnvironment } from '../environment.js';
 import type { Code } from '../files/code.js';
 import { findConfigFiles } from '../files/config-files.js';
 import { type LoadedConfig, loadConfig } from '../files/load-config.js';
 import { type PreviewState, scriptTag, servePreview } from '../preview.js';
+import { putFiles } from '../put-files.js';
 import { counted, OFFLINE_NOTICE, printProblems } from '../report.js';
 import { stopSignal } from '../signals.js';
 import { Watcher } from '../watch.js';
@@ -19,6 +22,7 @@ const NEAR_HOSTS = ['127.0.0.1', '0.0.0.0', '::', 'localhost'];
 
 interface Site {
   foyer: Foyer;
+  filed: FiledConfigs;
   tenant: string;
   url: string;
 }
@@ -53,10 +57,10 @@ export async function serve(input: Input): Promise<number> {
   });
   const local = await listen(server, address);
   const url = options.publicUrl?.replace(/\/+$/, '') ?? local;
-  const foyer = await createFoyer({ ...options, publicUrl: url, onProgress: (line) => console.log(line) });
+  const { foyer, filed } = await openFoyer({ ...options, publicUrl: url, onProgress: (line) => console.log(line) });
   const stopping = stopSignal();
   try {
-    const site = { foyer, tenant, url };
+    const site = { foyer, filed, tenant, url };
     const started = await apply(site, first.config, first.code);
     await foyer.attach(server);
     state = started;
@@ -92,16 +96,16 @@ async function listen(server: Server, { port, host }: { port: number; host: stri
 }
 
 async function apply(site: Site, config: TenantConfig, code: Code): Promise<PreviewState> {
-  const { foyer, tenant, url } = site;
+  const { foyer, filed, tenant, url } = site;
   foyer.register({
     tools: [...code.tools.values()],
     agents: Object.fromEntries(code.agents),
     strategies: Object.fromEntries(code.strategies),
     guardrails: Object.fromEntries(code.guardrails),
   });
-  const { version } = await foyer.tenants.put(tenant, config);
+  const stored = await putFiles({ tenants: foyer.tenants, filed }, tenant, config);
   const { offlineModel: offline } = await foyer.tenants.status(tenant);
-  return { tenant, version, config, offline, url, stale: false };
+  return { tenant, version: stored.version, config: stored.config, offline, url, stale: false };
 }
 
 async function reload(site: Site, load: () => Promise<LoadedConfig>, last: PreviewState): Promise<PreviewState> {

@@ -281,3 +281,22 @@ test('a change that a crash left half passed down is finished by the next proces
   await stage.restart();
   await eventually(async () => expect(await configOf(heir)).toMatchObject(prompt('New')));
 });
+
+test("an heir's config, edited and put back, still follows its template", async () => {
+  const template = await stage.tenant({
+    agents: { shop: { description: 'Shop', prompt: 'Old' }, spare: { description: 'Spare' } },
+    providers: { openai: { api_key: 'sk-template' } },
+  });
+  const heir = await heirOf(template, { widget: { name: 'Heir' } });
+  const config = await configOf(heir);
+  config.origins.push('https://heir.example');
+  delete config.agents.spare;
+  expect((await tenants.put(heir, config)).overrides).toEqual({
+    extends: template,
+    origins: ['https://heir.example'],
+    widget: { name: 'Heir' },
+    agents: { spare: null },
+  });
+  await tenants.patch(template, prompt('New'));
+  expect(await configOf(heir)).toMatchObject(prompt('New'));
+});

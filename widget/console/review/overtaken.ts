@@ -1,6 +1,6 @@
 import type { ContractSummary, ContractVersion, TenantApi } from 'foyer-chat/admin';
+import { type Difference, differences } from '../../../shared/differences.js';
 import { Conflict } from '../ui/conflict.js';
-import { type Difference, differences } from '../ui/differences.js';
 import { gist } from './evidence.js';
 import { INSTALLS } from './words.js';
 

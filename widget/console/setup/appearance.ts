@@ -1,5 +1,6 @@
 import type { StoredTenant, TenantConfigPatch } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
+import { mergedList } from '../../../shared/merge.js';
 import { type AppearanceDraft, TenantView } from '../shell/tenant-view.js';
 import { Action, problemsOf } from '../ui/action.js';
 import { conflictNotice } from '../ui/conflict.js';
@@ -8,7 +9,6 @@ import { badge, button } from '../ui/pieces.js';
 import { Resource } from '../ui/resource.js';
 import { failure, loaded } from '../ui/states.js';
 import { toast } from '../ui/toast.js';
-import { mergedList } from './merge.js';
 import { ConfigConflict, overVersion } from './over-version.js';
 
 const USUAL_ACCENT = '#3d4fdb';

@@ -1,8 +1,8 @@
 import type { Admin, StoredTenant } from 'foyer-chat/admin';
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, stringify } from 'yaml';
+import { differences } from '../../../shared/differences.js';
 import { messageOf, type Problem } from '../../../shared/errors.js';
 import { isRecord } from '../../../shared/json.js';
-import { differences } from '../ui/differences.js';
 
 export interface Mark extends Problem {
   /** From 1. */

@@ -1,11 +1,12 @@
 import type { StoredTenant, TenantConfigInput, TenantStatus } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
+import { differences } from '../../../shared/differences.js';
+import { merged } from '../../../shared/merge.js';
 import { humanise } from '../../../shared/words.js';
 import { TenantView } from '../shell/tenant-view.js';
 import { Action, failedWith, problemsOf } from '../ui/action.js';
 import { differenceList } from '../ui/changes.js';
 import { afterPause } from '../ui/delay.js';
-import { differences } from '../ui/differences.js';
 import { plural } from '../ui/format.js';
 import { icon } from '../ui/icons.js';
 import { badge, button, card, notice } from '../ui/pieces.js';
@@ -14,7 +15,6 @@ import { failure, loaded } from '../ui/states.js';
 import { toast } from '../ui/toast.js';
 import type { Mark } from './config-text.js';
 import { editor, goToLine } from './editor.js';
-import { merged } from './merge.js';
 
 interface Saved {
   stored: StoredTenant;

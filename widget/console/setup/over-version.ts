@@ -1,7 +1,7 @@
 import type { Admin, StoredTenant } from 'foyer-chat/admin';
+import { differences } from '../../../shared/differences.js';
 import { failedWith } from '../ui/action.js';
 import { Conflict } from '../ui/conflict.js';
-import { differences } from '../ui/differences.js';
 
 export class ConfigConflict extends Conflict {
   constructor(

@@ -1,9 +1,9 @@
 import type { StoredTenant } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
+import { type Difference, differences } from '../../../shared/differences.js';
 import { TenantView } from '../shell/tenant-view.js';
 import { differenceList } from '../ui/changes.js';
 import { ask } from '../ui/dialog.js';
-import { type Difference, differences } from '../ui/differences.js';
 import { dateTime } from '../ui/format.js';
 import { listingOf, Paged } from '../ui/paging.js';
 import { badge, button, card } from '../ui/pieces.js';

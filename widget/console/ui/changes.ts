@@ -1,5 +1,5 @@
 import { html, nothing, type TemplateResult } from 'lit';
-import type { Difference } from './differences.js';
+import type { Difference } from '../../../shared/differences.js';
 import { badge } from './pieces.js';
 import { revealed } from './text.js';
 

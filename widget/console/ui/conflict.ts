@@ -1,7 +1,7 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { ref } from 'lit/directives/ref.js';
+import type { Difference } from '../../../shared/differences.js';
 import { differenceList } from './changes.js';
-import type { Difference } from './differences.js';
 import { notice } from './pieces.js';
 import { revealed } from './text.js';
 

@@ -1,4 +1,4 @@
-import { isRecord } from '../../../shared/json.js';
+import { isRecord } from './json.js';
 
 export interface Difference {
   path: string[];

@@ -1,5 +1,5 @@
-import { isRecord } from '../../../shared/json.js';
-import { differences } from '../ui/differences.js';
+import { differences } from './differences.js';
+import { isRecord } from './json.js';
 
 export interface Merged<Value = unknown> {
   value: Value;
