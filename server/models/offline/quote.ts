@@ -35,7 +35,9 @@ export function bestQuote(query: string, passages: NumberedPassage[]): Quote | u
     .sort((a, b) => b.score - a.score);
   if (!best) return undefined;
   const lines = excerpt(best.body, held).split('\n');
-  return { text: `${lines.map((line) => `> ${line}`).join('\n')} [${best.number}]`, coverage: best.coverage };
+  // After a table's row, the number would be one more cell.
+  const gap = lines.at(-1)?.endsWith('|') ? '\n\n' : ' ';
+  return { text: `${lines.map((line) => `> ${line}`).join('\n')}${gap}[${best.number}]`, coverage: best.coverage };
 }
 
 function paragraphsOf(text: string): { heading: string; body: string }[] {
