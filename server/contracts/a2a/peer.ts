@@ -26,7 +26,7 @@ export function connectPeer(
     const body = typeof init?.body === 'string' ? withBareNumbers(init.body) : init?.body;
     const response = await outbound.fetch(input, { ...init, body, ...LIMITS, credential: call.credential });
     if (!response.ok) throw await HttpFailure.read(response);
-    return withMessagesRead(response, { job: READ_MESSAGE, reader: () => reader });
+    return withMessagesRead(response, { job: READ_MESSAGE, reader: () => reader, signal: init?.signal });
   };
   const options = { fetchImpl, legacyCompat: { enabled: true } };
   const card = approvedCardSchema.parse(locator.card);

@@ -216,7 +216,7 @@ export class Line {
     const onBytes = (bytes: number): void => {
       if (this.singleStream) this.#listenedBytes += bytes;
     };
-    return withMessagesRead(response, { job: READ_MESSAGE, reader: () => this.reader, onBytes });
+    return withMessagesRead(response, { job: READ_MESSAGE, reader: () => this.reader, signal, onBytes });
   }
 }
 

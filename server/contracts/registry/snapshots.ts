@@ -4,6 +4,7 @@ import { gunzip, gzip } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
 import { Binary, type Collection, type Db } from 'mongodb';
 import { FoyerError } from '../../../shared/errors.js';
+import { readWording } from '../../models/offline/rank.js';
 import { pacer } from '../../offload/pace.js';
 import type { Discovery } from '../adapter.js';
 import type { AgentContract, ApprovedContract } from '../contract.js';
@@ -125,6 +126,11 @@ export class Snapshots {
       ...(release.configured && { configured: release.configured }),
       ...(release.configured && isListedAfterSignIn(found) && { listedAfterSignIn: true }),
     };
+    const pace = pacer(tenant);
+    for (const tool of approved.contract.tools) {
+      await pace();
+      readWording(tool);
+    }
     Object.defineProperty(approved.contract, OWNER, { value: tenant });
     this.#approved.set(id, { approved, chars: text.length });
     return approved;

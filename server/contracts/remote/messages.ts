@@ -20,6 +20,8 @@ export interface Arrival extends Pick<Reader, 'wanted'> {
 interface Reading {
   job: Job<Arrival, string>;
   reader(): Reader;
+  /** The request's own. Once it aborts, what has arrived is not read either. */
+  signal?: AbortSignal | null;
   /** Told of the body's own bytes as they arrive. */
   onBytes?(bytes: number): void;
 }
@@ -37,7 +39,7 @@ export function jsonText(json: string | Uint8Array): string {
  * The protocol libraries parse whatever arrives at once, on this thread, and round long numbers. This gives them the
  * same response with each message rewritten by `job`, and a stream's events a few to a lap of the event loop.
  */
-export function withMessagesRead(response: Response, { job, reader, onBytes }: Reading): Response {
+export function withMessagesRead(response: Response, { job, reader, signal, onBytes }: Reading): Response {
   const { body, status, headers } = response;
   if (!response.ok || !body) return response;
   const rewrite = (json: Arrival['json']): Promise<string> =>
@@ -49,6 +51,7 @@ export function withMessagesRead(response: Response, { job, reader, onBytes }: R
   const rewritten = new ReadableStream<Uint8Array>(
     {
       async pull(controller): Promise<void> {
+        signal?.throwIfAborted();
         const { done, value } = await texts.next();
         if (done) controller.close();
         else controller.enqueue(Buffer.from(value));

@@ -34,6 +34,8 @@ const TYPO = 0.6;
 const LOOKING_TERMS = new Set([...LOOKING].map(termOf));
 /** A memo of a pure function, so that a thousand tools are not read again for each message. */
 const profiles = new WeakMap<Described, Profile>();
+/** The costly part of a tool's profile, kept by its schema, which is the same under every name that agents give it. */
+const wordings = new WeakMap<JsonSchema, { description: string; weights: Map<string, number> }>();
 
 /** Every tool, the best fit for `query` first. Tools that fit equally keep their order. */
 export function rankTools(query: string, tools: ModelTool[]): ModelTool[] {
@@ -109,14 +111,23 @@ function profileOf(item: Described): Profile {
   if (known) return known;
   const heading = keyTerms(`${item.name.replace(/^skill_/, '')} ${item.title ?? ''}`);
   const intents = (item.intents ?? []).map((text) => ({ key: keyTerms(text), all: wordsOf(text).map(termOf) }));
-  const weights = new Map<string, number>();
-  for (const term of keyTerms(parameterWords(item.input_schema))) weights.set(term, WEIGHT.parameter);
-  for (const term of keyTerms(item.description.slice(0, 1000))) weights.set(term, WEIGHT.description);
+  const weights = new Map(readWording(item));
   for (const term of intents.flatMap(({ key }) => key)) weights.set(term, WEIGHT.intent);
   for (const term of heading) weights.set(term, WEIGHT.heading);
   const profile = { weights, heading: heading.filter((term) => !LOOKING_TERMS.has(term)), intents };
   profiles.set(item, profile);
   return profile;
+}
+
+/** Weighs the words of a tool's parameters and description. Done ahead of time, it spares the first ranking the work. */
+export function readWording({ input_schema, description }: Described): Map<string, number> {
+  const known = input_schema && wordings.get(input_schema);
+  if (known && known.description === description) return known.weights;
+  const weights = new Map<string, number>();
+  for (const term of keyTerms(parameterWords(input_schema))) weights.set(term, WEIGHT.parameter);
+  for (const term of keyTerms(description.slice(0, 1000))) weights.set(term, WEIGHT.description);
+  if (input_schema) wordings.set(input_schema, { description, weights });
+  return weights;
 }
 
 function parameterWords(schema: JsonSchema | undefined): string {
