@@ -14,7 +14,7 @@ export function packTools(tools: Json[]): string[] {
 export function unpackTools(entries: unknown[]): unknown[] {
   return entries.flatMap((entry) =>
     typeof entry === 'string' && entry.startsWith(PACKED)
-      ? JSON.parse(Buffer.from(entry.slice(1), 'base64').toString())
+      ? JSON.parse(Buffer.from(entry.slice(PACKED.length), 'base64').toString())
       : [entry],
   );
 }
