@@ -66,12 +66,7 @@ export const CASES: Record<string, Case> = Object.fromEntries([
   checked('lookahead', { pattern: '^(?!\\s)(\\w+\\s?)*$' }, PHRASE, 'invalid'),
   checked('backreference', { pattern: '^(\\w+\\s?)*\\1$' }, PHRASE, 'invalid'),
   checked('long-match', { pattern: '^(\\w+\\s?)*$' }, 'word '.repeat(12_000), 'done'),
-  checked(
-    'unique',
-    { uniqueItems: true },
-    many(5000, (id) => ({ id })),
-    'done',
-  ),
+  checked('unique', { uniqueItems: true }, many(8000, String), 'done'),
   checked('format', { format: 'url' }, `http://${'a:'.repeat(25_000)}`, 'invalid'),
   checked('nested-anyOf', { $ref: '#/$defs/d0' }, 'a', 'invalid', doubling),
   checked(

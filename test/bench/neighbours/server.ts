@@ -21,7 +21,12 @@ const model = scriptedModel(({ purpose, messages, tools = [] }) => {
   const given = purpose.kind === 'agent' && CASES[purpose.query];
   if (!given || given.path?.includes('listing')) return 'Hello.';
   const last = messages.at(-1);
-  if (last.role === 'tool') return [...new Set(last.results.map(({ outcome }) => outcome))].join();
+  if (last.role === 'tool')
+    return [
+      ...new Set(
+        last.results.map(({ outcome, reason }) => (outcome === given.expected ? outcome : `${outcome} (${reason})`)),
+      ),
+    ].join();
   const argumentsOf = (n: number) =>
     given.path?.startsWith('a2a') ? { message: `${n}` } : { n, order: 'A-1', value: given.value };
   const { name } = tools.find((tool) => /act/.test(tool.name));
