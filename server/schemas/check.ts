@@ -50,13 +50,21 @@ export async function check(schema: JsonSchema, value: Json, lane: Lane, numbers
     Object.assign(entry, { isSlow: true, judge: undefined });
   }
   const input = { schema: entry.text, value: JSON.stringify(value), numbers };
-  return offload({ module: import.meta.url, run: checkSlowly }, input, lane);
+  const { verdict, cpuMs } = await offload({ module: import.meta.url, run: checkSlowly }, input, lane);
+  // An easy check was late only because the machine was busy, so the next one need not wait for a process.
+  entry.isSlow = cpuMs > CHECK_MS || entry.text.length > NEARBY_SCHEMA_CHARS;
+  return verdict;
 }
 
-export function checkSlowly({ schema, value, numbers }: { schema: string; value: string; numbers: string[] }): Verdict {
+export function checkSlowly({ schema, value, numbers }: { schema: string; value: string; numbers: string[] }): {
+  verdict: Verdict;
+  cpuMs: number;
+} {
   const judge = compiled.get(schema) ?? boundedJudge(JSON.parse(schema));
   compiled.set(schema, judge);
-  return judge(JSON.parse(value), numbers);
+  const before = process.cpuUsage();
+  const verdict = judge(JSON.parse(value), numbers);
+  return { verdict, cpuMs: process.cpuUsage(before).user / 1000 };
 }
 
 function about(schema: JsonSchema): Known {
