@@ -21,8 +21,15 @@ if (!(await runTool('typescript', ['--project', 'tsconfig.build.json'])).ok) pro
 const dataDir = await mkdtemp(join(tmpdir(), 'foyer-bench-'));
 const mongo = await startEmbedded({ dataDir, log: pino({ level: 'warn' }), onProgress: console.log });
 const partner = await startChild('../neighbours/partner.ts');
+// The neighbour has an API of its own, since the other is busy for seconds making its answers.
+const ownPartner = await startChild('../neighbours/partner.ts');
 const secret = randomBytes(32).toString('hex');
-const server = await startChild('../neighbours/server.ts', { mongoUri: mongo.uri, secret, partner: partner.ready.url });
+const server = await startChild('../neighbours/server.ts', {
+  mongoUri: mongo.uri,
+  secret,
+  partner: partner.ready.url,
+  ownPartner: ownPartner.ready.url,
+});
 const { url } = server.ready;
 const quiet = await server.call('addTenant', { name: 'quiet' });
 const neighbour = await startChild('../neighbours/neighbour.ts', { url, tenant: quiet });
@@ -67,7 +74,7 @@ try {
   }
   console.log(`\nThe longest wait was ${worst.toFixed(0)} ms. The limit is ${MAX_WAIT_MS} ms.`);
 } finally {
-  await Promise.all([neighbour.stop(), server.stop(), partner.stop()]);
+  await Promise.all([neighbour.stop(), server.stop(), partner.stop(), ownPartner.stop()]);
   await mongo.stop();
   await rm(dataDir, { recursive: true, force: true });
 }

@@ -4,7 +4,7 @@ import { scriptedModel } from '../../../dist/server/testing/index.js';
 import { serveCommands, settings } from '../turns/child.js';
 import { CASES } from './cases.js';
 
-const { partner, ...options } = settings();
+const { partner, ownPartner, ...options } = settings();
 const PROTOCOLS = { openapi: 'sdk_api', mcp: 'mcp_remote', mcp2026: 'mcp_remote', a2a: 'a2a_peer' };
 const DOCUMENTS = { openapi: '/openapi.json', a2a: '/card.json' };
 const plenty = 1e9;
@@ -55,7 +55,7 @@ async function submit({ tenant, name }): Promise<string> {
   const { path } = CASES[name];
   const [kind] = path.split('/');
   const { contracts } = foyer.tenant(tenant);
-  const url = `${partner}/${path}${DOCUMENTS[kind] ?? ''}`;
+  const url = `${name === 'quiet' ? ownPartner : partner}/${path}${DOCUMENTS[kind] ?? ''}`;
   try {
     const draft = await contracts.submit({ protocol: PROTOCOLS[kind], url });
     const credentials = { api_key: 'a-key-to-look-for-in-every-answer' };
