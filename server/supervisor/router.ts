@@ -152,7 +152,8 @@ export class Router {
       const member = named([...this.#team], name);
       return member ? [{ member, task }] : [];
     });
-    if (reply.trim() && (mode === 'direct' || tasks.length === 0)) return { mode: 'direct', reply };
+    // A small model may name an agent and also make up a reply. The agent has the tools and the knowledge.
+    if (reply.trim() && tasks.length === 0) return { mode: 'direct', reply };
     if (tasks.length === 0) throw new StepError('model_failed', 'The routing call named no agent and gave no reply.');
     if (steps) return { mode: 'skill', tasks };
     return mode === 'sequential' ? { mode, tasks } : { mode: 'parallel', tasks: distinct(tasks) };

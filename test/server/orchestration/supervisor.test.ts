@@ -32,6 +32,11 @@ describe('routing', () => {
     expect(stage.requests[0].tools).toBeUndefined();
   });
 
+  it('that names an agent and also makes up a reply is answered by the agent', async () => {
+    script({ route: { json: { ...route('orders').json, mode: 'direct', reply: 'It comes on Friday.' } } });
+    expect(textOf(await say(await stage.chat({ agents }), 'where is it?'))).toBe('orders says so');
+  });
+
   it("gives a lone agent the customer's own words, and its answer is not rewritten", async () => {
     script({ route: route('ORDERS') });
     expect(textOf(await say(await stage.chat({ agents }), 'where is it?'))).toBe('orders says so');
