@@ -8,8 +8,8 @@ export default defineConfig({
       { find: /^foyer-chat$/, replacement: '/server/index.ts' },
       { find: /^foyer-chat\/client$/, replacement: '/widget/client/index.ts' },
       { find: /^foyer-chat\/admin$/, replacement: '/widget/admin/index.ts' },
-      { find: /^foyer-chat\/agent$/, replacement: '/server/agent-kit/index.ts' },
-      { find: /^foyer-chat\/testing$/, replacement: '/server/testing/index.ts' },
+      { find: /^foyer-chat\/agent$/, replacement: '/server/kit/agent/index.ts' },
+      { find: /^foyer-chat\/testing$/, replacement: '/server/kit/testing/index.ts' },
     ],
   },
   test: {

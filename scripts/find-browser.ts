@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { chromium } from 'playwright-core';
-import { findOnPath, isExecutable } from '../server/database/programs.js';
+import { findOnPath, isExecutable } from '../server/platform/database/programs.js';
 
 /** A Chrome or Chromium for the tests: FOYER_BROWSER or CHROME_PATH, the system's, or the one Playwright downloaded. */
 export function findBrowser(env: NodeJS.ProcessEnv = process.env): string | undefined {

@@ -1,4 +1,4 @@
-import { findOnPath } from '../server/database/programs.js';
+import { findOnPath } from '../server/platform/database/programs.js';
 import { findBrowser } from './find-browser.js';
 import { run, runTool } from './run.js';
 

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type ProcessLock, tryLock } from '../server/database/process-lock.js';
+import { type ProcessLock, tryLock } from '../server/platform/database/process-lock.js';
 import { ROOT, runTool } from './run.js';
 import { filesUnder, sourceHash } from './sources.js';
 

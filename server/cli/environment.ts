@@ -3,9 +3,9 @@ import { delimiter, dirname, join, resolve } from 'node:path';
 import { parseEnv } from 'node:util';
 import { z } from 'zod';
 import { FoyerError, messageOf } from '../../shared/errors.js';
-import { namesProxy } from '../contracts/outbound/proxy-variables.js';
+import type { FoyerOptions, Registrations } from '../app/options.js';
 import type { ProviderAddress } from '../models/endpoints.js';
-import type { FoyerOptions, Registrations } from '../sdk/options.js';
+import { namesProxy } from '../platform/outbound/proxy-variables.js';
 import { nearest } from '../tenants/check/findings.js';
 import { checkTenantId } from '../tenants/requests.js';
 import type { Input } from './command.js';
@@ -60,7 +60,7 @@ export async function readEnvironment(configPath: string | undefined, input: Inp
   for (const folder of new Set([root, process.cwd()])) await addDotEnv(join(folder, '.env'), env);
   warnOfSlips(env);
   // Without a proxy, a command need not load undici.
-  if (namesProxy(env)) (await import('../contracts/outbound/proxies.js')).proxyEveryFetch();
+  if (namesProxy(env)) (await import('../platform/outbound/proxies.js')).proxyEveryFetch();
 
   const given = Object.keys(optionsSchema.shape).map((option) => [option, env[variableOf(option)] || undefined]);
   const { data, error } = optionsSchema.safeParse(Object.fromEntries(given.filter(([, value]) => value)));

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { FoyerError, messageOf } from '../../shared/errors.js';
-import { isDatabaseUnavailable } from '../database/errors.js';
+import { isDatabaseUnavailable } from '../platform/database/errors.js';
 import { quote, suggest } from '../tenants/check/findings.js';
 import { type Command, helpFor, parseInput, UsageError } from './command.js';
 

@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { TenantConfig } from '../platform/config/config.js';
 import { appearanceOf } from '../tenants/appearance.js';
-import type { TenantConfig } from '../tenants/config.js';
 import { OFFLINE_NOTICE } from './report.js';
 
 export interface PreviewState {

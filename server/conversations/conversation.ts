@@ -4,10 +4,10 @@ import type { Change, Handoff } from '../../shared/events.js';
 import type { Json, JsonObject } from '../../shared/json.js';
 import type { Message } from '../../shared/messages.js';
 import type { PageContext } from '../../shared/requests.js';
-import type { ConversationEvents, FoyerEvent } from '../events/event.js';
-import type { User } from '../identity/user.js';
-import type { StepRecord } from '../journal/step-record.js';
 import type { PastCall } from '../models/model.js';
+import type { ConversationEvents, FoyerEvent } from '../platform/events/event.js';
+import type { User } from '../platform/identity/user.js';
+import type { StepRecord } from './journal/step-record.js';
 
 export interface TurnInput {
   text: string;

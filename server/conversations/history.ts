@@ -1,7 +1,7 @@
 import { MAX_FILES_PER_MESSAGE } from '../../shared/limits.js';
 import { shorten } from '../../shared/words.js';
-import type { TenantConfig } from '../tenants/config.js';
-import { tagged, untrusted } from '../text/tags.js';
+import type { TenantConfig } from '../platform/config/config.js';
+import { tagged, untrusted } from '../platform/text/tags.js';
 import type { HistoryEntry } from './archive.js';
 import { isAction } from './call-lines.js';
 import { type AgentCall, type Conversation, type History, POSITIONS_PER_TURN } from './conversation.js';

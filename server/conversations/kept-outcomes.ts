@@ -1,6 +1,6 @@
 import type { Collection, Db } from 'mongodb';
-import type { StepRecord } from '../journal/step-record.js';
 import { type Cursor, olderThan } from './cursor.js';
+import type { StepRecord } from './journal/step-record.js';
 import type { FollowUp, UnknownOutcome } from './operator-shapes.js';
 
 export const MAX_MARKS = 500;

@@ -1,10 +1,10 @@
 import type { Db } from 'mongodb';
-import type { Events } from '../events/events.js';
-import { isUnderWay, outcomeOf, uncertainActions } from '../journal/effects.js';
-import type { StepRecord } from '../journal/step-record.js';
+import type { Events } from '../platform/events/events.js';
 import type { Archive } from './archive.js';
 import { type Conversation, replyOf, type TurnRecord } from './conversation.js';
 import { type ConversationDocument, fromDocument } from './conversation-document.js';
+import { isUnderWay, outcomeOf, uncertainActions } from './journal/effects.js';
+import type { StepRecord } from './journal/step-record.js';
 import { KeptOutcomes, type Owner, type TurnHeading } from './kept-outcomes.js';
 import type { FollowUp } from './operator-shapes.js';
 import { OrphanedActions, type SentAction } from './orphaned-actions.js';

@@ -4,9 +4,9 @@ import type { Handoff } from '../../shared/events.js';
 import type { Json, JsonObject } from '../../shared/json.js';
 import type { Message } from '../../shared/messages.js';
 import type { PageContext } from '../../shared/requests.js';
-import type { TurnStats } from '../events/event.js';
-import type { User } from '../identity/user.js';
 import type { Usage } from '../models/model.js';
+import type { TurnStats } from '../platform/events/event.js';
+import type { User } from '../platform/identity/user.js';
 
 const time = z.union([z.iso.datetime({ offset: true }), z.iso.date()], 'must be an ISO 8601 date or time');
 const page = {

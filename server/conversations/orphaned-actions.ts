@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Collection, Db } from 'mongodb';
-import type { FoyerEvents } from '../events/event.js';
-import type { Events } from '../events/events.js';
-import type { EffectOutcome } from '../journal/effects.js';
-import type { StepRecord } from '../journal/step-record.js';
+import type { FoyerEvents } from '../platform/events/event.js';
+import type { Events } from '../platform/events/events.js';
+import type { EffectOutcome } from './journal/effects.js';
+import type { StepRecord } from './journal/step-record.js';
 import { type KeptOutcomes, type Owner, type TurnHeading, turnKey } from './kept-outcomes.js';
 
 /** How long a process has to report an outcome, once it has it or the action's time is up. */

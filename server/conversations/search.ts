@@ -3,7 +3,7 @@ import type { z } from 'zod';
 import { FoyerError } from '../../shared/errors.js';
 import { textOf } from '../../shared/messages.js';
 import { shorten } from '../../shared/words.js';
-import type { User } from '../identity/user.js';
+import type { User } from '../platform/identity/user.js';
 import type { Archive } from './archive.js';
 import type { Conversation } from './conversation.js';
 import { type ConversationDocument, fromDocument } from './conversation-document.js';

@@ -1,8 +1,8 @@
 import type { Logger } from 'pino';
 import { shorten } from '../../shared/words.js';
-import type { MeteredModels } from '../limits/metered-models.js';
-import type { TenantConfig } from '../tenants/config.js';
-import { tagged } from '../text/tags.js';
+import type { TenantConfig } from '../platform/config/config.js';
+import { tagged } from '../platform/text/tags.js';
+import type { MeteredModels } from '../tenants/limits/metered-models.js';
 import type { HistoryEntry } from './archive.js';
 import type { Conversation } from './conversation.js';
 import type { Conversations } from './conversations.js';

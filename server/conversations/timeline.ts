@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { isRecord, type Json } from '../../shared/json.js';
 import { cardsOf, type Message } from '../../shared/messages.js';
-import type { StepRecord } from '../journal/step-record.js';
 import type { ModelReply } from '../models/model.js';
 import type { TurnRecord } from './conversation.js';
+import type { StepRecord } from './journal/step-record.js';
 import type { Timeline, TimelineStep } from './operator-shapes.js';
 import { turnStats, usageOf } from './turn-stats.js';
 

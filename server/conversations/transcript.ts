@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { cardsOf, type Message } from '../../shared/messages.js';
 import { shorten } from '../../shared/words.js';
-import { localTime } from '../text/local-time.js';
+import { localTime } from '../platform/text/local-time.js';
 import type { HistoryEntry } from './archive.js';
 import { callLine, isAction } from './call-lines.js';
 import type { AgentCall, History } from './conversation.js';

@@ -1,9 +1,9 @@
 import { isRecord } from '../../shared/json.js';
 import type { Message } from '../../shared/messages.js';
-import type { TurnStats } from '../events/event.js';
-import type { StepRecord } from '../journal/step-record.js';
 import type { Usage } from '../models/model.js';
+import type { TurnStats } from '../platform/events/event.js';
 import type { TurnRecord } from './conversation.js';
+import type { StepRecord } from './journal/step-record.js';
 
 export function usageOf({ kind, value }: StepRecord): Usage {
   const usage = kind === 'model' && isRecord(value) && isRecord(value.usage) ? value.usage : {};

@@ -1,7 +1,7 @@
 import type { Collection, Document } from 'mongodb';
 import type { z } from 'zod';
 import { FoyerError } from '../../shared/errors.js';
-import type { User } from '../identity/user.js';
+import type { User } from '../platform/identity/user.js';
 import type { AgentCall } from './conversation.js';
 import { fromDocument } from './conversation-document.js';
 import type { Conversations } from './conversations.js';

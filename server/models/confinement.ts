@@ -1,5 +1,5 @@
-import type { Outbound } from '../contracts/outbound/outbound.js';
-import type { Grants } from '../tenants/grants.js';
+import type { Grants } from '../platform/config/grants.js';
+import type { Outbound } from '../platform/outbound/outbound.js';
 import { spellings, type TenantProviders } from './endpoints.js';
 
 const GRANTS = Symbol('grants');

@@ -1,5 +1,5 @@
 import { Agent, type RequestInit as UndiciInit, fetch as undiciFetch } from 'undici';
-import { ProxyDispatcher } from '../contracts/outbound/proxies.js';
+import { ProxyDispatcher } from '../platform/outbound/proxies.js';
 
 /** Silence is the providers' watchdogs' to judge, and they may allow more than undici's five minutes. */
 const dispatcher = new ProxyDispatcher(new Agent()).compose(

@@ -2,8 +2,8 @@ import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
 import { FoyerError, messageOf } from '../../shared/errors.js';
 import { shorten } from '../../shared/words.js';
-import { Outbounds } from '../contracts/outbound/outbounds.js';
-import type { LlmConfig } from '../tenants/config.js';
+import type { LlmConfig } from '../platform/config/config.js';
+import { Outbounds } from '../platform/outbound/outbounds.js';
 import { confinementOf, fetchThrough, mayUseProcess } from './confinement.js';
 import {
   BUILT_IN,

@@ -3,13 +3,13 @@ import { setImmediate } from 'node:timers/promises';
 import type { Collection } from 'mongodb';
 import type { Logger } from 'pino';
 import { FoyerError, messageOf } from '../../shared/errors.js';
-import { isDuplicateKey } from '../database/errors.js';
-import type { Keyring } from '../identity/keyring.js';
+import type { Grants } from '../platform/config/grants.js';
+import { isDuplicateKey } from '../platform/database/errors.js';
+import type { Keyring } from '../platform/identity/keyring.js';
 import { invalidConfig } from './check/check-config.js';
 import { type Finding, quote } from './check/findings.js';
 import type { Registered } from './check/references.js';
 import { type Draft, type Drafted, draftOf, type Template, templateNameIn } from './draft.js';
-import type { Grants } from './grants.js';
 import {
   identityContext,
   openRevision,

@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isRecord, type JsonObject } from '../../shared/json.js';
-import type { Lineage } from '../contracts/registry/lineage.js';
+import type { McpServerConfig, TenantConfig } from '../platform/config/config.js';
+import { type Grants, joinGrants } from '../platform/config/grants.js';
+import type { Lineage } from '../tools/contracts/registry/lineage.js';
 import { excessOf } from './check/check-config.js';
 import { Findings, keysOf, quote, valueAt } from './check/findings.js';
 import { checkGranted } from './check/granted.js';
 import type { Registered } from './check/references.js';
-import type { McpServerConfig, TenantConfig } from './config.js';
-import { type Grants, joinGrants } from './grants.js';
 import { mergePatch } from './merge-patch.js';
 import { hideKeys, keepHiddenKeys } from './provider-keys.js';
 

@@ -1,5 +1,5 @@
+import type { TenantConfig } from '../platform/config/config.js';
 import type { Finding } from './check/findings.js';
-import type { TenantConfig } from './config.js';
 
 /** Shown in place of a provider's key. Put back as it is, it keeps the stored key. */
 export const HIDDEN_KEY = '[hidden]';

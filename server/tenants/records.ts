@@ -1,5 +1,5 @@
-import type { Keyring } from '../identity/keyring.js';
-import { type TenantConfig, tenantConfigSchema } from './config.js';
+import { type TenantConfig, tenantConfigSchema } from '../platform/config/config.js';
+import type { Keyring } from '../platform/identity/keyring.js';
 import type { Draft } from './draft.js';
 import { hideKeys } from './provider-keys.js';
 

@@ -1,6 +1,6 @@
 import type { Collection } from 'mongodb';
-import { forEvery } from '../database/every.js';
-import type { Keyring } from '../identity/keyring.js';
+import { forEvery } from '../platform/database/every.js';
+import type { Keyring } from '../platform/identity/keyring.js';
 import { identityContext, type PastRevision, providersContext, type TenantRecord } from './records.js';
 
 interface Sealed {

@@ -3,17 +3,17 @@ import type { Collection, Db } from 'mongodb';
 import type { Logger } from 'pino';
 import { FoyerError, type Problem } from '../../shared/errors.js';
 import type { JsonObject } from '../../shared/json.js';
-import { batched } from '../database/batched.js';
-import type { Keyring } from '../identity/keyring.js';
 import { confined } from '../models/confinement.js';
+import type { TenantConfig, TenantConfigInput } from '../platform/config/config.js';
+import type { Grants } from '../platform/config/grants.js';
+import { batched } from '../platform/database/batched.js';
+import type { Keyring } from '../platform/identity/keyring.js';
 import { type Change, Changes, writtenOf } from './changes.js';
 import { excessOf } from './check/check-config.js';
 import { toProblem } from './check/findings.js';
 import type { Registered } from './check/references.js';
-import type { TenantConfig, TenantConfigInput } from './config.js';
 import { type Draft, patchConfig, patchOverrides, templateNameIn } from './draft.js';
 import { FiledConfigs } from './filed-configs.js';
-import type { Grants } from './grants.js';
 import { hideKeys } from './provider-keys.js';
 import {
   identityContext,

@@ -1,10 +1,10 @@
 import { FoyerError } from '../../shared/errors.js';
 import { handshakeSchema } from '../../shared/requests.js';
-import type { Identity } from '../identity/identity.js';
-import type { RateLimits } from '../limits/rate-limits.js';
 import { OFFLINE_MODEL } from '../models/model.js';
+import type { TenantConfig } from '../platform/config/config.js';
+import type { Identity } from '../platform/identity/identity.js';
 import { appearanceOf } from '../tenants/appearance.js';
-import type { TenantConfig } from '../tenants/config.js';
+import type { RateLimits } from '../tenants/limits/rate-limits.js';
 import { originAllowed } from '../tenants/origins.js';
 import type { Tenant, Tenants } from '../tenants/tenants.js';
 import type { ClientAddresses } from './client-address.js';

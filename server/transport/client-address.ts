@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import ipaddr from 'ipaddr.js';
 import type { Logger } from 'pino';
-import type { Whereabouts } from '../limits/rate-limits.js';
+import type { Whereabouts } from '../tenants/limits/rate-limits.js';
 
 const OWN_NETWORK = ['loopback', 'private', 'uniqueLocal', 'linkLocal', 'carrierGradeNat'];
 const PROXY_NOTICE =

@@ -1,10 +1,10 @@
 import type Router from '@koa/router';
 import type { Context } from 'koa';
-import type { Connections } from '../connections/connections.js';
-import { CALLBACK_PATH, CLIENT_METADATA_PATH, START_PATH } from '../connections/oauth-clients.js';
-import { type Ending, endingPage, onwardPage, PAGE_HEADERS } from '../connections/pages.js';
-import { SIGN_IN_SECONDS, type SignInEnd } from '../connections/sign-in.js';
-import type { AgentTokens } from '../identity/agent-tokens.js';
+import type { AgentTokens } from '../platform/identity/agent-tokens.js';
+import type { Connections } from '../tools/connections/connections.js';
+import { CALLBACK_PATH, CLIENT_METADATA_PATH, START_PATH } from '../tools/connections/oauth-clients.js';
+import { type Ending, endingPage, onwardPage, PAGE_HEADERS } from '../tools/connections/pages.js';
+import { SIGN_IN_SECONDS, type SignInEnd } from '../tools/connections/sign-in.js';
 
 const MAX_FORM_BYTES = 4096;
 

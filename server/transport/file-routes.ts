@@ -2,8 +2,8 @@ import type { IncomingMessage } from 'node:http';
 import type Router from '@koa/router';
 import type { Context, Next } from 'koa';
 import { type ErrorCode, errorToWire, FoyerError } from '../../shared/errors.js';
-import type { Files, UploadScreen } from '../files/files.js';
-import { FILES_PATH } from '../files/tickets.js';
+import type { Files, UploadScreen } from '../conversations/files/files.js';
+import { FILES_PATH } from '../conversations/files/tickets.js';
 
 const STATUS: Partial<Record<ErrorCode, number>> = {
   invalid_token: 401,

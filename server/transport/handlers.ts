@@ -2,11 +2,13 @@ import { FoyerError } from '../../shared/errors.js';
 import type { Responses } from '../../shared/events.js';
 import type { JsonObject } from '../../shared/json.js';
 import type { Request, RequestName } from '../../shared/requests.js';
-import type { Connections } from '../connections/connections.js';
-import type { ApprovedContract } from '../contracts/contract.js';
-import type { Registry } from '../contracts/registry/registry.js';
+import type { Guardrails } from '../assistant/guardrails/guardrails.js';
+import { InputScreen } from '../assistant/guardrails/screen-input.js';
+import type { OpenCard } from '../assistant/turns/card-answer.js';
+import type { Inbox } from '../assistant/turns/inbox.js';
 import type { Conversation } from '../conversations/conversation.js';
 import { assertOwner, type Conversations } from '../conversations/conversations.js';
+import type { Files } from '../conversations/files/files.js';
 import {
   findMessage,
   latestConversation,
@@ -14,14 +16,12 @@ import {
   pageBefore,
   snapshotOf,
 } from '../conversations/reading.js';
-import type { Files } from '../files/files.js';
-import type { Guardrails } from '../guardrails/guardrails.js';
-import { InputScreen } from '../guardrails/screen-input.js';
-import type { Caller } from '../identity/user.js';
-import type { RateLimits, Sender } from '../limits/rate-limits.js';
+import type { Caller } from '../platform/identity/user.js';
+import type { RateLimits, Sender } from '../tenants/limits/rate-limits.js';
 import type { Tenants } from '../tenants/tenants.js';
-import type { OpenCard } from '../turns/card-answer.js';
-import type { Inbox } from '../turns/inbox.js';
+import type { Connections } from '../tools/connections/connections.js';
+import type { ApprovedContract } from '../tools/contracts/contract.js';
+import type { Registry } from '../tools/contracts/registry/registry.js';
 import { beginNamed } from './named-conversation.js';
 import type { ChatSocket } from './socket.js';
 import type { Viewers } from './viewers.js';

@@ -1,7 +1,7 @@
 import type Router from '@koa/router';
 import { FoyerError } from '../../shared/errors.js';
-import { bearerOf, isAdminKey } from '../identity/admin-key.js';
-import type { Metrics } from '../operations/metrics.js';
+import type { Metrics } from '../management/metrics.js';
+import { bearerOf, isAdminKey } from '../platform/identity/admin-key.js';
 
 interface HealthServices {
   /** Rejects unless this process can take new work. */

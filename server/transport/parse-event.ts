@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { FoyerError } from '../../shared/errors.js';
 import { MAX_EVENT_BYTES } from '../../shared/limits.js';
-import { parseInput } from '../schemas/parse-input.js';
+import { parseInput } from '../platform/schemas/parse-input.js';
 
 const MAX_DEPTH = 24;
 

@@ -1,8 +1,8 @@
 import type { Server, Socket } from 'socket.io';
 import type { ServerEvents } from '../../shared/events.js';
 import type { Session } from '../../shared/session.js';
-import type { Sender } from '../limits/rate-limits.js';
-import type { TenantConfig } from '../tenants/config.js';
+import type { TenantConfig } from '../platform/config/config.js';
+import type { Sender } from '../tenants/limits/rate-limits.js';
 
 export interface SocketState {
   caller: Sender;

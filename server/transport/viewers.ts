@@ -1,8 +1,8 @@
 import type { ConnectFailure, Delta, Draft } from '../../shared/events.js';
+import type { Audience } from '../assistant/turns/turn-run.js';
 import { changeOf, isBusy } from '../conversations/conversation.js';
 import type { Commit } from '../conversations/conversations.js';
 import type { LastChanges } from '../conversations/reading.js';
-import type { Audience } from '../turns/turn-run.js';
 import type { Notice, Relay } from './relay.js';
 import type { ChatServer, ChatSocket } from './socket.js';
 

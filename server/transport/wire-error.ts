@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import { type ErrorCode, errorToWire, FoyerError, type WireError } from '../../shared/errors.js';
-import { isDatabaseUnavailable } from '../database/errors.js';
+import { isDatabaseUnavailable } from '../platform/database/errors.js';
 
 const HTTP_STATUS: Partial<Record<ErrorCode, number>> = {
   invalid_token: 401,

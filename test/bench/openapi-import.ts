@@ -3,8 +3,8 @@ import { readFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { pino } from 'pino';
-import { createOpenApiAdapter } from '../../server/contracts/openapi/adapter.js';
-import { createOutbound } from '../../server/contracts/outbound/outbound.js';
+import { createOutbound } from '../../server/platform/outbound/outbound.js';
+import { createOpenApiAdapter } from '../../server/tools/openapi/adapter.js';
 
 const [path] = process.argv.slice(2);
 if (!path) {

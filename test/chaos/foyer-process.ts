@@ -1,8 +1,8 @@
 import { subscribe } from 'node:diagnostics_channel';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Journal } from '../../server/conversations/journal/journal.js';
 import { createFoyer } from '../../server/index.js';
-import { Journal } from '../../server/journal/journal.js';
-import { type Script, scriptedModel } from '../../server/testing/index.js';
+import { type Script, scriptedModel } from '../../server/kit/testing/index.js';
 import { seeded } from './random.js';
 
 // One Foyer of a chaos run, with a stand-in model. A message is a verb and a reference, such as "pay c3-17".

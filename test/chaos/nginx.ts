@@ -1,6 +1,6 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { findOnPath } from '../../server/database/programs.js';
+import { findOnPath } from '../../server/platform/database/programs.js';
 import { type Children, eventually } from './children.js';
 import { freePorts } from './tcp-proxy.js';
 

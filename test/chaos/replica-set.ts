@@ -2,7 +2,7 @@ import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MongoClient } from 'mongodb';
-import { findMongod } from '../../server/database/find-mongod.js';
+import { findMongod } from '../../server/platform/database/find-mongod.js';
 import { type Children, eventually, exited } from './children.js';
 import { freePorts } from './tcp-proxy.js';
 

@@ -1,6 +1,6 @@
 import { type Browser, chromium } from 'playwright-core';
 import { findBrowser } from '../../scripts/find-browser.js';
-import { findOnPath } from '../../server/database/programs.js';
+import { findOnPath } from '../../server/platform/database/programs.js';
 
 /** Keeps Chromium off the network, but for the pages that a test opens. */
 export const BROWSER_ARGS = [

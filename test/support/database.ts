@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { Db } from 'mongodb';
 import { pino } from 'pino';
-import { openDatabase } from '../../server/database/database.js';
+import { openDatabase } from '../../server/platform/database/database.js';
 
 export const TEST_SECRET = 'a secret for tests, long enough to draw no warning';
 

@@ -2,7 +2,7 @@ import { mkdtemp, rm, statfs } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pino } from 'pino';
-import { startEmbedded } from '../../server/database/embedded.js';
+import { startEmbedded } from '../../server/platform/database/embedded.js';
 
 /** Whatever would point a test at a real model, or at the developer's own data. */
 const NOT_FOR_TESTS = /^(ANTHROPIC_|OPENAI_|GOOGLE_|GEMINI_|OLLAMA_|MONGODB_URI$|FOYER_(?!CACHE_DIR$|TEST_|BROWSER$))/i;

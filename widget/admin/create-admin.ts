@@ -1,5 +1,5 @@
-import type { Page, Principal } from '../../server/admin/shapes.js';
-import type { Operator, TenantApi } from '../../server/sdk/operator.js';
+import type { Page, Principal } from '../../server/management/admin/shapes.js';
+import type { Operator, TenantApi } from '../../server/management/operator.js';
 import type { StoredTenant } from '../../server/tenants/tenants.js';
 import { adminRoutes } from '../../shared/admin-operations.js';
 import { FoyerError } from '../../shared/errors.js';

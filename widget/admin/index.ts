@@ -1,8 +1,3 @@
-export type { Page, Principal, TenantKey } from '../../server/admin/shapes.js';
-export type { AgentContract, AgentContractTool, Finding } from '../../server/contracts/contract.js';
-export type { ContractSummary, ContractVersion } from '../../server/contracts/registry/catalogue.js';
-export type { ContractDiff } from '../../server/contracts/review/diff.js';
-export type { ApproveOptions, SubmitRequest } from '../../server/contracts/review/requests.js';
 export type {
   ConversationDetail,
   ConversationPage,
@@ -14,10 +9,9 @@ export type {
   TimelineStep,
   UnknownOutcome,
 } from '../../server/conversations/operator-shapes.js';
-export type { AuditEntry, AuditQuery } from '../../server/events/audit.js';
-export type { FoyerEvent, FoyerEvents } from '../../server/events/event.js';
 export type { DocumentSummary, KnowledgeDocument, NamespaceSummary, Passage } from '../../server/knowledge/shapes.js';
-export type { UserErasure, UserExport } from '../../server/sdk/erasure.js';
+export type { Page, Principal, TenantKey } from '../../server/management/admin/shapes.js';
+export type { UserErasure, UserExport } from '../../server/management/erasure.js';
 export type {
   ConfigCheck,
   ConversationsApi,
@@ -26,11 +20,17 @@ export type {
   TenantStatus,
   TenantsApi,
   WebhooksApi,
-} from '../../server/sdk/operator.js';
-export type { TenantConfig, TenantConfigInput } from '../../server/tenants/config.js';
-export type { Grants, GrantsInput } from '../../server/tenants/grants.js';
+} from '../../server/management/operator.js';
+export type { TenantConfig, TenantConfigInput } from '../../server/platform/config/config.js';
+export type { Grants, GrantsInput } from '../../server/platform/config/grants.js';
+export type { AuditEntry, AuditQuery } from '../../server/platform/events/audit.js';
+export type { FoyerEvent, FoyerEvents } from '../../server/platform/events/event.js';
 export type { StoredTenant, TenantConfigPatch } from '../../server/tenants/tenants.js';
-export type { Delivery, NewWebhook, Webhook } from '../../server/webhooks/shapes.js';
+export type { Delivery, NewWebhook, Webhook } from '../../server/tenants/webhooks/shapes.js';
+export type { AgentContract, AgentContractTool, Finding } from '../../server/tools/contracts/contract.js';
+export type { ContractSummary, ContractVersion } from '../../server/tools/contracts/registry/catalogue.js';
+export type { ContractDiff } from '../../server/tools/contracts/review/diff.js';
+export type { ApproveOptions, SubmitRequest } from '../../server/tools/contracts/review/requests.js';
 export { type ErrorCode, FoyerError, type Problem } from '../../shared/errors.js';
 export type { Message, Part } from '../../shared/messages.js';
 export { type Admin, createAdmin } from './create-admin.js';

@@ -4,9 +4,9 @@ import { pathToFileURL } from 'node:url';
 import { messageOf } from '../../../shared/errors.js';
 import { isRecord } from '../../../shared/json.js';
 import { humanise } from '../../../shared/words.js';
-import type { Tool } from '../../contracts/local/define-tool.js';
-import type { FoyerOptions } from '../../index.js';
+import type { FoyerOptions } from '../../app/options.js';
 import { quote, suggest } from '../../tenants/check/findings.js';
+import type { Tool } from '../../tools/local/define-tool.js';
 import { FileError } from './read-text.js';
 import { shownPath } from './source.js';
 

@@ -1,8 +1,8 @@
 import { dirname, relative, resolve } from 'node:path';
+import type { TenantConfig } from '../../platform/config/config.js';
 import { checkConfig } from '../../tenants/check/check-config.js';
 import { type Finding, members, type Path, type Unported, valueAt } from '../../tenants/check/findings.js';
 import { guardrailsIn } from '../../tenants/check/guardrails.js';
-import type { TenantConfig } from '../../tenants/config.js';
 import { Code } from './code.js';
 import type { FileProblem } from './fragments.js';
 import { FileError } from './read-text.js';

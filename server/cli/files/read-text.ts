@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { readFile, stat } from 'node:fs/promises';
 import { messageOf } from '../../../shared/errors.js';
-import { decodeText, undecodedLine } from '../../text/decode.js';
+import { decodeText, undecodedLine } from '../../platform/text/decode.js';
 
 const MAX_BYTES = 4 * 1024 * 1024;
 

@@ -1,6 +1,6 @@
 import { Parser } from 'htmlparser2';
 import { FoyerError, messageOf } from '../../../shared/errors.js';
-import { decodeText } from '../../text/decode.js';
+import { decodeText } from '../../platform/text/decode.js';
 import { Pacer } from '../pacer.js';
 import { unreadable } from '../reading/reading.js';
 import { onSite } from './addresses.js';

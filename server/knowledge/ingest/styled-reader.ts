@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { FoyerError } from '../../../shared/errors.js';
-import { decodeText } from '../../text/decode.js';
+import { decodeText } from '../../platform/text/decode.js';
 import type { ReaderPool } from '../reading/reader-pool.js';
 import type { FileToRead, Reading } from '../reading/reading.js';
 

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { decodeText, undecodedLine } from '../../text/decode.js';
+import { decodeText, undecodedLine } from '../../platform/text/decode.js';
 import { withoutTrailingSpaces } from './markup.js';
 import { type FileToRead, formatOf, type Reading, unreadable } from './reading.js';
 

@@ -1,5 +1,5 @@
 import * as stopword from 'stopword';
-import { fold, isUnspaced } from '../../text/words.js';
+import { fold, isUnspaced } from '../../platform/text/words.js';
 
 /** One word alone names no language: "hat" is common in German, and "car" in French. */
 const MIN_EVIDENCE = 2;

@@ -1,4 +1,4 @@
-import { fold, isUnspaced } from '../../text/words.js';
+import { fold, isUnspaced } from '../../platform/text/words.js';
 
 const GRAM = 4;
 const WORD_SEED = 0x811c9dc5;

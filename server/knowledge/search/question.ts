@@ -1,4 +1,4 @@
-import { fold, foldedText, words } from '../../text/words.js';
+import { fold, foldedText, words } from '../../platform/text/words.js';
 import type { Corpus } from './bm25.js';
 import type { CommonWords } from './common-words.js';
 import { emitFeatures, isSyllabic, wordFeature } from './features.js';

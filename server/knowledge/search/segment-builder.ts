@@ -1,4 +1,4 @@
-import { words } from '../../text/words.js';
+import { words } from '../../platform/text/words.js';
 import { emitFeatures } from './features.js';
 import {
   type IndexedChunk,

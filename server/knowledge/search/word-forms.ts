@@ -1,4 +1,4 @@
-import { isUnspaced } from '../../text/words.js';
+import { isUnspaced } from '../../platform/text/words.js';
 import { isSyllabic } from './features.js';
 
 const SHORTEST_STEM = 4;

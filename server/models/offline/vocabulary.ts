@@ -1,5 +1,5 @@
-import { terms } from '../../text/terms.js';
-import { words } from '../../text/words.js';
+import { terms } from '../../platform/text/terms.js';
+import { words } from '../../platform/text/words.js';
 
 /** Words that say nothing of what is wanted. English, and the commonest of a few other languages. */
 export const FILLER = wordSet(`a about after again all also am an and any anything are as at be been before being but by

@@ -1,4 +1,4 @@
-import { untrusted } from '../../text/tags.js';
+import { untrusted } from '../../platform/text/tags.js';
 import type { ProviderFailure } from '../failure.js';
 import type { ModelMessage, ModelRequest } from '../model.js';
 

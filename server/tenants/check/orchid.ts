@@ -1,5 +1,5 @@
 import { isRecord, type JsonObject } from '../../../shared/json.js';
-import type { ParameterConfig } from '../config.js';
+import type { ParameterConfig } from '../../platform/config/config.js';
 import { type Findings, members, valueAt } from './findings.js';
 import { guardrailsIn } from './guardrails.js';
 

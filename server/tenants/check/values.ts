@@ -1,7 +1,7 @@
 import { messageOf } from '../../../shared/errors.js';
 import { isRecord } from '../../../shared/json.js';
 import { OFFLINE_MODEL } from '../../models/model.js';
-import { compileSchema } from '../../schemas/validator.js';
+import { compileSchema } from '../../platform/schemas/validator.js';
 import { originProblem } from '../origins.js';
 import { type Findings, keysOf, members, type Path, quote, strings, suggest, valueAt } from './findings.js';
 

@@ -2,7 +2,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pino } from 'pino';
-import { openDatabase } from '../../../server/database/database.js';
+import { openDatabase } from '../../../server/platform/database/database.js';
 
 export const log = pino({ level: 'silent' });
 

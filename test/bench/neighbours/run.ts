@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { connect } from 'foyer-chat/client';
 import { pino } from 'pino';
 import { runTool } from '../../../scripts/run.js';
-import { startEmbedded } from '../../../server/database/embedded.js';
+import { startEmbedded } from '../../../server/platform/database/embedded.js';
 import { textOf } from '../../../shared/messages.js';
 import { startChild } from '../turns/child.js';
 import { CASES } from './cases.js';

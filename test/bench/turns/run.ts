@@ -9,7 +9,7 @@ import { parseArgs } from 'node:util';
 import { MongoClient } from 'mongodb';
 import { pino } from 'pino';
 import { runTool } from '../../../scripts/run.js';
-import { startEmbedded } from '../../../server/database/embedded.js';
+import { startEmbedded } from '../../../server/platform/database/embedded.js';
 import { chart } from './chart.js';
 import { startChild } from './child.js';
 import { type Bench, FIGURES } from './figures.js';

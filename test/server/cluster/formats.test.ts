@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { scriptedModel } from 'foyer-chat/testing';
 import { BSON, MongoClient } from 'mongodb';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { MIGRATIONS } from '../../../server/database/format.js';
+import { MIGRATIONS } from '../../../server/platform/database/format.js';
 import { textOf } from '../../../shared/messages.js';
 import { startBank } from '../../fixtures/formats/bank.js';
 import { testMongoUri } from '../../support/database.js';

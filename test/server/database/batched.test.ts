@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { batched } from '../../../server/database/batched.js';
+import { batched } from '../../../server/platform/database/batched.js';
 import { gate } from '../../support/stage.js';
 
 function recorded() {

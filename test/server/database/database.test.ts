@@ -6,9 +6,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pino } from 'pino';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { openDatabase } from '../../../server/database/database.js';
-import { findMongod } from '../../../server/database/find-mongod.js';
-import { ensureFormat, MIGRATIONS } from '../../../server/database/format.js';
+import { openDatabase } from '../../../server/platform/database/database.js';
+import { findMongod } from '../../../server/platform/database/find-mongod.js';
+import { ensureFormat, MIGRATIONS } from '../../../server/platform/database/format.js';
 import { TEST_SECRET, testMongoUri } from '../../support/database.js';
 
 const log = pino({ level: 'silent' });

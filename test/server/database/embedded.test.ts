@@ -8,12 +8,12 @@ import { fileURLToPath } from 'node:url';
 import { MongoClient } from 'mongodb';
 import { pino } from 'pino';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
-import { DataDir } from '../../../server/database/data-dir.js';
-import { openDatabase } from '../../../server/database/database.js';
-import { isDatabaseUnavailable } from '../../../server/database/errors.js';
-import { findMongod } from '../../../server/database/find-mongod.js';
-import { MongodAdmin } from '../../../server/database/mongod-admin.js';
-import { spawnMongod } from '../../../server/database/mongod-process.js';
+import { DataDir } from '../../../server/platform/database/data-dir.js';
+import { openDatabase } from '../../../server/platform/database/database.js';
+import { isDatabaseUnavailable } from '../../../server/platform/database/errors.js';
+import { findMongod } from '../../../server/platform/database/find-mongod.js';
+import { MongodAdmin } from '../../../server/platform/database/mongod-admin.js';
+import { spawnMongod } from '../../../server/platform/database/mongod-process.js';
 import { LONG } from '../../support/long.js';
 
 const posix = process.platform !== 'win32';

@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { MongoBinaryDownloadUrl } from 'mongodb-memory-server-core/lib/util/MongoBinaryDownloadUrl.js';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { parse } from 'yaml';
-import { withPublishedBuild } from '../../../server/database/download-mongod.js';
-import { spawnMongod } from '../../../server/database/mongod-process.js';
+import { withPublishedBuild } from '../../../server/platform/database/download-mongod.js';
+import { spawnMongod } from '../../../server/platform/database/mongod-process.js';
 
 test.each([
   ['arm64', { dist: 'debian', release: '12' }, 'aarch64-ubuntu2204'],

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { terms } from '../../../server/text/terms.js';
+import { terms } from '../../../server/platform/text/terms.js';
 
 test.each([
   ['Orders ordered', 'order order'],

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import sharp from 'sharp';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { imageForModel } from '../../../server/files/scale-image.js';
+import { imageForModel } from '../../../server/conversations/files/scale-image.js';
 import { startFoyer } from '../../support/foyer.js';
 import { startAnthropic } from '../../support/stand-ins/anthropic.js';
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
+import { scriptedModel } from '../../../server/kit/testing/index.js';
 import { rankTools } from '../../../server/models/offline/rank.js';
-import { scriptedModel } from '../../../server/testing/index.js';
 import { answered, modelsWith, tool } from './asking.js';
 import { bank, helpdesk, moves, restaurant, round, routed } from './offline-tenants.js';
 

@@ -3,7 +3,7 @@ import express from 'express';
 import { createAgentHandler, defineTool, ToolError } from 'foyer-chat/agent';
 import { exportJWK, generateKeyPair, SignJWT } from 'jose';
 import { afterAll, beforeAll, beforeEach, expect, it } from 'vitest';
-import { compileSchema } from '../../../server/schemas/validator.js';
+import { compileSchema } from '../../../server/platform/schemas/validator.js';
 import { object, recordingServer, sendJson, startAdapter, string } from './fixtures.js';
 
 const runs = [];

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
-import { compileSchema } from '../../../server/schemas/validator.js';
+import { compileSchema } from '../../../server/platform/schemas/validator.js';
 import { NUMBER_MARK } from '../../../shared/long-numbers.js';
 import { api, body, imported, object, parameter, recordingServer, sendJson, startAdapter, string } from './fixtures.js';
 

@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
 import { parse } from 'yaml';
-import { compileSchema } from '../../../server/schemas/validator.js';
+import { compileSchema } from '../../../server/platform/schemas/validator.js';
 import { imported } from './fixtures.js';
 
 const root = dirname(createRequire(import.meta.url).resolve('@readme/oas-examples/package.json'));

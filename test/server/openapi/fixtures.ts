@@ -1,10 +1,10 @@
 import { createServer } from 'node:http';
 import { pino } from 'pino';
-import { createOpenApiAdapter } from '../../../server/contracts/openapi/adapter.js';
-import { ApiDocument } from '../../../server/contracts/openapi/import/document.js';
-import { parseDocument } from '../../../server/contracts/openapi/import/parse.js';
-import { contractOf, read } from '../../../server/contracts/openapi/import/read.js';
-import { createOutbound } from '../../../server/contracts/outbound/outbound.js';
+import { createOutbound } from '../../../server/platform/outbound/outbound.js';
+import { createOpenApiAdapter } from '../../../server/tools/openapi/adapter.js';
+import { ApiDocument } from '../../../server/tools/openapi/import/document.js';
+import { parseDocument } from '../../../server/tools/openapi/import/parse.js';
+import { contractOf, read } from '../../../server/tools/openapi/import/read.js';
 
 /** A loopback server that records each request, and answers by its current `answer` function. */
 export async function recordingServer(answer = (_request, response) => sendJson(response, 200, { ok: true })) {

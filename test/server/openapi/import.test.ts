@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { compileSchema } from '../../../server/schemas/validator.js';
+import { compileSchema } from '../../../server/platform/schemas/validator.js';
 import { api, body, imported, object, parameter, string } from './fixtures.js';
 
 const ref = (name) => ({ $ref: `#/components/schemas/${name}` });

@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { compileSchema } from '../../../server/schemas/validator.js';
+import { compileSchema } from '../../../server/platform/schemas/validator.js';
 import { body, imported, object, parameter, startAdapter, string } from './fixtures.js';
 
 const { resolve } = createRequire(import.meta.url);

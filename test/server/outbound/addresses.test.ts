@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { addressRules } from '../../../server/contracts/outbound/addresses.js';
+import { addressRules } from '../../../server/platform/outbound/addresses.js';
 
 // The rules are a pure function: nothing here opens a socket.
 const judge = (allowHosts, address, host = 'api.example', port = 443) =>

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { brotliCompressSync, gzipSync } from 'node:zlib';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
-import { createOutbound, neverSent } from '../../../server/contracts/outbound/outbound.js';
+import { createOutbound, neverSent } from '../../../server/platform/outbound/outbound.js';
 import { recordingServer, sendJson } from '../openapi/fixtures.js';
 
 let home, other, barred, outbound;

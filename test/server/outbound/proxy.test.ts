@@ -1,9 +1,9 @@
 import dns from 'node:dns/promises';
 import { request } from 'undici';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it, onTestFinished, vi } from 'vitest';
-import { createOutbound, neverSent } from '../../../server/contracts/outbound/outbound.js';
-import { ProxyDispatcher } from '../../../server/contracts/outbound/proxies.js';
-import { proxyFor } from '../../../server/contracts/outbound/proxy-variables.js';
+import { createOutbound, neverSent } from '../../../server/platform/outbound/outbound.js';
+import { ProxyDispatcher } from '../../../server/platform/outbound/proxies.js';
+import { proxyFor } from '../../../server/platform/outbound/proxy-variables.js';
 import { startProxy } from '../../support/peers/proxy.js';
 import { recordingServer, sendJson } from '../openapi/fixtures.js';
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { Agent } from 'foyer-chat';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { redactPii } from '../../../server/guardrails/redact-pii.js';
+import { redactPii } from '../../../server/assistant/guardrails/redact-pii.js';
 import { textOf } from '../../../shared/messages.js';
 import { answer, partsOf, pendingCard, say } from '../../support/foyer.js';
 import { gate, resultsIn, route, type Stage, startStage, textIn } from '../../support/stage.js';

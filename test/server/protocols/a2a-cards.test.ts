@@ -1,6 +1,6 @@
 import { A2AMock } from '@copilotkit/aimock';
 import { afterAll, expect, it, onTestFinished } from 'vitest';
-import { createA2aAdapter } from '../../../server/contracts/a2a/adapter.js';
+import { createA2aAdapter } from '../../../server/tools/a2a/adapter.js';
 import { startA2aPeer } from '../../support/peers/a2a-peer.js';
 import { adapterRig } from '../../support/peers/adapter-rig.js';
 import { sendJson, serve } from '../../support/peers/serve.js';

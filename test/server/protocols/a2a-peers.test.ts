@@ -1,5 +1,5 @@
 import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { createA2aAdapter } from '../../../server/contracts/a2a/adapter.js';
+import { createA2aAdapter } from '../../../server/tools/a2a/adapter.js';
 import { startA2aPeer } from '../../support/peers/a2a-peer.js';
 import { adapterRig, resuming } from '../../support/peers/adapter-rig.js';
 

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { afterAll, describe, expect, it, onTestFinished } from 'vitest';
-import { createMcpAdapter } from '../../../server/contracts/mcp/adapter.js';
+import { createMcpAdapter } from '../../../server/tools/mcp/adapter.js';
 import { adapterRig, resuming } from '../../support/peers/adapter-rig.js';
 import { startScriptedMcp, tool } from '../../support/peers/scripted-mcp.js';
 import { sendJson, serve } from '../../support/peers/serve.js';

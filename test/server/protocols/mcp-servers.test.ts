@@ -4,7 +4,7 @@ import { json } from 'node:stream/consumers';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { createMcpAdapter } from '../../../server/contracts/mcp/adapter.js';
+import { createMcpAdapter } from '../../../server/tools/mcp/adapter.js';
 import { adapterRig, resuming } from '../../support/peers/adapter-rig.js';
 import { startEverything } from '../../support/peers/everything.js';
 import { serve } from '../../support/peers/serve.js';

@@ -1,8 +1,8 @@
 import { text } from 'node:stream/consumers';
 import { createRemoteJWKSet, jwtVerify } from 'jose';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { discoverOAuth } from '../../../server/contracts/oauth-discovery.js';
-import { createOutbound } from '../../../server/contracts/outbound/outbound.js';
+import { createOutbound } from '../../../server/platform/outbound/outbound.js';
+import { discoverOAuth } from '../../../server/tools/contracts/oauth-discovery.js';
 import { testDb } from '../../support/database.js';
 import { sendJson, serve } from '../../support/peers/serve.js';
 import { dump, shop, startProcess } from './rig.js';

@@ -1,7 +1,7 @@
 import { createAdmin } from 'foyer-chat/admin';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { authorizationUrl } from '../../../server/connections/authorization-url.js';
-import { tokensFrom } from '../../../server/connections/token-response.js';
+import { authorizationUrl } from '../../../server/tools/connections/authorization-url.js';
+import { tokensFrom } from '../../../server/tools/connections/token-response.js';
 import { partsOf, startFoyer } from '../../support/foyer.js';
 import { callingModel } from '../../support/peers/calling-model.js';
 import { connectCard, nextCard } from '../../support/peers/customer.js';

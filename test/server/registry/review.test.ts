@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { offeredTools } from '../../../server/contracts/review/effective.js';
+import { offeredTools } from '../../../server/tools/contracts/review/effective.js';
 import { testDb } from '../../support/database.js';
 import { shop, startProcess, toolsBy } from './rig.js';
 
@@ -75,7 +75,7 @@ describe('submitting', () => {
   });
 
   test('stores a snapshot that compresses to more than a MongoDB document holds', async () => {
-    const { Snapshots } = await import('../../../server/contracts/registry/snapshots.js');
+    const { Snapshots } = await import('../../../server/tools/contracts/registry/snapshots.js');
     const snapshots = await Snapshots.open(database.db);
     const description = randomBytes(17 * 2 ** 20).toString('base64');
     const id = await snapshots.write('big', { contract: { description }, findings: [] });

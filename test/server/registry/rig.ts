@@ -2,11 +2,11 @@ import { randomUUID } from 'node:crypto';
 import Router from '@koa/router';
 import Koa from 'koa';
 import { pino } from 'pino';
-import { Connections } from '../../../server/connections/connections.js';
-import { createOutbound } from '../../../server/contracts/outbound/outbound.js';
-import { Registry } from '../../../server/contracts/registry/registry.js';
-import { AgentTokens } from '../../../server/identity/agent-tokens.js';
-import { Keyring } from '../../../server/identity/keyring.js';
+import { AgentTokens } from '../../../server/platform/identity/agent-tokens.js';
+import { Keyring } from '../../../server/platform/identity/keyring.js';
+import { createOutbound } from '../../../server/platform/outbound/outbound.js';
+import { Connections } from '../../../server/tools/connections/connections.js';
+import { Registry } from '../../../server/tools/contracts/registry/registry.js';
 import { connectRoutes } from '../../../server/transport/connect-routes.js';
 import { serve } from '../../support/peers/serve.js';
 

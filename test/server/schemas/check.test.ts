@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { withinCpuTime } from '../../../server/schemas/budget.js';
-import { check } from '../../../server/schemas/check.js';
-import { compilePattern } from '../../../server/schemas/patterns.js';
+import { withinCpuTime } from '../../../server/platform/schemas/budget.js';
+import { check } from '../../../server/platform/schemas/check.js';
+import { compilePattern } from '../../../server/platform/schemas/patterns.js';
 
 const PHRASE = `${'please find my order '.repeat(4)}?`;
 const messages = async (schema, value, tenant = 'a') =>

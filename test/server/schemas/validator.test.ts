@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { compileSchema } from '../../../server/schemas/validator.js';
+import { compileSchema } from '../../../server/platform/schemas/validator.js';
 
 const accepts = (schema, value) => compileSchema(schema)(value).length === 0;
 const DRAFT_07 = 'http://json-schema.org/draft-07/schema#';

@@ -1,6 +1,6 @@
 import { pino } from 'pino';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { Keyring } from '../../../server/identity/keyring.js';
+import { Keyring } from '../../../server/platform/identity/keyring.js';
 import { appearanceOf } from '../../../server/tenants/appearance.js';
 import { Tenants } from '../../../server/tenants/tenants.js';
 import { testDb } from '../../support/database.js';

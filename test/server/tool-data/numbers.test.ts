@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { check } from '../../../server/schemas/check.js';
+import { check } from '../../../server/platform/schemas/check.js';
 import { parseExact, stringifyExact } from '../../../shared/long-numbers.js';
 import { textOf } from '../../../shared/messages.js';
 import { answer, partsOf, pendingCard, say, startFoyer } from '../../support/foyer.js';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { abridge, lengthOf, WHOLE_CHARS } from '../../../server/contracts/abridge.js';
-import { outcomeOfResult } from '../../../server/contracts/mcp/result.js';
+import { abridge, lengthOf, WHOLE_CHARS } from '../../../server/tools/contracts/abridge.js';
+import { outcomeOfResult } from '../../../server/tools/mcp/result.js';
 import { textOf } from '../../../shared/messages.js';
 import { partsOf, say, startFoyer } from '../../support/foyer.js';
 import { callingModel } from '../../support/peers/calling-model.js';

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ToolError } from 'foyer-chat';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
-import { Registry } from '../../../server/contracts/registry/registry.js';
+import { Registry } from '../../../server/tools/contracts/registry/registry.js';
 import { textOf } from '../../../shared/messages.js';
 import { answer, partsOf, pendingCard, say, until } from '../../support/foyer.js';
 import { calls, callThenReport, gate, resultsIn, type Stage, startStage, textIn } from '../../support/stage.js';

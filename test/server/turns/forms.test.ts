@@ -1,7 +1,7 @@
 import { ToolError } from 'foyer-chat';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { plainReason } from '../../../server/gateway/plain-reason.js';
-import { changesSubject, givesUp } from '../../../server/turns/answer-words.js';
+import { plainReason } from '../../../server/assistant/gateway/plain-reason.js';
+import { changesSubject, givesUp } from '../../../server/assistant/turns/answer-words.js';
 import { textOf } from '../../../shared/messages.js';
 import { answer, partsOf, pendingCard, say, until } from '../../support/foyer.js';
 import { startA2aPeer } from '../../support/peers/a2a-peer.js';

@@ -1,6 +1,6 @@
 import { ToolError } from 'foyer-chat';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { changesBetween, mayBeDrift } from '../../../server/gateway/card-changes.js';
+import { changesBetween, mayBeDrift } from '../../../server/assistant/gateway/card-changes.js';
 import { textOf } from '../../../shared/messages.js';
 import { answer, partsOf, pendingCard, say } from '../../support/foyer.js';
 import { sendJson, serve } from '../../support/peers/serve.js';

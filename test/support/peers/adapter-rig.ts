@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { pino } from 'pino';
-import { createOutbound } from '../../../server/contracts/outbound/outbound.js';
+import { createOutbound } from '../../../server/platform/outbound/outbound.js';
 
 /** An adapter on real sockets, called the way that the gateway calls it. */
 export function adapterRig(create, options = {}) {

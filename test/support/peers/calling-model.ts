@@ -1,4 +1,4 @@
-import { scriptedModel } from '../../../server/testing/index.js';
+import { scriptedModel } from '../../../server/kit/testing/index.js';
 
 /** A model that makes the call written in the customer's message, as `[tool, arguments]`, and repeats what came back. */
 export function callingModel() {

@@ -1,0 +1,87 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { AccessStages } from '../assistant/gateway/access-stages.js';
+import { Supervisor } from '../assistant/supervisor/supervisor.js';
+import { handOffTool } from '../assistant/turns/hand-off-tool.js';
+import { Inbox } from '../assistant/turns/inbox.js';
+import { TurnSource } from '../assistant/turns/turn-source.js';
+import { Turns } from '../assistant/turns/turns.js';
+import { TypedAnswers } from '../assistant/turns/typed-answers.js';
+import { Summaries } from '../conversations/summaries.js';
+import { Metrics } from '../management/metrics.js';
+import { Identity } from '../platform/identity/identity.js';
+import { RateLimits } from '../tenants/limits/rate-limits.js';
+import type { Viewers } from '../transport/viewers.js';
+import type { Foundations } from './foundations.js';
+import type { Stores } from './stores.js';
+
+export interface Assistant {
+  supervisor: Supervisor;
+  turns: Turns;
+  inbox: Inbox;
+  identity: Identity;
+  viewers: Viewers;
+  limits: RateLimits;
+  metrics: Metrics;
+}
+
+/** The way of a message, from its sender's identity to the gateway. */
+export function assembleAssistant(foundations: Foundations, stores: Stores): Assistant {
+  const { options, db, keyring, log, life, events, local, code, guardrails } = foundations;
+  const { tenants, conversations, counters, metered, registry, connections, knowledge, files, audit, webhooks } =
+    stores;
+  const { io, viewers } = foundations.transport;
+  const limits = new RateLimits(counters);
+  const metrics = new Metrics(events, { sockets: () => io.of('/').sockets.size, turns: () => turns.running });
+
+  const gateway = { local, registry, connections };
+  const supervisor = new Supervisor({
+    ...gateway,
+    access: new AccessStages(gateway),
+    models: metered,
+    guardrails,
+    files,
+    knowledge: {
+      retrieve: (...query) => knowledge.retrieve(...query),
+      remember: async (memory) => {
+        await knowledge.remember(memory);
+        // An erasure that ran meanwhile has missed it.
+        const { tenant, conversationId } = memory;
+        if (!(await conversations.exists(conversationId))) await knowledge.eraseConversation(tenant, conversationId);
+      },
+    },
+    code,
+    insideStep: new AsyncLocalStorage(),
+    onGuess: (tenant, wasted) => metrics.guessed(tenant, wasted),
+  });
+  const summaries = new Summaries(conversations, metered, log);
+  life.atClose(() => summaries.close());
+  conversations.onCommit((commit) => viewers.committed(commit));
+  const turns: Turns = new Turns({
+    countTurn: (tenant, change) => limits.countTurn(tenant, change),
+    conversations,
+    source: new TurnSource({ conversations, tenants, registry, connections, supervisor, summaries }),
+    audience: viewers,
+    leaseMs: (options.leaseSeconds ?? 10) * 1000,
+    log,
+  });
+  const inbox = new Inbox({ turns, conversations, limits, summaries, answers: new TypedAnswers(metered, log) });
+  local.register([
+    handOffTool(async (caller, conversationId, summary) =>
+      inbox.requestHandoff(caller, await tenants.current(caller.tenant), conversationId, { summary }),
+    ),
+  ]);
+  viewers.serve(turns);
+
+  const identity = new Identity({
+    db,
+    keyring,
+    secretsOf: (tenant) => tenants.identitySecrets(tenant),
+    move: async (tenant, visitorId, user) => {
+      viewers.announce({ type: 'dismissed', tenant, userId: visitorId });
+      await inbox.move(tenant, visitorId, user);
+      const holders = [connections, knowledge, files, audit, webhooks];
+      await Promise.all(holders.map((holder) => holder.moveUser(tenant, visitorId, user.id)));
+    },
+  });
+  return { supervisor, turns, inbox, identity, viewers, limits, metrics };
+}

@@ -1,0 +1,104 @@
+import { Conversations } from '../conversations/conversations.js';
+import { Files } from '../conversations/files/files.js';
+import { createOperatorIndexes } from '../conversations/operator-indexes.js';
+import { Knowledge } from '../knowledge/knowledge.js';
+import { TenantKeys } from '../management/admin/keys.js';
+import { Audit } from '../platform/events/audit.js';
+import { AgentTokens } from '../platform/identity/agent-tokens.js';
+import type { Outbound } from '../platform/outbound/outbound.js';
+import { Counters } from '../tenants/limits/counters.js';
+import { DailyBudgets } from '../tenants/limits/daily-budgets.js';
+import { MeteredModels } from '../tenants/limits/metered-models.js';
+import { Tenants } from '../tenants/tenants.js';
+import { Webhooks } from '../tenants/webhooks/webhooks.js';
+import { Connections } from '../tools/connections/connections.js';
+import { Registry } from '../tools/contracts/registry/registry.js';
+import type { Foundations } from './foundations.js';
+
+export interface Stores {
+  tenants: Tenants;
+  keys: TenantKeys;
+  conversations: Conversations;
+  audit: Audit;
+  counters: Counters;
+  metered: MeteredModels;
+  agentTokens: AgentTokens;
+  webhooks: Webhooks;
+  registry: Registry;
+  connections: Connections;
+  knowledge: Knowledge;
+  files: Files;
+}
+
+/** Every part that owns collections. */
+export async function openStores(foundations: Foundations): Promise<Stores> {
+  const { options, db, keyring, log, life, events, models, transport, registered, isAlone } = foundations;
+  const onInherited = async (id: string): Promise<void> =>
+    registry.syncConfigured(id, (await tenants.settings(id)).config);
+  const outboundOf = async (id: string): Promise<Outbound> =>
+    foundations.outbounds.allowing((await tenants.settings(id)).grants?.hosts ?? foundations.allowHosts);
+
+  const tenants: Tenants = await Tenants.open({ db, keyring, log, registered, onInherited });
+  const [conversations, keys, audit, counters, agentTokens, webhooks] = await Promise.all([
+    Conversations.open({ db, replicaSet: foundations.replicaSet, log, events }),
+    TenantKeys.open({ db }),
+    Audit.open({ db }),
+    Counters.open({ db }),
+    AgentTokens.open({ db, keyring, issuer: () => transport.mounts.url ?? 'foyer' }),
+    Webhooks.open({ db, keyring, outboundOf, isAlone, log }),
+  ]);
+  life.atClose(() => counters.flush());
+  life.atClose(() => webhooks.close());
+  events.addSink((kept) => audit.keep(kept));
+  events.addSink((kept) => webhooks.keep(kept));
+  await createOperatorIndexes(conversations);
+
+  const registry: Registry = await Registry.open({
+    db,
+    keyring,
+    outboundOf,
+    agentTokens,
+    log,
+    lineageOf: async (id) => (await tenants.settings(id)).lineage,
+    refreshSeconds: options.contractRefreshSeconds,
+    onAudit: ({ tenant, agent_id, id, at: _, ...decision }) =>
+      events.raise(tenant, 'contract_reviewed', { ...decision, agentId: agent_id, contractId: id }),
+    onDrift: ({ tenant, agent_id, id, ...drift }) =>
+      events.raise(tenant, 'contract_drift', { ...drift, agentId: agent_id, contractId: id }),
+  });
+  life.atClose(() => registry.close());
+  const connections = await Connections.open({ db, keyring, outboundOf, registry, agentTokens, log });
+
+  const metered = new MeteredModels(models, new DailyBudgets(counters, events));
+  const knowledge = await Knowledge.open({
+    db,
+    log,
+    parentsOf: async (id) => (await tenants.recent(id)).lineage.templates,
+    embedder: async (id) => {
+      const { defaults, providers, limits } = (await tenants.recent(id)).config;
+      const model = defaults.rag.embedding_model;
+      const payer = { tenant: id, limits, providers };
+      if (!model) return undefined;
+      const stallMs = models.stallMs(model, providers);
+      return { model, stallMs, embed: (texts, signal) => metered.embed(model, texts, payer, signal) };
+    },
+  });
+  life.atClose(() => knowledge.close());
+  const files = await Files.open({ db, keyring, knowledge, log });
+  life.atClose(() => files.close());
+
+  return {
+    tenants,
+    keys,
+    conversations,
+    audit,
+    counters,
+    metered,
+    agentTokens,
+    webhooks,
+    registry,
+    connections,
+    knowledge,
+    files,
+  };
+}

@@ -1,0 +1,107 @@
+import type { Source, SourcesPart } from '../../../shared/messages.js';
+import { shorten } from '../../../shared/words.js';
+import type { NumberedPassage } from '../../models/model.js';
+import type { AgentConfig } from '../../platform/config/config.js';
+import { terms } from '../../platform/text/terms.js';
+import type { Workplace } from './agent-run.js';
+import { writersOf } from './result-documents.js';
+import type { Member } from './team.js';
+import type { TurnFacts } from './turn-facts.js';
+
+export const KNOWLEDGE_TIMEOUT_MS = 30_000;
+
+const EXCERPT_CHARS = 240;
+const DEFAULT_K = 5;
+const DEFAULT_CONTEXT_CHARS = 6000;
+/** The share of an uncited answer's terms that a passage must hold to count as its source. */
+const MIN_OVERLAP = 0.4;
+
+export interface Found {
+  documentId: string;
+  title: string;
+  url?: string;
+  text: string;
+  isResult?: boolean;
+}
+
+/** With no namespace, an agent still reads what its customer has attached. */
+export function hasKnowledge({ rag }: AgentConfig, { history }: TurnFacts, namespace = rag.namespace): boolean {
+  return rag.enabled !== false && (namespace !== undefined || history.hasFiles === true);
+}
+
+/** Whether a search could find anything: documents, or the results that tools with `inject_to_rag` have left. */
+export function shouldSearch({ config, recallsResults }: Member, facts: TurnFacts, namespace?: string): boolean {
+  return hasKnowledge(config, facts, namespace) || (config.rag.enabled !== false && recallsResults);
+}
+
+/** The passages for `query` that `member` may read. */
+export async function search(
+  { services, facts, team, model }: Pick<Workplace, 'services' | 'facts' | 'team' | 'model'>,
+  member: Member,
+  { query, namespace, signal }: { query: string; namespace?: string; signal: AbortSignal },
+): Promise<Found[]> {
+  const { caller, conversationId, history } = facts;
+  const { rag } = member.config;
+  const earlier = history.messages
+    .filter(({ role, staff }) => role === 'user' && !staff)
+    .slice(-3)
+    .map(({ text }) => text);
+  const limits = { k: rag.k ?? DEFAULT_K, maxChars: rag.max_context_chars ?? DEFAULT_CONTEXT_CHARS };
+  const found = await services.knowledge.retrieve({
+    tenant: caller.tenant,
+    userId: caller.user.id,
+    conversationId,
+    namespace: namespace ?? rag.namespace,
+    query,
+    earlier,
+    ...limits,
+    signal,
+  });
+  const readable = await Promise.all(
+    found.map(async (passage): Promise<Found[]> => {
+      const writers = writersOf(passage, team);
+      if (writers.length > 0)
+        return writers.every((agent) => member.seesResultsOf.has(agent)) ? [{ ...passage, isResult: true }] : [];
+      const isBlocked = passage.documentId.startsWith('file:') && (await model.voice.blocks(member, passage.text));
+      return isBlocked ? [] : [passage];
+    }),
+  );
+  return readable.flat();
+}
+
+/** Everything that a turn has retrieved, under numbers that hold across its agents. */
+export class Passages {
+  readonly #found: Found[] = [];
+
+  number(found: Found[]): NumberedPassage[] {
+    return found.map((passage) => {
+      const known = this.#found.findIndex(
+        ({ documentId, text }) => documentId === passage.documentId && text === passage.text,
+      );
+      const { title, text, isResult } = passage;
+      return { number: known >= 0 ? known + 1 : this.#found.push(passage), title, text, ...(isResult && { isResult }) };
+    });
+  }
+
+  /** The passages that `answer` cites or, if it cites none, plainly draws on. A number that was never retrieved is no source. */
+  sourcesOf(answer: string): SourcesPart | undefined {
+    if (this.#found.length === 0) return undefined;
+    const cited = [...answer.matchAll(/\[(\d{1,3}(?:, ?\d{1,3})*)\]/g)].flatMap((match) =>
+      (match[1] ?? '').split(',').map(Number),
+    );
+    const said = [...new Set(terms(answer))];
+    const isUsed = (text: string, number: number): boolean => {
+      if (cited.length > 0) return cited.includes(number);
+      const held = new Set(terms(text));
+      return said.filter((term) => held.has(term)).length > said.length * MIN_OVERLAP;
+    };
+    const sources = this.#found.flatMap(({ documentId, title, url, text, isResult }, index): Source[] => {
+      // Of a tool's result, only what its output hints name may reach the browser.
+      const shown = isResult ? '' : text;
+      return isUsed(shown, index + 1)
+        ? [{ number: index + 1, documentId, title, url, excerpt: shorten(shown, EXCERPT_CHARS) }]
+        : [];
+    });
+    return sources.length > 0 ? { type: 'sources', id: 'sources', sources } : undefined;
+  }
+}

@@ -1,0 +1,133 @@
+import { errorPart } from '../../../shared/turn-errors.js';
+import type { Files } from '../../conversations/files/files.js';
+import type { Scope } from '../../conversations/journal/scope.js';
+import { StepError } from '../../conversations/journal/step-record.js';
+import { type ModelReply, type ModelStream, OFFLINE_MODEL, type Usage } from '../../models/model.js';
+import type { MeteredModels } from '../../tenants/limits/metered-models.js';
+import type { Guardrails } from '../guardrails/guardrails.js';
+import { CUT_OFF } from './account.js';
+import { Attachments } from './attachments.js';
+import { EarlyCall, type ModelAsk } from './early-call.js';
+import type { Member } from './team.js';
+import type { TurnFacts } from './turn-facts.js';
+import { Voice } from './voice.js';
+
+const MODEL_TIMEOUT_MS = 10 * 60 * 1000;
+
+export interface ModelServices {
+  models: Pick<MeteredModels, 'generate' | 'modelOf'>;
+  guardrails: Pick<Guardrails, 'screen'>;
+  files: Pick<Files, 'forModel'>;
+  /** A guess was adopted, or was wrong and wasted these tokens. */
+  onGuess(tenant: string, wasted: Usage | undefined): void;
+}
+
+export interface AskOptions {
+  /** Show the text to the customer as it comes. */
+  stream?: boolean;
+  /** The agent whose output rules apply, beside the tenant's. */
+  speaker?: Member;
+  /** Throws if the reply is of no use. The step then fails, so a retry asks again. */
+  check?(reply: ModelReply): void;
+}
+
+/** A turn's model calls, each one a step. */
+export class TurnModel {
+  readonly voice: Voice;
+  readonly attachments: Attachments;
+  readonly #services: ModelServices;
+  readonly #facts: TurnFacts;
+  #early: EarlyCall | undefined;
+  #earlyUsage: Usage = { input: 0, output: 0 };
+
+  constructor(services: ModelServices, facts: TurnFacts) {
+    this.#services = services;
+    this.#facts = facts;
+    this.voice = new Voice(services.guardrails, facts);
+    this.attachments = new Attachments(services.files, facts);
+  }
+
+  /** `begin` runs only when the call is really made, and not on a replay. */
+  async ask(
+    scope: Scope,
+    ask: ModelAsk,
+    { stream, speaker, check }: AskOptions = {},
+    begin?: (signal: AbortSignal) => void,
+  ): Promise<ModelReply> {
+    const { reply: parts, key } = scope;
+    const label = ask.request.purpose.kind;
+    try {
+      const reply = await scope.step({ kind: 'model', label, timeoutMs: MODEL_TIMEOUT_MS }, async ({ signal }) => {
+        // Each card earns a call: a turn that waits for the customer at every step is not running away.
+        if (scope.count('model') - scope.count('card') > this.#facts.config.limits.max_model_calls_per_turn) {
+          throw new StepError('limit_reached', 'The turn has made all the model calls that it may.');
+        }
+        const onText = (text: string): void => {
+          if (!signal.aborted && text) parts.append(key, text);
+        };
+        const listener =
+          stream && this.voice.mayStream(speaker) ? { signal, onText, onReset: () => parts.remove(key) } : { signal };
+        const answering = this.#adopt(ask, listener) ?? this.#generate(ask, listener);
+        begin?.(signal);
+        const answer = await answering;
+        if (answer.stop === 'refusal') throw new StepError('model_refused', 'The model declined to answer.');
+        if (answer.stop === 'length' && !answer.text.trim())
+          throw new StepError('model_failed', 'The model ran out of tokens before it answered.');
+        // A summary is an agent's last word. Journaled as a result, an empty one would come back at every retry.
+        if (label === 'summarise' && !answer.text.trim() && answer.model !== OFFLINE_MODEL)
+          throw new StepError('model_failed', 'The model gave no answer.');
+        check?.(answer);
+        return answer;
+      });
+      if (stream) await this.voice.say(scope, reply.text, speaker);
+      if (stream && reply.stop === 'length') parts.show(errorPart(key + CUT_OFF, 'limit_reached'));
+      return reply;
+    } catch (error) {
+      parts.remove(key);
+      throw error;
+    }
+  }
+
+  /** Starts a call that the next `ask` is likely to want. */
+  guess(prepare: (signal: AbortSignal) => Promise<ModelAsk>): void {
+    this.#early = new EarlyCall(prepare, (ask, stream) =>
+      this.#generate(ask, stream, (usage) => {
+        this.#earlyUsage = usage;
+      }),
+    );
+  }
+
+  dropGuess(): void {
+    const early = this.#early;
+    if (!early) return;
+    this.#early = undefined;
+    early.abort();
+    const report = (): void => this.#services.onGuess(this.#facts.caller.tenant, this.#earlyUsage);
+    void early.reply.then(report, report);
+  }
+
+  #adopt(ask: ModelAsk, stream: ModelStream): Promise<ModelReply> | undefined {
+    const adopted = this.#early?.adopt(ask, stream);
+    if (!adopted) {
+      this.dropGuess();
+      return undefined;
+    }
+    this.#early = undefined;
+    this.#services.onGuess(this.#facts.caller.tenant, undefined);
+    return adopted;
+  }
+
+  async #generate(
+    { request, llm }: ModelAsk,
+    stream: ModelStream,
+    onUsage?: (usage: Usage) => void,
+  ): Promise<ModelReply> {
+    const { providers, caller, config } = this.#facts;
+    const messages = await this.attachments.addTo(request);
+    return this.#services.models.generate(
+      { ...request, messages },
+      { tenant: caller.tenant, limits: config.limits, llm, providers, onUsage },
+      stream,
+    );
+  }
+}

@@ -1,0 +1,88 @@
+import type { JsonObject } from '../../../shared/json.js';
+import type { ActivityPart } from '../../../shared/messages.js';
+import { errorPart } from '../../../shared/turn-errors.js';
+import type { AgentCall } from '../../conversations/conversation.js';
+import type { Scope } from '../../conversations/journal/scope.js';
+import { actionId, CallEnded, type CallResult, type CallSetting, type Grant } from './grant.js';
+import type { SentOutcome } from './send-stage.js';
+
+interface ReportPlace {
+  scope: Scope;
+  setting: CallSetting;
+  grant: Grant;
+  /** The error part of each tool's last failure in this agent's run. */
+  failures: Map<string, string>;
+}
+
+/** Tells the customer, the model and later turns how one call stands. */
+export class CallReport {
+  /** What later turns are told. If the turn ends on a card, it stays `dismissed`. */
+  readonly record: AgentCall;
+  readonly #place: ReportPlace;
+  readonly #errorId: string;
+
+  constructor(place: ReportPlace, args: JsonObject) {
+    const { scope, setting, grant } = place;
+    this.#place = place;
+    this.#errorId = `${scope.key}#error`;
+    const { risk } = grant.tool;
+    this.record = { agent: setting.agent, tool: grant.name, risk, arguments: args, outcome: 'dismissed' };
+    setting.ledger.calls.push(this.record);
+  }
+
+  /** An attempt has ended with an unknown outcome, and nothing since has settled it. */
+  get isUncertain(): boolean {
+    return this.record.outcome === 'unknown';
+  }
+
+  show(status: ActivityPart['status'], progress?: ActivityPart['progress']): void {
+    const { scope, grant } = this.#place;
+    const { agent, tool } = this.record;
+    scope.reply.show({ type: 'activity', id: scope.key, title: grant.tool.title, agent, tool, status, progress });
+  }
+
+  markUncertain(): void {
+    if (this.isUncertain) return;
+    const { scope, setting, grant } = this.#place;
+    this.record.outcome = 'unknown';
+    setting.ledger.notes.uncertain.push(actionId(grant, this.record.arguments));
+    scope.reply.show(errorPart(this.#errorId, 'outcome_unknown', grant.tool.title));
+  }
+
+  close(end: SentOutcome | CallEnded): CallResult {
+    if (end instanceof CallEnded) return this.#fallShort(end.outcome, end.message);
+    if (end.status === 'done') return this.#succeed(end);
+    return this.#fallShort(end.status === 'unknown' ? 'unknown' : 'refused', 'reason' in end ? end.reason : '');
+  }
+
+  #succeed({ result, view, actions }: Extract<SentOutcome, { status: 'done' }>): CallResult {
+    const { scope, setting, grant, failures } = this.#place;
+    const { reply, key } = scope;
+    const { agent, tool, arguments: args } = this.record;
+    const { uncertain } = setting.ledger.notes;
+    if (this.isUncertain) uncertain.splice(uncertain.lastIndexOf(actionId(grant, args)), 1);
+    reply.remove(this.#errorId);
+    reply.remove(failures.get(tool) ?? '');
+    this.show('done');
+    if (view) reply.show({ type: 'result', id: `${key}#result`, tool, view });
+    if (actions?.length) reply.show({ type: 'actions', id: `${key}#actions`, agent, actions });
+    Object.assign(this.record, { outcome: 'done', result });
+    return { tool, arguments: args, outcome: 'done', result };
+  }
+
+  #fallShort(stated: CallEnded['outcome'], reason: string): CallResult {
+    const { scope, grant, failures } = this.#place;
+    const { tool, arguments: args } = this.record;
+    const outcome = this.isUncertain ? 'unknown' : stated;
+    if (outcome === 'unknown') this.markUncertain();
+    Object.assign(this.record, { outcome, reason: reason || undefined });
+    if (outcome === 'failed') {
+      scope.reply.remove(failures.get(tool) ?? '');
+      failures.set(tool, this.#errorId);
+      scope.reply.show(errorPart(this.#errorId, 'tool_failed', grant.tool.title));
+    }
+    if (outcome === 'unknown' || outcome === 'failed' || outcome === 'refused') this.show(outcome);
+    else scope.reply.remove(scope.key);
+    return { tool, arguments: args, outcome, reason: reason || undefined };
+  }
+}

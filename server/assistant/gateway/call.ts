@@ -1,0 +1,52 @@
+import type { ConfirmCardContent, FormField, Preview } from '../../../shared/cards.js';
+import type { JsonObject } from '../../../shared/json.js';
+import type { Scope } from '../../conversations/journal/scope.js';
+import type { ToolCall } from '../../tools/contracts/adapter.js';
+import type { CallReport } from './call-report.js';
+import type { CallRequest, CallSetting, Grant } from './grant.js';
+import type { AnsweredForm } from './questions.js';
+import type { SentOutcome } from './send-stage.js';
+
+/** Permission to send a call as one remote account. */
+export interface Approval {
+  account: string;
+  /** The card that the customer accepted, if the call needed one, and the preview that filled it. */
+  card?: ConfirmCardContent;
+  preview?: Preview;
+}
+
+/** One call on its way through the gateway. Each stage fills in its part, and a later attempt finds it filled. */
+export interface Call {
+  readonly setting: CallSetting;
+  readonly grant: Grant;
+  readonly request: CallRequest;
+  readonly report: CallReport;
+  /** The position that all attempts with these arguments share, and that of the present attempt. */
+  readonly scope: Scope;
+  attempt: Scope;
+  arguments: JsonObject;
+  hasArguments?: boolean;
+  /** The form that the arguments came from, filled in, and the tool's reason if it refused them. */
+  form?: { fields: FormField[]; refusal?: string };
+  isInstalled?: boolean;
+  /** The remote account that the call is made as, and the scopes that it needs. */
+  account: string;
+  scopes: string[];
+  /** How often the agent has turned the credential away. */
+  rejections: number;
+  approval?: Approval;
+  resume?: ToolCall['resume'];
+  /** The agent's own form that the customer last answered, and one that they put right before this call began. */
+  answered?: AnsweredForm;
+  corrected?: AnsweredForm;
+}
+
+/** A stage's way to end an attempt before it is sent, as the tool's own answer would have. */
+export class AttemptEnded extends Error {
+  readonly outcome: SentOutcome;
+
+  constructor(outcome: SentOutcome) {
+    super(outcome.status);
+    this.outcome = outcome;
+  }
+}

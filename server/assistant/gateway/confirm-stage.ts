@@ -1,0 +1,61 @@
+import type { Preview } from '../../../shared/cards.js';
+import { standsFor } from '../../conversations/journal/cards.js';
+import type { Scope } from '../../conversations/journal/scope.js';
+import type { Call } from './call.js';
+import { confirmCard, type Warnings } from './card-contents.js';
+import type { GatewayServices } from './dispatch.js';
+import { actionId, CallEnded } from './grant.js';
+import { fetchPreview, hasPreview, previewIn, previewStep } from './preview.js';
+import { cardUnlessRevoked } from './revocation.js';
+
+/** Runs the tool's preview and raises the confirm card, where the call needs one. */
+export async function confirm(services: GatewayServices, call: Call): Promise<void> {
+  const { grant, account, attempt } = call;
+  // A confirmation holds across a reconnect, but only of the same account.
+  if (call.approval?.account === account) return;
+  if (call.approval) call.resume = undefined;
+  call.approval = undefined;
+  if (grant.tool.confirmation === 'none' && !warningsFor(call).mayHaveRun) {
+    call.approval = { account };
+    return;
+  }
+  const scope = attempt.at('preview');
+  const previewed =
+    hasPreview(services, grant) &&
+    (await scope.step(previewStep(call), async ({ signal }) => ({
+      ...(await fetchPreview(services, call, scope.key, signal)),
+      correctable: true,
+    })));
+  const preview = previewed ? previewIn(previewed) : undefined;
+  await askToConfirm(services, call, attempt.at('confirm'), { preview, ...warningsFor(call) });
+}
+
+/** Raises a confirm card, and makes it the call's approval if the customer accepts. */
+export async function askToConfirm(
+  services: GatewayServices,
+  call: Call,
+  scope: Scope,
+  { preview, ...warnings }: Warnings & { preview?: Preview },
+): Promise<void> {
+  const content = confirmCard(call.grant, call.arguments, preview, warnings);
+  const card = await cardUnlessRevoked(services, { ...call, scope }, content);
+  if (card?.kind !== 'confirm')
+    throw new CallEnded('declined', warnings.changes ? 'The details had changed after they first confirmed.' : '');
+  call.approval = { account: call.account, card, preview };
+}
+
+/** What this conversation knows of earlier attempts at the same action. */
+export function warningsFor({ setting, grant, scope, arguments: args }: Call): Pick<Warnings, 'mayHaveRun' | 'doneAt'> {
+  if (grant.tool.risk === 'read') return {};
+  const { notes, ledger } = setting;
+  const id = actionId(grant, args);
+  const names = [id, standsFor({ kind: 'confirm', tool: grant.name, arguments: args })];
+  // Within a turn, a model may reword the arguments of a call that it was told nothing certain about.
+  const mayHaveRun =
+    [...notes.uncertain, ...ledger.notes.uncertain].some((name) => names.includes(name)) ||
+    ledger.calls.some((earlier) => earlier.outcome === 'unknown' && earlier.tool === grant.name);
+  return {
+    mayHaveRun: mayHaveRun || undefined,
+    doneAt: new Map([...(notes.done ?? []), ...scope.doneActions]).get(id),
+  };
+}

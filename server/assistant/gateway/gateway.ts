@@ -1,0 +1,104 @@
+import { errorPart } from '../../../shared/turn-errors.js';
+import type { Scope } from '../../conversations/journal/scope.js';
+import { StepError } from '../../conversations/journal/step-record.js';
+import type { AccessStages } from './access-stages.js';
+import { throughAttempts } from './attempts.js';
+import type { Call } from './call.js';
+import { CallReport } from './call-report.js';
+import { confirm } from './confirm-stage.js';
+import type { GatewayServices } from './dispatch.js';
+import { CallEnded, type CallRequest, type CallResult, type CallSetting, type Grant } from './grant.js';
+import { recheck } from './recheck-stage.js';
+import { type SentOutcome, send } from './send-stage.js';
+
+/** The one way to a tool, for one run of one agent. A call never throws: whatever happens is its result. */
+export class Gateway {
+  readonly #services: GatewayServices;
+  readonly #access: AccessStages;
+  readonly #setting: CallSetting;
+  /** Calls that can raise a card take their turns here, so that cards come one at a time and in order. */
+  readonly #lines = new Map<string, Promise<unknown>>();
+  readonly #turnedDown = new Map<string, CallEnded>();
+  /** The error part of each tool's last failure, which goes away if a later call works. */
+  readonly #failures = new Map<string, string>();
+
+  constructor(services: GatewayServices, access: AccessStages, setting: CallSetting) {
+    this.#services = services;
+    this.#access = access;
+    this.#setting = setting;
+  }
+
+  async call(scope: Scope, request: CallRequest): Promise<CallResult> {
+    const { grants } = this.#setting;
+    const grant = grants.find(({ name, skillOnly }) => name === request.tool && (!skillOnly || request.fromSkill));
+    if (!grant) {
+      const reason = `There is no tool named "${request.tool}".`;
+      return { tool: request.tool, arguments: request.arguments, outcome: 'invalid', reason };
+    }
+    const report = new CallReport(
+      { scope, setting: this.#setting, grant, failures: this.#failures },
+      request.arguments,
+    );
+    const pass = (): Promise<SentOutcome | CallEnded> =>
+      throughAttempts({ scope, setting: this.#setting, grant, request, report }, (call) => this.#stages(call)).catch(
+        (error: unknown) => this.#ending(error),
+      );
+    const isPlainRead = grant.tool.risk === 'read' && grant.tool.confirmation === 'none';
+    return report.close(await (isPlainRead ? pass() : this.#inLine('actions', pass)));
+  }
+
+  /** Every attempt passes these stages, in this order. One that an earlier attempt has satisfied asks nothing again. */
+  async #stages(call: Call): Promise<SentOutcome> {
+    ensureSignedIn(call);
+    await this.#access.ensureArguments(call);
+    await this.#install(call);
+    await this.#connect(call);
+    await confirm(this.#services, call);
+    await recheck(this.#services, call);
+    return send(this.#services, call);
+  }
+
+  async #install(call: Call): Promise<void> {
+    if (!call.isInstalled) await this.#askOnce(call.grant, () => this.#access.ensureInstalled(call));
+    call.isInstalled = true;
+  }
+
+  async #connect(call: Call): Promise<void> {
+    call.account = await this.#askOnce(call.grant, () => this.#access.ensureConnected(call));
+  }
+
+  #ending(error: unknown): CallEnded {
+    if (error instanceof CallEnded) return error;
+    if (error instanceof StepError)
+      return new CallEnded(error.code === 'replay_differs' ? 'invalid' : 'failed', error.message);
+    this.#setting.log.error({ err: error }, 'A call failed inside the gateway');
+    return new CallEnded('failed', 'The call could not be made.');
+  }
+
+  /** Several calls to one contract raise one install or connect card between them, and one "no" answers for all. */
+  #askOnce<Value>({ source }: Grant, stage: () => Promise<Value>): Promise<Value> {
+    return this.#inLine(source.id, async () => {
+      const earlier = this.#turnedDown.get(source.id);
+      if (earlier) throw earlier;
+      return stage().catch((error: unknown) => {
+        if (error instanceof CallEnded && error.outcome === 'declined') this.#turnedDown.set(source.id, error);
+        throw error;
+      });
+    });
+  }
+
+  #inLine<Value>(line: string, task: () => Promise<Value>): Promise<Value> {
+    const result = (this.#lines.get(line) ?? Promise.resolve()).then(task);
+    this.#lines.set(
+      line,
+      result.catch(() => {}),
+    );
+    return result;
+  }
+}
+
+function ensureSignedIn({ grant, setting, scope }: Call): void {
+  if (!grant.tool.require_sign_in || setting.caller.user.signedIn) return;
+  scope.reply.show(errorPart('sign-in', 'sign_in_required'));
+  throw new CallEnded('refused', 'The customer has to sign in to the site first.');
+}

@@ -1,0 +1,68 @@
+import type { Logger } from 'pino';
+import type { Json, JsonObject } from '../../../shared/json.js';
+import type { AgentCall, CallNotes } from '../../conversations/conversation.js';
+import type { Outcome } from '../../models/model.js';
+import type { Caller } from '../../platform/identity/user.js';
+import { fingerprint } from '../../platform/text/fingerprint.js';
+import type { AgentContractTool, ApprovedContract } from '../../tools/contracts/contract.js';
+
+/** One tool of one approved snapshot, under the name that one agent knows it by. */
+export interface Grant {
+  name: string;
+  tool: AgentContractTool;
+  source: ApprovedContract;
+  /** Granted for the agent's skills alone; the model cannot call it. */
+  skillOnly?: boolean;
+}
+
+/** Names an action by what it does, whichever agent asks for it. */
+export function actionId({ source, tool }: Grant, args: JsonObject): string {
+  return fingerprint([source.contract.agent_id, tool.name, args]);
+}
+
+/** Who is calling, in which turn. */
+export interface CallSetting {
+  turnId: string;
+  caller: Caller;
+  conversationId: string;
+  agent: string;
+  grants: Grant[];
+  timeoutMs: number;
+
+  /** What earlier turns left, and what this one adds. */
+  notes: CallNotes;
+  ledger: { calls: AgentCall[]; notes: CallNotes };
+  log: Logger;
+}
+
+export interface CallRequest {
+  tool: string;
+  arguments: JsonObject;
+  /** Ask the customer for missing or wrong arguments with a form card. */
+  askUser?: boolean;
+  /** Arguments that such a form does not offer for change, unless they are wrong. */
+  fixed?: string[];
+  /** The operator wrote this call into a skill. */
+  fromSkill?: boolean;
+}
+
+export interface CallResult {
+  tool: string;
+  /** What was really sent, with what the customer filled in. */
+  arguments: JsonObject;
+  outcome: Outcome;
+  /** For `done`. */
+  result?: Json;
+  /** For any other outcome. */
+  reason?: string;
+}
+
+/** A stage's way to end a call. It never leaves the gateway. */
+export class CallEnded extends Error {
+  readonly outcome: Exclude<Outcome, 'done'>;
+
+  constructor(outcome: Exclude<Outcome, 'done'>, reason: string) {
+    super(reason);
+    this.outcome = outcome;
+  }
+}

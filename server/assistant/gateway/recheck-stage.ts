@@ -1,0 +1,69 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ConfirmCardContent, Preview } from '../../../shared/cards.js';
+import type { Scope } from '../../conversations/journal/scope.js';
+import type { Call } from './call.js';
+import { changesBetween, mayBeDrift } from './card-changes.js';
+import { confirmCard, type Warnings } from './card-contents.js';
+import { askToConfirm, warningsFor } from './confirm-stage.js';
+import type { GatewayServices } from './dispatch.js';
+import { CallEnded } from './grant.js';
+import { fetchPreview, hasPreview, type Previewed, previewIn, previewStep } from './preview.js';
+import { CHECK } from './revocation.js';
+
+const MAX_NEW_CARDS = 4;
+/** Long enough for a clock that shows seconds to move. */
+const TICK_MS = 1050;
+
+/** `news` is what the accepted card did not say. */
+type Look = Previewed & { news?: Warnings };
+
+/**
+ * Lets a confirmed call go on only if its card is still true, as seen in this run with no wait since. Otherwise the
+ * customer gets a new card, which is checked in its turn.
+ */
+export async function recheck(services: GatewayServices, call: Call): Promise<void> {
+  // Telling an agent that its question was turned down needs no card to be true.
+  if (call.resume?.answer?.accept === false) return;
+  for (let count = 1, newCards = 0; call.approval?.card; count++) {
+    const scope = call.attempt.at(`recheck-${count}`);
+    const isReplay = scope.isRecorded;
+    if (!isReplay && call.attempt.at('send').isRecorded) return;
+    const look = await lookAgain(services, call, scope, call.approval.card);
+    const preview = previewIn(look);
+    if (!look.news && !isReplay) return;
+    if (!look.news) continue;
+    if (++newCards > MAX_NEW_CARDS)
+      throw new CallEnded('refused', 'Its details changed each time that it was confirmed.');
+    const place = scope.at('confirm');
+    if (scope.isEnding && !place.isRecorded)
+      throw new CallEnded('refused', 'Its details changed after it was confirmed.');
+    await askToConfirm(services, call, place, { preview, ...look.news });
+  }
+}
+
+function lookAgain(services: GatewayServices, call: Call, scope: Scope, shown: ConfirmCardContent): Promise<Look> {
+  const { grant, report } = call;
+  const cardOf = (preview?: Preview): ConfirmCardContent => confirmCard(grant, call.arguments, preview);
+  const verdict = (changes: Warnings['changes']): Pick<Look, 'news'> => {
+    const { mayHaveRun, doneAt } = warningsFor(call);
+    // The doubt of this call's own last attempt is no news: its tool is idempotent, or is being resumed.
+    const isRepeat = (doneAt && doneAt !== shown.doneAt) || (mayHaveRun && !shown.mayHaveRun && !report.isUncertain);
+    return changes || isRepeat ? { news: { mayHaveRun, doneAt, changes } } : {};
+  };
+  if (!hasPreview(services, grant))
+    return scope.step({ ...CHECK, confirmed: true }, async () => ({ status: 'done', ...verdict(undefined) }));
+
+  return scope.step({ ...previewStep(call), confirmed: true }, async (control): Promise<Look> => {
+    const { signal } = control;
+    const first = await fetchPreview(services, call, scope.key, signal);
+    if (first.status !== 'done') return first;
+    const fresh = cardOf(first.preview);
+    const changes = changesBetween(shown, fresh);
+    if (!changes || !mayBeDrift(shown, fresh)) return { ...first, ...verdict(changes) };
+    await control.pause(sleep(TICK_MS, undefined, { signal }));
+    const second = await fetchPreview(services, call, `${scope.key}/tick`, signal);
+    if (second.status !== 'done') return second;
+    const later = cardOf(second.preview);
+    return { ...second, ...verdict(mayBeDrift(shown, fresh, later) ? undefined : changesBetween(shown, later)) };
+  });
+}

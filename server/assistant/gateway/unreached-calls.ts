@@ -1,0 +1,30 @@
+import { errorPart } from '../../../shared/turn-errors.js';
+import type { Scope } from '../../conversations/journal/scope.js';
+import type { CallSetting } from './grant.js';
+import type { SentOutcome } from './send-stage.js';
+
+const ATTEMPT = /\/try-\d+\/send$/;
+
+/**
+ * Reports the side effects that an earlier run sent and this one never came to, because its code went another way or
+ * the tool is gone from this process.
+ */
+export function reportUnreachedCalls(scope: Scope, ledger: CallSetting['ledger']): void {
+  // A call's attempts come in order, and the last that was not refused speaks for it.
+  const attempts = scope.settleUnreached().flatMap((step) => {
+    // `send` is the only writer of a side effect's record.
+    const sent = (step.value ?? { status: 'unknown', reason: '' }) as SentOutcome;
+    const key = step.key.replace(ATTEMPT, '');
+    return sent.status === 'done' || sent.status === 'unknown' ? [[key, { step, sent }] as const] : [];
+  });
+  for (const [key, { step, sent }] of new Map(attempts)) {
+    const { call, fingerprint, label: title = '' } = step;
+    if (!call || !fingerprint) continue;
+    const id = `${key}#unreached`;
+    scope.reply.show({ type: 'activity', id, title, agent: call.agent, tool: call.tool, status: sent.status });
+    ledger.calls.push({ ...call, outcome: sent.status, result: sent.status === 'done' ? sent.result : undefined });
+    if (sent.status === 'done') continue;
+    ledger.notes.uncertain.push(fingerprint);
+    scope.reply.show(errorPart(`${id}#error`, 'outcome_unknown', title));
+  }
+}

@@ -1,0 +1,117 @@
+import { countrySpecs } from 'ibantools';
+import type { PII_ENTITIES } from '../../platform/config/config.js';
+
+export type PiiEntity = (typeof PII_ENTITIES)[number];
+
+interface Detector {
+  entity: PiiEntity;
+  /** Every repeat is bounded. */
+  pattern: RegExp;
+  /** How much of a match is real, since it may have taken in a neighbour. Default: all of it. */
+  realLength?(match: string): number;
+}
+
+export interface Finding {
+  entity: PiiEntity;
+  start: number;
+  end: number;
+}
+
+/** What people put between the groups of a number. A line break is left out: rows of a table are no card. */
+const GAP = '[ ._/-]{1,3}';
+/** The first digits and the lengths that the card networks use. */
+const ISSUED = /^(?:4\d{12}(?:\d{3}){0,2}|(?:5|2[2-7])\d{14}|3[0689]\d{12}|3[47]\d{13}|(?:35\d|6\d\d)\d{13,16})$/;
+
+const digitsOf = (text: string): string => text.replace(/\D/g, '');
+
+/** In the order that they are tried, so that a card number is not taken for a phone number. */
+const DETECTORS: Detector[] = [
+  {
+    entity: 'email',
+    pattern: /(?<![\p{L}\d._%+-])[\p{L}\d._%+-]{1,64}@[\p{L}\d-]{1,63}(?:\.[\p{L}\d-]{1,63}){0,8}\.\p{L}{2,24}/gu,
+  },
+  {
+    entity: 'iban',
+    pattern: new RegExp(`(?:\\b|(?<=iban))[a-z]{2}(?:${GAP})?\\d\\d(?:(?:${GAP})?[a-z\\d]){11,30}`, 'gi'),
+    realLength: ibanLength,
+  },
+  {
+    entity: 'credit_card',
+    pattern: new RegExp(`(?<!\\d)\\d(?:(?:${GAP})?\\d){12,18}(?!\\d)`, 'g'),
+    realLength: cardLength,
+  },
+  { entity: 'ssn', pattern: /\b(?!000|666|9)\d{3}(?:[-. ]| - )(?!00)\d\d(?:[-. ]| - )(?!0000)\d{4}\b/g },
+  {
+    entity: 'ip_address',
+    pattern:
+      /(?<![\d.])(?:(?:25[0-5]|2[0-4]\d|1?\d?\d)\.){3}(?:25[0-5]|2[0-4]\d|1?\d?\d)(?!\.?\d)|\b(?:[\da-f]{1,4}:){7}[\da-f]{1,4}\b|\b[23][\da-f]{3}(?::[\da-f]{1,4}){1,5}:(?::[\da-f]{1,4}){1,5}\b/gi,
+  },
+  {
+    entity: 'phone',
+    pattern:
+      /(?<![\w.+-])(?:\+\d[\d ()./-]{6,20}\d|00[1-9]\d{0,2}(?:[ .-]\d{1,8}){2,5}|(?:1[ .-])?\(?\d{3}\)?[ .-]?\d{3}[ .-]\d{4}|0\d(?:[ .-]\d\d){4}|(?:0\d{1,4}|\(0\d{1,4}\))(?:[ /-]| [/-] )?\d{3,4}[ -]?\d{3,5})(?![\w-])/g,
+    realLength: (match) => (digitsOf(match).length >= 9 && digitsOf(match).length <= 15 ? match.length : 0),
+  },
+];
+
+/** Where `text` holds these kinds of personal data, or any of them, in order. */
+export function findPii(text: string, entities?: string[]): Finding[] {
+  const findings: Finding[] = [];
+  let rest = plainForm(text);
+  for (const { entity, pattern, realLength } of DETECTORS) {
+    if (entities && !entities.includes(entity)) continue;
+    const search = new RegExp(pattern);
+    let masked = '';
+    for (let found = search.exec(rest); found; found = search.exec(rest)) {
+      const length = realLength ? realLength(found[0]) : found[0].length;
+      search.lastIndex = found.index + (length || 1);
+      if (length === 0) continue;
+      findings.push({ entity, start: found.index, end: search.lastIndex });
+      masked += rest.slice(masked.length, found.index) + '#'.repeat(length);
+    }
+    rest = masked + rest.slice(masked.length);
+  }
+  return findings.sort((one, other) => one.start - other.start);
+}
+
+/** The same text, place for place, with ASCII for any keyboard's digits, spaces, dashes and full-width signs. */
+function plainForm(text: string): string {
+  return text.replace(/[\t\p{Zs}\p{Cf}\p{Pd}\p{Nd}\u2212\u30fc\uff01-\uff5e](?<![ \d-])/gu, (character) => {
+    const code = character.charCodeAt(0);
+    if (character.length > 1) return character;
+    if (code >= 0xff01 && code <= 0xff5e) return character.normalize('NFKC');
+    // Each script's digits run from a code that ends in 0 or in 6.
+    if (/\p{Nd}/u.test(character)) return String((code % 16) - (isDigit(code - (code % 16)) ? 0 : 6));
+    return /[\t\p{Zs}\p{Cf}]/u.test(character) ? ' ' : '-';
+  });
+}
+
+function isDigit(code: number): boolean {
+  return /\p{Nd}/u.test(String.fromCharCode(code));
+}
+
+function cardLength(match: string): number {
+  const ends = [...match.matchAll(/\d+/g)].map((group) => group.index + group[0].length);
+  return ends.findLast((end) => isCard(match.slice(0, end))) ?? 0;
+}
+
+/** One number in ten passes the check digit, so an unusual grouping must also begin as a card does, and be regular. */
+function isCard(typed: string): boolean {
+  const digits = digitsOf(typed);
+  if (digits.length < 13) return false;
+  const isUsual = /^(?:\d+|\d{4}(?:\D+\d{4}){3}|\d{4}\D+\d{6}\D+\d{4,5})$/.test(typed);
+  const separators = new Set(typed.match(/\D+/g)?.map((gap) => gap.trim()));
+  const isRegular = separators.size === 1 && /^(?:\d{1,4}|\d{8}|\d{12})\D/.test(typed);
+  if (!isUsual && !(isRegular && ISSUED.test(digits))) return false;
+  const weighted = [...digits].reverse().map((digit, index) => Number(digit) * (index % 2 === 1 ? 2 : 1));
+  return weighted.reduce((sum, value) => sum + (value > 9 ? value - 9 : value), 0) % 10 === 0;
+}
+
+function ibanLength(match: string): number {
+  const length = countrySpecs[match.slice(0, 2).toUpperCase()]?.chars;
+  if (!length) return 0;
+  const characters = [...match.matchAll(/[a-z\d]/gi)].slice(0, length);
+  const last = characters[length - 1];
+  const numeric = [...characters.slice(4), ...characters.slice(0, 4)].map(([one]) => Number.parseInt(one, 36));
+  return last && BigInt(numeric.join('')) % 97n === 1n ? last.index + 1 : 0;
+}

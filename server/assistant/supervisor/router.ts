@@ -1,0 +1,171 @@
+import { z } from 'zod';
+import type { JsonSchema } from '../../../shared/json.js';
+import { shorten } from '../../../shared/words.js';
+import { StepError } from '../../conversations/journal/step-record.js';
+import type { ModelRequest, RouteChoice } from '../../models/model.js';
+import { rank } from '../../models/offline/rank.js';
+import type { TenantConfig } from '../../platform/config/config.js';
+import { untrusted } from '../../platform/text/tags.js';
+import { isStranger, notesMessage } from '../agents/notes.js';
+import { hasKnowledge } from '../agents/passages.js';
+import { recordNotes } from '../agents/past-calls.js';
+import { historyMessages, READING_RULES } from '../agents/prompts.js';
+import { parseStructured } from '../agents/structured.js';
+import type { Member, Team } from '../agents/team.js';
+import type { TurnFacts } from '../agents/turn-facts.js';
+
+const LISTED = 10;
+
+export interface Task {
+  member: Member;
+  task: string;
+}
+
+export type Route = { mode: 'direct'; reply: string } | { mode: 'parallel' | 'sequential' | 'skill'; tasks: Task[] };
+
+const askedSchema = z.union([
+  z.object({ name: z.string(), task: z.string().catch('') }),
+  z.string().transform((name) => ({ name, task: '' })),
+]);
+
+const decisionSchema = z.object({
+  mode: z.string().trim().toLowerCase().catch(''),
+  agents: z.array(askedSchema).catch([]),
+  skill: z.string().catch(''),
+  reply: z.string().catch(''),
+});
+
+function routingPrompt(assistantName: string): string {
+  return `You route the messages that customers send to ${assistantName}, a website's assistant. Choose a mode for the last message:
+- direct: a greeting, thanks, small talk, or something that no agent covers. Write "reply" yourself, briefly, in the customer's language.
+  You have no tools or documents: never state a fact about the business or the customer, and never say that something was done.
+- parallel: one agent, or several whose tasks are independent. Prefer one. A follow-up or a "yes" goes to the agent whose subject it is.
+- sequential: several agents, where a later one needs what an earlier one finds.
+- skill: a listed skill fits the request.
+Give each agent a task that stands alone. Leave the fields that the mode does not use empty.
+${READING_RULES}`;
+}
+
+/** Asks for, and reads, the routing decision for one team. */
+export class Router {
+  readonly #team: Team;
+  readonly #skills: TenantConfig['skills'];
+  readonly #assistantName: string;
+  readonly #system: string;
+  readonly #schema: JsonSchema;
+  readonly #skillChoices: RouteChoice[];
+  readonly #profiles: (RouteChoice & { member: Member })[];
+
+  constructor(team: Team, { supervisor, skills }: TenantConfig) {
+    this.#team = team;
+    this.#skills = skills;
+    this.#assistantName = supervisor.assistant_name;
+    this.#skillChoices = Object.entries(skills).map(([name, { description, intents }]) => ({
+      name,
+      description,
+      intents,
+    }));
+    this.#profiles = [...team.values()].map((member) => {
+      const abilities = [...member.skills, ...member.tools].slice(0, LISTED).map(({ title }) => title);
+      const can = abilities.length > 0 ? ` Can: ${abilities.join('; ')}.` : '';
+      return {
+        member,
+        name: member.name,
+        description: shorten(member.config.description, 500) + can,
+        intents: member.config.intents,
+      };
+    });
+    const list = (choices: RouteChoice[]): string =>
+      choices
+        .map(
+          ({ name, description, intents }) =>
+            `- ${name}: ${description}${intents.length > 0 ? ` For: ${intents.slice(0, LISTED).join('; ')}` : ''}`,
+        )
+        .join('\n') || '(none)';
+    const rules = supervisor.routing_system_prompt ?? routingPrompt(supervisor.assistant_name);
+    this.#system = `${rules}\n\nAgents:\n${list(this.#profiles)}\n\nSkills:\n${list(this.#skillChoices)}`;
+    const object = (properties: JsonSchema): JsonSchema => ({
+      type: 'object',
+      properties,
+      required: Object.keys(properties),
+      additionalProperties: false,
+    });
+    const text = { type: 'string' };
+    this.#schema = object({
+      mode: { ...text, enum: ['direct', 'parallel', 'sequential', 'skill'] },
+      agents: {
+        type: 'array',
+        items: object({ name: team.size > 0 ? { ...text, enum: [...team.keys()] } : text, task: text }),
+      },
+      skill: text,
+      reply: text,
+    });
+  }
+
+  /** The agent to run when there is nothing to choose. */
+  get onlyAgent(): Member | undefined {
+    return this.#skillChoices.length === 0 && this.#team.size === 1 ? this.#profiles[0]?.member : undefined;
+  }
+
+  /** The agent that keywords clearly favour or, where they say nothing else, the one that had the last turn. */
+  likelyAgent({ input, history }: TurnFacts): Member | undefined {
+    const [best, second] = rank(input.text, this.#profiles).filter(({ matched }) => matched.length > 0);
+    if (best && best.score >= 1.5 * (second?.score ?? 0)) return best.item.member;
+    return this.#team.get(history.lastAgent ?? '');
+  }
+
+  request(facts: TurnFacts): ModelRequest {
+    const { input, history } = facts;
+    const agents = [...this.#team.values()].map(({ name, config, tools, skills }) => ({
+      name,
+      description: config.description,
+      intents: config.intents,
+      tools: [...tools, ...skills],
+      hasKnowledge: hasKnowledge(config, facts),
+    }));
+    const notes = recordNotes(facts);
+    if (input.files.length > 0 || history.images?.length)
+      notes.push('The customer has attached files, which only an agent can read.');
+    const noted = notes.length === 0 && isStranger(facts) ? [] : [notesMessage(facts, notes)];
+    return {
+      purpose: {
+        kind: 'route',
+        query: input.text,
+        assistantName: this.#assistantName,
+        agents,
+        skills: this.#skillChoices,
+        lastAgent: history.lastAgent,
+      },
+      system: this.#system,
+      messages: [...historyMessages(history), ...noted, { role: 'user', text: untrusted(input.text) }],
+      schema: this.#schema,
+    };
+  }
+
+  /** Reads a decision as kindly as is safe: names in any case, unknown agents left out. Throws if nothing is left. */
+  read(text: string): Route {
+    const { mode = '', agents = [], skill = '', reply = '' } = parseStructured(text, decisionSchema) ?? {};
+    const wantsSkill = mode === 'skill' || (mode !== 'direct' && agents.length === 0);
+    const steps = wantsSkill ? named(Object.entries(this.#skills), skill)?.steps : undefined;
+    const asked = steps?.map(({ agent, instruction }) => ({ name: agent, task: instruction })) ?? agents;
+    const tasks = asked.flatMap(({ name, task }) => {
+      const member = named([...this.#team], name);
+      return member ? [{ member, task }] : [];
+    });
+    // A small model may name an agent and also make up a reply. The agent has the tools and the knowledge.
+    if (reply.trim() && tasks.length === 0) return { mode: 'direct', reply };
+    if (tasks.length === 0) throw new StepError('model_failed', 'The routing call named no agent and gave no reply.');
+    if (steps) return { mode: 'skill', tasks };
+    return mode === 'sequential' ? { mode, tasks } : { mode: 'parallel', tasks: distinct(tasks) };
+  }
+}
+
+/** The same task twice would be the same side effect twice. */
+function distinct(tasks: Task[]): Task[] {
+  return [...new Map(tasks.map((entry) => [`${entry.member.name}\n${entry.task.trim()}`, entry])).values()];
+}
+
+function named<Value>(entries: [string, Value][], name: string): Value | undefined {
+  return (entries.find(([key]) => key === name) ??
+    entries.find(([key]) => key.toLowerCase() === name.trim().toLowerCase()))?.[1];
+}

@@ -1,0 +1,96 @@
+import { errorPart } from '../../../shared/turn-errors.js';
+import type { Scope } from '../../conversations/journal/scope.js';
+import { type ModelReply, OFFLINE_MODEL } from '../../models/model.js';
+import type { TenantConfig } from '../../platform/config/config.js';
+import { accountOf } from '../agents/account.js';
+import type { AgentServices, Assignment } from '../agents/agent-run.js';
+import { Crew } from '../agents/crew.js';
+import { assembleTeam, type Member, type Team } from '../agents/team.js';
+import type { TurnFacts } from '../agents/turn-facts.js';
+import { reportUnreachedCalls } from '../gateway/unreached-calls.js';
+import { closeReply } from './close-reply.js';
+import { follow, routingLlm } from './modes.js';
+import { type Route, Router } from './router.js';
+
+interface Roster {
+  contractIds: string;
+  team: Team;
+  router: Router;
+}
+
+/** Decides who answers a message, and sees that it gets one answer. It never calls a tool or reads knowledge itself. */
+export class Supervisor {
+  readonly #services: AgentServices;
+  #rosters = new WeakMap<TenantConfig, Roster>();
+
+  constructor(services: AgentServices) {
+    this.#services = services;
+  }
+
+  /** The registered tools have changed. */
+  forgetTeams(): void {
+    this.#rosters = new WeakMap();
+  }
+
+  async run(facts: TurnFacts, scope: Scope): Promise<void> {
+    const { team, router } = this.#rosterOf(facts);
+    const crew = new Crew(this.#services, facts, team);
+    const { reply } = scope;
+    void scope.over.then(() => crew.model.dropGuess());
+    try {
+      const answer = facts.input.action
+        ? await act(crew, scope, facts.input.action)
+        : await follow(crew, scope, await route(crew, scope, router));
+      const sources = crew.passages.sourcesOf(answer);
+      if (sources) reply.show(sources);
+    } catch (error) {
+      reply.show(errorPart('error', crew.codeOf(error)));
+    }
+    reportUnreachedCalls(scope, facts.ledger);
+    const account = accountOf(reply.settledParts, facts, team);
+    // If a rule blocks it, the rows of activity still show what was done.
+    if (account) await crew.model.voice.say(scope.at('#account'), account).catch(() => {});
+    closeReply(scope);
+  }
+
+  #rosterOf({ config, contracts }: TurnFacts): Roster {
+    const contractIds = contracts.map(({ id }) => id).join();
+    const known = this.#rosters.get(config);
+    if (known?.contractIds === contractIds) return known;
+    const team = assembleTeam(config, this.#services.local.contractFor(config), contracts);
+    const roster = { contractIds, team, router: new Router(team, config) };
+    this.#rosters.set(config, roster);
+    return roster;
+  }
+}
+
+function alone(member: Member, { input }: TurnFacts): Assignment {
+  return { member, query: input.text, earlier: [], visible: true, depth: 0 };
+}
+
+async function act(crew: Crew, scope: Scope, action: NonNullable<TurnFacts['input']['action']>): Promise<string> {
+  const member = crew.team.get(action.agent);
+  if (!member) return follow(crew, scope, { mode: 'direct', reply: 'That action is no longer available.' });
+  return (await crew.act(scope.branch(member.name), alone(member, crew.facts), action.tool, action.arguments)).text;
+}
+
+/** One structured-output call. The likely agent's first call starts beside it, and counts only if routing agrees. */
+async function route(crew: Crew, scope: Scope, router: Router): Promise<Route> {
+  const { facts, model, services } = crew;
+  if (router.onlyAgent) return { mode: 'parallel', tasks: [{ member: router.onlyAgent, task: '' }] };
+  const llm = routingLlm(facts.config);
+  let guessed: Member | undefined;
+  const guess = (signal: AbortSignal): void => {
+    const routesAtOnce = services.models.modelOf({ llm, providers: facts.providers }) === OFFLINE_MODEL;
+    guessed = facts.config.supervisor.speculation && !routesAtOnce ? router.likelyAgent(facts) : undefined;
+    if (guessed) crew.guess(scope.branch(guessed.name), alone(guessed, facts));
+    signal.addEventListener('abort', () => model.dropGuess(), { once: true });
+  };
+  const check = ({ text }: ModelReply): void => void router.read(text);
+  const decided = router.read(
+    (await model.ask(scope.at('#route'), { request: router.request(facts), llm }, { check }, guess)).text,
+  );
+  const agrees = decided.mode !== 'direct' && decided.tasks.length === 1 && decided.tasks[0]?.member === guessed;
+  if (!agrees) model.dropGuess();
+  return decided;
+}

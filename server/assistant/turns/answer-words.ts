@@ -1,0 +1,103 @@
+import type { FormCardContent, FormField } from '../../../shared/cards.js';
+import type { Json } from '../../../shared/json.js';
+import { readUtterance, smallTalkOf } from '../../models/offline/utterance.js';
+import { ACTING, LOOKING, wordsOf } from '../../models/offline/vocabulary.js';
+
+// What a message means for a waiting form, as far as its words alone show.
+
+const GIVES_UP =
+  /^(?:(?:actually|no|oh|ok|sorry) )*(?:never ?mind|forget (?:it|that|about)|not now|(?:cancel|stop|skip|quit|exit|abort)(?: (?:it|that|this|please))*$)|\b(?:something else|another question|different question|(?:talk|speak|chat) (?:to|with) (?:an? |some)?(?:real )?(?:person|human|agent|operator|one|body))\b/;
+const LEAD_IN = /^(?:(?:actually|also|and|but|first|instead|no|now|ok|okay|please|sorry|wait) )*/;
+const WISH = /^(?:(?:can|could|would|will) you|i (?:d like|would like|want|need|have)(?: to)?)(?: please)? /;
+const PROPOSAL = /^(?:(?:how|what) about|maybe|perhaps) /;
+const WANTS_PROSE =
+  /\b(?:why|describe|description|explain|reason|problem|issue|wrong|happened|details|message|comment|note|feedback)\b/;
+const ASKS_LEAVE =
+  /\b(?:confirm\w*|sure|really|proceed|continue|approve|agree|accept|authori[sz]e|consent|go ahead|(?:shall|should|may|can) (?:i|we)|(?:want|like) (?:me|us) to|ok(?:ay)?)\b/;
+const YES =
+  /^(?:y|yes|yeah|yep|yup|sure|ok|okay|true|confirm\w*|go ahead|do it|ja|oui|si|sí|sì|sim|はい|是|نعم|כן)(?: |$)/;
+const NO = /^(?:n|no|nope|false|nein|non|nee|não|いいえ|不|لا|לא)(?: thanks| thank you)?$/;
+const MAX_CANDIDATES = 8;
+
+/** The customer drops the question, or says something that answers nothing. */
+export function givesUp(text: string): boolean {
+  const smallTalk = smallTalkOf(text);
+  const isChat = /\p{L}/u.test(text) && (smallTalk === 'greeting' || smallTalk === 'goodbye');
+  return isChat || GIVES_UP.test(plain(text));
+}
+
+/** A question of the customer's own, or a request in words that the form does not share. */
+export function changesSubject(text: string, card: FormCardContent): boolean {
+  const words = plain(text).replace(LEAD_IN, '');
+  if (PROPOSAL.test(words) || !words.includes(' ') ? false : isQuestion(text)) return true;
+  const asked = askedBy(card);
+  if (WANTS_PROSE.test(asked)) return false;
+  const request = words.replace(WISH, '').split(' ');
+  const known = new Set([...asked.split(' '), ...wordsOf(card.title), ...wordsOf(card.tool.replaceAll('_', ' '))]);
+  const isForeign = (word = ''): boolean =>
+    (ACTING.has(word) || LOOKING.has(word) || word === 'track' || word === 'help') && !known.has(word);
+  if (WISH.test(words)) return request.some(isForeign) || request.includes('my');
+  // "Mark Smith" and "Post Road" open with a verb too.
+  return isForeign(request[0]) && /^\S+ (?!it\b)/.test(words) && !/^(?:\p{Lu}\S*\s*)+$/u.test(text.trim());
+}
+
+/** Whether these values would say yes to an agent that asks for leave to act. Only a press on the card may do that. */
+export function wouldConfirm(card: FormCardContent, values: Json[]): boolean {
+  const asked = askedBy(card);
+  const opensWithAction = [card.description, ...card.fields.map(({ label }) => label)].some((text) =>
+    ACTING.has(wordsOf(text ?? '')[0] ?? ''),
+  );
+  const isYes = (value: Json): boolean => value === true || (typeof value === 'string' && YES.test(plain(value)));
+  return (ASKS_LEAVE.test(asked) || opensWithAction) && values.some(isYes);
+}
+
+/** The whole message as a value of the field's type, if it is one. */
+export function wholeValue({ type, options }: FormField, text: string): Json | undefined {
+  const said = plain(text);
+  if (type === 'boolean') return NO.test(said) ? false : (YES.test(said) && said.split(' ').length < 3) || undefined;
+  if (type === 'number' || type === 'integer') return numberIn(text.trim().replace(/[.!]$/, ''));
+  if (type === 'list') return text.trim().split(/\s*\n\s*/);
+  if (!options) return text.trim();
+  const chosen = options.find(({ value, label }) => [plain(label), plain(String(value))].includes(said))?.value;
+  return chosen !== undefined && type === 'multiselect' ? [chosen] : chosen;
+}
+
+/** What the field's value may be within a longer message, such as "Tuesday, please" or "it is TC-1043". */
+export function valuesWithin({ type, options }: FormField, text: string): Json[] {
+  const said = ` ${plain(text)} `;
+  if (/ (?:not|no|except|but|t) /.test(said)) return [];
+  if (options) {
+    const named = options.filter(({ label }) => said.includes(` ${plain(label)} `)).map(({ value }) => value);
+    return type === 'multiselect' && named.length > 0 ? [named] : named;
+  }
+  const tokens = text
+    .split(/\s+/)
+    .map((token) => token.replace(/^["'(#]+|[.,;:!?"')]+$/g, ''))
+    .filter((token) => /[\d@]/.test(token));
+  if (tokens.length > MAX_CANDIDATES) return [];
+  if (type === 'number' || type === 'integer') return tokens.flatMap((token) => numberIn(token) ?? []);
+  return type === 'text' ? tokens : [];
+}
+
+/** "1,500" and "1.500" are left unread: each is two different numbers, by country. */
+function numberIn(text: string): number | undefined {
+  const digits = text.normalize('NFKC');
+  return /^-?\d{1,15}(?:[.,]\d{1,2})?$/.test(digits) ? Number(digits.replace(',', '.')) : undefined;
+}
+
+function isQuestion(text: string): boolean {
+  return /[?？؟]/.test(text) || (readUtterance(text).question && /^(?:wh|how )/.test(plain(text).replace(LEAD_IN, '')));
+}
+
+function askedBy({ description, fields }: FormCardContent): string {
+  return plain([description, ...fields.flatMap((field) => [field.label, field.description])].join(' '));
+}
+
+function plain(text: string): string {
+  return (
+    text
+      .normalize('NFKC')
+      .toLowerCase()
+      .match(/[\p{L}\p{M}\p{N}]+/gu) ?? []
+  ).join(' ');
+}

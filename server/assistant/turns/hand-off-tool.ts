@@ -1,0 +1,27 @@
+import { shorten } from '../../../shared/words.js';
+import type { Caller } from '../../platform/identity/user.js';
+import { defineTool, type Tool } from '../../tools/local/define-tool.js';
+import { HAND_OFF_TOOL } from '../agents/team.js';
+
+/** An agent's way to ask for a person. It passes the gateway like any tool, and only tenants with hand-off on grant it. */
+export function handOffTool(
+  request: (caller: Caller, conversationId: string, summary: string | undefined) => Promise<unknown>,
+): Tool {
+  return defineTool({
+    name: HAND_OFF_TOOL,
+    title: 'Ask for a person',
+    description:
+      'Asks a human on the support team to take over; they will reply in this chat. Use it when the customer asks for a person, or when you cannot help and a person could.',
+    intents: ['talk to a person', 'speak to a human', 'I want a real person', 'human agent', 'contact an operator'],
+    input_schema: {
+      type: 'object',
+      properties: { summary: { type: 'string', description: 'What the customer needs, and what has been tried' } },
+    },
+
+    confirmation: 'none',
+    idempotent: true,
+    run: async ({ summary }, { tenant, user, conversationId }) => {
+      await request({ tenant, user }, conversationId, summary && shorten(summary, 2000));
+    },
+  });
+}

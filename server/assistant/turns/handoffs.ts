@@ -1,0 +1,129 @@
+import { FoyerError } from '../../../shared/errors.js';
+import type { Handoff } from '../../../shared/events.js';
+import { append, type Conversation, note, replyOf } from '../../conversations/conversation.js';
+import { dismiss } from './lifecycle.js';
+
+// A hand-off, as changes to its conversation. While one is requested or active, a message's turn is held: a person's
+// reply drops it, and otherwise it runs when the assistant is back.
+
+const MAX_HELD_TURNS = 10;
+const MAX_OPERATORS = 50;
+
+type Handoffs = NonNullable<Conversation['handoffs']>;
+
+export function isWithPerson({ handoff }: Conversation): boolean {
+  return handoff?.status === 'requested' || handoff?.status === 'active';
+}
+
+/** `exceptTurn` is the turn of an agent that asks: it may still tell the customer so. */
+export function requestHandoff(
+  conversation: Conversation,
+  request: { timeoutSeconds: number; summary: string; exceptTurn?: string },
+): void {
+  if (isWithPerson(conversation)) return;
+  conversation.handoffSummary = request.summary;
+  become(conversation, { status: 'requested' });
+  silence(conversation, request.timeoutSeconds, request.exceptTurn);
+  startWaiting(conversation);
+}
+
+export function takeOver(conversation: Conversation, operator: string, timeoutSeconds: number): void {
+  if (conversation.handoff?.operator === operator) return;
+  const handoffs = handoffsOf(conversation);
+  if (!handoffs.involved.includes(operator)) handoffs.involved.push(operator);
+  handoffs.operators = [...handoffs.operators.filter((name) => name !== operator), operator].slice(-MAX_OPERATORS);
+  become(conversation, { status: 'active', operator });
+  silence(conversation, timeoutSeconds);
+}
+
+export function handBack(conversation: Conversation): void {
+  if (!conversation.handoff) return;
+  conversation.handoffSummary = undefined;
+  handoffsOf(conversation).involved = [];
+  become(conversation, undefined);
+  releaseTurns(conversation);
+}
+
+/** An operator who leaves the customer waiting loses the conversation to the queue, and the queue to the assistant. */
+export function expireHandoff(conversation: Conversation): void {
+  if (conversation.handoffUntil === undefined || conversation.handoffUntil > Date.now()) return;
+  if (conversation.handoff?.status === 'active') {
+    become(conversation, { status: 'requested' });
+    startWaiting(conversation);
+  } else {
+    become(conversation, { status: 'missed' });
+    releaseTurns(conversation);
+  }
+}
+
+export function leaveEmail(conversation: Conversation, email: string): void {
+  const { handoff, handoffs, handoffUntil } = conversation;
+  if (!handoff && !handoffs)
+    throw new FoyerError('conflict', 'An email address can be left once a person has been asked for.');
+  if ((conversation.email ?? handoff?.email) === email) return;
+  conversation.email = email;
+  // Staff may have closed the request while the address was being typed. It needs their reply, so it returns to the inbox.
+  become(conversation, handoff ?? { status: 'missed' });
+  conversation.handoffUntil = handoffUntil;
+}
+
+/** An operator's message answers those that they had seen: by default, all. */
+export function post(
+  conversation: Conversation,
+  message: { id: string; text: string; role: 'operator' | 'assistant'; author?: string },
+  seenSeq = Number.POSITIVE_INFINITY,
+): void {
+  const { text, ...heading } = message;
+  append(conversation, { ...heading, parts: [{ type: 'text', id: 'text', text }] });
+  const { handoff, handoffs } = conversation;
+  if (message.role !== 'operator' || !handoffs) return;
+  handoffs.held = handoffs.held.filter(({ seq }) => seq > seenSeq);
+  if (handoff?.status !== 'active') return;
+  conversation.handoffUntil = undefined;
+  if (handoffs.held.length > 0) startWaiting(conversation);
+}
+
+/** Sets aside the turns that have not begun. From the first of them, an operator has `timeoutSeconds` to reply. */
+export function holdTurns(conversation: Conversation, timeoutSeconds: number): void {
+  const handoffs = handoffsOf(conversation);
+  handoffs.timeoutMs = timeoutSeconds * 1000;
+  const unbegun = conversation.turns.filter((turn) => turn.status === 'queued' && !replyOf(conversation, turn));
+  conversation.turns = conversation.turns.filter((turn) => !unbegun.includes(turn));
+  // Past the limit the newest takes the last place, and reads the messages between as history.
+  for (const turn of unbegun) handoffs.held.splice(MAX_HELD_TURNS - 1, 1, { seq: conversation.seq + 1, turn });
+  if (handoffs.held.length > 0 && conversation.handoffUntil === undefined) startWaiting(conversation);
+}
+
+function releaseTurns(conversation: Conversation): void {
+  // The wait for a person is no part of a turn's times, and the customer may have signed in meanwhile.
+  const createdAt = new Date().toISOString();
+  for (const { turn } of handoffsOf(conversation).held.splice(0))
+    conversation.turns.push({ ...turn, createdAt, user: conversation.user ?? turn.user });
+}
+
+function silence(conversation: Conversation, timeoutSeconds: number, exceptTurn?: string): void {
+  holdTurns(conversation, timeoutSeconds);
+  for (const turn of conversation.turns) {
+    if (turn.status !== 'ended' && turn.id !== exceptTurn) dismiss(conversation, turn, 'superseded');
+  }
+}
+
+function startWaiting(conversation: Conversation): void {
+  conversation.handoffUntil = Date.now() + handoffsOf(conversation).timeoutMs;
+}
+
+/** Every change of a hand-off passes here, so none drops the customer's address. It stops the clock. */
+function become(conversation: Conversation, next: Handoff | undefined): void {
+  handoffsOf(conversation).seq = conversation.seq + 1;
+  conversation.email ??= conversation.handoff?.email;
+  const { email } = conversation;
+  conversation.handoff = next && { ...next, email };
+  conversation.handoffUntil = undefined;
+  note(conversation, 'handoff', { status: 'ended', ...next, email, summary: conversation.handoffSummary });
+}
+
+function handoffsOf(conversation: Conversation): Handoffs {
+  const holders = conversation.handoff?.operator ? [conversation.handoff.operator] : [];
+  conversation.handoffs ??= { seq: 0, timeoutMs: 0, operators: holders, involved: [...holders], held: [] };
+  return conversation.handoffs;
+}

@@ -1,0 +1,38 @@
+import {
+  type CallNotes,
+  type Conversation,
+  MAX_NOTED_NUMBERS,
+  note,
+  type TurnRecord,
+} from '../../conversations/conversation.js';
+import { type EffectOutcome, isUnderWay, outcomeOf } from '../../conversations/journal/effects.js';
+import type { StepRecord } from '../../conversations/journal/step-record.js';
+
+const MAX_UNCERTAIN = 20;
+const MAX_DONE = 50;
+
+/** Notes each side effect that `steps` shows further along than the turn's stored journal does, and gives those steps. */
+export function noteSideEffects(conversation: Conversation, turn: TurnRecord, steps: StepRecord[]): StepRecord[] {
+  const tell = ({ key, call }: StepRecord, outcome: EffectOutcome): void =>
+    call && note(conversation, 'side_effect', { turnId: turn.id, step: key, ...call, outcome });
+  const advanced = steps.filter(
+    (step) => step.kind === 'effect' && !turn.steps.some(({ key, state }) => key === step.key && state === step.state),
+  );
+  for (const step of advanced) tell(step, outcomeOf(step));
+  // A Stop came between the mark and the sending, so the journal dropped the step.
+  for (const step of turn.steps.filter(isUnderWay)) {
+    if (!steps.some(({ key }) => key === step.key)) tell(step, 'refused');
+  }
+  return advanced;
+}
+
+export function mergeNotes(stored: CallNotes, added: Partial<CallNotes>): CallNotes {
+  const done = [...new Map([...(stored.done ?? []), ...(added.done ?? [])])];
+  const numbers = [...new Set([...(stored.numbers ?? []), ...(added.numbers ?? [])].reverse())].reverse();
+  return {
+    numbers: numbers.length > 0 ? numbers.slice(-MAX_NOTED_NUMBERS) : undefined,
+    memory: [...new Map([...stored.memory, ...(added.memory ?? [])])],
+    uncertain: [...new Set([...stored.uncertain, ...(added.uncertain ?? [])])].slice(-MAX_UNCERTAIN),
+    done: done.length > 0 ? done.sort(([, a], [, b]) => a.localeCompare(b)).slice(-MAX_DONE) : undefined,
+  };
+}

@@ -1,0 +1,246 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Logger } from 'pino';
+import { FoyerError } from '../../../shared/errors.js';
+import type { Delta, Draft } from '../../../shared/events.js';
+import { cardsOf, type Message, type Part } from '../../../shared/messages.js';
+import { errorPart } from '../../../shared/turn-errors.js';
+import { type CallNotes, type Conversation, replyOf, type TurnRecord } from '../../conversations/conversation.js';
+import type { Conversations } from '../../conversations/conversations.js';
+import { Cards, termsOf } from '../../conversations/journal/cards.js';
+import { doneActions, interrupted, isUnderWay, outcomeOf } from '../../conversations/journal/effects.js';
+import { Journal } from '../../conversations/journal/journal.js';
+import { Reply } from '../../conversations/journal/reply.js';
+import { Scope } from '../../conversations/journal/scope.js';
+import type { StepRecord } from '../../conversations/journal/step-record.js';
+import { headingOf } from '../../conversations/loose-ends.js';
+import type { SentAction } from '../../conversations/orphaned-actions.js';
+import {
+  dismiss,
+  end,
+  markReply,
+  park,
+  pendingCards,
+  startNext,
+  supersedeCards,
+  supersedeRepeats,
+} from './lifecycle.js';
+import { mergeNotes, noteSideEffects } from './side-effects.js';
+
+const WRITE_ATTEMPTS = 20;
+const MAX_IDLE_MS = 120_000;
+
+/** Those who watch a reply being written. `userId` is the one user who may. */
+export interface Audience {
+  draft(draft: Draft, userId: string): void;
+  delta(delta: Delta, userId: string): void;
+}
+
+/** What a run gathers beside its steps and parts. */
+export interface TurnLedger extends Pick<TurnRecord, 'pins' | 'calls' | 'agents'> {
+  notes: CallNotes;
+}
+
+export interface RunSetting {
+  conversations: Conversations;
+  conversation: Conversation;
+  turn: TurnRecord;
+  owner: string;
+  cardLifeMs: number;
+  audience: Audience;
+  log: Logger;
+  /** False while the process drains: the next turn is then left to another. */
+  mayStartNext(): boolean;
+}
+
+/** One run of a turn from the top, until it parks or ends. Every write checks that this run still holds the lease. */
+export class TurnRun {
+  readonly scope: Scope;
+  readonly ledger: TurnLedger;
+  readonly #setting: RunSetting;
+  readonly #journal: Journal;
+  readonly #reply: Reply;
+  readonly #cards: Cards;
+  #stored: Message | undefined;
+  #userId: string;
+  #firstTextMs: number | undefined;
+  readonly #isFirstRun: boolean;
+  /** The side effects that the stored journal shows as sent, with no result. */
+  #underWay: SentAction[] = [];
+  #abandoned = false;
+
+  constructor(setting: RunSetting) {
+    const { conversation, turn, audience } = setting;
+    this.#setting = setting;
+    this.#stored = replyOf(conversation, turn);
+    this.#userId = conversation.userId;
+    this.#firstTextMs = turn.firstTextMs;
+    this.#isFirstRun = turn.steps.length === 0 && turn.retries === 0;
+    this.#journal = new Journal(turn.steps, () => this.#checkpoint());
+    this.#reply = new Reply(this.#stored?.parts ?? [], {
+      draft: (parts) => this.#sendDraft(parts),
+      delta: (partId, offset, text) =>
+        audience.delta({ conversationId: conversation.id, messageId: turn.id, partId, offset, text }, this.#userId),
+    });
+    this.#cards = new Cards({ id: turn.id, cardLifeMs: setting.cardLifeMs }, this.#journal, this.#reply);
+    this.scope = new Scope({ journal: this.#journal, cards: this.#cards, reply: this.#reply });
+    this.ledger = { pins: turn.pins, calls: [], agents: [], notes: { memory: [], uncertain: [] } };
+    this.#noteUnderWay(conversation, turn.steps.filter(isUnderWay));
+    this.observe(conversation);
+  }
+
+  /** Resolves to the conversation as this run left it, or to nothing if the run lost its lease. */
+  async execute(orchestrate: () => Promise<void>): Promise<Conversation | undefined> {
+    let finished = false;
+    void orchestrate()
+      .catch((error: unknown) => this.#fail(error))
+      .then(() => {
+        finished = true;
+        this.#journal.halt();
+      });
+    await this.#journal.quiet;
+    this.#reply.finish();
+    // Taken now: an answer that lands before the write below takes its card off this list, and wakes nothing.
+    const { awaited } = this.#cards;
+    return this.#write((conversation, turn) => {
+      const pending = pendingCards(conversation, turn).map(({ id }) => id);
+      this.#record(conversation, turn, this.#reply.settledParts);
+      if (this.#isFirstRun && this.#reply.settledParts.some(({ type }) => type === 'text'))
+        turn.firstTextMs ??= Date.now() - Date.parse(turn.createdAt);
+      turn.calls = this.ledger.calls;
+      conversation.notes = mergeNotes(conversation.notes, this.ledger.notes);
+      const answeredMeanwhile = cardsOf(replyOf(conversation, turn) ?? { parts: [] }).some(
+        ({ id, status }) => awaited.includes(id) && (status === 'accepted' || status === 'declined'),
+      );
+      if (answeredMeanwhile && !finished) turn.status = 'queued';
+      else if (finished || turn.ending || !awaited.some((id) => pending.includes(id))) end(conversation, turn);
+      else park(conversation, turn);
+      if (this.#setting.mayStartNext()) startNext(conversation);
+      else conversation.lease = undefined;
+    });
+  }
+
+  /** Takes in what others have written: answers, a stop, a new owner. */
+  observe(conversation: Conversation): void {
+    const turn = conversation.turns.find(({ id }) => id === this.#setting.turn.id);
+    const stored = turn && replyOf(conversation, turn);
+    if (conversation.lease?.owner !== this.#setting.owner || !turn || !stored) {
+      this.abandon();
+      return;
+    }
+    this.#stored = stored;
+    this.#userId = conversation.userId;
+    this.#cards.observe(cardsOf(stored));
+    if (turn.ending) this.#journal.halt();
+  }
+
+  /** Sends the whole draft, for a viewer who has just come. */
+  publish(): void {
+    this.#reply.publish();
+  }
+
+  /** Ends a run whose code has hung outside any step. */
+  failIfStuck(): void {
+    if (this.#journal.idleMs < MAX_IDLE_MS || this.#journal.halted) return;
+    this.#fail(
+      new Error('An agent did nothing for two minutes. Its waiting belongs in turn.step, which has a time limit.'),
+    );
+    this.#journal.halt();
+  }
+
+  /** Stops at once and writes nothing more. The next owner goes on from the last write. */
+  abandon(): void {
+    this.#abandoned = true;
+    this.#journal.close();
+    this.#reply.close();
+  }
+
+  /** Lets the actions that have been sent end, writes their outcomes, and leaves the rest of the turn to the next owner. */
+  async windDown(): Promise<void> {
+    await this.#journal.seal();
+    this.abandon();
+  }
+
+  /** For an abandoned run: waits for its sent actions, and reports their outcomes if their conversation has been deleted. */
+  async reportOrphans(): Promise<void> {
+    await this.#journal.seal();
+    for (const action of this.#underWay) {
+      const record = this.#journal.records.find(({ key }) => key === action.step.key);
+      // The journal drops a step that was marked and then not sent.
+      const outcome = record ? outcomeOf(interrupted(record)) : 'refused';
+      await this.#setting.conversations.looseEnds.orphans.report(action, outcome);
+    }
+  }
+
+  #noteUnderWay(conversation: Conversation, steps: StepRecord[]): void {
+    const { turn } = this.#setting;
+    const heading = headingOf(conversation, turn, replyOf(conversation, turn)?.createdAt);
+    this.#underWay = steps.map((step) => ({ turn: heading, step }));
+  }
+
+  #fail(error: unknown): void {
+    this.#setting.log.error({ err: error }, 'The turn failed');
+    this.#reply.show(errorPart('error', 'internal'));
+  }
+
+  #sendDraft(parts: Part[]): void {
+    if (!this.#stored) return;
+    const { conversation, turn, audience } = this.#setting;
+    if (this.#isFirstRun && parts.some(({ type }) => type === 'text'))
+      this.#firstTextMs ??= Date.now() - Date.parse(turn.createdAt);
+    const visible = parts.filter(({ type, id }) => type !== 'card' || this.#cards.isStored(id));
+    audience.draft({ conversationId: conversation.id, message: { ...this.#stored, parts: visible } }, this.#userId);
+  }
+
+  async #checkpoint(): Promise<void> {
+    await this.#write((conversation, turn) => {
+      this.#record(conversation, turn, this.#reply.parts);
+      const pending = pendingCards(conversation, turn);
+      // A card is for the user who asked. If they signed in meanwhile, it is not theirs to answer.
+      if (pending.length > 0 && (turn.ending || conversation.userId !== turn.user.id))
+        dismiss(conversation, turn, turn.ending ?? 'superseded');
+      else if (pending.some(({ id }) => termsOf(turn.steps, id).held)) markReply(conversation, turn, 'waiting');
+    });
+  }
+
+  #record(conversation: Conversation, turn: TurnRecord, parts: Part[]): void {
+    const reply = markReply(conversation, turn, 'working');
+    const stored = new Map(cardsOf(reply).map((card) => [card.id, card]));
+    reply.parts = parts.map((part) => (part.type === 'card' ? (stored.get(part.id) ?? { ...part }) : part));
+    const advanced = noteSideEffects(conversation, turn, this.#journal.records);
+    for (const step of advanced) {
+      // Another turn's card may stand for the same action, and does not say that it may have run.
+      if (outcomeOf(step) === 'unknown') supersedeCards(conversation, turn);
+      if (outcomeOf(step) === 'done') supersedeRepeats(conversation, turn, step);
+    }
+    conversation.notes = mergeNotes(conversation.notes, { done: doneActions(advanced) });
+    const { pins, agents } = this.ledger;
+    Object.assign(turn, { steps: this.#journal.records, pins, agents, firstTextMs: this.#firstTextMs });
+  }
+
+  /** Outlasts a failover, so that a known outcome is not lost. The swap makes a late or repeated write harmless. */
+  async #write(change: (conversation: Conversation, turn: TurnRecord) => void): Promise<Conversation | undefined> {
+    const { conversations, owner, log } = this.#setting;
+    for (let attempt = 1; !this.#abandoned; attempt++) {
+      try {
+        let underWay: StepRecord[] = [];
+        const written = await conversations.update(this.#setting.conversation.id, (conversation) => {
+          const turn = conversation.turns.find(
+            ({ id, status }) => id === this.#setting.turn.id && status === 'running',
+          );
+          if (this.#abandoned || conversation.lease?.owner !== owner || !turn)
+            throw new FoyerError('conflict', 'The lease was lost.');
+          change(conversation, turn);
+          underWay = turn.steps.filter(isUnderWay);
+        });
+        this.#noteUnderWay(written, underWay);
+        return written;
+      } catch (error) {
+        if (error instanceof FoyerError || attempt === WRITE_ATTEMPTS) this.abandon();
+        if (error instanceof FoyerError) break;
+        log.warn({ err: error }, 'The turn could not be written');
+        await sleep(Math.min(1000, 50 * 2 ** attempt), undefined, { ref: false });
+      }
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,90 @@
+import type { Logger } from 'pino';
+import { errorPart } from '../../../shared/turn-errors.js';
+import type { Conversation, TurnRecord } from '../../conversations/conversation.js';
+import type { Conversations } from '../../conversations/conversations.js';
+import { readHistory } from '../../conversations/history.js';
+import type { Scope } from '../../conversations/journal/scope.js';
+import type { Summaries } from '../../conversations/summaries.js';
+import { isDatabaseUnavailable } from '../../platform/database/errors.js';
+import type { Tenants } from '../../tenants/tenants.js';
+import type { Connections } from '../../tools/connections/connections.js';
+import type { Registry } from '../../tools/contracts/registry/registry.js';
+import { LateTools } from '../agents/late-tools.js';
+import type { Supervisor } from '../supervisor/supervisor.js';
+import type { TurnLedger } from './turn-run.js';
+
+export interface PreparedTurn {
+  cardLifeMs: number;
+  orchestrate(scope: Scope, ledger: TurnLedger, log: Logger): Promise<void>;
+  ended(conversation: Conversation): void;
+}
+
+interface Sources {
+  conversations: Conversations;
+  tenants: Tenants;
+  registry: Registry;
+  connections: Pick<Connections, 'offeredTo'>;
+  supervisor: Supervisor;
+  summaries: Summaries;
+}
+
+/** Reads what a turn runs on: as it is now for a first run, and as it was then for every later one. */
+export class TurnSource {
+  readonly #sources: Sources;
+
+  constructor(sources: Sources) {
+    this.#sources = sources;
+  }
+
+  async prepare(conversation: Conversation, turn: TurnRecord): Promise<PreparedTurn> {
+    try {
+      return await this.#read(conversation, turn);
+    } catch (error) {
+      // An outage passes, and a sweep then tries again. Anything else would fail for ever, so the customer is told.
+      if (isDatabaseUnavailable(error) || (error instanceof Error && error.name.startsWith('Mongo'))) throw error;
+      const orchestrate: PreparedTurn['orchestrate'] = async (scope, _ledger, log) => {
+        log.error({ err: error }, 'What the turn runs on could not be read');
+        scope.reply.show(errorPart('error', 'internal'));
+      };
+      return { cardLifeMs: 0, orchestrate, ended: () => {} };
+    }
+  }
+
+  async #read(conversation: Conversation, turn: TurnRecord): Promise<PreparedTurn> {
+    const { conversations, tenants, registry, connections, supervisor, summaries } = this.#sources;
+    const { config, lineage } = await tenants.pinned(conversation.tenant, turn.tenantVersion);
+    const { pins } = turn;
+    const caller = { tenant: conversation.tenant, user: turn.user };
+    const [contracts, history, providers] = await Promise.all([
+      pins ? registry.pinned(conversation.tenant, pins.contracts, lineage) : connections.offeredTo(caller, lineage),
+      pins?.history ?? readHistory(conversations.recent, conversation, turn.position - 1, config.supervisor),
+      // Keys are never pinned: one may have been replaced while a card waited.
+      pins ? tenants.current(conversation.tenant).then((tenant) => tenant.config.providers) : config.providers,
+    ]);
+    const notes = pins?.notes ?? conversation.notes;
+    const lateTools = new LateTools(await registry.pinned(conversation.tenant, pins?.late ?? [], lineage), () =>
+      connections.offeredTo(caller, lineage),
+    );
+    return {
+      cardLifeMs: config.limits.card_ttl_seconds * 1000,
+      orchestrate: (scope, ledger, log) => {
+        ledger.pins = { contracts: contracts.map(({ id }) => id), late: lateTools.pins, history, notes };
+        const { id, input, createdAt } = turn;
+        const facts = {
+          id,
+          caller,
+          conversationId: conversation.id,
+          createdAt,
+          input,
+          history,
+          notes,
+          config,
+          providers,
+          contracts,
+        };
+        return supervisor.run({ ...facts, lateTools, ledger, log }, scope);
+      },
+      ended: (left) => summaries.foldSoon(left, { ...config, providers }, turn.input.context?.timeZone),
+    };
+  }
+}

@@ -1,0 +1,104 @@
+import type { CardContent, CardPart } from '../../../shared/cards.js';
+import type { JsonObject, JsonSchema } from '../../../shared/json.js';
+import { fingerprint } from '../../platform/text/fingerprint.js';
+import type { Journal } from './journal.js';
+import type { Reply } from './reply.js';
+import { StepError, type StepRecord, suspended } from './step-record.js';
+
+const HELD_CARD_MS = 5 * 60 * 1000;
+
+/** What the server keeps about a card and the browser never sees. */
+export interface CardTerms {
+  /** What a form's values, laid over the card's arguments, must fit. */
+  schema?: JsonSchema;
+  /** The approved contract that a connect card is for. */
+  contractId?: string;
+  /** A request stays open for the answer, so the card dies with this process. */
+  held?: boolean;
+}
+
+export function termsOf(records: StepRecord[], cardId: string): CardTerms {
+  // `raise` is the only writer of a card's record.
+  const values = records.flatMap(({ kind, value }) =>
+    kind === 'card' ? [value as CardTerms & { cardId: string }] : [],
+  );
+  return values.find((value) => value.cardId === cardId) ?? {};
+}
+
+/** Names what a card asks for, whatever its wording. */
+export function standsFor(card: Pick<CardContent, 'kind' | 'tool' | 'arguments'>): string {
+  return fingerprint([card.kind, card.tool, card.arguments ?? null]);
+}
+
+/** A form's values, laid over the arguments that it had no field for. A field that was emptied is left out. */
+export function answeredArguments({ arguments: given = {}, fields, values }: CardPart & { kind: 'form' }): JsonObject {
+  const unasked = Object.entries(given).filter(([name]) => !fields.some((field) => field.name === name));
+  return { ...Object.fromEntries(unasked), ...values };
+}
+
+/** The one way for a turn to wait on the customer. */
+export class Cards {
+  readonly #turnId: string;
+  readonly #lifeMs: number;
+  readonly #journal: Journal;
+  readonly #reply: Reply;
+  readonly #stored = new Map<string, CardPart>();
+  readonly #waiting = new Map<string, () => void>();
+
+  constructor(turn: { id: string; cardLifeMs: number }, journal: Journal, reply: Reply) {
+    this.#turnId = turn.id;
+    this.#lifeMs = turn.cardLifeMs;
+    this.#journal = journal;
+    this.#reply = reply;
+  }
+
+  /** The cards that a branch is suspended on. */
+  get awaited(): string[] {
+    return [...this.#waiting.keys()];
+  }
+
+  isStored(cardId: string): boolean {
+    return this.#stored.has(cardId);
+  }
+
+  /** Resolves when the card is accepted or declined. Any other end suspends the branch, unless the card is held. */
+  async raise(
+    position: { key: string; branch: string },
+    content: CardContent,
+    terms: CardTerms = {},
+  ): Promise<CardPart | undefined> {
+    if (terms.held && this.#journal.halted) return undefined;
+    const id = `${this.#turnId}.${fingerprint(position.key).slice(0, 12)}`;
+    const stoodFor = standsFor(content);
+    const begin = (): unknown => {
+      const expiresAt = new Date(Date.now() + (terms.held ? HELD_CARD_MS : this.#lifeMs)).toISOString();
+      this.#reply.show({ ...content, type: 'card', id, status: 'pending', expiresAt });
+      return { ...terms, cardId: id };
+    };
+    const spec = { ...position, kind: 'card', label: content.title, fingerprint: stoodFor, timeoutMs: 0 } as const;
+    const answered = this.#journal.wait(spec, begin, () => this.#answered(id));
+    // A request that is held open must end when this run does, or its outcome would never be known.
+    await (terms.held ? Promise.race([answered, this.#journal.ceased]) : answered);
+    const card = this.#stored.get(id);
+    if (!card && terms.held) return undefined;
+    if (!card) throw new StepError('replay_differs', `The card of step ${position.key} is gone.`);
+    return terms.held || card.status === 'accepted' || card.status === 'declined' ? card : suspended();
+  }
+
+  /** Takes in the cards as they are stored now, and wakes the branches whose cards have an answer. */
+  observe(cards: CardPart[]): void {
+    for (const card of cards) {
+      if (this.#stored.get(card.id)?.status === card.status) continue;
+      this.#stored.set(card.id, card);
+      this.#reply.show(card);
+      if (card.status === 'pending') continue;
+      this.#waiting.get(card.id)?.();
+      this.#waiting.delete(card.id);
+    }
+  }
+
+  #answered(id: string): Promise<void> {
+    if (this.#stored.get(id)?.status !== 'pending') return Promise.resolve();
+    return new Promise((resolve) => this.#waiting.set(id, resolve));
+  }
+}

@@ -1,0 +1,124 @@
+import type { CardContent, CardPart } from '../../../shared/cards.js';
+import type { Cards, CardTerms } from './cards.js';
+import type { StepControl } from './deadline.js';
+import { doneActions } from './effects.js';
+import type { Journal, StepSpec } from './journal.js';
+import type { Reply } from './reply.js';
+import { rewind } from './rewind.js';
+import { StepError, type StepRecord } from './step-record.js';
+
+type StepOptions = Pick<StepSpec, 'kind' | 'label' | 'fingerprint' | 'call' | 'confirmed'> & { timeoutMs?: number };
+
+interface TurnRecorders {
+  journal: Journal;
+  cards: Cards;
+  reply: Reply;
+}
+
+interface Position {
+  key: string;
+  branch: string;
+  /** A branch's time limit, and how much of it its steps have used. */
+  clock?: { limitMs: number; spentMs: number };
+}
+
+/** A position in a turn. Everything below the turn gets one, and takes its steps and raises its cards there. */
+export class Scope {
+  readonly #turn: TurnRecorders;
+  readonly #position: Position;
+  readonly #counts = new Map<string, number>();
+
+  constructor(turn: TurnRecorders, position: Position = { key: '', branch: '' }) {
+    this.#turn = turn;
+    this.#position = position;
+  }
+
+  get key(): string {
+    return this.#position.key;
+  }
+
+  get reply(): Reply {
+    return this.#turn.reply;
+  }
+
+  /** Resolves when this run has parked, ended or been stopped. Code that it left suspended never goes on. */
+  get over(): Promise<void> {
+    return this.#turn.journal.quiet;
+  }
+
+  /** Whether a retry would redo any step. */
+  get canRewind(): boolean {
+    const { records } = this.#turn.journal;
+    return rewind(records).length < records.length;
+  }
+
+  /** Whether the journal holds the step or card at this position, so that taking it now would only replay it. */
+  get isRecorded(): boolean {
+    return this.#turn.journal.has(this.key);
+  }
+
+  /** The turn raises no more cards, and starts only what the customer has confirmed. */
+  get isEnding(): boolean {
+    return this.#turn.journal.halted;
+  }
+
+  /** The actions that this turn has done, as `doneActions` gives them. A replay sees those of its later steps too. */
+  get doneActions(): [fingerprint: string, at: string][] {
+    return doneActions(this.#turn.journal.records);
+  }
+
+  /** Whether a card was raised below this position. Once the work there has ended, every replay says the same. */
+  get hasCard(): boolean {
+    return this.#turn.journal.records.some(({ kind, key }) => kind === 'card' && key.startsWith(`${this.key}/`));
+  }
+
+  settleUnreached(): StepRecord[] {
+    return this.#turn.journal.settleUnreached();
+  }
+
+  count(kind: StepSpec['kind']): number {
+    return this.#turn.journal.count(kind);
+  }
+
+  at(name: string): Scope {
+    return new Scope(this.#turn, { ...this.#position, key: this.#below(name) });
+  }
+
+  /** `name-1`, then `name-2`, and so on. */
+  next(name: string): Scope {
+    const count = (this.#counts.get(name) ?? 0) + 1;
+    this.#counts.set(name, count);
+    return this.at(`${name}-${count}`);
+  }
+
+  /** A line of work that needs nothing from its siblings, so a retry can redo it alone. Time on a card does not count against `limitMs`. */
+  branch(name: string, limitMs?: number): Scope {
+    const key = this.#below(name);
+    return new Scope(this.#turn, { key, branch: key, clock: limitMs ? { limitMs, spentMs: 0 } : this.#position.clock });
+  }
+
+  /** Runs `work` once. Its value, which must be JSON and is never to be changed, or its `StepError`, is journaled. */
+  async step<Value>(options: StepOptions, work: (control: StepControl) => Promise<Value>): Promise<Value> {
+    const { key, branch, clock } = this.#position;
+    const spentMs = clock?.spentMs ?? 0;
+    const exempt = options.kind === 'effect' || options.confirmed;
+    const remainingMs = clock && !exempt ? clock.limitMs - spentMs : Number.POSITIVE_INFINITY;
+    const timeoutMs = Math.min(options.timeoutMs ?? Number.POSITIVE_INFINITY, remainingMs);
+    const record = await this.#turn.journal.step({ ...options, key, branch, timeoutMs }, work);
+    if (clock) clock.spentMs = Math.max(clock.spentMs, spentMs + (record.ms ?? 0));
+    if (record.error) throw new StepError(record.error.code, record.error.message);
+    // The journal holds what this same step returned.
+    return record.value as Value;
+  }
+
+  /** Suspends this branch until the customer answers. Resolves to the card if it was accepted. */
+  async card(content: CardContent, terms?: CardTerms): Promise<CardPart | undefined> {
+    const { key, branch } = this.#position;
+    const card = await this.#turn.cards.raise({ key, branch }, content, terms);
+    return card?.status === 'accepted' ? card : undefined;
+  }
+
+  #below(name: string): string {
+    return this.key ? `${this.key}/${name}` : name;
+  }
+}

@@ -1,0 +1,175 @@
+import { z } from 'zod';
+import type { OperationName } from '../../../shared/admin-operations.js';
+import * as conversations from '../../conversations/operator-shapes.js';
+import * as knowledge from '../../knowledge/shapes.js';
+import { tenantConfigSchema } from '../../platform/config/config.js';
+import { grantsSchema } from '../../platform/config/grants.js';
+import { auditQuerySchema } from '../../platform/events/audit.js';
+import { deliveryQuerySchema, newWebhookSchema, webhookChangesSchema } from '../../tenants/webhooks/shapes.js';
+import {
+  approveSchema,
+  decisionSchema,
+  listSchema,
+  refreshSchema,
+  revokeSchema,
+  submitSchema,
+} from '../../tools/contracts/review/requests.js';
+import type { Operator, TenantApi } from '../operator.js';
+import {
+  getOptionsSchema,
+  idSchema,
+  putOptionsSchema,
+  rotateSchema,
+  versionPageSchema,
+  versionSchema,
+} from '../requests.js';
+import { newKeySchema, pageSchema, signInSchema } from './shapes.js';
+
+const MB = 1024 * 1024;
+export const DEFAULT_BODY_BYTES = 4 * MB;
+
+/**
+ * What an operation takes. The SDK's method does the parsing, with these same schemas, so a mistake reads the same
+ * in process and over HTTP. Here they give a query's values their types, and make the OpenAPI document.
+ */
+export interface Input {
+  summary: string;
+  body?: z.ZodType;
+  /** The named arguments that are not in the path, and the members of `options`. */
+  fields?: z.ZodObject;
+  maxBytes?: number;
+}
+
+/** The dotted name of every method of an interface. */
+type MethodsOf<Api, Prefix extends string = ''> = {
+  [Key in keyof Api & string]: Api[Key] extends (...args: never[]) => unknown
+    ? `${Prefix}${Key}`
+    : Api[Key] extends object
+      ? MethodsOf<Api[Key], `${Prefix}${Key}.`>
+      : never;
+}[keyof Api & string];
+
+type SdkMethod = MethodsOf<Omit<Operator, 'tenant'>> | MethodsOf<TenantApi, 'tenant.'>;
+
+const namespace = knowledge.namespaceSchema;
+const user = z.object({ userId: idSchema });
+const profile = z.object({
+  id: idSchema,
+  name: z.string().optional(),
+  email: z.string().optional(),
+  attributes: z.looseObject({}).optional(),
+});
+
+const KNOWLEDGE = {
+  namespaces: { summary: 'List the namespaces' },
+  list: { summary: 'List documents', fields: knowledge.listOptionsSchema.extend({ namespace }) },
+  put: {
+    summary: 'Add or replace a document',
+    body: knowledge.documentSchema,
+    fields: knowledge.putOptionsSchema.extend({ namespace }),
+    maxBytes: 64 * MB,
+  },
+  delete: {
+    summary: 'Delete a document',
+    fields: knowledge.deleteOptionsSchema.extend({ namespace, id: knowledge.documentIdSchema }),
+  },
+  search: {
+    summary: 'Search the documents',
+    fields: knowledge.searchOptionsSchema.extend({ namespace, query: z.string() }),
+  },
+};
+
+/** This does not compile if a method of the SDK has no operation, or an operation no method. */
+export const INPUTS: Record<OperationName, Input> = {
+  'session.signIn': { summary: "Sign in, and get the console's cookie", body: signInSchema, maxBytes: 4096 },
+  'session.get': { summary: 'Say whom the key or cookie stands for' },
+  'session.signOut': { summary: "End the cookie's session" },
+
+  'tenants.list': { summary: 'List tenants', fields: pageSchema },
+  'tenants.get': { summary: "Read a tenant's config", fields: getOptionsSchema },
+  'tenants.put': {
+    summary: 'Create a tenant or replace its config',
+    body: tenantConfigSchema,
+    fields: putOptionsSchema,
+  },
+  'tenants.patch': { summary: 'Apply a JSON merge patch', body: z.looseObject({}), fields: putOptionsSchema },
+  'tenants.delete': { summary: 'Delete a tenant and all that it holds' },
+  'tenants.check': { summary: 'Check a config without storing it', body: z.unknown() },
+  'tenants.versions': { summary: "List a config's versions", fields: versionPageSchema },
+  'tenants.rollback': {
+    summary: 'Put an earlier version again',
+    fields: putOptionsSchema.extend({ version: versionSchema }),
+  },
+  'tenants.status': { summary: "Read the tenant's model, and the code that it may use" },
+
+  'knowledge.namespaces': KNOWLEDGE.namespaces,
+  'knowledge.list': KNOWLEDGE.list,
+  'knowledge.put': KNOWLEDGE.put,
+  'knowledge.delete': KNOWLEDGE.delete,
+  'knowledge.search': KNOWLEDGE.search,
+
+  'tenant.signUser': {
+    summary: "Sign a user's token",
+    body: profile,
+    fields: z.object({ expiresInSeconds: z.number().optional() }),
+  },
+  'tenant.stats': { summary: 'Read figures by day', fields: conversations.statsQuerySchema },
+  'tenant.identity.secret': { summary: 'Read the secret that signs users' },
+  'tenant.identity.rotate': { summary: 'Replace the secret that signs users', fields: rotateSchema },
+  'tenant.users.export': { summary: "Export a user's data", fields: user },
+  'tenant.users.erase': { summary: "Erase a user's data", fields: user },
+  'tenant.audit.list': { summary: 'List the audit log', fields: auditQuerySchema },
+
+  'tenant.keys.list': { summary: "List a tenant's keys", fields: pageSchema },
+  'tenant.keys.create': { summary: 'Create a key to one tenant', body: newKeySchema },
+  'tenant.keys.revoke': { summary: 'Revoke a key' },
+  'tenant.grants.get': { summary: "Read a tenant's grants" },
+  'tenant.grants.set': { summary: 'Confine a tenant to these grants', body: grantsSchema },
+
+  'tenant.contracts.list': { summary: 'List the versions of contracts', fields: listSchema },
+  'tenant.contracts.submit': {
+    summary: 'Read an agent into a pending contract',
+    body: submitSchema,
+    maxBytes: 32 * MB,
+  },
+  'tenant.contracts.get': { summary: 'Read a contract' },
+  'tenant.contracts.diff': { summary: 'Compare two versions', fields: z.object({ against: idSchema.optional() }) },
+  'tenant.contracts.approve': { summary: 'Approve a contract', fields: approveSchema },
+  'tenant.contracts.reject': { summary: 'Reject a contract', fields: decisionSchema },
+  'tenant.contracts.revoke': { summary: 'Stop an agent', fields: revokeSchema },
+  'tenant.contracts.rollback': { summary: 'Serve an earlier version', fields: decisionSchema },
+  'tenant.contracts.refresh': { summary: 'Look for drift now', fields: refreshSchema },
+
+  'tenant.knowledge.namespaces': KNOWLEDGE.namespaces,
+  'tenant.knowledge.list': KNOWLEDGE.list,
+  'tenant.knowledge.put': KNOWLEDGE.put,
+  'tenant.knowledge.delete': KNOWLEDGE.delete,
+  'tenant.knowledge.search': KNOWLEDGE.search,
+
+  'tenant.conversations.list': { summary: 'Search conversations', fields: conversations.conversationQuerySchema },
+  'tenant.conversations.get': { summary: 'Read a conversation', fields: conversations.messagePageSchema },
+  'tenant.conversations.delete': { summary: 'Delete a conversation', fields: conversations.deleteSchema },
+  'tenant.conversations.post': { summary: 'Post a message', body: conversations.postSchema },
+  'tenant.conversations.takeOver': { summary: 'Take a conversation over', body: conversations.takeOverSchema },
+  'tenant.conversations.handBack': {
+    summary: 'Hand a conversation back to the assistant',
+    fields: conversations.handBackSchema,
+  },
+  'tenant.conversations.attachment': { summary: "Download a customer's file" },
+  'tenant.conversations.timeline': { summary: 'Read the steps of a turn' },
+  'tenant.conversations.followUp': {
+    summary: 'Mark an unknown outcome as followed up',
+    fields: conversations.followUpSchema,
+  },
+  'tenant.conversations.unknownOutcomes': {
+    summary: 'List actions with an unknown outcome',
+    fields: conversations.unknownOutcomeQuerySchema,
+  },
+
+  'tenant.webhooks.list': { summary: 'List webhooks' },
+  'tenant.webhooks.create': { summary: 'Create a webhook', body: newWebhookSchema },
+  'tenant.webhooks.update': { summary: 'Change a webhook', body: webhookChangesSchema },
+  'tenant.webhooks.delete': { summary: 'Delete a webhook' },
+  'tenant.webhooks.deliveries': { summary: "List a webhook's deliveries", fields: deliveryQuerySchema },
+  'tenant.webhooks.redeliver': { summary: 'Try a delivery again now' },
+} satisfies Record<SdkMethod | `session.${'signIn' | 'get' | 'signOut'}`, Input>;

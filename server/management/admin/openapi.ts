@@ -1,0 +1,81 @@
+import { z } from 'zod';
+import { type Access, ADMIN_PATH, adminRoutes, type Route } from '../../../shared/admin-operations.js';
+import { isRecord } from '../../../shared/json.js';
+import { INPUTS } from './inputs.js';
+
+const WHO: Record<Access, string> = {
+  operator: 'Needs the admin key.',
+  tenant: "Needs the admin key or this tenant's key.",
+  signed_in: 'Needs any key.',
+  anyone: 'Needs the header `X-Foyer-Console: 1`, and no key.',
+};
+
+const errorSchema = z.object({
+  error: z.object({
+    code: z.string(),
+    message: z.string(),
+    problems: z.array(z.object({ path: z.string(), message: z.string() })).optional(),
+  }),
+});
+
+type Schema = z.core.JSONSchema.JSONSchema;
+
+/** The admin API as OpenAPI 3.1, drawn from the table of operations. */
+export function openApiDocument(baseUrl: string): object {
+  const schemas: Record<string, unknown> = { Error: describe(errorSchema, 'Error') };
+  const paths: Record<string, Record<string, object>> = {};
+  for (const route of adminRoutes()) {
+    const path = route.path.replace(/:(\w+)/g, '{$1}');
+    paths[path] = { ...paths[path], [route.method.toLowerCase()]: operationOf(route, schemas) };
+  }
+  return {
+    openapi: '3.1.0',
+    info: { title: 'Foyer admin API', version: '1' },
+    servers: [{ url: baseUrl + ADMIN_PATH }],
+    security: [{ key: [] }],
+    paths,
+    components: { schemas, securitySchemes: { key: { type: 'http', scheme: 'bearer' } } },
+  };
+}
+
+function operationOf({ name, access, parameters, fieldsIn }: Route, schemas: Record<string, unknown>): object {
+  const { summary, fields, body = fieldsIn === 'body' ? fields : undefined } = INPUTS[name];
+  const query = fields && fieldsIn === 'query' ? describe(fields, name) : {};
+  if (body) schemas[name] = describe(body, name);
+  const json = (schemaName: string): object => ({
+    'application/json': { schema: { $ref: `#/components/schemas/${schemaName}` } },
+  });
+  const mediaType = name === 'tenant.conversations.attachment' ? '*/*' : 'application/json';
+  return {
+    operationId: name,
+    summary,
+    description: WHO[access],
+    tags: [name.split('.').at(-2)],
+    ...(access === 'anyone' && { security: [] }),
+    parameters: [
+      ...parameters.map((parameter) => ({ name: parameter, in: 'path', required: true, schema: { type: 'string' } })),
+      ...Object.entries(query.properties ?? {}).map(([field, schema]) => ({
+        name: field,
+        in: 'query',
+        schema,
+        required: query.required?.includes(field) ?? false,
+      })),
+    ],
+    requestBody: body && { required: !body.safeParse({}).success || body !== fields, content: json(name) },
+    responses: {
+      200: { description: `What the SDK's \`${name}\` resolves to.`, content: { [mediaType]: {} } },
+      204: { description: 'Done, where that is nothing.' },
+      default: { description: 'A failure, with a stable `code`.', content: json('Error') },
+    },
+  };
+}
+
+/** A schema's references are to its own root, which here lies under `components`. */
+function describe(schema: z.ZodType, name: string): Schema {
+  const { $schema: _, ...described } = z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' });
+  return JSON.parse(JSON.stringify(described), (_key, value) =>
+    isRecord(value) && typeof value.$ref === 'string'
+      ? { ...value, $ref: value.$ref.replace('#', `#/components/schemas/${name}`) }
+      : value,
+  );
+}

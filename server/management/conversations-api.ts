@@ -1,0 +1,155 @@
+import { buffer } from 'node:stream/consumers';
+import { FoyerError } from '../../shared/errors.js';
+import type { Message } from '../../shared/messages.js';
+import { checkHandBack, checkPost, checkTakeOver } from '../assistant/turns/handoff-claims.js';
+import { handBack, post, takeOver } from '../assistant/turns/handoffs.js';
+import type { Turns } from '../assistant/turns/turns.js';
+import { type Conversation, isBusy, type TurnRecord } from '../conversations/conversation.js';
+import { newId, noSuchConversation } from '../conversations/conversations.js';
+import {
+  conversationQuerySchema,
+  deleteSchema,
+  followUpSchema,
+  handBackSchema,
+  messagePageSchema,
+  postSchema,
+  takeOverSchema,
+  unknownOutcomeQuerySchema,
+} from '../conversations/operator-shapes.js';
+import { findMessage, pageBefore } from '../conversations/reading.js';
+import { searchConversations, summaryOf, userOf } from '../conversations/search.js';
+import { timelineOf } from '../conversations/timeline.js';
+import { followUp, unknownOutcomes } from '../conversations/unknown-outcomes.js';
+import { parseInput } from '../platform/schemas/parse-input.js';
+import type { Tenants } from '../tenants/tenants.js';
+import { eraseConversation, type Holders } from './erasure.js';
+import type { ConversationsApi } from './operator.js';
+import { idSchema } from './requests.js';
+
+export interface ConversationServices extends Holders {
+  turns: Pick<Turns, 'change'>;
+  tenants: Pick<Tenants, 'settings'>;
+}
+
+/** For this long, a conversation that was found unchanged takes no message, so none comes between the check and the deletion. */
+const DELETING_MS = 60_000;
+
+/** Another tenant's conversation is reported exactly as one that does not exist. */
+export function conversationsApi(services: ConversationServices, tenant: string): ConversationsApi {
+  const { conversations, turns, tenants, files } = services;
+  const { archive } = conversations;
+  const idOf = (given: unknown, of = 'conversation'): string => parseInput(`The ${of}'s id`, idSchema, given);
+  const owned = (conversation: Conversation): Conversation => {
+    if (conversation.tenant !== tenant) throw noSuchConversation();
+    return conversation;
+  };
+  const read = async (id: string): Promise<Conversation> => owned(await conversations.read(idOf(id)));
+  const change = async (id: string, edit: (draft: Conversation) => void | Promise<void>): Promise<void> => {
+    await turns.change(idOf(id), (draft) => edit(owned(draft)));
+  };
+  const turnOf = async (conversation: Conversation, turnId: string): Promise<TurnRecord | undefined> =>
+    conversation.turns.find(({ id }) => id === turnId) ?? archive.turn(conversation.id, turnId);
+  const replyOf = async (id: string, turnId: string): Promise<{ turn: TurnRecord; reply: Message }> => {
+    const conversation = await read(id);
+    const reply = await findMessage(archive, conversation, idOf(turnId, 'turn'));
+    const turn = reply && (await turnOf(conversation, turnId));
+    if (!turn) throw new FoyerError('not_found', 'No turn of this conversation wrote such a reply.');
+    return { turn, reply };
+  };
+
+  return {
+    list: async (query = {}) =>
+      searchConversations(conversations, tenant, parseInput('conversations.list', conversationQuerySchema, query)),
+
+    get: async (id, page = {}) => {
+      const { before, limit } = parseInput('conversations.get', messagePageSchema, page);
+      const conversation = await read(id);
+      const { messages, hasOlder } = await pageBefore(
+        archive,
+        conversation,
+        before ?? conversation.nextPosition,
+        limit,
+      );
+      const user = await userOf(archive, conversation);
+      return { ...summaryOf(conversation), user, messages, hasOlder, busy: isBusy(conversation) };
+    },
+
+    timeline: async (id, turnId) => {
+      const { turn, reply } = await replyOf(id, turnId);
+      return timelineOf(turn, reply);
+    },
+
+    post: async (id, message) => {
+      const {
+        text,
+        author: named,
+        id: given,
+        operator,
+        seenSeq,
+      } = parseInput('conversations.post', postSchema, message);
+      // A customer chooses the ids of their own messages, so these have a mark that theirs cannot.
+      const messageId = `post.${given ?? newId()}`;
+      let posted: Message | undefined;
+      await change(id, async (draft) => {
+        posted = given === undefined ? undefined : await findMessage(archive, draft, messageId);
+        if (posted) return;
+        checkPost(draft, { operator: named ?? operator, seenSeq });
+        const author = named ?? draft.handoff?.operator;
+        post(draft, { id: messageId, text, role: author ? 'operator' : 'assistant', author }, seenSeq);
+        posted = draft.messages.at(-1);
+      });
+      if (!posted) throw noSuchConversation();
+      return posted;
+    },
+
+    takeOver: async (id, options) => {
+      const claim = parseInput('conversations.takeOver', takeOverSchema, options);
+      const { config } = await tenants.settings(tenant);
+      await change(id, (draft) => {
+        checkTakeOver(draft, claim);
+        takeOver(draft, claim.operator, config.handoff.timeout_seconds);
+      });
+    },
+
+    handBack: async (id, options = {}) => {
+      const claim = parseInput('conversations.handBack', handBackSchema, options);
+      await change(id, (draft) => {
+        checkHandBack(draft, claim);
+        handBack(draft);
+      });
+    },
+
+    delete: async (id, options = {}) => {
+      const { seenSeq } = parseInput('conversations.delete', deleteSchema, options);
+      if (seenSeq !== undefined) {
+        await change(id, (draft) => {
+          if (draft.seq !== seenSeq)
+            throw new FoyerError('conflict', 'This conversation has changed since you read it, so it was not deleted.');
+          draft.erasingUntil = Date.now() + DELETING_MS;
+        });
+      }
+      await eraseConversation(services, tenant, (await read(id)).id);
+    },
+
+    attachment: async (id, fileId) => {
+      const { id: conversationId, userId } = await read(id);
+      const listed = await files.exportUser(tenant, userId);
+      if (!listed.some((file) => file.id === fileId && file.conversationId === conversationId))
+        throw new FoyerError('not_found', 'There is no such file in this conversation.');
+      const { file, content } = await files.read(tenant, fileId);
+      return new File([new Uint8Array(await buffer(content))], file.name, { type: file.mediaType.replace(/;.*/, '') });
+    },
+
+    unknownOutcomes: async (query = {}) =>
+      unknownOutcomes(
+        conversations,
+        tenant,
+        parseInput('conversations.unknownOutcomes', unknownOutcomeQuerySchema, query),
+      ),
+
+    followUp: async (id, turnId, options = {}) => {
+      const signature = parseInput('conversations.followUp', followUpSchema, options);
+      await followUp(conversations, { tenant, conversationId: idOf(id), turnId: idOf(turnId, 'turn') }, signature);
+    },
+  };
+}

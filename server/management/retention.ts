@@ -1,0 +1,42 @@
+import type { Logger } from 'pino';
+import { FoyerError } from '../../shared/errors.js';
+import { conversationIds } from '../conversations/reading.js';
+import { isDatabaseUnavailable } from '../platform/database/errors.js';
+import { forEvery } from '../platform/database/every.js';
+import type { Tenants } from '../tenants/tenants.js';
+import { eraseConversation, type Holders } from './erasure.js';
+
+const DAY_MS = 24 * 60 * 60 * 1000;
+
+/**
+ * Removes what is older than each tenant's `retention_days`. That needs none of a tenant's keys. A tenant that fails,
+ * or whose keys no longer open, is named in the log at every run, and the others go on.
+ */
+export async function applyRetention(
+  holders: Holders & { log: Logger },
+  tenants: Pick<Tenants, 'ids' | 'settings' | 'problem'>,
+): Promise<void> {
+  const { log } = holders;
+  for (const tenant of await tenants.ids()) {
+    try {
+      const days = (await tenants.settings(tenant)).config.retention_days;
+      if (days !== undefined) await eraseBefore(holders, tenant, new Date(Date.now() - days * DAY_MS));
+      const reason = await tenants.problem(tenant);
+      if (reason) log.error({ tenant, reason }, 'A tenant cannot serve its customers');
+    } catch (error) {
+      if (isDatabaseUnavailable(error)) throw error;
+      const isDeleted = error instanceof FoyerError && error.code === 'unknown_tenant';
+      if (!isDeleted) log.error({ tenant, err: error }, 'Retention failed for a tenant');
+    }
+  }
+}
+
+/** A conversation's age is that of its last message. */
+async function eraseBefore(holders: Holders, tenant: string, cutoff: Date): Promise<void> {
+  const { conversations, audit } = holders;
+  await forEvery(
+    conversationIds(conversations, { tenant, updatedAt: { $lt: cutoff } }),
+    (id) => `conversation ${id}`,
+    async (id) => (await conversations.closeIfIdleSince(id, cutoff)) && eraseConversation(holders, tenant, id),
+  ).finally(() => Promise.all([audit, conversations.looseEnds.kept].map((store) => store.eraseBefore(tenant, cutoff))));
+}

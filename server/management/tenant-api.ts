@@ -1,0 +1,62 @@
+import { HeldConversations } from '../../shared/held-conversations.js';
+import { dailyStats } from '../conversations/daily-stats.js';
+import { statsQuerySchema } from '../conversations/operator-shapes.js';
+import { parseInput } from '../platform/schemas/parse-input.js';
+import { grantsApi, keysApi } from './access-api.js';
+import { conversationsApi } from './conversations-api.js';
+import { eraseUser, exportUser } from './erasure.js';
+import type { Operator, TenantApi } from './operator.js';
+import { idSchema, rotateSchema } from './requests.js';
+import type { SdkServices } from './services.js';
+import { tenantsApi } from './tenants-api.js';
+
+/** `byTenant`: it serves a tenant's own key. Which methods that key may call is for the routes to decide. */
+export function operatorApi(services: SdkServices, { byTenant = false } = {}): Operator {
+  const held = new HeldConversations();
+  return {
+    tenants: tenantsApi(services, byTenant),
+    tenant: (id) => tenantApi(services, id, held),
+    knowledge: services.knowledge.shared,
+  };
+}
+
+function tenantApi(services: SdkServices, id: string, held: HeldConversations): TenantApi {
+  const { tenants, identity, registry, knowledge, audit, conversations, webhooks } = services;
+  const userIdOf = (given: unknown): string => parseInput('The user id', idSchema, given);
+  const exists = (): Promise<unknown> => tenants.settings(id);
+  return {
+    id,
+    signUser: (user, options) => identity.signUser(id, user, options),
+    stats: async (query = {}) => {
+      await exists();
+      return dailyStats(conversations, id, parseInput('stats', statsQuerySchema, query).days);
+    },
+    identity: {
+      secret: async () => (await tenants.identitySecrets(id))[0],
+      rotate: async (options = {}) =>
+        tenants.rotateIdentitySecret(id, parseInput('identity.rotate', rotateSchema, options)),
+    },
+    users: after(exists, {
+      export: (userId: string) => exportUser(services, id, userIdOf(userId)),
+      erase: (userId: string) => eraseUser(services, id, userIdOf(userId)),
+    }),
+    audit: after<TenantApi['audit']>(exists, { list: (query) => audit.list(id, query) }),
+    keys: after(exists, keysApi(services, id)),
+    grants: grantsApi(services, id),
+    conversations: after(exists, held.naming(conversationsApi(services, id))),
+    webhooks: after(exists, webhooks.forTenant(id)),
+    contracts: after(exists, registry.forTenant(id)),
+    knowledge: after(exists, knowledge.forTenant(id)),
+  };
+}
+
+/** `api`, with `check` passed before each of its methods, all of which are async. */
+function after<Api extends object>(check: () => Promise<unknown>, api: Api): Api {
+  return new Proxy(api, {
+    get: (target, name) => {
+      const member: unknown = Reflect.get(target, name);
+      if (typeof member !== 'function' || name in Object.prototype) return member;
+      return (...args: unknown[]) => check().then(() => member.apply(target, args));
+    },
+  });
+}

@@ -1,0 +1,66 @@
+import { FoyerError } from '../../shared/errors.js';
+import { OFFLINE_MODEL } from '../models/model.js';
+import { parseInput } from '../platform/schemas/parse-input.js';
+import { available } from '../tenants/check/granted.js';
+import type { StoredTenant } from '../tenants/tenants.js';
+import { pageSchema } from './admin/shapes.js';
+import { eraseTenant } from './erasure.js';
+import type { TenantsApi } from './operator.js';
+import { getOptionsSchema, putOptionsSchema, versionPageSchema, versionSchema } from './requests.js';
+import type { SdkServices } from './services.js';
+
+/** `byTenant`: it serves a tenant's own key. */
+export function tenantsApi(services: SdkServices, byTenant: boolean): TenantsApi {
+  const { tenants, registry, identity, keys } = services;
+  const conditions = (method: string, options: unknown = {}): { ifVersion?: number; byTenant: boolean } => ({
+    ...parseInput(`tenants.${method}`, putOptionsSchema, options),
+    byTenant,
+  });
+  const withServers = async (stored: StoredTenant): Promise<StoredTenant> => {
+    await registry.syncConfigured(stored.id, (await tenants.settings(stored.id)).config);
+    return stored;
+  };
+  return {
+    put: async (id, config, options) => withServers(await tenants.put(id, config, conditions('put', options))),
+    patch: async (id, patch, options) => withServers(await tenants.patch(id, patch, conditions('patch', options))),
+    check: (id, config) =>
+      tenants.check(id, config, { byTenant }).catch((error: unknown) => {
+        if (error instanceof FoyerError && error.problems.length > 0) return { problems: error.problems, warnings: [] };
+        throw error;
+      }),
+    get: async (id, options = {}) => tenants.get(id, parseInput('tenants.get', getOptionsSchema, options)),
+    list: async (page = {}) => {
+      parseInput('tenants.list', pageSchema, page);
+      return tenants.list(page);
+    },
+    versions: async (id, page = {}) => {
+      const versions = await tenants.versions(id, parseInput('tenants.versions', versionPageSchema, page));
+      return versions.map(({ version, createdAt }) => ({ version, createdAt: createdAt.toISOString() }));
+    },
+    rollback: async (id, version, options) => {
+      const earlier = parseInput('The version', versionSchema, version);
+      return withServers(await tenants.rollback(id, earlier, conditions('rollback', options)));
+    },
+    delete: async (id) => {
+      await tenants.assertNoHeirs(id);
+      // The keys and the config go first, so that nothing new arrives. Deleting again finishes an erasure that was cut short.
+      await keys.eraseTenant(String(id));
+      const existed = await tenants.delete(id);
+      await eraseTenant(services, String(id));
+      await identity.eraseTenant(String(id));
+      return existed;
+    },
+    status: async (id) => {
+      const problem = await tenants.problem(id);
+      const { config, grants } = await (problem ? tenants.settings(id) : tenants.current(id));
+      const model = services.mainModel(config);
+      return {
+        model,
+        offlineModel: model === OFFLINE_MODEL,
+        url: services.url(),
+        available: available(services.registered(), grants),
+        problem,
+      };
+    },
+  };
+}

@@ -1,0 +1,85 @@
+import type { CardPart, CardStatus } from '../../../shared/cards.js';
+import type { Handoff } from '../../../shared/events.js';
+import type { JsonObject } from '../../../shared/json.js';
+import type { Feedback, Message } from '../../../shared/messages.js';
+import type { Usage } from '../../models/model.js';
+import type { ContractAuditEvent, ContractDriftEvent } from '../../tools/contracts/registry/events.js';
+
+export interface TurnStats {
+  status: Message['status'];
+  agents: string[];
+  /** From the customer's message to the first text of the reply. Absent if there was none, or a card came first. */
+  firstTextMs?: number;
+  usage: Usage;
+  modelCalls: number;
+  toolCalls: number;
+  toolFailures: number;
+  unknownOutcomes: number;
+}
+
+/** What happens in a conversation. Each of these is stored by the same write as the change that it tells of. */
+export interface ConversationEvents {
+  /** A customer's or an operator's message, or a finished reply. */
+  message: { message: Message };
+  turn_ended: { turnId: string } & TurnStats;
+  card_answered: { cardId: string; kind: CardPart['kind']; tool: string; status: CardStatus; arguments?: JsonObject };
+  /** A call that is not a read: once as it is about to be sent, and once with its end. */
+  side_effect: {
+    turnId: string;
+    step: string;
+    agent: string;
+    tool: string;
+    arguments: JsonObject;
+    outcome: 'started' | 'done' | 'refused' | 'unknown';
+  };
+  handoff: { status: Handoff['status'] | 'ended'; operator?: string; email?: string; summary?: string };
+  feedback: { messageId: string; feedback: Feedback | null };
+}
+
+export interface TenantEvents {
+  contract_drift: { agentId: string; contractId: string; diff: ContractDriftEvent['diff'] };
+  contract_reviewed: Omit<ContractAuditEvent, 'tenant' | 'agent_id' | 'id' | 'at'> & {
+    agentId: string;
+    contractId?: string;
+  };
+  /** Once a day for each level. */
+  budget: { level: 'warning' | 'exceeded'; used: number; limit: number };
+  guardrail: {
+    direction: 'input' | 'output';
+    rule: string;
+    action: 'block' | 'redact' | 'warn';
+    conversationId: string;
+    agent?: string;
+  };
+}
+
+interface Heading<Type> {
+  /** The same each time that this event is delivered. */
+  id: string;
+  type: Type;
+  tenant: string;
+  /** ISO 8601. */
+  at: string;
+}
+
+export type FoyerEvents = {
+  [Type in keyof ConversationEvents]: Heading<Type> & {
+    conversationId: string;
+    userId: string;
+  } & ConversationEvents[Type];
+} & { [Type in keyof TenantEvents]: Heading<Type> & TenantEvents[Type] };
+
+export type FoyerEvent = FoyerEvents[keyof FoyerEvents];
+
+export const EVENT_TYPES = [
+  'message',
+  'turn_ended',
+  'card_answered',
+  'side_effect',
+  'handoff',
+  'feedback',
+  'contract_drift',
+  'contract_reviewed',
+  'budget',
+  'guardrail',
+] as const satisfies readonly (keyof FoyerEvents)[];

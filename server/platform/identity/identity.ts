@@ -1,0 +1,221 @@
+import { createHash, randomBytes } from 'node:crypto';
+import { decodeProtectedHeader, errors, type JWTPayload, jwtVerify, SignJWT } from 'jose';
+import type { Collection, Db } from 'mongodb';
+import { z } from 'zod';
+import { FoyerError } from '../../../shared/errors.js';
+import type { Handshake } from '../../../shared/requests.js';
+import type { Keyring } from './keyring.js';
+import { ANONYMOUS_PREFIX, type User } from './user.js';
+
+const VISITOR_KEY = 'foyer-visitor';
+const VISITOR_SEED = /^seed:[0-9a-f]{24}:\d+$/;
+const DEFAULT_LIFE_SECONDS = 60 * 60;
+const MAX_TOKEN_CHARS = 8192;
+
+const profileSchema = z.object({
+  id: z
+    .union([z.string().min(1).max(256), z.int().transform(String)], 'must be a string of 1 to 256 characters')
+    .refine(
+      (id) => !id.startsWith(ANONYMOUS_PREFIX),
+      `must not start with "${ANONYMOUS_PREFIX}", which marks anonymous visitors`,
+    ),
+  name: z.string().nullish(),
+  email: z.string().nullish(),
+  // PHP writes an empty map as [].
+  attributes: z.preprocess(
+    (value) => (Array.isArray(value) && value.length === 0 ? {} : value),
+    z.record(z.string(), z.json()).nullish(),
+  ),
+});
+
+export type UserProfile = Pick<User, 'id' | 'name' | 'email'> & Partial<Pick<User, 'attributes'>>;
+
+export interface Admission {
+  user: User;
+  /** An anonymous visitor's token. */
+  token?: string;
+  /** When a signed token ends, in epoch milliseconds. */
+  expiresAt?: number;
+}
+
+export interface IdentityOptions {
+  db: Db;
+  keyring: Keyring;
+  secretsOf(tenant: string): Promise<[string, ...string[]]>;
+  /** Gives all that a visitor has to the user that they signed in as. It may be asked twice. */
+  move(tenant: string, visitorId: string, user: User): Promise<void>;
+}
+
+interface RetiredVisitor {
+  _id: string;
+  tenant: string;
+  /** Present until the move is complete. */
+  movingTo?: string;
+}
+
+/** Says who is chatting: a user whom the site has signed, or an anonymous visitor. */
+export class Identity {
+  readonly #options: IdentityOptions;
+  readonly #retired: Collection<RetiredVisitor>;
+
+  constructor(options: IdentityOptions) {
+    this.#options = options;
+    this.#retired = options.db.collection('retired_visitors');
+  }
+
+  async signUser(
+    tenant: string,
+    profile: UserProfile,
+    { expiresInSeconds = DEFAULT_LIFE_SECONDS } = {},
+  ): Promise<string> {
+    const { id, ...claims } = parseProfile(profile, 'invalid_request', 'signUser');
+    if (!Number.isFinite(expiresInSeconds))
+      throw new FoyerError('invalid_request', 'signUser: "expiresInSeconds" must be a number.');
+    const [secret] = await this.#options.secretsOf(tenant);
+    const expiry = Math.ceil(Date.now() / 1000 + expiresInSeconds);
+    const token = await new SignJWT({ ...claims, sub: id, aud: tenant, exp: expiry })
+      .setProtectedHeader({ alg: 'HS256', typ: 'JWT' })
+      .sign(Buffer.from(secret));
+    if (token.length > MAX_TOKEN_CHARS)
+      throw new FoyerError(
+        'too_large',
+        `signUser: a token holds at most ${MAX_TOKEN_CHARS} characters. Pass fewer "attributes".`,
+      );
+    return token;
+  }
+
+  async admit({ tenant, token, anonymousToken }: Handshake): Promise<Admission> {
+    const kept = anonymousToken ? await this.#readVisitor(tenant, anonymousToken) : undefined;
+    if (!token)
+      return (
+        (kept && (await this.#returning(kept))) ??
+        this.#issue(tenant, ANONYMOUS_PREFIX + randomBytes(16).toString('base64url'))
+      );
+    if (keyIdOf(token) === VISITOR_KEY) {
+      const visitor = await this.#readVisitor(tenant, token);
+      const admission = visitor && (await this.#returning(visitor));
+      if (admission) return admission;
+      throw new FoyerError(
+        'invalid_token',
+        "This visitor's token is no longer valid: they have signed in, or it is another tenant's. Connect without it.",
+      );
+    }
+    const admission = await this.#readUser(tenant, token);
+    if (kept) await this.#retire(tenant, kept.user.id, admission.user);
+    return admission;
+  }
+
+  async eraseTenant(tenant: string): Promise<void> {
+    await this.#retired.deleteMany({ tenant });
+  }
+
+  async #returning(visitor: Admission): Promise<Admission | undefined> {
+    return (await this.#retired.findOne({ _id: visitor.user.id })) ? undefined : visitor;
+  }
+
+  /** The first user to present a visitor's token gets the move. If it is cut short, only that user can finish it. */
+  async #retire(tenant: string, visitorId: string, user: User): Promise<void> {
+    const claim = { $setOnInsert: { tenant, movingTo: user.id } };
+    const record = await this.#retired.findOneAndUpdate({ _id: visitorId }, claim, {
+      upsert: true,
+      returnDocument: 'after',
+    });
+    if (record?.movingTo !== user.id) return;
+    await this.#options.move(tenant, visitorId, user);
+    await this.#retired.updateOne({ _id: visitorId }, { $unset: { movingTo: '' } });
+  }
+
+  /** The same id and key always give the same token, and a visitor who comes back under an old key gets a new one. */
+  async #issue(tenant: string, id: string): Promise<Admission> {
+    const [key] = this.#options.keyring.keys('visitor');
+    const token = await new SignJWT({ sub: id, aud: tenant })
+      .setProtectedHeader({ alg: 'HS256', kid: VISITOR_KEY })
+      .sign(key);
+    return { user: { id, signedIn: false, attributes: {} }, token };
+  }
+
+  async #readVisitor(tenant: string, token: string): Promise<Admission | undefined> {
+    if (VISITOR_SEED.test(token)) {
+      const digest = createHash('sha256').update(`${tenant}\n${token}`).digest();
+      return this.#issue(tenant, ANONYMOUS_PREFIX + digest.subarray(0, 16).toString('base64url'));
+    }
+    const claims = await verify(token, this.#options.keyring.keys('visitor'), tenant, ['sub']).catch(() => undefined);
+    return claims?.sub ? this.#issue(tenant, claims.sub) : undefined;
+  }
+
+  async #readUser(tenant: string, token: string): Promise<Admission> {
+    const keys = (await this.#options.secretsOf(tenant)).map((secret) => Buffer.from(secret));
+    const claims = await verify(token, keys, tenant, ['sub', 'exp']).catch((error: unknown) => {
+      throw explain(error, tenant);
+    });
+    const { id, name, email, attributes } = parseProfile({ ...claims, id: claims.sub }, 'invalid_token', 'The token');
+    const user = {
+      id,
+      signedIn: true,
+      name: name ?? undefined,
+      email: email ?? undefined,
+      attributes: attributes ?? {},
+    };
+    return { user, expiresAt: (claims.exp ?? 0) * 1000 };
+  }
+}
+
+async function verify(
+  token: string,
+  keys: Uint8Array[],
+  audience: string,
+  requiredClaims: string[],
+): Promise<JWTPayload> {
+  for (const key of keys) {
+    try {
+      return (await jwtVerify(token, key, { algorithms: ['HS256'], audience, requiredClaims })).payload;
+    } catch (error) {
+      if (!(error instanceof errors.JWSSignatureVerificationFailed)) throw error;
+    }
+  }
+  throw new errors.JWSSignatureVerificationFailed();
+}
+
+function keyIdOf(token: string): string | undefined {
+  try {
+    return decodeProtectedHeader(token).kid;
+  } catch {
+    return undefined;
+  }
+}
+
+function parseProfile(
+  profile: unknown,
+  code: 'invalid_request' | 'invalid_token',
+  subject: string,
+): z.infer<typeof profileSchema> {
+  const { data, error } = profileSchema.safeParse(profile);
+  if (data) return data;
+  const named = (path: PropertyKey[]): string =>
+    code === 'invalid_token' && path[0] === 'id' ? 'sub' : path.join('.');
+  throw new FoyerError(
+    code,
+    `${subject}: ${error.issues.map(({ path, message }) => `"${named(path)}" ${message}`).join('; ')}.`,
+  );
+}
+
+export function tokenExpired(): FoyerError {
+  return new FoyerError(
+    'token_expired',
+    "The user's token has expired. Sign a new one, or give identify a function that fetches one.",
+  );
+}
+
+function explain(error: unknown, tenant: string): FoyerError {
+  if (error instanceof errors.JWTExpired) return tokenExpired();
+  const cause =
+    error instanceof errors.JWSSignatureVerificationFailed
+      ? `was not signed with the identity secret of tenant "${tenant}"`
+      : error instanceof errors.JWTClaimValidationFailed
+        ? `has a missing or wrong "${error.claim}" claim`
+        : 'is not an HS256 JWT';
+  return new FoyerError(
+    'invalid_token',
+    `The user's token ${cause}. It needs "sub", "exp" and "aud": "${tenant}", and that tenant's secret.`,
+  );
+}

@@ -1,2 +1,0 @@
-export type { ModelRequest, ModelStream, Purpose } from '../models/model.js';
-export { type Script, type ScriptedModel, type ScriptedReply, scriptedModel } from './scripted-model.js';

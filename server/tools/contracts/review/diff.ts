@@ -1,0 +1,73 @@
+import { isRecord, type Json } from '../../../../shared/json.js';
+import type { AgentContract } from '../contract.js';
+import { codePoint, HIDDEN_CHARACTER } from './findings.js';
+
+export interface ContractChange {
+  kind: 'added' | 'removed' | 'changed';
+  /** Absent for a change to the agent as a whole. */
+  tool?: string;
+  /** Dotted, such as `input_schema.properties.date`. Empty when a whole tool comes or goes. */
+  path: string;
+  before?: Json;
+  after?: Json;
+}
+
+export interface ContractDiff {
+  /** The ids of the two versions. `from` is null when nothing was approved before. */
+  from: string | null;
+  to: string;
+  changes: ContractChange[];
+  /** One line for each change, with invisible characters spelled out. */
+  text: string;
+}
+
+export function diffContracts(
+  before: AgentContract | undefined,
+  after: AgentContract,
+): Pick<ContractDiff, 'changes' | 'text'> {
+  const changes = before ? compare({ ...before, tools: [] }, { ...after, tools: [] }, []) : [];
+  const old = new Map(before?.tools.map((tool) => [tool.name, tool]));
+  for (const tool of after.tools) {
+    for (const change of compare(old.get(tool.name), tool, [])) changes.push({ ...change, tool: tool.name });
+    old.delete(tool.name);
+  }
+  for (const tool of old.values()) changes.push({ kind: 'removed', tool: tool.name, path: '', before: asJson(tool) });
+  return { changes, text: changes.map(describe).join('\n') || 'No changes.' };
+}
+
+/** JSON in which the order of keys makes no difference. */
+export function canonicalJson(value: unknown): string {
+  return JSON.stringify(value, (_key, inner) =>
+    isRecord(inner) ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => (a < b ? -1 : 1))) : inner,
+  );
+}
+
+function compare(before: unknown, after: unknown, path: string[]): ContractChange[] {
+  if (isRecord(before) && isRecord(after)) {
+    const [left, right] = [new Map(Object.entries(before)), new Map(Object.entries(after))];
+    const keys = new Set([...left.keys(), ...right.keys()]);
+    return [...keys].flatMap((key) => compare(left.get(key), right.get(key), [...path, key]));
+  }
+  if (before === after || canonicalJson(before) === canonicalJson(after)) return [];
+  const where = path.join('.');
+  if (before === undefined) return [{ kind: 'added', path: where, after: asJson(after) }];
+  if (after === undefined) return [{ kind: 'removed', path: where, before: asJson(before) }];
+  return [{ kind: 'changed', path: where, before: asJson(before), after: asJson(after) }];
+}
+
+function asJson(value: unknown): Json {
+  return JSON.parse(JSON.stringify(value));
+}
+
+// Values are never cut short: the end of a long description is where an order to the model would hide.
+function describe({ kind, tool, path, before, after }: ContractChange): string {
+  const where = [tool && `tool ${tool}`, path].filter(Boolean).join(': ');
+  const [was, now] = [JSON.stringify(before), JSON.stringify(after)];
+  let line = `~ ${where}: ${was} -> ${now}`;
+  if (kind === 'removed') line = path ? `- ${where}: ${was}` : `- ${where}`;
+  if (kind === 'added') line = `+ ${where}: ${now}`;
+  if (kind === 'added' && !path && isRecord(after)) {
+    line = `+ ${where} (${after.risk}): ${JSON.stringify(after.description)}`;
+  }
+  return line.replace(new RegExp(HIDDEN_CHARACTER, 'gu'), (hidden) => `<${codePoint(hidden)}>`);
+}

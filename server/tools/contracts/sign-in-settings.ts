@@ -1,0 +1,78 @@
+import { z } from 'zod';
+import { FoyerError } from '../../../shared/errors.js';
+import type { Discovery, DiscoveryRequest } from './adapter.js';
+import type { AgentContractAuth, OAuthAuth } from './contract.js';
+
+/** Foyer's own part of an authorization request, on which the safety of the flow rests. */
+const RESERVED =
+  /^(response_(type|mode)|client_(id|secret)|redirect_uri|state|code_challenge(_method)?|scope|resource|request(_uri)?)$/;
+
+const scopes = z.union([z.record(z.string(), z.string()), z.array(z.string())]);
+
+/** What an operator can say about an OAuth sign-in, in `submit` and in `mcp_servers`. Each replaces what was discovered. */
+export const signInSettings = {
+  /** The issuer that the server's metadata and its `iss` must name. Default: the address that the metadata came from. */
+  issuer: z.url({ protocol: /^https?$/, error: 'must be an http or https URL' }).optional(),
+  /** RFC 8707. `false` leaves it out of every request. */
+  resource: z.union([z.url(), z.literal(false)], 'must be a URI, or false').optional(),
+  /** Names, or names with words for the connect card. */
+  scopes: scopes.optional(),
+  /** Between the scopes of an authorization request. Default: a space. */
+  scope_separator: z.enum([' ', ',']).optional(),
+  /** Added to the authorization request. `false` leaves out one that Foyer would add, such as `prompt`. */
+  authorization_params: z
+    .record(z.string(), z.union([z.string(), z.literal(false)], 'must be a string, or false to leave it out'))
+    .superRefine((params, context) => {
+      for (const name of Object.keys(params).filter((name) => RESERVED.test(name))) {
+        context.addIssue({ code: 'custom', path: [name], message: 'is set by Foyer' });
+      }
+    })
+    .optional(),
+};
+
+type Endpoints = Pick<OAuthAuth, 'authorization_url' | 'token_url'>;
+type GivenOAuth = Omit<OAuthAuth, keyof Endpoints | keyof typeof signInSettings> &
+  Partial<Endpoints> &
+  z.output<z.ZodObject<typeof signInSettings>>;
+
+/** An operator's `auth`. OAuth with no endpoints adjusts the sign-in that the agent describes. Any other replaces it. */
+export type GivenAuth = Exclude<AgentContractAuth, OAuthAuth> | GivenOAuth;
+
+/** What an adapter needs to know of `given` while it reads the agent. */
+export function forDiscovery(given: GivenAuth | undefined): Pick<DiscoveryRequest, 'auth' | 'expectedIssuer'> {
+  if (given?.type !== 'oauth2') return { auth: given };
+  const { authorization_url, token_url, issuer } = given;
+  if (!authorization_url || !token_url) return { expectedIssuer: issuer };
+  return { auth: overlaid({ type: 'oauth2', authorization_url, token_url, scopes: {} }, given) };
+}
+
+/** Lays the operator's settings over the sign-in that an agent describes, and tells the reviewer of them. */
+export function withSignInSettings({ contract, findings }: Discovery, given: GivenAuth | undefined): Discovery {
+  if (given?.type !== 'oauth2' || given.authorization_url) return { contract, findings };
+  if (contract.auth.type !== 'oauth2') {
+    const message = `${contract.display_name} describes no OAuth sign-in to adjust. Submit it with "auth.authorization_url" and "auth.token_url".`;
+    throw new FoyerError('invalid_contract', message);
+  }
+  const { type: _, ...settings } = given;
+  const listed = Object.entries(settings).map(([name, value]) => `${name} is ${JSON.stringify(value)}`);
+  const message = `Settings replace what the agent says of its sign-in: ${listed.join('; ')}.`;
+  return {
+    contract: { ...contract, auth: overlaid(contract.auth, given) },
+    findings: listed.length > 0 ? [...findings, { severity: 'info', code: 'sign_in_settings', message }] : findings,
+  };
+}
+
+function overlaid(
+  found: OAuthAuth,
+  { resource = found.resource, scopes = found.scopes, ...given }: GivenOAuth,
+): OAuthAuth {
+  const { resource: _, ...auth } = found;
+  return {
+    ...auth,
+    ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)),
+    // The server's own spelling, which its `iss` will have.
+    ...(found.issuer && { issuer: found.issuer }),
+    ...(resource && { resource }),
+    scopes: Array.isArray(scopes) ? Object.fromEntries(scopes.map((name) => [name, found.scopes[name] ?? ''])) : scopes,
+  };
+}
