@@ -2,17 +2,21 @@ import { exec, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { basename, join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { connect } from 'foyer-chat/client';
 import { publint } from 'publint';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { answer, partsOf, say } from '../support/foyer.js';
-import { PAGES, snippetsOf } from './markdown.js';
+import { snippetsOf } from './markdown.js';
+import { typeErrors } from './project.js';
 
 // The package as a user gets it: packed from dist/, which `npm test` has built, and installed in an empty project.
 
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
+const ENTRIES = Object.entries(manifest.exports).flatMap(([path, { types }]) =>
+  types ? manifest.name + path.slice(1) : [],
+);
 const project = mkdtempSync(join(tmpdir(), 'foyer project '));
 const env = Object.fromEntries(
   Object.entries(process.env).filter(
@@ -93,47 +97,18 @@ it('runs foyer init and foyer serve, with the widget, the console and a site rea
 });
 
 it('imports every entry in Node', async () => {
-  const entries = Object.entries(manifest.exports).flatMap(([path, target]) =>
-    target.types ? [manifest.name + path.slice(1)] : [],
-  );
   writeFileSync(
     join(project, 'entries.js'),
-    `for (const name of ${JSON.stringify(entries)}) console.log(name, typeof (await import(name)));`,
+    `for (const name of ${JSON.stringify(ENTRIES)}) console.log(name, typeof (await import(name)));`,
   );
   expect((await shell('node entries.js')).stdout.trim().split(/\r?\n/)).toEqual(
-    entries.map((name) => `${name} object`),
+    ENTRIES.map((name) => `${name} object`),
   );
 });
 
-it("has types for every entry, against which the manual's snippets compile", { timeout: 180_000 }, async () => {
-  mkdirSync(join(project, 'snippets'));
-  const write = (name: string, code: string) => writeFileSync(join(project, 'snippets', name), code);
-  for (const page of PAGES)
-    snippetsOf(page, 'ts').forEach(
-      (code, index) => void write(`${basename(page, '.md')}-${index + 1}.ts`, `${code}\nexport {};`),
-    );
-  write(
-    'entries.ts',
-    Object.entries(manifest.exports)
-      .map(([path, { types }], index) =>
-        types ? `export * as entry${index} from '${manifest.name}${path.slice(1)}';` : '',
-      )
-      .join('\n'),
-  );
-  write('context.d.ts', readFileSync('test/package/snippet-context.d.ts', 'utf8'));
-  const compilerOptions = {
-    strict: true,
-    noEmit: true,
-    module: 'NodeNext',
-    target: 'ES2022',
-    types: ['node'],
-    skipLibCheck: true,
-  };
-  writeFileSync(join(project, 'tsconfig.json'), JSON.stringify({ compilerOptions, include: ['snippets'] }));
-  const tsc = resolve('node_modules', 'typescript', 'bin', 'tsc');
-  expect(
-    (await shell(`node "${tsc}"`).catch((failure) => ({ stdout: failure.stdout || failure.message }))).stdout,
-  ).toBe('');
+it('has types for every entry', { timeout: 180_000 }, async () => {
+  const entries = ENTRIES.map((name, index) => `export * as entry${index} from '${name}';`);
+  expect(await typeErrors(project, { 'entries.ts': entries.join('\n') })).toBe('');
 });
 
 it('is clean by publint, and depends on no test tool or peer', async () => {

@@ -1,7 +1,14 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
-import { PAGES } from './markdown.js';
+import { parse } from 'yaml';
+import { referencePages } from '../../scripts/reference/pages.js';
+import { tenantConfigSchema } from '../../server/platform/config/config.js';
+import { PAGES, snippetsOf } from './markdown.js';
+import { linkedProject, typeErrors } from './project.js';
+
+/** Their YAML is OpenAPI's, or is run by tutorial.test.ts. */
+const NOT_CONFIGS = ['docs/guides/openapi.md', 'docs/tutorial.md'];
 
 const prose = (page: string) => readFileSync(page, 'utf8').replace(/^```[\s\S]*?^```$/gm, '');
 const anchorsOf = (page: string) =>
@@ -28,4 +35,52 @@ it('has no broken link', () => {
 
 it('lists every page in the README', () => {
   expect(PAGES.slice(1).filter((page) => !prose('README.md').includes(`(${page})`))).toEqual([]);
+});
+
+it('has the reference that the schemas give now', () => {
+  for (const [page, text] of Object.entries(referencePages()))
+    expect(readFileSync(page, 'utf8'), `${page} is out of date. Run: npm run docs:reference`).toBe(text);
+});
+
+it('has TypeScript snippets that compile against the built package', async () => {
+  const snippets = PAGES.flatMap((page) =>
+    snippetsOf(page, 'ts').map((code, index) => [`${basename(page, '.md')}-${index + 1}.ts`, `${code}\nexport {};`]),
+  );
+  const context = ['context.d.ts', readFileSync('test/package/snippet-context.d.ts', 'utf8')];
+  expect(await typeErrors(linkedProject(), Object.fromEntries([context, ...snippets]))).toBe('');
+});
+
+it('shows only configs that fit the schema', () => {
+  const configs = PAGES.filter((page) => !NOT_CONFIGS.includes(page)).flatMap((page) =>
+    snippetsOf(page, 'yaml').map((text) => ({ page, text })),
+  );
+  expect(configs).not.toEqual([]);
+  for (const { page, text } of configs)
+    expect(tenantConfigSchema.safeParse(parse(text)).error?.issues, `${page}:\n${text}`).toBeUndefined();
+});
+
+it('troubleshoots only messages that the source has', () => {
+  const source = ['server', 'shared', 'widget']
+    .flatMap((folder) => readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((name) => join(folder, name)))
+    .flatMap((path) => (path.endsWith('.ts') ? readFileSync(path, 'utf8') : []))
+    .join('\n');
+  const messages = [...prose('docs/reference/troubleshooting.md').matchAll(/^\| `(.+?)` \|/gm)].map(([, text]) => text);
+  const asTemplate = (message: string) =>
+    new RegExp(message.replace(/[.*+?^${}()|[\]\\]/g, '\\$&').replaceAll('…', '\\$\\{.+\\}'));
+  expect(messages).not.toEqual([]);
+  expect(messages.filter((message) => !asTemplate(message).test(source))).toEqual([]);
+});
+
+it('names only files and npm scripts that exist', () => {
+  const text = PAGES.map((page) => readFileSync(page, 'utf8')).join('\n');
+  const paths = text.match(/(?<=[` ])(server|widget|shared|scripts|test|docs)\/[\w./-]*(\/|\.(ts|md|yaml))(?=[` ])/g);
+  const scripts = text.match(/(?<=npm run )[\w:]+/g);
+  const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
+  expect(paths.filter((path) => !existsSync(path))).toEqual([]);
+  expect(scripts.filter((name) => !manifest.scripts[name])).toEqual([]);
+});
+
+it("maps every one of the server's folders", () => {
+  const folders = readdirSync('server', { withFileTypes: true }).filter((entry) => entry.isDirectory());
+  expect(folders.filter(({ name }) => !prose('CONTRIBUTING.md').includes(`\`server/${name}/\``))).toEqual([]);
 });
