@@ -1,4 +1,4 @@
-# Not run: this file has never been built. See docs/deployment.md.
+# Not run: this file has never been built. See docs/guides/deployment.md.
 FROM node:22-slim AS build
 WORKDIR /app
 COPY . .

@@ -1,4 +1,4 @@
-# Not run: this file has never been started. See docs/deployment.md.
+# Not run: this file has never been started. See docs/guides/deployment.md.
 # Two Foyer processes on 127.0.0.1:3001 and 3002, for nginx on the host, and a replica set of one node.
 x-foyer: &foyer
   build: .

@@ -12,10 +12,10 @@ export function findNginx(): string {
   );
 }
 
-/** nginx with the block from docs/deployment.md, changed only in its ports and to do without TLS. Gives its port. */
+/** nginx with the block from docs/guides/deployment.md, changed only in its ports and to do without TLS. Gives its port. */
 export async function startNginx(children: Children, folder: string, ports: number[]): Promise<number> {
   const [port] = await freePorts(1);
-  const page = await readFile(new URL('../../docs/deployment.md', import.meta.url), 'utf8');
+  const page = await readFile(new URL('../../docs/guides/deployment.md', import.meta.url), 'utf8');
   const servers = ports.map((upstream) => `server 127.0.0.1:${upstream} max_fails=0;`).join('\n');
   const block = (/```nginx\r?\n(.*?)```/s.exec(page)?.[1] ?? '')
     .replace(/(\s*server 127\.0\.0\.1:.*)+/g, `\n${servers}`)

@@ -160,7 +160,7 @@ const FRAMEWORKS = {
 
 it.each(Object.keys(FRAMEWORKS))("runs the docs' %s snippet from a site's own bundle", async (language) => {
   const tenant = await site.tenant({ require_sign_in: true });
-  const docs = await readFile(inRepository('docs/embedding.md'), 'utf8');
+  const docs = await readFile(inRepository('docs/guides/embedding.md'), 'utf8');
   const snippet = docs.split(`\`\`\`${language}`)[1].split('```')[0];
   const { component, main } = FRAMEWORKS[language];
   const sources = {

@@ -22,7 +22,7 @@ const WARNING_MS = 10_000;
 const ANNOUNCE_AFTER_MS = 100;
 
 /**
- * The chat, inline. Its attributes, events, parts and CSS properties are listed in docs/embedding.md.
+ * The chat, inline. docs/guides/embedding.md has its events, and appearance.md its attributes, parts and CSS properties.
  */
 export class FoyerChat extends ChatElement implements FoyerChatElement {
   static override styles = styles;

@@ -5,7 +5,7 @@ import { reportOpening } from './opening.js';
 import { ANSWERS, reportStream } from './streaming.js';
 import { SLOWDOWN } from './visit.js';
 
-// The widget's speed in Chromium with the CPU slowed four times, against a real server. See docs/embedding.md.
+// The widget's speed in Chromium with the CPU slowed four times, against a real server. See docs/performance.md.
 // npm run bench:widget [-- opening | mixed | paragraph | lines | list | nested | table | code ...]
 const known = ['opening', ...Object.keys(ANSWERS)];
 const figures = process.argv.length > 2 ? process.argv.slice(2) : known;
