@@ -8,9 +8,7 @@ import { Turns } from '../assistant/turns/turns.js';
 import { TypedAnswers } from '../assistant/turns/typed-answers.js';
 import { Summaries } from '../conversations/summaries.js';
 import { Metrics } from '../management/metrics.js';
-import { Identity } from '../platform/identity/identity.js';
 import { RateLimits } from '../tenants/limits/rate-limits.js';
-import type { Viewers } from '../transport/viewers.js';
 import type { Foundations } from './foundations.js';
 import type { Stores } from './stores.js';
 
@@ -18,17 +16,17 @@ export interface Assistant {
   supervisor: Supervisor;
   turns: Turns;
   inbox: Inbox;
-  identity: Identity;
-  viewers: Viewers;
   limits: RateLimits;
   metrics: Metrics;
 }
 
-/** The way of a message, from its sender's identity to the gateway. */
-export function assembleAssistant(foundations: Foundations, stores: Stores): Assistant {
-  const { options, db, keyring, log, life, events, local, code, guardrails } = foundations;
-  const { tenants, conversations, counters, metered, registry, connections, knowledge, files, audit, webhooks } =
-    stores;
+/** The way of a message, from the inbox to the gateway. */
+export function assembleAssistant(
+  foundations: Pick<Foundations, 'options' | 'log' | 'life' | 'events' | 'local' | 'code' | 'guardrails' | 'transport'>,
+  stores: Omit<Stores, 'keys' | 'audit' | 'agentTokens' | 'webhooks'>,
+): Assistant {
+  const { options, log, life, events, local, code, guardrails } = foundations;
+  const { tenants, conversations, counters, metered, registry, connections, knowledge, files } = stores;
   const { io, viewers } = foundations.transport;
   const limits = new RateLimits(counters);
   const metrics = new Metrics(events, { sockets: () => io.of('/').sockets.size, turns: () => turns.running });
@@ -71,17 +69,5 @@ export function assembleAssistant(foundations: Foundations, stores: Stores): Ass
     ),
   ]);
   viewers.serve(turns);
-
-  const identity = new Identity({
-    db,
-    keyring,
-    secretsOf: (tenant) => tenants.identitySecrets(tenant),
-    move: async (tenant, visitorId, user) => {
-      viewers.announce({ type: 'dismissed', tenant, userId: visitorId });
-      await inbox.move(tenant, visitorId, user);
-      const holders = [connections, knowledge, files, audit, webhooks];
-      await Promise.all(holders.map((holder) => holder.moveUser(tenant, visitorId, user.id)));
-    },
-  });
-  return { supervisor, turns, inbox, identity, viewers, limits, metrics };
+  return { supervisor, turns, inbox, limits, metrics };
 }

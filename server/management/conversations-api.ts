@@ -5,7 +5,8 @@ import { checkHandBack, checkPost, checkTakeOver } from '../assistant/turns/hand
 import { handBack, post, takeOver } from '../assistant/turns/handoffs.js';
 import type { Turns } from '../assistant/turns/turns.js';
 import { type Conversation, isBusy, type TurnRecord } from '../conversations/conversation.js';
-import { newId, noSuchConversation } from '../conversations/conversations.js';
+import { type Conversations, newId, noSuchConversation } from '../conversations/conversations.js';
+import type { Files } from '../conversations/files/files.js';
 import {
   conversationQuerySchema,
   deleteSchema,
@@ -22,11 +23,14 @@ import { timelineOf } from '../conversations/timeline.js';
 import { followUp, unknownOutcomes } from '../conversations/unknown-outcomes.js';
 import { parseInput } from '../platform/schemas/parse-input.js';
 import type { Tenants } from '../tenants/tenants.js';
-import { eraseConversation, type Holders } from './erasure.js';
 import type { ConversationsApi } from './operator.js';
 import { idSchema } from './requests.js';
+import type { TenantData } from './tenant-data.js';
 
-export interface ConversationServices extends Holders {
+export interface ConversationServices {
+  conversations: Conversations;
+  files: Pick<Files, 'exportUser' | 'read'>;
+  data: Pick<TenantData, 'eraseConversation'>;
   turns: Pick<Turns, 'change'>;
   tenants: Pick<Tenants, 'settings'>;
 }
@@ -128,7 +132,7 @@ export function conversationsApi(services: ConversationServices, tenant: string)
           draft.erasingUntil = Date.now() + DELETING_MS;
         });
       }
-      await eraseConversation(services, tenant, (await read(id)).id);
+      await services.data.eraseConversation(tenant, (await read(id)).id);
     },
 
     attachment: async (id, fileId) => {

@@ -1,10 +1,8 @@
 import type { Logger } from 'pino';
 import { FoyerError } from '../../shared/errors.js';
-import { conversationIds } from '../conversations/reading.js';
 import { isDatabaseUnavailable } from '../platform/database/errors.js';
-import { forEvery } from '../platform/database/every.js';
 import type { Tenants } from '../tenants/tenants.js';
-import { eraseConversation, type Holders } from './erasure.js';
+import type { TenantData } from './tenant-data.js';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 
@@ -13,14 +11,14 @@ const DAY_MS = 24 * 60 * 60 * 1000;
  * or whose keys no longer open, is named in the log at every run, and the others go on.
  */
 export async function applyRetention(
-  holders: Holders & { log: Logger },
   tenants: Pick<Tenants, 'ids' | 'settings' | 'problem'>,
+  data: Pick<TenantData, 'eraseBefore'>,
+  log: Logger,
 ): Promise<void> {
-  const { log } = holders;
   for (const tenant of await tenants.ids()) {
     try {
       const days = (await tenants.settings(tenant)).config.retention_days;
-      if (days !== undefined) await eraseBefore(holders, tenant, new Date(Date.now() - days * DAY_MS));
+      if (days !== undefined) await data.eraseBefore(tenant, new Date(Date.now() - days * DAY_MS));
       const reason = await tenants.problem(tenant);
       if (reason) log.error({ tenant, reason }, 'A tenant cannot serve its customers');
     } catch (error) {
@@ -29,14 +27,4 @@ export async function applyRetention(
       if (!isDeleted) log.error({ tenant, err: error }, 'Retention failed for a tenant');
     }
   }
-}
-
-/** A conversation's age is that of its last message. */
-async function eraseBefore(holders: Holders, tenant: string, cutoff: Date): Promise<void> {
-  const { conversations, audit } = holders;
-  await forEvery(
-    conversationIds(conversations, { tenant, updatedAt: { $lt: cutoff } }),
-    (id) => `conversation ${id}`,
-    async (id) => (await conversations.closeIfIdleSince(id, cutoff)) && eraseConversation(holders, tenant, id),
-  ).finally(() => Promise.all([audit, conversations.looseEnds.kept].map((store) => store.eraseBefore(tenant, cutoff))));
 }

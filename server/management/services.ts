@@ -1,13 +1,23 @@
+import type { Knowledge } from '../knowledge/knowledge.js';
 import type { TenantConfig } from '../platform/config/config.js';
+import type { Audit } from '../platform/events/audit.js';
 import type { Identity } from '../platform/identity/identity.js';
 import type { Registered } from '../tenants/check/references.js';
 import type { Tenants } from '../tenants/tenants.js';
+import type { Webhooks } from '../tenants/webhooks/webhooks.js';
+import type { Registry } from '../tools/contracts/registry/registry.js';
 import type { TenantKeys } from './admin/keys.js';
 import type { ConversationServices } from './conversations-api.js';
+import type { TenantData } from './tenant-data.js';
 
 /** What the SDK is made from. */
 export interface SdkServices extends ConversationServices {
   tenants: Tenants;
+  data: TenantData;
+  registry: Registry;
+  knowledge: Knowledge;
+  audit: Audit;
+  webhooks: Webhooks;
   identity: Identity;
   keys: TenantKeys;
   allowHosts: string[];

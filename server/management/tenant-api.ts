@@ -4,7 +4,6 @@ import { statsQuerySchema } from '../conversations/operator-shapes.js';
 import { parseInput } from '../platform/schemas/parse-input.js';
 import { grantsApi, keysApi } from './access-api.js';
 import { conversationsApi } from './conversations-api.js';
-import { eraseUser, exportUser } from './erasure.js';
 import type { Operator, TenantApi } from './operator.js';
 import { idSchema, rotateSchema } from './requests.js';
 import type { SdkServices } from './services.js';
@@ -21,7 +20,7 @@ export function operatorApi(services: SdkServices, { byTenant = false } = {}): O
 }
 
 function tenantApi(services: SdkServices, id: string, held: HeldConversations): TenantApi {
-  const { tenants, identity, registry, knowledge, audit, conversations, webhooks } = services;
+  const { tenants, identity, registry, knowledge, audit, conversations, webhooks, data } = services;
   const userIdOf = (given: unknown): string => parseInput('The user id', idSchema, given);
   const exists = (): Promise<unknown> => tenants.settings(id);
   return {
@@ -37,8 +36,8 @@ function tenantApi(services: SdkServices, id: string, held: HeldConversations): 
         tenants.rotateIdentitySecret(id, parseInput('identity.rotate', rotateSchema, options)),
     },
     users: after(exists, {
-      export: (userId: string) => exportUser(services, id, userIdOf(userId)),
-      erase: (userId: string) => eraseUser(services, id, userIdOf(userId)),
+      export: (userId: string) => data.exportUser(id, userIdOf(userId)),
+      erase: (userId: string) => data.eraseUser(id, userIdOf(userId)),
     }),
     audit: after<TenantApi['audit']>(exists, { list: (query) => audit.list(id, query) }),
     keys: after(exists, keysApi(services, id)),

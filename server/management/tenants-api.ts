@@ -4,14 +4,13 @@ import { parseInput } from '../platform/schemas/parse-input.js';
 import { available } from '../tenants/check/granted.js';
 import type { StoredTenant } from '../tenants/tenants.js';
 import { pageSchema } from './admin/shapes.js';
-import { eraseTenant } from './erasure.js';
 import type { TenantsApi } from './operator.js';
 import { getOptionsSchema, putOptionsSchema, versionPageSchema, versionSchema } from './requests.js';
 import type { SdkServices } from './services.js';
 
 /** `byTenant`: it serves a tenant's own key. */
 export function tenantsApi(services: SdkServices, byTenant: boolean): TenantsApi {
-  const { tenants, registry, identity, keys } = services;
+  const { tenants, registry, keys, data } = services;
   const conditions = (method: string, options: unknown = {}): { ifVersion?: number; byTenant: boolean } => ({
     ...parseInput(`tenants.${method}`, putOptionsSchema, options),
     byTenant,
@@ -46,8 +45,7 @@ export function tenantsApi(services: SdkServices, byTenant: boolean): TenantsApi
       // The keys and the config go first, so that nothing new arrives. Deleting again finishes an erasure that was cut short.
       await keys.eraseTenant(String(id));
       const existed = await tenants.delete(id);
-      await eraseTenant(services, String(id));
-      await identity.eraseTenant(String(id));
+      await data.eraseTenant(String(id));
       return existed;
     },
     status: async (id) => {

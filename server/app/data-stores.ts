@@ -1,0 +1,84 @@
+import type { DataStore } from '../management/data-store.js';
+import type { Identity } from '../platform/identity/identity.js';
+import type { Stores } from './stores.js';
+
+/** Collections that hold nobody's data, or only what MongoDB expires within a day. */
+export const PASSING_COLLECTIONS = [
+  'admin_sessions',
+  'counters',
+  'database_leases',
+  'database_meta',
+  'oauth_flows',
+  'socket_notices',
+];
+
+type Keepers = Omit<Stores, 'counters' | 'metered'> & { identity: Pick<Identity, 'eraseTenant'> };
+
+/**
+ * The one list of what holds a tenant's or a user's data. Export, erasure, retention, sign-in and deleting a tenant go
+ * through it from the top, so a store that writes to others stands above them.
+ */
+export function dataStores(keepers: Keepers): Record<string, DataStore> {
+  const {
+    tenants,
+    keys,
+    conversations,
+    audit,
+    agentTokens,
+    webhooks,
+    registry,
+    connections,
+    knowledge,
+    files,
+    identity,
+  } = keepers;
+  const { looseEnds } = conversations;
+  return {
+    tenants: { collections: ['tenants', 'tenant_versions'], reseal: () => tenants.reseal() },
+    keys: { collections: ['tenant_keys'], ...methodsOf(keys) },
+    // The conversations themselves are handled one at a time, since a turn may be running in each.
+    conversations: {
+      collections: ['conversations', 'messages', 'kept_outcomes', 'orphaned_actions'],
+      eraseUser: (tenant, userId) => looseEnds.erase({ tenant, userId }),
+      eraseBefore: (tenant, cutoff) => looseEnds.kept.eraseBefore(tenant, cutoff),
+      eraseTenant: (tenant) => looseEnds.erase({ tenant }),
+    },
+    connections: {
+      collections: ['installs', 'connections', 'oauth_clients'],
+      ...methodsOf(connections),
+      exportUser: (tenant, userId) => connections.exportUser(tenant, userId),
+    },
+    registry: { collections: ['contract_agents', 'contract_snapshots', 'contract_releases'], ...methodsOf(registry) },
+    files: {
+      collections: ['files', 'file_contents.files', 'file_contents.chunks'],
+      ...methodsOf(files),
+      exportUser: async (tenant, userId) => ({ files: await files.exportUser(tenant, userId) }),
+    },
+    knowledge: {
+      collections: ['shelves', 'documents', 'chunks', 'vectors', 'writes'].map((name) => `knowledge_${name}`),
+      ...methodsOf(knowledge),
+      exportUser: async (tenant, userId) => ({ knowledge: await knowledge.exportUser(tenant, userId) }),
+    },
+    audit: {
+      collections: ['audit'],
+      ...methodsOf(audit),
+      exportUser: async (tenant, userId) => ({ audit: await audit.exportUser(tenant, userId) }),
+    },
+    webhooks: { collections: ['webhooks', 'webhook_deliveries'], ...methodsOf(webhooks) },
+    identity: { collections: ['retired_visitors'], ...methodsOf(identity) },
+    agentTokens: { collections: ['agent_token_keys'], ...methodsOf(agentTokens) },
+  };
+}
+
+type Methods = Omit<DataStore, 'collections' | 'exportUser'>;
+
+function methodsOf(store: Methods): Methods {
+  return {
+    moveUser: store.moveUser?.bind(store),
+    eraseConversation: store.eraseConversation?.bind(store),
+    eraseUser: store.eraseUser?.bind(store),
+    eraseBefore: store.eraseBefore?.bind(store),
+    eraseTenant: store.eraseTenant?.bind(store),
+    reseal: store.reseal?.bind(store),
+  };
+}
