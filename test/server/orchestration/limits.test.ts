@@ -83,6 +83,13 @@ it('says what was and was not done when no model call is left, with no value tha
   expect([reply.parts.at(-1).code, codesIn(reply).length]).toEqual(['limit_reached', 1]);
 });
 
+it('says what was done when the daily cap is reached in the middle of a task', async () => {
+  oneARound(many('tip', 3));
+  const reply = await say(await shop({}, { tokens_per_day: 1 }), 'Tip 1, and then look');
+  expect(textOf(reply)).toBe('**Done**\n\n- Tip (1)\n\n**Not done**\n\n- Anything else that you asked for');
+  expect([codesIn(reply), stage.ran.length]).toEqual([['budget_exceeded'], 1]);
+});
+
 it("says so in the customer's language, when the model's own account fails", async () => {
   oneARound(many('tip', 3), () => Promise.reject(new Error('down')));
   const chat = await shop({ max_rounds: 1 });

@@ -2,6 +2,7 @@ import { MongoClient } from 'mongodb';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { textOf } from '../../../shared/messages.js';
 import { answer, pendingCard, say } from '../../support/foyer.js';
+import { serve } from '../../support/peers/serve.js';
 import { callThenReport, gate, type Stage, startStage } from '../../support/stage.js';
 
 let stage: Stage;
@@ -99,6 +100,20 @@ describe('an action that is under way', () => {
     expect(textOf(tab.messages.at(-1))).toBe('done');
     expect(stage.ran).toHaveLength(1);
   });
+});
+
+it("still owes an action's webhooks after its conversation is deleted, and no others", async () => {
+  const down = await serve((_, response) => response.writeHead(503).end());
+  onTestFinished(down.close);
+  stage.script(callThenReport(['refund', { amount: 5 }]));
+  const chat = await stage.chat([stage.tool('refund')]);
+  const { webhooks, conversations } = api();
+  const { id } = await webhooks.create({ url: down.url, events: ['side_effect', 'message'] });
+  await say(chat, 'refund');
+  await answer(chat);
+  await conversations.delete(chat.conversationId);
+  const owed = { type: 'side_effect', status: 'pending' };
+  expect(await webhooks.deliveries(id)).toMatchObject([owed, owed]);
 });
 
 describe('an unknown outcome', () => {
