@@ -14,8 +14,11 @@ const WANTS_PROSE =
   /\b(?:why|describe|description|explain|reason|problem|issue|wrong|happened|details|message|comment|note|feedback)\b/;
 const ASKS_LEAVE =
   /\b(?:confirm\w*|sure|really|proceed|continue|approve|agree|accept|authori[sz]e|consent|go ahead|(?:shall|should|may|can) (?:i|we)|(?:want|like) (?:me|us) to|ok(?:ay)?)\b/;
-const YES =
-  /^(?:y|yes|yeah|yep|yup|sure|ok|okay|true|confirm\w*|go ahead|do it|ja|oui|si|sí|sì|sim|はい|是|نعم|כן)(?: |$)/;
+const YES = /^(?:y|yes|yeah|yep|yup|sure|ok|okay|true|confirm\w*|go ahead|do it)(?: |$)/;
+const OTHER_YES = /^(?:ja|oui|si|sí|sì|sim|はい|是|نعم|כן)(?: |$)/;
+const ASSENT = /^(?:i )?(?:proceed|continue|approved?|agreed?|accept(?:ed)?|authori[sz]e|consent|allow)$/;
+const ASKS_FOR_PHRASE =
+  /\b(?:type|retype|write|enter)\b.*\bto (?:confirm|approve|authori[sz]e)\b|\bto confirm (?:please )?(?:re)?type\b/;
 const NO = /^(?:n|no|nope|false|nein|non|nee|não|いいえ|不|لا|לא)(?: thanks| thank you)?$/;
 const MAX_CANDIDATES = 8;
 
@@ -41,20 +44,23 @@ export function changesSubject(text: string, card: FormCardContent): boolean {
   return isForeign(request[0]) && /^\S+ (?!it\b)/.test(words) && !/^(?:\p{Lu}\S*\s*)+$/u.test(text.trim());
 }
 
-/** Whether these values would say yes to an agent that asks for leave to act. Only a press on the card may do that. */
-export function wouldConfirm(card: FormCardContent, values: Json[]): boolean {
+/** Whether the values that `text` gives would be leave for an agent to act. Only a press on the card may give that. */
+export function wouldConfirm(card: FormCardContent, values: Json[], text: string): boolean {
   const asked = askedBy(card);
-  const opensWithAction = [card.description, ...card.fields.map(({ label }) => label)].some((text) =>
-    ACTING.has(wordsOf(text ?? '')[0] ?? ''),
-  );
-  const isYes = (value: Json): boolean => value === true || (typeof value === 'string' && YES.test(plain(value)));
-  return (ASKS_LEAVE.test(asked) || opensWithAction) && values.some(isYes);
+  const said = values.flat().map((value) => plain(String(value)));
+  const namesAction = (words: string): boolean => wordsOf(words).some((word) => ACTING.has(word));
+  if (said.some((words) => ASSENT.test(words))) return true;
+  // These rules read only English, so in any other language a yes may be leave to act.
+  if (said.some(isYes) && (ASKS_LEAVE.test(asked) || namesAction(asked) || OTHER_YES.test(plain(text)))) return true;
+  const repeatsAction = said.some((words) => ACTING.has(words.split(' ')[0] ?? ''));
+  const isChoice = card.fields.some(({ options }) => options);
+  return ASKS_FOR_PHRASE.test(asked) || (isChoice && repeatsAction && ASKS_LEAVE.test(asked));
 }
 
 /** The whole message as a value of the field's type, if it is one. */
 export function wholeValue({ type, options }: FormField, text: string): Json | undefined {
   const said = plain(text);
-  if (type === 'boolean') return NO.test(said) ? false : (YES.test(said) && said.split(' ').length < 3) || undefined;
+  if (type === 'boolean') return NO.test(said) ? false : (isYes(said) && said.split(' ').length < 3) || undefined;
   if (type === 'number' || type === 'integer') return numberIn(text.trim().replace(/[.!]$/, ''));
   if (type === 'list') return text.trim().split(/\s*\n\s*/);
   if (!options) return text.trim();
@@ -83,6 +89,10 @@ export function valuesWithin({ type, options }: FormField, text: string): Json[]
 function numberIn(text: string): number | undefined {
   const digits = text.normalize('NFKC');
   return /^-?\d{1,15}(?:[.,]\d{1,2})?$/.test(digits) ? Number(digits.replace(',', '.')) : undefined;
+}
+
+function isYes(words: string): boolean {
+  return YES.test(words) || OTHER_YES.test(words);
 }
 
 function isQuestion(text: string): boolean {

@@ -74,12 +74,12 @@ export class TypedAnswers {
       (await this.#byModel(form, config, message)) ??
       (await byWords(form, message.text));
     if (Object.keys(values).length === 0) return undefined;
-    if (wouldConfirm(card, Object.values(values))) return { cardId: card.id, values: {}, reason: NEEDS_A_PRESS };
-    const problems = await formProblems(form, values, form.tenant);
-    const reason = problems.length > 0 ? problemsText(problems, card.fields) : undefined;
+    const needsPress = wouldConfirm(card, Object.values(values), message.text);
+    const problems = needsPress ? [] : await formProblems(form, values, form.tenant);
+    const reason = needsPress ? NEEDS_A_PRESS : problemsText(problems, card.fields) || undefined;
     // A second miss of the same sort is taken for something else, so that no form can hold on to a customer.
     if (reason && reason === card.reason) return undefined;
-    const right = Object.entries(values).filter(([name]) => isRight(name, problems));
+    const right = Object.entries(values).filter(([name]) => !needsPress && isRight(name, problems));
     return { cardId: card.id, values: Object.fromEntries(right), reason };
   }
 

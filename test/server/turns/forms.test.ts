@@ -1,7 +1,7 @@
 import { ToolError } from 'foyer-chat';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { plainReason } from '../../../server/assistant/gateway/plain-reason.js';
-import { changesSubject, givesUp } from '../../../server/assistant/turns/answer-words.js';
+import { changesSubject, givesUp, wouldConfirm } from '../../../server/assistant/turns/answer-words.js';
 import { textOf } from '../../../shared/messages.js';
 import { answer, partsOf, pendingCard, say, until } from '../../support/foyer.js';
 import { startA2aPeer } from '../../support/peers/a2a-peer.js';
@@ -168,6 +168,23 @@ describe('a message typed while a question waits', () => {
 
   const weekday = { kind: 'form', title: 'Tables', tool: 'book_table', description: 'Which weekday?', fields: [] };
   const isAnswer = (text, card = weekday) => !givesUp(text) && !changesSubject(text, card);
+
+  it.each([
+    ['Do you want to cancel the booking?', true, 'yes', true],
+    ['This will delete 3 events. Is that right?', 'yes', 'yes', true],
+    ['Wirklich alle Termine löschen?', true, 'ja', true],
+    ['Type DELETE to confirm', 'DELETE', 'DELETE', true],
+    ['Enter the name of the project to confirm', 'acme', 'acme', true],
+    ['Are you sure?', 'Delete it', 'delete it', true],
+    ['The fee is $40.', 'Proceed', 'proceed', true],
+    ['Are you sure?', false, 'no', false],
+    ['Do you have a loyalty card?', true, 'yes', false],
+    ['Which day should I book?', 'Tuesday', 'Tuesday', false],
+    ['Please confirm your email address', 'kim@example.com', 'kim@example.com', false],
+  ])('is told from leave to act, for "%s" and %j', (description, value, text, confirms) => {
+    const fields = [{ label: 'Answer', options: [] }];
+    expect(wouldConfirm({ ...weekday, description, fields }, [value], text)).toBe(confirms);
+  });
 
   it('is told from a new request by its words, with no model', () => {
     const answers = [
