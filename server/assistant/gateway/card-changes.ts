@@ -14,6 +14,9 @@ const MONEY_UNIT = /^(?:[\p{Sc}%円元원]|dollars?|euros?|pounds?|cents?|yen|kr
 const MONEY_LABEL = /\b(?:price|total|amount|cost|fee|charge|refund|pay|balance|rate|tax|deposit|discount|fare)/i;
 const TIME_LABEL = /\b(?:seconds|minutes|countdown|timer|expires)\b/i;
 const NUMBER = /^\p{Nd}+(?:[.,]\p{Nd}+)*$/u;
+/** Seconds or milliseconds since 1970. */
+const EPOCH = /^1\d{9}(?:\d{3}|\.\d{3,})?$/;
+const NAMES_AN_ID = /^(?:#|id|ref|reference|number)$/i;
 
 /** How a card differs from the one that was shown, if it does. The order of rows does not count. */
 export function changesBetween(shown: Wording, fresh: Wording): CardChange[] | undefined {
@@ -50,13 +53,24 @@ export function mayBeDrift(shown: Wording, fresh: Wording, later?: Wording): boo
 
 function isAmount(words: string[], index: number): boolean {
   const word = words[index] ?? '';
-  const isUnit = (text = ''): boolean => MONEY_UNIT.test(text) || CURRENCIES.has(text.toUpperCase());
-  if (isUnit(word) || /^\p{Sc}$/u.test(words[index - 1] ?? '')) return true;
-  if (IS_TIME.test(word)) return false;
-  if (!NUMBER.test(word)) return isUnit(word.replace(/[\d.,]/g, ''));
-  if (/[.,]/.test(word) || isUnit(words[index - 1]) || isUnit(words[index + 1])) return true;
-  const label = words.filter((other) => !IS_TIME.test(other)).join(' ');
+  if (hasUnit(words, index)) return true;
+  if (!NUMBER.test(word) || EPOCH.test(word)) return false;
+  if (/[.,]/.test(word)) return true;
+  // In "Refund $5, quote 1043", "refund" is the label of the $5.
+  const start = words.findLastIndex((_, at) => at < index && hasUnit(words, at)) + 1;
+  const next = words.findIndex((_, at) => at > index && hasUnit(words, at));
+  const near = words.slice(start, next < 0 ? undefined : index);
+  if (NAMES_AN_ID.test(words.slice(start, index).findLast((other) => other !== ':') ?? '')) return false;
+  const label = near.filter((other) => !IS_TIME.test(other)).join(' ');
   return MONEY_LABEL.test(label) && !TIME_LABEL.test(label);
+}
+
+/** It is a currency or a like unit, or has one beside it. */
+function hasUnit(words: string[], index: number): boolean {
+  const [before = '', word = '', after = ''] = [words[index - 1], words[index], words[index + 1]];
+  const isUnit = (text: string): boolean => MONEY_UNIT.test(text) || CURRENCIES.has(text.toUpperCase());
+  if (isUnit(word.replace(/^[\d.,]+|[\d.,]+$/g, '')) || /^\p{Sc}$/u.test(before)) return true;
+  return NUMBER.test(word) && (isUnit(before) || isUnit(after));
 }
 
 function linesOf({ title, description = '', rows }: Wording): string[][] {

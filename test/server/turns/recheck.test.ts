@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { ToolError } from 'foyer-chat';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { changesBetween, mayBeDrift } from '../../../server/assistant/gateway/card-changes.js';
@@ -64,6 +65,17 @@ describe('after a confirm', () => {
     price = 196;
     await answer(chat);
     expect(pendingCard(chat).description).toContain('$196');
+    expect(textOf(await answer(chat))).toBe('done');
+    expect(stage.ran).toHaveLength(1);
+  });
+
+  it.each([
+    ['a quote id', () => `Refund $3.17, quote ${randomUUID()}`],
+    ['a timestamp', () => `Price as of ${Date.now()}`],
+  ])('sends once when %s differs at every look', async (_, words) => {
+    const chat = await waitingToPay({ preview: () => ({ description: words() }) });
+    await answer(chat);
+    expect(stage.ran).toEqual([]);
     expect(textOf(await answer(chat))).toBe('done');
     expect(stage.ran).toHaveLength(1);
   });
@@ -221,6 +233,10 @@ describe('three looks at a row', () => {
     ['Quote', ['5d3f-11aa', 'ab12-0c0c', '7h2e-9f00']],
     ['As of', ['2030-01-01T10:00:00.120Z', '2030-01-01T10:04:00.500Z', '2030-01-01T10:04:01.550Z']],
     ['Seconds left to pay', ['300', '280', '279']],
+    ['Refund', ['$3.17, quote 1001', '$3.17, quote 1002', '$3.17, quote 1003']],
+    ['Payment reference', ['1001', '1002', '1003']],
+    ['Quote', ['7 is a refund of $3', '8 is a refund of $3', '9 is a refund of $3']],
+    ['Quote', ['c4a9d', '1aed2f', 'b1b2d']],
     ['残り', ['20秒', '15秒', '14秒']],
   ])('pass what else moves by itself, once it has been shown as changed: %s %j', (label, values) =>
     expect([drifts(label, values), drifts(label, values, [])]).toEqual([false, true]),
@@ -228,6 +244,8 @@ describe('three looks at a row', () => {
 
   it.each([
     ['Fare', ['12', '13', '14']],
+    ['Total', ['$5, fee 3', '$5, fee 4', '$5, fee 5']],
+    ['Fare', ['12 with $1 tip', '13 with $1 tip', '14 with $1 tip']],
     ['Summe', ['12,50', '13,10', '14,20']],
     ['合計', ['300円', '310円', '320円']],
     ['Now', ['EUR12', 'EUR13', 'EUR14']],
