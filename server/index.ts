@@ -9,7 +9,7 @@ export { Agent, type AgentClass, type AgentOptions } from './assistant/agents/ag
 export type { AgentModelRequest, AgentTurn } from './assistant/agents/agent-turn.js';
 export { GenericAgent } from './assistant/agents/generic-agent.js';
 export type { Strategy, StrategyContext } from './assistant/agents/strategies.js';
-export type { CallResult } from './assistant/gateway/grant.js';
+export type { CallResult } from './assistant/gateway/call-request.js';
 export type { Guardrail, GuardrailContext, GuardrailVerdict } from './assistant/guardrails/guardrails.js';
 export type {
   ConversationDetail,

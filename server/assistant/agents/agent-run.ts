@@ -17,16 +17,16 @@ import {
 import type { User } from '../../platform/identity/user.js';
 import { tagged, untrusted } from '../../platform/text/tags.js';
 import type { AccessStages } from '../gateway/access-stages.js';
+import type { CallRequest, CallResult, Grant } from '../gateway/call-request.js';
 import type { GatewayServices } from '../gateway/dispatch.js';
 import { Gateway } from '../gateway/gateway.js';
-import type { CallRequest, CallResult, Grant } from '../gateway/grant.js';
 import { noteNumbers } from '../gateway/long-numbers.js';
 import { resultText } from '../gateway/result-text.js';
 import { STOPPED_SHORT } from './account.js';
 import type { AgentModelRequest, AgentTurn } from './agent-turn.js';
 import type { Code } from './code.js';
 import type { ModelAsk } from './early-call.js';
-import { modelToolOf } from './grants.js';
+import { modelToolOf } from './granted-tools.js';
 import { reportMissingHints } from './missing-hints.js';
 import { notesMessage } from './notes.js';
 import { hasKnowledge, KNOWLEDGE_TIMEOUT_MS, type Passages, search, shouldSearch } from './passages.js';

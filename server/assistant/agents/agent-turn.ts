@@ -11,7 +11,7 @@ import type {
   Purpose,
 } from '../../models/model.js';
 import type { User } from '../../platform/identity/user.js';
-import type { CallResult } from '../gateway/grant.js';
+import type { CallResult } from '../gateway/call-request.js';
 
 export interface AgentModelRequest {
   /** Default: the agent's `prompt`, with Foyer's rules for cards and tool results. */

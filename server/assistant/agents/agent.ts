@@ -1,6 +1,6 @@
 import type { ModelMessage, NumberedPassage } from '../../models/model.js';
 import type { AgentConfig } from '../../platform/config/config.js';
-import type { CallResult } from '../gateway/grant.js';
+import type { CallResult } from '../gateway/call-request.js';
 import type { AgentTurn } from './agent-turn.js';
 import { summarise } from './summarise.js';
 

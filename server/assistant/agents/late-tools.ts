@@ -1,9 +1,9 @@
 import type { Scope } from '../../conversations/journal/scope.js';
 import type { ApprovedContract } from '../../tools/contracts/contract.js';
 import { awaitsSignIn, isSignInTool } from '../../tools/contracts/review/sign-in-tool.js';
-import type { Grant } from '../gateway/grant.js';
+import type { Grant } from '../gateway/call-request.js';
 import { CHECK } from '../gateway/revocation.js';
-import { nameGrants, toolsOf } from './grants.js';
+import { nameGrants, toolsOf } from './granted-tools.js';
 
 /**
  * The tools of `mcp_servers` entries that list them only after a sign-in. A turn pins its contracts when it starts, so

@@ -2,7 +2,7 @@ import { isJsonObject } from '../../../shared/json.js';
 import { shorten } from '../../../shared/words.js';
 import type { ModelCall, ModelTool } from '../../models/model.js';
 import { rankTools } from '../../models/offline/rank.js';
-import type { CallResult } from '../gateway/grant.js';
+import type { CallResult } from '../gateway/call-request.js';
 
 const MAX_OFFERED = 24;
 const SHORTLIST = 16;

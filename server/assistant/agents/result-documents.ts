@@ -1,5 +1,5 @@
 import { fingerprint } from '../../platform/text/fingerprint.js';
-import type { CallResult } from '../gateway/grant.js';
+import type { CallResult } from '../gateway/call-request.js';
 import type { Team } from './team.js';
 
 // The documents that `inject_to_rag` writes. Their ids say whose results they are, since not every agent may read them.

@@ -1,8 +1,8 @@
 import { isJsonObject, type Json, type JsonObject } from '../../../shared/json.js';
 import { valueAt } from '../../../shared/paths.js';
 import type { ModelCall, ModelTool } from '../../models/model.js';
+import type { CallResult } from '../gateway/call-request.js';
 import { propertiesOf } from '../gateway/form-fields.js';
-import type { CallResult } from '../gateway/grant.js';
 import type { AgentTurn } from './agent-turn.js';
 import { callsNote } from './prompts.js';
 

@@ -2,10 +2,10 @@ import type { Json, JsonObject } from '../../../shared/json.js';
 import type { AgentOutput } from '../../models/model.js';
 import type { AgentConfig } from '../../platform/config/config.js';
 import { isSignInTool } from '../../tools/contracts/review/sign-in-tool.js';
+import type { CallResult, Grant } from '../gateway/call-request.js';
 import { propertiesOf } from '../gateway/form-fields.js';
-import type { CallResult, Grant } from '../gateway/grant.js';
 import type { AgentTurn } from './agent-turn.js';
-import { modelToolOf } from './grants.js';
+import { modelToolOf } from './granted-tools.js';
 import { completeArguments, fillText, plan, resolveReferences } from './skill-arguments.js';
 import type { Strategy } from './strategies.js';
 

@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../../shared/json.js';
 import type { ModelTool } from '../../models/model.js';
+import type { CallResult } from '../gateway/call-request.js';
 import { propertiesOf } from '../gateway/form-fields.js';
-import type { CallResult } from '../gateway/grant.js';
 
 /** What a strategy works with. It holds no credential, and `call` is the gateway. */
 export interface StrategyContext {

@@ -1,5 +1,5 @@
 import type { NumberedPassage } from '../../models/model.js';
-import type { CallResult } from '../gateway/grant.js';
+import type { CallResult } from '../gateway/call-request.js';
 import type { AgentTurn } from './agent-turn.js';
 import { callsNote } from './prompts.js';
 

@@ -2,8 +2,8 @@ import { humanise } from '../../../shared/words.js';
 import type { ModelTool } from '../../models/model.js';
 import { type AgentConfig, type TenantConfig, tenantConfigSchema } from '../../platform/config/config.js';
 import type { ApprovedContract } from '../../tools/contracts/contract.js';
-import type { Grant } from '../gateway/grant.js';
-import { type Found, grantedTo, modelToolOf, nameGrants, toolsOf } from './grants.js';
+import type { Grant } from '../gateway/call-request.js';
+import { type Found, grantedTo, modelToolOf, nameGrants, toolsOf } from './granted-tools.js';
 import { agentSystemPrompt } from './prompts.js';
 
 export const SKILL_PREFIX = 'skill_';

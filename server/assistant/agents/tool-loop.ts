@@ -1,7 +1,7 @@
 import type { ModelCall, ModelMessage, ModelToolResult, NumberedPassage } from '../../models/model.js';
 import { fingerprint } from '../../platform/text/fingerprint.js';
 import { untrusted } from '../../platform/text/tags.js';
-import type { CallResult } from '../gateway/grant.js';
+import type { CallResult } from '../gateway/call-request.js';
 import { resultText } from '../gateway/result-text.js';
 import type { AgentModelRequest, AgentTurn } from './agent-turn.js';
 import { Planner } from './planner.js';

@@ -1,6 +1,6 @@
 import type { Scope } from '../../conversations/journal/scope.js';
 import type { Knowledge } from '../../knowledge/knowledge.js';
-import type { CallResult } from '../gateway/grant.js';
+import type { CallResult } from '../gateway/call-request.js';
 import { resultText } from '../gateway/result-text.js';
 import { KNOWLEDGE_TIMEOUT_MS } from './passages.js';
 import { resultId } from './result-documents.js';

@@ -2,10 +2,10 @@ import type { FormField } from '../../../shared/cards.js';
 import { answeredArguments } from '../../conversations/journal/cards.js';
 import { argumentProblems } from './argument-problems.js';
 import type { Call } from './call.js';
+import { CallEnded } from './call-request.js';
 import { installCard } from './card-contents.js';
 import type { GatewayServices } from './dispatch.js';
 import { defaultsOf, filledIn, formFields } from './form-fields.js';
-import { CallEnded } from './grant.js';
 import { plainReason } from './plain-reason.js';
 import { CHECK, cardUnlessRevoked, noLongerAvailable } from './revocation.js';
 

@@ -1,6 +1,6 @@
 import type { Scope } from '../../conversations/journal/scope.js';
 import { AttemptEnded, type Call } from './call.js';
-import { CallEnded } from './grant.js';
+import { CallEnded } from './call-request.js';
 import { noteNumbers } from './long-numbers.js';
 import { previewToolOf } from './preview.js';
 import { askCustomer, reopenQuestion } from './questions.js';

@@ -3,7 +3,7 @@ import type { ActivityPart } from '../../../shared/messages.js';
 import { errorPart } from '../../../shared/turn-errors.js';
 import type { AgentCall } from '../../conversations/conversation.js';
 import type { Scope } from '../../conversations/journal/scope.js';
-import { actionId, CallEnded, type CallResult, type CallSetting, type Grant } from './grant.js';
+import { actionId, CallEnded, type CallResult, type CallSetting, type Grant } from './call-request.js';
 import type { SentOutcome } from './send-stage.js';
 
 interface ReportPlace {

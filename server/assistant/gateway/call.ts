@@ -3,7 +3,7 @@ import type { JsonObject } from '../../../shared/json.js';
 import type { Scope } from '../../conversations/journal/scope.js';
 import type { ToolCall } from '../../tools/contracts/adapter.js';
 import type { CallReport } from './call-report.js';
-import type { CallRequest, CallSetting, Grant } from './grant.js';
+import type { CallRequest, CallSetting, Grant } from './call-request.js';
 import type { AnsweredForm } from './questions.js';
 import type { SentOutcome } from './send-stage.js';
 

@@ -1,8 +1,8 @@
 import type { ConfirmCardContent, InstallCardContent, Preview } from '../../../shared/cards.js';
 import { isJsonObject, type Json, type JsonObject } from '../../../shared/json.js';
 import { humanise, shorten } from '../../../shared/words.js';
+import type { Grant } from './call-request.js';
 import { labelOf, propertiesOf } from './form-fields.js';
-import type { Grant } from './grant.js';
 import { MAX_CELL_CHARS } from './hinted-view.js';
 import { fieldsOf } from './record-fields.js';
 

@@ -2,9 +2,9 @@ import type { Preview } from '../../../shared/cards.js';
 import { standsFor } from '../../conversations/journal/cards.js';
 import type { Scope } from '../../conversations/journal/scope.js';
 import type { Call } from './call.js';
+import { actionId, CallEnded } from './call-request.js';
 import { confirmCard, type Warnings } from './card-contents.js';
 import type { GatewayServices } from './dispatch.js';
-import { actionId, CallEnded } from './grant.js';
 import { fetchPreview, hasPreview, previewIn, previewStep } from './preview.js';
 import { cardUnlessRevoked } from './revocation.js';
 

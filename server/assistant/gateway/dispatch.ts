@@ -10,7 +10,7 @@ import type { Registry } from '../../tools/contracts/registry/registry.js';
 import { scrubber } from '../../tools/contracts/scrubber.js';
 import { secretsIn } from '../../tools/contracts/secrets-in.js';
 import type { LocalTools } from '../../tools/local/local-tools.js';
-import type { CallSetting } from './grant.js';
+import type { CallSetting } from './call-request.js';
 import { questionOf, type Received, received, resultOf } from './incoming.js';
 import { numbersIn } from './long-numbers.js';
 

@@ -5,9 +5,9 @@ import type { AccessStages } from './access-stages.js';
 import { throughAttempts } from './attempts.js';
 import type { Call } from './call.js';
 import { CallReport } from './call-report.js';
+import { CallEnded, type CallRequest, type CallResult, type CallSetting, type Grant } from './call-request.js';
 import { confirm } from './confirm-stage.js';
 import type { GatewayServices } from './dispatch.js';
-import { CallEnded, type CallRequest, type CallResult, type CallSetting, type Grant } from './grant.js';
 import { recheck } from './recheck-stage.js';
 import { type SentOutcome, send } from './send-stage.js';
 

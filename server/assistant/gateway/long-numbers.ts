@@ -3,7 +3,7 @@ import type { JsonObject } from '../../../shared/json.js';
 import { isLongNumber, mapLeaves, NUMBER_MARK } from '../../../shared/long-numbers.js';
 import { check } from '../../platform/schemas/check.js';
 import type { AgentContractTool } from '../../tools/contracts/contract.js';
-import type { CallSetting } from './grant.js';
+import type { CallSetting } from './call-request.js';
 
 /**
  * Where a call's arguments hold digits that must go out as a number. The schema decides; where it takes either kind,

@@ -4,10 +4,10 @@ import { fingerprint } from '../../platform/text/fingerprint.js';
 import type { CallOutcome } from '../../tools/contracts/adapter.js';
 import type { AgentContractTool } from '../../tools/contracts/contract.js';
 import { AttemptEnded, type Call } from './call.js';
+import { actionId, type Grant } from './call-request.js';
 import { argumentRows, previewOf } from './card-contents.js';
 import { dispatch, type GatewayServices, previewLocally } from './dispatch.js';
 import { propertiesOf } from './form-fields.js';
-import { actionId, type Grant } from './grant.js';
 
 export type Previewed =
   { status: 'done'; preview?: Preview } | Extract<CallOutcome, { status: 'refused' | 'unauthorized' }>;

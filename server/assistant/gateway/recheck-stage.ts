@@ -2,11 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { ConfirmCardContent, Preview } from '../../../shared/cards.js';
 import type { Scope } from '../../conversations/journal/scope.js';
 import type { Call } from './call.js';
+import { CallEnded } from './call-request.js';
 import { changesBetween, mayBeDrift } from './card-changes.js';
 import { confirmCard, type Warnings } from './card-contents.js';
 import { askToConfirm, warningsFor } from './confirm-stage.js';
 import type { GatewayServices } from './dispatch.js';
-import { CallEnded } from './grant.js';
 import { fetchPreview, hasPreview, type Previewed, previewIn, previewStep } from './preview.js';
 import { CHECK } from './revocation.js';
 

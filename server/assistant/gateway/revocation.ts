@@ -1,8 +1,8 @@
 import type { CardContent, CardPart } from '../../../shared/cards.js';
 import type { CardTerms } from '../../conversations/journal/cards.js';
 import type { Scope } from '../../conversations/journal/scope.js';
+import { CallEnded, type CallSetting, type Grant } from './call-request.js';
 import type { GatewayServices } from './dispatch.js';
-import { CallEnded, type CallSetting, type Grant } from './grant.js';
 
 export const CHECK = { kind: 'check', timeoutMs: 30_000 } as const;
 

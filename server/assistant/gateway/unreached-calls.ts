@@ -1,6 +1,6 @@
 import { errorPart } from '../../../shared/turn-errors.js';
 import type { Scope } from '../../conversations/journal/scope.js';
-import type { CallSetting } from './grant.js';
+import type { CallSetting } from './call-request.js';
 import type { SentOutcome } from './send-stage.js';
 
 const ATTEMPT = /\/try-\d+\/send$/;

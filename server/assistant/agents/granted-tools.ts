@@ -2,7 +2,7 @@ import type { ModelTool } from '../../models/model.js';
 import type { AgentConfig, McpServerConfig } from '../../platform/config/config.js';
 import type { AgentContractTool, ApprovedContract } from '../../tools/contracts/contract.js';
 import { isSignInTool } from '../../tools/contracts/review/sign-in-tool.js';
-import type { Grant } from '../gateway/grant.js';
+import type { Grant } from '../gateway/call-request.js';
 
 /** A grant that has no name yet. */
 export type Found = Omit<Grant, 'name'>;
