@@ -96,6 +96,8 @@ export type CardPart = CardContent & {
   type: 'card';
   id: string;
   status: CardStatus;
+  /** Who answers it. A card with none is the user's. */
+  answeredBy?: 'user' | 'page' | 'staff';
   /** ISO 8601. */
   expiresAt: string;
   /** What an accepted form was answered with. */

@@ -11,3 +11,12 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 export function isJsonObject(value: Json | undefined): value is JsonObject {
   return isRecord(value);
 }
+
+/** Undefined for text that is not JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

@@ -5,7 +5,7 @@ import type { ResultView } from './results.js';
 export interface TextPart {
   type: 'text';
   id: string;
-  /** Markdown from the assistant and the operator; plain text from the user. */
+  /** Markdown from the assistant and staff; plain text from the user. */
   text: string;
 }
 
@@ -104,7 +104,7 @@ export interface Message {
   seq: number;
   /** ISO 8601. */
   createdAt: string;
-  /** The operator's name. */
+  /** The name of the member of staff who wrote it. */
   author?: string;
   feedback?: Feedback;
 }

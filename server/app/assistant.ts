@@ -1,5 +1,4 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
-import { AccessStages } from '../assistant/gateway/access-stages.js';
 import { Supervisor } from '../assistant/supervisor/supervisor.js';
 import { handOffTool } from '../assistant/turns/hand-off-tool.js';
 import { Inbox } from '../assistant/turns/inbox.js';
@@ -31,10 +30,10 @@ export function assembleAssistant(
   const limits = new RateLimits(counters);
   const metrics = new Metrics(events, { sockets: () => io.of('/').sockets.size, turns: () => turns.running });
 
-  const gateway = { local, registry, connections };
   const supervisor = new Supervisor({
-    ...gateway,
-    access: new AccessStages(gateway),
+    local,
+    registry,
+    connections,
     models: metered,
     guardrails,
     files,

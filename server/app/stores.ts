@@ -1,6 +1,6 @@
 import { Conversations } from '../conversations/conversations.js';
 import { Files } from '../conversations/files/files.js';
-import { createOperatorIndexes } from '../conversations/operator-indexes.js';
+import { createStaffIndexes } from '../conversations/staff-indexes.js';
 import { Knowledge } from '../knowledge/knowledge.js';
 import { TenantKeys } from '../management/admin/keys.js';
 import { Audit } from '../platform/events/audit.js';
@@ -51,7 +51,7 @@ export async function openStores(foundations: Foundations): Promise<Stores> {
   life.atClose(() => webhooks.close());
   events.addSink((kept) => audit.keep(kept));
   events.addSink((kept) => webhooks.keep(kept));
-  await createOperatorIndexes(conversations);
+  await createStaffIndexes(conversations);
 
   const registry: Registry = await Registry.open({
     db,

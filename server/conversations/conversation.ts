@@ -1,20 +1,20 @@
 import { randomUUID } from 'node:crypto';
 import type { Risk } from '../../shared/cards.js';
 import type { Change, Handoff } from '../../shared/events.js';
-import type { Json, JsonObject } from '../../shared/json.js';
+import type { Json } from '../../shared/json.js';
 import type { Message } from '../../shared/messages.js';
 import type { PageContext } from '../../shared/requests.js';
 import type { PastCall } from '../models/model.js';
 import type { ConversationEvents, FoyerEvent } from '../platform/events/event.js';
 import type { User } from '../platform/identity/user.js';
-import type { StepRecord } from './journal/step-record.js';
+import type { StepCall, StepRecord } from './journal/step-record.js';
 
 export interface TurnInput {
   text: string;
   context?: PageContext;
   files: string[];
   /** A follow-up button that calls a tool. */
-  action?: { agent: string; tool: string; arguments: JsonObject };
+  action?: StepCall;
 }
 
 export interface AgentCall extends PastCall {
@@ -55,6 +55,11 @@ export interface CallNotes {
   done?: [fingerprint: string, at: string][];
   /** The latest long numbers that a result or a model wrote without quotes. */
   numbers?: string[];
+}
+
+/** What a run gathers beside its steps and parts. */
+export interface TurnLedger extends Pick<TurnRecord, 'pins' | 'calls' | 'agents'> {
+  notes: CallNotes;
 }
 
 export interface TurnRecord {
@@ -107,7 +112,7 @@ export interface Conversation {
   /** Retention is erasing it, and until this time it takes no message. In epoch milliseconds. */
   erasingUntil?: number;
   handoff?: Handoff;
-  /** When a request is missed, or a conversation whose operator has not replied goes back to the queue. In epoch milliseconds. */
+  /** When a request is missed, or a conversation that staff have not replied to goes back to the queue. In epoch milliseconds. */
   handoffUntil?: number;
   /** For the person who takes over. */
   handoffSummary?: string;
@@ -175,6 +180,10 @@ export function append(
 
 export function replyOf(conversation: Conversation, turn: TurnRecord): Message | undefined {
   return conversation.messages.find(({ id }) => id === turn.id);
+}
+
+export function hasWork({ turns }: Conversation): boolean {
+  return turns.some(({ status }) => status === 'queued' || status === 'running');
 }
 
 export function isBusy({ turns, messages }: Conversation): boolean {

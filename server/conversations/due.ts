@@ -1,5 +1,5 @@
 import { cardsOf } from '../../shared/messages.js';
-import { type Conversation, settledMessages } from './conversation.js';
+import { type Conversation, hasWork, settledMessages } from './conversation.js';
 
 /** How long the process that settled a message has to archive it, before a sweep does. */
 const ARCHIVE_GRACE_MS = 10_000;
@@ -9,8 +9,7 @@ export function dueAt(conversation: Conversation): Date | undefined {
   const times = conversation.messages
     .flatMap(cardsOf)
     .flatMap(({ status, expiresAt }) => (status === 'pending' ? [Date.parse(expiresAt)] : []));
-  const hasWork = conversation.turns.some(({ status }) => status === 'queued' || status === 'running');
-  if (hasWork && !conversation.lease) times.push(Date.now());
+  if (hasWork(conversation) && !conversation.lease) times.push(Date.now());
   if (conversation.handoffUntil !== undefined) times.push(conversation.handoffUntil);
   if (settledMessages(conversation).length > 0 || conversation.outbox.length > 0)
     times.push(Date.now() + ARCHIVE_GRACE_MS);

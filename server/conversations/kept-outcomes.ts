@@ -1,6 +1,6 @@
 import type { Collection, Db } from 'mongodb';
 import { type Cursor, olderThan } from './cursor.js';
-import type { StepRecord } from './journal/step-record.js';
+import type { StepCall } from './journal/step-record.js';
 import type { FollowUp, UnknownOutcome } from './operator-shapes.js';
 
 export const MAX_MARKS = 500;
@@ -35,7 +35,7 @@ export class KeptOutcomes {
   }
 
   /** Harmless when repeated. */
-  async add({ at, ...heading }: TurnHeading, calls: NonNullable<StepRecord['call']>[]): Promise<void> {
+  async add({ at, ...heading }: TurnHeading, calls: StepCall[]): Promise<void> {
     const actions = calls.map(({ agent, tool, arguments: args }) => JSON.stringify({ agent, tool, arguments: args }));
     await this.#records.updateOne(
       { _id: turnKey(heading) },

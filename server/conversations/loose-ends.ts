@@ -3,8 +3,8 @@ import type { Events } from '../platform/events/events.js';
 import type { Archive } from './archive.js';
 import { type Conversation, replyOf, type TurnRecord } from './conversation.js';
 import { type ConversationDocument, fromDocument } from './conversation-document.js';
-import { isUnderWay, outcomeOf, uncertainActions } from './journal/effects.js';
-import type { StepRecord } from './journal/step-record.js';
+import { isEffect, isUnderWay, outcomeOf, uncertainActions } from './journal/effects.js';
+import type { StepCall } from './journal/step-record.js';
 import { KeptOutcomes, type Owner, type TurnHeading } from './kept-outcomes.js';
 import type { FollowUp } from './operator-shapes.js';
 import { OrphanedActions, type SentAction } from './orphaned-actions.js';
@@ -66,9 +66,11 @@ export function headingOf(conversation: Conversation, turn: TurnRecord, at = tur
 }
 
 /** A turn's `calls` are written when it pauses or ends. Until then only its journal knows. */
-function unknownCalls({ status, calls, steps }: TurnRecord): NonNullable<StepRecord['call']>[] {
+function unknownCalls({ status, calls, steps }: TurnRecord): StepCall[] {
   const listed = calls.filter(({ outcome }) => outcome === 'unknown');
   const uncertain = status === 'ended' ? [] : uncertainActions(steps);
-  const journaled = steps.filter((step) => outcomeOf(step) === 'unknown' && uncertain.includes(step.fingerprint ?? ''));
-  return [...listed, ...journaled.flatMap(({ kind, call }) => (kind === 'effect' && call ? [call] : []))];
+  const journaled = steps
+    .filter(isEffect)
+    .filter((step) => outcomeOf(step) === 'unknown' && uncertain.includes(step.fingerprint));
+  return [...listed, ...journaled.map(({ call }) => call)];
 }

@@ -4,7 +4,7 @@ import type { Collection, Db } from 'mongodb';
 import type { FoyerEvents } from '../platform/events/event.js';
 import type { Events } from '../platform/events/events.js';
 import type { EffectOutcome } from './journal/effects.js';
-import type { StepRecord } from './journal/step-record.js';
+import type { CallStep } from './journal/step-record.js';
 import { type KeptOutcomes, type Owner, type TurnHeading, turnKey } from './kept-outcomes.js';
 
 /** How long a process has to report an outcome, once it has it or the action's time is up. */
@@ -13,7 +13,7 @@ const SWEEP_BATCH = 100;
 
 export interface SentAction {
   turn: TurnHeading;
-  step: StepRecord;
+  step: CallStep;
 }
 
 interface OrphanRecord extends TurnHeading {

@@ -1,8 +1,8 @@
 import type { Conversations } from './conversations.js';
 import { HAS_UNKNOWN_OUTCOME } from './search.js';
 
-/** For the lists that an operator reads. The partial ones cost an ordinary turn nothing. */
-export async function createOperatorIndexes({ collection, archive }: Conversations): Promise<void> {
+/** For the lists that staff read. The partial ones cost an ordinary turn nothing. */
+export async function createStaffIndexes({ collection, archive }: Conversations): Promise<void> {
   await Promise.all([
     collection.createIndexes([
       { key: { tenant: 1, updatedAt: -1, _id: -1 } },

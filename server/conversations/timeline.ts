@@ -1,15 +1,12 @@
 import { z } from 'zod';
-import { isRecord, type Json } from '../../shared/json.js';
+import { parseJson } from '../../shared/json.js';
 import { cardsOf, type Message } from '../../shared/messages.js';
-import type { ModelReply } from '../models/model.js';
 import type { TurnRecord } from './conversation.js';
-import type { StepRecord } from './journal/step-record.js';
+import type { CallStep, StepRecord } from './journal/step-record.js';
 import type { Timeline, TimelineStep } from './operator-shapes.js';
-import { turnStats, usageOf } from './turn-stats.js';
+import { turnStats } from './turn-stats.js';
 
 type Detail = Pick<TimelineStep, 'kind'> & Partial<TimelineStep>;
-
-const PREVIEW_LABEL = 'Preview: ';
 
 const routeSchema = z.object({
   mode: z.string(),
@@ -17,9 +14,6 @@ const routeSchema = z.object({
   skill: z.string().optional(),
   reply: z.string().optional(),
 });
-const passagesSchema = z.array(
-  z.object({ documentId: z.string(), title: z.string(), url: z.string().optional(), text: z.string() }),
-);
 
 /** A turn's journal for people: without raw provider blocks, the state of remote agents, or unnamed checks that passed. */
 export function timelineOf(turn: TurnRecord, reply: Message): Timeline {
@@ -45,41 +39,31 @@ export function timelineOf(turn: TurnRecord, reply: Message): Timeline {
 }
 
 function detailOf(step: StepRecord, turn: TurnRecord, reply: Message): Detail {
-  const { kind, label = '', value, call } = step;
-  // The journal holds only JSON.
-  const result = value as Json | undefined;
-  if (call) return toolDetail(step, call, turn);
-  if (kind === 'model') return modelDetail(step);
-  if (kind === 'card') return cardDetail(step, reply);
-  if (kind === 'custom') return { kind, result };
-  if (kind !== 'read') return { kind: 'check' };
-  if (label.startsWith(PREVIEW_LABEL)) return { kind: 'preview', result };
-  return { kind: 'retrieval', passages: passagesSchema.safeParse(value).data };
+  if (step.call) return toolDetail(step, turn);
+  if (step.kind === 'model') return modelDetail(step);
+  if (step.kind === 'card') return cardDetail(step.value?.cardId, reply);
+  if (step.kind === 'custom') return { kind: 'custom', result: step.value };
+  if (step.kind === 'check') return { kind: 'check' };
+  // A preview is JSON, as all that is journaled is.
+  if (step.label !== 'Knowledge') return { kind: 'preview', result: step.value as Detail['result'] };
+  const passages = step.value?.map(({ documentId, title, url, text }) => ({ documentId, title, url, text }));
+  return { kind: 'retrieval', passages };
 }
 
-function modelDetail(step: StepRecord): Detail {
-  // A model step journals its reply, unless it failed.
-  const { model, text, calls } = (step.value ?? {}) as Partial<ModelReply>;
-  const common = { model, usage: usageOf(step) };
-  if (step.label === 'route') return { kind: 'route', ...common, route: routeIn(text ?? '') };
-  return {
-    kind: 'model',
-    ...common,
-    text,
-    calls: calls?.map((call) => ({ name: call.name, arguments: call.arguments })),
-  };
+function modelDetail({ label, value }: StepRecord & { kind: 'model' }): Detail {
+  const { input = 0, output = 0 } = value?.usage ?? {};
+  const common = { model: value?.model, usage: { input, output } };
+  if (label === 'route') return { kind: 'route', ...common, route: routeIn(value?.text ?? '') };
+  const calls = value?.calls.map((call) => ({ name: call.name, arguments: call.arguments }));
+  return { kind: 'model', ...common, text: value?.text, calls };
 }
 
 function routeIn(text: string): TimelineStep['route'] {
-  try {
-    return routeSchema.safeParse(JSON.parse(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1))).data;
-  } catch {
-    return undefined;
-  }
+  return routeSchema.safeParse(parseJson(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1))).data;
 }
 
-function cardDetail({ value }: StepRecord, reply: Message): Detail {
-  const card = cardsOf(reply).find(({ id }) => isRecord(value) && id === value.cardId);
+function cardDetail(cardId: string | undefined, reply: Message): Detail {
+  const card = cardsOf(reply).find(({ id }) => id === cardId);
   return {
     kind: 'card',
     card,
@@ -87,19 +71,14 @@ function cardDetail({ value }: StepRecord, reply: Message): Detail {
   };
 }
 
-function toolDetail(
-  { kind, state, value }: StepRecord,
-  call: NonNullable<StepRecord['call']>,
-  turn: TurnRecord,
-): Detail {
+function toolDetail({ kind, state, value, call }: CallStep, turn: TurnRecord): Detail {
   const sideEffect = kind === 'effect';
   const common = { kind: 'tool', call: { ...call, sideEffect } } as const;
-  if (!isRecord(value)) {
+  if (!value) {
     const isLost = sideEffect && (state === 'failed' || turn.status === 'ended');
     return isLost ? { ...common, status: 'unknown' } : common;
   }
-  // The journal holds only JSON.
-  if (value.status === 'done') return { ...common, result: value.result as Json };
-  const error = typeof value.reason === 'string' ? value.reason : `The agent answered "${value.status}".`;
+  if (value.status === 'done') return { ...common, result: value.result };
+  const error = 'reason' in value ? value.reason : `The agent answered "${value.status}".`;
   return { ...common, status: value.status === 'unknown' ? 'unknown' : 'refused', error };
 }

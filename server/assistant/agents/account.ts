@@ -25,7 +25,7 @@ export function accountOf(parts: Part[], { ledger, input }: TurnFacts, team: Tea
   const cards = cardsOf({ parts });
 
   const nameOf = ({ agent, tool, arguments: args }: AgentCall): string => {
-    const title = team.get(agent)?.grants.find(({ name }) => name === tool)?.tool.title ?? humanise(tool);
+    const title = team.get(agent)?.grantedTools.find(({ name }) => name === tool)?.tool.title ?? humanise(tool);
     const hadCard = cards.some((card) => card.tool === tool && isDeepStrictEqual(card.arguments, args));
     const details = Object.entries(args)
       .flatMap(([name, value]) =>

@@ -16,8 +16,7 @@ import {
 } from '../../models/model.js';
 import type { User } from '../../platform/identity/user.js';
 import { tagged, untrusted } from '../../platform/text/tags.js';
-import type { AccessStages } from '../gateway/access-stages.js';
-import type { CallRequest, CallResult, Grant } from '../gateway/call-request.js';
+import type { CallRequest, CallResult, GrantedTool } from '../gateway/call-request.js';
 import type { GatewayServices } from '../gateway/dispatch.js';
 import { Gateway } from '../gateway/gateway.js';
 import { noteNumbers } from '../gateway/long-numbers.js';
@@ -46,7 +45,6 @@ const STOPPED_NOTE =
   'You were stopped at a limit, and can make no more calls. Tell the customer plainly what was done, and what they asked for that was not.';
 
 export interface AgentServices extends ModelServices, GatewayServices {
-  access: AccessStages;
   knowledge: Pick<Knowledge, 'retrieve' | 'remember'>;
   code: Code;
   /** Holds the name of the custom step whose work is running. */
@@ -92,7 +90,7 @@ export class AgentRun implements AgentTurn {
   readonly #assignment: Assignment;
   readonly #gateway: Gateway;
   /** The member's, and those that a sign-in has revealed since. The gateway reads this same list. */
-  readonly #grants: Grant[];
+  readonly #grantedTools: GrantedTool[];
   /** As it stood when this run began, so that its notes stay the same from call to call. */
   readonly #record: string[];
   #waits = 0;
@@ -115,15 +113,15 @@ export class AgentRun implements AgentTurn {
     this.pastCalls = recentCalls(history.calls.filter(({ agent }) => agent === member.name));
     this.#record = recordNotes(facts, member);
     this.earlier = assignment.earlier;
-    this.#grants = [...member.grants];
+    this.#grantedTools = [...member.grantedTools];
     this.tools = [...member.tools];
     this.skills = [...member.skills];
-    this.#gateway = new Gateway(services, services.access, {
+    this.#gateway = new Gateway(services, {
       turnId: facts.id,
       caller,
       conversationId,
       agent: member.name,
-      grants: this.#grants,
+      grantedTools: this.#grantedTools,
       notes,
       ledger,
       log,
@@ -199,7 +197,7 @@ export class AgentRun implements AgentTurn {
       );
     return new SkillRun({
       turn: this,
-      grants: this.#grants,
+      grantedTools: this.#grantedTools,
       strategyOf: (server) =>
         services.code.strategy(mcp_servers.find((entry) => entry.name === server)?.tool_call_strategy, facts.log),
       call: (tool, args, fixed) => this.#call({ tool, arguments: args, fixed, askUser: true, fromSkill: true }),
@@ -264,11 +262,11 @@ export class AgentRun implements AgentTurn {
     });
     if (scope.hasCard) this.#waits++;
     const { name: agent, config } = this.#assignment.member;
-    const grant = this.#grants.find(({ name }) => name === request.tool);
-    const tool = grant?.tool;
-    if (grant && result.outcome === 'done') {
-      const gained = await facts.lateTools.gainedBy(scope.at('listed'), grant, this.#grants);
-      this.#grants.push(...gained);
+    const granted = this.#grantedTools.find(({ name }) => name === request.tool);
+    const tool = granted?.tool;
+    if (granted && result.outcome === 'done') {
+      const gained = await facts.lateTools.gainedBy(scope.at('listed'), granted, this.#grantedTools);
+      this.#grantedTools.push(...gained);
       this.tools.push(...gained.map(modelToolOf));
     }
     if (tool && services.models.modelOf({ llm: config.llm, providers: facts.providers }) === OFFLINE_MODEL)

@@ -140,7 +140,7 @@ export class Crew implements Workplace {
           title: `${member.title} (${index + 1}/${tasks.length})`,
           skills: [],
           tools: member.tools.filter(isGiven),
-          grants: member.grants.filter(isGiven),
+          grantedTools: member.grantedTools.filter(isGiven),
         };
         const own = { ...assignment, member: mini, query: instruction, visible: false };
         return this.#attempt(scope.branch(`mini-${index + 1}`, limitMs), own, (turn) => this.#runClass(mini, turn));

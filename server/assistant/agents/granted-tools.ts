@@ -2,12 +2,13 @@ import type { ModelTool } from '../../models/model.js';
 import type { AgentConfig, McpServerConfig } from '../../platform/config/config.js';
 import type { AgentContractTool, ApprovedContract } from '../../tools/contracts/contract.js';
 import { isSignInTool } from '../../tools/contracts/review/sign-in-tool.js';
-import type { Grant } from '../gateway/call-request.js';
+import { isLocal } from '../../tools/local/local-tools.js';
+import type { GrantedTool } from '../gateway/call-request.js';
 
-/** A grant that has no name yet. */
-export type Found = Omit<Grant, 'name'>;
+/** A granted tool that has no name yet. */
+export type Found = Omit<GrantedTool, 'name'>;
 
-export function modelToolOf({ name, tool }: Grant): ModelTool {
+export function modelToolOf({ name, tool }: GrantedTool): ModelTool {
   const { title, description, input_schema, intents, risk, output_hints } = tool;
   const marks = { ...(!output_hints && { undrawn: true }), ...(isSignInTool(tool) && { revealsTools: true }) };
   return { name, title, description, input_schema, intents, risk, ...marks };
@@ -61,15 +62,15 @@ export function toolsOf(source: ApprovedContract): Found[] {
 }
 
 /** A tool keeps its own name unless the agent has two of that name. Then the remote ones take their contract's as a prefix. */
-export function nameGrants(found: Found[]): Grant[] {
+export function withNames(found: Found[]): GrantedTool[] {
   const uses = new Map<string, number>();
   for (const { tool } of found) uses.set(tool.name, (uses.get(tool.name) ?? 0) + 1);
-  return found.map((grant) => {
-    const { contract, configured } = grant.source;
-    const isPlain = uses.get(grant.tool.name) === 1 || contract.locator.type === 'local';
+  return found.map((granted) => {
+    const { contract, configured } = granted.source;
+    const isPlain = uses.get(granted.tool.name) === 1 || isLocal(granted.source);
     return {
-      ...grant,
-      name: isPlain ? grant.tool.name : `${configured?.server ?? contract.agent_id}.${grant.tool.name}`,
+      ...granted,
+      name: isPlain ? granted.tool.name : `${configured?.server ?? contract.agent_id}.${granted.tool.name}`,
     };
   });
 }

@@ -1,9 +1,8 @@
-import type { Scope } from '../../conversations/journal/scope.js';
+import { CHECK, type Scope } from '../../conversations/journal/scope.js';
 import type { ApprovedContract } from '../../tools/contracts/contract.js';
 import { awaitsSignIn, isSignInTool } from '../../tools/contracts/review/sign-in-tool.js';
-import type { Grant } from '../gateway/call-request.js';
-import { CHECK } from '../gateway/revocation.js';
-import { nameGrants, toolsOf } from './granted-tools.js';
+import type { GrantedTool } from '../gateway/call-request.js';
+import { toolsOf, withNames } from './granted-tools.js';
 
 /**
  * The tools of `mcp_servers` entries that list them only after a sign-in. A turn pins its contracts when it starts, so
@@ -21,14 +20,14 @@ export class LateTools {
     this.#serving = serving;
   }
 
-  /** What an agent that has the grants `held` gains from a call of `used` that was done. */
-  async gainedBy(scope: Scope, used: Grant, held: Grant[]): Promise<Grant[]> {
+  /** What an agent that has the tools `held` gains from a call of `used` that was done. */
+  async gainedBy(scope: Scope, used: GrantedTool, held: GrantedTool[]): Promise<GrantedTool[]> {
     if (!isSignInTool(used.tool) || !used.source.configured) return [];
     const id = await scope.step(CHECK, () => this.#pin(used.source.contract.agent_id));
     const listed = this.#contracts.find((contract) => contract.id === id);
     if (!listed || held.some(({ source }) => source.id === id)) return [];
     const others = held.map(({ name, tool, source }) => ({ tool: { ...tool, name }, source }));
-    return nameGrants([...others, ...toolsOf(listed)]).slice(held.length);
+    return withNames([...others, ...toolsOf(listed)]).slice(held.length);
   }
 
   async #pin(agentId: string): Promise<string | null> {

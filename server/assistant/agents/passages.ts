@@ -1,12 +1,14 @@
 import type { Source, SourcesPart } from '../../../shared/messages.js';
 import { shorten } from '../../../shared/words.js';
+import type { FoundPassage } from '../../conversations/journal/step-values.js';
+import type { Knowledge } from '../../knowledge/knowledge.js';
 import type { NumberedPassage } from '../../models/model.js';
 import type { AgentConfig } from '../../platform/config/config.js';
 import { terms } from '../../platform/text/terms.js';
-import type { Workplace } from './agent-run.js';
 import { writersOf } from './result-documents.js';
-import type { Member } from './team.js';
+import type { Member, Team } from './team.js';
 import type { TurnFacts } from './turn-facts.js';
+import type { TurnModel } from './turn-model.js';
 
 export const KNOWLEDGE_TIMEOUT_MS = 30_000;
 
@@ -16,12 +18,11 @@ const DEFAULT_CONTEXT_CHARS = 6000;
 /** The share of an uncited answer's terms that a passage must hold to count as its source. */
 const MIN_OVERLAP = 0.4;
 
-export interface Found {
-  documentId: string;
-  title: string;
-  url?: string;
-  text: string;
-  isResult?: boolean;
+interface SearchPlace {
+  services: { knowledge: Pick<Knowledge, 'retrieve'> };
+  facts: TurnFacts;
+  team: Team;
+  model: Pick<TurnModel, 'voice'>;
 }
 
 /** With no namespace, an agent still reads what its customer has attached. */
@@ -36,10 +37,10 @@ export function shouldSearch({ config, recallsResults }: Member, facts: TurnFact
 
 /** The passages for `query` that `member` may read. */
 export async function search(
-  { services, facts, team, model }: Pick<Workplace, 'services' | 'facts' | 'team' | 'model'>,
+  { services, facts, team, model }: SearchPlace,
   member: Member,
   { query, namespace, signal }: { query: string; namespace?: string; signal: AbortSignal },
-): Promise<Found[]> {
+): Promise<FoundPassage[]> {
   const { caller, conversationId, history } = facts;
   const { rag } = member.config;
   const earlier = history.messages
@@ -58,7 +59,7 @@ export async function search(
     signal,
   });
   const readable = await Promise.all(
-    found.map(async (passage): Promise<Found[]> => {
+    found.map(async (passage): Promise<FoundPassage[]> => {
       const writers = writersOf(passage, team);
       if (writers.length > 0)
         return writers.every((agent) => member.seesResultsOf.has(agent)) ? [{ ...passage, isResult: true }] : [];
@@ -71,9 +72,9 @@ export async function search(
 
 /** Everything that a turn has retrieved, under numbers that hold across its agents. */
 export class Passages {
-  readonly #found: Found[] = [];
+  readonly #found: FoundPassage[] = [];
 
-  number(found: Found[]): NumberedPassage[] {
+  number(found: FoundPassage[]): NumberedPassage[] {
     return found.map((passage) => {
       const known = this.#found.findIndex(
         ({ documentId, text }) => documentId === passage.documentId && text === passage.text,

@@ -18,6 +18,6 @@ export function writersOf({ documentId, title }: { documentId: string; title: st
   if (agent) return [agent];
   if (!BARE_ID.test(documentId)) return [];
   return [...team.values()]
-    .filter(({ grants }) => grants.some(({ tool }) => tool.inject_to_rag && tool.title === title))
+    .filter(({ grantedTools }) => grantedTools.some(({ tool }) => tool.inject_to_rag && tool.title === title))
     .map(({ name }) => name);
 }

@@ -2,7 +2,7 @@ import type { Json, JsonObject } from '../../../shared/json.js';
 import type { AgentOutput } from '../../models/model.js';
 import type { AgentConfig } from '../../platform/config/config.js';
 import { isSignInTool } from '../../tools/contracts/review/sign-in-tool.js';
-import type { CallResult, Grant } from '../gateway/call-request.js';
+import type { CallResult, GrantedTool } from '../gateway/call-request.js';
 import { propertiesOf } from '../gateway/form-fields.js';
 import type { AgentTurn } from './agent-turn.js';
 import { modelToolOf } from './granted-tools.js';
@@ -14,20 +14,20 @@ type ToolStep = Exclude<Step, { agent: string }>;
 
 export interface SkillMeans {
   turn: AgentTurn;
-  grants: Grant[];
+  grantedTools: GrantedTool[];
   strategyOf(server: string): Strategy;
   /** `fixed` names the arguments that the skill gave, as against those that the model filled. */
   call(tool: string, args: JsonObject, fixed: string[]): Promise<CallResult>;
   delegate(agent: string, instruction: string, results: CallResult[]): Promise<AgentOutput>;
 }
 
-function isNamed({ name, tool, source }: Grant, step: ToolStep): boolean {
+function isNamed({ name, tool, source }: GrantedTool, step: ToolStep): boolean {
   return [name, tool.name, `${source.contract.agent_id}.${tool.name}`].includes(step.tool ?? '');
 }
 
 /** It is the sign-in to an `mcp_servers` entry whose tools this customer has not been shown yet. */
-function hidesTools({ tool, source }: Grant, grants: Grant[]): boolean {
-  const ofServer = grants.filter((other) => other.source.contract.agent_id === source.contract.agent_id);
+function hidesTools({ tool, source }: GrantedTool, grantedTools: GrantedTool[]): boolean {
+  const ofServer = grantedTools.filter((other) => other.source.contract.agent_id === source.contract.agent_id);
   return isSignInTool(tool) && source.configured !== undefined && ofServer.length === 1;
 }
 
@@ -69,23 +69,25 @@ export class SkillRun {
   }
 
   async #useTools(step: ToolStep): Promise<Json | undefined> {
-    const given = this.#grantsFor(step);
-    const isHidden = step.source !== 'builtin' && !given.some((grant) => isNamed(grant, step));
-    for (const grant of isHidden ? given.filter((one) => hidesTools(one, given)) : []) {
-      const signIn = await this.#means.call(grant.name, {}, []);
+    const given = this.#toolsFor(step);
+    const isHidden = step.source !== 'builtin' && !given.some((granted) => isNamed(granted, step));
+    for (const granted of isHidden ? given.filter((one) => hidesTools(one, given)) : []) {
+      const signIn = await this.#means.call(granted.name, {}, []);
       if (signIn.outcome === 'done') continue;
       this.#results.push(signIn);
       return undefined;
     }
     const fixed = resolveReferences(step.arguments, this.#known);
     const server = step.source === 'builtin' ? undefined : step.source;
-    const grants = this.#grantsFor(step).filter((grant) => !isSignInTool(grant.tool) || isNamed(grant, step));
-    const named = grants.find((grant) => isNamed(grant, step));
+    const grantedTools = this.#toolsFor(step).filter(
+      (granted) => !isSignInTool(granted.tool) || isNamed(granted, step),
+    );
+    const named = grantedTools.find((granted) => isNamed(granted, step));
     if (named) {
       const { outcome, result = null } = await this.#call(named, fixed);
       return outcome === 'done' ? result : undefined;
     }
-    if (step.tool || !server || grants.length === 0) {
+    if (step.tool || !server || grantedTools.length === 0) {
       this.#results.push({
         tool: step.tool ?? server ?? '',
         arguments: fixed,
@@ -94,30 +96,30 @@ export class SkillRun {
       });
       return undefined;
     }
-    const made = await this.#byStrategy(this.#means.strategyOf(server), grants, fixed);
+    const made = await this.#byStrategy(this.#means.strategyOf(server), grantedTools, fixed);
     const done = made.filter(({ outcome }) => outcome === 'done');
     const stops = made.some(({ outcome }) => outcome === 'declined') || (made.length > 0 && done.length === 0);
     return stops ? undefined : Object.fromEntries(done.map(({ tool, result = null }) => [tool, result]));
   }
 
-  #grantsFor(step: ToolStep): Grant[] {
+  #toolsFor(step: ToolStep): GrantedTool[] {
     const server = step.source === 'builtin' ? undefined : step.source;
-    return this.#means.grants.filter(({ source }) => !step.source || source.configured?.server === server);
+    return this.#means.grantedTools.filter(({ source }) => !step.source || source.configured?.server === server);
   }
 
-  async #byStrategy(strategy: Strategy, grants: Grant[], fixed: JsonObject): Promise<CallResult[]> {
+  async #byStrategy(strategy: Strategy, grantedTools: GrantedTool[], fixed: JsonObject): Promise<CallResult[]> {
     const { turn } = this.#means;
     const first = this.#results.length;
-    const tools = grants.map(modelToolOf);
+    const tools = grantedTools.map(modelToolOf);
     await strategy({
       tools,
       query: turn.query,
       call: async (tool, args = {}) => {
-        const grant = grants.find(({ name }) => name === tool);
-        if (!grant)
+        const granted = grantedTools.find(({ name }) => name === tool);
+        if (!granted)
           return { tool, arguments: args, outcome: 'invalid', reason: `This server has no tool named "${tool}".` };
-        const taken = propertiesOf(grant.tool.input_schema).filter(({ name }) => Object.hasOwn(fixed, name));
-        return this.#call(grant, {
+        const taken = propertiesOf(granted.tool.input_schema).filter(({ name }) => Object.hasOwn(fixed, name));
+        return this.#call(granted, {
           ...args,
           ...Object.fromEntries(taken.map(({ name }) => [name, fixed[name] ?? null])),
         });
@@ -138,12 +140,12 @@ export class SkillRun {
     return this.#results.slice(first);
   }
 
-  async #call(grant: Grant, given: JsonObject): Promise<CallResult> {
+  async #call(granted: GrantedTool, given: JsonObject): Promise<CallResult> {
     // If the model cannot fill the arguments, the form card asks the customer for them.
-    const args = await completeArguments(this.#means.turn, modelToolOf(grant), given, [...this.#results]).catch(
+    const args = await completeArguments(this.#means.turn, modelToolOf(granted), given, [...this.#results]).catch(
       () => given,
     );
-    const result = await this.#means.call(grant.name, args, Object.keys(given));
+    const result = await this.#means.call(granted.name, args, Object.keys(given));
     this.#results.push(result);
     return result;
   }

@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { parseJson } from '../../../shared/json.js';
 
 const THINKING = /^[\s\S]*<\/think(?:ing)?>/;
 const FENCED = /```(?:json)?\s*(\{[\s\S]*?\})\s*```/i;
@@ -24,12 +25,4 @@ function bracedSpans(text: string): string[] {
   return starts
     .flatMap((start) => ends.map((end) => text.slice(start.index, end.index + 1)))
     .sort((a, b) => b.length - a.length);
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -2,8 +2,9 @@ import { humanise } from '../../../shared/words.js';
 import type { ModelTool } from '../../models/model.js';
 import { type AgentConfig, type TenantConfig, tenantConfigSchema } from '../../platform/config/config.js';
 import type { ApprovedContract } from '../../tools/contracts/contract.js';
-import type { Grant } from '../gateway/call-request.js';
-import { type Found, grantedTo, modelToolOf, nameGrants, toolsOf } from './granted-tools.js';
+import { isLocal } from '../../tools/local/local-tools.js';
+import type { GrantedTool } from '../gateway/call-request.js';
+import { type Found, grantedTo, modelToolOf, toolsOf, withNames } from './granted-tools.js';
 import { agentSystemPrompt } from './prompts.js';
 
 export const SKILL_PREFIX = 'skill_';
@@ -16,7 +17,7 @@ export interface Member {
   /** With the tenant's `defaults` merged in. */
   config: AgentConfig;
   system: string;
-  grants: Grant[];
+  grantedTools: GrantedTool[];
   tools: ModelTool[];
   /** Its skills, as they are offered to a model beside its tools. */
   skills: ModelTool[];
@@ -33,15 +34,8 @@ export function assembleTeam(config: TenantConfig, local: ApprovedContract, cont
   const team: Team = new Map();
   const handOff = toolsOf(local).filter(({ tool }) => config.handoff.enabled && tool.name === HAND_OFF_TOOL);
   const join = (name: string, agent: AgentConfig, found: Found[]): void => {
-    team.set(
-      name,
-      memberOf(
-        name,
-        agent,
-        nameGrants([...found.filter(({ tool }) => tool.binding?.handler !== HAND_OFF_TOOL), ...handOff]),
-        config,
-      ),
-    );
+    const own = found.filter(({ tool }) => tool.binding?.handler !== HAND_OFF_TOOL);
+    team.set(name, memberOf(name, agent, withNames([...own, ...handOff]), config));
   };
   for (const [name, agent] of Object.entries(config.agents))
     join(name, agent, grantedTo(name, agent, local, contracts));
@@ -63,12 +57,12 @@ export function assembleTeam(config: TenantConfig, local: ApprovedContract, cont
  * Nor does any read those of an agent with output rules of its own, which it would not be held to.
  */
 function shareResults(reader: Member, members: Member[]): void {
-  const callsOut = reader.grants.some(({ source }) => source.contract.locator.type !== 'local');
+  const callsOut = reader.grantedTools.some(({ source }) => !isLocal(source));
   const seen = members.filter(
     (other) => other === reader || (!callsOut && other.config.guardrails.output.length === 0),
   );
   reader.seesResultsOf = new Set(seen.map(({ name }) => name));
-  reader.recallsResults = seen.some(({ grants }) => grants.some(({ tool }) => tool.inject_to_rag));
+  reader.recallsResults = seen.some(({ grantedTools }) => grantedTools.some(({ tool }) => tool.inject_to_rag));
 }
 
 /** An agent that no config describes, with every default. */
@@ -76,13 +70,18 @@ function agentOf(agent: { title?: string; description: string; intents?: string[
   return tenantConfigSchema.shape.agents.unwrap().valueType.parse(agent);
 }
 
-function memberOf(name: string, agent: AgentConfig, grants: Grant[], { defaults, supervisor }: TenantConfig): Member {
-  const tools = grants.filter(({ skillOnly }) => !skillOnly).map(modelToolOf);
+function memberOf(
+  name: string,
+  agent: AgentConfig,
+  grantedTools: GrantedTool[],
+  { defaults, supervisor }: TenantConfig,
+): Member {
+  const tools = grantedTools.filter(({ skillOnly }) => !skillOnly).map(modelToolOf);
   const skills = Object.entries(agent.skills).map(([skill, { description, intents, steps }]): ModelTool => {
     const isRead = (step: (typeof steps)[number]): boolean =>
-      'tool' in step && grants.some(({ tool }) => tool.name === step.tool && tool.risk === 'read');
+      'tool' in step && grantedTools.some(({ tool }) => tool.name === step.tool && tool.risk === 'read');
     const isDrawn = (step: (typeof steps)[number]): boolean =>
-      'tool' in step && grants.some(({ tool }) => tool.name === step.tool && tool.output_hints);
+      'tool' in step && grantedTools.some(({ tool }) => tool.name === step.tool && tool.output_hints);
     const heading = {
       name: SKILL_PREFIX + skill,
       title: humanise(skill),
@@ -100,7 +99,7 @@ function memberOf(name: string, agent: AgentConfig, grants: Grant[], { defaults,
   return {
     name,
     title: agent.title ?? humanise(name),
-    grants,
+    grantedTools,
     tools,
     skills,
     seesResultsOf: new Set([name]),

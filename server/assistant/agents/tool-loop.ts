@@ -93,13 +93,10 @@ export class ToolLoop {
     const ending = this.#declined.has(id) ? 'declined' : count > MAX_SAME_CALLS ? 'circling' : undefined;
     this.#ending ??= ending;
     const unsent = malformed ?? (ending && 'This very call has been made already.');
-    if (unsent)
-      return {
-        callId,
-        outcome: 'invalid',
-        reason: unsent,
-        content: resultText({ outcome: 'invalid', reason: unsent }),
-      };
+    if (unsent) {
+      const ended = { outcome: 'invalid', reason: unsent } as const;
+      return { callId, ...ended, content: resultText(ended) };
+    }
 
     const found = this.#planner.find(call);
     if (found) return { callId, outcome: 'done', content: resultText(found) };

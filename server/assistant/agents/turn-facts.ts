@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import type { AgentCall, CallNotes, History, TurnInput } from '../../conversations/conversation.js';
+import type { CallNotes, History, TurnInput, TurnLedger } from '../../conversations/conversation.js';
 import type { TenantConfig } from '../../platform/config/config.js';
 import type { Caller } from '../../platform/identity/user.js';
 import type { ApprovedContract } from '../../tools/contracts/contract.js';
@@ -18,7 +18,6 @@ export interface TurnFacts {
   contracts: ApprovedContract[];
   lateTools: LateTools;
   providers: TenantConfig['providers'];
-  /** What the turn gathers for later turns. */
-  ledger: { calls: AgentCall[]; agents: string[]; notes: CallNotes };
+  ledger: TurnLedger;
   log: Logger;
 }

@@ -1,17 +1,17 @@
 import type { Scope } from '../../conversations/journal/scope.js';
+import type { SentOutcome } from '../../conversations/journal/step-values.js';
 import { AttemptEnded, type Call } from './call.js';
 import { CallEnded } from './call-request.js';
 import { noteNumbers } from './long-numbers.js';
 import { previewToolOf } from './preview.js';
 import { askCustomer, reopenQuestion } from './questions.js';
-import type { SentOutcome } from './send-stage.js';
 
 const MAX_ATTEMPTS = 12;
 const MAX_REJECTIONS = 3;
 const MAX_CORRECTIONS = 5;
 
 type Stages = (call: Call) => Promise<SentOutcome>;
-type Asked = Pick<Call, 'scope' | 'setting' | 'grant' | 'request' | 'report'>;
+type Asked = Pick<Call, 'scope' | 'setting' | 'granted' | 'request' | 'report'>;
 
 /** Runs a call to its outcome. When the tool refuses what the customer put in a form, the form opens again and makes a new call. */
 export async function throughAttempts(asked: Asked, stages: Stages): Promise<SentOutcome> {
@@ -31,8 +31,8 @@ export async function throughAttempts(asked: Asked, stages: Stages): Promise<Sen
 }
 
 function newCall(asked: Asked, scope: Scope): Call {
-  const { grant, request } = asked;
-  const scopes = [...new Set([...grant.tool.scopes, ...(previewToolOf(grant)?.scopes ?? [])])];
+  const { granted, request } = asked;
+  const scopes = [...new Set([...granted.tool.scopes, ...(previewToolOf(granted)?.scopes ?? [])])];
   return { ...asked, scope, attempt: scope, arguments: request.arguments, account: '', scopes, rejections: 0 };
 }
 
@@ -45,13 +45,13 @@ async function attempt(call: Call, stages: Stages): Promise<SentOutcome> {
     });
     if (!(await readyAnotherAttempt(call, outcome))) return outcome;
   }
-  throw new CallEnded('refused', `${call.grant.source.contract.display_name} did not accept the call.`);
+  throw new CallEnded('refused', `${call.granted.source.contract.display_name} did not accept the call.`);
 }
 
 /** Takes in an attempt's outcome, and says whether the call goes on: with a new credential, an answer, or once more. */
 async function readyAnotherAttempt(call: Call, outcome: SentOutcome): Promise<boolean> {
   const { setting, report } = call;
-  const { tool, source } = call.grant;
+  const { tool, source } = call.granted;
   if (outcome.memory !== undefined) setting.ledger.notes.memory.push([source.contract.agent_id, outcome.memory]);
   noteNumbers(setting.ledger, outcome.numbers);
   if (outcome.status === 'unauthorized') {

@@ -3,13 +3,13 @@ import type { ActivityPart } from '../../../shared/messages.js';
 import { errorPart } from '../../../shared/turn-errors.js';
 import type { AgentCall } from '../../conversations/conversation.js';
 import type { Scope } from '../../conversations/journal/scope.js';
-import { actionId, CallEnded, type CallResult, type CallSetting, type Grant } from './call-request.js';
-import type { SentOutcome } from './send-stage.js';
+import type { SentOutcome } from '../../conversations/journal/step-values.js';
+import { actionId, CallEnded, type CallResult, type CallSetting, type GrantedTool } from './call-request.js';
 
 interface ReportPlace {
   scope: Scope;
   setting: CallSetting;
-  grant: Grant;
+  granted: GrantedTool;
   /** The error part of each tool's last failure in this agent's run. */
   failures: Map<string, string>;
 }
@@ -22,11 +22,11 @@ export class CallReport {
   readonly #errorId: string;
 
   constructor(place: ReportPlace, args: JsonObject) {
-    const { scope, setting, grant } = place;
+    const { scope, setting, granted } = place;
     this.#place = place;
     this.#errorId = `${scope.key}#error`;
-    const { risk } = grant.tool;
-    this.record = { agent: setting.agent, tool: grant.name, risk, arguments: args, outcome: 'dismissed' };
+    const { risk } = granted.tool;
+    this.record = { agent: setting.agent, tool: granted.name, risk, arguments: args, outcome: 'dismissed' };
     setting.ledger.calls.push(this.record);
   }
 
@@ -36,17 +36,17 @@ export class CallReport {
   }
 
   show(status: ActivityPart['status'], progress?: ActivityPart['progress']): void {
-    const { scope, grant } = this.#place;
+    const { scope, granted } = this.#place;
     const { agent, tool } = this.record;
-    scope.reply.show({ type: 'activity', id: scope.key, title: grant.tool.title, agent, tool, status, progress });
+    scope.reply.show({ type: 'activity', id: scope.key, title: granted.tool.title, agent, tool, status, progress });
   }
 
   markUncertain(): void {
     if (this.isUncertain) return;
-    const { scope, setting, grant } = this.#place;
+    const { scope, setting, granted } = this.#place;
     this.record.outcome = 'unknown';
-    setting.ledger.notes.uncertain.push(actionId(grant, this.record.arguments));
-    scope.reply.show(errorPart(this.#errorId, 'outcome_unknown', grant.tool.title));
+    setting.ledger.notes.uncertain.push(actionId(granted, this.record.arguments));
+    scope.reply.show(errorPart(this.#errorId, 'outcome_unknown', granted.tool.title));
   }
 
   close(end: SentOutcome | CallEnded): CallResult {
@@ -56,11 +56,11 @@ export class CallReport {
   }
 
   #succeed({ result, view, actions }: Extract<SentOutcome, { status: 'done' }>): CallResult {
-    const { scope, setting, grant, failures } = this.#place;
+    const { scope, setting, granted, failures } = this.#place;
     const { reply, key } = scope;
     const { agent, tool, arguments: args } = this.record;
     const { uncertain } = setting.ledger.notes;
-    if (this.isUncertain) uncertain.splice(uncertain.lastIndexOf(actionId(grant, args)), 1);
+    if (this.isUncertain) uncertain.splice(uncertain.lastIndexOf(actionId(granted, args)), 1);
     reply.remove(this.#errorId);
     reply.remove(failures.get(tool) ?? '');
     this.show('done');
@@ -71,7 +71,7 @@ export class CallReport {
   }
 
   #fallShort(stated: CallEnded['outcome'], reason: string): CallResult {
-    const { scope, grant, failures } = this.#place;
+    const { scope, granted, failures } = this.#place;
     const { tool, arguments: args } = this.record;
     const outcome = this.isUncertain ? 'unknown' : stated;
     if (outcome === 'unknown') this.markUncertain();
@@ -79,7 +79,7 @@ export class CallReport {
     if (outcome === 'failed') {
       scope.reply.remove(failures.get(tool) ?? '');
       failures.set(tool, this.#errorId);
-      scope.reply.show(errorPart(this.#errorId, 'tool_failed', grant.tool.title));
+      scope.reply.show(errorPart(this.#errorId, 'tool_failed', granted.tool.title));
     }
     if (outcome === 'unknown' || outcome === 'failed' || outcome === 'refused') this.show(outcome);
     else scope.reply.remove(scope.key);

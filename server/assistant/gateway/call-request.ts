@@ -1,13 +1,13 @@
 import type { Logger } from 'pino';
 import type { Json, JsonObject } from '../../../shared/json.js';
-import type { AgentCall, CallNotes } from '../../conversations/conversation.js';
+import type { CallNotes, TurnLedger } from '../../conversations/conversation.js';
 import type { Outcome } from '../../models/model.js';
 import type { Caller } from '../../platform/identity/user.js';
 import { fingerprint } from '../../platform/text/fingerprint.js';
 import type { AgentContractTool, ApprovedContract } from '../../tools/contracts/contract.js';
 
 /** One tool of one approved snapshot, under the name that one agent knows it by. */
-export interface Grant {
+export interface GrantedTool {
   name: string;
   tool: AgentContractTool;
   source: ApprovedContract;
@@ -16,7 +16,7 @@ export interface Grant {
 }
 
 /** Names an action by what it does, whichever agent asks for it. */
-export function actionId({ source, tool }: Grant, args: JsonObject): string {
+export function actionId({ source, tool }: GrantedTool, args: JsonObject): string {
   return fingerprint([source.contract.agent_id, tool.name, args]);
 }
 
@@ -26,12 +26,12 @@ export interface CallSetting {
   caller: Caller;
   conversationId: string;
   agent: string;
-  grants: Grant[];
+  grantedTools: GrantedTool[];
   timeoutMs: number;
 
   /** What earlier turns left, and what this one adds. */
   notes: CallNotes;
-  ledger: { calls: AgentCall[]; notes: CallNotes };
+  ledger: TurnLedger;
   log: Logger;
 }
 
@@ -42,7 +42,7 @@ export interface CallRequest {
   askUser?: boolean;
   /** Arguments that such a form does not offer for change, unless they are wrong. */
   fixed?: string[];
-  /** The operator wrote this call into a skill. */
+  /** The tenant's config has this call as a skill's step. */
   fromSkill?: boolean;
 }
 

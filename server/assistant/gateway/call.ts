@@ -1,11 +1,10 @@
 import type { ConfirmCardContent, FormField, Preview } from '../../../shared/cards.js';
 import type { JsonObject } from '../../../shared/json.js';
 import type { Scope } from '../../conversations/journal/scope.js';
+import type { AnsweredForm, SentOutcome } from '../../conversations/journal/step-values.js';
 import type { ToolCall } from '../../tools/contracts/adapter.js';
 import type { CallReport } from './call-report.js';
-import type { CallRequest, CallSetting, Grant } from './call-request.js';
-import type { AnsweredForm } from './questions.js';
-import type { SentOutcome } from './send-stage.js';
+import type { CallRequest, CallSetting, GrantedTool } from './call-request.js';
 
 /** Permission to send a call as one remote account. */
 export interface Approval {
@@ -18,7 +17,7 @@ export interface Approval {
 /** One call on its way through the gateway. Each stage fills in its part, and a later attempt finds it filled. */
 export interface Call {
   readonly setting: CallSetting;
-  readonly grant: Grant;
+  readonly granted: GrantedTool;
   readonly request: CallRequest;
   readonly report: CallReport;
   /** The position that all attempts with these arguments share, and that of the present attempt. */

@@ -1,7 +1,7 @@
 import type { ConfirmCardContent, InstallCardContent, Preview } from '../../../shared/cards.js';
 import { isJsonObject, type Json, type JsonObject } from '../../../shared/json.js';
 import { humanise, shorten } from '../../../shared/words.js';
-import type { Grant } from './call-request.js';
+import type { GrantedTool } from './call-request.js';
 import { labelOf, propertiesOf } from './form-fields.js';
 import { MAX_CELL_CHARS } from './hinted-view.js';
 import { fieldsOf } from './record-fields.js';
@@ -15,7 +15,7 @@ type Rows = ConfirmCardContent['rows'];
 
 export type Warnings = Pick<ConfirmCardContent, 'mayHaveRun' | 'doneAt' | 'changes'>;
 
-export function installCard({ name, source: { contract } }: Grant, args: JsonObject): InstallCardContent {
+export function installCard({ name, source: { contract } }: GrantedTool, args: JsonObject): InstallCardContent {
   // The riskiest come first, so that a long list cannot push them off the card.
   const tools = contract.tools.filter(({ binding }) => !binding?.preview_only);
   const abilities = tools
@@ -35,7 +35,7 @@ export function installCard({ name, source: { contract } }: Grant, args: JsonObj
 }
 
 export function confirmCard(
-  { name, tool }: Grant,
+  { name, tool }: GrantedTool,
   args: JsonObject,
   preview: Preview | undefined,
   warnings: Warnings = {},

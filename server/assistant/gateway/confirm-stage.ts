@@ -5,23 +5,23 @@ import type { Call } from './call.js';
 import { actionId, CallEnded } from './call-request.js';
 import { confirmCard, type Warnings } from './card-contents.js';
 import type { GatewayServices } from './dispatch.js';
-import { fetchPreview, hasPreview, previewIn, previewStep } from './preview.js';
+import { fetchPreview, previewIn, previewStep, previewToolOf } from './preview.js';
 import { cardUnlessRevoked } from './revocation.js';
 
 /** Runs the tool's preview and raises the confirm card, where the call needs one. */
 export async function confirm(services: GatewayServices, call: Call): Promise<void> {
-  const { grant, account, attempt } = call;
+  const { granted, account, attempt } = call;
   // A confirmation holds across a reconnect, but only of the same account.
   if (call.approval?.account === account) return;
   if (call.approval) call.resume = undefined;
   call.approval = undefined;
-  if (grant.tool.confirmation === 'none' && !warningsFor(call).mayHaveRun) {
+  if (granted.tool.confirmation === 'none' && !warningsFor(call).mayHaveRun) {
     call.approval = { account };
     return;
   }
   const scope = attempt.at('preview');
   const previewed =
-    hasPreview(services, grant) &&
+    previewToolOf(granted) &&
     (await scope.step(previewStep(call), async ({ signal }) => ({
       ...(await fetchPreview(services, call, scope.key, signal)),
       correctable: true,
@@ -37,7 +37,7 @@ export async function askToConfirm(
   scope: Scope,
   { preview, ...warnings }: Warnings & { preview?: Preview },
 ): Promise<void> {
-  const content = confirmCard(call.grant, call.arguments, preview, warnings);
+  const content = confirmCard(call.granted, call.arguments, preview, warnings);
   const card = await cardUnlessRevoked(services, { ...call, scope }, content);
   if (card?.kind !== 'confirm')
     throw new CallEnded('declined', warnings.changes ? 'The details had changed after they first confirmed.' : '');
@@ -45,15 +45,20 @@ export async function askToConfirm(
 }
 
 /** What this conversation knows of earlier attempts at the same action. */
-export function warningsFor({ setting, grant, scope, arguments: args }: Call): Pick<Warnings, 'mayHaveRun' | 'doneAt'> {
-  if (grant.tool.risk === 'read') return {};
+export function warningsFor({
+  setting,
+  granted,
+  scope,
+  arguments: args,
+}: Call): Pick<Warnings, 'mayHaveRun' | 'doneAt'> {
+  if (granted.tool.risk === 'read') return {};
   const { notes, ledger } = setting;
-  const id = actionId(grant, args);
-  const names = [id, standsFor({ kind: 'confirm', tool: grant.name, arguments: args })];
+  const id = actionId(granted, args);
+  const names = [id, standsFor({ kind: 'confirm', tool: granted.name, arguments: args })];
   // Within a turn, a model may reword the arguments of a call that it was told nothing certain about.
   const mayHaveRun =
     [...notes.uncertain, ...ledger.notes.uncertain].some((name) => names.includes(name)) ||
-    ledger.calls.some((earlier) => earlier.outcome === 'unknown' && earlier.tool === grant.name);
+    ledger.calls.some((earlier) => earlier.outcome === 'unknown' && earlier.tool === granted.name);
   return {
     mayHaveRun: mayHaveRun || undefined,
     doneAt: new Map([...(notes.done ?? []), ...scope.doneActions]).get(id),

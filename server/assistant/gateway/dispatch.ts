@@ -2,16 +2,17 @@ import type { Preview } from '../../../shared/cards.js';
 import type { JsonObject } from '../../../shared/json.js';
 import { NUMBER_MARK } from '../../../shared/long-numbers.js';
 import { shorten } from '../../../shared/words.js';
-import { forCode, withNumbersAt } from '../../platform/schemas/number-readings.js';
+import type { SentOutcome } from '../../conversations/journal/step-values.js';
+import { withNumbersAt } from '../../platform/schemas/number-readings.js';
 import type { Connections } from '../../tools/connections/connections.js';
 import type { CallOutcome, ToolCall } from '../../tools/contracts/adapter.js';
 import type { AgentContractTool, ApprovedContract } from '../../tools/contracts/contract.js';
 import type { Registry } from '../../tools/contracts/registry/registry.js';
 import { scrubber } from '../../tools/contracts/scrubber.js';
 import { secretsIn } from '../../tools/contracts/secrets-in.js';
-import type { LocalTools } from '../../tools/local/local-tools.js';
+import { isLocal, type LocalTools } from '../../tools/local/local-tools.js';
 import type { CallSetting } from './call-request.js';
-import { questionOf, type Received, received, resultOf } from './incoming.js';
+import { questionOf, received } from './incoming.js';
 import { numbersIn } from './long-numbers.js';
 
 const MAX_PROGRESS_CHARS = 2000;
@@ -22,8 +23,7 @@ export interface GatewayServices {
   connections: Pick<Connections, 'isInstalled' | 'install' | 'access' | 'rejected' | 'forbidden'>;
 }
 
-export interface Dispatch
-  extends Pick<ToolCall, 'idempotencyKey' | 'signal' | 'memory' | 'resume' | 'onProgress' | 'ask'> {
+interface Dispatch extends Pick<ToolCall, 'idempotencyKey' | 'signal' | 'memory' | 'resume' | 'onProgress' | 'ask'> {
   source: ApprovedContract;
   tool: AgentContractTool;
   arguments: JsonObject;
@@ -34,17 +34,11 @@ export interface Dispatch
 }
 
 /** Sends one call to its snapshot's locator. The only code that holds a credential, and only for as long as the call. */
-export async function dispatch(services: GatewayServices, setting: CallSetting, call: Dispatch): Promise<Received> {
+export async function dispatch(services: GatewayServices, setting: CallSetting, call: Dispatch): Promise<SentOutcome> {
   const { caller, conversationId, log } = setting;
   const { source, tool, account, scopes, preview, ...request } = call;
   const { contract } = source;
   const numbers = await numbersIn(call.arguments, tool, setting);
-  if (contract.locator.type === 'local') {
-    const { idempotencyKey, signal } = request;
-    const context = { ...caller, conversationId, preview, idempotencyKey, signal };
-    const outcome = await services.local.call(tool, withNumbersAt(call.arguments, numbers, forCode), context, log);
-    return outcome.status === 'done' ? { ...outcome, ...resultOf(outcome.result) } : outcome;
-  }
   const cleared = await clear(services, setting, call).catch((error: unknown): CallOutcome => {
     log.error({ err: error, tool: tool.name }, 'A call could not be cleared for sending');
     return { status: 'refused', reason: 'The service could not be reached.', unreachable: true };
@@ -53,7 +47,8 @@ export async function dispatch(services: GatewayServices, setting: CallSetting, 
   const { credential } = cleared;
   const sessionKey = JSON.stringify([caller.tenant, caller.user.id, source.id]);
   const scrub = scrubber(secretsIn(credential, contract.auth));
-  const outcome = await services.registry.call({
+  const adapter = isLocal(source) ? services.local.adapter(setting) : services.registry;
+  const outcome = await adapter.call({
     ...request,
     arguments: withNumbersAt(call.arguments, numbers, (digits) => NUMBER_MARK + digits),
     tenant: caller.tenant,
@@ -84,24 +79,13 @@ export async function dispatch(services: GatewayServices, setting: CallSetting, 
   return received(outcome, scrub, JSON.stringify(tool.output_hints));
 }
 
-/** The preview of an in-process tool, which is given its arguments as the tool itself will be. */
-export async function previewLocally(
-  { local }: Pick<GatewayServices, 'local'>,
-  setting: CallSetting,
-  { tool, arguments: args, signal }: Pick<Dispatch, 'tool' | 'arguments' | 'signal'>,
-): Promise<Received> {
-  const { caller, conversationId, log } = setting;
-  const given = withNumbersAt(args, await numbersIn(args, tool, setting), forCode);
-  const outcome = await local.preview(tool, given, { ...caller, conversationId, signal }, log);
-  return outcome.status === 'done' ? { ...outcome, ...resultOf(outcome.result) } : outcome;
-}
-
 /** Days may have passed on a card, so what can be withdrawn is checked again at the last moment. */
 async function clear(
   { registry, connections }: GatewayServices,
   { caller }: CallSetting,
   { source, account, scopes }: Dispatch,
 ): Promise<CallOutcome | Pick<ToolCall, 'credential'>> {
+  if (isLocal(source)) return {};
   const name = source.contract.display_name;
   if (await registry.isRevoked(caller.tenant, source.id))
     return { status: 'refused', reason: `${name} is no longer available.` };

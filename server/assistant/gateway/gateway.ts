@@ -1,20 +1,21 @@
 import { errorPart } from '../../../shared/turn-errors.js';
 import type { Scope } from '../../conversations/journal/scope.js';
 import { StepError } from '../../conversations/journal/step-record.js';
-import type { AccessStages } from './access-stages.js';
+import type { SentOutcome } from '../../conversations/journal/step-values.js';
+import { ensureConnected, ensureInstalled } from './access-stages.js';
+import { ensureArguments } from './arguments-stage.js';
 import { throughAttempts } from './attempts.js';
 import type { Call } from './call.js';
 import { CallReport } from './call-report.js';
-import { CallEnded, type CallRequest, type CallResult, type CallSetting, type Grant } from './call-request.js';
+import { CallEnded, type CallRequest, type CallResult, type CallSetting, type GrantedTool } from './call-request.js';
 import { confirm } from './confirm-stage.js';
 import type { GatewayServices } from './dispatch.js';
 import { recheck } from './recheck-stage.js';
-import { type SentOutcome, send } from './send-stage.js';
+import { send } from './send-stage.js';
 
 /** The one way to a tool, for one run of one agent. A call never throws: whatever happens is its result. */
 export class Gateway {
   readonly #services: GatewayServices;
-  readonly #access: AccessStages;
   readonly #setting: CallSetting;
   /** Calls that can raise a card take their turns here, so that cards come one at a time and in order. */
   readonly #lines = new Map<string, Promise<unknown>>();
@@ -22,35 +23,36 @@ export class Gateway {
   /** The error part of each tool's last failure, which goes away if a later call works. */
   readonly #failures = new Map<string, string>();
 
-  constructor(services: GatewayServices, access: AccessStages, setting: CallSetting) {
+  constructor(services: GatewayServices, setting: CallSetting) {
     this.#services = services;
-    this.#access = access;
     this.#setting = setting;
   }
 
   async call(scope: Scope, request: CallRequest): Promise<CallResult> {
-    const { grants } = this.#setting;
-    const grant = grants.find(({ name, skillOnly }) => name === request.tool && (!skillOnly || request.fromSkill));
-    if (!grant) {
+    const { grantedTools } = this.#setting;
+    const granted = grantedTools.find(
+      ({ name, skillOnly }) => name === request.tool && (!skillOnly || request.fromSkill),
+    );
+    if (!granted) {
       const reason = `There is no tool named "${request.tool}".`;
       return { tool: request.tool, arguments: request.arguments, outcome: 'invalid', reason };
     }
     const report = new CallReport(
-      { scope, setting: this.#setting, grant, failures: this.#failures },
+      { scope, setting: this.#setting, granted, failures: this.#failures },
       request.arguments,
     );
     const pass = (): Promise<SentOutcome | CallEnded> =>
-      throughAttempts({ scope, setting: this.#setting, grant, request, report }, (call) => this.#stages(call)).catch(
+      throughAttempts({ scope, setting: this.#setting, granted, request, report }, (call) => this.#stages(call)).catch(
         (error: unknown) => this.#ending(error),
       );
-    const isPlainRead = grant.tool.risk === 'read' && grant.tool.confirmation === 'none';
+    const isPlainRead = granted.tool.risk === 'read' && granted.tool.confirmation === 'none';
     return report.close(await (isPlainRead ? pass() : this.#inLine('actions', pass)));
   }
 
   /** Every attempt passes these stages, in this order. One that an earlier attempt has satisfied asks nothing again. */
   async #stages(call: Call): Promise<SentOutcome> {
     ensureSignedIn(call);
-    await this.#access.ensureArguments(call);
+    await ensureArguments(this.#services, call);
     await this.#install(call);
     await this.#connect(call);
     await confirm(this.#services, call);
@@ -59,12 +61,12 @@ export class Gateway {
   }
 
   async #install(call: Call): Promise<void> {
-    if (!call.isInstalled) await this.#askOnce(call.grant, () => this.#access.ensureInstalled(call));
+    if (!call.isInstalled) await this.#askOnce(call.granted, () => ensureInstalled(this.#services, call));
     call.isInstalled = true;
   }
 
   async #connect(call: Call): Promise<void> {
-    call.account = await this.#askOnce(call.grant, () => this.#access.ensureConnected(call));
+    call.account = await this.#askOnce(call.granted, () => ensureConnected(this.#services, call));
   }
 
   #ending(error: unknown): CallEnded {
@@ -76,7 +78,7 @@ export class Gateway {
   }
 
   /** Several calls to one contract raise one install or connect card between them, and one "no" answers for all. */
-  #askOnce<Value>({ source }: Grant, stage: () => Promise<Value>): Promise<Value> {
+  #askOnce<Value>({ source }: GrantedTool, stage: () => Promise<Value>): Promise<Value> {
     return this.#inLine(source.id, async () => {
       const earlier = this.#turnedDown.get(source.id);
       if (earlier) throw earlier;
@@ -97,8 +99,8 @@ export class Gateway {
   }
 }
 
-function ensureSignedIn({ grant, setting, scope }: Call): void {
-  if (!grant.tool.require_sign_in || setting.caller.user.signedIn) return;
+function ensureSignedIn({ granted, setting, scope }: Call): void {
+  if (!granted.tool.require_sign_in || setting.caller.user.signedIn) return;
   scope.reply.show(errorPart('sign-in', 'sign_in_required'));
   throw new CallEnded('refused', 'The customer has to sign in to the site first.');
 }

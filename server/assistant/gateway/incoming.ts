@@ -2,15 +2,13 @@ import type { Json } from '../../../shared/json.js';
 import { unmarked } from '../../../shared/long-numbers.js';
 import { shorten } from '../../../shared/words.js';
 import { MAX_NOTED_NUMBERS } from '../../conversations/conversation.js';
+import type { SentOutcome } from '../../conversations/journal/step-values.js';
 import { abridge, WHOLE_CHARS } from '../../tools/contracts/abridge.js';
 import type { CallOutcome, InputRequest } from '../../tools/contracts/adapter.js';
 import type { Scrub } from '../../tools/contracts/scrubber.js';
 
-/** `numbers` lists the result's long numbers, which it holds as strings. */
-export type Received = CallOutcome & { numbers?: string[] };
-
-/** A remote agent's outcome as the rest of Foyer may have it: of bounded size, and with no secret and no mark. */
-export function received(outcome: CallOutcome, scrub: Scrub, wanted: string | undefined): Received {
+/** An adapter's outcome as the rest of Foyer may have it: of bounded size, and with no secret and no mark. */
+export function received(outcome: CallOutcome, scrub: Scrub, wanted: string | undefined): SentOutcome {
   const safe = { ...outcome };
   if (safe.memory !== undefined) safe.memory = scrub(safe.memory);
   if ('state' in safe) safe.state = scrub(safe.state);
@@ -23,7 +21,7 @@ export function received(outcome: CallOutcome, scrub: Scrub, wanted: string | un
   return request ? { ...safe, request } : { status: 'unknown', reason, memory: safe.memory };
 }
 
-export function resultOf(marked: Json): { result: Json; numbers?: string[] } {
+function resultOf(marked: Json): { result: Json; numbers?: string[] } {
   const { value: result, numbers } = unmarked(marked);
   return numbers.length > 0 ? { result, numbers: numbers.slice(0, MAX_NOTED_NUMBERS) } : { result };
 }

@@ -1,4 +1,4 @@
-import { isRecord } from '../../../shared/json.js';
+import { isRecord, parseJson } from '../../../shared/json.js';
 import { shorten } from '../../../shared/words.js';
 
 const MAX_CHARS = 300;
@@ -13,7 +13,7 @@ const CODE_LIKE = /[{}\\^]|\]\s*[+*$]|^\w*_\w*$|\n\s+at /;
 /** A tool's refusal for the customer: its own sentence, with no status line, JSON or expression. */
 export function plainReason(reason: string): string {
   const said = reason.replace(FRAME, '').trim();
-  const sentence = /^[[{]/.test(said) ? sentenceIn(parsed(said)) : said;
+  const sentence = /^[[{]/.test(said) ? sentenceIn(parseJson(said)) : said;
   return sentence && !CODE_LIKE.test(sentence) ? shorten(sentence, MAX_CHARS) : NO_REASON;
 }
 
@@ -21,12 +21,4 @@ function sentenceIn(body: unknown): string | undefined {
   if (typeof body === 'string') return body;
   const inner = Array.isArray(body) ? body : isRecord(body) ? SENTENCE_KEYS.map((key) => body[key]) : [];
   return inner.map(sentenceIn).find(Boolean);
-}
-
-function parsed(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return undefined;
-  }
 }

@@ -2,6 +2,7 @@ import type { CardAnswer } from '../../../shared/cards.js';
 import type { JsonObject } from '../../../shared/json.js';
 import { shorten } from '../../../shared/words.js';
 import type { Scope } from '../../conversations/journal/scope.js';
+import type { AnsweredForm } from '../../conversations/journal/step-values.js';
 import { fingerprint } from '../../platform/text/fingerprint.js';
 import type { InputRequest } from '../../tools/contracts/adapter.js';
 import type { Call } from './call.js';
@@ -12,12 +13,6 @@ import { markedAnswers } from './long-numbers.js';
 import { plainReason } from './plain-reason.js';
 
 const MAX_QUESTION_CHARS = 2000;
-
-/** An agent's form of several fields, with what the customer put in it. */
-export interface AnsweredForm {
-  request: InputRequest;
-  values: JsonObject;
-}
 
 /** Turns an agent's question into a form card. One that it asks a second time comes filled in. */
 export async function askCustomer(scope: Scope, call: Call, request: InputRequest, held = false): Promise<CardAnswer> {
@@ -42,7 +37,7 @@ export async function reopenQuestion(call: Call, { request, values }: AnsweredFo
 
 async function raiseForm(
   scope: Scope,
-  { grant }: Call,
+  { granted }: Call,
   { message, schema, url }: InputRequest,
   { held, values, reason }: { held?: boolean; values?: JsonObject; reason?: string },
 ): Promise<JsonObject | undefined> {
@@ -50,9 +45,9 @@ async function raiseForm(
   const form = await scope.card(
     {
       kind: 'form',
-      title: grant.source.contract.display_name,
+      title: granted.source.contract.display_name,
       description: shorten(message, MAX_QUESTION_CHARS),
-      tool: grant.name,
+      tool: granted.name,
       fields: values ? filledIn(fields, values) : fields,
       url: webAddress(url),
       reason,

@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ConfirmCardContent, Preview } from '../../../shared/cards.js';
-import type { Scope } from '../../conversations/journal/scope.js';
+import { CHECK, type Scope } from '../../conversations/journal/scope.js';
+import type { Previewed } from '../../conversations/journal/step-values.js';
 import type { Call } from './call.js';
 import { CallEnded } from './call-request.js';
 import { changesBetween, mayBeDrift } from './card-changes.js';
 import { confirmCard, type Warnings } from './card-contents.js';
 import { askToConfirm, warningsFor } from './confirm-stage.js';
 import type { GatewayServices } from './dispatch.js';
-import { fetchPreview, hasPreview, type Previewed, previewIn, previewStep } from './preview.js';
-import { CHECK } from './revocation.js';
+import { fetchPreview, previewIn, previewStep, previewToolOf } from './preview.js';
 
 const MAX_NEW_CARDS = 4;
 /** Long enough for a clock that shows seconds to move. */
@@ -42,15 +42,15 @@ export async function recheck(services: GatewayServices, call: Call): Promise<vo
 }
 
 function lookAgain(services: GatewayServices, call: Call, scope: Scope, shown: ConfirmCardContent): Promise<Look> {
-  const { grant, report } = call;
-  const cardOf = (preview?: Preview): ConfirmCardContent => confirmCard(grant, call.arguments, preview);
+  const { granted, report } = call;
+  const cardOf = (preview?: Preview): ConfirmCardContent => confirmCard(granted, call.arguments, preview);
   const verdict = (changes: Warnings['changes']): Pick<Look, 'news'> => {
     const { mayHaveRun, doneAt } = warningsFor(call);
     // The doubt of this call's own last attempt is no news: its tool is idempotent, or is being resumed.
     const isRepeat = (doneAt && doneAt !== shown.doneAt) || (mayHaveRun && !shown.mayHaveRun && !report.isUncertain);
     return changes || isRepeat ? { news: { mayHaveRun, doneAt, changes } } : {};
   };
-  if (!hasPreview(services, grant))
+  if (!previewToolOf(granted))
     return scope.step({ ...CHECK, confirmed: true }, async () => ({ status: 'done', ...verdict(undefined) }));
 
   return scope.step({ ...previewStep(call), confirmed: true }, async (control): Promise<Look> => {

@@ -1,12 +1,11 @@
 import { isJsonObject, type Json, type JsonObject } from '../../../shared/json.js';
 import type { LabelledCell } from '../../../shared/results.js';
 import { humanise, shorten } from '../../../shared/words.js';
-import { MAX_CELL_CHARS, MAX_ENTRIES, webAddress } from './hinted-view.js';
+import { MAX_CELL_CHARS, MAX_ENTRIES } from './hinted-view.js';
 
 const MAX_FIELDS = 16;
 const MAX_DEPTH = 3;
 const SECRET_NAME = /passw|secret|token|api.?key|authori[sz]ation|credential/i;
-const ISO_DATE = /^\d{4}-\d\d-\d\d(T\d\d:\d\d|$)/;
 
 /** An object's values under readable labels, without those whose names say that they are secrets. */
 export function fieldsOf(record: JsonObject, prefix = '', depth = 1): LabelledCell[] {
@@ -14,14 +13,7 @@ export function fieldsOf(record: JsonObject, prefix = '', depth = 1): LabelledCe
     if (value === null || SECRET_NAME.test(name)) return [];
     if (isJsonObject(value)) return depth < MAX_DEPTH ? fieldsOf(value, `${prefix} ${name}`, depth + 1) : [];
     const label = humanise(`${prefix} ${name}`);
-    if (typeof value !== 'string') return [{ label, value: Array.isArray(value) ? inline(value, depth) : value }];
-    return [
-      {
-        label,
-        value: shorten(value, MAX_CELL_CHARS),
-        format: webAddress(value) ? 'link' : ISO_DATE.test(value) ? 'date' : undefined,
-      },
-    ];
+    return [{ label, value: typeof value === 'string' || Array.isArray(value) ? inline(value, depth) : value }];
   });
   return fields.slice(0, MAX_FIELDS);
 }

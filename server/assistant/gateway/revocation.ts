@@ -1,26 +1,25 @@
 import type { CardContent, CardPart } from '../../../shared/cards.js';
-import type { CardTerms } from '../../conversations/journal/cards.js';
-import type { Scope } from '../../conversations/journal/scope.js';
-import { CallEnded, type CallSetting, type Grant } from './call-request.js';
+import { CHECK, type Scope } from '../../conversations/journal/scope.js';
+import type { CardTerms } from '../../conversations/journal/step-values.js';
+import { isLocal } from '../../tools/local/local-tools.js';
+import { CallEnded, type CallSetting, type GrantedTool } from './call-request.js';
 import type { GatewayServices } from './dispatch.js';
 
-export const CHECK = { kind: 'check', timeoutMs: 30_000 } as const;
-
-export function noLongerAvailable({ source }: Grant): CallEnded {
+export function noLongerAvailable({ source }: GrantedTool): CallEnded {
   return new CallEnded('refused', `${source.contract.display_name} is no longer available.`);
 }
 
 /** A turn keeps the contracts that it began with, but one that has been revoked since asks nothing more of the customer. */
 export async function cardUnlessRevoked(
   { registry }: Pick<GatewayServices, 'registry'>,
-  { scope, setting, grant }: { scope: Scope; setting: CallSetting; grant: Grant },
+  { scope, setting, granted }: { scope: Scope; setting: CallSetting; granted: GrantedTool },
   content: CardContent,
   terms?: CardTerms,
 ): Promise<CardPart | undefined> {
-  const { id, contract } = grant.source;
+  const { source } = granted;
   const isRevoked =
-    contract.locator.type !== 'local' &&
-    (await scope.at('revoked').step(CHECK, () => registry.isRevoked(setting.caller.tenant, id)));
-  if (isRevoked) throw noLongerAvailable(grant);
+    !isLocal(source) &&
+    (await scope.at('revoked').step(CHECK, () => registry.isRevoked(setting.caller.tenant, source.id)));
+  if (isRevoked) throw noLongerAvailable(granted);
   return scope.card(content, terms);
 }

@@ -1,40 +1,28 @@
 import type { Json } from '../../../shared/json.js';
-import type { Action } from '../../../shared/messages.js';
-import type { ResultView } from '../../../shared/results.js';
 import { shorten } from '../../../shared/words.js';
 import { StepError } from '../../conversations/journal/step-record.js';
+import type { SentOutcome } from '../../conversations/journal/step-values.js';
 import { fingerprint } from '../../platform/text/fingerprint.js';
 import type { Call } from './call.js';
-import { actionId, type CallSetting, type Grant } from './call-request.js';
+import { actionId, type CallSetting, type GrantedTool } from './call-request.js';
 import { dispatch, type GatewayServices } from './dispatch.js';
 import { hintedActions, hintedView } from './hinted-view.js';
-import type { Received } from './incoming.js';
-import { type AnsweredForm, askCustomer } from './questions.js';
+import { askCustomer } from './questions.js';
 import { capResult } from './result-text.js';
 
 const MAX_REASON_CHARS = 2000;
 
-/** An outcome as it is journaled: capped, and with what the browser may see of it. */
-export type SentOutcome = Received & {
-  view?: ResultView;
-  actions?: Action[];
-  /** The tool itself refused, so other arguments may work. Journaled, since a replay must not open a form that its first run did not. */
-  correctable?: boolean;
-  /** The agent's own form that came before such a refusal. */
-  answered?: AnsweredForm;
-};
-
 /** Sends one attempt as a step. A read that goes wrong throws, so that a retry redoes it; a side effect never does. */
 export async function send(services: GatewayServices, call: Call): Promise<SentOutcome> {
-  const { setting, grant, approval, account, scopes, resume, report } = call;
+  const { setting, granted, approval, account, scopes, resume, report } = call;
   const scope = call.attempt.at('send');
-  const { tool, source } = grant;
+  const { tool, source } = granted;
   const isRead = tool.risk === 'read';
   const memory = new Map([...setting.notes.memory, ...setting.ledger.notes.memory]).get(source.contract.agent_id);
   const step = {
     label: tool.title,
-    call: { agent: setting.agent, tool: grant.name, arguments: call.arguments },
-    fingerprint: actionId(grant, call.arguments),
+    call: { agent: setting.agent, tool: granted.name, arguments: call.arguments },
+    fingerprint: actionId(granted, call.arguments),
     confirmed: approval?.card !== undefined,
     timeoutMs: setting.timeoutMs,
   };
@@ -66,7 +54,7 @@ export async function send(services: GatewayServices, call: Call): Promise<SentO
         return { ...outcome, reason: shorten(outcome.reason, MAX_REASON_CHARS), correctable, answered };
       }
       return outcome.status === 'done'
-        ? { ...outcome, result: capResult(outcome.result), ...draw(setting, grant, outcome.result) }
+        ? { ...outcome, result: capResult(outcome.result), ...draw(setting, granted, outcome.result) }
         : outcome;
     });
   } catch (error) {
@@ -75,10 +63,14 @@ export async function send(services: GatewayServices, call: Call): Promise<SentO
   }
 }
 
-function draw({ grants }: CallSetting, { tool, source }: Grant, result: Json): Pick<SentOutcome, 'view' | 'actions'> {
+function draw(
+  { grantedTools }: CallSetting,
+  { tool, source }: GrantedTool,
+  result: Json,
+): Pick<SentOutcome, 'view' | 'actions'> {
   const hints = tool.output_hints;
   if (!hints) return {};
   const grantedName = (name: string): string | undefined =>
-    grants.find((other) => other.source === source && other.tool.name === name && !other.skillOnly)?.name;
+    grantedTools.find((other) => other.source === source && other.tool.name === name && !other.skillOnly)?.name;
   return { view: hintedView(result, hints), actions: hintedActions(result, hints, grantedName) };
 }

@@ -1,7 +1,6 @@
 import { errorPart } from '../../../shared/turn-errors.js';
 import type { Scope } from '../../conversations/journal/scope.js';
 import type { CallSetting } from './call-request.js';
-import type { SentOutcome } from './send-stage.js';
 
 const ATTEMPT = /\/try-\d+\/send$/;
 
@@ -12,14 +11,12 @@ const ATTEMPT = /\/try-\d+\/send$/;
 export function reportUnreachedCalls(scope: Scope, ledger: CallSetting['ledger']): void {
   // A call's attempts come in order, and the last that was not refused speaks for it.
   const attempts = scope.settleUnreached().flatMap((step) => {
-    // `send` is the only writer of a side effect's record.
-    const sent = (step.value ?? { status: 'unknown', reason: '' }) as SentOutcome;
+    const sent = step.value ?? ({ status: 'unknown' } as const);
     const key = step.key.replace(ATTEMPT, '');
     return sent.status === 'done' || sent.status === 'unknown' ? [[key, { step, sent }] as const] : [];
   });
   for (const [key, { step, sent }] of new Map(attempts)) {
-    const { call, fingerprint, label: title = '' } = step;
-    if (!call || !fingerprint) continue;
+    const { call, fingerprint, label: title } = step;
     const id = `${key}#unreached`;
     scope.reply.show({ type: 'activity', id, title, agent: call.agent, tool: call.tool, status: sent.status });
     ledger.calls.push({ ...call, outcome: sent.status, result: sent.status === 'done' ? sent.result : undefined });

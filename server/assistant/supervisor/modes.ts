@@ -29,7 +29,7 @@ export async function follow(crew: Crew, scope: Scope, route: Route): Promise<st
   if (route.mode === 'direct') return show(route.reply);
 
   const { mode } = route;
-  // A skill's steps are the operator's own, and as many as they wrote.
+  // A skill's steps are the tenant's own, and as many as its config lists.
   const tasks = mode === 'skill' ? route.tasks : route.tasks.slice(0, MAX_AGENTS);
   for (const [index, { member }] of route.tasks.slice(tasks.length).entries())
     scope.reply.show(errorPart(`left-out-${index}`, 'limit_reached', member.title));

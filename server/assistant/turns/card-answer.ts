@@ -3,7 +3,8 @@ import { FoyerError, type Problem } from '../../../shared/errors.js';
 import type { JsonObject } from '../../../shared/json.js';
 import { cardsOf, type Message } from '../../../shared/messages.js';
 import { type Conversation, note, replyOf, type TurnRecord, touch } from '../../conversations/conversation.js';
-import { answeredArguments, type CardTerms, termsOf } from '../../conversations/journal/cards.js';
+import { answeredArguments, termsOf } from '../../conversations/journal/cards.js';
+import type { CardTerms } from '../../conversations/journal/step-values.js';
 import { check } from '../../platform/schemas/check.js';
 import { filledIn } from '../gateway/form-fields.js';
 import { plainProblems, problemsText } from './form-problems.js';
@@ -20,11 +21,13 @@ export function replyIdOf(cardId: string): string {
   return cardId.slice(0, cardId.indexOf('.'));
 }
 
+/** A card that waits for the user. No other is theirs to answer. */
 export function findPendingCard(conversation: Conversation, cardId: string): OpenCard | undefined {
   const turn = conversation.turns.find(({ id }) => id === replyIdOf(cardId));
   const reply = turn && replyOf(conversation, turn);
   const card = reply && cardsOf(reply).find(({ id }) => id === cardId);
-  return turn && card?.status === 'pending' ? { turn, card, terms: termsOf(turn.steps, cardId) } : undefined;
+  const isOpen = card?.status === 'pending' && (card.answeredBy ?? 'user') === 'user';
+  return turn && isOpen ? { turn, card, terms: termsOf(turn.steps, cardId) } : undefined;
 }
 
 /** Stores an answer. Only a form keeps values: nothing that an answer carries can change what a confirm card stood for. */

@@ -4,13 +4,13 @@ import { errorPart } from '../../../shared/turn-errors.js';
 import { type Conversation, note, replyOf, type TurnRecord, touch } from '../../conversations/conversation.js';
 import { standsFor, termsOf } from '../../conversations/journal/cards.js';
 import { interrupted, isUnderWay, uncertainActions } from '../../conversations/journal/effects.js';
-import type { StepRecord } from '../../conversations/journal/step-record.js';
+import type { CallStep } from '../../conversations/journal/step-record.js';
 import { turnStats } from '../../conversations/turn-stats.js';
 import { mergeNotes, noteSideEffects } from './side-effects.js';
 
 // The life of a turn, as changes to its conversation: queued, running, waiting on a card, queued again, ended.
 
-export const MAX_RETRIES = 5;
+const MAX_RETRIES = 5;
 const MAX_TAKEOVERS = 5;
 
 export function pendingCards(conversation: Conversation, turn: TurnRecord): CardPart[] {
@@ -37,10 +37,6 @@ export function markReply(conversation: Conversation, turn: TurnRecord, status: 
 
 export function runningTurn({ turns }: Conversation): TurnRecord | undefined {
   return turns.find(({ status }) => status === 'running');
-}
-
-export function hasWork({ turns }: Conversation): boolean {
-  return turns.some(({ status }) => status === 'queued' || status === 'running');
 }
 
 /** For the lease's owner, between turns: starts the next one, or, only if there is none, lets the lease go. */
@@ -88,9 +84,9 @@ export function supersedeCards(conversation: Conversation, except?: TurnRecord):
 }
 
 /** Another turn's card for an action that is now done does not say so. */
-export function supersedeRepeats(conversation: Conversation, doer: TurnRecord, { call }: StepRecord): void {
+export function supersedeRepeats(conversation: Conversation, doer: TurnRecord, { call }: CallStep): void {
   for (const turn of conversation.turns) {
-    const isRepeat = (card: CardPart): boolean => standsFor(card) === (call && standsFor({ kind: 'confirm', ...call }));
+    const isRepeat = (card: CardPart): boolean => standsFor(card) === standsFor({ kind: 'confirm', ...call });
     if (turn !== doer && pendingCards(conversation, turn).some(isRepeat)) dismiss(conversation, turn, 'superseded');
   }
 }
@@ -120,7 +116,7 @@ export function end(conversation: Conversation, turn: TurnRecord): void {
   // Whatever kept a run from reaching it, a side effect that began is never passed over in silence.
   for (const { key, label, call } of turn.steps.filter(isUnderWay)) {
     reply.parts.push(errorPart(`${key}#error`, 'outcome_unknown', label));
-    if (call) turn.calls.push({ ...call, outcome: 'unknown' });
+    turn.calls.push({ ...call, outcome: 'unknown' });
   }
   const steps = turn.steps.map((step) => (isUnderWay(step) ? interrupted({ ...step }) : step));
   noteSideEffects(conversation, turn, steps);

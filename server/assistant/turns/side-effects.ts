@@ -5,19 +5,19 @@ import {
   note,
   type TurnRecord,
 } from '../../conversations/conversation.js';
-import { type EffectOutcome, isUnderWay, outcomeOf } from '../../conversations/journal/effects.js';
-import type { StepRecord } from '../../conversations/journal/step-record.js';
+import { type EffectOutcome, isEffect, isUnderWay, outcomeOf } from '../../conversations/journal/effects.js';
+import type { CallStep, StepRecord } from '../../conversations/journal/step-record.js';
 
 const MAX_UNCERTAIN = 20;
 const MAX_DONE = 50;
 
 /** Notes each side effect that `steps` shows further along than the turn's stored journal does, and gives those steps. */
-export function noteSideEffects(conversation: Conversation, turn: TurnRecord, steps: StepRecord[]): StepRecord[] {
-  const tell = ({ key, call }: StepRecord, outcome: EffectOutcome): void =>
-    call && note(conversation, 'side_effect', { turnId: turn.id, step: key, ...call, outcome });
-  const advanced = steps.filter(
-    (step) => step.kind === 'effect' && !turn.steps.some(({ key, state }) => key === step.key && state === step.state),
-  );
+export function noteSideEffects(conversation: Conversation, turn: TurnRecord, steps: StepRecord[]): CallStep[] {
+  const tell = ({ key, call }: CallStep, outcome: EffectOutcome): void =>
+    note(conversation, 'side_effect', { turnId: turn.id, step: key, ...call, outcome });
+  const advanced = steps
+    .filter(isEffect)
+    .filter((step) => !turn.steps.some(({ key, state }) => key === step.key && state === step.state));
   for (const step of advanced) tell(step, outcomeOf(step));
   // A Stop came between the mark and the sending, so the journal dropped the step.
   for (const step of turn.steps.filter(isUnderWay)) {

@@ -4,14 +4,14 @@ import { FoyerError } from '../../../shared/errors.js';
 import type { Delta, Draft } from '../../../shared/events.js';
 import { cardsOf, type Message, type Part } from '../../../shared/messages.js';
 import { errorPart } from '../../../shared/turn-errors.js';
-import { type CallNotes, type Conversation, replyOf, type TurnRecord } from '../../conversations/conversation.js';
+import { type Conversation, replyOf, type TurnLedger, type TurnRecord } from '../../conversations/conversation.js';
 import type { Conversations } from '../../conversations/conversations.js';
 import { Cards, termsOf } from '../../conversations/journal/cards.js';
-import { doneActions, interrupted, isUnderWay, outcomeOf } from '../../conversations/journal/effects.js';
+import { doneActions, interrupted, isEffect, isUnderWay, outcomeOf } from '../../conversations/journal/effects.js';
 import { Journal } from '../../conversations/journal/journal.js';
 import { Reply } from '../../conversations/journal/reply.js';
 import { Scope } from '../../conversations/journal/scope.js';
-import type { StepRecord } from '../../conversations/journal/step-record.js';
+import type { CallStep } from '../../conversations/journal/step-record.js';
 import { headingOf } from '../../conversations/loose-ends.js';
 import type { SentAction } from '../../conversations/orphaned-actions.js';
 import {
@@ -33,11 +33,6 @@ const MAX_IDLE_MS = 120_000;
 export interface Audience {
   draft(draft: Draft, userId: string): void;
   delta(delta: Delta, userId: string): void;
-}
-
-/** What a run gathers beside its steps and parts. */
-export interface TurnLedger extends Pick<TurnRecord, 'pins' | 'calls' | 'agents'> {
-  notes: CallNotes;
 }
 
 export interface RunSetting {
@@ -103,9 +98,8 @@ export class TurnRun {
     const { awaited } = this.#cards;
     return this.#write((conversation, turn) => {
       const pending = pendingCards(conversation, turn).map(({ id }) => id);
+      this.#noteFirstText(this.#reply.settledParts);
       this.#record(conversation, turn, this.#reply.settledParts);
-      if (this.#isFirstRun && this.#reply.settledParts.some(({ type }) => type === 'text'))
-        turn.firstTextMs ??= Date.now() - Date.parse(turn.createdAt);
       turn.calls = this.ledger.calls;
       conversation.notes = mergeNotes(conversation.notes, this.ledger.notes);
       const answeredMeanwhile = cardsOf(replyOf(conversation, turn) ?? { parts: [] }).some(
@@ -164,14 +158,14 @@ export class TurnRun {
   async reportOrphans(): Promise<void> {
     await this.#journal.seal();
     for (const action of this.#underWay) {
-      const record = this.#journal.records.find(({ key }) => key === action.step.key);
+      const record = this.#journal.records.filter(isEffect).find(({ key }) => key === action.step.key);
       // The journal drops a step that was marked and then not sent.
       const outcome = record ? outcomeOf(interrupted(record)) : 'refused';
       await this.#setting.conversations.looseEnds.orphans.report(action, outcome);
     }
   }
 
-  #noteUnderWay(conversation: Conversation, steps: StepRecord[]): void {
+  #noteUnderWay(conversation: Conversation, steps: CallStep[]): void {
     const { turn } = this.#setting;
     const heading = headingOf(conversation, turn, replyOf(conversation, turn)?.createdAt);
     this.#underWay = steps.map((step) => ({ turn: heading, step }));
@@ -182,11 +176,15 @@ export class TurnRun {
     this.#reply.show(errorPart('error', 'internal'));
   }
 
+  #noteFirstText(parts: Part[]): void {
+    if (this.#isFirstRun && parts.some(({ type }) => type === 'text'))
+      this.#firstTextMs ??= Date.now() - Date.parse(this.#setting.turn.createdAt);
+  }
+
   #sendDraft(parts: Part[]): void {
     if (!this.#stored) return;
-    const { conversation, turn, audience } = this.#setting;
-    if (this.#isFirstRun && parts.some(({ type }) => type === 'text'))
-      this.#firstTextMs ??= Date.now() - Date.parse(turn.createdAt);
+    const { conversation, audience } = this.#setting;
+    this.#noteFirstText(parts);
     const visible = parts.filter(({ type, id }) => type !== 'card' || this.#cards.isStored(id));
     audience.draft({ conversationId: conversation.id, message: { ...this.#stored, parts: visible } }, this.#userId);
   }
@@ -222,7 +220,7 @@ export class TurnRun {
     const { conversations, owner, log } = this.#setting;
     for (let attempt = 1; !this.#abandoned; attempt++) {
       try {
-        let underWay: StepRecord[] = [];
+        let underWay: CallStep[] = [];
         const written = await conversations.update(this.#setting.conversation.id, (conversation) => {
           const turn = conversation.turns.find(
             ({ id, status }) => id === this.#setting.turn.id && status === 'running',

@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import { errorPart } from '../../../shared/turn-errors.js';
-import type { Conversation, TurnRecord } from '../../conversations/conversation.js';
+import type { Conversation, TurnLedger, TurnRecord } from '../../conversations/conversation.js';
 import type { Conversations } from '../../conversations/conversations.js';
 import { readHistory } from '../../conversations/history.js';
 import type { Scope } from '../../conversations/journal/scope.js';
@@ -11,7 +11,6 @@ import type { Connections } from '../../tools/connections/connections.js';
 import type { Registry } from '../../tools/contracts/registry/registry.js';
 import { LateTools } from '../agents/late-tools.js';
 import type { Supervisor } from '../supervisor/supervisor.js';
-import type { TurnLedger } from './turn-run.js';
 
 export interface PreparedTurn {
   cardLifeMs: number;

@@ -2,14 +2,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
 import { FoyerError } from '../../../shared/errors.js';
-import type { Conversation } from '../../conversations/conversation.js';
+import { type Conversation, hasWork } from '../../conversations/conversation.js';
 import { type Conversations, newId } from '../../conversations/conversations.js';
 import { lastChanges } from '../../conversations/reading.js';
 import { isDatabaseUnavailable } from '../../platform/database/errors.js';
 import { repeat } from '../../platform/repeat.js';
 import { expireHandoff } from './handoffs.js';
 import { LeaseGrace } from './lease-grace.js';
-import { expireCards, hasWork, reclaim, runningTurn, startNext } from './lifecycle.js';
+import { expireCards, reclaim, runningTurn, startNext } from './lifecycle.js';
 import { type Audience, TurnRun } from './turn-run.js';
 import type { TurnSource } from './turn-source.js';
 

@@ -117,7 +117,7 @@ export class Files {
     return this.#open({ _id: fileId, tenant, userId, conversationId });
   }
 
-  /** Any of the tenant's files. For the operator: the caller must have checked that. */
+  /** Any of the tenant's files. For staff: the caller must have checked who asks. */
   read(tenant: string, fileId: string): Promise<Download> {
     return this.#open({ _id: fileId, tenant });
   }

@@ -1,27 +1,15 @@
 import type { CardContent, CardPart } from '../../../shared/cards.js';
-import type { JsonObject, JsonSchema } from '../../../shared/json.js';
+import type { JsonObject } from '../../../shared/json.js';
 import { fingerprint } from '../../platform/text/fingerprint.js';
 import type { Journal } from './journal.js';
 import type { Reply } from './reply.js';
 import { StepError, type StepRecord, suspended } from './step-record.js';
+import type { CardTerms } from './step-values.js';
 
 const HELD_CARD_MS = 5 * 60 * 1000;
 
-/** What the server keeps about a card and the browser never sees. */
-export interface CardTerms {
-  /** What a form's values, laid over the card's arguments, must fit. */
-  schema?: JsonSchema;
-  /** The approved contract that a connect card is for. */
-  contractId?: string;
-  /** A request stays open for the answer, so the card dies with this process. */
-  held?: boolean;
-}
-
 export function termsOf(records: StepRecord[], cardId: string): CardTerms {
-  // `raise` is the only writer of a card's record.
-  const values = records.flatMap(({ kind, value }) =>
-    kind === 'card' ? [value as CardTerms & { cardId: string }] : [],
-  );
+  const values = records.flatMap((step) => (step.kind === 'card' && step.value) || []);
   return values.find((value) => value.cardId === cardId) ?? {};
 }
 
@@ -70,9 +58,9 @@ export class Cards {
     if (terms.held && this.#journal.halted) return undefined;
     const id = `${this.#turnId}.${fingerprint(position.key).slice(0, 12)}`;
     const stoodFor = standsFor(content);
-    const begin = (): unknown => {
+    const begin = (): CardTerms & { cardId: string } => {
       const expiresAt = new Date(Date.now() + (terms.held ? HELD_CARD_MS : this.#lifeMs)).toISOString();
-      this.#reply.show({ ...content, type: 'card', id, status: 'pending', expiresAt });
+      this.#reply.show({ ...content, type: 'card', id, status: 'pending', answeredBy: 'user', expiresAt });
       return { ...terms, cardId: id };
     };
     const spec = { ...position, kind: 'card', label: content.title, fingerprint: stoodFor, timeoutMs: 0 } as const;

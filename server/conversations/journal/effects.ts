@@ -1,5 +1,4 @@
-import { isRecord } from '../../../shared/json.js';
-import type { StepRecord } from './step-record.js';
+import type { CallStep, StepRecord } from './step-record.js';
 
 // What a journal's records say about side effects.
 
@@ -7,26 +6,29 @@ export type EffectOutcome = 'started' | 'done' | 'refused' | 'unknown';
 
 const INTERRUPTED = { code: 'interrupted', message: 'The process stopped before the result came back.' };
 
-export function isUnderWay({ kind, state }: StepRecord): boolean {
-  return kind === 'effect' && state === 'started';
+export function isEffect(step: StepRecord): step is CallStep & { kind: 'effect' } {
+  return step.kind === 'effect';
+}
+
+export function isUnderWay(step: StepRecord): step is CallStep & { kind: 'effect'; state: 'started' } {
+  return isEffect(step) && step.state === 'started';
 }
 
 /** Ends a step whose result nobody waits for any more. */
-export function interrupted(record: StepRecord): StepRecord {
+export function interrupted<Step extends StepRecord>(record: Step): Step {
   return record.state === 'started' ? Object.assign(record, { state: 'failed', error: INTERRUPTED }) : record;
 }
 
-export function outcomeOf({ state, value }: StepRecord): EffectOutcome {
+export function outcomeOf({ state, value }: CallStep): EffectOutcome {
   if (state === 'started') return 'started';
-  const status = state === 'done' && isRecord(value) && !value.started ? value.status : 'unknown';
-  return status === 'done' || status === 'unknown' ? status : 'refused';
+  if (!value || (value.status === 'unauthorized' && value.started)) return 'unknown';
+  return value.status === 'done' || value.status === 'unknown' ? value.status : 'refused';
 }
 
 /** The fingerprints of the actions that may have run: those that were sent, and that no later attempt finished. */
 export function uncertainActions(steps: StepRecord[]): string[] {
   const uncertain = new Set<string>();
-  for (const step of steps) {
-    if (step.kind !== 'effect' || !step.fingerprint) continue;
+  for (const step of steps.filter(isEffect)) {
     const outcome = outcomeOf(step);
     if (outcome === 'done') uncertain.delete(step.fingerprint);
     else if (outcome !== 'refused') uncertain.add(step.fingerprint);
@@ -36,9 +38,6 @@ export function uncertainActions(steps: StepRecord[]): string[] {
 
 /** The actions that were done, each with the time at which it ended, in ISO 8601. */
 export function doneActions(steps: StepRecord[]): [fingerprint: string, at: string][] {
-  return steps.flatMap((step) =>
-    step.kind === 'effect' && step.fingerprint && outcomeOf(step) === 'done'
-      ? [[step.fingerprint, new Date(step.startedAt + (step.ms ?? 0)).toISOString()]]
-      : [],
-  );
+  const done = steps.filter(isEffect).filter((step) => outcomeOf(step) === 'done');
+  return done.map(({ fingerprint, startedAt, ms = 0 }) => [fingerprint, new Date(startedAt + ms).toISOString()]);
 }

@@ -1,14 +1,15 @@
 import { FoyerError, messageOf } from '../../../shared/errors.js';
 import { Deadline, type StepControl } from './deadline.js';
-import { interrupted } from './effects.js';
-import { StepError, type StepRecord, suspended } from './step-record.js';
+import { interrupted, isEffect } from './effects.js';
+import { type CallStep, StepError, type StepHead, type StepRecord, suspended } from './step-record.js';
 
-export interface StepSpec extends Pick<StepRecord, 'key' | 'kind' | 'branch' | 'label' | 'fingerprint' | 'call'> {
+export interface StepLimits {
   timeoutMs: number;
   /** The customer has accepted its card, so it runs even if the turn is ending. */
   confirmed?: boolean;
 }
 
+type StepSpec = StepHead & StepLimits & Pick<StepRecord, 'key' | 'branch'>;
 type Work = (control: StepControl) => Promise<unknown>;
 
 /**
@@ -80,8 +81,8 @@ export class Journal {
   }
 
   /** For the end of a run: the side effects of earlier runs that it never came to. None of them is in flight any more. */
-  settleUnreached(): StepRecord[] {
-    return [...this.#unreached].filter(({ kind }) => kind === 'effect').map(interrupted);
+  settleUnreached(): CallStep[] {
+    return [...this.#unreached].filter(isEffect).map(interrupted);
   }
 
   /** Resolves to the step's record, from the journal if it is there. */
@@ -97,7 +98,7 @@ export class Journal {
     let record = this.#recall(spec);
     if (!record) {
       if (!this.#mayStart(spec)) return suspended();
-      record = { ...this.#begin(spec), value: begin() };
+      record = Object.assign(this.#begin(spec), { value: begin() });
       this.#records.set(record.key, record);
       await this.#write();
     }
@@ -158,19 +159,9 @@ export class Journal {
     return !this.#closed && (!this.#halted || spec.confirmed === true);
   }
 
-  #begin({ key, kind, branch, label, fingerprint, call, timeoutMs }: StepSpec): StepRecord {
-    return {
-      key,
-      kind,
-      branch,
-      label,
-      fingerprint,
-      call,
-      state: 'started',
-      after: this.#handedOut,
-      startedAt: Date.now(),
-      limitMs: kind === 'effect' ? timeoutMs : undefined,
-    };
+  #begin({ timeoutMs, confirmed: _, ...head }: StepSpec): StepRecord {
+    const limitMs = head.kind === 'effect' ? timeoutMs : undefined;
+    return { ...head, state: 'started', after: this.#handedOut, startedAt: Date.now(), limitMs };
   }
 
   async #perform(spec: StepSpec, work: Work): Promise<StepRecord> {
@@ -184,9 +175,8 @@ export class Journal {
       );
       Object.assign(record, outcome, { ms: deadline.spentMs });
     };
-    const isEffect = spec.kind === 'effect';
-    const running = isEffect ? this.#send(spec, record, run) : run().then(() => this.#mayStart(spec));
-    if (isEffect) this.#sending.add(running);
+    const running = isEffect(record) ? this.#send(spec, record, run) : run().then(() => this.#mayStart(spec));
+    if (isEffect(record)) this.#sending.add(running);
     try {
       if (!(await running)) return suspended();
       this.#records.set(record.key, record);

@@ -1,13 +1,15 @@
 import type { CardContent, CardPart } from '../../../shared/cards.js';
-import type { Cards, CardTerms } from './cards.js';
+import type { Cards } from './cards.js';
 import type { StepControl } from './deadline.js';
 import { doneActions } from './effects.js';
-import type { Journal, StepSpec } from './journal.js';
+import type { Journal, StepLimits } from './journal.js';
 import type { Reply } from './reply.js';
 import { rewind } from './rewind.js';
-import { StepError, type StepRecord } from './step-record.js';
+import { type CallStep, StepError, type StepHead, type StepValue } from './step-record.js';
+import type { CardTerms } from './step-values.js';
 
-type StepOptions = Pick<StepSpec, 'kind' | 'label' | 'fingerprint' | 'call' | 'confirmed'> & { timeoutMs?: number };
+/** A step that reads Foyer's own state. */
+export const CHECK = { kind: 'check', timeoutMs: 30_000 } as const;
 
 interface TurnRecorders {
   journal: Journal;
@@ -72,11 +74,11 @@ export class Scope {
     return this.#turn.journal.records.some(({ kind, key }) => kind === 'card' && key.startsWith(`${this.key}/`));
   }
 
-  settleUnreached(): StepRecord[] {
+  settleUnreached(): CallStep[] {
     return this.#turn.journal.settleUnreached();
   }
 
-  count(kind: StepSpec['kind']): number {
+  count(kind: StepHead['kind']): number {
     return this.#turn.journal.count(kind);
   }
 
@@ -98,7 +100,10 @@ export class Scope {
   }
 
   /** Runs `work` once. Its value, which must be JSON and is never to be changed, or its `StepError`, is journaled. */
-  async step<Value>(options: StepOptions, work: (control: StepControl) => Promise<Value>): Promise<Value> {
+  async step<Head extends StepHead, Value extends StepValue<Head>>(
+    options: Head & Partial<StepLimits>,
+    work: (control: StepControl) => Promise<Value>,
+  ): Promise<Value> {
     const { key, branch, clock } = this.#position;
     const spentMs = clock?.spentMs ?? 0;
     const exempt = options.kind === 'effect' || options.confirmed;

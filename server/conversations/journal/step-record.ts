@@ -1,23 +1,46 @@
-import type { JsonObject } from '../../../shared/json.js';
+import type { Json, JsonObject } from '../../../shared/json.js';
+import type { ModelReply, Purpose } from '../../models/model.js';
+import type { CardTerms, FoundPassage, Previewed, SentOutcome } from './step-values.js';
 
-/** A `check` reads Foyer's own state, such as an install. `custom` is a custom agent's own work. */
-export type StepKind = 'model' | 'read' | 'effect' | 'card' | 'check' | 'custom';
+export interface StepCall {
+  agent: string;
+  tool: string;
+  arguments: JsonObject;
+}
 
-export interface StepRecord {
+/**
+ * Every sort of step, with the `value` that it has once it is done. `label` is for people. `fingerprint` names the
+ * step's input: a replay that asks for anything else at its position fails.
+ */
+type Step =
+  | { kind: 'read' | 'effect'; label: string; fingerprint: string; call: StepCall; value?: SentOutcome }
+  | ({ call?: undefined; fingerprint?: string } & (
+      | { kind: 'model'; label: Purpose['kind']; value?: ModelReply }
+      | { kind: 'read'; label: `Preview: ${string}`; value?: Previewed }
+      | { kind: 'read'; label: 'Knowledge'; value?: FoundPassage[] }
+      | { kind: 'card'; label: string; value?: CardTerms & { cardId: string } }
+      // Reads Foyer's own state, such as an install.
+      | { kind: 'check'; label?: string; value?: unknown }
+      // A custom agent's own work.
+      | { kind: 'custom'; label: string; value?: Json }
+    ));
+
+/** What is known of a step before it runs. */
+export type StepHead<Of = Step> = Of extends Step ? Omit<Of, 'value'> : never;
+
+/** What a step with this head may return. */
+export type StepValue<Head, Of = Step> = Of extends Step ? (Head extends StepHead<Of> ? Of['value'] : never) : never;
+
+export type StepRecord = Step & StepProgress;
+export type CallStep = Extract<StepRecord, { call: StepCall }>;
+
+interface StepProgress {
   /** The step's position, such as `orders/round-2/call-1`. */
   key: string;
-  kind: StepKind;
   /** The line of work that it belongs to: an agent or a mini-agent, or `''` for the supervisor. */
   branch: string;
   /** Only an effect or a card is ever written as `started`. */
   state: 'started' | 'done' | 'failed';
-  /** What the step is, for people. */
-  label?: string;
-  /** Names the step's input. A replay that asks for anything else at this position fails. */
-  fingerprint?: string;
-  /** For a tool call. */
-  call?: { agent: string; tool: string; arguments: JsonObject };
-  value?: unknown;
   error?: { code: string; message: string };
   /** How many results had been handed out when the step began, and this result's place among them. */
   after: number;

@@ -63,7 +63,7 @@ function doubtCards(conversation: Conversation, turn: TurnRecord, reply: Message
     const call = turn.calls.findLast((made) => nameOf(made) === name);
     const sent = turn.steps.findLast((step) => step.call && nameOf(step.call) === name);
     const hasEnded = call ? call.outcome !== 'dismissed' : false;
-    const wasSent = card.status === 'accepted' && sent !== undefined && outcomeOf(sent) !== 'refused';
+    const wasSent = card.status === 'accepted' && sent?.call !== undefined && outcomeOf(sent) !== 'refused';
     if (hasEnded || wasSent) continue;
     const { tool, arguments: args } = card;
     if (call) call.outcome = 'unknown';

@@ -1,23 +1,24 @@
-import type { Logger } from 'pino';
-import type { Preview } from '../../../shared/cards.js';
 import { FoyerError } from '../../../shared/errors.js';
-import type { Json, JsonObject } from '../../../shared/json.js';
 import { humanise } from '../../../shared/words.js';
 import type { TenantConfig } from '../../platform/config/config.js';
-import { abridge } from '../contracts/abridge.js';
-import type { CallOutcome } from '../contracts/adapter.js';
+import type { ProtocolAdapter } from '../contracts/adapter.js';
 import {
   type AgentContractTool,
   type ApprovedContract,
   CONTRACT_VERSION,
   defaultConfirmation,
 } from '../contracts/contract.js';
+import { createLocalAdapter, type LocalSetting } from './adapter.js';
 import { checkTool } from './check-tool.js';
-import { isToolError, type PreviewContext, type Tool, type ToolContext } from './define-tool.js';
+import type { Tool } from './define-tool.js';
 
-export const LOCAL_AGENT_ID = 'builtin';
+const LOCAL_AGENT_ID = 'builtin';
 
-/** The tools registered on this process, and the adapter that calls them. */
+export function isLocal({ contract }: ApprovedContract): boolean {
+  return contract.locator.type === 'local';
+}
+
+/** The tools registered on this process. */
 export class LocalTools {
   readonly #tools = new Map<string, Tool>();
 
@@ -36,8 +37,8 @@ export class LocalTools {
 
   /** The registered tools, as one tenant's `tools` entries name and adjust them. */
   contractFor(config: TenantConfig): ApprovedContract {
-    const tools = [...new Set([...this.#tools.keys(), ...Object.keys(config.tools)])].flatMap(
-      (name) => this.#describe(name, config) ?? [],
+    const tools = [...new Set([...this.#tools.keys(), ...Object.keys(config.tools)])].flatMap((name) =>
+      this.#describe(name, config),
     );
     return {
       id: LOCAL_AGENT_ID,
@@ -60,44 +61,16 @@ export class LocalTools {
     };
   }
 
-  hasPreview(tool: AgentContractTool): boolean {
-    return this.#handler(tool)?.preview !== undefined;
+  /** The adapter for one caller's calls. */
+  adapter(setting: LocalSetting): Pick<ProtocolAdapter, 'call'> {
+    return createLocalAdapter(this.#tools, setting);
   }
 
-  preview(tool: AgentContractTool, args: JsonObject, context: PreviewContext, log: Logger): Promise<CallOutcome> {
-    return this.#invoke(tool, log, (handler): Preview | Promise<Preview> | undefined =>
-      handler.preview?.(structuredClone(args), { ...context, user: structuredClone(context.user) }),
-    );
-  }
-
-  call(tool: AgentContractTool, args: JsonObject, context: ToolContext, log: Logger): Promise<CallOutcome> {
-    const copies = structuredClone({ args, user: context.user, preview: context.preview });
-    return this.#invoke(tool, log, (handler) =>
-      handler.run(copies.args, { ...context, user: copies.user, preview: copies.preview }),
-    );
-  }
-
-  async #invoke(tool: AgentContractTool, log: Logger, work: (handler: Tool) => unknown): Promise<CallOutcome> {
-    const handler = this.#handler(tool);
-    if (!handler) return { status: 'refused', reason: 'This tool is no longer available.' };
-    try {
-      return { status: 'done', result: resultOf(await work(handler), tool) };
-    } catch (error) {
-      if (isToolError(error)) return { status: 'refused', reason: error.message };
-      // The cause may hold anything that the tool's own systems said, so it goes to the log and not to the model.
-      log.error({ err: error, tool: tool.name }, 'A tool threw');
-      return { status: 'unknown', reason: 'The tool failed.' };
-    }
-  }
-
-  #handler({ binding }: AgentContractTool): Tool | undefined {
-    return this.#tools.get(String(binding?.handler));
-  }
-
-  #describe(name: string, config: TenantConfig): AgentContractTool | undefined {
+  /** A tool's `preview` is listed as a second tool, as an agent kit lists it. */
+  #describe(name: string, config: TenantConfig): AgentContractTool[] {
     const entry = Object.hasOwn(config.tools, name) ? config.tools[name] : undefined;
     const code = this.#tools.get(entry?.handler ?? name);
-    if (!code) return undefined;
+    if (!code) return [];
     const tool = {
       ...code,
       ...Object.fromEntries(Object.entries(entry ?? {}).filter(([, value]) => value !== undefined)),
@@ -105,7 +78,7 @@ export class LocalTools {
     const risk = tool.risk ?? 'write';
     const declared = tool.confirmation ?? defaultConfirmation(risk);
     const approval = entry?.confirmation ? undefined : entry?.requires_approval;
-    return {
+    const described: AgentContractTool = {
       name,
       description: tool.description,
       title: tool.title ?? humanise(name),
@@ -122,14 +95,12 @@ export class LocalTools {
       require_sign_in: code.require_sign_in || entry?.require_sign_in,
       binding: { handler: code.name },
     };
-  }
-}
-
-/** The tool has run by now, so as much of its return value is kept as can be, and nothing is a failure. */
-function resultOf(value: unknown, { output_hints }: AgentContractTool): Json {
-  try {
-    return abridge(value, JSON.stringify(output_hints));
-  } catch {
-    return 'The tool ran, but its result cannot be written as JSON.';
+    if (!code.preview) return [described];
+    const preview_tool = `${name} (preview)`;
+    const binding = { handler: code.name, preview_only: true };
+    return [
+      { ...described, preview_tool },
+      { ...described, name: preview_tool, risk: 'read', binding },
+    ];
   }
 }

@@ -1,5 +1,6 @@
 import { ToolError } from 'foyer-chat';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { MongoClient } from 'mongodb';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { textOf } from '../../../shared/messages.js';
 import { answer, partsOf, pendingCard, say, until } from '../../support/foyer.js';
 import { calls, callThenReport, gate, resultsIn, type Stage, startStage, textIn } from '../../support/stage.js';
@@ -34,6 +35,24 @@ describe('a confirm card', () => {
     expect(textOf(await answer(chat))).toBe('done');
     expect(stage.ran).toMatchObject([{ args: { amount: 10 } }]);
     expect(stage.requests).toHaveLength(2);
+  });
+
+  it('says that the user answers it, and takes no answer of theirs if it is for someone else', async () => {
+    stage.script(callThenReport(['pay', { amount: 10 }]));
+    const chat = await stage.chat([stage.tool('pay')]);
+    await say(chat, 'pay');
+    const { id, answeredBy } = pendingCard(chat);
+    expect(answeredBy).toBe('user');
+    const client = await MongoClient.connect(stage.server.options.mongoUri);
+    onTestFinished(() => client.close());
+    const state = {
+      $replaceAll: { input: '$state', find: '"answeredBy":"user"', replacement: '"answeredBy":"staff"' },
+    };
+    const change = { $set: { state, version: { $add: ['$version', 1] } } };
+    await client.db().collection('conversations').updateOne({ _id: chat.conversationId }, [change]);
+    await chat.answer(id, { accept: true });
+    await chat.idle();
+    expect([pendingCard(chat).id, stage.ran]).toEqual([id, []]);
   });
 
   it('runs once for two answers at once from two tabs, and for one after the turn', async () => {

@@ -1,0 +1,46 @@
+import type { Preview } from '../../../shared/cards.js';
+import type { JsonObject, JsonSchema } from '../../../shared/json.js';
+import type { Action } from '../../../shared/messages.js';
+import type { ResultView } from '../../../shared/results.js';
+import type { CallOutcome, InputRequest } from '../../tools/contracts/adapter.js';
+
+// What steps leave in the journal. These shapes are stored, so a field may be added and never changed.
+
+/** A call's outcome: capped, and with what the browser may see of it. */
+export type SentOutcome = CallOutcome & {
+  /** The result's long numbers, which it holds as strings. */
+  numbers?: string[];
+  view?: ResultView;
+  actions?: Action[];
+  /** The tool itself refused, so other arguments may work. Journaled, since a replay must not open a form that its first run did not. */
+  correctable?: boolean;
+  /** The agent's own form that came before such a refusal. */
+  answered?: AnsweredForm;
+};
+
+/** An agent's form of several fields, with what the customer put in it. */
+export interface AnsweredForm {
+  request: InputRequest;
+  values: JsonObject;
+}
+
+export type Previewed =
+  { status: 'done'; preview?: Preview } | Extract<SentOutcome, { status: 'refused' | 'unauthorized' }>;
+
+export interface FoundPassage {
+  documentId: string;
+  title: string;
+  url?: string;
+  text: string;
+  isResult?: boolean;
+}
+
+/** What the server keeps about a card and the browser never sees. */
+export interface CardTerms {
+  /** What a form's values, laid over the card's arguments, must fit. */
+  schema?: JsonSchema;
+  /** The approved contract that a connect card is for. */
+  contractId?: string;
+  /** A request stays open for the answer, so the card dies with this process. */
+  held?: boolean;
+}
