@@ -1,13 +1,11 @@
 import { fileURLToPath } from 'node:url';
 import { build, defineConfig, type Plugin } from 'vite';
-import { finishedChat } from './widget/build/finished-chat.js';
-import { packedLocales } from './widget/build/packed-locales.js';
-import { asciiOnly, plainImports, privateLit, stableEntries, tightTemplates } from './widget/build/plugins.js';
+import { asciiOnly, compactStyles, stableEntries } from './widget/build/plugins.js';
 import { precompress } from './widget/build/precompress.js';
-import { textOnlySocket } from './widget/build/text-only-socket.js';
 import { locales } from './widget/locales/locales.js';
 
 const root = fileURLToPath(new URL('.', import.meta.url));
+const litGlobal = `${root}widget/chat/lit-global.ts`;
 const target = 'es2022';
 
 /** The loader is a classic script and the chat is a module, so the loader needs a build of its own. */
@@ -23,7 +21,7 @@ function loader(): Plugin {
         publicDir: false,
         logLevel: 'warn',
         define: { OPEN_LABELS: JSON.stringify(labels) },
-        plugins: [tightTemplates(), asciiOnly(), precompress()],
+        plugins: [compactStyles(), asciiOnly(), precompress()],
         build: {
           target,
           outDir: dir,
@@ -41,27 +39,26 @@ export default defineConfig({
   // Whatever NODE_ENV says.
   resolve: { conditions: ['browser', 'module', 'production'] },
   publicDir: false,
-  plugins: [
-    tightTemplates(),
-    privateLit(),
-    textOnlySocket(),
-    packedLocales(),
-    plainImports(),
-    stableEntries(),
-    finishedChat(),
-    precompress(),
-    loader(),
-  ],
+  plugins: [compactStyles(), stableEntries(), precompress(), loader()],
   build: {
     target,
     outDir: 'dist/browser',
     reportCompressedSize: false,
-    modulePreload: false,
+    // A library gets none of Vite's preloader, which reads and writes the page's head.
+    lib: { entry: { chat: 'widget/chat/index.ts' }, formats: ['es'] },
     rolldownOptions: {
       checks: { bundlerTimings: false },
-      input: { chat: 'widget/chat/index.ts' },
-      preserveEntrySignatures: 'strict',
-      output: { entryFileNames: 'widget/[name]-[hash].js', chunkFileNames: 'widget/[name]-[hash].js' },
+      transform: {
+        inject: { globalThis: [litGlobal, 'litGlobal'], litPropertyMetadata: [litGlobal, 'litPropertyMetadata'] },
+      },
+      output: {
+        entryFileNames: 'widget/[name]-[hash].js',
+        chunkFileNames: 'widget/[name]-[hash].js',
+        minify: true,
+        comments: false,
+        // Chromium then compiles the whole file as it downloads, and not each function on the main thread at its first call.
+        postBanner: ({ isEntry }) => (isEntry ? '//# allFunctionsCalledOnLoad' : ''),
+      },
     },
   },
 });

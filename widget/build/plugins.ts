@@ -1,60 +1,16 @@
+import { generate, parse } from 'css-tree';
 import type { Plugin } from 'vite';
 
-/** Lit's styles, without its fallback to `<style>` elements, which a page's policy could forbid. */
-const SHEETS_ONLY = `
-  export const css = ([rules]) => { const sheet = new CSSStyleSheet(); sheet.replaceSync(rules); return sheet; };
-  export const adoptStyles = (root, sheets) => { root.adoptedStyleSheets = sheets; };
-  export const getCompatibleStyle = (sheet) => sheet;
-  export let CSSResult, supportsAdoptingStyleSheets, unsafeCSS;`;
-
-/**
- * Lit keeps its version lists and a cache on the global object, and names its Trusted Types policy `lit-html`.
- * On someone else's page the first is litter, and the second collides with the page's own copy of Lit.
- */
-export function privateLit(): Plugin {
-  const realm = '({trustedTypes:globalThis.trustedTypes,ShadowRoot:globalThis.ShadowRoot})';
+/** A minifier leaves template literals alone, so the widget's own `css` ones are printed again without spaces and comments. */
+export function compactStyles(): Plugin {
   return {
-    name: 'foyer:private-lit',
-    enforce: 'pre',
-    load: (id) => (id.endsWith('/@lit/reactive-element/css-tag.js') ? SHEETS_ONLY : undefined),
-    transform(code, id) {
-      if (!/node_modules\/(lit-html|lit-element|@lit)\//.test(id)) return;
-      return code
-        .replaceAll('globalThis', realm)
-        .replace(/\w+\.\w+(?:Polyfill|Hydrate)Support\b/g, 'undefined')
-        .replace(/\(\w+\.\w+Versions\?\?=\[\]\)\.push\("[\d.]+"\)/g, '0')
-        .replace('Symbol.metadata??=Symbol("metadata"),', '')
-        .replace('this[Symbol.metadata]', 'null')
-        .replace('createPolicy("lit-html"', 'createPolicy("foyer"');
+    name: 'foyer:compact-styles',
+    transform: {
+      filter: { id: /\/widget\/(chat\/styles\/\w+|loader\/launcher)\.ts$/ },
+      handler: (code) =>
+        code.replace(/(?<=\bcss`)[^`]+/g, (rules) => generate(parse(rules, { parseCustomProperty: true }))),
     },
   };
-}
-
-/** A minifier leaves template literals alone, so this takes the indentation out of `css` and `html` ones. */
-export function tightTemplates(): Plugin {
-  return {
-    name: 'foyer:tight-templates',
-    enforce: 'pre',
-    transform(code, id) {
-      if (!/\/widget\/(loader|chat|cards)\/.*\.ts$/.test(id)) return;
-      return code
-        .replace(/\bcss`([^`]*)`/g, (_, rules: string) => `css\`${tightCss(rules)}\``)
-        .replace(/(?<=[>`])\n\s*(?=<|\$\{)|(?<=\})\n\s*(?=<|\$\{)/g, '')
-        .replace(/\n\s+(?=[@.?]?[a-z-]+=["$])/g, ' ');
-    },
-  };
-}
-
-function tightCss(rules: string): string {
-  return rules
-    .replace(/\/\*.*?\*\//gs, '')
-    .replace(/\s+/g, ' ')
-    .replace(/ ?([{};,>]) ?/g, '$1')
-    .replace(/: /g, ':')
-    .replace(/ !/g, '!')
-    .replace(/\b0\./g, '.')
-    .replaceAll(';}', '}')
-    .trim();
 }
 
 /** The two files whose names never change. Each only points at this build's hashed chat. */
@@ -82,14 +38,5 @@ export function asciiOnly(): Plugin {
         if (file.type === 'chunk') file.code = file.code.replace(/[\u0080-\uffff]/g, escaped);
       }
     },
-  };
-}
-
-/** The translations import nothing, so Vite's preloader, which reads and writes the page's head, has no work here. */
-export function plainImports(): Plugin {
-  return {
-    name: 'foyer:plain-imports',
-    enforce: 'pre',
-    load: (id) => (id === '\0vite/preload-helper.js' ? 'export const __vitePreload = (load) => load();' : undefined),
   };
 }
