@@ -1,5 +1,5 @@
 import { afterAll, afterEach, beforeAll, beforeEach, expect, it } from 'vitest';
-import { storageKey } from '../../widget/loader/shell.js';
+import { storageKey } from '../../widget/loader/tenure.js';
 import { say } from '../support/foyer.js';
 import { callThenReport } from '../support/stage.js';
 import { startSite } from './widget-site.js';

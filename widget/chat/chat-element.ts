@@ -3,7 +3,7 @@ import type { FoyerError } from '../../shared/errors.js';
 import type { JsonObject } from '../../shared/json.js';
 import type { TokenSource, WidgetEvents } from '../api.js';
 import type { Chat } from '../client/chat.js';
-import { storageKey } from '../loader/shell.js';
+import { storageKey } from '../loader/tenure.js';
 import { NewsReader } from './news.js';
 import { contextData } from './page-context.js';
 import { isTokenSource, type Presence, presenceOf } from './presence.js';

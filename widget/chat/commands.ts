@@ -1,8 +1,8 @@
 import type { JsonObject } from '../../shared/json.js';
 import type { TokenSource, WidgetEvents, WidgetOptions } from '../api.js';
 import { claimsOf } from '../client/claims.js';
-import { type Run, type Shell, storageKey } from '../loader/shell.js';
-import { storedTenants } from '../loader/tenure.js';
+import type { Run, Shell } from '../loader/shell.js';
+import { isReplaying, storageKey, storedTenants } from '../loader/tenure.js';
 import type { FloatingChat } from './floating-chat.js';
 import { FIRST_TOKEN_MS, isTokenSource, presenceOf, presences } from './presence.js';
 
@@ -39,13 +39,14 @@ export function mount(shell: Shell): Run {
 
   let identifications = 0;
   /** With no tenant on the tag and no chat on the page, the token says whose chats it is for when they come. */
-  const identifyAhead = async (source: TokenSource): Promise<void> => {
+  const identifyAhead = async (source: TokenSource, replayed: boolean): Promise<void> => {
     const identification = identifications;
     const tenant = `${claimsOf(typeof source === 'string' ? source : await source()).aud}`;
-    if (identification === identifications) presenceOf(storageKey(shell.server, tenant)).identify(source, shell);
+    if (identification === identifications)
+      presenceOf(storageKey(shell.server, tenant)).identify(source, shell, { replayed });
   };
 
-  return (command, argument) => {
+  return (command, argument, mark) => {
     if (/^(identify|logout|destroy)$/.test(command)) identifications++;
     if (command === 'destroy') {
       listening.abort();
@@ -59,8 +60,12 @@ export function mount(shell: Shell): Run {
       const chat = own ?? document.querySelector<FloatingChat>('foyer-chat');
       if (command === 'identify' && isTokenSource(argument)) {
         const presence = chat?.presence;
-        if (presence) presence.identify(argument, shell, answerOf(argument, shell));
-        else identifyAhead(argument).catch((cause) => console.error('[Foyer] The token could not be fetched.', cause));
+        const replayed = mark === 'replayed' || isReplaying();
+        if (presence) presence.identify(argument, shell, { first: answerOf(argument, shell), replayed });
+        else
+          identifyAhead(argument, replayed).catch((cause) =>
+            console.error('[Foyer] The token could not be fetched.', cause),
+          );
         return;
       }
       if (command === 'logout' && !own) {

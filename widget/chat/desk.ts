@@ -80,6 +80,8 @@ export class Desk {
   forget(conversationId: string): void {
     this.#drafts.delete(conversationId);
     this.#files.delete(conversationId);
+    for (const letter of this.letters.values())
+      if (letter.conversationId === conversationId) this.letters.delete(letter.id);
   }
 
   /** Hands what a visitor began to the user that they have signed in as. */

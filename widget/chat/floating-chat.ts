@@ -5,6 +5,7 @@ import { FULL_SCREEN, followViewport, wrapTab } from './floating.js';
 import { FoyerChat } from './foyer-chat.js';
 import { iconButton } from './icons.js';
 import { containKeys } from './keys.js';
+import { launcherStates } from './styles/launcher.js';
 
 /** `<foyer-chat>`. Inline as it stands; given the loader's `shell`, it floats over the page, and opens and closes. */
 export class FloatingChat extends FoyerChat {
@@ -65,7 +66,7 @@ export class FloatingChat extends FoyerChat {
     if (!shell) return;
     const label = this.view.t(open ? 'close' : unread ? 'openUnread' : 'open', { count: unread });
     const shown = [open, unread, label].join();
-    if (shown !== this.#shown) shell.show({ open, unread, label });
+    if (shown !== this.#shown) shell.show({ open, unread, label, sheets: [launcherStates.styleSheet ?? []].flat() });
     this.#shown = shown;
   }
 

@@ -1,4 +1,4 @@
-/** The same query as in the styles and the launcher. */
+/** The same query as in the styles. */
 export const FULL_SCREEN = '(max-width: 520px), (max-height: 480px)';
 
 /** Keeps `--top` and `--height` on `target` equal to what the on-screen keyboard leaves visible. */

@@ -4,8 +4,10 @@ import type { View } from './view.js';
 
 type Control = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
 
-/** A payment card's number, in whichever field it was typed. */
-const CARD_NUMBER = /(?:\d[\s.-]?){13,19}/g;
+/** What may be a payment card's number: whole groups of digits, whatever numbers stand before or after them. */
+const CARD_NUMBERS = [13, 14, 15, 16, 17, 18, 19].map(
+  (length) => new RegExp(`(?:^|\\D)(?=([2-6](?:[\\s.-]*\\d){${length - 1}})(?!\\d))`, 'g'),
+);
 
 export interface Keeping {
   /** The controls that are never written down, by name. */
@@ -49,7 +51,7 @@ function fill(control: Control, texts: string[] | undefined, replaces: boolean):
 
 /** The Luhn check tells it from most order and phone numbers. */
 function holdsCardNumber(text: string): boolean {
-  return (text.match(CARD_NUMBER) ?? []).some((found) => {
+  return CARD_NUMBERS.flatMap((pattern) => [...text.matchAll(pattern)]).some(([, found = '']) => {
     const digits = [...found.replace(/\D/g, '')].reverse().map((digit, at) => Number(digit) * (1 + (at % 2)));
     return digits.reduce((sum, value) => sum + (value > 9 ? value - 9 : value), 0) % 10 === 0;
   });

@@ -3,6 +3,7 @@ import { claimsOf, userOf } from '../client/claims.js';
 import { randomId } from '../client/random-id.js';
 import {
   hasChatted,
+  isReplaying,
   type Notice,
   nextTenure,
   readTenure,
@@ -17,6 +18,13 @@ export const UNKNOWN = '?';
 /** For this long, the token that told who is signing in also serves their connection, which spares the site a call. */
 export const FIRST_TOKEN_MS = 5000;
 const LENDER_PATIENCE_MS = 3000;
+
+interface Identifying {
+  /** What the source has only just given. */
+  first?: string | Promise<string>;
+  /** The call, or its token, may have come from the browser's cache. */
+  replayed?: boolean;
+}
 
 /** Who is chatting with one tenant. A page has one, which follows the other tabs, and every chat there follows it. */
 export class Presence {
@@ -75,7 +83,7 @@ export class Presence {
     writeTenure(this.key, this.tenure);
   }
 
-  identify(source: TokenSource, giver: object, first?: string | Promise<string>): void {
+  identify(source: TokenSource, giver: object, { first, replayed = isReplaying() }: Identifying = {}): void {
     this.check();
     const turn = ++this.turn;
     this.#identified = turn;
@@ -84,6 +92,11 @@ export class Presence {
       const user = userOf(token);
       // After a logout or a later call, the token counts only if its user is the one who is there now.
       if (turn !== this.#identified && (this.pending || !user || user !== this.tenure.user)) return;
+      if (replayed && this.#isOutdated(token)) {
+        this.#drop();
+        this.#changed();
+        return;
+      }
       this.pending = undefined;
       this.#first = { token, at: Date.now() };
       if (this.user !== user) this.#sources.clear();
@@ -153,6 +166,12 @@ export class Presence {
       if (this.tenure.at) this.logout();
       else this.#drop();
     }
+  }
+
+  /** It is not the present user's, and nothing shows that it was signed after the last person left. */
+  #isOutdated(token: string): boolean {
+    const { era, user } = this.tenure;
+    return era > 0 && userOf(token) !== user && !(Number(claimsOf(token).iat) * 1000 > era);
   }
 
   /** A token that cannot be read still goes to the server, which says what is wrong with it. */

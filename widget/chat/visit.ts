@@ -1,7 +1,7 @@
 import { FoyerError } from '../../shared/errors.js';
 import { Chat, type SendOptions } from '../client/chat.js';
 import { randomId } from '../client/random-id.js';
-import { storageKey } from '../loader/shell.js';
+import { storageKey } from '../loader/tenure.js';
 import type { Desk } from './desk.js';
 import { openEarlierDesk } from './earlier-desk.js';
 import { Memory } from './memory.js';
@@ -113,7 +113,8 @@ export class Visit {
     const id = randomId();
     const { letters } = this.memory.visitorDesk;
     const waits = !this.chat || presence.pending;
-    if (waits) letters.set(id, { id, text, context, files, conversationId: '', writtenAt: Date.now() });
+    const place = this.chat?.place ?? { conversationId: '' };
+    if (waits) letters.set(id, { id, text, context, files, ...place, writtenAt: Date.now() });
     const chat = await this.connect();
     if (waits) letters.delete(id);
     const { memory } = this;

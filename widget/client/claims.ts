@@ -1,5 +1,5 @@
 /** What a token says of itself. This only tells one user's things from another's: the server is what verifies it. */
-export function claimsOf(token: string): { sub?: unknown; aud?: unknown; exp?: unknown } {
+export function claimsOf(token: string): { sub?: unknown; aud?: unknown; iat?: unknown; exp?: unknown } {
   try {
     return { ...JSON.parse(atob(`${token.split('.')[1]}`.replace(/-/g, '+').replace(/_/g, '/'))) };
   } catch {

@@ -1,8 +1,8 @@
 import type { BootOptions } from '../api.js';
 import { createLauncher } from './launcher.js';
 import { openLobby } from './lobby.js';
-import { type ChatModule, type LauncherState, type Run, type Shell, storageKey } from './shell.js';
-import { hasChatted } from './tenure.js';
+import type { ChatModule, LauncherState, Run, Shell } from './shell.js';
+import { hasChatted, storageKey } from './tenure.js';
 
 type Listener = (detail: unknown) => void;
 
@@ -130,7 +130,6 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
       destroyed = true;
       observer.disconnect();
       watcher.disconnect();
-      lobby.close();
       chat?.(command);
       host.remove();
     } else {

@@ -37,23 +37,9 @@ const styles = css`
   button:focus-visible { outline: 2px solid #fff; box-shadow: 0 0 0 4px #111; }
   .left { right: auto; left: var(--foyer-offset-x, 20px); }
   svg { grid-area: 1/1; width: 28px; fill: currentColor; transition: 0.2s; }
-  svg + svg, [aria-expanded=true] svg { opacity: 0; transform: rotate(-45deg) scale(0.5); }
-  [aria-expanded=true] svg + svg { opacity: 1; transform: none; }
+  svg + svg { opacity: 0; }
   [aria-busy=true] svg { opacity: 0.5; }
-  b {
-    position: absolute;
-    top: -3px;
-    right: -3px;
-    padding: 0 6px;
-    min-width: 8px;
-    border-radius: 10px;
-    background: #d92d20;
-    color: #fff;
-    font: 600 12px/20px system-ui, sans-serif;
-    text-align: center;
-  }
   b:empty, [hidden] { display: none; }
-  @media (max-width: 520px), (max-height: 480px) { [aria-expanded=true] { display: none; } }
   @media (prefers-reduced-motion) { button, svg { transition: none; } }
   @media print { button { display: none; } }
 `;
@@ -74,7 +60,6 @@ export function createLauncher(): Launcher {
   const button = root.appendChild(document.createElement('button'));
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(styles);
-  root.adoptedStyleSheets = [sheet];
   button.part.add('launcher');
   for (const outline of [BUBBLE, CHEVRON]) {
     const svg = button.appendChild(document.createElementNS('http://www.w3.org/2000/svg', 'svg'));
@@ -85,10 +70,11 @@ export function createLauncher(): Launcher {
   badge.part.add('badge');
   button.addEventListener('keydown', (event) => event.key === ' ' && event.stopPropagation());
 
-  const draw = ({ options, appearance }: Shell, { open, unread, label }: LauncherState): void => {
+  const draw = ({ options, appearance }: Shell, { open, unread, label, sheets = [] }: LauncherState): void => {
     const { accent = '', side, locale, launcher } = { ...appearance, ...options };
     const language = (locale || document.documentElement.lang || navigator.language).slice(0, 2);
     const strings = { ...appearance?.strings, ...options.strings };
+    root.adoptedStyleSheets = [sheet, ...sheets];
     button.hidden = launcher === 'none';
     button.className = side ?? '';
     button.style.setProperty('--accent', CSS.supports('color', accent) ? accent : '#3d4fdb');

@@ -12,15 +12,20 @@ const earlier: Partial<FoyerGlobal> | undefined = window.Foyer;
 if (earlier?.tenant) Foyer('boot', defaults);
 else {
   const widgets = new Map<string | undefined, Run>();
+  /** A site may take the widget down first, and log out after. */
+  const destroyed = new Map<string | undefined, Run>();
 
   const commandsOf =
     (tenant?: string): Run =>
     (command, ...args) => {
       const id = tenant ?? [...widgets.keys()].find(Boolean);
-      const run = widgets.get(id);
+      const run = widgets.get(id) ?? (command === 'logout' && destroyed.get(tenant));
       if (command === 'boot') start({ ...defaults, ...(args[0] as BootOptions) });
       else if (run) {
-        if (command === 'destroy') widgets.delete(id);
+        if (command === 'destroy') {
+          widgets.delete(id);
+          destroyed.set(tenant, run);
+        }
         run(command, ...args);
       } else if (command !== 'destroy') complain(`Call Foyer('boot') before "${command}".`);
     };

@@ -1,7 +1,16 @@
 import type { TokenSource } from '../api.js';
 import { userOf } from '../client/claims.js';
-import { type Run, type Shell, storageKey } from './shell.js';
-import { hasChatted, type Notice, nextTenure, readTenure, storedTenants, writeTenure } from './tenure.js';
+import type { Run, Shell } from './shell.js';
+import {
+  hasChatted,
+  isReplaying,
+  type Notice,
+  nextTenure,
+  readTenure,
+  storageKey,
+  storedTenants,
+  writeTenure,
+} from './tenure.js';
 
 /** Commands that lapse when the person that they were given for has left. */
 const PERSONAL = /^(identify|send|prefill|setContext)$/;
@@ -71,8 +80,10 @@ export function openLobby(shell: Shell): Lobby {
         if (tenant) return;
       }
       calls.push(call);
-      // The chat reports a token that is wrong, or a function that fails.
-      if (tenant && call[0] === 'identify') identify(call, call[1] as TokenSource).catch(() => {});
+      if (call[0] !== 'identify') return;
+      // The chat judges a replayed token, and reports one that is wrong or a function that fails.
+      if (isReplaying()) call[2] = 'replayed';
+      else if (tenant) identify(call, call[1] as TokenSource).catch(() => {});
     },
     close: () => {
       catchUp();

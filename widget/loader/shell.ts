@@ -3,12 +3,14 @@ import type { LauncherOptions, TokenSource } from '../api.js';
 import type { Notice } from './tenure.js';
 
 // What the loader and the chat know of each other. A browser may hold last month's loader and today's chat,
-// so these shapes and the storage key only ever grow.
+// so these shapes only ever grow.
 
 export interface LauncherState {
   open?: boolean;
   unread?: number;
   label?: string;
+  /** The styles of these states. */
+  sheets?: CSSStyleSheet[];
 }
 
 export interface Shell {
@@ -38,5 +40,3 @@ export interface ChatModule {
   define(server?: string): void;
   mount(shell: Shell): Run;
 }
-
-export const storageKey = (server: string, tenant?: string): string => `foyer:${tenant}:${server}`;

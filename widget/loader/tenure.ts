@@ -1,5 +1,4 @@
 import { randomId } from '../client/random-id.js';
-import { storageKey } from './shell.js';
 
 // Who has this browser, as `localStorage` records it. An old loader may share it with today's chat, so it only ever grows.
 
@@ -23,6 +22,8 @@ export interface Notice {
 }
 
 export type Area = 'localStorage' | 'sessionStorage';
+
+export const storageKey = (server: string, tenant?: string): string => `foyer:${tenant}:${server}`;
 
 export const VACANT: Tenure = { at: 0, era: 0, user: '', seed: '' };
 const AREAS: Area[] = ['localStorage', 'sessionStorage'];
@@ -51,6 +52,12 @@ export function writeTenure(key: string, tenure: Tenure): void {
   } catch {
     // The other tabs still hear of it.
   }
+}
+
+/** Back and Forward may build a page, and answer its requests, from a cache that is older than the last logout. */
+export function isReplaying(): boolean {
+  const [entry] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
+  return entry?.type === 'back_forward' && document.readyState !== 'complete';
 }
 
 /** Removes what earlier eras stored. Whether this tab's panel is open is nobody's secret, and stays. */
