@@ -7,6 +7,8 @@ import { launchBrowser } from '../support/browser.js';
 import { startStage } from '../support/stage.js';
 import { startProxy } from './widget-proxy.js';
 
+const VIEWPORT = { width: 1280, height: 720 };
+
 /**
  * The built widget, a real server, a browser, and a site on an origin of its own whose pages each test writes.
  * With `proxied`, pages reach the server through a proxy, under a path prefix.
@@ -26,7 +28,21 @@ export async function startSite({ proxied = false, launch = launchBrowser } = {}
   const url = proxy?.url ?? stage.server.url;
   const origin = `http://127.0.0.1:${site.address().port}`;
 
+  // A new profile or tab costs more than most tests. Each test has its own tenant, so they share one profile and reuse its tabs.
+  let shared;
+  let idle = [];
+  async function tab() {
+    shared ??= await browser.newContext({ reducedMotion: 'reduce', viewport: VIEWPORT });
+    return idle.pop() ?? shared.newPage();
+  }
+  async function recycle(page) {
+    for (const event of ['pageerror', 'console', 'websocket']) page.removeAllListeners(event);
+    if (page.viewportSize().width !== VIEWPORT.width) await page.setViewportSize(VIEWPORT);
+    await page.goto(`${origin}/blank`);
+  }
+
   return {
+    tab,
     stage,
     origin,
     url,
@@ -44,23 +60,24 @@ export async function startSite({ proxied = false, launch = launchBrowser } = {}
       `<script src="${url}/widget.js" data-tenant="${tenant}" ${attributes} async></script>`,
     sign: (tenant, id) => stage.server.foyer.tenant(tenant).signUser({ id }),
 
-    /** Opens a page with this body. Pass an earlier visit's `context` for a second tab. */
-    async visit(body, { headers, context, init, lang = 'en', doctype = '<!doctype html>', ...options } = {}) {
-      const address = this.publish(`${doctype}<html lang="${lang}"><title>Shop</title><body>${body}`, headers);
-      context ??= await browser.newContext({ reducedMotion: 'reduce', ...options });
-      const page = await context.newPage();
+    /** Opens a page with this body. Visits are tabs of one browser, but for one that has `options` for a profile of its own. */
+    async visit(body, { headers, init, lang = 'en', doctype = '<!doctype html>', ...options } = {}) {
+      const isApart = Object.keys(options).length > 0;
+      const first = init && !isApart ? `<script>(${init})()</script>` : '';
+      const address = this.publish(`${doctype}<html lang="${lang}"><title>Shop</title>${first}<body>${body}`, headers);
+      const page = isApart ? await browser.newPage({ reducedMotion: 'reduce', ...options }) : await tab();
       const errors = [];
       const sockets = [];
       page.on('pageerror', (error) => errors.push(error.message));
       page.on('console', (line) => line.type() === 'error' && errors.push(line.text()));
       page.on('websocket', (socket) => sockets.push(socket));
-      if (init) await page.addInitScript(init);
+      if (init && isApart) await page.addInitScript(init);
       await page.goto(address);
       const box = page.getByRole('textbox', { name: 'Message', exact: true });
       const launcher = page.locator('foyer-launcher button');
       return {
         page,
-        context,
+        context: page.context(),
         errors,
         sockets,
         box,
@@ -71,7 +88,9 @@ export async function startSite({ proxied = false, launch = launchBrowser } = {}
         async violations() {
           if (!(await page.evaluate(() => 'axe' in window)))
             await page.evaluate(await readFile(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8'));
-          const { violations } = await page.evaluate(() => axe.run('foyer-chat, foyer-launcher', { preload: false }));
+          const { violations } = await page.evaluate(() =>
+            axe.run('foyer-chat, foyer-launcher', { preload: false, resultTypes: ['violations'] }),
+          );
           return violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
         },
         async open() {
@@ -88,7 +107,14 @@ export async function startSite({ proxied = false, launch = launchBrowser } = {}
         },
       };
     },
-    closePages: () => Promise.all(browser.contexts().map((context) => context.close())),
+    async closePages() {
+      const pages = shared?.pages() ?? [];
+      const used = pages.filter((page) => !idle.includes(page));
+      const apart = browser.contexts().filter((context) => context !== shared);
+      await Promise.all([...used.map(recycle), ...apart.map((context) => context.close())]);
+      await Promise.all(used.map((page) => page.evaluate(() => [localStorage.clear(), sessionStorage.clear()])));
+      idle = pages;
+    },
     async close() {
       await browser.close();
       await stage.server.close();
