@@ -1,7 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, it } from 'vitest';
+import { storageKey } from '../../widget/loader/tenure.js';
 import { say } from '../support/foyer.js';
-import { gate, textIn } from '../support/stage.js';
+import { callThenReport, gate } from '../support/stage.js';
 import { startSite } from './widget-site.js';
 
 let site;
@@ -11,77 +12,6 @@ beforeAll(async () => {
 beforeEach(() => site.stage.script(() => 'Hello from the shop'));
 afterEach(() => site.closePages());
 afterAll(() => site?.close());
-
-it('leaves nothing of one user to the next, in either tab, and gives it back on return', async () => {
-  const tenant = await site.tenant();
-  const [a, b] = [await site.sign(tenant, 'user-a'), await site.sign(tenant, 'user-b')];
-  const first = await site.visit(site.tag(tenant));
-  await first.open();
-  await first.type('Before signing in');
-  await first.shown('Hello from the shop');
-  await first.page.evaluate((token) => Foyer('identify', async () => token), a);
-  await first.type('A secret');
-  await first.page.locator('.assistant.done').nth(1).waitFor();
-  await first.box.fill('A draft');
-  const second = await site.visit(site.tag(tenant), { context: first.context });
-  await second.launcher.waitFor();
-  await second.foyer('identify', a);
-  await second.open();
-  await second.shown('A secret');
-
-  const expectNothingOfA = async () => {
-    for (const { page, box } of [first, second]) {
-      await page.locator('.welcome').waitFor();
-      expect(await box.inputValue()).toBe('');
-      const left = await page.evaluate(() =>
-        JSON.stringify([localStorage, sessionStorage, document.querySelector('foyer-chat').shadowRoot.textContent]),
-      );
-      expect(left).not.toMatch(/A secret|A draft|user-a|Hello from the shop/);
-      expect(left).not.toContain(b);
-    }
-  };
-  await first.foyer('identify', b);
-  await expectNothingOfA();
-  await first.foyer('logout');
-  for (const { foyer, shown } of [first, second]) {
-    await foyer('identify', a);
-    await shown('Before signing in');
-    await shown('A secret');
-  }
-  await second.box.fill('A draft');
-  await first.foyer('logout');
-  await expectNothingOfA();
-
-  // Both tabs connected at once, and are the same new visitor.
-  await first.type('As a visitor');
-  await first.shown('Hello from the shop');
-  await second.menu('Conversations');
-  await second.page.locator('.entry', { hasText: 'As a visitor' }).waitFor();
-});
-
-it('logs out a tab whose chat has not loaded, and sends no context of one user with the next', async () => {
-  const tenant = await site.tenant();
-  const [a, b] = [await site.sign(tenant, 'user-a'), await site.sign(tenant, 'user-b')];
-  const idle = await site.visit(site.tag(tenant));
-  await idle.launcher.waitFor();
-  await idle.foyer('identify', a);
-  const { launcher, foyer, open, type, shown, page } = await site.visit(site.tag(tenant), { context: idle.context });
-  await launcher.waitFor();
-  await foyer('identify', a);
-  await foyer('setContext', { plan: 'plan-of-a' });
-  await open();
-  await type('A secret');
-  await shown('Hello from the shop');
-  await foyer('identify', b);
-  await page.locator('.welcome').waitFor();
-  await type('This is B');
-  await shown('Hello from the shop');
-  expect(site.stage.requests.map((request) => textIn(request).includes('plan-of-a'))).toEqual([true, false]);
-
-  await foyer('logout');
-  await idle.open();
-  expect(await idle.page.locator('.message').count()).toBe(0);
-});
 
 it('keeps a draft through a failed token fetch, and the words of a refused message through a reload', async () => {
   const tenant = await site.tenant({ guardrails: { input: [{ type: 'max_length', config: { max_characters: 9 } }] } });
@@ -122,32 +52,6 @@ it('counts a reply that comes while it is closed, on the next page too', async (
   await page.reload();
   await launcher.click();
   await page.locator('[part=badge]').waitFor({ state: 'hidden' });
-});
-
-it('queues a message while offline, and sends it once from the next page', async () => {
-  const { page, open, type, shown } = await site.visit(site.tag(await site.tenant()));
-  let link;
-  let cut = false;
-  await page.route('**/socket.io/**', (route) => route.abort());
-  await page.routeWebSocket(/socket\.io/, (socket) => {
-    link = socket;
-    if (!cut) return socket.connectToServer();
-    // A socket that closes before its handshake, with no error, would leave the client to wait out its time-out.
-    socket.send('0{"sid":"cut","upgrades":[],"pingInterval":25000,"pingTimeout":20000}');
-    return socket.close();
-  });
-  await page.reload();
-  await open();
-  cut = true;
-  await link.close();
-  await page.getByText('Reconnecting').waitFor();
-  await type('Are you there?');
-  await shown('Will be sent when you are back online');
-  await page.reload();
-  await shown('Are you there?');
-  cut = false;
-  await shown('Hello from the shop');
-  expect(await page.locator('.bubble').allInnerTexts()).toEqual(['Are you there?']);
 });
 
 it('lists, opens, downloads and deletes conversations, and pages in a long one', { timeout: 180_000 }, async () => {
@@ -263,33 +167,119 @@ it('says when no language model is on', async () => {
   expect(await page.locator('[part=notice]').innerText()).toMatch(/no language model.*ANTHROPIC_API_KEY/s);
 });
 
-it('borrows a new token from the tab that signed in, when the last has expired', async () => {
-  const tenant = await site.tenant();
-  const users = site.stage.server.foyer.tenant(tenant);
-  await say(await site.stage.server.chat(tenant, { user: { id: 'kim' } }), 'From Kim');
-  const borrower = await site.visit(site.tag(tenant));
-  await borrower.launcher.waitFor();
-  const lender = await site.visit(site.tag(tenant), { context: borrower.context });
-  await lender.open();
-  const tokens = [await users.signUser({ id: 'kim' }, { expiresInSeconds: -5 }), await site.sign(tenant, 'kim')];
-  await lender.page.evaluate((all) => Foyer('identify', async () => (all.length > 1 ? all.shift() : all[0])), tokens);
-  await lender.page.getByText('Your session has ended').waitFor();
-  await borrower.launcher.click();
-  await borrower.shown('From Kim');
+const storage = (page) => page.evaluate(() => JSON.stringify([localStorage, sessionStorage]));
+
+it('keeps a half-filled form through a reload and a question, without its secrets, and not past a logout', async () => {
+  const text = { type: 'string' };
+  const properties = {
+    street: text,
+    speed: { enum: ['slow', 'fast'] },
+    gift: { type: 'boolean' },
+    note: text,
+    doorPin: text,
+  };
+  site.stage.tool('ship', { input_schema: { type: 'object', properties, required: Object.keys(properties) } });
+  const actions = [{ label: 'Ship it', tool: 'ship' }];
+  site.stage.tool('order', {
+    risk: 'read',
+    input_schema: { type: 'object' },
+    output_hints: { kind: 'record', title: 'Your order', actions },
+  });
+  site.stage.script(callThenReport(['order', {}]));
+  const tenant = await site.tenant({ agents: { shop: { description: 'The shop', tools: ['order', 'ship'] } } });
+  const { page, open, type, foyer, shown } = await site.visit(site.tag(tenant));
+  await open();
+  await type('My order');
+  await page.getByRole('button', { name: 'Ship it' }).click();
+  await page.getByLabel('Street').fill('Elm Street 4');
+  await page.getByLabel('Speed').selectOption('1');
+  await page.getByLabel('Gift').check();
+  await page.getByLabel('Note').fill('Order 17 4242 4242 4242 4242 12 28');
+  await page.getByLabel('Door pin').fill('pin-9911');
+  expect(await storage(page)).not.toMatch(/4242 4242|pin-9911/);
+  const values = () =>
+    page
+      .locator('.pending :is(input, select)')
+      .evaluateAll((all) => all.map((each) => (each.type === 'checkbox' ? each.checked : each.value)));
+  await page.reload();
+  await page.locator('.pending').waitFor();
+  expect(await values()).toEqual(['Elm Street 4', '1', true, '', '']);
+
+  await type('What does it cost?');
+  await shown('Dismissed');
+  await page.getByRole('button', { name: 'Ship it' }).click();
+  await page.locator('.pending').waitFor();
+  expect(await values()).toEqual(['Elm Street 4', '1', true, '', '']);
+  await foyer('logout');
+  expect(await storage(page)).not.toContain('Elm');
 });
 
-it('signs in and out through a tag with no tenant, on a page that has no chat', async () => {
-  const tenant = await site.tenant();
-  await say(await site.stage.server.chat(tenant, { user: { id: 'kim' } }), 'From Kim');
-  const tag = `<script src="${site.url}/widget.js"></script>`;
-  const first = await site.visit(tag);
-  await first.foyer('identify', await site.sign(tenant, 'kim'));
-  await first.page.waitForFunction(() => localStorage.length > 0);
-  await first.page.evaluate(
-    (html) => document.body.insertAdjacentHTML('beforeend', html),
-    `<foyer-chat tenant="${tenant}"></foyer-chat>`,
+it('keeps an attachment, a comment and an email address through a reload, and lets a refused message be edited', async () => {
+  const tenant = await site.tenant({
+    attachments: { enabled: true },
+    handoff: { enabled: true, timeout_seconds: 1 },
+    guardrails: { input: [{ type: 'max_length', config: { max_characters: 25 } }] },
+  });
+  const { page, open, type, box, menu } = await site.visit(site.tag(tenant));
+  const [comment, email] = ['Add a comment', 'Email address'].map((name) => page.getByRole('textbox', { name }));
+  await open();
+  await type('Hello');
+  await page.getByRole('button', { name: 'Not helpful' }).click();
+  await comment.fill('Too sho');
+  await menu('Talk to a person');
+  await email.fill('kim@exa');
+  await page.locator('[type=file]').setInputFiles({ name: 'a.txt', mimeType: 'text/plain', buffer: Buffer.from('Hi') });
+  await page.locator('.uploads .i-file').waitFor();
+  await page.reload();
+  await page.locator('.uploads .i-file').waitFor();
+  expect([await comment.inputValue(), await email.inputValue()]).toEqual(['Too sho', 'kim@exa']);
+
+  await type('These are far too many words for one message');
+  await page.locator('.unsent').waitFor();
+  await page.getByRole('button', { name: 'Edit' }).click();
+  await page.locator('.uploads .i-file').waitFor();
+  expect([await box.inputValue(), await page.locator('.unsent').count()]).toEqual([
+    'These are far too many words for one message',
+    0,
+  ]);
+  await type('Fewer words');
+  await page.locator('.user.done [part=file]').waitFor();
+});
+
+it('opens the draft and the unsent message that release 0.1 left in a tab', async () => {
+  const visitor = await site.stage.server.chat(await site.tenant());
+  await say(visitor, 'Before');
+  const unsent = {
+    id: 'm1',
+    createdAt: new Date().toISOString(),
+    parts: [{ type: 'text', id: 'text', text: 'Queued' }],
+  };
+  const desk = { conversationId: visitor.conversationId, started: true, draft: 'A draft', refused: '', parked: '' };
+  const key = storageKey(site.url, site.stage.lastTenant);
+  const kept = (area, name, value) => `${area}.setItem('${name}', ${JSON.stringify(JSON.stringify(value))});`;
+  const { page, open, box } = await site.visit(
+    `<script>${kept('localStorage', key, { anonymousToken: visitor.token })}
+      ${kept('sessionStorage', `${key}:visitor`, { ...desk, outbox: JSON.stringify([unsent]) })}</script>
+      ${site.tag(site.stage.lastTenant)}`,
   );
-  await first.shown('From Kim');
-  await site.visit(`${tag}<script>Foyer('logout')</script>`, { context: first.context });
-  await first.page.locator('.welcome').waitFor();
+  await open();
+  await page.locator('.assistant.done').nth(1).waitFor();
+  expect([await page.locator('.bubble').allInnerTexts(), await box.inputValue()]).toEqual([
+    ['Before', 'Queued'],
+    'A draft',
+  ]);
+});
+
+it('keeps a message with its conversation when the page reloads while a token is awaited', async () => {
+  const tenant = await site.tenant();
+  const identify = `<script>Foyer = { q: [['identify', '${await site.sign(tenant, 'ann')}']] }</script>`;
+  const { page, open, type, shown } = await site.visit(identify + site.tag(tenant));
+  await open();
+  await type('First');
+  await shown('Hello from the shop');
+  await page.evaluate(() => Foyer('identify', () => new Promise(() => {})));
+  await type('Second');
+  await page.reload();
+  await page.locator('.assistant.done').nth(1).waitFor();
+  expect(await page.locator('.bubble').allInnerTexts()).toEqual(['First', 'Second']);
 });

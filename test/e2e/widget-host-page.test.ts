@@ -1,5 +1,4 @@
-import { fileURLToPath } from 'node:url';
-import { build } from 'vite';
+import { readdir, readFile } from 'node:fs/promises';
 import { afterAll, afterEach, beforeAll, expect, it } from 'vitest';
 import { gate } from '../support/stage.js';
 import { startSite } from './widget-site.js';
@@ -162,25 +161,22 @@ it('leaves scroll and focus alone when inline, and keeps two tenants apart', asy
   expect(await page.evaluate(() => [scrollY, document.activeElement.tagName])).toEqual([0, 'BODY']);
 });
 
-it("works inline from a site's own bundle, with a token set before the element is defined", async () => {
+it("works inline from the site's own copy, with a token set before the element is defined", async () => {
   site.stage.script(() => 'Hello from the shop');
   const tenant = await site.tenant({ require_sign_in: true });
-  const input = fileURLToPath(new URL('../../dist/browser/element.js', import.meta.url));
-  const { output } = await build({
-    configFile: false,
-    logLevel: 'error',
-    build: { write: false, rolldownOptions: { input } },
-  });
+  const built = new URL('../../dist/browser/', import.meta.url);
+  for (const name of await readdir(built, { recursive: true })) {
+    if (name.endsWith('.js'))
+      site.publish(await readFile(new URL(name, built)), { 'content-type': 'text/javascript' }, `/${name}`);
+  }
   const { page, shown, errors } = await site.visit(
     `<foyer-chat server="${site.stage.server.url}" tenant="${tenant}"></foyer-chat>`,
     { lang: 'de' },
   );
-  for (const { fileName, code } of output)
-    await page.route(`**/${fileName}`, (route) => route.fulfill({ contentType: 'text/javascript', body: code }));
   await page
     .locator('foyer-chat')
     .evaluate((chat, token) => void Object.assign(chat, { token }), await site.sign(tenant, 'kim'));
-  await page.addScriptTag({ type: 'module', url: `/${output.find(({ isEntry }) => isEntry).fileName}` });
+  await page.addScriptTag({ type: 'module', url: '/element.js' });
   await page.getByRole('textbox', { name: 'Nachricht' }).fill('Hallo');
   await page.keyboard.press('Enter');
   await shown('Hello from the shop');

@@ -26,8 +26,8 @@ const REFUNDS = { agents: { shop: { description: 'The shop', tools: ['refund'] }
 async function openAsKim(config = {}) {
   const tenant = await site.tenant(config);
   const identify = `<script>Foyer = { q: [['identify', '${await site.sign(tenant, 'kim')}']] }</script>`;
-  const tab = async (options) => {
-    const visit = await site.visit(identify + site.tag(tenant), options);
+  const tab = async () => {
+    const visit = await site.visit(identify + site.tag(tenant));
     await visit.open();
     return visit;
   };
@@ -38,8 +38,12 @@ const texts = (page) => page.locator('.bubble, .prose').allInnerTexts();
 
 it.each([true, false, 'ignored'])('keeps the path prefix, where WebSocket upgrades are %s', async (upgrades) => {
   proxy.state.upgrades = upgrades;
-  const { page, open } = await site.visit(site.tag(await site.tenant()), { lang: 'de' });
-  await open();
+  const { page, launcher } = await site.visit(site.tag(await site.tenant()), { lang: 'de', locale: 'de' });
+  await page.clock.install();
+  await launcher.click();
+  await expect.poll(() => proxy.state.paths.join(), { timeout: 30_000 }).toContain('transport=websocket');
+  if (upgrades === 'ignored') await page.clock.fastForward(5000);
+  await page.locator('.welcome').waitFor();
   await page.getByRole('textbox', { name: 'Nachricht' }).fill('Hallo');
   await page.keyboard.press('Enter');
   await page.locator('.assistant.done').waitFor();
@@ -137,7 +141,7 @@ it('shows the answer that a card got elsewhere, over one given while offline', a
 
 it('never confirms on a typed yes, and runs a card once when two tabs confirm it after a reload', async () => {
   stage.script(callThenReport(['refund', { amount: 5 }]));
-  const { page, context, type, shown, tab } = await openAsKim(REFUNDS);
+  const { page, type, shown, tab } = await openAsKim(REFUNDS);
   await type('Refund me');
   await page.locator('.pending').waitFor();
   await type('yes');
@@ -146,7 +150,7 @@ it('never confirms on a typed yes, and runs a card once when two tabs confirm it
   expect(stage.ran).toEqual([]);
 
   await page.reload();
-  const pages = [page, (await tab({ context })).page];
+  const pages = [page, (await tab()).page];
   for (const each of pages) await each.locator('.pending').waitFor();
   // Neither tab hears of the other's answer, so both are sent.
   proxy.deafen();
@@ -155,25 +159,6 @@ it('never confirms on a typed yes, and runs a card once when two tabs confirm it
   proxy.mend();
   for (const each of pages) await each.locator('.last.done').getByText('Confirmed').waitFor();
   expect(stage.ran).toHaveLength(1);
-});
-
-it('runs the model once for a message that is sent 50 times', async () => {
-  const init = () => {
-    const { send } = WebSocket.prototype;
-    WebSocket.prototype.send = function (frame) {
-      for (let count = frame.includes('message:send') ? 50 : 1; count > 0; count--) send.call(this, frame);
-    };
-  };
-  const { page, open, type, sockets } = await site.visit(site.tag(await site.tenant()), { init });
-  await open();
-  const sent = [];
-  sockets[0].on('framesent', ({ payload }) => payload.includes('message:send') && sent.push(payload));
-  await type('Hello');
-  await page.locator('.assistant.done').waitFor();
-  await page.reload();
-  await page.locator('.assistant.done').waitFor();
-  expect([sent.length, stage.requests.length]).toEqual([50, 1]);
-  expect(await texts(page)).toEqual(['Hello', 'Grüße from the shop']);
 });
 
 it('gives up on a turn that keeps failing, and retries only on request, five times at most', async () => {

@@ -51,6 +51,7 @@ it.each(
       'newConversation',
       'say',
       reload(false),
+      'seeUnsent',
     ),
   }),
 )('%s', (_, steps) => play(steps));

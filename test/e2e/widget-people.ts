@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import { textOf } from '../../shared/messages.js';
 
-const PATIENCE = { timeout: 30_000, interval: 25 };
+const PATIENCE = { timeout: 30_000, interval: 100 };
 const MARK = /(said|draft)-\d+/g;
 const numberOf = (text) => Number(text.split('-')[1]);
 
@@ -23,8 +23,6 @@ export async function shareBrowser(site) {
   const { conversations } = site.stage.server.foyer.tenant(tenant);
   const tokens = {};
   for (const user of ['ann', 'bob', 'last']) tokens[user] = await site.sign(tenant, user);
-  const context = await site.browser.newContext({ reducedMotion: 'reduce', viewport: { width: 1200, height: 700 } });
-  context.setDefaultTimeout(PATIENCE.timeout);
   const inline = `<foyer-chat tenant="${tenant}" style="width:340px;float:left"></foyer-chat>`;
   const address = (withInline, user) =>
     site.publish(`<!doctype html><html lang="en"><title>Shop</title><body>${withInline ? inline : ''}
@@ -45,10 +43,6 @@ export async function shareBrowser(site) {
       found.push(...texts.map((message) => ({ text: textOf(message), id, userId })));
     }
     return found;
-  };
-  const arrival = async (text) => {
-    await expect.poll(async () => (await stored()).map((each) => each.text), PATIENCE).toContain(text);
-    return (await stored()).find((each) => each.text === text);
   };
 
   const forgetPlaces = () => {
@@ -77,12 +71,12 @@ export async function shareBrowser(site) {
     for (const tab of tabs) if (tab.state !== 'away') tab.signed = true;
   };
   const freeze = async (tab, frozen) => {
-    tab.devtools ??= await context.newCDPSession(tab.page);
+    tab.devtools ??= await tab.page.context().newCDPSession(tab.page);
     await tab.devtools.send('Page.setWebLifecycleState', { state: frozen ? 'frozen' : 'active' });
     tab.state = frozen ? 'frozen' : 'awake';
   };
   const newTab = async (withInline, identifies) => {
-    const tab = { page: await context.newPage(), inline: withInline, places: {} };
+    const tab = { page: await site.tab(), inline: withInline, places: {} };
     tab.page.on('pageerror', (error) => errors.push(error.message));
     tabs.push(tab);
     await load(tab, identifies);
@@ -136,9 +130,17 @@ export async function shareBrowser(site) {
       await chat.locator('.bubble', { hasText: new RegExp(`^${text}$`) }).waitFor();
       tab.places[seat] = { with: text };
       if (!online) return;
-      const { userId } = await arrival(text);
+      await chat.locator('.user.done').getByText(text, { exact: true }).waitFor();
+      const { userId } = (await stored()).find((each) => each.text === text);
       typed.get(text).arrived = true;
       if (tab.signed) expect(userId, `the account of ${text}`).toBe(stay.user);
+    },
+    async seeUnsent({ tab }) {
+      const { chat } = chatIn(await use(tab));
+      await chat
+        .locator('.sending', { hasText: [...typed.keys()].at(-1) })
+        .getByText('Will be sent when you are back online')
+        .waitFor();
     },
     async draft({ tab, inline }) {
       await chatIn(await use(tab), inline)
@@ -250,6 +252,9 @@ export async function shareBrowser(site) {
       await expect.poll(wrong, PATIENCE).toEqual([]);
       expect(errors).toEqual([]);
     },
-    close: () => context.close(),
+    async close() {
+      for (const tab of tabs) if (tab.state === 'frozen') await tab.page.close();
+      await site.closePages();
+    },
   };
 }

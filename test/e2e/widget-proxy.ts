@@ -23,8 +23,9 @@ export async function startProxy(target) {
   });
   http.server.on('upgrade', (request, browser) => {
     browser.on('error', () => {});
+    const isAdmitted = admits(request);
     if (state.upgrades === 'ignored') return browser.resume().on('end', () => browser.end());
-    if (!admits(request) || !state.upgrades) return browser.end('HTTP/1.1 400 Bad Request\r\n\r\n');
+    if (!isAdmitted || !state.upgrades) return browser.end('HTTP/1.1 400 Bad Request\r\n\r\n');
     const server = connect(Number(new URL(target()).port), '127.0.0.1').on('error', () => {});
     const headers = Object.entries(request.headers).map(([name, value]) => `${name}: ${value}\r\n`);
     server.write(`GET ${request.url.slice(PREFIX.length)} HTTP/1.1\r\n${headers.join('')}\r\n`);

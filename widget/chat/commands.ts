@@ -58,9 +58,10 @@ export function mount(shell: Shell): Run {
     }
     try {
       const chat = own ?? document.querySelector<FloatingChat>('foyer-chat');
+      const replayed = mark === 'replayed' || isReplaying();
+      if (replayed && chat?.presence?.outdated && /^(setContext|send|prefill)$/.test(command)) return;
       if (command === 'identify' && isTokenSource(argument)) {
         const presence = chat?.presence;
-        const replayed = mark === 'replayed' || isReplaying();
         if (presence) presence.identify(argument, shell, { first: answerOf(argument, shell), replayed });
         else
           identifyAhead(argument, replayed).catch((cause) =>

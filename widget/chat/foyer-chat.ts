@@ -234,11 +234,10 @@ export class FoyerChat extends ChatElement implements FoyerChatElement {
     const { lang, dir } = this.view;
     const scheme = this.colorScheme ?? this.appearance?.colorScheme ?? 'auto';
     const announcement = this.#announcement;
+    const said = announcement.person === this.person ? keyed(announcement, html`<p>${announcement.text}</p>`) : nothing;
     return html`<div class="root ${scheme}" lang=${lang} dir=${dir}>
       ${this.window()}
-      <div class="unseen" aria-live="polite">
-        ${announcement.person === this.person ? keyed(announcement, html`<p>${announcement.text}</p>`) : nothing}
-      </div>
+      <div class="unseen" aria-live="polite">${said}</div>
     </div>`;
   }
 }

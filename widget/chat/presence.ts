@@ -36,6 +36,8 @@ export class Presence {
   /** What was asked for at an earlier `turn` than `since` was asked for by someone who has left. */
   turn = 0;
   since = 0;
+  /** The browser rebuilt this page as it was for someone who has left. */
+  outdated = false;
   readonly listeners = new Set<() => void>();
   /** By who gave them, so that a token goes when its element does. One from another tab is under `this`. */
   readonly #sources = new Map<object, TokenSource>();
@@ -93,6 +95,7 @@ export class Presence {
       // After a logout or a later call, the token counts only if its user is the one who is there now.
       if (turn !== this.#identified && (this.pending || !user || user !== this.tenure.user)) return;
       if (replayed && this.#isOutdated(token)) {
+        this.outdated = true;
         this.#drop();
         this.#changed();
         return;

@@ -76,7 +76,9 @@ export class Visit {
 
   /** A message waits to be sent, or a reply may be waiting, so it is worth connecting while closed. */
   get hasBusiness(): boolean {
-    const { listenUntil, user } = this.memory.browser.read();
+    const { listenUntil, user, anonymousToken } = this.memory.browser.read();
+    // A visitor's conversations move only at a connection, and after a logout it would be too late.
+    if (this.#known && anonymousToken && listenUntil) return true;
     const letters = [this.desk, this.memory.visitorDesk].flatMap((desk) => desk.letters.values());
     return (listenUntil > Date.now() && user === this.#user) || letters.some(({ refused }) => !refused);
   }

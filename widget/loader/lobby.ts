@@ -80,10 +80,9 @@ export function openLobby(shell: Shell): Lobby {
         if (tenant) return;
       }
       calls.push(call);
-      if (call[0] !== 'identify') return;
       // The chat judges a replayed token, and reports one that is wrong or a function that fails.
       if (isReplaying()) call[2] = 'replayed';
-      else if (tenant) identify(call, call[1] as TokenSource).catch(() => {});
+      else if (tenant && call[0] === 'identify') identify(call, call[1] as TokenSource).catch(() => {});
     },
     close: () => {
       catchUp();

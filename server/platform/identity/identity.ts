@@ -75,6 +75,7 @@ export class Identity {
     const expiry = Math.ceil(Date.now() / 1000 + expiresInSeconds);
     const token = await new SignJWT({ ...claims, sub: id, aud: tenant, exp: expiry })
       .setProtectedHeader({ alg: 'HS256', typ: 'JWT' })
+      .setIssuedAt()
       .sign(Buffer.from(secret));
     if (token.length > MAX_TOKEN_CHARS)
       throw new FoyerError(
