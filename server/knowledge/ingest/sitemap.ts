@@ -1,5 +1,6 @@
 import { Parser } from 'htmlparser2';
 import { FoyerError, messageOf } from '../../../shared/errors.js';
+import { runBySize } from '../../platform/offload/offload.js';
 import { decodeText } from '../../platform/text/decode.js';
 import { Pacer } from '../pacer.js';
 import { unreadable } from '../reading/reading.js';
@@ -11,9 +12,10 @@ const MAX_SITEMAPS = 1000;
 /** Twice what the format allows in one file. */
 const MAX_LOCATIONS = 100_000;
 const MAX_DEPTH = 50;
-const SLICE_CHARS = 32 * 1024;
 /** As much as search engines read. */
 const ROBOTS_BYTES = 500 * 1024;
+/** Every sitemap waits in one line, so that together they hold one process. */
+const LANE = ' sitemaps';
 const ELSEWHERE = 'It is not on the same site as the sitemap.';
 
 export interface Listing {
@@ -26,7 +28,7 @@ export interface Listing {
 type Probe = (url: string) => Promise<Downloaded | undefined>;
 
 export function isSitemap({ bytes, url }: Downloaded): boolean {
-  const head = Buffer.from(bytes.subarray(0, 4096)).toString('latin1').replaceAll('\0', '');
+  const head = decodeText(bytes.subarray(0, 4096));
   if (/<(!doctype html|html)[\s>]/i.test(head)) return false;
   return /^[^\w<]*(<[?!][^<]*)*<(\w+:)?(urlset|sitemapindex)[\s/>]/.test(head) || /sitemap[^/]*\.txt$/i.test(url);
 }
@@ -72,7 +74,9 @@ export async function listPages(sitemaps: string[], download: Download): Promise
   for (const sitemap of queue) {
     try {
       const file = await download(sitemap);
-      const { isIndex, locations } = await parse(file, pacer);
+      if (!isSitemap(file)) throw unreadable('It is not a sitemap.');
+      const job = { module: import.meta.url, run: readSitemap };
+      const { isIndex, locations } = await runBySize(job, file, file.bytes.length, { tenant: LANE });
       for (const location of locations) {
         if (pacer.due) await pacer.pause();
         const url = onSite(location, file.url);
@@ -91,22 +95,15 @@ export async function listPages(sitemaps: string[], download: Download): Promise
   return { pages: [...pages], failed, complete };
 }
 
-async function parse(file: Downloaded, pacer: Pacer): Promise<{ isIndex: boolean; locations: string[] }> {
-  if (!isSitemap(file)) throw unreadable('It is not a sitemap.');
-  // Putting the download together and decoding it are each one long step.
-  await pacer.pause();
+export function readSitemap(file: Downloaded): { isIndex: boolean; locations: string[] } {
   const text = decodeText(file.bytes, `text/xml; charset=${file.charset ?? ''}`).trim();
-  await pacer.pause();
   const locations: string[] = [];
   const note = (location: string): void => {
     if (locations.push(location) > MAX_LOCATIONS)
       throw unreadable('It lists over 100,000 pages. Split it, under a sitemap index.');
   };
   if (!text.startsWith('<')) {
-    for (const [location] of text.matchAll(/\S+/g)) {
-      note(location);
-      if (pacer.due) await pacer.pause();
-    }
+    for (const [location] of text.matchAll(/\S+/g)) note(location);
     return { isIndex: false, locations };
   }
 
@@ -133,10 +130,7 @@ async function parse(file: Downloaded, pacer: Pacer): Promise<{ isIndex: boolean
     },
     { xmlMode: true },
   );
-  for (let at = 0; at < text.length; at += SLICE_CHARS) {
-    parser.write(text.slice(at, at + SLICE_CHARS));
-    if (pacer.due) await pacer.pause();
-  }
+  parser.write(text);
   if (open.length > 0) throw unreadable('The sitemap is cut short.');
   return { isIndex: root === 'sitemapindex', locations };
 }

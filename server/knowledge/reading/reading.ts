@@ -51,8 +51,6 @@ export interface Reading {
   sheets?: string[];
 }
 
-export type ReaderAnswer = { reading: Reading } | { failure: string };
-
 export function formatOf(name: string): Format | undefined {
   const extension = /\.(\w+)$/.exec(name)?.[1]?.toLowerCase() ?? '';
   return Object.hasOwn(FORMATS, extension) ? FORMATS[extension] : undefined;

@@ -1,6 +1,6 @@
 const NOTICEABLE_MS = 2;
 const SLICE_MS = 5;
-const LONGEST_REST_MS = 50;
+const LONGEST_REST_MS = 100;
 
 /** Each tenant's waiting work, in the order of the tenants' turns. */
 const queues = new Map<string | undefined, (() => void)[]>();
@@ -9,7 +9,7 @@ let isScheduled = false;
 
 /**
  * Resolves in a lap of the event loop of its own. Await it before each of many pieces of work. Tenants take turns, and
- * after a piece that took time its tenant's next waits for as long again, which leaves half of the thread to others.
+ * after a piece that took time its tenant's next waits twice as long, which leaves most of the thread to others.
  */
 export function pace(tenant?: string): Promise<void> {
   return new Promise((resolve) => {
@@ -38,8 +38,7 @@ function wake(): void {
     isScheduled = false;
     if (!released) return;
     const tookMs = performance.now() - released.at;
-    if (tookMs >= NOTICEABLE_MS && queues.has(released.tenant))
-      rest(released.tenant, Math.min(tookMs, LONGEST_REST_MS));
+    if (tookMs >= NOTICEABLE_MS) rest(released.tenant, Math.min(2 * tookMs, LONGEST_REST_MS));
     if (queues.size > 0) wake();
   });
 }

@@ -1,8 +1,9 @@
 import { FoyerError } from '../../../shared/errors.js';
 import { isJsonObject, type Json } from '../../../shared/json.js';
-import { mayHoldLongNumber } from '../../../shared/long-numbers.js';
+import { digitsOf, mayHoldLongNumber } from '../../../shared/long-numbers.js';
 import { shorten } from '../../../shared/words.js';
-import { type Job, TINY_JSON } from '../../platform/offload/offload.js';
+import { TINY_JSON } from '../../platform/offload/offload.js';
+import type { Job } from '../../platform/offload/process-pool.js';
 import { abridge, WHOLE_CHARS } from '../contracts/abridge.js';
 import { type Arrival, jsonText } from '../remote/messages.js';
 import { parseJsonExact } from '../remote/text.js';
@@ -35,7 +36,7 @@ export function readMessage({ json, wanted }: Arrival): string {
       return data;
     }
     if (typeof value === 'string') {
-      const kept = BYTES.has(key) ? value : shorten(value, WHOLE_CHARS);
+      const kept = BYTES.has(key) ? value : shorten(digitsOf(value), WHOLE_CHARS);
       used += Math.min(kept.length, WHOLE_CHARS) + 1;
       return kept;
     }

@@ -1,5 +1,6 @@
 import { FoyerError } from '../../../shared/errors.js';
-import { type Lane, offload } from '../../platform/offload/offload.js';
+import { offload } from '../../platform/offload/offload.js';
+import type { Lane } from '../../platform/offload/process-pool.js';
 import { abridge } from '../contracts/abridge.js';
 import { checkExtent } from '../remote/extent.js';
 import { toolsFrom, toolTexts } from '../remote/tool-texts.js';

@@ -1,6 +1,7 @@
 import { isJsonObject, type Json, type JsonObject } from '../../../shared/json.js';
 import { mayHoldLongNumber, stringifyExact } from '../../../shared/long-numbers.js';
-import { type Job, SMALL_JSON, TINY_JSON } from '../../platform/offload/offload.js';
+import { SMALL_JSON, TINY_JSON } from '../../platform/offload/offload.js';
+import type { Job } from '../../platform/offload/process-pool.js';
 import { abridge } from '../contracts/abridge.js';
 import { type Arrival, jsonText } from '../remote/messages.js';
 import { parseJsonExact } from '../remote/text.js';

@@ -24,7 +24,7 @@ export function createOpenApiAdapter({ outbound, log }: { outbound: Outbound; lo
       );
       return outcome;
     },
-    close: () => reader.close(),
+    close: async () => reader.close(),
   };
 }
 

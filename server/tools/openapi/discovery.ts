@@ -19,7 +19,7 @@ type Content = Pick<Source, 'content' | 'contentType' | 'label' | 'url'>;
 export async function discover(outbound: Outbound, reader: Reader, request: DiscoveryRequest): Promise<Discovery> {
   const { agentId, baseUrl, auth, signal } = request;
   const first = request.document === undefined ? await download(outbound, request.url, request) : handedOver(request);
-  let reading = await reader.read({ ...first, agentId, baseUrl, auth }, signal);
+  let reading = await reader.read({ ...first, agentId, baseUrl, auth }, request);
 
   if ('manifest' in reading) {
     const { manifest } = reading;
@@ -31,7 +31,7 @@ export async function discover(outbound: Outbound, reader: Reader, request: Disc
       );
     }
     const second = await download(outbound, new URL(manifest.openapi_url, base).href, request);
-    reading = await reader.read({ ...second, manifest, agentId, baseUrl, auth }, signal);
+    reading = await reader.read({ ...second, manifest, agentId, baseUrl, auth }, request);
     if ('manifest' in reading) {
       throw new FoyerError('invalid_contract', `The manifest's openapi_url leads to a manifest, not to OpenAPI.`);
     }

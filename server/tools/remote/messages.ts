@@ -1,6 +1,7 @@
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
-import { type Job, type Lane, runBySize } from '../../platform/offload/offload.js';
+import { runBySize } from '../../platform/offload/offload.js';
 import { pacer } from '../../platform/offload/pace.js';
+import type { Job, Lane } from '../../platform/offload/process-pool.js';
 import type { ToolCall } from '../contracts/adapter.js';
 
 /** A line that is no event's costs the parser an error, and this many bytes hold few enough of them. */
