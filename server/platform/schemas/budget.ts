@@ -6,16 +6,20 @@ const script = new Script('work()');
 const context = createContext({ work: undefined });
 
 /** The result of `work`, or undefined if it has not finished after `milliseconds` on the clock. */
-export function withinClockTime<T>(milliseconds: number, work: () => T): T | undefined {
-  context.work = work;
+function withinClockTime<T>(milliseconds: number, work: () => T): T | undefined {
+  // The timer can also fire after the work is done.
+  let result: T | undefined;
+  context.work = () => {
+    result = work();
+  };
   try {
-    return script.runInContext(context, { timeout: milliseconds });
+    script.runInContext(context, { timeout: milliseconds });
   } catch (error) {
     if (!isRecord(error) || error.code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
-    return undefined;
   } finally {
     context.work = undefined;
   }
+  return result;
 }
 
 /**

@@ -1,8 +1,9 @@
 import { LRUCache } from 'lru-cache';
 import type { Json, JsonSchema } from '../../../shared/json.js';
-import { type Lane, offload } from '../offload/offload.js';
+import { offload } from '../offload/offload.js';
 import { pace } from '../offload/pace.js';
-import { withinClockTime } from './budget.js';
+import type { Lane } from '../offload/process-pool.js';
+import { withinCpuTime } from './budget.js';
 import { boundedJudge, compileJudge, type Judge, MAY_RUN_LONG, type Verdict } from './validator.js';
 
 const QUICK_SCHEMA_CHARS = 4096;
@@ -12,12 +13,16 @@ const QUICK_WORK = 1_000_000;
 const NEARBY_SCHEMA_CHARS = 16_000;
 const COMPILE_MS = 60;
 const CHECK_MS = 20;
+/** An easy check is late once when the garbage of another tenant's work is collected during it. */
+const TRIES = 2;
 
 interface Known {
   text: string;
   isPlain: boolean;
   /** It has outrun a limit on this thread, or surely would. */
   isSlow: boolean;
+  /** Checks in a row that did not finish on this thread. */
+  misses: number;
   judge?: Judge;
 }
 
@@ -31,8 +36,8 @@ export function isQuickToCheck(schema: JsonSchema, value: Json): boolean {
 }
 
 /**
- * Checks a value without holding the event loop. What does not finish here within a few milliseconds, because it is
- * hard or the machine is busy, is checked again in another process, where only its own CPU time counts against it.
+ * Checks a value without holding the event loop. What does not finish here within a few milliseconds of CPU time is
+ * checked again in another process, where only its own time counts against it.
  */
 export async function check(schema: JsonSchema, value: Json, lane: Lane, numbers: string[] = []): Promise<Verdict> {
   const entry = about(schema);
@@ -40,18 +45,24 @@ export async function check(schema: JsonSchema, value: Json, lane: Lane, numbers
     entry.judge ??= compileJudge(schema);
     return entry.judge(value, numbers);
   }
-  await pace(lane.tenant);
-  if (!entry.isSlow) {
-    entry.judge ??= withinClockTime(COMPILE_MS, () => compileJudge(schema));
-    const { judge } = entry;
-    const verdict = judge && withinClockTime(CHECK_MS, () => judge(value, numbers));
+  for (let tries = 1; tries <= TRIES; tries++) {
+    await pace(lane.tenant);
+    if (entry.isSlow) break;
+    const verdict = withinCpuTime(entry.judge ? CHECK_MS : COMPILE_MS + CHECK_MS, () => {
+      const judge = entry.judge ?? compileJudge(schema);
+      // An interrupted match may leave its cache half written, so only a judge that finishes is kept.
+      entry.judge = undefined;
+      const found = judge(value, numbers);
+      entry.judge = judge;
+      return found;
+    });
+    entry.misses = verdict ? 0 : entry.misses + 1;
     if (verdict) return verdict;
-    // An interrupted match may have left its cache half written.
-    Object.assign(entry, { isSlow: true, judge: undefined });
+    entry.isSlow = entry.misses >= TRIES;
   }
   const input = { schema: entry.text, value: JSON.stringify(value), numbers };
   const { verdict, cpuMs } = await offload({ module: import.meta.url, run: checkSlowly }, input, lane);
-  // An easy check was late only because the machine was busy, so the next one need not wait for a process.
+  // An easy check was late only because the server was busy, so the next one need not wait for a process.
   entry.isSlow = cpuMs > CHECK_MS || entry.text.length > NEARBY_SCHEMA_CHARS;
   return verdict;
 }
@@ -72,7 +83,7 @@ function about(schema: JsonSchema): Known {
   if (!entry) {
     const text = JSON.stringify(schema);
     const isPlain = text.length <= QUICK_SCHEMA_CHARS && !MAY_RUN_LONG.test(text);
-    entry = { text, isPlain, isSlow: text.length > NEARBY_SCHEMA_CHARS };
+    entry = { text, isPlain, misses: 0, isSlow: text.length > NEARBY_SCHEMA_CHARS };
     known.set(schema, entry);
   }
   return entry;

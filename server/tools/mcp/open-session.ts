@@ -4,10 +4,8 @@ import type { Credential } from '../contracts/adapter.js';
 import type { AgentContractLocator } from '../contracts/contract.js';
 import { HttpFailure } from '../remote/failure.js';
 import { withinTime } from '../remote/within-time.js';
-import { openHandshakeSession } from './handshake-session.js';
 import { Line } from './line.js';
 import { CLIENT_CAPABILITIES, OLDER_CAPABILITIES, RpcFailure, type Session } from './session.js';
-import { openStatelessSession } from './stateless-session.js';
 
 export type McpLocator = Extract<AgentContractLocator, { type: 'mcp' }>;
 
@@ -24,10 +22,14 @@ export interface SessionRequest {
 export async function openSession({ outbound, locator, credential, signal }: SessionRequest): Promise<Session> {
   const newLine = (): Line =>
     Object.assign(new Line(outbound, locator.url, credential), { singleStream: locator.transport === 'sse' });
-  const shakeHands = (capabilities: ClientCapabilities): Promise<Session> =>
-    withinTime(signal, OPEN_TIMEOUT_MS, (limited) => openHandshakeSession(newLine(), capabilities, limited));
+  // Each era has a large library, and loading both at once would hold the event loop.
+  const shakeHands = async (capabilities: ClientCapabilities): Promise<Session> => {
+    const { openHandshakeSession } = await import('./handshake-session.js');
+    return withinTime(signal, OPEN_TIMEOUT_MS, (limited) => openHandshakeSession(newLine(), capabilities, limited));
+  };
 
   if (locator.transport !== 'sse') {
+    const { openStatelessSession } = await import('./stateless-session.js');
     try {
       return await withinTime(signal, OPEN_TIMEOUT_MS, (limited) => openStatelessSession(newLine(), limited));
     } catch (error) {

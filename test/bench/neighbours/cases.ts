@@ -32,6 +32,9 @@ const doubling = Object.fromEntries(
 );
 const wide = Object.fromEntries(many(600, (n) => [`field_${n}`, { type: 'string', pattern: `^${n}-\\p{L}+$` }]));
 
+/** The cases that take more than a few seconds each. */
+export const LONG = /listing|flood|pings|blocks|chunks|parts|×10|(mcp|a2a)\/result\/(nesting|string|keys)/;
+
 export const CASES: Record<string, Case> = Object.fromEntries([
   // The neighbour's own turn: a call whose argument has a pattern, and whose answer is a page of orders.
   ['quiet', { path: 'openapi/result/page', expected: 'done' }],

@@ -8,13 +8,15 @@ import { runTool } from '../../../scripts/run.js';
 import { startEmbedded } from '../../../server/platform/database/embedded.js';
 import { textOf } from '../../../shared/messages.js';
 import { startChild } from '../turns/child.js';
-import { CASES } from './cases.js';
+import { CASES, LONG } from './cases.js';
 
-// npm run bench:neighbours [-- TEXT...]: only the cases whose names hold one of the texts.
+// npm run bench:neighbours runs all but the long cases. Add `-- --all`, or `-- TEXT...` for those whose names hold a text.
 
 const MAX_WAIT_MS = 250;
 const filters = process.argv.slice(2);
-const names = Object.keys(CASES).filter((name) => filters.length === 0 || filters.some((text) => name.includes(text)));
+const names = Object.keys(CASES).filter((name) =>
+  filters.length === 0 ? !LONG.test(name) : filters.some((text) => text === '--all' || name.includes(text)),
+);
 if (names.length === 0) throw new Error(`No case matches. The cases are: ${Object.keys(CASES).join(', ')}.`);
 if (!(await runTool('typescript', ['--project', 'tsconfig.build.json'])).ok) process.exit(1);
 
@@ -51,7 +53,7 @@ async function provoke(tenant: string, name: string): Promise<string> {
 }
 
 console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}\n`);
-console.log(`${'case'.padEnd(30)}neighbour's wait   longest task (CPU)   case took`);
+console.log(`${'case'.padEnd(30)}neighbour's wait   longest task (CPU)   server's CPU   case took`);
 let worst = 0;
 try {
   // A process's first turns load and compile code, whatever its tenants do.
@@ -60,17 +62,21 @@ try {
     const tenant = await server.call('addTenant', { name });
     await neighbour.call('start');
     await server.call('longestTask');
+    const cpuBefore = await server.call('cpuMs');
     const startedAt = performance.now();
     const outcome = await provoke(tenant, name);
     const tookMs = performance.now() - startedAt;
     const [waitMs, taskMs] = [await neighbour.call('stop'), await server.call('longestTask')];
+    const cpuMs = (await server.call('cpuMs')) - cpuBefore;
     worst = Math.max(worst, waitMs);
     const faults = [waitMs > MAX_WAIT_MS && 'TOO SLOW', outcome !== CASES[name].expected && `WRONG: ${outcome}`].filter(
       Boolean,
     );
     if (faults.length > 0) process.exitCode = 1;
     const ms = (value: number, width: number) => `${value.toFixed(0)} ms`.padStart(width);
-    console.log(`${name.padEnd(30)}${ms(waitMs, 16)}${ms(taskMs, 21)}${ms(tookMs, 12)}  ${faults.join(', ')}`);
+    console.log(
+      `${name.padEnd(30)}${ms(waitMs, 16)}${ms(taskMs, 21)}${ms(cpuMs, 15)}${ms(tookMs, 12)}  ${faults.join(', ')}`,
+    );
   }
   console.log(`\nThe longest wait was ${worst.toFixed(0)} ms. The limit is ${MAX_WAIT_MS} ms.`);
 } finally {

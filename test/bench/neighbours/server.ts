@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { createFoyer } from '../../../dist/server/index.js';
-import { scriptedModel } from '../../../dist/server/testing/index.js';
+import { scriptedModel } from '../../../dist/server/kit/testing/index.js';
 import { serveCommands, settings } from '../turns/child.js';
 import { CASES } from './cases.js';
 
