@@ -1,9 +1,9 @@
-import { parse as parseYaml } from 'yaml';
 import { FoyerError } from '../../../shared/errors.js';
 import type { Outbound } from '../../platform/outbound/outbound.js';
 import type { Discovery, DiscoveryRequest } from '../contracts/adapter.js';
 import { CONTRACT_VERSION, type Finding } from '../contracts/contract.js';
 import { describeText } from '../remote/found.js';
+import { readGiven } from '../remote/given-document.js';
 import { isWebUrl, slug } from '../remote/text.js';
 import { type Card, chooseEndpoint, parseCard } from './card.js';
 import { fetchCard } from './fetch-card.js';
@@ -55,8 +55,9 @@ async function sourceOf(outbound: Outbound, request: DiscoveryRequest): Promise<
   const { document, url } = request;
   if (typeof document === 'string') {
     try {
-      return { document: parseYaml(document) };
-    } catch {
+      return { document: await readGiven(document, request) };
+    } catch (error) {
+      if (!(error instanceof FoyerError) || error.code !== 'invalid_contract') throw error;
       throw new FoyerError(
         'invalid_contract',
         `The document is not an A2A Agent Card: it is ${describeText(document)}.`,

@@ -1,4 +1,3 @@
-import { parse as parseYaml } from 'yaml';
 import { FoyerError, messageOf } from '../../../shared/errors.js';
 import { isRecord } from '../../../shared/json.js';
 import type { Outbound } from '../../platform/outbound/outbound.js';
@@ -6,6 +5,7 @@ import type { Credential, Discovery, DiscoveryRequest } from '../contracts/adapt
 import { type AgentContractAuth, CONTRACT_VERSION, type Finding } from '../contracts/contract.js';
 import { discoverOAuth } from '../contracts/oauth-discovery.js';
 import { describeDocument } from '../remote/found.js';
+import { readGiven } from '../remote/given-document.js';
 import { clip, isWebUrl, slug } from '../remote/text.js';
 import { guessTransport, type Listing, listServer, pageSchema } from './listing.js';
 import { readListing } from './read-listing.js';
@@ -25,7 +25,7 @@ export async function discoverMcp(outbound: Outbound, request: DiscoveryRequest)
     throw new FoyerError('invalid_request', `An MCP contract needs "${needed}": the server's http or https endpoint.`);
   }
   const listing =
-    document === undefined ? await listServer({ outbound, url, credential, signal }) : given(document, url);
+    document === undefined ? await listServer({ outbound, url, credential, signal }) : await given(request, url);
   if (listing.refusal && credential) {
     throw new FoyerError('forbidden', `${url} did not accept the credential (HTTP ${listing.refusal.status}).`);
   }
@@ -69,13 +69,8 @@ export async function discoverMcp(outbound: Outbound, request: DiscoveryRequest)
 }
 
 /** A saved answer to `tools/list`, for a server that Foyer cannot list by itself. */
-function given(document: unknown, url: string): Listing {
-  let parsed = document;
-  try {
-    if (typeof document === 'string') parsed = parseYaml(document);
-  } catch (error) {
-    throw new FoyerError('invalid_contract', `The document is neither JSON nor YAML: ${messageOf(error)}`);
-  }
+async function given({ document, ...lane }: DiscoveryRequest, url: string): Promise<Listing> {
+  const parsed = typeof document === 'string' ? await readGiven(document, lane) : document;
   const page = pageSchema.safeParse(isRecord(parsed) && 'result' in parsed ? parsed.result : parsed).data;
   if (!page) {
     const found = describeDocument(parsed);

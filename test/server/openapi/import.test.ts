@@ -308,6 +308,14 @@ paths:
     expect(contract.tools[0].input_schema.properties.country.enum).toEqual(['NO', '1']);
   });
 
+  it('checks an enum of any length against the specification', async () => {
+    const schema = { enum: Array.from({ length: 150_000 }, (_, id) => ({ id })) };
+    const document = api({ '/a': { get: { parameters: [parameter('n', 'query', { schema })] } } });
+    const { contract, findings } = await imported(document, { fully: true });
+    expect(contract.tools).toHaveLength(1);
+    expect(findings.filter(({ code }) => code === 'invalid_openapi')).toEqual([]);
+  });
+
   it('reads numbers and flags that were quoted', async () => {
     const parameters = [parameter('n', 'query', { required: 'true', schema: { type: 'integer', minimum: '1' } })];
     const { contract } = await imported(api({ '/a': { get: { parameters, 'x-foyer-tool': 'yes' }, delete: {} } }));
@@ -340,6 +348,8 @@ paths:
     ],
     [Buffer.from('openapi: 3.0.3\ninfo: { title: Café }', 'latin1'), /not UTF-8 at line 2/],
     [`a0: &a0 x\n${aliases}`, /expands to more than/],
+    ['a: &a [*a]', /nests over 200 levels/],
+    ['openapi: 3.0.0\npaths: !include paths.yaml', /not valid YAML at line 2/],
   ])('says what it found in place of a document (%#)', async (content, message) => {
     await expect(imported(content, { fully: true })).rejects.toThrow(message);
   });

@@ -6,6 +6,8 @@ import type { Finding } from '../../contracts/contract.js';
 import { type ApiDocument, Unusable } from './document.js';
 
 const MAX_FINDINGS = 20;
+/** The parser compares each of an enum's values with every other. */
+const MAX_CHOICES = 200;
 const SCHEMA_REF = /^#\/(components\/schemas|definitions)\//;
 
 /** Where the document departs from the specification. Many working APIs do, so these are warnings. */
@@ -46,6 +48,7 @@ export async function conformanceFindings(document: ApiDocument): Promise<Findin
 function copyToValidate(document: ApiDocument): { copy: object; badRefs: Map<string, Unusable> } {
   const badRefs = new Map<string, Unusable>();
   const sections = new Set(Object.keys(document.root).filter((key) => !key.startsWith('x-')));
+  const firstOf = (choices: unknown): unknown => (Array.isArray(choices) ? choices.slice(0, MAX_CHOICES) : choices);
   const copyOf = (value: unknown): unknown => {
     if (Array.isArray(value)) return value.map(copyOf);
     if (!isRecord(value)) return value;
@@ -53,7 +56,7 @@ function copyToValidate(document: ApiDocument): { copy: object; badRefs: Map<str
     if (typeof $ref !== 'string') {
       const hasExamples = 'schema' in value || value === document.root.components;
       const entries = Object.entries(value).filter(([key]) => !(hasExamples && /^examples?$/.test(key)));
-      return Object.fromEntries(entries.map(([key, child]) => [key, copyOf(child)]));
+      return Object.fromEntries(entries.map(([key, child]) => [key, copyOf(key === 'enum' ? firstOf(child) : child)]));
     }
     try {
       document.at($ref);

@@ -1,28 +1,22 @@
 import { isUtf8 } from 'node:buffer';
-import { CORE_SCHEMA, defineScalarTag, intCoreTag, loadAll, mergeTag, YAMLException } from 'js-yaml';
 import { FoyerError, messageOf } from '../../../../shared/errors.js';
 import { isRecord, type JsonObject } from '../../../../shared/json.js';
-import { isLongNumber, mayHoldLongNumber, NUMBER_MARK, parseExact } from '../../../../shared/long-numbers.js';
+import { mayHoldLongNumber, parseExact } from '../../../../shared/long-numbers.js';
 import { shorten } from '../../../../shared/words.js';
 import { decodeText, undecodedLine } from '../../../platform/text/decode.js';
 import { withExactChoices } from '../../remote/exact-choices.js';
 import { checkExtent } from '../../remote/extent.js';
+import { YamlError, yamlDocuments } from '../../remote/yaml.js';
 import { htmlTitle, isBinary, isHtml } from '../text.js';
 
 export type Fields = Record<string, unknown>;
 
 const MAX_VALUES = 5_000_000;
-const MAX_DEPTH = 200;
 const MAGIC: [start: string, what: string][] = [
   ['%PDF', 'a PDF file'],
   ['PK\x03\x04', 'a ZIP archive'],
   ['\x1f\x8b', 'a gzip archive'],
 ];
-const exactIntTag = defineScalarTag<unknown>(intCoreTag.tagName, {
-  ...intCoreTag,
-  resolve: (source, ...rest) =>
-    /^-?\d+$/.test(source) && isLongNumber(source) ? NUMBER_MARK + source : intCoreTag.resolve(source, ...rest),
-});
 
 export function notAnApi(source: string, found: string): FoyerError {
   return new FoyerError('invalid_contract', `${source} is not an OpenAPI document or a manifest. It is ${found}.`);
@@ -54,7 +48,6 @@ export function parseDocument(content: string | Uint8Array, source: string, cont
   const value = isJson ? parseJson(text, source) : parseYaml(text, source);
   if (Array.isArray(value)) throw notAnApi(source, 'a list');
   if (!isRecord(value)) throw notAnApi(source, `text that starts "${shorten(text.trim(), 60)}"`);
-  // YAML aliases let a small file stand for an enormous or endless value.
   checkExtent(value, source, MAX_VALUES);
   // Both parsers give nothing but JSON's types.
   return mayHoldLongNumber(text) ? withExactChoices(value as JsonObject) : value;
@@ -116,15 +109,10 @@ function parseJson(text: string, source: string): unknown {
 function parseYaml(text: string, source: string): unknown {
   let documents: unknown[];
   try {
-    const options = {
-      schema: CORE_SCHEMA.withTags(mergeTag, exactIntTag),
-      maxDepth: MAX_DEPTH,
-      maxTotalMergeKeys: MAX_VALUES,
-    };
-    documents = loadAll(text, options).filter((document) => document !== null && document !== undefined);
+    documents = yamlDocuments(text);
   } catch (error) {
-    const line = error instanceof YAMLException && error.mark ? ` at line ${error.mark.line + 1}` : '';
-    let reason = error instanceof YAMLException ? error.reason : messageOf(error);
+    const line = error instanceof YamlError ? ` at line ${error.line}` : '';
+    let reason = messageOf(error);
     if (/:\u00a0|^ *\u00a0/m.test(text)) reason += ' (it has no-break spaces, which YAML does not count as spaces)';
     const start = shorten(text.trim().split(/[\r\n]/, 1)[0] ?? '', 60);
     throw new FoyerError('invalid_contract', `${source} is not valid YAML${line}: ${reason}. It starts "${start}".`);
