@@ -1,8 +1,8 @@
 import { Agent, type Dispatcher } from 'undici';
 import { messageOf } from '../../../shared/errors.js';
-import type { Credential } from '../../tools/contracts/adapter.js';
 import { limitedBody } from './body.js';
 import { guardedConnector } from './connector.js';
+import type { Credential } from './credential.js';
 import { OutboundError } from './failure.js';
 import { proxiedHostCheck } from './proxied-hosts.js';
 import { loginRefusal, Proxies } from './proxies.js';

@@ -1,4 +1,4 @@
-import type { Credential } from '../../tools/contracts/adapter.js';
+import type { Credential } from './credential.js';
 
 export interface Hop {
   url: URL;

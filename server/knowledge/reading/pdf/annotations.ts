@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { oneLine } from '../markup.js';
 import { boxOf, type Rule } from './drawing.js';
-import type { PdfPage, Phrase } from './phrases.js';
+import type { PdfPage, Phrase } from './page.js';
 
 const FIELD_SIZE = 10;
 /** The flags Hidden and NoView. */

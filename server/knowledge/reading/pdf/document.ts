@@ -7,8 +7,9 @@ import { openingHeading } from '../../chunker.js';
 import { type Reading, unreadable } from '../reading.js';
 import { drawingOf } from './drawing.js';
 import { blocksOf } from './layout.js';
+import type { PageText, Pdf } from './page.js';
 import { markdownOf } from './paragraphs.js';
-import { type PageText, type Pdf, textOf } from './phrases.js';
+import { textOf } from './phrases.js';
 import { withoutRunningLines } from './running-lines.js';
 
 /** Reading a page's drawing doubles its cost, so lines through text are looked for on this many pages. */

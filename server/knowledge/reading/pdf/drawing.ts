@@ -1,5 +1,5 @@
 import { getResolvedPDFJS } from 'unpdf';
-import type { PdfPage } from './phrases.js';
+import type { PdfPage } from './page.js';
 
 const MAX_RULE_THICKNESS = 2.5;
 

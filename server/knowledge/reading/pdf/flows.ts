@@ -1,4 +1,4 @@
-import type { Phrase } from './phrases.js';
+import type { Phrase } from './page.js';
 
 /** In ems. A cell's text may wrap this far before the next cell starts at the top again. */
 const MAX_CELL_HEIGHT = 10;

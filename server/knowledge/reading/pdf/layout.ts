@@ -1,5 +1,5 @@
 import { flowsOf, isProse, isSameLine } from './flows.js';
-import type { Phrase } from './phrases.js';
+import type { Phrase } from './page.js';
 import { bandAt, columnOf, type Table, tableOfBand } from './tables.js';
 
 const RIGHT_TO_LEFT = /[\p{sc=Hebrew}\p{sc=Arabic}]/u;

@@ -1,6 +1,7 @@
 import { literal, oneLine, tableOf } from '../markup.js';
 import type { Block } from './layout.js';
-import { type Phrase, unwrapped } from './phrases.js';
+import type { Phrase } from './page.js';
+import { unwrapped } from './phrases.js';
 
 const HEADING_SCALE = 1.15;
 const MAX_HEADING_CHARS = 120;

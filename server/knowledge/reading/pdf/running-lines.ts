@@ -1,4 +1,4 @@
-import type { PageText, Phrase } from './phrases.js';
+import type { PageText, Phrase } from './page.js';
 
 const MARGIN_SHARE = 0.1;
 const MIN_PAGES = 3;

@@ -1,6 +1,7 @@
 import { readsAsHeader } from '../markup.js';
 import { isSameLine } from './flows.js';
-import { type Phrase, unwrapped } from './phrases.js';
+import type { Phrase } from './page.js';
+import { unwrapped } from './phrases.js';
 
 /** In ems: the most space between two rows of one table. */
 const MAX_ROW_GAP = 3.5;
