@@ -6,8 +6,9 @@ import { isJsonObject, type Json } from './json.js';
  * a string that was written in quotes.
  */
 
-/** A noncharacter: Unicode keeps these for a program's own use. */
-export const NUMBER_MARK = '\ufdd0';
+/** Noncharacters, which Unicode keeps for a program's own use. Others' text may hold any one of them, but not this run. */
+export const NUMBER_MARK = '\ufdd0\ufdeb\ufdd7\ufde2';
+const MARKED_IN_JSON = new RegExp(`(?<=^|[:,[])"${NUMBER_MARK}(-?\\d[\\d.eE+-]*)"(?!:)|${NUMBER_MARK}`, 'g');
 
 const NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
 const MAY_HOLD_ONE = /(?:^|[\s:,[])-?\d(?:[\d.]{15}|[\d.]{0,15}[eE][+-]?\d{3})/;
@@ -39,20 +40,19 @@ export function parseExact(json: string, mark: string = NUMBER_MARK): Json {
   return quoted === json ? rounded : JSON.parse(quoted);
 }
 
-/** JSON text in which marked strings are numbers again. */
+/** JSON text in which marked strings are numbers again, and no mark is left. */
 export function withBareNumbers(json: string): string {
-  return json.replace(/(?<=^|[:,[])"\ufdd0(-?\d[\d.eE+-]*)"(?=$|[,\]}])/g, (quoted, digits: string) =>
-    isLongNumber(digits) ? digits : quoted,
-  );
+  if (!json.includes(NUMBER_MARK)) return json;
+  return json.replace(MARKED_IN_JSON, (found, digits = '') => (isLongNumber(digits) ? digits : digitsOf(found)));
 }
 
 export function stringifyExact(value: unknown): string {
   return withBareNumbers(JSON.stringify(value));
 }
 
-/** The digits of a marked string. Any other text is itself. */
+/** The digits of a marked string, also where it was cut short or quoted in other text. Any other text is itself. */
 export function digitsOf(text: string): string {
-  return text.startsWith(NUMBER_MARK) && isLongNumber(text.slice(1)) ? text.slice(1) : text;
+  return text.replaceAll(NUMBER_MARK, '');
 }
 
 /**
@@ -67,7 +67,7 @@ export function unmarked<Value extends Json>(marked: Value): { value: Value; num
     if (typeof leaf !== 'string') return leaf;
     const digits = digitsOf(leaf);
     if (digits === leaf) strings.add(leaf);
-    else found.push([fieldOf(path), digits]);
+    else if (isLongNumber(digits)) found.push([fieldOf(path), digits]);
     return digits;
   });
   const numbers = found.map(([field, digits]) => (strings.has(digits) ? `${field}:${digits}` : digits));

@@ -1,3 +1,4 @@
+import { stringifyExact } from '../../shared/long-numbers.js';
 import type { Endpoint } from './endpoints.js';
 import { connectionFailure, httpFailure, ProviderFailure, silence } from './failure.js';
 import { modelFetch } from './model-fetch.js';
@@ -30,7 +31,8 @@ export async function post(endpoint: Endpoint, { path, body, signal, feed, maxCh
         'content-type': 'application/json',
         ...(endpoint.apiKey && { authorization: `Bearer ${endpoint.apiKey}` }),
       },
-      body: JSON.stringify(body),
+      // What a provider wants back, such as its reasoning, may hold long numbers.
+      body: stringifyExact(body),
       signal: call.signal,
     });
     const { ok, status, headers } = response;

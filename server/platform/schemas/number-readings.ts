@@ -25,7 +25,7 @@ export function readNumbers(
   const rounded: Problem[] = [];
   mapLeaves(value, (leaf, path) => {
     if (typeof leaf === 'string' && isLongNumber(leaf)) isNumber.set(pointerTo(path), wasNumber(seen, leaf, path));
-    if (typeof leaf === 'string' && leaf.startsWith(NUMBER_MARK))
+    if (typeof leaf === 'string' && leaf.includes(NUMBER_MARK))
       rounded.push({ path: path.join('.'), message: 'is not valid text' });
     // JavaScript has rounded such a number by now, perhaps to another record's id.
     if (typeof leaf === 'number' && Math.abs(leaf) > Number.MAX_SAFE_INTEGER && Math.abs(leaf) <= 2 ** 64)

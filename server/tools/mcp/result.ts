@@ -4,7 +4,6 @@ import { digitsOf, stringifyExact } from '../../../shared/long-numbers.js';
 import { abridge } from '../contracts/abridge.js';
 import type { CallOutcome } from '../contracts/adapter.js';
 import { parseJsonExact } from '../remote/text.js';
-import type { RpcFailure } from './session.js';
 
 const optionalText = z.string().optional().catch(undefined);
 
@@ -33,7 +32,7 @@ const INVALID_PARAMS = -32602;
 const NEVER_DISPATCHED = [-32700, -32600, -32601, -32020, -32021, -32022];
 
 /** A server that wrote this key itself could claim no more than it can with a result. */
-const PACKED = '\ufdd1';
+const PACKED = '\ufdd1\ufdeb\ufdd7\ufde2';
 const packedSchema = z.object({
   [PACKED]: z.union([
     z.object({ status: z.literal('done'), result: z.custom<Json>((result) => result !== undefined) }),
@@ -56,7 +55,7 @@ export function outcomeOfResult(raw: unknown): CallOutcome {
   const text = content.flatMap((block) => (block.type === 'text' ? [block.text ?? ''] : [])).join('\n\n');
   if (isError) {
     const data = structuredContent === undefined ? '' : stringifyExact(abridge(structuredContent));
-    const reason = text || data || 'The tool failed and gave no reason.';
+    const reason = digitsOf(text) || data || 'The tool failed and gave no reason.';
     return { status: OUTPUT_FAULT.test(reason) ? 'unknown' : 'refused', reason };
   }
 
@@ -87,7 +86,7 @@ function addsTo(structured: Json, text: string): boolean {
   return !words.includes(text);
 }
 
-export function outcomeOfRpcFailure({ code, message }: RpcFailure): CallOutcome {
+export function outcomeOfRpcFailure({ code, message }: { code: number; message: string }): CallOutcome {
   const aboutInput = code === INVALID_PARAMS && INPUT_FAULT.test(message) && !OUTPUT_FAULT.test(message);
   const status = aboutInput || NEVER_DISPATCHED.includes(code) ? 'refused' : 'unknown';
   return { status, reason: `${message} (MCP error ${code})` };

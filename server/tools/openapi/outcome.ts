@@ -1,6 +1,6 @@
 import { FoyerError, messageOf } from '../../../shared/errors.js';
 import { isJsonObject, type Json } from '../../../shared/json.js';
-import { stringifyExact } from '../../../shared/long-numbers.js';
+import { digitsOf, stringifyExact } from '../../../shared/long-numbers.js';
 import { shorten } from '../../../shared/words.js';
 import { neverSent } from '../../platform/outbound/outbound.js';
 import type { CallOutcome } from '../contracts/adapter.js';
@@ -49,10 +49,12 @@ export async function outcomeOf(response: Response, reader: Reader): Promise<Cal
 function reasonOf({ status, statusText, headers }: Response, content: Json | undefined): string {
   const error = isJsonObject(content) ? content.error : undefined;
   if (isJsonObject(error) && error.code === 'refused' && typeof error.message === 'string') {
-    return shorten(error.message, MAX_REASON);
+    return shorten(digitsOf(error.message), MAX_REASON);
   }
   const text =
-    typeof content === 'string' ? content : content !== null && content !== undefined && stringifyExact(content);
+    typeof content === 'string'
+      ? digitsOf(content)
+      : content !== null && content !== undefined && stringifyExact(content);
   const detail = text && isHtml(text) ? htmlTitle(text) : text;
   const retryAfter = headers.get('retry-after');
   const summary = `HTTP ${status} ${statusText}`.trim() + (retryAfter ? ` (Retry-After: ${retryAfter})` : '');

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { afterAll, describe, expect, it, onTestFinished } from 'vitest';
 import { createMcpAdapter } from '../../../server/tools/mcp/adapter.js';
+import { NUMBER_MARK } from '../../../shared/long-numbers.js';
 import { adapterRig, resuming } from '../../support/peers/adapter-rig.js';
 import { startScriptedMcp, tool } from '../../support/peers/scripted-mcp.js';
 import { sendJson, serve } from '../../support/peers/serve.js';
@@ -93,7 +94,10 @@ describe.each([
       'tools/call': () => results.shift(),
     });
     expect(await rig.call(contract, 'act')).toEqual({ status: 'done', result: { sum: 1 } });
-    expect(await rig.call(contract, 'act')).toEqual({ status: 'done', result: { id: '\ufdd012345678901234567891' } });
+    expect(await rig.call(contract, 'act')).toEqual({
+      status: 'done',
+      result: { id: `${NUMBER_MARK}12345678901234567891` },
+    });
   });
 });
 

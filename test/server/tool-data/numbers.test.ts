@@ -52,6 +52,27 @@ it.each(PROTOCOLS)('shows the model and the customer every digit, over %s', asyn
   expect(partsOf(reply, 'result')[0].view.fields.map(({ value }) => value)).toEqual([ID, RATE]);
 });
 
+it.each(PROTOCOLS)("leaves others' noncharacters as they are, and adds none, over %s", async (protocol) => {
+  const own = [`\ufdd0${ID}`, '\ufdd0', `a\ufdd0${RATE}`];
+  const chat = await partner.customer(app, protocol);
+  try {
+    partner.answer = () => `{"own":${JSON.stringify(own)},"\ufdd1":1}`;
+    const said = textOf(await say(chat, call('look', { message: own[0] })));
+    expect(said).toContain(`{"own":${JSON.stringify(own)},"\ufdd1":1}`);
+    const [{ url, body }] = partner.requests;
+    expect(decodeURIComponent(url) + body).toContain(own[0]);
+
+    // One number is too long to keep whole, and the other stands where words belong.
+    partner.answer = () => `{"id":${ID},"huge":${'7'.repeat(40_000)}}`;
+    const cut = await say(chat, LOOK);
+    expect(textOf(cut)).toContain('777');
+    Object.assign(partner, { status: 422, answer: () => `{"error":{"code":"refused","message":${ID}}}` });
+    expect(JSON.stringify([cut, await say(chat, LOOK)])).not.toMatch(/[\ufdd0-\ufdef]/);
+  } finally {
+    partner.answer = () => RECORD;
+  }
+});
+
 describe.each(['openapi', 'mcp'])('over %s', (protocol) => {
   it('sends digits as the schema wants them, and else as they came, after a card and a restart', async () => {
     const chat = await partner.customer(app, protocol);
