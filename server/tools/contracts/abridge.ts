@@ -21,7 +21,7 @@ const REST = /^…and (\d+) more$/;
  * costs, such as a tool's output hints. A shortened array ends with a note, which `lengthOf` reads.
  */
 export function abridge(root: unknown, wanted = ''): Json {
-  const ancestors = new Set<object>();
+  const ancestors: object[] = [];
   let used = 0;
   const spend = (chars: number): void => {
     used += used > WHOLE_CHARS ? Math.max(chars, LEAST_SAMPLE_COST) : chars;
@@ -53,7 +53,7 @@ export function abridge(root: unknown, wanted = ''): Json {
       const value = hasRoom(isWanted) ? copy(Reflect.get(record, key), isWanted) : undefined;
       if (value !== undefined) kept.push([copyText(key), value]);
     }
-    return Object.fromEntries(kept);
+    return kept.length > 0 ? Object.fromEntries(kept) : {};
   }
 
   function copy(given: unknown, isWanted: boolean): Json | undefined {
@@ -64,12 +64,12 @@ export function abridge(root: unknown, wanted = ''): Json {
     if (typeof value === 'bigint') return Number.isSafeInteger(Number(value)) ? `${value}` : NUMBER_MARK + value;
     if (typeof value === 'number') return Number.isFinite(value) ? value : null;
     if (typeof value !== 'object' || value === null) return typeof value === 'boolean' ? value : null;
-    if (ancestors.has(value)) return '[circular]';
-    if (ancestors.size === MAX_DEPTH) return '[nested too deeply]';
-    ancestors.add(value);
+    if (ancestors.includes(value)) return '[circular]';
+    if (ancestors.length === MAX_DEPTH) return '[nested too deeply]';
+    ancestors.push(value);
     const opened = contentsOf(value);
     const kept = Array.isArray(opened) ? copyItems(opened, isWanted) : copyFields(opened);
-    ancestors.delete(value);
+    ancestors.pop();
     return kept;
   }
 

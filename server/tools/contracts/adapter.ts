@@ -1,12 +1,9 @@
 import type { CardAnswer, Preview } from '../../../shared/cards.js';
 import type { Json, JsonObject, JsonSchema } from '../../../shared/json.js';
+import type { Credential } from '../../platform/outbound/credential.js';
 import type { AgentContract, AgentContractAuth, AgentContractTool, Finding } from './contract.js';
 
-/** What to add to a request. It goes only to the origin of the contract's locator, or of the URL being discovered. */
-export interface Credential {
-  headers: Record<string, string>;
-  query?: Record<string, string>;
-}
+export type { Credential };
 
 export interface DiscoveryRequest {
   agentId?: string;
