@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { scrubber } from '../../../server/tools/contracts/scrubber.js';
+import { scrubber } from '../../../server/platform/text/scrubber.js';
 import { secretsIn } from '../../../server/tools/contracts/secrets-in.js';
 import { textOf } from '../../../shared/messages.js';
 import { partsOf, pendingCard, say, startFoyer } from '../../support/foyer.js';
