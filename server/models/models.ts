@@ -4,6 +4,7 @@ import { FoyerError, messageOf } from '../../shared/errors.js';
 import { shorten } from '../../shared/words.js';
 import type { LlmConfig } from '../platform/config/config.js';
 import { Outbounds } from '../platform/outbound/outbounds.js';
+import { scrubber } from '../platform/text/scrubber.js';
 import { confinementOf, fetchThrough, mayUseProcess } from './confinement.js';
 import {
   BUILT_IN,
@@ -158,10 +159,8 @@ export class Models {
     const { log, retryDelayMs = 500 } = this.#options;
     const [name = '', ...rest] = model.split('/');
     const sources = this.#sources(name, providers);
-    const reasonOf = (error: unknown): string => {
-      const key = keyOf(name, sources);
-      return shorten(key ? messageOf(error).replaceAll(key, '[key]') : messageOf(error), 400).replace(/\.$/, '');
-    };
+    const reasonOf = (error: unknown): string =>
+      shorten(scrubber([keyOf(name, sources) ?? ''])(messageOf(error)), 400).replace(/\.$/, '');
 
     const call = new AbortController();
     const abort = (): void => call.abort(signal.reason);

@@ -3,9 +3,9 @@ import { unmarked } from '../../../shared/long-numbers.js';
 import { shorten } from '../../../shared/words.js';
 import { MAX_NOTED_NUMBERS } from '../../conversations/conversation.js';
 import type { SentOutcome } from '../../conversations/journal/step-values.js';
+import type { Scrub } from '../../platform/text/scrubber.js';
 import { abridge, WHOLE_CHARS } from '../../tools/contracts/abridge.js';
 import type { CallOutcome, InputRequest } from '../../tools/contracts/adapter.js';
-import type { Scrub } from '../../tools/contracts/scrubber.js';
 
 /** An adapter's outcome as the rest of Foyer may have it: of bounded size, and with no secret and no mark. */
 export function received(outcome: CallOutcome, scrub: Scrub, wanted: string | undefined): SentOutcome {

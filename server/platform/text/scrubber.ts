@@ -14,15 +14,19 @@ const ENDS_WORD = '(?![-_]?[A-Za-z\\d])';
 /** Gives a JSON value back without its secrets, and otherwise whole. */
 export type Scrub = <Value>(value: Value) => Value;
 
-/** An agent may quote what it was sent, and what it says goes on to models, browsers, logs and the database. */
-export function scrubber(secrets: string[]): Scrub {
-  const forms = secrets
-    .filter(({ length }) => length >= SHORTEST_SECRET)
-    .flatMap((secret) => (secret.length < SHORTEST_STUMP ? [secret] : [secret, ...inBase64(secret)]))
-    .sort((a, b) => b.length - a.length);
+/** Text to hide everywhere, or only in an answer that matches `where`. */
+export type Secret = string | { text: string; where: RegExp };
+
+/** A service may quote what it was sent, and what it says goes on to models, browsers, logs and the database. */
+export function scrubber(secrets: Secret[]): Scrub {
   return <Value>(value: Value): Value => {
-    if (forms.length === 0 || value === undefined) return value;
+    if (secrets.length === 0 || value === undefined) return value;
     const json = JSON.stringify(value);
+    const forms = secrets
+      .flatMap((secret) => (typeof secret === 'string' ? secret : secret.where.test(json) ? secret.text : []))
+      .filter(({ length }) => length >= SHORTEST_SECRET)
+      .flatMap((secret) => (secret.length < SHORTEST_STUMP ? [secret] : [secret, ...inBase64(secret)]))
+      .sort((a, b) => b.length - a.length);
     const hiders = forms.filter((form) => json.includes(clueTo(form))).map(hider);
     if (hiders.length === 0) return value;
     const hide = (text: string): string => hiders.reduce((rest, next) => next(rest), text);

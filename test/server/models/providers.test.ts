@@ -239,7 +239,7 @@ describe.each([
   it('keeps the key out of errors and logs', async () => {
     standIn.queue({ status: 500, message: standIn.apiKey }, { status: 403, message: `${standIn.apiKey} is barred` });
     const error = await connect()().catch((failure) => failure);
-    expect(error.message).toContain('[key] is barred');
+    expect(error.message).toContain('[hidden] is barred');
     expect(logged).toHaveLength(2);
     expect(`${error.stack} ${error.cause} ${logged}`).not.toContain('sk-stand-in');
   });

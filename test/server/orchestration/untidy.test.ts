@@ -1,6 +1,6 @@
 import { Agent, GenericAgent, ToolError } from 'foyer-chat';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { scrubber } from '../../../server/tools/contracts/scrubber.js';
+import { scrubber } from '../../../server/platform/text/scrubber.js';
 import { textOf } from '../../../shared/messages.js';
 import { answer, partsOf, pendingCard, say, until } from '../../support/foyer.js';
 import { startMcpShop } from '../../support/mcp-shop.js';

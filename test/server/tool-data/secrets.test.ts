@@ -63,6 +63,7 @@ describe('which headers are secrets', () => {
     ['Stripe-Version', '2025-03-31.basil'],
     ['Stripe-Account', 'acct_1A2b3C4d5E6f7G8h'],
     ['X-Store-Id', '7c9e6679-7425-40de-944b-e07fc1f90ae7'],
+    ['X-Shop-Id', '507f1f77bcf86cd799439011'],
     ['X-Shop', 'acme-outdoor.myshopify.com'],
     ['X-Auth-Mode', 'production'],
     ['X-Plan', 'enterprise'],
@@ -82,10 +83,38 @@ describe('which headers are secrets', () => {
     ['X-ApiKey', 'swordfish', 'swordfish'],
     ['X-Partner', 'f3a9c1d27be04455', 'f3a9c1d27be04455'],
     ['X-Shop', 'sk_live_51Hx9aQ2b', 'sk_live_51Hx9aQ2b'],
+    ['X-Account', '3f9a1c7e5b2d4e6f8a0b', '3f9a1c7e5b2d4e6f8a0b'],
+    ['X-Client-Id', '9f8e7d6c5b4a39281706f5e4d3c2b1a0', '9f8e7d6c5b4a39281706f5e4d3c2b1a0'],
+    ['X-App-Id', 'xoxb-1234-5678-abcdEFGH', 'xoxb-1234-5678-abcdEFGH'],
+    [
+      'X-Reply-Url',
+      'https://hooks.example/T01/a1B2c3D4e5F6g7H8i9J0k1L2',
+      'https://hooks.example/T01/a1B2c3D4e5F6g7H8i9J0k1L2',
+    ],
     ['X-Session-Id', '81726354', '81726354'],
     ['Cookie', 'locale=en-GB; sid=a%20b%2Cc', 'a b,c'],
   ])('hides %s: %s', (name, value, echo) => {
     expect(scrubbed(name, value, `Got ${echo}.`)).toBe('Got [hidden].');
+  });
+
+  it.each([
+    ['X-Door', 'swordfish'],
+    ['X-Access', 'correct horse battery'],
+    ['X-Tenant', '7c9e6679-7425-40de-944b-e07fc1f90ae7'],
+  ])('hides %s: %s, which may be either, where the request is quoted', (name, value) => {
+    const quotes = (held) => [
+      { headers: { [name.toLowerCase()]: held } },
+      { [`HTTP_${name.toUpperCase().replace('-', '_')}`]: [held] },
+      `GET / HTTP/1.1\r\n${name}: ${held}`,
+      `The value '${held}' is not valid for ${name}.`,
+    ];
+    expect(quotes(value).map((quote) => scrubbed(name, value, quote))).toEqual(quotes('[hidden]'));
+    expect(scrubbed(name, value, { door: value, tenant: value })).toEqual({ door: value, tenant: value });
+  });
+
+  it('keeps a version where the request is quoted', () => {
+    const echo = { 'x-api-version': '2024-06-20' };
+    expect(scrubbed('X-Api-Version', '2024-06-20', echo)).toEqual(echo);
   });
 });
 
