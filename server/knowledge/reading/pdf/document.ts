@@ -45,6 +45,11 @@ export async function readPdf(bytes: Uint8Array): Promise<Reading> {
         ),
         ...about(garbled, 'is in a font that does not name its letters, and was not read. Run the file through OCR.'),
       ];
+      if (pdf.numPages > MAX_DRAWN_PAGES) {
+        warnings.push(
+          `After page ${MAX_DRAWN_PAGES}, struck-out text is not marked and text in a broken font is not noticed. Split the file.`,
+        );
+      }
       const { info } = await pdf.getMetadata();
       if (isRecord(info) && info.IsXFAPresent && !info.IsAcroFormPresent) {
         warnings.push('Its XFA form was not read. Print it to a new PDF.');
