@@ -13,9 +13,11 @@ beforeEach(() => site.stage.script(() => 'Hello from the shop'));
 afterEach(() => site.closePages());
 afterAll(() => site?.close());
 
-it('keeps a draft through a failed token fetch, and the words of a refused message through a reload', async () => {
+const storage = (page) => page.evaluate(() => JSON.stringify([localStorage, sessionStorage]));
+
+it('keeps a draft through a failed token fetch, and a refused message until its conversation is deleted', async () => {
   const tenant = await site.tenant({ guardrails: { input: [{ type: 'max_length', config: { max_characters: 9 } }] } });
-  const { page, launcher, open, type, box, shown } = await site.visit(site.tag(tenant));
+  const { page, launcher, open, type, box, shown, menu } = await site.visit(site.tag(tenant));
   const token = await site.sign(tenant, 'kim');
   const identify = (failures) =>
     page.evaluate(
@@ -36,6 +38,14 @@ it('keeps a draft through a failed token fetch, and the words of a refused messa
   await identify(1);
   await shown('Fewer');
   await expect.poll(() => box.inputValue(), { timeout: 30_000 }).toBe('Far too many words\nA draft');
+
+  await box.press('Enter');
+  await page.locator('.unsent').waitFor();
+  await menu('Conversations');
+  await page.getByRole('button', { name: 'Delete Fewer' }).click();
+  await page.getByRole('button', { name: 'Delete', exact: true }).click();
+  await page.locator('.doomed').waitFor({ state: 'detached' });
+  expect(await storage(page)).not.toContain('Far too many');
 });
 
 it('counts a reply that comes while it is closed, on the next page too', async () => {
@@ -166,8 +176,6 @@ it('says when no language model is on', async () => {
   await open();
   expect(await page.locator('[part=notice]').innerText()).toMatch(/no language model.*ANTHROPIC_API_KEY/s);
 });
-
-const storage = (page) => page.evaluate(() => JSON.stringify([localStorage, sessionStorage]));
 
 it('keeps a half-filled form through a reload and a question, without its secrets, and not past a logout', async () => {
   const text = { type: 'string' };

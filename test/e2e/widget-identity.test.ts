@@ -1,4 +1,4 @@
-import { afterAll, afterEach, beforeAll, beforeEach, expect, it } from 'vitest';
+import { afterAll, afterEach, beforeAll, beforeEach, expect, it, vi } from 'vitest';
 import { say } from '../support/foyer.js';
 import { textIn } from '../support/stage.js';
 import { startSite } from './widget-site.js';
@@ -192,6 +192,23 @@ it.each(['in the page', 'fetched'])(
     await page.locator('.entry', { hasText: 'From Ann' }).waitFor();
   },
 );
+
+it('signs in a user who comes Back with a token that was signed after the logout', async () => {
+  const tenant = await site.tenant();
+  await say(await site.stage.server.chat(tenant, { user: { id: 'bob' } }), 'From Bob');
+  const withCalls = (calls) => `<script>Foyer = { q: [${calls}] }</script>${site.tag(tenant)}`;
+  const headers = { 'cache-control': 'no-store' };
+  const { page, open, shown } = await site.visit(site.tag(tenant), { headers });
+  await open();
+  const { pathname } = new URL(page.url());
+  await page.goto(site.publish(withCalls("['logout']")));
+  // A token gives its time in whole seconds.
+  vi.setSystemTime(Date.now() + 2000);
+  const token = await site.sign(tenant, 'bob').finally(vi.useRealTimers);
+  site.publish(withCalls(`['identify', '${token}'], ['open']`), headers, pathname);
+  await page.goBack();
+  await shown('From Bob');
+});
 
 it("moves a visitor's conversation to the user who signs in, though the chat stays closed", async () => {
   const tenant = await site.tenant();
