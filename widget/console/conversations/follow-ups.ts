@@ -1,6 +1,6 @@
 import type { UnknownOutcome } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
-import { operatorName } from '../shell/operator-name.js';
+import { operatorName } from '../shell/staff-name.js';
 import { TenantView } from '../shell/tenant-view.js';
 import { failedWith } from '../ui/action.js';
 import { Conflict } from '../ui/conflict.js';

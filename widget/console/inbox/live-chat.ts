@@ -4,7 +4,7 @@ import { live } from 'lit/directives/live.js';
 import { customerName, emailLinks, handoffBadge, portrait, titleOf, whereabouts } from '../conversations/customer.js';
 import { prose } from '../conversations/prose.js';
 import { Thread } from '../conversations/thread.js';
-import { askName, operatorName } from '../shell/operator-name.js';
+import { askName, operatorName } from '../shell/staff-name.js';
 import { TenantView } from '../shell/tenant-view.js';
 import { Action } from '../ui/action.js';
 import { ask } from '../ui/dialog.js';

@@ -1,7 +1,7 @@
 import type { ContractDiff, ContractVersion } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
-import { operatorName } from '../shell/operator-name.js';
 import { href } from '../shell/route.js';
+import { operatorName } from '../shell/staff-name.js';
 import { TenantView } from '../shell/tenant-view.js';
 import { Action, failedWith } from '../ui/action.js';
 import { conflictNotice } from '../ui/conflict.js';

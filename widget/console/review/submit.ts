@@ -1,7 +1,7 @@
 import type { ContractSummary, ContractVersion, SubmitRequest, TenantApi } from 'foyer-chat/admin';
 import { html } from 'lit';
 import { messageOf } from '../../../shared/errors.js';
-import { operatorName } from '../shell/operator-name.js';
+import { operatorName } from '../shell/staff-name.js';
 import { failedWith } from '../ui/action.js';
 import { Conflict } from '../ui/conflict.js';
 import { ask } from '../ui/dialog.js';

@@ -10,10 +10,10 @@ import { initials } from '../ui/text.js';
 import { toast } from '../ui/toast.js';
 import { View } from '../ui/view.js';
 import { askForTenant } from './new-tenant.js';
-import { askName, operatorName } from './operator-name.js';
 import { pageFor, SECTIONS } from './pages.js';
 import { preference, remember } from './preferences.js';
 import { href } from './route.js';
+import { askName, operatorName } from './staff-name.js';
 import type { Workspace } from './tenant-view.js';
 import { toggleTheme } from './theme.js';
 

@@ -5,8 +5,8 @@ import { field, submitted } from '../ui/fields.js';
 import { button, notice } from '../ui/pieces.js';
 import { failure } from '../ui/states.js';
 import { View } from '../ui/view.js';
-import { NAME_FIELD, operatorName } from './operator-name.js';
 import { remember } from './preferences.js';
+import { NAME_FIELD, operatorName } from './staff-name.js';
 
 /** Trades a key for the session's cookie. The key itself is kept nowhere. Fires `signed-in`. */
 export class SignIn extends View {
