@@ -4,6 +4,7 @@ import type { Logger } from 'pino';
 import type { Whereabouts } from '../tenants/limits/rate-limits.js';
 
 const OWN_NETWORK = ['loopback', 'private', 'uniqueLocal', 'linkLocal', 'carrierGradeNat'];
+const PROXY_HEADERS = ['x-forwarded-for', 'x-real-ip', 'forwarded', 'x-forwarded-proto', 'x-forwarded-host'];
 const PROXY_NOTICE =
   'Requests arrive through a proxy that Foyer has not been told of, so its limits by address rest on a guess. If the proxy is yours, set "trustProxy" (FOYER_TRUST_PROXY) to the number of proxies in front of Foyer.';
 
@@ -33,7 +34,8 @@ export class ClientAddresses {
     if (this.#trustProxy !== undefined) return { address: declared(arrival, this.#trustProxy) };
     const hops = this.#undeclaredHops(arrival);
     const address = isOwnNetwork(arrival.peer ?? '') && hops.length > 0 ? countable(hops.pop()) : declared(arrival, 0);
-    return { address, claim: countable(hops[0]) };
+    // The nearest public hop, since a visitor can write any hop before their own, and so could pass for many.
+    return { address, claim: countable(hops.findLast((hop) => !isOwnNetwork(hop)) ?? hops[0]) };
   }
 
   /** Nothing is taken on trust here, or a forged header would buy more guesses at the admin key. */
@@ -43,35 +45,34 @@ export class ClientAddresses {
   }
 
   #undeclaredHops({ headers }: Arrival): string[] {
-    const standard = [...String(headers.forwarded ?? '').matchAll(/\bfor="?([^";,]+)/gi)].map(([, hop]) => hop);
-    const hops = hopsIn(headers['x-forwarded-for'] ?? headers['x-real-ip'] ?? standard.join());
-    if (hops.length > 0 && !this.#notice) {
+    if (!this.#notice && PROXY_HEADERS.some((name) => headers[name])) {
       this.#notice = PROXY_NOTICE;
       this.#log.warn(PROXY_NOTICE);
     }
-    return hops;
+    return hopsIn(headers);
   }
 }
 
 /** A loopback peer is a proxy or a program on this machine, which speaks for many customers, so it gives no address. */
 function declared({ headers, peer = '' }: Arrival, proxies: number): string | undefined {
-  const forwarded = proxies > 0 ? hopsIn(headers['x-forwarded-for']) : [];
+  const forwarded = proxies > 0 ? hopsIn(headers) : [];
   // Each trusted proxy appends the address that it saw. Anything further left is the client's own claim.
   if (forwarded.length > 0) return countable(forwarded[Math.max(0, forwarded.length - proxies)]);
   return rangeOf(peer) === 'loopback' ? undefined : countable(peer);
 }
 
-function hopsIn(header: string | string[] = ''): string[] {
-  return String(header)
+/** The addresses that proxies say they saw, without ports, the nearest last. */
+function hopsIn(headers: Arrival['headers']): string[] {
+  const standard = [...(headers.forwarded ?? '').matchAll(/\bfor="?([^";,]+)/gi)].map(([, hop]) => hop);
+  return String(headers['x-forwarded-for'] ?? headers['x-real-ip'] ?? standard)
     .split(',')
-    .map((hop) => hop.trim())
+    .map((hop) => hop.trim().replace(/^\[(.*)\](:\d+)?$|^([\d.]+):\d+$/, '$1$3'))
     .filter(Boolean);
 }
 
 function countable(hop = ''): string | undefined {
-  const text = hop.replace(/^\[(.*)\](:\d+)?$|^([\d.]+):\d+$/, '$1$3');
-  if (!ipaddr.isValid(text)) return text || undefined;
-  const address = ipaddr.process(text);
+  if (!ipaddr.isValid(hop)) return hop || undefined;
+  const address = ipaddr.process(hop);
   return address.kind() === 'ipv6' ? address.toNormalizedString().split(':').slice(0, 4).join(':') : address.toString();
 }
 

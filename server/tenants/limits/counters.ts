@@ -4,6 +4,8 @@ import type { Collection, Db } from 'mongodb';
 /** A process that has not written for this long no longer counts towards a gauge. */
 const GAUGE_LIFE_MS = 5000;
 const IDLE_MS = 5000;
+/** Longer than the gap between flushes. */
+const STALE_MS = 3000;
 
 interface CounterRecord {
   _id: string;
@@ -17,6 +19,8 @@ interface Counter {
   written: number;
   others: number;
   usedAt: number;
+  /** When `others` was read. */
+  readAt: number;
   until: number;
   isGauge: boolean;
 }
@@ -51,11 +55,11 @@ export class Counters {
     return counter.mine + counter.others;
   }
 
-  /** For a count that must not start from nothing after a restart. It reads once; later calls cost nothing. */
+  /** For a count that must be right after a restart or a quiet spell too. While it is in use, this costs nothing. */
   async load(key: string, until: number): Promise<void> {
-    if (this.#counters.has(key)) return;
+    if (Date.now() - (this.#counters.get(key)?.readAt ?? 0) < STALE_MS) return;
     const record = await this.#records.findOne({ _id: key });
-    this.#counter(key, until, false).others = this.#othersIn(record);
+    this.#learn(this.#counter(key, until, false), record);
   }
 
   /** True for the first caller with this key, on any process. */
@@ -85,24 +89,25 @@ export class Counters {
     if (writes.length > 0) await this.#records.bulkWrite(writes, { ordered: false });
     for (const { counter, value } of dirty) counter.written = value;
 
-    const inUse = all.flatMap(([key, { usedAt }]) => (now - usedAt < IDLE_MS ? [key] : []));
+    const inUse = all.filter(([, { usedAt }]) => now - usedAt < IDLE_MS);
     if (inUse.length === 0) return;
-    for (const record of await this.#records.find({ _id: { $in: inUse } }).toArray()) {
-      const counter = this.#counters.get(record._id);
-      if (counter) counter.others = this.#othersIn(record);
-    }
+    const found = await this.#records.find({ _id: { $in: inUse.map(([key]) => key) } }).toArray();
+    const records = new Map(found.map((record) => [record._id, record]));
+    // A record that has expired counts as nothing, or a dead process's share would stay for ever.
+    for (const [key, counter] of inUse) this.#learn(counter, records.get(key));
   }
 
   #counter(key: string, until: number, isGauge: boolean): Counter {
-    const counter = this.#counters.get(key) ?? { mine: 0, written: 0, others: 0, usedAt: 0, until, isGauge };
+    const counter = this.#counters.get(key) ?? { mine: 0, written: 0, others: 0, usedAt: 0, readAt: 0, until, isGauge };
     this.#counters.set(key, Object.assign(counter, { until, usedAt: Date.now() }));
     return counter;
   }
 
-  #othersIn(record: CounterRecord | null): number {
+  #learn(counter: Counter, record?: CounterRecord | null): void {
     const live = Object.entries(record?.totals ?? {}).filter(
       ([process, { until }]) => process !== this.#process && until > Date.now(),
     );
-    return live.reduce((sum, [, { value }]) => sum + value, 0);
+    counter.others = live.reduce((sum, [, { value }]) => sum + value, 0);
+    counter.readAt = Date.now();
   }
 }

@@ -42,9 +42,18 @@ export class DailyBudgets {
       await sleep(RECHECK_MS);
       signal.throwIfAborted();
     }
+    signal.throwIfAborted();
     this.#counters.shift(running, estimate);
+    let reserved = estimate;
+    const release = (): void => {
+      this.#counters.shift(running, -reserved);
+      reserved = 0;
+      signal.removeEventListener('abort', release);
+    };
+    // A provider that ignores its signal may never return, and must not keep the others waiting.
+    signal.addEventListener('abort', release);
     return (tokens) => {
-      this.#counters.shift(running, -estimate);
+      release();
       const used = this.#counters.add(key, tokens, until);
       if (budget.of === 'tokens') this.#announce(budget, used, key, until);
     };

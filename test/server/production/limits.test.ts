@@ -2,9 +2,12 @@ import { createFoyer } from 'foyer-chat';
 import { pino } from 'pino';
 import { io } from 'socket.io-client';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it, onTestFinished, vi } from 'vitest';
+import { Counters } from '../../../server/tenants/limits/counters.js';
+import { DailyBudgets } from '../../../server/tenants/limits/daily-budgets.js';
 import { ClientAddresses } from '../../../server/transport/client-address.js';
 import { ADMIN_PATH } from '../../../shared/admin-operations.js';
 import { textOf } from '../../../shared/messages.js';
+import { testDb } from '../../support/database.js';
 import { partsOf, say, startFoyer, type TestFoyer } from '../../support/foyer.js';
 import { gate, type Stage, startStage } from '../../support/stage.js';
 
@@ -12,6 +15,7 @@ const billed = { calls: 0, texts: 0 };
 const costly = {
   async generate(model) {
     billed.calls++;
+    if (billed.hang) return billed.hang();
     await new Promise((resolve) => setImmediate(resolve));
     const usage = model === 'silent' ? { input: 0, output: 0 } : { input: 400, output: 50 };
     return { model, text: 'costly', calls: [], stop: 'end', usage };
@@ -117,6 +121,22 @@ it.each([
   expect(addresses.ofCustomer({ peer, headers: { 'x-forwarded-for': forwarded } }).address).toBe(address);
 });
 
+it.each([{ 'x-real-ip': '192.0.2.7' }, { forwarded: 'for="192.0.2.7:5000";proto=https' }])(
+  'reads %o whether or not its proxy is declared',
+  (headers) => {
+    for (const proxies of [undefined, 1])
+      expect(new ClientAddresses(proxies, { warn() {} }).ofCustomer({ peer: '10.0.0.1', headers }).address).toBe(
+        '192.0.2.7',
+      );
+  },
+);
+
+it('notices a proxy that passes on no address', () => {
+  const addresses = new ClientAddresses(undefined, { warn() {} });
+  addresses.ofCustomer({ peer: '10.0.0.1', headers: { 'x-forwarded-proto': 'https' } });
+  expect(addresses.notice).toContain('trustProxy');
+});
+
 it('refuses a message while a tenant is at its cap of concurrent turns', async () => {
   const finish = gate();
   stage.script(() => finish.then(() => 'ok'));
@@ -182,6 +202,30 @@ describe("a day's tokens", () => {
     expect([billed.calls, replies.filter((reply) => textOf(reply) === 'costly').length]).toEqual([3, 3]);
   });
 
+  it('are not held back by a call that was stopped and never returns', async () => {
+    const chat = await stage.chat(budget());
+    const asked = gate();
+    billed.hang = () => asked.open() ?? gate();
+    await chat.send('hi');
+    await asked;
+    billed.hang = undefined;
+    await chat.stop();
+    expect(textOf(await say(chat, 'hi'))).toBe('costly');
+  });
+
+  it('are read again by a process that has been quiet while another spent them', async () => {
+    const { db, close } = await testDb();
+    onTestFinished(close);
+    const [quiet, busy] = [await Counters.open({ db }), await Counters.open({ db })];
+    const ofTenant = { tenant: 't', of: 'embedding', limits: { tokens_per_day: 100 } };
+    const reserve = (counters) => new DailyBudgets(counters, {}).reserve(ofTenant, 1, new AbortController().signal);
+    (await reserve(quiet))(1);
+    vi.setSystemTime(Date.now() + 60_000);
+    (await reserve(busy))(100);
+    await Promise.all([busy.flush(), quiet.flush()]);
+    expect(await reserve(quiet)).toBeUndefined();
+  });
+
   it('are estimated for a provider that reports none', async () => {
     const chat = await stage.chat(budget({ model: 'costly/silent' }));
     await say(chat, 'word '.repeat(800));
@@ -241,10 +285,11 @@ describe('behind a proxy that nobody declared', () => {
     expect((await (await session(adminKey)).json()).notice).toContain('trustProxy');
   });
 
-  it('nor do they behind a second proxy', async () => {
+  it('nor do they behind a second proxy, whoever they say they are', async () => {
     const tenant = await server.tenant({ limits: { messages_per_minute_per_address: 4 } });
     const sent = [];
-    for (const from of [1, 1, 1, 2]) sent.push(await sendFrom(server.url, tenant, `192.0.2.${from}, 198.51.100.1`));
+    for (const from of [1, 1, 1, 2])
+      sent.push(await sendFrom(server.url, tenant, `203.0.113.${sent.length}, 192.0.2.${from}, 198.51.100.1`));
     expect(sent).toEqual(['ok', 'ok', 'rate_limited', 'ok']);
   });
 
