@@ -115,14 +115,14 @@ export function createHandlers(services: HandlerServices): Handlers {
         );
       }
       const screen = new InputScreen(guardrails, { config: tenant.config, caller, conversationId });
-      if (!screen.hasRules && fileIds.length === 0) return inbox.send(caller, tenant, request, []);
+      if (!screen.hasRules && fileIds.length === 0) return inbox.send(caller, tenant, request, { files: [], screen });
       // The inbox checks all this too, but a rule and a file's indexing come before it, and may cost money.
       const conversation = await own(caller, conversationId);
       if (await findMessage(conversations.archive, conversation, request.id)) return { seq: conversation.seq };
       services.limits.admitScreening('message', caller, limits);
       const screened = { ...request, text: await screen.text(text), context: await screen.context(request.context) };
       const attached = fileIds.length > 0 ? await files.describe(caller.tenant, conversationId, fileIds) : [];
-      return inbox.send(caller, tenant, screened, attached);
+      return inbox.send(caller, tenant, screened, { files: attached, screen });
     },
     'message:feedback': async (request, caller) => {
       const { conversationId, feedback } = request;

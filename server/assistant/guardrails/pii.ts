@@ -9,6 +9,8 @@ interface Detector {
   pattern: RegExp;
   /** How much of a match is real, since it may have taken in a neighbour. Default: all of it. */
   realLength?(match: string): number;
+  /** With no more digits than this, it is taken for what its label says, as in "order 0301234567". */
+  labelledDigits?: number;
 }
 
 export interface Finding {
@@ -17,10 +19,13 @@ export interface Finding {
   end: number;
 }
 
-/** What people put between the groups of a number. A line break is left out: rows of a table are no card. */
-const GAP = '[ ._/-]{1,3}';
+/** What people put between the groups of a number, or where a line wraps. */
+const GAP = '[ ._/\\r\\n-]{1,3}';
 /** The first digits and the lengths that the card networks use. */
-const ISSUED = /^(?:4\d{12}(?:\d{3}){0,2}|(?:5|2[2-7])\d{14}|3[0689]\d{12}|3[47]\d{13}|(?:35\d|6\d\d)\d{13,16})$/;
+const ISSUED =
+  /^(?:4\d{12}(?:\d{3}){0,2}|(?:5\d|2[2-7]|8[126]|9[78])\d{14}|3[0689]\d{12}(?:\d\d)?|3[47]\d{13}|(?:35|5[06-8]|6\d)\d{14,17})$/;
+const REFERENCE_LABEL =
+  /\b(?:order|invoice|tracking|parcel|booking|ticket|ref|reference|sku|ean|isbn|barcode)[ _-]?(?:number|no|nr|id|code)?(?: is| was)?[ .:#="']{0,4}$/i;
 
 const digitsOf = (text: string): string => text.replace(/\D/g, '');
 
@@ -39,8 +44,13 @@ const DETECTORS: Detector[] = [
     entity: 'credit_card',
     pattern: new RegExp(`(?<!\\d)\\d(?:(?:${GAP})?\\d){12,18}(?!\\d)`, 'g'),
     realLength: cardLength,
+    labelledDigits: 13,
   },
-  { entity: 'ssn', pattern: /\b(?!000|666|9)\d{3}(?:[-. ]| - )(?!00)\d\d(?:[-. ]| - )(?!0000)\d{4}\b/g },
+  {
+    entity: 'ssn',
+    pattern: /\b(?<!\w-(?<!ssn-))(?!000|666|9)\d{3}(?:[-. ]| - )(?!00)\d\d(?:[-. ]| - )(?!0000)\d{4}\b(?!-\d)/gi,
+    labelledDigits: 9,
+  },
   {
     entity: 'ip_address',
     pattern:
@@ -49,8 +59,9 @@ const DETECTORS: Detector[] = [
   {
     entity: 'phone',
     pattern:
-      /(?<![\w.+-])(?:\+\d[\d ()./-]{6,20}\d|00[1-9]\d{0,2}(?:[ .-]\d{1,8}){2,5}|(?:1[ .-])?\(?\d{3}\)?[ .-]?\d{3}[ .-]\d{4}|0\d(?:[ .-]\d\d){4}|(?:0\d{1,4}|\(0\d{1,4}\))(?:[ /-]| [/-] )?\d{3,4}[ -]?\d{3,5})(?![\w-])/g,
+      /(?<![\w.+-])(?:\+\d[\d ()./-]{6,20}\d|00[1-9]\d{0,2}(?:[ .-]\d{1,8}){2,5}|00[1-9]\d{9,12}|(?:1[ .-])?\(?\d{3}\)?[ .-]?\d{3}[ .-]\d{4}|0\d(?:[ .-]\d\d){4}|(?:0[1-9]\d{0,3}|\(0\d{1,4}\))(?:[ /-]| [/-] )?\d{3,4}[ -]?\d{3,5})(?![\w-])/g,
     realLength: (match) => (digitsOf(match).length >= 9 && digitsOf(match).length <= 15 ? match.length : 0),
+    labelledDigits: 15,
   },
 ];
 
@@ -58,7 +69,7 @@ const DETECTORS: Detector[] = [
 export function findPii(text: string, entities?: string[]): Finding[] {
   const findings: Finding[] = [];
   let rest = plainForm(text);
-  for (const { entity, pattern, realLength } of DETECTORS) {
+  for (const { entity, pattern, realLength, labelledDigits = -1 } of DETECTORS) {
     if (entities && !entities.includes(entity)) continue;
     const search = new RegExp(pattern);
     let masked = '';
@@ -66,6 +77,8 @@ export function findPii(text: string, entities?: string[]): Finding[] {
       const length = realLength ? realLength(found[0]) : found[0].length;
       search.lastIndex = found.index + (length || 1);
       if (length === 0) continue;
+      const before = rest.slice(Math.max(0, found.index - 30), found.index);
+      if (digitsOf(found[0].slice(0, length)).length <= labelledDigits && REFERENCE_LABEL.test(before)) continue;
       findings.push({ entity, start: found.index, end: search.lastIndex });
       masked += rest.slice(masked.length, found.index) + '#'.repeat(length);
     }
@@ -95,23 +108,30 @@ function cardLength(match: string): number {
   return ends.findLast((end) => isCard(match.slice(0, end))) ?? 0;
 }
 
-/** One number in ten passes the check digit, so an unusual grouping must also begin as a card does, and be regular. */
+/** One number in ten passes the check digit, so any but four groups of four must also begin as a card does, and be regular. */
 function isCard(typed: string): boolean {
   const digits = digitsOf(typed);
   if (digits.length < 13) return false;
-  const isUsual = /^(?:\d+|\d{4}(?:\D+\d{4}){3}|\d{4}\D+\d{6}\D+\d{4,5})$/.test(typed);
+  const breaks = typed.split('\n').length - 1;
+  const isInFours = /^\d{4}(?:\D+\d{4}){3}$/.test(typed);
+  const isUsual = isInFours || /^(?:\d+|\d{4}\D+\d{6}\D+\d{4,5})$/.test(typed);
+  // A line may wrap once. More often, and these are the rows of a table.
+  if (breaks > (isUsual ? 1 : 0)) return false;
   const separators = new Set(typed.match(/\D+/g)?.map((gap) => gap.trim()));
   const isRegular = separators.size === 1 && /^(?:\d{1,4}|\d{8}|\d{12})\D/.test(typed);
-  if (!isUsual && !(isRegular && ISSUED.test(digits))) return false;
+  if (!(isInFours && breaks === 0) && !((isUsual || isRegular) && ISSUED.test(digits))) return false;
   const weighted = [...digits].reverse().map((digit, index) => Number(digit) * (index % 2 === 1 ? 2 : 1));
   return weighted.reduce((sum, value) => sum + (value > 9 ? value - 9 : value), 0) % 10 === 0;
 }
 
 function ibanLength(match: string): number {
-  const length = countrySpecs[match.slice(0, 2).toUpperCase()]?.chars;
+  const { chars: length, bban_regexp = '' } = countrySpecs[match.slice(0, 2).toUpperCase()] ?? {};
   if (!length) return 0;
   const characters = [...match.matchAll(/[a-z\d]/gi)].slice(0, length);
   const last = characters[length - 1];
-  const numeric = [...characters.slice(4), ...characters.slice(0, 4)].map(([one]) => Number.parseInt(one, 36));
-  return last && BigInt(numeric.join('')) % 97n === 1n ? last.index + 1 : 0;
+  const iban = characters.join('').toUpperCase();
+  // Words such as "at 10 tomorrow morning" pass the check digits one time in 97, but not the country's format.
+  const isInFormat = new RegExp(bban_regexp).test(iban.slice(4));
+  const numeric = [...iban.slice(4), ...iban.slice(0, 4)].map((one) => Number.parseInt(one, 36));
+  return last && isInFormat && BigInt(numeric.join('')) % 97n === 1n ? last.index + 1 : 0;
 }

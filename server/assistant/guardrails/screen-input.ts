@@ -2,6 +2,7 @@ import type { FormField } from '../../../shared/cards.js';
 import { FoyerError } from '../../../shared/errors.js';
 import { isJsonObject, type Json, type JsonObject } from '../../../shared/json.js';
 import type { PageContext } from '../../../shared/requests.js';
+import type { AttachedText } from '../../conversations/files/files.js';
 import type { GuardrailConfig, TenantConfig } from '../../platform/config/config.js';
 import type { Caller } from '../../platform/identity/user.js';
 import type { Guardrails } from './guardrails.js';
@@ -15,12 +16,6 @@ interface InputPlace {
   conversationId: string;
   /** The agents that are known to get it. */
   agents?: string[];
-}
-
-export interface AttachedText {
-  name: string;
-  /** Absent for an image. */
-  text?: string;
 }
 
 /** Turns whatever a customer hands in into what may be stored. Each method throws `blocked`. */
@@ -49,16 +44,29 @@ export class InputScreen {
     return this.#guardrails.screen(text, { direction: 'input', rules, caller, conversationId });
   }
 
+  /** A message that answers a form starts no turn, so the rules that wait for its agents to be picked apply here. */
+  async typedAnswer(text: string, agents: string[]): Promise<void> {
+    const rules = agents.flatMap((name) => this.#place.config.agents[name]?.guardrails.input ?? []);
+    await this.text(
+      text,
+      rules.filter(({ fail_action }) => fail_action !== 'redact'),
+    );
+  }
+
   async context(context: PageContext | undefined): Promise<PageContext | undefined> {
     // Redaction changes strings, and never the shape.
     return context && this.hasRules ? ((await this.#withoutPii(context as Json)) as PageContext) : context;
   }
 
   /** `max_length` is about what people type, and would refuse nearly every document. */
-  async file({ name, text }: AttachedText): Promise<AttachedText> {
+  async file({ name, text, source }: AttachedText): Promise<AttachedText> {
     const rules = this.#rules.filter(({ type }) => type !== 'max_length');
     const [, stem = '', ending = ''] = /^(.*?)(\.[a-z]{1,5})?$/is.exec(name) ?? [];
-    return { name: `${await this.#withoutPii(stem)}${ending}`, text: text && (await this.text(text, rules)) };
+    const passed = text && (await this.text(text, rules));
+    // Without its zero bytes, a file in UTF-16 shows its digits too.
+    const written = source?.replaceAll('\0', '') ?? '';
+    const isClean = (await this.#withoutPii(written)) === written;
+    return { name: `${await this.#withoutPii(stem)}${ending}`, text: passed, source: isClean ? source : undefined };
   }
 
   /** The values that the customer typed. A choice from a list, or a value that the form came with, is not theirs. */

@@ -20,6 +20,7 @@ import type { Summaries } from '../../conversations/summaries.js';
 import type { Caller, User } from '../../platform/identity/user.js';
 import type { RateLimits, Sender } from '../../tenants/limits/rate-limits.js';
 import type { Tenant } from '../../tenants/tenants.js';
+import type { InputScreen } from '../guardrails/screen-input.js';
 import { applyAnswer, applyTypedAnswer, findPendingCard, type OpenCard, replyIdOf } from './card-answer.js';
 import { holdTurns, isWithPerson, leaveEmail, requestHandoff } from './handoffs.js';
 import { dismiss, markReply, runningTurn, supersedeCards } from './lifecycle.js';
@@ -30,6 +31,11 @@ const MAX_QUEUED = 10;
 const TITLE_CHARS = 60;
 
 type Change = (conversation: Conversation) => void | Promise<void>;
+
+interface Sending {
+  files: FilePart[];
+  screen: Pick<InputScreen, 'typedAnswer'>;
+}
 
 /** What a customer can do to a conversation. Each of these is one write, and is harmless when repeated. */
 export class Inbox {
@@ -53,8 +59,9 @@ export class Inbox {
     this.#conversations = conversations;
   }
 
-  send(caller: Sender, tenant: Tenant, request: Request<'message:send'>, files: FilePart[]): Promise<{ seq: number }> {
+  send(caller: Sender, tenant: Tenant, request: Request<'message:send'>, more: Sending): Promise<{ seq: number }> {
     const { id, text, context } = request;
+    const { files, screen } = more;
     let typed: TypedAnswer | undefined;
     return this.#start(caller, tenant, request.conversationId, async (conversation, admit) => {
       if (await findMessage(this.#conversations.archive, conversation, id)) return;
@@ -67,7 +74,8 @@ export class Inbox {
       // The change may be run again on a newer copy. An answer that has been read is not read twice.
       typed ??= isWords ? await this.#answers.read(conversation, tenant.config, request) : undefined;
       const form = typed && findPendingCard(conversation, typed.cardId);
-      if (!form) supersedeCards(conversation);
+      if (form) await screen.typedAnswer(text, form.turn.agents);
+      else supersedeCards(conversation);
       const parts: Part[] = text.trim() ? [{ type: 'text', id: 'text', text }, ...files] : files;
       const message = append(conversation, { id, role: 'user', parts });
       const { position, createdAt } = message;

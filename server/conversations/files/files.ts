@@ -5,7 +5,6 @@ import { FoyerError, messageOf } from '../../../shared/errors.js';
 import { MAX_UPLOAD_BYTES } from '../../../shared/limits.js';
 import type { FilePart } from '../../../shared/messages.js';
 import { shorten } from '../../../shared/words.js';
-import type { AttachedText } from '../../assistant/guardrails/screen-input.js';
 import type { Knowledge } from '../../knowledge/knowledge.js';
 import { ReaderPool } from '../../knowledge/reading/reader-pool.js';
 import type { Keyring } from '../../platform/identity/keyring.js';
@@ -29,6 +28,14 @@ export interface FilesOptions {
   keyring: Keyring;
   knowledge: Pick<Knowledge, 'remember'>;
   log: Logger;
+}
+
+export interface AttachedText {
+  name: string;
+  /** Absent for an image. */
+  text?: string;
+  /** A text file as it is written, with what `text` leaves out, such as a page's comments. */
+  source?: string;
 }
 
 /** Gives the file as it may be stored, or throws. */
@@ -97,9 +104,10 @@ export class Files {
       const name = plainName(upload.name);
       const bytes = await receive({ ...upload, name }, Math.min(maxBytes, MAX_UPLOAD_BYTES));
       const read = await inspect(bytes, name, this.#readers);
-      const screened = await upload.screen(caller, conversationId, { name, text: read.text });
+      const source = read.mediaType === 'text/plain' ? bytes.toString() : undefined;
+      const screened = await upload.screen(caller, conversationId, { name, text: read.text, source });
       const { content, ...file } =
-        screened.text === read.text
+        screened.text === read.text && screened.source === source
           ? { name: screened.name, mediaType: read.mediaType, content: bytes }
           : asText(screened);
       const text = screened.text && shorten(screened.text, MAX_TEXT_CHARS);

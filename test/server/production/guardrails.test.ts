@@ -85,12 +85,12 @@ describe('input rules', () => {
 
 describe('what is not a message', () => {
   const CARD = 'my card is 4111 1111 1111 1111';
-  const input_schema = {
+  const schema = {
     type: 'object',
     properties: { note: { type: 'string' }, more: { type: 'array', items: { type: 'string' } }, n: { type: 'number' } },
     required: ['note', 'more', 'n'],
   };
-  async function atForm(ofTenant, ofAgent = []) {
+  async function atForm(ofTenant, ofAgent = [], input_schema = schema) {
     const tools = [stage.tool('note', { input_schema, confirmation: 'none' })];
     stage.script((request) => (resultsIn(request).length > 0 ? 'ok' : { calls: [{ name: 'note', askUser: true }] }));
     const agents = { shop: { ...shop, tools, guardrails: { input: ofAgent } } };
@@ -123,6 +123,15 @@ describe('what is not a message', () => {
     expect([pendingCard(chat).kind, /4111 ?1111/.test(await stored(chat))]).toEqual(['form', false]);
   });
 
+  it("is refused by the agent's rule when it is typed in the chat as the form's answer", async () => {
+    const card = { type: 'object', properties: { note: { type: 'string' } }, required: ['note'] };
+    const chat = await atForm([], pii('block'), card);
+    await expect(chat.send('4111-1111-1111-1111')).rejects.toMatchObject({ code: 'blocked' });
+    await chat.answer(pendingCard(chat).id, { accept: false, values: { note: CARD } });
+    await chat.idle();
+    expect([stage.ran, /4111.1111/.test(await stored(chat))]).toEqual([[], false]);
+  });
+
   const withFiles = (input) => stage.chat({ agents: { shop }, attachments: { enabled: true }, guardrails: { input } });
 
   it('is redacted in an attached file, for the model and for whoever opens it', async () => {
@@ -137,6 +146,13 @@ describe('what is not a message', () => {
       'my card is [CREDIT_CARD]',
     ]);
     expect(await stored(chat)).not.toContain('4111 1111');
+  });
+
+  it.each(['utf8', 'utf16le'])('is not kept in what a page in %s hides', async (encoding) => {
+    const chat = await withFiles(pii('redact'));
+    const page = `\ufeff<!doctype html><p>Receipt</p><!-- ${CARD} --><input type="hidden" value="${CARD}">`;
+    const file = await chat.upload(new Blob([Buffer.from(page, encoding)]), 'receipt.html');
+    expect(await (await fetch(await chat.fileUrl(file.id))).text()).toBe('Receipt');
   });
 
   it('is blocked in an attached file, which is never stored', async () => {
@@ -208,6 +224,9 @@ it.each([
   ['IBANDE89370400440532013000', 'IBAN[IBAN]'],
   ['３７８２ ８２２４６３ １０００５ です', '[CREDIT_CARD] です'],
   ['٤١١١ ١١١١ ١١١١ ١١١١', '[CREDIT_CARD]'],
+  ['4111 1111\r\n1111 1111', '[CREDIT_CARD]'],
+  ['about my order, call 07700900123; SSN-123-45-6789', 'about my order, call [PHONE]; SSN-[SSN]'],
+  ['order 5555555555554444', 'order [CREDIT_CARD]'],
   ['41111111 11111111 12/27', '[CREDIT_CARD] 12/27'],
   ['06 12 34 56 78, (020) 7946 0958 or 0044 20 7946 0958', '[PHONE], [PHONE] or [PHONE]'],
   ['ＫＩＭ＠example.com, 123.45.6789, 2001:db8::8a2e:7334', '[EMAIL], [SSN], [IP_ADDRESS]'],
@@ -222,10 +241,14 @@ it('leaves lists of dates, prices and order numbers as they are', async () => {
     fc.tuple(two, two).map(([a, b]) => `2026-12-${a} - 2026-12-${b}`),
     fc.array(two, { minLength: 4, maxLength: 6 }).map((cents) => cents.map((cent) => `45.${cent}`).join(' ')),
     fc.tuple(seven, seven).map(([a, b]) => `order 402-${a}-${b}`),
+    fc.tuple(seven, seven).map(([a, b]) => `it is 10${a}${b}, from 170${a}${b}`),
+    fc.tuple(seven, two).map(([a, b]) => `Order #03${a}, EAN 4006${a}${b}, #00${a}, ORD-1${b}-${b}-10${b}`),
+    fc.tuple(two, two).map(([a, b]) => `come at ${a} tomorrow or by ${b} on the day after at the very latest`),
+    fc.array(two, { minLength: 4, maxLength: 8 }).map((rows) => rows.map((row) => `45${row}`).join('\n')),
   );
   await fc.assert(
     fc.asyncProperty(text, async (typed) => (await redactPii(typed)) === typed),
-    { seed: 1, numRuns: 300 },
+    { seed: 1, numRuns: 3000 },
   );
 });
 
