@@ -63,6 +63,8 @@ export const takeOverSchema = z.strictObject({
 });
 
 export const handBackSchema = z.strictObject({
+  /** With `queue`, a conversation that someone holds waits for a colleague. Default: `assistant`. */
+  to: z.enum(['assistant', 'queue']).optional(),
   /** Who hands back. An SDK client fills it in. If another operator has the conversation, it is a `conflict`. */
   operator: personName.optional(),
   /** The conversation's `seq` as you read it. If its hand-off has changed since, it is a `conflict`. */

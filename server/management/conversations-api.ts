@@ -2,7 +2,7 @@ import { buffer } from 'node:stream/consumers';
 import { FoyerError } from '../../shared/errors.js';
 import type { Message } from '../../shared/messages.js';
 import { checkHandBack, checkPost, checkTakeOver } from '../assistant/turns/handoff-claims.js';
-import { handBack, post, takeOver } from '../assistant/turns/handoffs.js';
+import { handBack, post, requeue, takeOver } from '../assistant/turns/handoffs.js';
 import type { Turns } from '../assistant/turns/turns.js';
 import { type Conversation, isBusy, type TurnRecord } from '../conversations/conversation.js';
 import { type Conversations, newId, noSuchConversation } from '../conversations/conversations.js';
@@ -117,9 +117,11 @@ export function conversationsApi(services: ConversationServices, tenant: string)
 
     handBack: async (id, options = {}) => {
       const claim = parseInput('conversations.handBack', handBackSchema, options);
+      const { config } = await tenants.settings(tenant);
       await change(id, (draft) => {
         checkHandBack(draft, claim);
-        handBack(draft);
+        if (claim.to === 'queue') requeue(draft, config.handoff.timeout_seconds);
+        else handBack(draft);
       });
     },
 

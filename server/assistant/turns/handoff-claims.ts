@@ -21,7 +21,7 @@ export function checkPost(conversation: Conversation, claim: Claim): void {
   const { operator } = claim;
   if (operator === undefined) checkUnnamed(conversation, 'author');
   else if (operator === conversation.handoff?.operator) return;
-  if (hasLost(conversation, operator) || isBehind(conversation, claim))
+  if ((hasLost(conversation, operator) && !mayResume(conversation, operator)) || isBehind(conversation, claim))
     throw overtaken(conversation, 'Your reply was not sent. Take over to send it.');
 }
 
@@ -45,10 +45,14 @@ function checkUnnamed(conversation: Conversation, field: string): void {
     throw overtaken(conversation, `It has changed hands, so say who you are with "${field}".`);
 }
 
-/** For someone who does not hold it now: they did, and it did not end with their handing it back. */
-function hasLost({ handoff, handoffs }: Conversation, operator: string | undefined): boolean {
-  if (operator === undefined || !handoffs?.operators.includes(operator)) return false;
-  return handoff !== undefined || handoffs.operators.at(-1) !== operator;
+/** For someone who does not hold it now: they did. */
+function hasLost({ handoffs }: Conversation, staff: string | undefined): boolean {
+  return handoffs?.operators.some((name) => name === staff) ?? false;
+}
+
+/** They were the last to hold it, and it has been handed back since. */
+function mayResume({ handoffs }: Conversation, staff: string | undefined): boolean {
+  return handoffs?.involved.length === 0 && handoffs.operators.at(-1) === staff;
 }
 
 function isBehind({ handoffs }: Conversation, { seenSeq }: Claim): boolean {

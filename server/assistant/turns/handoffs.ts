@@ -6,8 +6,8 @@ import { dismiss } from './lifecycle.js';
 // A hand-off, as changes to its conversation. While one is requested or active, a message's turn is held: a person's
 // reply drops it, and otherwise it runs when the assistant is back.
 
-const MAX_HELD_TURNS = 10;
-const MAX_OPERATORS = 50;
+export const MAX_HELD_TURNS = 10;
+const MAX_HOLDERS = 50;
 
 type Handoffs = NonNullable<Conversation['handoffs']>;
 
@@ -27,12 +27,12 @@ export function requestHandoff(
   startWaiting(conversation);
 }
 
-export function takeOver(conversation: Conversation, operator: string, timeoutSeconds: number): void {
-  if (conversation.handoff?.operator === operator) return;
+export function takeOver(conversation: Conversation, staff: string, timeoutSeconds: number): void {
+  if (conversation.handoff?.operator === staff) return;
   const handoffs = handoffsOf(conversation);
-  if (!handoffs.involved.includes(operator)) handoffs.involved.push(operator);
-  handoffs.operators = [...handoffs.operators.filter((name) => name !== operator), operator].slice(-MAX_OPERATORS);
-  become(conversation, { status: 'active', operator });
+  if (!handoffs.involved.includes(staff)) handoffs.involved.push(staff);
+  handoffs.operators = [...handoffs.operators.filter((name) => name !== staff), staff].slice(-MAX_HOLDERS);
+  become(conversation, { status: 'active', operator: staff });
   silence(conversation, timeoutSeconds);
 }
 
@@ -44,12 +44,19 @@ export function handBack(conversation: Conversation): void {
   releaseTurns(conversation);
 }
 
-/** An operator who leaves the customer waiting loses the conversation to the queue, and the queue to the assistant. */
+/** For staff who leave a conversation that they hold: it waits for a colleague. */
+export function requeue(conversation: Conversation, timeoutSeconds: number): void {
+  if (conversation.handoff?.status !== 'active') return;
+  become(conversation, { status: 'requested' });
+  holdTurns(conversation, timeoutSeconds);
+  startWaiting(conversation);
+}
+
+/** Staff who leave the customer waiting lose the conversation to the queue, and the queue to the assistant. */
 export function expireHandoff(conversation: Conversation): void {
   if (conversation.handoffUntil === undefined || conversation.handoffUntil > Date.now()) return;
   if (conversation.handoff?.status === 'active') {
-    become(conversation, { status: 'requested' });
-    startWaiting(conversation);
+    requeue(conversation, handoffsOf(conversation).timeoutMs / 1000);
   } else {
     become(conversation, { status: 'missed' });
     releaseTurns(conversation);
@@ -67,7 +74,7 @@ export function leaveEmail(conversation: Conversation, email: string): void {
   conversation.handoffUntil = handoffUntil;
 }
 
-/** An operator's message answers those that they had seen: by default, all. */
+/** A message from staff answers those that they had seen: by default, all. While someone holds the conversation, only theirs does. */
 export function post(
   conversation: Conversation,
   message: { id: string; text: string; role: 'operator' | 'assistant'; author?: string },
@@ -76,14 +83,14 @@ export function post(
   const { text, ...heading } = message;
   append(conversation, { ...heading, parts: [{ type: 'text', id: 'text', text }] });
   const { handoff, handoffs } = conversation;
-  if (message.role !== 'operator' || !handoffs) return;
+  if (message.role !== 'operator' || !handoffs || (handoff?.operator ?? message.author) !== message.author) return;
   handoffs.held = handoffs.held.filter(({ seq }) => seq > seenSeq);
   if (handoff?.status !== 'active') return;
   conversation.handoffUntil = undefined;
   if (handoffs.held.length > 0) startWaiting(conversation);
 }
 
-/** Sets aside the turns that have not begun. From the first of them, an operator has `timeoutSeconds` to reply. */
+/** Sets aside the turns that have not begun. From the first of them, staff have `timeoutSeconds` to reply. */
 export function holdTurns(conversation: Conversation, timeoutSeconds: number): void {
   const handoffs = handoffsOf(conversation);
   handoffs.timeoutMs = timeoutSeconds * 1000;

@@ -221,6 +221,22 @@ describe('hand-offs', () => {
     expect(said().slice(-2)).toEqual(['Queued behind it', 'Answer to Q5']);
   });
 
+  test("a program's note is no reply, and someone who leaves puts only their own conversation in the queue", async () => {
+    const { chat, id, ana, ben, answered } = await desk();
+    await ana.takeOver(id, { operator: 'Ana' });
+    await chat.send('Q1');
+    await ben.post(id, { text: 'Shipped', author: 'Courier' });
+    expect((await ana.get(id)).handoff.until).toBeDefined();
+    await expect(ben.handBack(id, { operator: 'Ben', to: 'queue' })).rejects.toMatchObject(conflict('Ana has'));
+    await ana.handBack(id, { to: 'queue' });
+    expect((await ben.get(id)).handoff).toMatchObject({ status: 'requested', until: expect.any(String) });
+    await ben.handBack(id);
+    await answered('Q1');
+
+    await chat.requestHandoff();
+    expect(await ana.post(id, { text: 'Me again', author: 'Ana' })).toMatchObject({ role: 'operator' });
+  });
+
   test('an erasure says how much it erased, and does not take an address for an id', async () => {
     const { chat } = await desk(300, kim);
     await say(chat, 'Q1');

@@ -1,6 +1,6 @@
 import type { UnknownOutcome } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
-import { operatorName } from '../shell/staff-name.js';
+import { staffName } from '../shell/staff-name.js';
 import { TenantView } from '../shell/tenant-view.js';
 import { failedWith } from '../ui/action.js';
 import { Conflict } from '../ui/conflict.js';
@@ -38,7 +38,7 @@ export class FollowUps extends TenantView {
       confirm: 'Mark as followed up',
       submit: async ({ note }) => {
         try {
-          const mark = { by: operatorName(), note: note || undefined, ifOpen };
+          const mark = { by: staffName(), note: note || undefined, ifOpen };
           await this.tenant.conversations.followUp(conversationId, turnId, mark);
         } catch (error) {
           if (!failedWith(error, 'conflict')) throw error;

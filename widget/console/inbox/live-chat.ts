@@ -4,7 +4,8 @@ import { live } from 'lit/directives/live.js';
 import { customerName, emailLinks, handoffBadge, portrait, titleOf, whereabouts } from '../conversations/customer.js';
 import { prose } from '../conversations/prose.js';
 import { Thread } from '../conversations/thread.js';
-import { askName, operatorName } from '../shell/staff-name.js';
+import { isMine } from '../shell/held.js';
+import { askName, staffName } from '../shell/staff-name.js';
 import { TenantView } from '../shell/tenant-view.js';
 import { Action } from '../ui/action.js';
 import { ask } from '../ui/dialog.js';
@@ -16,10 +17,6 @@ import { failure, loaded } from '../ui/states.js';
 import { toast } from '../ui/toast.js';
 
 const NEAR_END_PX = 80;
-
-function isMine({ handoff }: ConversationDetail): boolean {
-  return handoff?.status === 'active' && handoff.operator === operatorName();
-}
 
 /** What happens when the hand-off's clock runs out, if it is running. */
 function countdown({ handoff }: ConversationDetail): string {
@@ -50,7 +47,7 @@ export class LiveChat extends TenantView {
     if (log && this.#following) log.scrollTop = log.scrollHeight;
   }
 
-  /** The conversation is read again even after a failure, which may be another operator's doing. */
+  /** The conversation is read again even after a failure, which may be a colleague's doing. */
   #change(act: () => Promise<unknown>): Promise<boolean> {
     return this.#action.run(() =>
       act().finally(() => {
@@ -63,20 +60,20 @@ export class LiveChat extends TenantView {
   async #takeOver(detail: ConversationDetail): Promise<void> {
     const { id, handoff } = detail;
     const { conversations } = this.tenant;
-    const operator = operatorName() ?? (await askName());
-    if (!operator) return;
+    const name = staffName() ?? (await askName());
+    if (!name) return;
     const advice = 'You have not taken over.';
-    if (handoff?.status === 'active' && handoff.operator !== operator) {
+    if (handoff?.status === 'active' && handoff.operator !== name) {
       const about = html`<bdi>${handoff.operator}</bdi> is talking with this customer now.`;
       const submit = this.#thread.overEachTry(detail, advice, (seenSeq) =>
-        conversations.takeOver(id, { operator, force: true, seenSeq }),
+        conversations.takeOver(id, { operator: name, force: true, seenSeq }),
       );
       if (await ask({ title: 'Take over from a colleague?', about, confirm: 'Take over', submit }))
         this.#action.clear();
       await this.#thread.resource.reload();
     } else {
       // Without `force`, it says that nobody had the conversation.
-      await this.#change(() => this.#thread.over(detail, advice, () => conversations.takeOver(id, { operator })));
+      await this.#change(() => this.#thread.over(detail, advice, () => conversations.takeOver(id, { operator: name })));
     }
     await this.updateComplete;
     this.querySelector('textarea')?.focus();
@@ -84,7 +81,7 @@ export class LiveChat extends TenantView {
 
   async #handBack(detail: ConversationDetail): Promise<void> {
     const handBack = (seenSeq: number): Promise<void> =>
-      this.tenant.conversations.handBack(detail.id, { operator: operatorName(), seenSeq });
+      this.tenant.conversations.handBack(detail.id, { operator: staffName(), seenSeq });
     if (!(await this.#change(() => this.#thread.over(detail, 'Nothing was handed back or closed.', handBack)))) return;
     toast('The assistant has the conversation again');
     await this.updateComplete;
@@ -105,7 +102,7 @@ export class LiveChat extends TenantView {
     if (!draft?.text.trim() || !isMine(detail)) return;
     const sent = await this.#change(async () => {
       await this.#thread.over(detail, 'Your reply was not sent. It is kept below.', (seenSeq) =>
-        this.tenant.conversations.post(this.#id, { ...draft, author: operatorName(), seenSeq }),
+        this.tenant.conversations.post(this.#id, { ...draft, author: staffName(), seenSeq }),
       );
       // What was typed while it was on its way stays.
       const now = replies.get(this.#id)?.text ?? '';
@@ -130,7 +127,7 @@ export class LiveChat extends TenantView {
       ? countdown(detail) || 'Enter sends. Shift+Enter starts a new line.'
       : 'Not sent. Take over to send it.';
     return html`<form class="composer" @submit=${submitted(() => this.#send(detail))}>
-      <textarea aria-label="Reply" rows="2" dir="auto" placeholder="Reply as ${operatorName()}…" .value=${live(text)}
+      <textarea aria-label="Reply" rows="2" dir="auto" placeholder="Reply as ${staffName()}…" .value=${live(text)}
         @input=${(event: Event) => this.#write(typed(event))}
         @keydown=${(event: KeyboardEvent) => this.#key(event, detail)}></textarea>
       <div class="row"><small class="grow">${hint}</small>

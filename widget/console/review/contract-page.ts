@@ -1,7 +1,7 @@
 import type { ContractDiff, ContractVersion } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
 import { href } from '../shell/route.js';
-import { operatorName } from '../shell/staff-name.js';
+import { staffName } from '../shell/staff-name.js';
 import { TenantView } from '../shell/tenant-view.js';
 import { Action, failedWith } from '../ui/action.js';
 import { conflictNotice } from '../ui/conflict.js';
@@ -101,7 +101,7 @@ export class ContractPage extends TenantView {
     if (!isOpen(version)) return;
     await this.#action.run(async () => {
       await this.#over(review, 'Nothing of yours was saved. What you entered is still here.', (if_revision) =>
-        this.tenant.contracts.approve(version.id, { ...choices.approval, by: operatorName(), if_revision }),
+        this.tenant.contracts.approve(version.id, { ...choices.approval, by: staffName(), if_revision }),
       );
       await this.#decided(version.status === 'approved' ? 'Saved' : 'Approved. Customers can use it now');
     });
@@ -115,7 +115,7 @@ export class ContractPage extends TenantView {
       fields: (problems) =>
         field({ name: 'note', label: 'Reason', hint: 'Optional. It goes in the audit log.', problems }),
       submit: ({ note }) => {
-        const signature = { by: operatorName(), note: note || undefined };
+        const signature = { by: staffName(), note: note || undefined };
         // Stopping an agent must not wait for a second try, whichever of its versions serves by now.
         if (decision === 'revoke') return contracts.revoke(id, signature);
         // A second try goes by what the conflict showed, unless the button would now mean something else.

@@ -1,7 +1,7 @@
 import type { ContractSummary, ContractVersion, SubmitRequest, TenantApi } from 'foyer-chat/admin';
 import { html } from 'lit';
 import { messageOf } from '../../../shared/errors.js';
-import { operatorName } from '../shell/staff-name.js';
+import { staffName } from '../shell/staff-name.js';
 import { failedWith } from '../ui/action.js';
 import { Conflict } from '../ui/conflict.js';
 import { ask } from '../ui/dialog.js';
@@ -68,7 +68,7 @@ export async function askForContract(
         version = await contracts.submit({
           ...given,
           protocol,
-          by: operatorName(),
+          by: staffName(),
           if_pending: seen.map(({ id }) => id),
         });
       } catch (error) {

@@ -3,7 +3,7 @@ import { failedWith } from '../ui/action.js';
 import { Conflict } from '../ui/conflict.js';
 import { dateTime } from '../ui/format.js';
 
-/** Writes to a namespace's documents. Each names the document as the operator last saw it, in the list or in a conflict. */
+/** Writes to a namespace's documents. Each names the document as this person last saw it, in the list or in a conflict. */
 export class SeenDocuments {
   readonly #updatedAt = new Map<string, string>();
 

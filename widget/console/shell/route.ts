@@ -1,4 +1,4 @@
-/** Where the operator is: `#/tenant/section/item?query`. A fragment needs nothing of the server, or of its prefix. */
+/** Where the page is: `#/tenant/section/item?query`. A fragment needs nothing of the server, or of its prefix. */
 export interface Route {
   tenant: string;
   section: string;

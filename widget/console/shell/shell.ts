@@ -9,11 +9,12 @@ import { blank, explain, loaded } from '../ui/states.js';
 import { initials } from '../ui/text.js';
 import { toast } from '../ui/toast.js';
 import { View } from '../ui/view.js';
+import { requeueMine } from './held.js';
 import { askForTenant } from './new-tenant.js';
 import { pageFor, SECTIONS } from './pages.js';
 import { preference, remember } from './preferences.js';
 import { href } from './route.js';
-import { askName, operatorName } from './staff-name.js';
+import { askName, staffName } from './staff-name.js';
 import type { Workspace } from './tenant-view.js';
 import { toggleTheme } from './theme.js';
 
@@ -77,12 +78,12 @@ export class Shell extends View {
 
   override connectedCallback(): void {
     super.connectedCallback();
-    addEventListener('operator-named', this.#redraw);
+    addEventListener('staff-named', this.#redraw);
   }
 
   override disconnectedCallback(): void {
     super.disconnectedCallback();
-    removeEventListener('operator-named', this.#redraw);
+    removeEventListener('staff-named', this.#redraw);
   }
 
   protected override updated(): void {
@@ -119,8 +120,11 @@ export class Shell extends View {
     location.assign(href([id, 'setup']));
   }
 
-  #signOut(): Promise<void> {
-    return this.workspace.admin.session.signOut().then(
+  async #signOut(): Promise<void> {
+    const { admin } = this.workspace;
+    // Signing out goes ahead whatever fails here: a conversation that is left behind is queued when its clock runs out.
+    await Promise.allSettled((this.#tenants.value ?? []).map(({ id }) => requeueMine(admin.tenant(id).conversations)));
+    await admin.session.signOut().then(
       () => this.emit('signed-out'),
       (error: unknown) => toast(`You are still signed in. ${explain(error)}`),
     );
@@ -143,7 +147,7 @@ export class Shell extends View {
   }
 
   #account(): TemplateResult {
-    const name = operatorName();
+    const name = staffName();
     return html`<div class="account row">
       <span class="emblem round plain" aria-hidden="true">${initials(name ?? '') || icon('person')}</span>
       <button class="grow bare" title="Change your name" @click=${askName}><b class="clip">${name ?? 'Add your name'}</b>
@@ -154,7 +158,9 @@ export class Shell extends View {
 
   #notice(): unknown {
     const texts = [this.principal.scope === 'operator' && this.principal.notice, this.#status.value?.problem];
-    return texts.map((text) => (text ? html`<div class="stale" role="status">${notice('warn', text)}</div>` : nothing));
+    return texts.map((text) =>
+      text ? html`<div class="banner" role="status">${notice('warn', text)}</div>` : nothing,
+    );
   }
 
   #page(tenants: StoredTenant[]): unknown {

@@ -6,7 +6,7 @@ import { button, notice } from '../ui/pieces.js';
 import { failure } from '../ui/states.js';
 import { View } from '../ui/view.js';
 import { remember } from './preferences.js';
-import { NAME_FIELD, operatorName } from './staff-name.js';
+import { NAME_FIELD, staffName } from './staff-name.js';
 
 /** Trades a key for the session's cookie. The key itself is kept nowhere. Fires `signed-in`. */
 export class SignIn extends View {
@@ -46,7 +46,7 @@ export class SignIn extends View {
           required: true,
           hint: 'The server’s admin key, or a tenant’s own key.',
         })}
-        ${field({ ...NAME_FIELD, value: operatorName(), hint: 'Optional. Customers see it when you reply to them.' })}
+        ${field({ ...NAME_FIELD, value: staffName(), hint: 'Optional. Customers see it when you reply to them.' })}
         ${problem}
         ${button('Sign in', 'submit', { look: 'primary', busy })}
       </form>

@@ -4,8 +4,8 @@ import { preference, remember } from './preferences.js';
 
 export const NAME_FIELD = { name: 'name', label: 'Your name', autocomplete: 'name', maxLength: 80 };
 
-/** A key names no person, so the operator says who they are. */
-export function operatorName(): string | undefined {
+/** A key names no person, so staff say who they are. */
+export function staffName(): string | undefined {
   return preference('name') || undefined;
 }
 
@@ -13,10 +13,10 @@ export async function askName(): Promise<string | undefined> {
   const saved = await ask({
     title: 'What is your name?',
     about: 'Customers see it on your replies, and your review decisions are signed with it.',
-    fields: () => field({ ...NAME_FIELD, value: operatorName(), required: true }),
+    fields: () => field({ ...NAME_FIELD, value: staffName(), required: true }),
     confirm: 'Save',
     submit: async ({ name = '' }) => remember('name', name),
   });
-  dispatchEvent(new Event('operator-named'));
-  return saved ? operatorName() : undefined;
+  dispatchEvent(new Event('staff-named'));
+  return saved ? staffName() : undefined;
 }

@@ -3,7 +3,7 @@ import type { Problem, WireError } from '../../../shared/errors.js';
 import { isRecord } from '../../../shared/json.js';
 import { clearToast } from './toast.js';
 
-/** A change that the operator asked for. Only one runs at a time, and its failure stays until the next. */
+/** A change that staff asked for. Only one runs at a time, and its failure stays until the next. */
 export class Action {
   busy = false;
   error: unknown;

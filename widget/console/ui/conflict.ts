@@ -9,7 +9,7 @@ import { revealed } from './text.js';
 export class Conflict extends Error {
   constructor(
     message: string,
-    /** What became of the operator's own work, and how to go on. */
+    /** What became of this person's own work, and how to go on. */
     readonly advice: string,
     readonly changes: Difference[] = [],
   ) {
