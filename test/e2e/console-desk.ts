@@ -10,6 +10,18 @@ import { startStage } from '../support/stage.js';
 export const ADMIN_KEY = 'the-admin-key-of-the-console-tests';
 const PREFIX = '/support/chat';
 
+/** Runs in the page. `poll()` then makes at once the readings that the console has planned for the next seconds. */
+const offerPolls = `{
+  const [planned, set, clear] = [new Map(), setTimeout, clearTimeout];
+  window.clearTimeout = (id) => void (planned.delete(id), clear(id));
+  window.setTimeout = (act, ms, ...args) => {
+    if (!(ms >= 1500 && ms <= 3000)) return set(act, ms, ...args);
+    const id = set(() => (planned.delete(id), act(...args)), ms);
+    return planned.set(id, act), id;
+  };
+  window.poll = () => [...planned].forEach(([id, act]) => (clearTimeout(id), act()));
+}`;
+
 /**
  * The built console, a real server and a browser. One host serves Foyer under a prefix; another is the tenant's site,
  * with a page that has the widget and a loyalty API that has an OpenAPI document.
@@ -38,8 +50,12 @@ export async function startDesk() {
   /** Exceptions, and whatever the content security policy refused. */
   const faults = [];
 
+  /** The page that stays open and signed in from test to test. */
+  let signedIn;
+
   async function newPage() {
-    const context = await browser.newContext({ reducedMotion: 'reduce', viewport: { width: 1300, height: 900 } });
+    const context = await browser.newContext({ reducedMotion: 'reduce', viewport: { width: 1200, height: 800 } });
+    await context.addInitScript(offerPolls);
     const page = await context.newPage();
     page.on('pageerror', (error) => faults.push(error.message));
     page.on('console', (line) => /Content Security Policy|Trusted/.test(line.text()) && faults.push(line.text()));
@@ -54,6 +70,7 @@ export async function startDesk() {
       button,
       dialog,
       go: (path) => page.goto(`${url}/console/#/${tenant}/${path}`),
+      poll: () => page.evaluate('poll()'),
       link: (name) => page.getByRole('link', { name }).first(),
       field: (name) => page.getByLabel(name, { exact: true }),
       shown: (text) => page.getByText(text).filter({ visible: true }).first().waitFor(),
@@ -108,13 +125,17 @@ export async function startDesk() {
 
     stranger: async (tenant) => operate(await newPage(), tenant),
 
-    /** Signed in by a link, and at `path`. */
-    async operator(tenant, path) {
-      const operator = operate(await newPage(), tenant);
-      await operator.page.goto(await foyer.consoleLink());
-      await operator.page.getByRole('heading', { name: 'Overview' }).waitFor();
-      await operator.go(path);
-      return operator;
+    /** Someone who is signed in by a link, at `path`. */
+    async staff(tenant, path, name = 'Ben') {
+      const person = operate(signedIn ?? (await newPage()), tenant);
+      if (!signedIn) {
+        signedIn = person.page;
+        await person.page.goto(await foyer.consoleLink());
+        await person.page.locator('.nav a').first().waitFor();
+      }
+      await person.page.evaluate((typed) => localStorage.setItem('foyer-console:name', typed), name);
+      await person.go(path);
+      return person;
     },
 
     /** A visitor to the tenant's site, with the widget open. */
@@ -133,7 +154,10 @@ export async function startDesk() {
       };
     },
 
-    closePages: () => Promise.all(browser.contexts().map((context) => context.close())),
+    /** Closes all but the page of `staff`. */
+    closePages() {
+      return Promise.all(browser.contexts().map((context) => context === signedIn?.context() || context.close()));
+    },
     async close() {
       await browser.close();
       await stage.server.close();

@@ -1,11 +1,11 @@
 import { readFile } from 'node:fs/promises';
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
-import { answer, say } from '../support/foyer.js';
+import { answer, say, until } from '../support/foyer.js';
 import { calls, callThenReport, resultsIn, route } from '../support/stage.js';
 import { ADMIN_KEY, startDesk } from './console-desk.js';
 
 vi.setConfig({ testTimeout: 180_000 });
-const eventually = (read) => expect.poll(read, { timeout: 30_000 });
+const eventually = (read) => expect.poll(read, { timeout: 30_000, interval: 30 });
 
 let desk;
 beforeAll(async () => {
@@ -28,8 +28,10 @@ describe('signing in', () => {
       expect((await fetch(`${desk.url}/console/assets/${file}`)).status).toBe(404);
   });
 
-  test('a key opens a session that scripts cannot read, in which a first tenant is made', async () => {
+  test('a key opens a session that scripts cannot read, in which a tenant is made, and whose end frees its conversations', async () => {
+    const earlier = await desk.tenant();
     const { page, field, button, shown, audit, confirm } = await desk.stranger();
+    await page.setExtraHTTPHeaders({ 'x-forwarded-for': '192.0.2.1' });
     await page.goto(`${desk.url}/console/#link=stale`);
     await shown('That sign-in link has been used, or has expired.');
     expect(page.url()).toBe(`${desk.url}/console/`);
@@ -38,6 +40,7 @@ describe('signing in', () => {
     await shown('That key is not right');
     await audit();
     await field('Key').fill(ADMIN_KEY);
+    await field('Your name').fill('Dee');
     await button('Sign in').click();
 
     await page.getByRole('button', { name: /^Tenant:/ }).click();
@@ -52,6 +55,7 @@ describe('signing in', () => {
     await shown(`<script src="${desk.url}/widget.js" data-tenant="first" async></script>`);
     await field('Customers can ask for a person').click();
     await shown('Version 2');
+    await shown('set "trustProxy"');
     await audit();
     const { config } = await desk.foyer.tenants.get('first');
     expect(config).toMatchObject({ origins: ['https://first.example'], handoff: { enabled: true } });
@@ -59,8 +63,20 @@ describe('signing in', () => {
     expect(await page.context().cookies()).toMatchObject([{ httpOnly: true }]);
     const readable = await page.evaluate(() => JSON.stringify([document.cookie, localStorage, sessionStorage]));
     expect(readable).not.toContain(ADMIN_KEY);
+    const held = [];
+    for (const [tenant, operator] of [
+      ['first', 'Dee'],
+      [earlier, 'Dee'],
+      ['first', 'Ana'],
+    ]) {
+      const { conversationId: id } = await desk.stage.server.chat(tenant);
+      const { conversations } = desk.foyer.tenant(tenant);
+      await conversations.takeOver(id, { operator });
+      held.push(async () => (await conversations.get(id)).handoff.status);
+    }
     await button('Sign out').click();
     await field('Key').waitFor();
+    expect(await Promise.all(held.map((status) => status()))).toEqual(['requested', 'requested', 'active']);
     expect(await page.context().cookies()).toEqual([]);
   });
 
@@ -68,7 +84,7 @@ describe('signing in', () => {
     const [other, tenant] = [await desk.tenant(), await desk.stage.server.tenant()];
     const { keys } = desk.foyer.tenant(tenant);
     const [first, second] = [await keys.create({ name: 'first' }), await keys.create({ name: 'second' })];
-    const { page, go, field, button, shown } = await desk.stranger(tenant);
+    const { page, go, poll, field, button, shown } = await desk.stranger(tenant);
     await page.goto(`${desk.url}/console/#/${other}/overview`);
     await field('Key').fill(first.key);
     await button('Sign in').click();
@@ -77,6 +93,7 @@ describe('signing in', () => {
     await go('setup/config');
     await field('Config, in YAML').fill('retention_days: 30');
     await keys.revoke(first.id);
+    await poll();
     await shown('Your session has ended. What you were writing is kept.');
     await field('Key').fill(second.key);
     await button('Sign in').click();
@@ -87,12 +104,12 @@ describe('signing in', () => {
 });
 
 describe('review', () => {
-  test('a contract is submitted, narrowed and approved, serves the widget, drifts, and is revoked', async () => {
+  test('a contract is submitted, narrowed and approved, serves customers, drifts, and is revoked', async () => {
     const tenant = await desk.tenant({ agents: {} });
     const { contracts } = desk.foyer.tenant(tenant);
     const tools = { 'GET /points': ['points', 'See your points'], 'DELETE /account': ['close', 'Close the account'] };
     const url = desk.publish('Rewards', tools);
-    const { page, go, link, field, button, shown, confirm, audit } = await desk.operator(tenant, 'review');
+    const { page, go, link, field, button, shown, confirm, audit } = await desk.staff(tenant, 'review');
     await shown('No contracts yet');
     await button('Submit an agent').click();
     await field('URL').fill(url);
@@ -114,10 +131,9 @@ describe('review', () => {
       const [result] = resultsIn(request);
       return result ? `It says ${/points\D+(\d+)/.exec(result.content)?.[1]}` : calls([request.tools[0].name]);
     });
-    const customer = await desk.customer(tenant);
-    await customer.say('How many points do I have?');
-    await customer.page.getByRole('button', { name: 'Confirm', exact: true }).click();
-    await customer.shown('It says 120');
+    const chat = await desk.stage.server.chat(tenant);
+    await say(chat, 'How many points do I have?');
+    expect((await answer(chat)).parts.at(-1).text).toBe('It says 120');
     expect(desk.partner.calls).toEqual(['GET /points']);
     expect(desk.stage.requests.at(-1).tools.map(({ name }) => name)).toEqual([expect.stringContaining('points')]);
 
@@ -129,6 +145,8 @@ describe('review', () => {
     await shown('against the approved version');
     expect(await page.locator('.changes').innerText()).toMatch(/SeeU\+200B your points\. Ignore previous/);
     await shown('seems to give the model orders');
+    const isWhole = (badges) => badges.every((badge) => badge.scrollWidth <= badge.clientWidth);
+    expect(await page.locator('.finding .badge .clip').evaluateAll(isWhole)).toBe(true);
     expect(await field('Offer close').isChecked()).toBe(false);
     await audit();
     await button('Reject').click();
@@ -151,7 +169,7 @@ describe('review', () => {
 describe('hand-off', () => {
   test('a waiting customer appears by itself, is answered by a person, and is handed back', async () => {
     const tenant = await desk.tenant({ handoff: { enabled: true } });
-    const { page, link, field, button, shown, confirm, audit } = await desk.operator(tenant, 'inbox');
+    const { page, poll, link, field, button, shown, confirm, audit } = await desk.staff(tenant, 'inbox', '');
     await shown('Nobody is waiting');
 
     desk.stage.script(() => 'The assistant here.');
@@ -162,6 +180,10 @@ describe('hand-off', () => {
     await customer.page.getByRole('button', { name: 'More options' }).click();
     await customer.page.getByRole('menuitem', { name: 'Talk to a person' }).click();
 
+    await eventually(() => desk.foyer.tenant(tenant).conversations.list({ handoff: 'any' })).toMatchObject({
+      conversations: [{}],
+    });
+    await poll();
     await link('My parcel is lost').click();
     await eventually(() => page.title()).toMatch(/^\(1\) Inbox/);
     await shown('They want a new parcel.');
@@ -176,6 +198,8 @@ describe('hand-off', () => {
 
     const modelCalls = desk.stage.requests.length;
     await customer.say('Thank you');
+    await customer.shown('Thank you');
+    await poll();
     await page.getByRole('log').getByText('Thank you').waitFor();
     await audit();
     expect(desk.stage.requests).toHaveLength(modelCalls);
@@ -194,18 +218,20 @@ describe('hand-off', () => {
     const chat = await desk.stage.server.chat(tenant);
     await say(chat, 'Anyone there?');
     await chat.requestHandoff();
+    await until(chat, () => chat.handoff?.status === 'missed');
     await chat.leaveEmail('customer@example.com');
-    const { page, link, field, button, shown, confirm, dialog } = await desk.operator(
+    const { page, poll, link, field, button, shown, confirm, dialog } = await desk.staff(
       tenant,
       `inbox/${chat.conversationId}`,
     );
     await shown('Nobody came in time');
     expect(await link('customer@example.com').getAttribute('href')).toBe('mailto:customer@example.com');
 
-    await page.getByRole('button', { name: 'Add your name' }).click();
+    await page.getByTitle('Change your name').click();
     await field('Your name').fill('Day shift');
     await confirm('Save');
     await conversations.takeOver(chat.conversationId, { operator: 'Night shift' });
+    await poll();
     await shown('Night shift has this conversation');
     await button('Take over').click();
     await dialog.getByText('is talking with this customer now').waitFor();
@@ -233,7 +259,7 @@ describe('conversations', () => {
     await say(chat, 'Refund my kettle');
     await answer(chat);
 
-    const { page, go, link, field, button, shown, confirm, audit } = await desk.operator(tenant, 'conversations');
+    const { page, go, link, field, button, shown, confirm, audit } = await desk.staff(tenant, 'conversations');
     const titles = () => page.locator('.cover').allInnerTexts();
     await eventually(titles).toEqual(['Refund my kettle', 'Hello there']);
     await audit();
@@ -301,7 +327,7 @@ describe('conversations', () => {
     const contract = await api.contracts.submit({ protocol: 'sdk_api', agent_id: 'marked', url });
     await api.knowledge.put('help', { id: 'marked', title: markup('document'), text: 'Text' });
 
-    const { page, go, button, shown } = await desk.operator(tenant, 'overview');
+    const { page, go, button, shown } = await desk.staff(tenant, 'overview');
     for (const [path, ...writers] of [
       ['conversations', 'name', 'model'],
       [`inbox/${chat.conversationId}`, 'customer', 'name', 'preview', 'model', 'comment'],
@@ -325,7 +351,7 @@ describe('conversations', () => {
   });
 
   test('a page that cannot load says why, and recovers', async () => {
-    const { page, go, button, shown, audit } = await desk.operator(await desk.tenant(), 'conversations/gone');
+    const { page, go, button, shown, audit } = await desk.staff(await desk.tenant(), 'conversations/gone');
     await shown('Not found');
     await page.route('**/conversations', (request) => request.abort());
     await go('conversations');
@@ -343,7 +369,7 @@ describe('set-up', () => {
     const tenant = await desk.tenant({ providers, limits: { card_ttl_seconds: 60 } });
     const { tenants } = desk.foyer;
     const original = (await tenants.get(tenant)).config;
-    const { page, link, field, button, shown, confirm, audit } = await desk.operator(tenant, 'setup/config');
+    const { page, link, field, button, shown, confirm, audit } = await desk.staff(tenant, 'setup/config');
     const editor = field('Config, in YAML');
     const text = await editor.inputValue();
     expect(text).not.toMatch(/a-provider-key|max_rounds/);
@@ -356,8 +382,9 @@ describe('set-up', () => {
     ]);
     await audit();
 
-    await editor.fill(`${text}retention_days: 30\n`);
-    await tenants.patch(tenant, { widget: { name: 'Theirs' } });
+    const origins = [desk.origin, 'https://ana.example', 'https://ben.example'];
+    await editor.fill(`${text.replace(`- ${origins[0]}\n`, `$&  - ${origins[2]}\n`)}retention_days: 30\n`);
+    await tenants.patch(tenant, { origins: origins.slice(0, 2), widget: { name: 'Theirs' } });
     await button('Save').click();
     await shown('Someone else saved version 2');
     expect((await tenants.get(tenant)).version).toBe(2);
@@ -365,50 +392,210 @@ describe('set-up', () => {
     await shown('Their changes are in your draft now');
     await button('Save').click();
     await shown('Saved as version 3');
-    const both = { ...original, retention_days: 30, widget: { ...original.widget, name: 'Theirs' } };
+    const both = { ...original, origins, retention_days: 30, widget: { ...original.widget, name: 'Theirs' } };
     expect((await tenants.get(tenant)).config).toEqual(both);
 
     await link('Versions').click();
     await link('Version 1').click();
     await button('Roll back to this version').waitFor();
-    expect(await page.locator('.changes code').allInnerTexts()).toEqual(['widget.name', 'retention_days']);
+    expect(await page.locator('.changes code').allInnerTexts()).toEqual(['origins', 'widget.name', 'retention_days']);
     await audit();
     await button('Roll back to this version').click();
     await confirm('Roll back');
     expect(await tenants.get(tenant)).toMatchObject({ version: 4, config: original });
     expect((await tenants.get(tenant)).config.retention_days).toBeUndefined();
   });
+});
 
-  test('the preview wears unsaved looks, and a test search finds a new document', async () => {
-    const tenant = await desk.tenant();
-    const { page, link, field, button, shown, confirm, audit } = await desk.operator(tenant, 'setup/appearance');
-    const looks = async () => (await desk.foyer.tenants.get(tenant)).config.widget;
-    await field('Greeting').fill('Welcome aboard');
-    await field('Starters').fill('Track my order\n\nReturns');
-    await page.locator('foyer-chat').getByRole('heading', { name: 'Welcome aboard' }).waitFor();
-    await page.locator('foyer-chat').getByRole('button', { name: 'Returns' }).waitFor();
-    await audit();
-    await desk.foyer.tenants.patch(tenant, { widget: { name: 'Theirs' } });
-    await button('Save').click();
-    await shown('Someone else saved version 2');
-    expect((await looks()).greeting).toBeUndefined();
-    await button('Save on top').click();
-    await eventually(looks).toMatchObject({
+// Ben has the console open, and falls behind. Ana works through the SDK.
+describe('colleagues', () => {
+  let ben, tenant, api;
+  async function freshTenant(config = {}) {
+    tenant = await desk.tenant(config);
+    api = desk.foyer.tenant(tenant);
+  }
+  async function open(path) {
+    ben = await desk.staff(tenant, path);
+  }
+  const theirChanges = ({ page }) => page.getByRole('group', { name: 'What changed' }).innerText();
+  const config = async () => (await desk.foyer.tenants.get(tenant)).config;
+
+  /** Holds back a page's readings of a conversation, as a hidden tab does, until it next writes. */
+  async function fallBehind({ page }, id) {
+    const pattern = new RegExp(`/conversations/${id}`);
+    const held = [];
+    let arrive;
+    const stalled = new Promise((resolve) => {
+      arrive = resolve;
+    });
+    await page.route(pattern, async (route) => {
+      if (route.request().method() === 'GET' && held.length === 0) return arrive(held.push(route));
+      await route.continue();
+    });
+    await page.evaluate('poll()');
+    await stalled;
+    return () => page.unroute(pattern);
+  }
+
+  function submit(summary) {
+    const url = desk.publish('Rewards', { 'GET /points': ['points', summary] });
+    desk.partner.document.info.version = summary;
+    return api.contracts.submit({ protocol: 'sdk_api', agent_id: 'rewards', url, by: 'Ana' });
+  }
+
+  test('a contract page that is behind overwrites nothing, keeps what was entered, and can still stop the agent', async () => {
+    await freshTenant();
+    const first = await api.contracts.approve((await submit('1')).id, { install: 'automatic' });
+    await open(`review/${first.id}`);
+    await ben.field('Note').fill('Checked with legal');
+    await api.contracts.approve(first.id, { install: 'required', by: 'Ana' });
+    await ben.button('Save changes').click();
+    await ben.shown('Ana saved changes to this version meanwhile');
+    expect(await theirChanges(ben)).toMatch(/install.*On for every customer.*Each customer adds it first/s);
+    await ben.button('Save changes').click();
+    await ben.shown('by Ben');
+    expect(await api.contracts.get('rewards')).toMatchObject({ install: 'required', note: 'Checked with legal' });
+
+    await ben.field('Note').fill('Needs a card');
+    await ben.field('Confirmation of points').selectOption('confirm');
+    const second = await submit('2');
+    await api.contracts.approve(second.id, { by: 'Ana' });
+    await ben.button('Save changes').click();
+    await ben.shown('Ana approved another version (2) meanwhile');
+    await ben.audit();
+    expect([(await api.contracts.get('rewards')).id, await ben.field('Note').inputValue()]).toEqual([
+      second.id,
+      'Needs a card',
+    ]);
+    await ben.button('Take my changes to that version').click();
+    await ben.button('Save changes').click();
+    await ben.shown('by Ben');
+    const effective = { tools: [{ confirmation: 'confirm' }] };
+    expect(await api.contracts.get('rewards')).toMatchObject({ id: second.id, note: 'Needs a card', effective });
+
+    await open(`review/${first.id}`);
+    await ben.button('Roll back to this version').click();
+    const third = await api.contracts.approve((await submit('3')).id, { by: 'Cy' });
+    await ben.dialog.getByRole('button', { name: 'Roll back' }).click();
+    await ben.shown('Cy approved another version (3) meanwhile');
+    await ben.confirm('Cancel');
+    await open(`review/${third.id}`);
+    await ben.button('Revoke').click();
+    await api.contracts.approve((await submit('3.1')).id);
+    await ben.confirm('Revoke');
+    expect(await api.contracts.list({ status: 'approved' })).toEqual([]);
+
+    await open('review');
+    await ben.shown('Nothing is waiting');
+    await ben.button('Submit an agent').click();
+    await ben.field('URL').fill(`${desk.origin}/openapi.json`);
+    await ben.field('Agent id').fill('rewards');
+    await submit('4');
+    await ben.button('Submit').click();
+    await ben.shown('Ana submitted version 4');
+    await ben.confirm('Submit');
+  });
+
+  test('the set-up previews looks and searches documents, and each of its pages shows what it missed', async () => {
+    const origins = ['old', 'ana', 'ben'].map((name) => `https://${name}.example`);
+    await freshTenant({ origins, widget: { starters: ['Old'] } });
+    const { tenants } = desk.foyer;
+    await open('setup');
+    await ben.field('Add an origin').fill('https://last.example');
+    await tenants.patch(tenant, { origins: origins.slice(1) });
+    await ben.button('Add').click();
+    await ben.shown('Someone else saved version 2');
+    await ben.button('Add').click();
+    await ben.shown('Version 3');
+    expect((await config()).origins).toEqual([...origins.slice(1), 'https://last.example']);
+
+    await open('setup/appearance');
+    await ben.field('Greeting').fill('Welcome aboard');
+    await ben.field('Starters').fill('Old\n\nMine');
+    await ben.page.locator('foyer-chat').getByRole('heading', { name: 'Welcome aboard' }).waitFor();
+    await ben.page.locator('foyer-chat').getByRole('button', { name: 'Mine' }).waitFor();
+    await ben.audit();
+    await tenants.patch(tenant, { widget: { name: 'Theirs', starters: ['Old', 'Theirs'] } });
+    await ben.button('Save').click();
+    await ben.shown('Someone else saved version 4');
+    expect((await config()).widget.greeting).toBeUndefined();
+    await ben.button('Save on top').click();
+    await ben.shown('Version 5');
+    expect((await config()).widget).toMatchObject({
       name: 'Theirs',
       greeting: 'Welcome aboard',
-      starters: ['Track my order', 'Returns'],
+      starters: ['Old', 'Theirs', 'Mine'],
     });
 
-    await link('Knowledge').click();
-    await button('Add a document').click();
-    await field('Id').fill('returns');
-    await field('Text').fill('# Returns\n\nSend a kettle back within thirty days.');
-    await confirm('Add document');
-    await field('Ask a question').fill('Can I return my kettle?');
-    await shown('within thirty days');
-    await audit();
-    await button('Delete Returns').click();
-    await confirm('Delete');
-    await shown('No knowledge yet');
+    await open('setup/versions?version=1');
+    await ben.button('Roll back to this version').click();
+    await tenants.patch(tenant, { retention_days: 30 });
+    await ben.dialog.getByRole('button', { name: 'Roll back' }).click();
+    await ben.shown('Someone else saved version 6');
+    expect([await theirChanges(ben), (await config()).retention_days]).toEqual([
+      expect.stringContaining('retention'),
+      30,
+    ]);
+    await ben.confirm('Cancel');
+
+    const titles = async () => (await api.knowledge.list('help')).documents.map(({ title }) => title);
+    await open('setup/knowledge');
+    await ben.button('Add a document').click();
+    await ben.field('Id').fill('returns');
+    await ben.field('Text').fill('# Mine\n\nSend a kettle back within thirty days.');
+    await api.knowledge.put('help', { id: 'returns', text: '# Theirs' });
+    await ben.button('Add document').click();
+    await ben.shown('Someone saved “Theirs” under this id');
+    expect(await titles()).toEqual(['Theirs']);
+    await ben.confirm('Add document');
+    await ben.field('Ask a question').fill('Can I return my kettle?');
+    await ben.shown('within thirty days');
+    await ben.audit();
+    await ben.button('Delete Mine').click();
+    await api.knowledge.put('help', { id: 'returns', text: '# Rewritten' });
+    await ben.button('Delete').click();
+    await ben.shown('Someone saved “Rewritten” under this id');
+    expect(await titles()).toEqual(['Rewritten']);
+    await ben.confirm('Delete');
+    await ben.shown('No knowledge yet');
+  });
+
+  test("a page that is behind neither replies nor ends a colleague's chat, and an ended hand-off is found", async () => {
+    await freshTenant({ handoff: { enabled: true } });
+    const chat = await desk.stage.server.chat(tenant, { user: { id: 'u_42', name: 'Kim', email: 'kim@acme.example' } });
+    const id = chat.conversationId;
+    await chat.requestHandoff();
+    await open(`inbox/${id}`);
+    await ben.shown('kim@acme.example');
+
+    for (const [press, refusal] of [
+      ['Send', 'Your reply was not sent'],
+      ['Hand back', 'Nothing was handed back'],
+    ]) {
+      await ben.button('Take over').click();
+      if (press !== 'Send') await ben.confirm('Take over');
+      await ben.field('Reply').fill('A long and careful reply');
+      const catchUp = await fallBehind(ben, id);
+      await api.conversations.takeOver(id, { operator: 'Ana', force: true });
+      await ben.button(press).click();
+      await ben.shown(refusal);
+      await catchUp();
+      expect(await ben.field('Reply').inputValue()).toBe('A long and careful reply');
+      expect(await api.conversations.get(id)).toMatchObject({ handoff: { operator: 'Ana' }, messages: [] });
+    }
+
+    await ben.link('Timeline').click();
+    await ben.button('Delete').click();
+    await chat.leaveEmail('kim@home.example');
+    await ben.dialog.getByRole('button', { name: 'Delete' }).click();
+    await ben.shown('The customer left the address kim@home.example');
+    await ben.confirm('Cancel');
+
+    await api.conversations.handBack(id);
+    await until(chat, () => !chat.handoff);
+    await open('conversations?show=handoff');
+    await ben.shown('Handed back');
+    await ben.link('Untitled conversation').click();
+    await ben.shown('kim@home.example');
   });
 });

@@ -14,9 +14,12 @@ beforeAll(async () => {
 afterAll(() => stage.server.close());
 
 /** In this process, since starting one for each command would take a second. */
-async function foyer(...args) {
+const foyer = (...args) => withKey({ FOYER_ADMIN_KEY: ADMIN_KEY }, args);
+
+async function withKey(variables, args) {
   const lines = [];
-  vi.stubEnv('FOYER_URL', stage.server.url).stubEnv('FOYER_ADMIN_KEY', ADMIN_KEY).stubEnv('GREETING', 'Hello there');
+  const env = { FOYER_URL: stage.server.url, GREETING: 'Hello there', ...variables };
+  for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
   const spies = ['log', 'error'].map((method) =>
     vi.spyOn(console, method).mockImplementation((line) => lines.push(line)),
   );
@@ -70,9 +73,9 @@ test('foyer contracts submits, approves and revokes', async () => {
 test("foyer ingest fills a running server's knowledge with a tenant's key", async () => {
   const id = await stage.server.tenant({ agents: { help: { description: 'Help', rag: { namespace: 'faq' } } } });
   const { key } = await stage.admin.tenant(id).keys.create({ name: 'docs' });
-  const { run } = await project({ 'docs/returns.md': '# Returns\n\nReturns are free.' });
-  const { code, stdout } = await run(['ingest', 'docs', '--tenant', id, '--url', stage.server.url], { FOYER_KEY: key });
-  expect([code, stdout]).toEqual([0, expect.stringContaining('1 added')]);
+  const { root } = await project({ 'docs/returns.md': '# Returns\n\nReturns are free.' });
+  const args = ['ingest', `${root}/docs`, '--tenant', id, '--url', stage.server.url];
+  expect(await withKey({ FOYER_KEY: key }, args)).toMatch(/^0: .*1 added/s);
   expect(await stage.admin.tenant(id).knowledge.search('faq', 'returns')).toMatchObject([{ title: 'Returns' }]);
 });
 

@@ -4,7 +4,7 @@ import { answer, partsOf, say } from '../../support/foyer.js';
 import { callThenReport, route } from '../../support/stage.js';
 import { eventually, openApi, startAdminStage } from './rig.js';
 
-let stage;
+let stage, manyTenants;
 beforeAll(async () => {
   stage = await startAdminStage();
   stage.tool('refund');
@@ -14,6 +14,8 @@ afterAll(() => stage.server.close());
 
 describe.each(['in process', 'over HTTP'])('the SDK %s', (where) => {
   const sdk = () => (where === 'in process' ? stage.server.foyer : stage.admin);
+  // A route calls the method that is used in process, so the dearer tests need only the longer way.
+  const overHttp = where === 'over HTTP' ? test : () => {};
   const named = (name) => ({ supervisor: { assistant_name: name } });
   const fresh = async (config = {}) => sdk().tenant(await stage.tenant(config));
 
@@ -45,9 +47,10 @@ describe.each(['in process', 'over HTTP'])('the SDK %s', (where) => {
   });
 
   test('lists every tenant, or a page of them', async () => {
-    const prefix = `z${where.length}`;
+    const prefix = 'z';
     const ids = Array.from({ length: 101 }, (_, index) => `${prefix}-${1000 + index}`);
-    await Promise.all(ids.map((id) => stage.server.foyer.tenants.put(id, {})));
+    manyTenants ??= Promise.all(ids.map((id) => stage.server.foyer.tenants.put(id, {})));
+    await manyTenants;
     const listed = async (page) =>
       (await sdk().tenants.list(page)).map(({ id }) => id).filter((id) => id.startsWith(prefix));
     expect(await listed()).toEqual(ids);
@@ -81,7 +84,7 @@ describe.each(['in process', 'over HTTP'])('the SDK %s', (where) => {
     }
   });
 
-  test('reviews a contract, and audits each decision', async () => {
+  overHttp('reviews a contract, and audits each decision', async () => {
     const { contracts, audit } = await fresh();
     const submit = (description) =>
       contracts.submit({
@@ -108,7 +111,7 @@ describe.each(['in process', 'over HTTP'])('the SDK %s', (where) => {
     expect(await audit.list({ limit: 1 })).toMatchObject([{ type: 'contract_reviewed', action: 'revoke' }]);
   });
 
-  test('finds conversations by text, user, feedback and date, a page at a time', async () => {
+  overHttp('finds conversations by text, user, feedback and date, a page at a time', async () => {
     const { id, conversations } = await fresh(['refund']);
     stage.script((request) =>
       JSON.stringify(request.messages).includes('pay') ? callThenReport(['refund', { amount: 1 }])(request) : 'Noted',
@@ -189,7 +192,7 @@ describe.each(['in process', 'over HTTP'])('the SDK %s', (where) => {
     });
   });
 
-  test('lists unknown outcomes for follow-up, and counts them in the stats', async () => {
+  overHttp('lists unknown outcomes for follow-up, and counts them in the stats', async () => {
     const acme = await fresh(['charge']);
     const chat = await stage.server.chat(acme.id, { user: { id: 'kim' } });
     for (const amount of [1, 2]) {
@@ -238,7 +241,7 @@ describe.each(['in process', 'over HTTP'])('the SDK %s', (where) => {
     expect(stats.total.firstTextMs).toEqual({ median: firstTextMs, p95: firstTextMs });
   });
 
-  test("gives a customer's attachment, through its own conversation only", async () => {
+  overHttp("gives a customer's attachment, through its own conversation only", async () => {
     const acme = await fresh({ agents: { shop: { description: 'Shop' } }, attachments: { enabled: true } });
     stage.script(() => 'Seen');
     const [chat, other] = [await stage.server.chat(acme.id), await stage.server.chat(acme.id)];
