@@ -106,3 +106,12 @@ test('a running header is kept once, and page numbers go', async () => {
   });
   expect(text).toBe('Acme\n\nOne.\n\nTwo.\n\nThree.');
 });
+
+test('a long file is read whole, with a word on the pages whose drawing was not looked at', async () => {
+  const { text, warnings } = await read((pdf) => {
+    for (let page = 1; page <= 300; page++) pdf.addPage();
+    pdf.text('The last page.', 72, 200);
+  });
+  expect(text).toBe('The last page.');
+  expect(warnings).toEqual([expect.stringContaining('After page 300, struck-out text is not marked')]);
+});
