@@ -1,5 +1,6 @@
 import { destination, type Logger, pino } from 'pino';
 import { FoyerError } from '../../shared/errors.js';
+import { holdStranded } from '../assistant/turns/stranded-handoffs.js';
 import { lastChanges } from '../conversations/reading.js';
 import { Sessions } from '../management/admin/sessions.js';
 import { applyRetention } from '../management/retention.js';
@@ -132,6 +133,7 @@ async function start(options: FoyerOptions, log: Logger, life: Lifetime): Promis
   life.every(30_000, "Passing templates' changes down", () => tenants.catchUp());
   life.every(10 * 60_000, 'Applying retention', () => applyRetention(tenants, data, log));
   life.atClose(() => turns.drain((options.drainSeconds ?? 10) * 1000));
+  await holdStranded(conversations, tenants).catch((err) => log.error({ err }, 'Some hand-offs could not be resumed'));
   await turns.start(foundations.isAlone);
 
   const foyer: Foyer = {

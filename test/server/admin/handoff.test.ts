@@ -1,3 +1,4 @@
+import { MongoClient } from 'mongodb';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { answer, partsOf, pendingCard, say, until } from '../../support/foyer.js';
 import { callThenReport, gate, textIn } from '../../support/stage.js';
@@ -153,4 +154,22 @@ test('a failed reply cannot be tried again while a person has been asked for', a
   stage.script(() => 'A summary');
   await chat.requestHandoff();
   await expect(chat.retry(reply.id)).rejects.toThrow('handed to a person');
+});
+
+test('a message that waited for a person in format 1 is answered once the assistant is back', async () => {
+  const { chat, id, conversations } = await desk();
+  await chat.requestHandoff();
+  await say(chat, 'Where is my parcel?');
+  const client = new MongoClient(stage.server.options.mongoUri);
+  onTestFinished(() => client.close());
+  const collection = client.db().collection('conversations');
+  // Format 1 held no turn for such a message.
+  const { handoffs, ...state } = JSON.parse((await collection.findOne({ _id: id })).state);
+  expect(handoffs.held).toHaveLength(1);
+  await collection.updateOne({ _id: id }, { $set: { state: JSON.stringify(state) } });
+
+  stage.script((request) => `You asked: ${textIn(request).includes('Where is my parcel?')}`);
+  await stage.restart();
+  await conversations.handBack(id);
+  await until(chat, () => partsOf(chat, 'text').some(({ text }) => text === 'You asked: true'));
 });
