@@ -1,16 +1,14 @@
-export type { Preview, Risk } from '../shared/cards.js';
-export { type ErrorCode, FoyerError, type Problem } from '../shared/errors.js';
-export type { Json, JsonObject, JsonSchema } from '../shared/json.js';
-export type { Message, Part } from '../shared/messages.js';
-export { createFoyer } from './app/create-foyer.js';
-export type { Foyer } from './app/foyer.js';
-export type { FoyerOptions } from './app/options.js';
-export { Agent, type AgentClass, type AgentOptions } from './assistant/agents/agent.js';
-export type { AgentModelRequest, AgentTurn } from './assistant/agents/agent-turn.js';
-export { GenericAgent } from './assistant/agents/generic-agent.js';
-export type { Strategy, StrategyContext } from './assistant/agents/strategies.js';
-export type { CallResult } from './assistant/gateway/call-request.js';
-export type { Guardrail, GuardrailContext, GuardrailVerdict } from './assistant/guardrails/guardrails.js';
+export type { Page, TenantKey } from '../shared/admin/access.js';
+export type {
+  ConfigCheck,
+  ConversationsApi,
+  Operator,
+  TenantApi,
+  TenantStatus,
+  TenantsApi,
+  WebhooksApi,
+} from '../shared/admin/api.js';
+export type { TenantContracts } from '../shared/admin/contracts.js';
 export type {
   ConversationDetail,
   ConversationPage,
@@ -21,20 +19,39 @@ export type {
   Timeline,
   TimelineStep,
   UnknownOutcome,
-} from './conversations/operator-shapes.js';
-export type { KnowledgeBase } from './knowledge/knowledge-base.js';
-export type { KnowledgeDocument, Passage } from './knowledge/shapes.js';
-export type { Page, TenantKey } from './management/admin/shapes.js';
-export type { UserErasure, UserExport } from './management/erasure.js';
+} from '../shared/admin/conversations.js';
+export type { FoyerEvent, FoyerEvents } from '../shared/admin/events.js';
+export type { KnowledgeDocument, Passage } from '../shared/admin/knowledge.js';
+export type { ApproveOptions, SubmitRequest } from '../shared/admin/reviews.js';
+export type { UserErasure, UserExport } from '../shared/admin/user-data.js';
+export type { Delivery, NewWebhook, Webhook } from '../shared/admin/webhooks.js';
+export type { Preview, Risk } from '../shared/cards.js';
+export type { AgentConfig, TenantConfig, TenantConfigInput } from '../shared/config/config.js';
+export type { Grants, GrantsInput } from '../shared/config/grants.js';
+export type { OutputHints } from '../shared/config/output-hints.js';
 export type {
-  ConfigCheck,
-  ConversationsApi,
-  Operator,
-  TenantApi,
-  TenantStatus,
-  TenantsApi,
-  WebhooksApi,
-} from './management/operator.js';
+  AgentContract,
+  AgentContractAuth,
+  AgentContractCapabilities,
+  AgentContractLocator,
+  AgentContractTool,
+  AgentToolDiscovery,
+  Finding,
+} from '../shared/contract.js';
+export { type ErrorCode, FoyerError, type Problem } from '../shared/errors.js';
+export type { Json, JsonObject, JsonSchema } from '../shared/json.js';
+export type { Message, Part } from '../shared/messages.js';
+export type { User } from '../shared/user.js';
+export { createFoyer } from './app/create-foyer.js';
+export type { Foyer } from './app/foyer.js';
+export type { FoyerOptions } from './app/options.js';
+export { Agent, type AgentClass, type AgentOptions } from './assistant/agents/agent.js';
+export type { AgentModelRequest, AgentTurn } from './assistant/agents/agent-turn.js';
+export { GenericAgent } from './assistant/agents/generic-agent.js';
+export type { Strategy, StrategyContext } from './assistant/agents/strategies.js';
+export type { CallResult } from './assistant/gateway/call-request.js';
+export type { Guardrail, GuardrailContext, GuardrailVerdict } from './assistant/guardrails/guardrails.js';
+export type { KnowledgeBase } from './knowledge/knowledge-base.js';
 export type {
   ModelMessage,
   ModelProvider,
@@ -46,28 +63,11 @@ export type {
   NumberedPassage,
   Purpose,
 } from './models/model.js';
-export type { AgentConfig, TenantConfig, TenantConfigInput } from './platform/config/config.js';
-export type { Grants, GrantsInput } from './platform/config/grants.js';
-export type { OutputHints } from './platform/config/output-hints.js';
 export type { AuditEntry, AuditQuery } from './platform/events/audit.js';
-export type { FoyerEvent, FoyerEvents } from './platform/events/event.js';
 export type { UserProfile } from './platform/identity/identity.js';
-export type { User } from './platform/identity/user.js';
 export type { StoredTenant, TenantConfigPatch } from './tenants/tenants.js';
-export type { Delivery, NewWebhook, Webhook } from './tenants/webhooks/shapes.js';
-export type {
-  AgentContract,
-  AgentContractAuth,
-  AgentContractCapabilities,
-  AgentContractLocator,
-  AgentContractTool,
-  AgentToolDiscovery,
-  Finding,
-} from './tools/contracts/contract.js';
 export type { ContractSummary, ContractVersion } from './tools/contracts/registry/catalogue.js';
-export type { TenantContracts } from './tools/contracts/registry/tenant-contracts.js';
 export type { ContractDiff } from './tools/contracts/review/diff.js';
-export type { ApproveOptions, SubmitRequest } from './tools/contracts/review/requests.js';
 export {
   defineTool,
   type PreviewContext,

@@ -1,9 +1,9 @@
 import type { Db } from 'mongodb';
 import type { Logger } from 'pino';
+import type { TenantConfig } from '../../shared/config/config.js';
 import { Code } from '../assistant/agents/code.js';
 import { Guardrails } from '../assistant/guardrails/guardrails.js';
 import { Models } from '../models/models.js';
-import type { TenantConfig } from '../platform/config/config.js';
 import { openDatabase } from '../platform/database/database.js';
 import { Events } from '../platform/events/events.js';
 import { Keyring } from '../platform/identity/keyring.js';

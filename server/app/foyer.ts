@@ -1,6 +1,6 @@
 import type { Server } from 'node:http';
-import type { Operator } from '../management/operator.js';
-import type { FoyerEvents } from '../platform/events/event.js';
+import type { Operator } from '../../shared/admin/api.js';
+import type { FoyerEvents } from '../../shared/admin/events.js';
 import type { Registrations } from './options.js';
 
 /** A running Foyer: everything that an operator can do, and what only its own process can. */

@@ -1,7 +1,7 @@
+import type { LlmConfig, TenantConfig } from '../../shared/config/config.js';
 import { messageOf } from '../../shared/errors.js';
 import { type ModelMessage, type ModelRequest, type ModelTool, OFFLINE_MODEL } from '../models/model.js';
 import type { Models } from '../models/models.js';
-import type { LlmConfig, TenantConfig } from '../platform/config/config.js';
 
 const TIMEOUT_MS = 120_000;
 const PARCEL: ModelTool = {

@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import type { TenantConfig } from '../platform/config/config.js';
+import type { TenantConfig } from '../../shared/config/config.js';
 import { appearanceOf } from '../tenants/appearance.js';
 import { OFFLINE_NOTICE } from './report.js';
 

@@ -1,8 +1,8 @@
+import type { TenantsApi } from '../../shared/admin/api.js';
+import type { TenantConfig } from '../../shared/config/config.js';
 import { differences } from '../../shared/differences.js';
 import { FoyerError } from '../../shared/errors.js';
 import { merged } from '../../shared/merge.js';
-import type { TenantsApi } from '../management/operator.js';
-import type { TenantConfig } from '../platform/config/config.js';
 import type { FiledConfigs } from '../tenants/filed-configs.js';
 import type { StoredTenant } from '../tenants/tenants.js';
 

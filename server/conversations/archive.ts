@@ -1,7 +1,7 @@
 import { type AnyBulkWriteOperation, type Collection, type Db, MongoBulkWriteError } from 'mongodb';
+import type { TurnStats } from '../../shared/admin/events.js';
 import { type Message, textOf } from '../../shared/messages.js';
 import { batched } from '../platform/database/batched.js';
-import type { TurnStats } from '../platform/events/event.js';
 import type { AgentCall, Conversation, TurnRecord } from './conversation.js';
 import { turnStats } from './turn-stats.js';
 

@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
+import type { ConversationEvents, FoyerEvent } from '../../shared/admin/events.js';
 import type { Risk } from '../../shared/cards.js';
 import type { Change, Handoff } from '../../shared/events.js';
 import type { Json } from '../../shared/json.js';
 import type { Message } from '../../shared/messages.js';
 import type { PageContext } from '../../shared/requests.js';
+import type { User } from '../../shared/user.js';
 import type { PastCall } from '../models/model.js';
-import type { ConversationEvents, FoyerEvent } from '../platform/events/event.js';
-import type { User } from '../platform/identity/user.js';
 import type { StepCall, StepRecord } from './journal/step-record.js';
 
 export interface TurnInput {

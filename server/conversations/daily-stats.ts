@@ -1,5 +1,5 @@
+import type { PeriodStats, Stats } from '../../shared/admin/conversations.js';
 import type { Conversations } from './conversations.js';
-import type { PeriodStats, Stats } from './operator-shapes.js';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 const DATE = { $dateToString: { date: '$createdAt', format: '%Y-%m-%d' } };

@@ -1,6 +1,6 @@
+import type { TenantConfig } from '../../shared/config/config.js';
 import { MAX_FILES_PER_MESSAGE } from '../../shared/limits.js';
 import { shorten } from '../../shared/words.js';
-import type { TenantConfig } from '../platform/config/config.js';
 import { tagged, untrusted } from '../platform/text/tags.js';
 import type { HistoryEntry } from './archive.js';
 import { isAction } from './call-lines.js';

@@ -1,7 +1,7 @@
 import type { Collection, Db } from 'mongodb';
+import type { FollowUp, UnknownOutcome } from '../../shared/admin/conversations.js';
 import { type Cursor, olderThan } from './cursor.js';
 import type { StepCall } from './journal/step-record.js';
-import type { FollowUp, UnknownOutcome } from './operator-shapes.js';
 
 export const MAX_MARKS = 500;
 

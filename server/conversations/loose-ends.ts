@@ -1,4 +1,5 @@
 import type { Db } from 'mongodb';
+import type { FollowUp } from '../../shared/admin/conversations.js';
 import type { Events } from '../platform/events/events.js';
 import type { Archive } from './archive.js';
 import { type Conversation, replyOf, type TurnRecord } from './conversation.js';
@@ -6,7 +7,6 @@ import { type ConversationDocument, fromDocument } from './conversation-document
 import { isEffect, isUnderWay, outcomeOf, uncertainActions } from './journal/effects.js';
 import type { StepCall } from './journal/step-record.js';
 import { KeptOutcomes, type Owner, type TurnHeading } from './kept-outcomes.js';
-import type { FollowUp } from './operator-shapes.js';
 import { OrphanedActions, type SentAction } from './orphaned-actions.js';
 
 /** Marks stand beside a conversation's state, so they need no version. */

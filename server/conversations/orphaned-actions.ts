@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Collection, Db } from 'mongodb';
-import type { FoyerEvents } from '../platform/events/event.js';
+import type { FoyerEvents } from '../../shared/admin/events.js';
 import type { Events } from '../platform/events/events.js';
 import type { EffectOutcome } from './journal/effects.js';
 import type { CallStep } from './journal/step-record.js';

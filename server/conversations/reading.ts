@@ -2,7 +2,7 @@ import type { Responses, Snapshot } from '../../shared/events.js';
 import type { JsonObject } from '../../shared/json.js';
 import { MESSAGE_PAGE } from '../../shared/limits.js';
 import type { Message } from '../../shared/messages.js';
-import type { Caller } from '../platform/identity/user.js';
+import type { Caller } from '../../shared/user.js';
 import type { Archive } from './archive.js';
 import { type Conversation, changeOf, mergeMessages } from './conversation.js';
 import type { Conversations } from './conversations.js';

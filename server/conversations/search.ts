@@ -1,15 +1,19 @@
 import { type Document, MongoServerError } from 'mongodb';
 import type { z } from 'zod';
+import type {
+  ConversationPage,
+  ConversationSummary,
+  conversationQuerySchema,
+} from '../../shared/admin/conversations.js';
 import { FoyerError } from '../../shared/errors.js';
 import { textOf } from '../../shared/messages.js';
+import type { User } from '../../shared/user.js';
 import { shorten } from '../../shared/words.js';
-import type { User } from '../platform/identity/user.js';
 import type { Archive } from './archive.js';
 import type { Conversation } from './conversation.js';
 import { type ConversationDocument, fromDocument } from './conversation-document.js';
 import type { Conversations } from './conversations.js';
 import { olderThan, readCursor, writeCursor } from './cursor.js';
-import type { ConversationPage, ConversationSummary, conversationQuerySchema } from './operator-shapes.js';
 import { pageBefore } from './reading.js';
 
 const LAST_CHARS = 140;

@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
+import type { TenantConfig } from '../../shared/config/config.js';
 import { shorten } from '../../shared/words.js';
-import type { TenantConfig } from '../platform/config/config.js';
 import { tagged } from '../platform/text/tags.js';
 import type { MeteredModels } from '../tenants/limits/metered-models.js';
 import type { HistoryEntry } from './archive.js';

@@ -1,9 +1,9 @@
 import { z } from 'zod';
+import type { Timeline, TimelineStep } from '../../shared/admin/conversations.js';
 import { parseJson } from '../../shared/json.js';
 import { cardsOf, type Message } from '../../shared/messages.js';
 import type { TurnRecord } from './conversation.js';
 import type { CallStep, StepRecord } from './journal/step-record.js';
-import type { Timeline, TimelineStep } from './operator-shapes.js';
 import { turnStats } from './turn-stats.js';
 
 type Detail = Pick<TimelineStep, 'kind'> & Partial<TimelineStep>;

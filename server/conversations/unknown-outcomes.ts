@@ -1,14 +1,19 @@
 import type { Collection, Document } from 'mongodb';
 import type { z } from 'zod';
+import type {
+  FollowUp,
+  UnknownOutcome,
+  UnknownOutcomePage,
+  unknownOutcomeQuerySchema,
+} from '../../shared/admin/conversations.js';
 import { FoyerError } from '../../shared/errors.js';
-import type { User } from '../platform/identity/user.js';
+import type { User } from '../../shared/user.js';
 import type { AgentCall } from './conversation.js';
 import { fromDocument } from './conversation-document.js';
 import type { Conversations } from './conversations.js';
 import { type Cursor, olderThan, readCursor, writeCursor } from './cursor.js';
 import { type KeptOutcomes, MAX_MARKS, shownMarks, turnKey } from './kept-outcomes.js';
 import type { FollowedUp } from './loose-ends.js';
-import type { FollowUp, UnknownOutcome, UnknownOutcomePage, unknownOutcomeQuerySchema } from './operator-shapes.js';
 import { HAS_UNKNOWN_OUTCOME, unsettledWith } from './search.js';
 
 type Query = z.output<typeof unknownOutcomeQuerySchema>;

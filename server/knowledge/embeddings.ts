@@ -1,9 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
+import type { Embedder } from '../../shared/admin/knowledge.js';
 import { messageOf } from '../../shared/errors.js';
 import type { VectorIndex } from './search/vector-index.js';
-import type { Embedder } from './shapes.js';
 import { type Collections, SHARED } from './store/records.js';
 import { type ChunkText, embedChecked, type Reader, VectorStore } from './store/vector-store.js';
 

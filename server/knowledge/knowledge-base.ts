@@ -8,7 +8,7 @@ import type {
   PutOptions,
   PutResult,
   SearchOptions,
-} from './shapes.js';
+} from '../../shared/admin/knowledge.js';
 
 /** One tenant's documents, or the shared ones. Every argument and result is plain JSON. */
 export interface KnowledgeBase {

@@ -1,14 +1,6 @@
 import type { Db } from 'mongodb';
 import type { Logger } from 'pino';
 import { z } from 'zod';
-import { FoyerError, messageOf } from '../../shared/errors.js';
-import { shorten } from '../../shared/words.js';
-import { searchText } from './chunker.js';
-import { type EmbedderOf, Embeddings } from './embeddings.js';
-import type { KnowledgeBase } from './knowledge-base.js';
-import { MAX_DOCUMENT_BYTES } from './limits.js';
-import { IndexCache } from './search/index-cache.js';
-import { type Search, Searcher } from './search/searcher.js';
 import {
   deleteOptionsSchema,
   documentIdSchema,
@@ -22,7 +14,15 @@ import {
   parseArgument,
   putOptionsSchema,
   searchOptionsSchema,
-} from './shapes.js';
+} from '../../shared/admin/knowledge.js';
+import { FoyerError, messageOf } from '../../shared/errors.js';
+import { shorten } from '../../shared/words.js';
+import { searchText } from './chunker.js';
+import { type EmbedderOf, Embeddings } from './embeddings.js';
+import type { KnowledgeBase } from './knowledge-base.js';
+import { MAX_DOCUMENT_BYTES } from './limits.js';
+import { IndexCache } from './search/index-cache.js';
+import { type Search, Searcher } from './search/searcher.js';
 import { Catalogue, type ExportedDocument } from './store/catalogue.js';
 import { type Collections, openCollections, SHARED, type Shelf, shelfOf } from './store/records.js';
 import { Writer } from './store/writer.js';

@@ -1,14 +1,14 @@
+import { newKeySchema, pageSchema } from '../../shared/admin/access.js';
+import type { TenantApi } from '../../shared/admin/api.js';
+import { idSchema } from '../../shared/admin/tenants.js';
+import { grantsSchema } from '../../shared/config/grants.js';
 import { FoyerError, type Problem } from '../../shared/errors.js';
 import { confined } from '../models/confinement.js';
-import { grantsSchema } from '../platform/config/grants.js';
 import { addressRules } from '../platform/outbound/addresses.js';
 import { parseInput } from '../platform/schemas/parse-input.js';
 import { toProblem } from '../tenants/check/findings.js';
 import { checkGranted } from '../tenants/check/granted.js';
 import type { Tenant } from '../tenants/tenants.js';
-import { newKeySchema, pageSchema } from './admin/shapes.js';
-import type { TenantApi } from './operator.js';
-import { idSchema } from './requests.js';
 import type { SdkServices } from './services.js';
 
 export function keysApi(services: SdkServices, id: string): TenantApi['keys'] {

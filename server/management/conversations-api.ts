@@ -1,12 +1,5 @@
 import { buffer } from 'node:stream/consumers';
-import { FoyerError } from '../../shared/errors.js';
-import type { Message } from '../../shared/messages.js';
-import { checkHandBack, checkPost, checkTakeOver } from '../assistant/turns/handoff-claims.js';
-import { handBack, post, requeue, takeOver } from '../assistant/turns/handoffs.js';
-import type { Turns } from '../assistant/turns/turns.js';
-import { type Conversation, isBusy, type TurnRecord } from '../conversations/conversation.js';
-import { type Conversations, newId, noSuchConversation } from '../conversations/conversations.js';
-import type { Files } from '../conversations/files/files.js';
+import type { ConversationsApi } from '../../shared/admin/api.js';
 import {
   conversationQuerySchema,
   deleteSchema,
@@ -16,15 +9,22 @@ import {
   postSchema,
   takeOverSchema,
   unknownOutcomeQuerySchema,
-} from '../conversations/operator-shapes.js';
+} from '../../shared/admin/conversations.js';
+import { idSchema } from '../../shared/admin/tenants.js';
+import { FoyerError } from '../../shared/errors.js';
+import type { Message } from '../../shared/messages.js';
+import { checkHandBack, checkPost, checkTakeOver } from '../assistant/turns/handoff-claims.js';
+import { handBack, post, requeue, takeOver } from '../assistant/turns/handoffs.js';
+import type { Turns } from '../assistant/turns/turns.js';
+import { type Conversation, isBusy, type TurnRecord } from '../conversations/conversation.js';
+import { type Conversations, newId, noSuchConversation } from '../conversations/conversations.js';
+import type { Files } from '../conversations/files/files.js';
 import { findMessage, pageBefore } from '../conversations/reading.js';
 import { searchConversations, summaryOf, userOf } from '../conversations/search.js';
 import { timelineOf } from '../conversations/timeline.js';
 import { followUp, unknownOutcomes } from '../conversations/unknown-outcomes.js';
 import { parseInput } from '../platform/schemas/parse-input.js';
 import type { Tenants } from '../tenants/tenants.js';
-import type { ConversationsApi } from './operator.js';
-import { idSchema } from './requests.js';
 import type { TenantData } from './tenant-data.js';
 
 export interface ConversationServices {

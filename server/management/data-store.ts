@@ -1,4 +1,4 @@
-import type { UserExport } from './erasure.js';
+import type { UserExport } from '../../shared/admin/user-data.js';
 
 /**
  * A part that keeps a tenant's or a user's data, with what it does when that data is asked for, moved or removed.

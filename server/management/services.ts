@@ -1,5 +1,5 @@
+import type { TenantConfig } from '../../shared/config/config.js';
 import type { Knowledge } from '../knowledge/knowledge.js';
-import type { TenantConfig } from '../platform/config/config.js';
 import type { Audit } from '../platform/events/audit.js';
 import type { Identity } from '../platform/identity/identity.js';
 import type { Registered } from '../tenants/check/references.js';

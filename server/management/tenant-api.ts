@@ -1,11 +1,11 @@
+import type { Operator, TenantApi } from '../../shared/admin/api.js';
+import { statsQuerySchema } from '../../shared/admin/conversations.js';
+import { idSchema, rotateSchema } from '../../shared/admin/tenants.js';
 import { HeldConversations } from '../../shared/held-conversations.js';
 import { dailyStats } from '../conversations/daily-stats.js';
-import { statsQuerySchema } from '../conversations/operator-shapes.js';
 import { parseInput } from '../platform/schemas/parse-input.js';
 import { grantsApi, keysApi } from './access-api.js';
 import { conversationsApi } from './conversations-api.js';
-import type { Operator, TenantApi } from './operator.js';
-import { idSchema, rotateSchema } from './requests.js';
 import type { SdkServices } from './services.js';
 import { tenantsApi } from './tenants-api.js';
 

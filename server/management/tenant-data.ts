@@ -1,10 +1,10 @@
+import type { UserErasure, UserExport } from '../../shared/admin/user-data.js';
 import { FoyerError } from '../../shared/errors.js';
 import type { Conversations } from '../conversations/conversations.js';
 import { conversationIds, wholeConversation } from '../conversations/reading.js';
 import { usersWithEmail } from '../conversations/search.js';
 import { forEvery } from '../platform/database/every.js';
 import type { DataStore } from './data-store.js';
-import type { UserErasure, UserExport } from './erasure.js';
 
 type Belongings = Omit<UserExport, 'userId' | 'conversations'> & { conversations: string[] };
 

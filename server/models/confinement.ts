@@ -1,4 +1,4 @@
-import type { Grants } from '../platform/config/grants.js';
+import type { Grants } from '../../shared/config/grants.js';
 import type { Outbound } from '../platform/outbound/outbound.js';
 import { spellings, type TenantProviders } from './endpoints.js';
 

@@ -1,4 +1,4 @@
-import type { TenantConfig } from '../platform/config/config.js';
+import type { TenantConfig } from '../../shared/config/config.js';
 import { ProviderFailure } from './failure.js';
 
 const STALL_SECONDS = 90;

@@ -1,8 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
+import type { LlmConfig } from '../../shared/config/config.js';
 import { FoyerError, messageOf } from '../../shared/errors.js';
 import { shorten } from '../../shared/words.js';
-import type { LlmConfig } from '../platform/config/config.js';
 import { Outbounds } from '../platform/outbound/outbounds.js';
 import { scrubber } from '../platform/text/scrubber.js';
 import { confinementOf, fetchThrough, mayUseProcess } from './confinement.js';

@@ -1,5 +1,5 @@
+import type { TenantConfig } from '../../shared/config/config.js';
 import type { Appearance } from '../../shared/session.js';
-import type { TenantConfig } from '../platform/config/config.js';
 
 /** The part of a tenant's config that any browser may see. */
 export function appearanceOf({ widget, supervisor }: TenantConfig): Appearance {

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { McpServerConfig, TenantConfig } from '../../shared/config/config.js';
+import { type Grants, joinGrants } from '../../shared/config/grants.js';
 import { isRecord, type JsonObject } from '../../shared/json.js';
-import type { McpServerConfig, TenantConfig } from '../platform/config/config.js';
-import { type Grants, joinGrants } from '../platform/config/grants.js';
 import type { Lineage } from '../tools/contracts/registry/lineage.js';
 import { excessOf } from './check/check-config.js';
 import { Findings, keysOf, quote, valueAt } from './check/findings.js';

@@ -1,5 +1,5 @@
 import type { Collection } from 'mongodb';
-import { type TenantConfig, tenantConfigSchema } from '../platform/config/config.js';
+import { type TenantConfig, tenantConfigSchema } from '../../shared/config/config.js';
 import { hideKeys } from './provider-keys.js';
 import type { TenantRecord } from './records.js';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { tenantConfigSchema } from '../platform/config/config.js';
+import { tenantConfigSchema } from '../../shared/config/config.js';
 
 /** The JSON Schema of a tenant's config as it is written, for editors. */
 export function configJsonSchema(): z.core.JSONSchema.JSONSchema {

@@ -1,4 +1,4 @@
-import type { TenantConfig } from '../platform/config/config.js';
+import type { TenantConfig } from '../../shared/config/config.js';
 import type { Finding } from './check/findings.js';
 
 /** Shown in place of a provider's key. Put back as it is, it keeps the stored key. */

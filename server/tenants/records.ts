@@ -1,4 +1,4 @@
-import { type TenantConfig, tenantConfigSchema } from '../platform/config/config.js';
+import { type TenantConfig, tenantConfigSchema } from '../../shared/config/config.js';
 import type { Keyring } from '../platform/identity/keyring.js';
 import type { Draft } from './draft.js';
 import { hideKeys } from './provider-keys.js';

@@ -1,11 +1,11 @@
 import { LRUCache } from 'lru-cache';
 import type { Collection, Db } from 'mongodb';
 import type { Logger } from 'pino';
+import type { TenantConfig, TenantConfigInput } from '../../shared/config/config.js';
+import type { Grants } from '../../shared/config/grants.js';
 import { FoyerError, type Problem } from '../../shared/errors.js';
 import type { JsonObject } from '../../shared/json.js';
 import { confined } from '../models/confinement.js';
-import type { TenantConfig, TenantConfigInput } from '../platform/config/config.js';
-import type { Grants } from '../platform/config/grants.js';
 import { batched } from '../platform/database/batched.js';
 import type { Keyring } from '../platform/identity/keyring.js';
 import { type Change, Changes, writtenOf } from './changes.js';

@@ -1,7 +1,7 @@
+import type { TenantConfig } from '../../shared/config/config.js';
 import { FoyerError } from '../../shared/errors.js';
 import { handshakeSchema } from '../../shared/requests.js';
 import { OFFLINE_MODEL } from '../models/model.js';
-import type { TenantConfig } from '../platform/config/config.js';
 import type { Identity } from '../platform/identity/identity.js';
 import { appearanceOf } from '../tenants/appearance.js';
 import type { RateLimits } from '../tenants/limits/rate-limits.js';

@@ -1,7 +1,9 @@
+import type { ApprovedContract } from '../../shared/contract.js';
 import { FoyerError } from '../../shared/errors.js';
 import type { Responses } from '../../shared/events.js';
 import type { JsonObject } from '../../shared/json.js';
 import type { Request, RequestName } from '../../shared/requests.js';
+import type { Caller } from '../../shared/user.js';
 import type { Guardrails } from '../assistant/guardrails/guardrails.js';
 import { InputScreen } from '../assistant/guardrails/screen-input.js';
 import type { OpenCard } from '../assistant/turns/card-answer.js';
@@ -16,11 +18,9 @@ import {
   pageBefore,
   snapshotOf,
 } from '../conversations/reading.js';
-import type { Caller } from '../platform/identity/user.js';
 import type { RateLimits, Sender } from '../tenants/limits/rate-limits.js';
 import type { Tenants } from '../tenants/tenants.js';
 import type { Connections } from '../tools/connections/connections.js';
-import type { ApprovedContract } from '../tools/contracts/contract.js';
 import type { Registry } from '../tools/contracts/registry/registry.js';
 import { beginNamed } from './named-conversation.js';
 import type { ChatSocket } from './socket.js';

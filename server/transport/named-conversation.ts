@@ -1,7 +1,7 @@
 import { FoyerError } from '../../shared/errors.js';
+import type { Caller } from '../../shared/user.js';
 import type { Conversations } from '../conversations/conversations.js';
 import { isDuplicateKey } from '../platform/database/errors.js';
-import type { Caller } from '../platform/identity/user.js';
 
 /**
  * Makes the conversation that a client has named, unless it exists. A client names its new conversations so that a

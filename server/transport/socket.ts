@@ -1,7 +1,7 @@
 import type { Server, Socket } from 'socket.io';
+import type { TenantConfig } from '../../shared/config/config.js';
 import type { ServerEvents } from '../../shared/events.js';
 import type { Session } from '../../shared/session.js';
-import type { TenantConfig } from '../platform/config/config.js';
 import type { Sender } from '../tenants/limits/rate-limits.js';
 
 export interface SocketState {

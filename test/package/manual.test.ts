@@ -3,7 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { referencePages } from '../../scripts/reference/pages.js';
-import { tenantConfigSchema } from '../../server/platform/config/config.js';
+import { tenantConfigSchema } from '../../shared/config/config.js';
 import { PAGES, snippetsOf } from './markdown.js';
 import { linkedProject, typeErrors } from './project.js';
 

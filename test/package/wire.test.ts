@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { z } from 'zod';
-import { OPERATIONS } from '../../shared/admin-operations.js';
+import { OPERATIONS } from '../../shared/admin/operations.js';
 import { handshakeSchema, requestSchemas } from '../../shared/requests.js';
 
 // What programs rely on beside the typed entries. An addition is recorded with `npx vitest run test/package/wire -u`.

@@ -1,7 +1,7 @@
-import type { Page, Principal } from '../../server/management/admin/shapes.js';
-import type { Operator, TenantApi } from '../../server/management/operator.js';
 import type { StoredTenant } from '../../server/tenants/tenants.js';
-import { adminRoutes } from '../../shared/admin-operations.js';
+import type { Page, Principal } from '../../shared/admin/access.js';
+import type { Operator, TenantApi } from '../../shared/admin/api.js';
+import { adminRoutes } from '../../shared/admin/operations.js';
 import { FoyerError } from '../../shared/errors.js';
 import { HeldConversations } from '../../shared/held-conversations.js';
 import { type AdminOptions, request } from './request.js';

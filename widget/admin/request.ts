@@ -1,4 +1,4 @@
-import { ADMIN_PATH, CONSOLE_HEADER, type Route } from '../../shared/admin-operations.js';
+import { ADMIN_PATH, CONSOLE_HEADER, type Route } from '../../shared/admin/operations.js';
 import { errorFromWire, FoyerError, messageOf, type WireError } from '../../shared/errors.js';
 import { isRecord } from '../../shared/json.js';
 

@@ -3,6 +3,7 @@ import { FoyerError } from '../../../shared/errors.js';
 import type { JsonObject } from '../../../shared/json.js';
 import type { PageContext } from '../../../shared/requests.js';
 import { errorPart } from '../../../shared/turn-errors.js';
+import type { User } from '../../../shared/user.js';
 import type { Scope } from '../../conversations/journal/scope.js';
 import type { Knowledge } from '../../knowledge/knowledge.js';
 import {
@@ -14,7 +15,6 @@ import {
   OFFLINE_MODEL,
   type PastCall,
 } from '../../models/model.js';
-import type { User } from '../../platform/identity/user.js';
 import { tagged, untrusted } from '../../platform/text/tags.js';
 import type { CallRequest, CallResult, GrantedTool } from '../gateway/call-request.js';
 import type { GatewayServices } from '../gateway/dispatch.js';

@@ -1,5 +1,6 @@
 import type { JsonObject, JsonSchema } from '../../../shared/json.js';
 import type { PageContext } from '../../../shared/requests.js';
+import type { User } from '../../../shared/user.js';
 import type { History } from '../../conversations/conversation.js';
 import type {
   AgentOutput,
@@ -10,7 +11,6 @@ import type {
   PastCall,
   Purpose,
 } from '../../models/model.js';
-import type { User } from '../../platform/identity/user.js';
 import type { CallResult } from '../gateway/call-request.js';
 
 export interface AgentModelRequest {

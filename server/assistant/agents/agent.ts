@@ -1,5 +1,5 @@
+import type { AgentConfig } from '../../../shared/config/config.js';
 import type { ModelMessage, NumberedPassage } from '../../models/model.js';
-import type { AgentConfig } from '../../platform/config/config.js';
 import type { CallResult } from '../gateway/call-request.js';
 import type { AgentTurn } from './agent-turn.js';
 import { summarise } from './summarise.js';

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { LlmConfig } from '../../../shared/config/config.js';
 import type { ModelReply, ModelRequest, ModelStream } from '../../models/model.js';
-import type { LlmConfig } from '../../platform/config/config.js';
 
 export interface ModelAsk {
   request: ModelRequest;

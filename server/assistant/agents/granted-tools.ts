@@ -1,6 +1,6 @@
+import type { AgentConfig, McpServerConfig } from '../../../shared/config/config.js';
+import type { AgentContractTool, ApprovedContract } from '../../../shared/contract.js';
 import type { ModelTool } from '../../models/model.js';
-import type { AgentConfig, McpServerConfig } from '../../platform/config/config.js';
-import type { AgentContractTool, ApprovedContract } from '../../tools/contracts/contract.js';
 import { isSignInTool } from '../../tools/contracts/review/sign-in-tool.js';
 import { isLocal } from '../../tools/local/local-tools.js';
 import type { GrantedTool } from '../gateway/call-request.js';

@@ -1,5 +1,5 @@
+import type { ApprovedContract } from '../../../shared/contract.js';
 import { CHECK, type Scope } from '../../conversations/journal/scope.js';
-import type { ApprovedContract } from '../../tools/contracts/contract.js';
 import { awaitsSignIn, isSignInTool } from '../../tools/contracts/review/sign-in-tool.js';
 import type { GrantedTool } from '../gateway/call-request.js';
 import { toolsOf, withNames } from './granted-tools.js';

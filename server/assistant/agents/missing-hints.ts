@@ -1,7 +1,7 @@
 import type { Logger } from 'pino';
+import type { OutputHints } from '../../../shared/config/output-hints.js';
+import type { AgentContractTool } from '../../../shared/contract.js';
 import { isJsonObject, type Json } from '../../../shared/json.js';
-import type { OutputHints } from '../../platform/config/output-hints.js';
-import type { AgentContractTool } from '../../tools/contracts/contract.js';
 
 const MAX_FIELDS = 12;
 const reported = new WeakSet<AgentContractTool>();

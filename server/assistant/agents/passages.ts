@@ -1,9 +1,9 @@
+import type { AgentConfig } from '../../../shared/config/config.js';
 import type { Source, SourcesPart } from '../../../shared/messages.js';
 import { shorten } from '../../../shared/words.js';
 import type { FoundPassage } from '../../conversations/journal/step-values.js';
 import type { Knowledge } from '../../knowledge/knowledge.js';
 import type { NumberedPassage } from '../../models/model.js';
-import type { AgentConfig } from '../../platform/config/config.js';
 import { terms } from '../../platform/text/terms.js';
 import { writersOf } from './result-documents.js';
 import type { Member, Team } from './team.js';

@@ -1,6 +1,6 @@
+import type { AgentConfig } from '../../../shared/config/config.js';
 import type { Json, JsonObject } from '../../../shared/json.js';
 import type { AgentOutput } from '../../models/model.js';
-import type { AgentConfig } from '../../platform/config/config.js';
 import { isSignInTool } from '../../tools/contracts/review/sign-in-tool.js';
 import type { CallResult, GrantedTool } from '../gateway/call-request.js';
 import { propertiesOf } from '../gateway/form-fields.js';

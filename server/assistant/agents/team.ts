@@ -1,7 +1,7 @@
+import { type AgentConfig, type TenantConfig, tenantConfigSchema } from '../../../shared/config/config.js';
+import type { ApprovedContract } from '../../../shared/contract.js';
 import { humanise } from '../../../shared/words.js';
 import type { ModelTool } from '../../models/model.js';
-import { type AgentConfig, type TenantConfig, tenantConfigSchema } from '../../platform/config/config.js';
-import type { ApprovedContract } from '../../tools/contracts/contract.js';
 import { isLocal } from '../../tools/local/local-tools.js';
 import type { GrantedTool } from '../gateway/call-request.js';
 import { type Found, grantedTo, modelToolOf, toolsOf, withNames } from './granted-tools.js';

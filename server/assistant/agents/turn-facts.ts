@@ -1,8 +1,8 @@
 import type { Logger } from 'pino';
+import type { TenantConfig } from '../../../shared/config/config.js';
+import type { ApprovedContract } from '../../../shared/contract.js';
+import type { Caller } from '../../../shared/user.js';
 import type { CallNotes, History, TurnInput, TurnLedger } from '../../conversations/conversation.js';
-import type { TenantConfig } from '../../platform/config/config.js';
-import type { Caller } from '../../platform/identity/user.js';
-import type { ApprovedContract } from '../../tools/contracts/contract.js';
 import type { LateTools } from './late-tools.js';
 
 /** What a turn runs on. Apart from `providers`, `ledger` and `log`, it is the same at every replay. */

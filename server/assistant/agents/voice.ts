@@ -1,5 +1,5 @@
+import type { GuardrailConfig } from '../../../shared/config/config.js';
 import type { Scope } from '../../conversations/journal/scope.js';
-import type { GuardrailConfig } from '../../platform/config/config.js';
 import type { Guardrails } from '../guardrails/guardrails.js';
 import type { Member } from './team.js';
 import type { TurnFacts } from './turn-facts.js';

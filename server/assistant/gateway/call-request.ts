@@ -1,10 +1,10 @@
 import type { Logger } from 'pino';
+import type { AgentContractTool, ApprovedContract } from '../../../shared/contract.js';
 import type { Json, JsonObject } from '../../../shared/json.js';
+import type { Caller } from '../../../shared/user.js';
 import type { CallNotes, TurnLedger } from '../../conversations/conversation.js';
 import type { Outcome } from '../../models/model.js';
-import type { Caller } from '../../platform/identity/user.js';
 import { fingerprint } from '../../platform/text/fingerprint.js';
-import type { AgentContractTool, ApprovedContract } from '../../tools/contracts/contract.js';
 
 /** One tool of one approved snapshot, under the name that one agent knows it by. */
 export interface GrantedTool {

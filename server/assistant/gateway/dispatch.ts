@@ -1,4 +1,5 @@
 import type { Preview } from '../../../shared/cards.js';
+import type { AgentContractTool, ApprovedContract } from '../../../shared/contract.js';
 import type { JsonObject } from '../../../shared/json.js';
 import { NUMBER_MARK } from '../../../shared/long-numbers.js';
 import { shorten } from '../../../shared/words.js';
@@ -7,7 +8,6 @@ import { withNumbersAt } from '../../platform/schemas/number-readings.js';
 import { scrubber } from '../../platform/text/scrubber.js';
 import type { Connections } from '../../tools/connections/connections.js';
 import type { CallOutcome, ToolCall } from '../../tools/contracts/adapter.js';
-import type { AgentContractTool, ApprovedContract } from '../../tools/contracts/contract.js';
 import type { Registry } from '../../tools/contracts/registry/registry.js';
 import { secretsIn } from '../../tools/contracts/secrets-in.js';
 import { isLocal, type LocalTools } from '../../tools/local/local-tools.js';

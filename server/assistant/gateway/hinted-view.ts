@@ -1,9 +1,9 @@
+import type { OutputHints } from '../../../shared/config/output-hints.js';
 import { isJsonObject, type Json, type JsonObject } from '../../../shared/json.js';
 import type { Action } from '../../../shared/messages.js';
 import { valueAt as valueOnPath } from '../../../shared/paths.js';
 import type { LabelledCell, ResultItem, ResultView } from '../../../shared/results.js';
 import { humanise, shorten } from '../../../shared/words.js';
-import type { OutputHints } from '../../platform/config/output-hints.js';
 import { lengthOf } from '../../tools/contracts/abridge.js';
 
 export const MAX_ENTRIES = 20;

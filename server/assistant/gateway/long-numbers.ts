@@ -1,8 +1,8 @@
 import type { FormField } from '../../../shared/cards.js';
+import type { AgentContractTool } from '../../../shared/contract.js';
 import type { JsonObject } from '../../../shared/json.js';
 import { isLongNumber, mapLeaves, NUMBER_MARK } from '../../../shared/long-numbers.js';
 import { check } from '../../platform/schemas/check.js';
-import type { AgentContractTool } from '../../tools/contracts/contract.js';
 import type { CallSetting } from './call-request.js';
 
 /**

@@ -1,8 +1,8 @@
 import type { Preview } from '../../../shared/cards.js';
+import type { AgentContractTool } from '../../../shared/contract.js';
 import type { JsonObject } from '../../../shared/json.js';
 import type { Previewed } from '../../conversations/journal/step-values.js';
 import { fingerprint } from '../../platform/text/fingerprint.js';
-import type { AgentContractTool } from '../../tools/contracts/contract.js';
 import { AttemptEnded, type Call } from './call.js';
 import { actionId, type GrantedTool } from './call-request.js';
 import { argumentRows, previewOf } from './card-contents.js';

@@ -1,10 +1,10 @@
 import type { Logger } from 'pino';
+import type { GuardrailConfig } from '../../../shared/config/config.js';
 import { FoyerError } from '../../../shared/errors.js';
 import type { JsonObject } from '../../../shared/json.js';
+import type { Caller, User } from '../../../shared/user.js';
 import { Deadline } from '../../conversations/journal/deadline.js';
-import type { GuardrailConfig } from '../../platform/config/config.js';
 import type { Events } from '../../platform/events/events.js';
-import type { Caller, User } from '../../platform/identity/user.js';
 import { redactPii } from './redact-pii.js';
 
 const TIMEOUT_MS = 10_000;

@@ -1,5 +1,5 @@
 import { countrySpecs } from 'ibantools';
-import type { PII_ENTITIES } from '../../platform/config/config.js';
+import type { PII_ENTITIES } from '../../../shared/config/config.js';
 
 export type PiiEntity = (typeof PII_ENTITIES)[number];
 

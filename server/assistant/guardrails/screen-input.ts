@@ -1,10 +1,10 @@
 import type { FormField } from '../../../shared/cards.js';
+import type { GuardrailConfig, TenantConfig } from '../../../shared/config/config.js';
 import { FoyerError } from '../../../shared/errors.js';
 import { isJsonObject, type Json, type JsonObject } from '../../../shared/json.js';
 import type { PageContext } from '../../../shared/requests.js';
+import type { Caller } from '../../../shared/user.js';
 import type { AttachedText } from '../../conversations/files/files.js';
-import type { GuardrailConfig, TenantConfig } from '../../platform/config/config.js';
-import type { Caller } from '../../platform/identity/user.js';
 import type { Guardrails } from './guardrails.js';
 import { redactPii } from './redact-pii.js';
 

@@ -1,7 +1,7 @@
+import type { LlmConfig, TenantConfig } from '../../../shared/config/config.js';
 import { errorPart } from '../../../shared/turn-errors.js';
 import type { Scope } from '../../conversations/journal/scope.js';
 import type { AgentOutput } from '../../models/model.js';
-import type { LlmConfig, TenantConfig } from '../../platform/config/config.js';
 import { tagged } from '../../platform/text/tags.js';
 import type { Crew } from '../agents/crew.js';
 import { notesMessage } from '../agents/notes.js';

@@ -1,10 +1,10 @@
 import { z } from 'zod';
+import type { TenantConfig } from '../../../shared/config/config.js';
 import type { JsonSchema } from '../../../shared/json.js';
 import { shorten } from '../../../shared/words.js';
 import { StepError } from '../../conversations/journal/step-record.js';
 import type { ModelRequest, RouteChoice } from '../../models/model.js';
 import { rank } from '../../models/offline/rank.js';
-import type { TenantConfig } from '../../platform/config/config.js';
 import { untrusted } from '../../platform/text/tags.js';
 import { isStranger, notesMessage } from '../agents/notes.js';
 import { hasKnowledge } from '../agents/passages.js';

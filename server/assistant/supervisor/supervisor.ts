@@ -1,7 +1,7 @@
+import type { TenantConfig } from '../../../shared/config/config.js';
 import { errorPart } from '../../../shared/turn-errors.js';
 import type { Scope } from '../../conversations/journal/scope.js';
 import { type ModelReply, OFFLINE_MODEL } from '../../models/model.js';
-import type { TenantConfig } from '../../platform/config/config.js';
 import { accountOf } from '../agents/account.js';
 import type { AgentServices, Assignment } from '../agents/agent-run.js';
 import { Crew } from '../agents/crew.js';

@@ -1,5 +1,5 @@
+import type { Caller } from '../../../shared/user.js';
 import { shorten } from '../../../shared/words.js';
-import type { Caller } from '../../platform/identity/user.js';
 import { defineTool, type Tool } from '../../tools/local/define-tool.js';
 import { HAND_OFF_TOOL } from '../agents/team.js';
 

@@ -3,6 +3,7 @@ import { FoyerError } from '../../../shared/errors.js';
 import type { Responses } from '../../../shared/events.js';
 import { cardsOf, type FilePart, type Part } from '../../../shared/messages.js';
 import type { Request } from '../../../shared/requests.js';
+import type { Caller, User } from '../../../shared/user.js';
 import { shorten } from '../../../shared/words.js';
 import {
   append,
@@ -17,7 +18,6 @@ import { assertOwner, type Conversations, newId } from '../../conversations/conv
 import { rewind } from '../../conversations/journal/rewind.js';
 import { conversationIds, findMessage } from '../../conversations/reading.js';
 import type { Summaries } from '../../conversations/summaries.js';
-import type { Caller, User } from '../../platform/identity/user.js';
 import type { RateLimits, Sender } from '../../tenants/limits/rate-limits.js';
 import type { Tenant } from '../../tenants/tenants.js';
 import type { InputScreen } from '../guardrails/screen-input.js';

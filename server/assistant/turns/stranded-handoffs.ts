@@ -1,10 +1,10 @@
 import { textOf } from '../../../shared/messages.js';
+import { ANONYMOUS_PREFIX } from '../../../shared/user.js';
 import type { Conversation } from '../../conversations/conversation.js';
 import { type Conversations, newId } from '../../conversations/conversations.js';
 import { pageBefore } from '../../conversations/reading.js';
 import { userOf } from '../../conversations/search.js';
 import { forEvery } from '../../platform/database/every.js';
-import { ANONYMOUS_PREFIX } from '../../platform/identity/user.js';
 import type { Tenants } from '../../tenants/tenants.js';
 import { holdTurns, isWithPerson, MAX_HELD_TURNS } from './handoffs.js';
 

@@ -1,12 +1,12 @@
 import type { Logger } from 'pino';
 import { z } from 'zod';
 import { type CardPart, type FormField, fieldForWords } from '../../../shared/cards.js';
+import type { TenantConfig } from '../../../shared/config/config.js';
 import type { Problem } from '../../../shared/errors.js';
 import type { Json, JsonObject } from '../../../shared/json.js';
 import type { PageContext } from '../../../shared/requests.js';
 import type { Conversation } from '../../conversations/conversation.js';
 import { OFFLINE_MODEL } from '../../models/model.js';
-import type { TenantConfig } from '../../platform/config/config.js';
 import type { MeteredModels } from '../../tenants/limits/metered-models.js';
 import { parseStructured } from '../agents/structured.js';
 import { propertiesOf } from '../gateway/form-fields.js';

@@ -1,11 +1,11 @@
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import { pino } from 'pino';
+import type { TenantConfig } from '../../../shared/config/config.js';
 import { FoyerError, messageOf } from '../../../shared/errors.js';
 import { openFoyer } from '../../app/create-foyer.js';
 import type { Foyer } from '../../app/foyer.js';
 import { Models } from '../../models/models.js';
-import type { TenantConfig } from '../../platform/config/config.js';
 import type { FiledConfigs } from '../../tenants/filed-configs.js';
 import { type Input, UsageError } from '../command.js';
 import { readEnvironment } from '../environment.js';

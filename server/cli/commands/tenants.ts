@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
+import type { TenantConfigInput } from '../../../shared/config/config.js';
 import { FoyerError, type Problem } from '../../../shared/errors.js';
-import type { TenantConfigInput } from '../../platform/config/config.js';
 import type { StoredTenant } from '../../tenants/tenants.js';
 import { type Input, UsageError } from '../command.js';
 import { readEnvironment } from '../environment.js';

@@ -1,5 +1,5 @@
 import { dirname, relative, resolve } from 'node:path';
-import type { TenantConfig } from '../../platform/config/config.js';
+import type { TenantConfig } from '../../../shared/config/config.js';
 import { checkConfig } from '../../tenants/check/check-config.js';
 import { type Finding, members, type Path, type Unported, valueAt } from '../../tenants/check/findings.js';
 import { guardrailsIn } from '../../tenants/check/guardrails.js';

@@ -1,7 +1,7 @@
 export type { Preview, Risk } from '../../../shared/cards.js';
+export type { OutputHints } from '../../../shared/config/output-hints.js';
 export { FoyerError } from '../../../shared/errors.js';
-export type { OutputHints } from '../../platform/config/output-hints.js';
-export type { Caller, User } from '../../platform/identity/user.js';
+export type { Caller, User } from '../../../shared/user.js';
 export {
   defineTool,
   type PreviewContext,

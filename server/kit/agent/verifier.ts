@@ -2,7 +2,7 @@ import { createRemoteJWKSet } from 'jose/jwks/remote';
 import { jwtVerify } from 'jose/jwt/verify';
 import { FoyerError, messageOf } from '../../../shared/errors.js';
 import { isRecord } from '../../../shared/json.js';
-import type { Caller } from '../../platform/identity/user.js';
+import type { Caller } from '../../../shared/user.js';
 
 export interface VerifierOptions {
   /** Foyer's public URL, which is the tokens' issuer. A function is read on each call, for a URL not yet known. */

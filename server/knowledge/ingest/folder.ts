@@ -1,13 +1,13 @@
 import { readdir, readFile, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, extname, join, relative, resolve, sep } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
+import type { DocumentSummary } from '../../../shared/admin/knowledge.js';
 import { FoyerError, messageOf } from '../../../shared/errors.js';
 import { isRecord } from '../../../shared/json.js';
 import { humanise } from '../../../shared/words.js';
 import { MAX_DOCUMENT_BYTES } from '../limits.js';
 import type { ReaderPool } from '../reading/reader-pool.js';
 import { formatOf, type Reading, unreadable } from '../reading/reading.js';
-import type { DocumentSummary } from '../shapes.js';
 import { type Entry, OFFICE, type Origin, withUnreadFrames } from './origin.js';
 import { StyledReader } from './styled-reader.js';
 

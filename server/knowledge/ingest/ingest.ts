@@ -1,9 +1,9 @@
+import type { DocumentSummary } from '../../../shared/admin/knowledge.js';
 import { FoyerError } from '../../../shared/errors.js';
 import { shorten } from '../../../shared/words.js';
 import type { KnowledgeBase } from '../knowledge-base.js';
 import { ReaderPool } from '../reading/reader-pool.js';
 import { unreadable } from '../reading/reading.js';
-import type { DocumentSummary } from '../shapes.js';
 import { downloader } from './download.js';
 import { openFolder } from './folder.js';
 import type { Entry, Failure, Origin } from './origin.js';

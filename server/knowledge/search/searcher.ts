@@ -1,6 +1,6 @@
+import type { Passage } from '../../../shared/admin/knowledge.js';
 import { HEADING_JOINT, passageText, searchText } from '../chunker.js';
 import type { Embeddings } from '../embeddings.js';
-import type { Passage } from '../shapes.js';
 import { type ChunkRecord, type Collections, SHARED, type ShelfState, shelfKey, shelfOf } from '../store/records.js';
 import { Best, byScore, type Candidate, keyOf } from './best.js';
 import { Corpus } from './bm25.js';

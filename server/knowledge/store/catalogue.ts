@@ -1,5 +1,5 @@
+import type { DocumentPage, DocumentSummary, ListOptions, NamespaceSummary } from '../../../shared/admin/knowledge.js';
 import { passageText } from '../chunker.js';
-import type { DocumentPage, DocumentSummary, ListOptions, NamespaceSummary } from '../shapes.js';
 import { type Collections, type DocumentRecord, type Shelf, shelfKey } from './records.js';
 
 export interface ExportedDocument extends DocumentSummary {

@@ -1,7 +1,7 @@
 import { Binary } from 'mongodb';
+import type { Embedder } from '../../../shared/admin/knowledge.js';
 import { FoyerError } from '../../../shared/errors.js';
 import { chunkKey } from '../search/best.js';
-import type { Embedder } from '../shapes.js';
 import { batches, type Collections } from './records.js';
 
 const BATCH_TEXTS = 32;

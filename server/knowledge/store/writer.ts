@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import type { Filter } from 'mongodb';
+import type { KnowledgeDocument, PutResult } from '../../../shared/admin/knowledge.js';
 import { FoyerError } from '../../../shared/errors.js';
 import { isDuplicateKey } from '../../platform/database/errors.js';
 import { type Chunk, chunksOf, openingHeading } from '../chunker.js';
 import { chunkKey } from '../search/best.js';
-import type { KnowledgeDocument, PutResult } from '../shapes.js';
 import {
   batches,
   type Collections,

@@ -1,11 +1,9 @@
 import { z } from 'zod';
-import type { OperationName } from '../../../shared/admin-operations.js';
-import * as conversations from '../../conversations/operator-shapes.js';
-import * as knowledge from '../../knowledge/shapes.js';
-import { tenantConfigSchema } from '../../platform/config/config.js';
-import { grantsSchema } from '../../platform/config/grants.js';
-import { auditQuerySchema } from '../../platform/events/audit.js';
-import { deliveryQuerySchema, newWebhookSchema, webhookChangesSchema } from '../../tenants/webhooks/shapes.js';
+import { newKeySchema, pageSchema, signInSchema } from '../../../shared/admin/access.js';
+import type { Operator, TenantApi } from '../../../shared/admin/api.js';
+import * as conversations from '../../../shared/admin/conversations.js';
+import * as knowledge from '../../../shared/admin/knowledge.js';
+import type { OperationName } from '../../../shared/admin/operations.js';
 import {
   approveSchema,
   decisionSchema,
@@ -13,8 +11,7 @@ import {
   refreshSchema,
   revokeSchema,
   submitSchema,
-} from '../../tools/contracts/review/requests.js';
-import type { Operator, TenantApi } from '../operator.js';
+} from '../../../shared/admin/reviews.js';
 import {
   getOptionsSchema,
   idSchema,
@@ -22,8 +19,11 @@ import {
   rotateSchema,
   versionPageSchema,
   versionSchema,
-} from '../requests.js';
-import { newKeySchema, pageSchema, signInSchema } from './shapes.js';
+} from '../../../shared/admin/tenants.js';
+import { deliveryQuerySchema, newWebhookSchema, webhookChangesSchema } from '../../../shared/admin/webhooks.js';
+import { tenantConfigSchema } from '../../../shared/config/config.js';
+import { grantsSchema } from '../../../shared/config/grants.js';
+import { auditQuerySchema } from '../../platform/events/audit.js';
 
 const MB = 1024 * 1024;
 export const DEFAULT_BODY_BYTES = 4 * MB;

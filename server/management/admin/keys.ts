@@ -1,6 +1,6 @@
 import { createHash, randomBytes } from 'node:crypto';
 import type { Collection, Db } from 'mongodb';
-import type { TenantKey } from './shapes.js';
+import type { TenantKey } from '../../../shared/admin/access.js';
 
 export const KEY_PREFIX = 'foyer_tk_';
 

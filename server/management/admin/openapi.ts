@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Access, ADMIN_PATH, adminRoutes, type Route } from '../../../shared/admin-operations.js';
+import { type Access, ADMIN_PATH, adminRoutes, type Route } from '../../../shared/admin/operations.js';
 import { isRecord } from '../../../shared/json.js';
 import { INPUTS } from './inputs.js';
 

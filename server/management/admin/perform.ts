@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import type { Route } from '../../../shared/admin-operations.js';
+import { type Principal, pageSchema } from '../../../shared/admin/access.js';
+import type { Operator } from '../../../shared/admin/api.js';
+import type { Route } from '../../../shared/admin/operations.js';
 import { FoyerError } from '../../../shared/errors.js';
 import { isRecord } from '../../../shared/json.js';
-import type { Operator } from '../operator.js';
 import { INPUTS } from './inputs.js';
-import { type Principal, pageSchema } from './shapes.js';
 
 export interface AdminRequest {
   parameters: Record<string, string>;

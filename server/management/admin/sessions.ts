@@ -1,10 +1,10 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import type { Collection, Db } from 'mongodb';
+import type { Principal } from '../../../shared/admin/access.js';
 import { FoyerError } from '../../../shared/errors.js';
 import { isAdminKey } from '../../platform/identity/admin-key.js';
 import type { RateLimits, Whereabouts } from '../../tenants/limits/rate-limits.js';
 import { KEY_PREFIX, type TenantKeys } from './keys.js';
-import type { Principal } from './shapes.js';
 
 export const SESSION_SECONDS = 12 * 60 * 60;
 const LINK_SECONDS = 60 * 60;

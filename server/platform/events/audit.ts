@@ -1,7 +1,7 @@
 import type { Collection, Db } from 'mongodb';
 import { z } from 'zod';
+import type { FoyerEvent, FoyerEvents } from '../../../shared/admin/events.js';
 import { parseInput } from '../schemas/parse-input.js';
-import type { FoyerEvent, FoyerEvents } from './event.js';
 
 const AUDITED = ['card_answered', 'side_effect', 'contract_reviewed'] as const;
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Logger } from 'pino';
+import { EVENT_TYPES, type FoyerEvent, type FoyerEvents, type TenantEvents } from '../../../shared/admin/events.js';
 import { FoyerError } from '../../../shared/errors.js';
-import { EVENT_TYPES, type FoyerEvent, type FoyerEvents, type TenantEvents } from './event.js';
 
 /** Keeps events durably. It may be handed the same event again, and throws if it could not keep them. */
 export type EventSink = (events: FoyerEvent[]) => Promise<void>;

@@ -1,8 +1,8 @@
 import { createPrivateKey, generateKeyPairSync, type KeyObject, randomUUID } from 'node:crypto';
 import { calculateJwkThumbprint, type JSONWebKeySet, type JWK, SignJWT } from 'jose';
 import type { Collection, Db } from 'mongodb';
+import type { Caller } from '../../../shared/user.js';
 import type { Keyring } from './keyring.js';
-import type { Caller } from './user.js';
 
 const LIFETIME_SECONDS = 120;
 const KEY_ID = 'current';

@@ -4,8 +4,8 @@ import type { Collection, Db } from 'mongodb';
 import { z } from 'zod';
 import { FoyerError } from '../../../shared/errors.js';
 import type { Handshake } from '../../../shared/requests.js';
+import { ANONYMOUS_PREFIX, type User } from '../../../shared/user.js';
 import type { Keyring } from './keyring.js';
-import { ANONYMOUS_PREFIX, type User } from './user.js';
 
 const VISITOR_KEY = 'foyer-visitor';
 const VISITOR_SEED = /^seed:[0-9a-f]{24}:\d+$/;

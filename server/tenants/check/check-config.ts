@@ -1,6 +1,6 @@
+import { type TenantConfig, tenantConfigSchema } from '../../../shared/config/config.js';
 import { FoyerError } from '../../../shared/errors.js';
 import { isRecord } from '../../../shared/json.js';
-import { type TenantConfig, tenantConfigSchema } from '../../platform/config/config.js';
 import { configJsonSchema } from '../json-schema.js';
 import { type Finding, Findings, type Path, toProblem } from './findings.js';
 import { checkGuardrails } from './guardrails.js';

@@ -1,6 +1,6 @@
+import type { TenantConfig } from '../../../shared/config/config.js';
+import type { Grants } from '../../../shared/config/grants.js';
 import { BUILT_IN, spellings } from '../../models/endpoints.js';
-import type { TenantConfig } from '../../platform/config/config.js';
-import type { Grants } from '../../platform/config/grants.js';
 import { type CheckedConfig, checkConfig } from './check-config.js';
 import { keysOf, type Path, quote, valueAt } from './findings.js';
 import { BUILT_IN_STRATEGIES, type Registered } from './references.js';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { BUILT_IN_GUARDRAILS } from '../../platform/config/config.js';
+import { BUILT_IN_GUARDRAILS } from '../../../shared/config/config.js';
 import { type Findings, keysOf, members, type Path, quote, suggest, valueAt } from './findings.js';
 import { reportShape } from './shape.js';
 import { tidy } from './tidy.js';

@@ -1,5 +1,5 @@
+import type { ParameterConfig } from '../../../shared/config/config.js';
 import { isRecord, type JsonObject } from '../../../shared/json.js';
-import type { ParameterConfig } from '../../platform/config/config.js';
 import { type Findings, members, valueAt } from './findings.js';
 import { guardrailsIn } from './guardrails.js';
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { TenantConfig } from '../../platform/config/config.js';
+import type { TenantConfig } from '../../../shared/config/config.js';
 import type { Events } from '../../platform/events/events.js';
 import type { Counters } from './counters.js';
 

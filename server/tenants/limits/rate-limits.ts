@@ -1,6 +1,6 @@
+import type { TenantConfig } from '../../../shared/config/config.js';
 import { FoyerError } from '../../../shared/errors.js';
-import type { TenantConfig } from '../../platform/config/config.js';
-import type { Caller } from '../../platform/identity/user.js';
+import type { Caller } from '../../../shared/user.js';
 import { fingerprint } from '../../platform/text/fingerprint.js';
 import type { Counters } from './counters.js';
 

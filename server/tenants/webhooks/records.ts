@@ -1,6 +1,6 @@
 import type { Collection, Db } from 'mongodb';
-import type { FoyerEvent } from '../../platform/events/event.js';
-import type { Delivery, Webhook } from './shapes.js';
+import type { FoyerEvent } from '../../../shared/admin/events.js';
+import type { Delivery, Webhook } from '../../../shared/admin/webhooks.js';
 
 const KEPT_SECONDS = 7 * 24 * 60 * 60;
 

@@ -1,11 +1,20 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Db } from 'mongodb';
+import type { WebhooksApi } from '../../../shared/admin/api.js';
+import type { FoyerEvent } from '../../../shared/admin/events.js';
+import { idSchema } from '../../../shared/admin/tenants.js';
+import {
+  type Delivery,
+  type DeliveryQuery,
+  deliveryQuerySchema,
+  type NewWebhook,
+  newWebhookSchema,
+  type Webhook,
+  webhookChangesSchema,
+} from '../../../shared/admin/webhooks.js';
 import { FoyerError } from '../../../shared/errors.js';
-import type { WebhooksApi } from '../../management/operator.js';
-import { idSchema } from '../../management/requests.js';
 import { forEvery } from '../../platform/database/every.js';
-import type { FoyerEvent } from '../../platform/events/event.js';
 import { parseInput } from '../../platform/schemas/parse-input.js';
 import {
   type Collections,
@@ -16,15 +25,6 @@ import {
   type WebhookRecord,
 } from './records.js';
 import { Sender, type SenderOptions } from './sender.js';
-import {
-  type Delivery,
-  type DeliveryQuery,
-  deliveryQuerySchema,
-  type NewWebhook,
-  newWebhookSchema,
-  type Webhook,
-  webhookChangesSchema,
-} from './shapes.js';
 import { newSecret } from './signature.js';
 import { FRESH_MS, Subscribers } from './subscribers.js';
 

@@ -1,7 +1,7 @@
+import { CONTRACT_VERSION, type Finding } from '../../../shared/contract.js';
 import { FoyerError } from '../../../shared/errors.js';
 import type { Outbound } from '../../platform/outbound/outbound.js';
 import type { Discovery, DiscoveryRequest } from '../contracts/adapter.js';
-import { CONTRACT_VERSION, type Finding } from '../contracts/contract.js';
 import { describeText } from '../remote/found.js';
 import { readGiven } from '../remote/given-document.js';
 import { isWebUrl, slug } from '../remote/text.js';

@@ -1,8 +1,8 @@
 import { TaskState } from '@a2a-js/sdk';
 import { z } from 'zod';
+import type { AgentContractAuth } from '../../../shared/contract.js';
 import type { JsonObject } from '../../../shared/json.js';
 import type { CallOutcome } from '../contracts/adapter.js';
-import type { AgentContractAuth } from '../contracts/contract.js';
 import { formIn, resultOf, textIn } from './parts.js';
 import type { TaskView } from './task-view.js';
 

@@ -1,10 +1,10 @@
 import { AgentCard } from '@a2a-js/sdk';
 import { type Client, ClientFactory, JsonRpcTransportFactory, RestTransportFactory } from '@a2a-js/sdk/client';
 import { z } from 'zod';
+import type { AgentContractLocator } from '../../../shared/contract.js';
 import { withBareNumbers } from '../../../shared/long-numbers.js';
 import type { Outbound } from '../../platform/outbound/outbound.js';
 import type { ToolCall } from '../contracts/adapter.js';
-import type { AgentContractLocator } from '../contracts/contract.js';
 import { HttpFailure } from '../remote/failure.js';
 import { readerOf, withMessagesRead } from '../remote/messages.js';
 import { CALL_TIMEOUT_MS } from '../remote/running-calls.js';

@@ -1,8 +1,8 @@
 import { z } from 'zod';
+import type { AgentContractAuth, Finding } from '../../../shared/contract.js';
 import { FoyerError } from '../../../shared/errors.js';
 import { isRecord } from '../../../shared/json.js';
 import type { Outbound } from '../../platform/outbound/outbound.js';
-import type { AgentContractAuth, Finding } from '../contracts/contract.js';
 import { discoverIssuer } from '../contracts/oauth-discovery.js';
 import { isWebUrl } from '../remote/text.js';
 import type { Card } from './card.js';

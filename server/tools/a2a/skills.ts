@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Risk } from '../../../shared/cards.js';
-import { type AgentContractTool, defaultConfirmation, type Finding } from '../contracts/contract.js';
+import { type AgentContractTool, defaultConfirmation, type Finding } from '../../../shared/contract.js';
 import { titleOf } from '../remote/text.js';
 import type { Card } from './card.js';
 

@@ -1,9 +1,9 @@
 import type { Logger } from 'pino';
+import type { AgentContract, ApprovedContract, OAuthAuth } from '../../../shared/contract.js';
 import { FoyerError, messageOf } from '../../../shared/errors.js';
+import type { Caller } from '../../../shared/user.js';
 import type { AgentTokens } from '../../platform/identity/agent-tokens.js';
-import type { Caller } from '../../platform/identity/user.js';
 import type { Credential } from '../contracts/adapter.js';
-import type { AgentContract, ApprovedContract, OAuthAuth } from '../contracts/contract.js';
 import type { Registry } from '../contracts/registry/registry.js';
 import { ownerOf } from '../contracts/registry/snapshots.js';
 import { keyCredential, type RegisteredClient } from '../contracts/registry/tenant-secrets.js';

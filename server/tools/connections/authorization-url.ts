@@ -1,5 +1,5 @@
 import { calculatePKCECodeChallenge } from 'oauth4webapi';
-import type { OAuthAuth } from '../contracts/contract.js';
+import type { OAuthAuth } from '../../../shared/contract.js';
 import { dialectOf, extraParameters } from '../contracts/sign-in-dialects.js';
 import { OAuthFailure } from './oauth-failure.js';
 import { withSessionScopes } from './scopes.js';

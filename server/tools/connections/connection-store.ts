@@ -1,9 +1,9 @@
 import { createHash, randomUUID } from 'node:crypto';
 import type { Collection, Db } from 'mongodb';
+import type { AgentContract } from '../../../shared/contract.js';
+import type { Caller } from '../../../shared/user.js';
 import { forEvery } from '../../platform/database/every.js';
 import type { Keyring } from '../../platform/identity/keyring.js';
-import type { Caller } from '../../platform/identity/user.js';
-import type { AgentContract } from '../contracts/contract.js';
 import type { OwnListing } from '../contracts/registry/own-listings.js';
 import { originOf } from '../contracts/review/findings.js';
 import type { OAuthPeer } from './oauth-requests.js';

@@ -1,14 +1,14 @@
 import type { Db } from 'mongodb';
 import type { Logger } from 'pino';
+import type { ApprovedContract } from '../../../shared/contract.js';
 import type { JsonObject } from '../../../shared/json.js';
 import type { UserAgent } from '../../../shared/session.js';
+import type { Caller } from '../../../shared/user.js';
 import { forEvery } from '../../platform/database/every.js';
 import type { AgentTokens } from '../../platform/identity/agent-tokens.js';
 import type { Keyring } from '../../platform/identity/keyring.js';
-import type { Caller } from '../../platform/identity/user.js';
 import type { Outbound } from '../../platform/outbound/outbound.js';
 import type { Credential } from '../contracts/adapter.js';
-import type { ApprovedContract } from '../contracts/contract.js';
 import type { Lineage } from '../contracts/registry/lineage.js';
 import type { Registry } from '../contracts/registry/registry.js';
 import { type Access, AccessBroker } from './access.js';

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { Collection, Db } from 'mongodb';
+import type { Caller } from '../../../shared/user.js';
 import type { Keyring } from '../../platform/identity/keyring.js';
-import type { Caller } from '../../platform/identity/user.js';
 import { digest } from './connection-store.js';
 
 interface Stored {

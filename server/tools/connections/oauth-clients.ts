@@ -1,9 +1,9 @@
 import { isIP } from 'node:net';
 import type { Collection, Db } from 'mongodb';
+import type { OAuthAuth } from '../../../shared/contract.js';
 import type { JsonObject } from '../../../shared/json.js';
 import { forEvery } from '../../platform/database/every.js';
 import type { Keyring } from '../../platform/identity/keyring.js';
-import type { OAuthAuth } from '../contracts/contract.js';
 import type { RegisteredClient } from '../contracts/registry/tenant-secrets.js';
 import { digest } from './connection-store.js';
 import { OAuthFailure } from './oauth-failure.js';

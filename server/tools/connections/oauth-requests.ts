@@ -1,7 +1,7 @@
 import * as oauth from 'oauth4webapi';
+import type { OAuthAuth } from '../../../shared/contract.js';
 import { FoyerError } from '../../../shared/errors.js';
 import type { Outbound } from '../../platform/outbound/outbound.js';
-import type { OAuthAuth } from '../contracts/contract.js';
 import { fillsIssuer } from '../contracts/sign-in-dialects.js';
 import { OAuthFailure, safeCode } from './oauth-failure.js';
 import { fieldsOf, type Tokens, tokensFrom } from './token-response.js';

@@ -1,4 +1,4 @@
-import type { AgentContract, OAuthAuth } from '../contracts/contract.js';
+import type { AgentContract, OAuthAuth } from '../../../shared/contract.js';
 import { dialectOf } from '../contracts/sign-in-dialects.js';
 import type { ConnectionState } from './connection-store.js';
 import { supported } from './oauth-clients.js';

@@ -1,8 +1,8 @@
 import { generateRandomCodeVerifier } from 'oauth4webapi';
 import type { Logger } from 'pino';
+import type { ApprovedContract, OAuthAuth } from '../../../shared/contract.js';
 import { FoyerError } from '../../../shared/errors.js';
-import type { Caller } from '../../platform/identity/user.js';
-import type { ApprovedContract, OAuthAuth } from '../contracts/contract.js';
+import type { Caller } from '../../../shared/user.js';
 import type { Registry } from '../contracts/registry/registry.js';
 import { ownerOf } from '../contracts/registry/snapshots.js';
 import { authorizationUrl } from './authorization-url.js';

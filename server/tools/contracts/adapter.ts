@@ -1,7 +1,7 @@
 import type { CardAnswer, Preview } from '../../../shared/cards.js';
+import type { AgentContract, AgentContractAuth, AgentContractTool, Finding } from '../../../shared/contract.js';
 import type { Json, JsonObject, JsonSchema } from '../../../shared/json.js';
 import type { Credential } from '../../platform/outbound/credential.js';
-import type { AgentContract, AgentContractAuth, AgentContractTool, Finding } from './contract.js';
 
 export type { Credential };
 

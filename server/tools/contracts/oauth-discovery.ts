@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import type { OAuthAuth } from '../../../shared/contract.js';
 import { FoyerError } from '../../../shared/errors.js';
 import type { Outbound } from '../../platform/outbound/outbound.js';
-import type { OAuthAuth } from './contract.js';
 import { dialectOf, isEntraAlias } from './sign-in-dialects.js';
 
 const METADATA_BYTES = 256 * 1024;

@@ -1,6 +1,6 @@
+import type { AgentContractAuth } from '../../../shared/contract.js';
 import type { Secret } from '../../platform/text/scrubber.js';
 import type { Credential } from './adapter.js';
-import type { AgentContractAuth } from './contract.js';
 
 const SCHEME = /^(?:bearer|basic|token|apikey|api-key|key|dpop) +/i;
 const SECRET_WORD =

@@ -1,4 +1,4 @@
-import type { OAuthAuth } from './contract.js';
+import type { OAuthAuth } from '../../../shared/contract.js';
 
 /** Where a well-known provider departs from OAuth and OpenID Connect. */
 interface Dialect {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import type { AgentContractAuth, OAuthAuth } from '../../../shared/contract.js';
 import { FoyerError } from '../../../shared/errors.js';
 import type { Discovery, DiscoveryRequest } from './adapter.js';
-import type { AgentContractAuth, OAuthAuth } from './contract.js';
 
 /** Foyer's own part of an authorization request, on which the safety of the flow rests. */
 const RESERVED =

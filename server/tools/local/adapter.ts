@@ -1,11 +1,11 @@
 import type { Logger } from 'pino';
+import type { AgentContractTool } from '../../../shared/contract.js';
 import type { Json } from '../../../shared/json.js';
 import { digitsOf, mapLeaves } from '../../../shared/long-numbers.js';
-import type { Caller } from '../../platform/identity/user.js';
+import type { Caller } from '../../../shared/user.js';
 import { forCode } from '../../platform/schemas/number-readings.js';
 import { abridge } from '../contracts/abridge.js';
 import type { CallOutcome, ProtocolAdapter, ToolCall } from '../contracts/adapter.js';
-import type { AgentContractTool } from '../contracts/contract.js';
 import { isToolError, type Tool } from './define-tool.js';
 
 /** Code in this process is told who is calling, where a remote agent is sent a credential. */

@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { outputHintsSchema } from '../../../shared/config/output-hints.js';
 import { FoyerError, messageOf } from '../../../shared/errors.js';
-import { outputHintsSchema } from '../../platform/config/output-hints.js';
 import { compileSchema } from '../../platform/schemas/validator.js';
 import type { Tool } from './define-tool.js';
 

@@ -1,9 +1,9 @@
 import type { FromSchema, JSONSchema } from 'json-schema-to-ts';
 import type { Preview, Risk } from '../../../shared/cards.js';
+import type { OutputHints } from '../../../shared/config/output-hints.js';
+import type { Confirmation } from '../../../shared/contract.js';
 import type { JsonObject, JsonSchema } from '../../../shared/json.js';
-import type { OutputHints } from '../../platform/config/output-hints.js';
-import type { User } from '../../platform/identity/user.js';
-import type { Confirmation } from '../contracts/contract.js';
+import type { User } from '../../../shared/user.js';
 
 /** Thrown by a tool or its preview to refuse. It promises that nothing was changed; the model reads the message. */
 export class ToolError extends Error {

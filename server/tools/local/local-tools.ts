@@ -1,13 +1,13 @@
-import { FoyerError } from '../../../shared/errors.js';
-import { humanise } from '../../../shared/words.js';
-import type { TenantConfig } from '../../platform/config/config.js';
-import type { ProtocolAdapter } from '../contracts/adapter.js';
+import type { TenantConfig } from '../../../shared/config/config.js';
 import {
   type AgentContractTool,
   type ApprovedContract,
   CONTRACT_VERSION,
   defaultConfirmation,
-} from '../contracts/contract.js';
+} from '../../../shared/contract.js';
+import { FoyerError } from '../../../shared/errors.js';
+import { humanise } from '../../../shared/words.js';
+import type { ProtocolAdapter } from '../contracts/adapter.js';
 import { createLocalAdapter, type LocalSetting } from './adapter.js';
 import { checkTool } from './check-tool.js';
 import type { Tool } from './define-tool.js';

@@ -1,8 +1,8 @@
+import { type AgentContractAuth, CONTRACT_VERSION, type Finding } from '../../../shared/contract.js';
 import { FoyerError, messageOf } from '../../../shared/errors.js';
 import { isRecord } from '../../../shared/json.js';
 import type { Outbound } from '../../platform/outbound/outbound.js';
 import type { Credential, Discovery, DiscoveryRequest } from '../contracts/adapter.js';
-import { type AgentContractAuth, CONTRACT_VERSION, type Finding } from '../contracts/contract.js';
 import { discoverOAuth } from '../contracts/oauth-discovery.js';
 import { describeDocument } from '../remote/found.js';
 import { readGiven } from '../remote/given-document.js';

@@ -1,7 +1,7 @@
 import type { ClientCapabilities } from '@modelcontextprotocol/sdk/types.js';
+import type { AgentContractLocator } from '../../../shared/contract.js';
 import { neverSent, type Outbound } from '../../platform/outbound/outbound.js';
 import type { Credential } from '../contracts/adapter.js';
-import type { AgentContractLocator } from '../contracts/contract.js';
 import { HttpFailure } from '../remote/failure.js';
 import { withinTime } from '../remote/within-time.js';
 import { Line } from './line.js';

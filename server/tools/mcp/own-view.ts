@@ -1,6 +1,6 @@
+import type { AgentContract, AgentContractTool } from '../../../shared/contract.js';
 import { isRecord } from '../../../shared/json.js';
 import { pacer } from '../../platform/offload/pace.js';
-import type { AgentContract, AgentContractTool } from '../contracts/contract.js';
 import type { Decisions } from '../contracts/review/decisions.js';
 import { canonicalJson } from '../contracts/review/diff.js';
 import { effectiveContract } from '../contracts/review/effective.js';

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import type { Risk } from '../../../shared/cards.js';
+import { type AgentContractTool, defaultConfirmation, type Finding } from '../../../shared/contract.js';
 import { messageOf } from '../../../shared/errors.js';
 import { isRecord, type JsonSchema } from '../../../shared/json.js';
 import { compileSchema } from '../../platform/schemas/validator.js';
-import { type AgentContractTool, defaultConfirmation, type Finding } from '../contracts/contract.js';
 import { clip, titleOf } from '../remote/text.js';
 
 const optionalText = z.string().optional().catch(undefined);

@@ -1,9 +1,9 @@
 import { z } from 'zod';
+import type { AgentContractAuth } from '../../../shared/contract.js';
 import { FoyerError, messageOf } from '../../../shared/errors.js';
 import { shorten } from '../../../shared/words.js';
 import type { Outbound } from '../../platform/outbound/outbound.js';
 import type { Discovery, DiscoveryRequest } from '../contracts/adapter.js';
-import type { AgentContractAuth } from '../contracts/contract.js';
 import { sameIssuer } from '../contracts/oauth-discovery.js';
 import { startOfBody } from '../remote/start-of-body.js';
 import type { Source } from './import/read.js';

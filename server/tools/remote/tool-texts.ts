@@ -1,5 +1,5 @@
+import type { AgentContractTool, Finding } from '../../../shared/contract.js';
 import { pacer } from '../../platform/offload/pace.js';
-import type { AgentContractTool, Finding } from '../contracts/contract.js';
 
 /** Each tool is reviewed, hashed and loaded in one piece. */
 const MAX_TOOL_CHARS = 256 * 1024;

@@ -4,7 +4,7 @@ import { validate } from '@readme/openapi-parser';
 import { createAdmin } from 'foyer-chat/admin';
 import { MongoClient } from 'mongodb';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { adminRoutes } from '../../../shared/admin-operations.js';
+import { adminRoutes } from '../../../shared/admin/operations.js';
 import { startFoyer } from '../../support/foyer.js';
 import { ADMIN_KEY, startAdminStage } from './rig.js';
 

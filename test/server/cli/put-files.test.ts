@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, it, vi } from 'vitest';
 import { openFoyer } from '../../../server/app/create-foyer.js';
 import { putFiles } from '../../../server/cli/put-files.js';
-import { tenantConfigSchema } from '../../../server/platform/config/config.js';
+import { tenantConfigSchema } from '../../../shared/config/config.js';
 import { TEST_SECRET, testMongoUri } from '../../support/database.js';
 
 let foyer;

@@ -5,7 +5,7 @@ import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it, onTes
 import { Counters } from '../../../server/tenants/limits/counters.js';
 import { DailyBudgets } from '../../../server/tenants/limits/daily-budgets.js';
 import { ClientAddresses } from '../../../server/transport/client-address.js';
-import { ADMIN_PATH } from '../../../shared/admin-operations.js';
+import { ADMIN_PATH } from '../../../shared/admin/operations.js';
 import { textOf } from '../../../shared/messages.js';
 import { testDb } from '../../support/database.js';
 import { partsOf, say, startFoyer, type TestFoyer } from '../../support/foyer.js';

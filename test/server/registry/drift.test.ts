@@ -1,6 +1,6 @@
 import { createLocalJWKSet, jwtVerify } from 'jose';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { tenantConfigSchema } from '../../../server/platform/config/config.js';
+import { tenantConfigSchema } from '../../../shared/config/config.js';
 import { testDb } from '../../support/database.js';
 import { startScriptedMcp, tool } from '../../support/peers/scripted-mcp.js';
 import { sendJson, serve } from '../../support/peers/serve.js';

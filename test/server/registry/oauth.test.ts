@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
-import { tenantConfigSchema } from '../../../server/platform/config/config.js';
+import { tenantConfigSchema } from '../../../shared/config/config.js';
 import { testDb } from '../../support/database.js';
 import { serve } from '../../support/peers/serve.js';
 import { SHOP_CLIENT, startCalendar, visitSignIn } from './calendar.js';

@@ -1,10 +1,10 @@
 import type { Logger } from 'pino';
+import type { AgentContract, Protocol } from '../../../../shared/contract.js';
 import { errorFromWire, errorToWire, FoyerError } from '../../../../shared/errors.js';
 import { pacer } from '../../../platform/offload/pace.js';
 import type { Outbound } from '../../../platform/outbound/outbound.js';
 import { type Scrub, scrubber } from '../../../platform/text/scrubber.js';
 import type { CallOutcome, Discovery, DiscoveryRequest, ProtocolAdapter, ToolCall } from '../adapter.js';
-import type { AgentContract, Protocol } from '../contract.js';
 import { reviewFindings } from '../review/findings.js';
 import { isSignInTool, signedInOutcome, withSignInTool } from '../review/sign-in-tool.js';
 import { secretsIn } from '../secrets-in.js';

@@ -1,8 +1,8 @@
 import type { Collection, Db, FindCursor } from 'mongodb';
+import type { ContractStatus } from '../../../../shared/admin/reviews.js';
+import type { ApprovedContract, Protocol } from '../../../../shared/contract.js';
 import { FoyerError } from '../../../../shared/errors.js';
 import { batched } from '../../../platform/database/batched.js';
-import type { ApprovedContract, Protocol } from '../contract.js';
-import type { ContractStatus } from '../review/requests.js';
 import type { GivenAuth } from '../sign-in-settings.js';
 import { type Lineage, nearest } from './lineage.js';
 

@@ -1,10 +1,10 @@
+import { type ContractStatus, listSchema, parseRequest } from '../../../../shared/admin/reviews.js';
+import type { AgentContract, ApprovedContract, Finding, Protocol } from '../../../../shared/contract.js';
 import { FoyerError } from '../../../../shared/errors.js';
-import type { AgentContract, ApprovedContract, Finding, Protocol } from '../contract.js';
 import { decide } from '../review/decisions.js';
 import { type ContractDiff, diffContracts } from '../review/diff.js';
 import { effectiveContract } from '../review/effective.js';
 import { successionFindings } from '../review/findings.js';
-import { type ContractStatus, listSchema, parseRequest } from '../review/requests.js';
 import { type AgentRecord, type AgentRecords, servingVersion, type VersionRecord } from './agent-records.js';
 import type { Snapshots } from './snapshots.js';
 import { revisionOf } from './staleness.js';

@@ -1,9 +1,9 @@
-import type { McpServerConfig, TenantConfig } from '../../../platform/config/config.js';
-import type { AgentContract, AgentContractAuth } from '../contract.js';
+import type { Approval } from '../../../../shared/admin/reviews.js';
+import type { McpServerConfig, TenantConfig } from '../../../../shared/config/config.js';
+import type { AgentContract, AgentContractAuth } from '../../../../shared/contract.js';
 import { type Decisions, decide, NO_DECISIONS } from '../review/decisions.js';
 import { canonicalJson } from '../review/diff.js';
 import { mergeDecisions } from '../review/merge.js';
-import type { Approval } from '../review/requests.js';
 import { type AgentRecord, type Source, servingVersion } from './agent-records.js';
 import type { Lineage } from './lineage.js';
 import type { Parts } from './parts.js';

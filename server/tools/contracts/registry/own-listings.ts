@@ -1,6 +1,6 @@
+import type { ApprovedContract } from '../../../../shared/contract.js';
 import { UNLISTED, viewName } from '../../mcp/own-view.js';
 import type { Credential } from '../adapter.js';
-import type { ApprovedContract } from '../contract.js';
 import { originOf } from '../review/findings.js';
 import { awaitsSignIn } from '../review/sign-in-tool.js';
 import { type AgentRecord, isShared, servingVersion, type VersionRecord } from './agent-records.js';

@@ -1,6 +1,6 @@
 import { FoyerError, messageOf } from '../../../../shared/errors.js';
+import { ANONYMOUS_PREFIX } from '../../../../shared/user.js';
 import type { AgentTokens } from '../../../platform/identity/agent-tokens.js';
-import { ANONYMOUS_PREFIX } from '../../../platform/identity/user.js';
 import type { Credential, Discovery } from '../adapter.js';
 import { originOf } from '../review/findings.js';
 import { awaitsSignIn, listedToCustomer } from '../review/sign-in-tool.js';

@@ -1,14 +1,15 @@
 import type { Db } from 'mongodb';
 import type { Logger } from 'pino';
+import type { TenantContracts } from '../../../../shared/admin/contracts.js';
+import { parseRequest, refreshSchema } from '../../../../shared/admin/reviews.js';
+import type { TenantConfig } from '../../../../shared/config/config.js';
+import type { ApprovedContract } from '../../../../shared/contract.js';
 import { FoyerError, messageOf } from '../../../../shared/errors.js';
-import type { TenantConfig } from '../../../platform/config/config.js';
 import { forEvery } from '../../../platform/database/every.js';
 import type { AgentTokens } from '../../../platform/identity/agent-tokens.js';
 import type { Keyring } from '../../../platform/identity/keyring.js';
 import type { Outbound } from '../../../platform/outbound/outbound.js';
 import type { CallOutcome, Credential, ToolCall } from '../adapter.js';
-import type { ApprovedContract } from '../contract.js';
-import { parseRequest, refreshSchema } from '../review/requests.js';
 import { Adapters } from './adapters.js';
 import { type AgentRecord, AgentRecords } from './agent-records.js';
 import { Catalogue } from './catalogue.js';
@@ -20,7 +21,6 @@ import type { Parts } from './parts.js';
 import { Rediscovery } from './rediscovery.js';
 import { Reviews } from './reviews.js';
 import { ownerOf, releaseOf, Snapshots } from './snapshots.js';
-import type { TenantContracts } from './tenant-contracts.js';
 import { type RegisteredClient, TenantSecrets } from './tenant-secrets.js';
 import { Versions } from './versions.js';
 

@@ -1,5 +1,3 @@
-import { FoyerError } from '../../../../shared/errors.js';
-import { checkToolNames, decide } from '../review/decisions.js';
 import {
   agentIdSchema,
   approveSchema,
@@ -7,7 +5,9 @@ import {
   parseRequest,
   revokeSchema,
   submitSchema,
-} from '../review/requests.js';
+} from '../../../../shared/admin/reviews.js';
+import { FoyerError } from '../../../../shared/errors.js';
+import { checkToolNames, decide } from '../review/decisions.js';
 import { awaitsSignIn } from '../review/sign-in-tool.js';
 import { type AgentRecord, servingVersion, type VersionRecord } from './agent-records.js';
 import { type ContractVersion, lastServed } from './catalogue.js';

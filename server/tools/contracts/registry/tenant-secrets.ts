@@ -1,9 +1,9 @@
+import type { Approval } from '../../../../shared/admin/reviews.js';
+import type { AgentContract, AgentContractAuth } from '../../../../shared/contract.js';
 import { FoyerError } from '../../../../shared/errors.js';
 import type { Keyring } from '../../../platform/identity/keyring.js';
 import type { Credential } from '../adapter.js';
-import type { AgentContract, AgentContractAuth } from '../contract.js';
 import { originOf } from '../review/findings.js';
-import type { Approval } from '../review/requests.js';
 import type { AgentRecord, SealedSecret } from './agent-records.js';
 
 /** A client that the operator registered with an authorization server. */

@@ -1,7 +1,7 @@
 import { closest } from 'fastest-levenshtein';
+import type { Approval, ToolDecision } from '../../../../shared/admin/reviews.js';
+import { type AgentContract, type ApprovedContract, defaultConfirmation } from '../../../../shared/contract.js';
 import { FoyerError } from '../../../../shared/errors.js';
-import { type AgentContract, type ApprovedContract, defaultConfirmation } from '../contract.js';
-import type { Approval, ToolDecision } from './requests.js';
 import { higherConfirmation, proposedSafeguards, SAFEGUARDS, type Safeguards, stricter } from './safeguards.js';
 
 /** Everything that reviewers have decided about an agent. It passes from each approved version to the next. */

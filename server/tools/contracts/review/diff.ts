@@ -1,5 +1,5 @@
+import type { AgentContract } from '../../../../shared/contract.js';
 import { isRecord, type Json } from '../../../../shared/json.js';
-import type { AgentContract } from '../contract.js';
 import { codePoint, HIDDEN_CHARACTER } from './findings.js';
 
 export interface ContractChange {

@@ -1,12 +1,12 @@
+import type { ToolDecision } from '../../../../shared/admin/reviews.js';
 import {
   type AgentContract,
   type AgentContractAuth,
   type AgentContractTool,
   type ApprovedContract,
   defaultConfirmation,
-} from '../contract.js';
+} from '../../../../shared/contract.js';
 import { type Decisions, defined } from './decisions.js';
-import type { ToolDecision } from './requests.js';
 import {
   higherConfirmation,
   higherRisk,

@@ -1,13 +1,13 @@
-import { isRecord } from '../../../../shared/json.js';
-import { shorten } from '../../../../shared/words.js';
-import { modelProblems } from '../../../models/problems.js';
 import {
   type AgentContract,
   type AgentContractTool,
   defaultConfirmation,
   type Finding,
   type OAuthAuth,
-} from '../contract.js';
+} from '../../../../shared/contract.js';
+import { isRecord } from '../../../../shared/json.js';
+import { shorten } from '../../../../shared/words.js';
+import { modelProblems } from '../../../models/problems.js';
 import { extraParameters } from '../sign-in-dialects.js';
 import { higherConfirmation, SAFEGUARDS } from './safeguards.js';
 

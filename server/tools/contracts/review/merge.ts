@@ -1,7 +1,7 @@
-import { defaultConfirmation } from '../contract.js';
+import type { ToolDecision } from '../../../../shared/admin/reviews.js';
+import { defaultConfirmation } from '../../../../shared/contract.js';
 import { type Decisions, defined } from './decisions.js';
 import { canonicalJson } from './diff.js';
-import type { ToolDecision } from './requests.js';
 import { higherConfirmation } from './safeguards.js';
 
 /** What an `mcp_servers` entry said and says now, and what reviewers have made of the first. */

@@ -1,5 +1,5 @@
 import type { Risk } from '../../../../shared/cards.js';
-import { type AgentContractTool, type Confirmation, defaultConfirmation } from '../contract.js';
+import { type AgentContractTool, type Confirmation, defaultConfirmation } from '../../../../shared/contract.js';
 
 const RISKS: Risk[] = ['read', 'write', 'side_effect', 'admin'];
 const CONFIRMATIONS: Confirmation[] = ['none', 'confirm', 'type_to_confirm'];

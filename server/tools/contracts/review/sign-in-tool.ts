@@ -1,6 +1,6 @@
+import type { AgentContract, AgentContractTool } from '../../../../shared/contract.js';
 import { FoyerError } from '../../../../shared/errors.js';
 import type { CallOutcome, Discovery } from '../adapter.js';
-import type { AgentContract, AgentContractTool } from '../contract.js';
 
 /**
  * Some servers list their tools only to someone who has signed in. Until then their contract holds this one tool,

@@ -1,8 +1,8 @@
 import { validate } from '@readme/openapi-parser';
+import type { Finding } from '../../../../shared/contract.js';
 import { messageOf } from '../../../../shared/errors.js';
 import { isRecord } from '../../../../shared/json.js';
 import { shorten } from '../../../../shared/words.js';
-import type { Finding } from '../../contracts/contract.js';
 import { type ApiDocument, Unusable } from './document.js';
 
 const MAX_FINDINGS = 20;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import { outputHintsSchema } from '../../../../shared/config/output-hints.js';
+import type { AgentContractTool } from '../../../../shared/contract.js';
 import { isRecord } from '../../../../shared/json.js';
-import { outputHintsSchema } from '../../../platform/config/output-hints.js';
-import type { AgentContractTool } from '../../contracts/contract.js';
 import { isTrue } from './document.js';
 import type { Operation } from './operations.js';
 import type { Fields } from './parse.js';

@@ -1,5 +1,5 @@
+import type { AgentContractAuth } from '../../../../shared/contract.js';
 import type { JsonSchema } from '../../../../shared/json.js';
-import type { AgentContractAuth } from '../../contracts/contract.js';
 import type { Binding, BodyBinding, ParameterBinding } from '../binding.js';
 import { type BodyInput, serialisationOf } from './body-input.js';
 import { fieldsOf, isTrue, textOf, textsOf, Unusable } from './document.js';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import type { AgentContractAuth } from '../../../../shared/contract.js';
 import { FoyerError } from '../../../../shared/errors.js';
 import { isRecord } from '../../../../shared/json.js';
-import type { AgentContractAuth } from '../../contracts/contract.js';
 import type { Fields } from './parse.js';
 
 const text = z.union([z.string().trim().min(1), z.number().transform(String)], 'must be text');

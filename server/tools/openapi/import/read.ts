@@ -1,11 +1,11 @@
-import { humanise } from '../../../../shared/words.js';
-import type { Discovery } from '../../contracts/adapter.js';
 import {
   type AgentContract,
   type AgentContractAuth,
   CONTRACT_VERSION,
   type Finding,
-} from '../../contracts/contract.js';
+} from '../../../../shared/contract.js';
+import { humanise } from '../../../../shared/words.js';
+import type { Discovery } from '../../contracts/adapter.js';
 import { conformanceFindings } from './conformance.js';
 import { ApiDocument, fieldsOf, listOf, textOf, textsOf } from './document.js';
 import { chooseOperations } from './extensions.js';

@@ -1,4 +1,4 @@
-import type { AgentContractAuth, Finding } from '../../contracts/contract.js';
+import type { AgentContractAuth, Finding } from '../../../../shared/contract.js';
 import { type ApiDocument, fieldsOf, listOf, textOf, textsOf } from './document.js';
 import type { Operation } from './operations.js';
 import type { Fields } from './parse.js';

@@ -1,8 +1,8 @@
 import type { Risk } from '../../../../shared/cards.js';
+import { type AgentContractTool, defaultConfirmation, type Finding } from '../../../../shared/contract.js';
 import { messageOf } from '../../../../shared/errors.js';
 import type { JsonObject, JsonSchema } from '../../../../shared/json.js';
 import { humanise, shorten } from '../../../../shared/words.js';
-import { type AgentContractTool, defaultConfirmation, type Finding } from '../../contracts/contract.js';
 import { type Binding, mediaKind } from '../binding.js';
 import { bodyInputOf } from './body-input.js';
 import { type ApiDocument, fieldsOf, textOf, Unusable } from './document.js';

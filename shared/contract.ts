@@ -1,6 +1,6 @@
-import type { Risk } from '../../../shared/cards.js';
-import type { JsonObject, JsonSchema } from '../../../shared/json.js';
-import type { OutputHints } from '../../platform/config/output-hints.js';
+import type { Risk } from './cards.js';
+import type { OutputHints } from './config/output-hints.js';
+import type { JsonObject, JsonSchema } from './json.js';
 
 export const CONTRACT_VERSION = '2026-05-20';
 

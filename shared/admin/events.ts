@@ -1,9 +1,9 @@
-import type { CardPart, CardStatus } from '../../../shared/cards.js';
-import type { Handoff } from '../../../shared/events.js';
-import type { JsonObject } from '../../../shared/json.js';
-import type { Feedback, Message } from '../../../shared/messages.js';
-import type { Usage } from '../../models/model.js';
-import type { ContractAuditEvent, ContractDriftEvent } from '../../tools/contracts/registry/events.js';
+import type { Usage } from '../../server/models/model.js';
+import type { ContractAuditEvent, ContractDriftEvent } from '../../server/tools/contracts/registry/events.js';
+import type { CardPart, CardStatus } from '../cards.js';
+import type { Handoff } from '../events.js';
+import type { JsonObject } from '../json.js';
+import type { Feedback, Message } from '../messages.js';
 
 export interface TurnStats {
   status: Message['status'];

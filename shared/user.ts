@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../../shared/json.js';
+import type { JsonObject } from './json.js';
 
 /** The person who chats. An anonymous visitor's id starts with `anon:`, which no signed-in user's may. */
 export interface User {

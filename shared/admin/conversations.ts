@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import type { CardPart } from '../../shared/cards.js';
-import type { Handoff } from '../../shared/events.js';
-import type { Json, JsonObject } from '../../shared/json.js';
-import type { Message } from '../../shared/messages.js';
-import type { PageContext } from '../../shared/requests.js';
-import type { Usage } from '../models/model.js';
-import type { TurnStats } from '../platform/events/event.js';
-import type { User } from '../platform/identity/user.js';
+import type { Usage } from '../../server/models/model.js';
+import type { CardPart } from '../cards.js';
+import type { Handoff } from '../events.js';
+import type { Json, JsonObject } from '../json.js';
+import type { Message } from '../messages.js';
+import type { PageContext } from '../requests.js';
+import type { User } from '../user.js';
+import type { TurnStats } from './events.js';
 
 const time = z.union([z.iso.datetime({ offset: true }), z.iso.date()], 'must be an ISO 8601 date or time');
 const page = {

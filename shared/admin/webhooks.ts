@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { pageSchema } from '../../management/admin/shapes.js';
-import { EVENT_TYPES, type FoyerEvent } from '../../platform/events/event.js';
+import { pageSchema } from './access.js';
+import { EVENT_TYPES, type FoyerEvent } from './events.js';
 
 const fields = {
   url: z

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { FoyerError } from '../../../../shared/errors.js';
-import { outputHintsSchema } from '../../../platform/config/output-hints.js';
-import { signInSettings } from '../sign-in-settings.js';
+import { signInSettings } from '../../server/tools/contracts/sign-in-settings.js';
+import { outputHintsSchema } from '../config/output-hints.js';
+import { FoyerError } from '../errors.js';
 
 const httpUrl = z
   .url({ protocol: /^https?$/, error: 'must be an http or https URL' })

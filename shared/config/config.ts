@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { MAX_UPLOAD_BYTES } from '../../../shared/limits.js';
-import { signInSettings } from '../../tools/contracts/sign-in-settings.js';
+import { signInSettings } from '../../server/tools/contracts/sign-in-settings.js';
+import { MAX_UPLOAD_BYTES } from '../limits.js';
 import { outputHintsSchema } from './output-hints.js';
 
 const name = z

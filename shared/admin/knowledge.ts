@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type ErrorCode, FoyerError } from '../../shared/errors.js';
+import { type ErrorCode, FoyerError } from '../errors.js';
 
 const label = (max: number): z.ZodString =>
   z

@@ -1,7 +1,7 @@
-import type { JsonObject } from '../../shared/json.js';
-import type { FilePart, Message } from '../../shared/messages.js';
-import type { ExportedDocument } from '../knowledge/store/catalogue.js';
-import type { AuditEntry } from '../platform/events/audit.js';
+import type { ExportedDocument } from '../../server/knowledge/store/catalogue.js';
+import type { AuditEntry } from '../../server/platform/events/audit.js';
+import type { JsonObject } from '../json.js';
+import type { FilePart, Message } from '../messages.js';
 
 export interface UserExport {
   userId: string;

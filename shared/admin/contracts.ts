@@ -1,4 +1,5 @@
-import type { ContractDiff } from '../review/diff.js';
+import type { ContractSummary, ContractVersion } from '../../server/tools/contracts/registry/catalogue.js';
+import type { ContractDiff } from '../../server/tools/contracts/review/diff.js';
 import type {
   ApproveOptions,
   DecisionOptions,
@@ -6,8 +7,7 @@ import type {
   RefreshOptions,
   RevokeOptions,
   SubmitRequest,
-} from '../review/requests.js';
-import type { ContractSummary, ContractVersion } from './catalogue.js';
+} from './reviews.js';
 
 /** One tenant's contracts. An `id` names a version; an `agent_id` stands for that agent's approved version. */
 export interface TenantContracts {

@@ -1,5 +1,13 @@
-import type { Problem } from '../../shared/errors.js';
-import type { Message } from '../../shared/messages.js';
+import type { KnowledgeBase } from '../../server/knowledge/knowledge-base.js';
+import type { AuditEntry, AuditQuery } from '../../server/platform/events/audit.js';
+import type { UserProfile } from '../../server/platform/identity/identity.js';
+import type { PutOptions, StoredTenant, TenantConfigPatch } from '../../server/tenants/tenants.js';
+import type { TenantConfig, TenantConfigInput } from '../config/config.js';
+import type { Grants, GrantsInput } from '../config/grants.js';
+import type { Problem } from '../errors.js';
+import type { Message } from '../messages.js';
+import type { Page, TenantKey } from './access.js';
+import type { TenantContracts } from './contracts.js';
 import type {
   ConversationDetail,
   ConversationPage,
@@ -11,17 +19,9 @@ import type {
   TakeOverOptions,
   Timeline,
   UnknownOutcomePage,
-} from '../conversations/operator-shapes.js';
-import type { KnowledgeBase } from '../knowledge/knowledge-base.js';
-import type { TenantConfig, TenantConfigInput } from '../platform/config/config.js';
-import type { Grants, GrantsInput } from '../platform/config/grants.js';
-import type { AuditEntry, AuditQuery } from '../platform/events/audit.js';
-import type { UserProfile } from '../platform/identity/identity.js';
-import type { PutOptions, StoredTenant, TenantConfigPatch } from '../tenants/tenants.js';
-import type { Delivery, DeliveryQuery, NewWebhook, Webhook } from '../tenants/webhooks/shapes.js';
-import type { TenantContracts } from '../tools/contracts/registry/tenant-contracts.js';
-import type { Page, TenantKey } from './admin/shapes.js';
-import type { UserErasure, UserExport } from './erasure.js';
+} from './conversations.js';
+import type { UserErasure, UserExport } from './user-data.js';
+import type { Delivery, DeliveryQuery, NewWebhook, Webhook } from './webhooks.js';
 
 /** What an operator can do. `createFoyer` gives it in process, and `createAdmin` over HTTP. */
 export interface Operator {
