@@ -33,7 +33,8 @@ export async function throughAttempts(asked: Asked, stages: Stages): Promise<Sen
 function newCall(asked: Asked, scope: Scope): Call {
   const { granted, request } = asked;
   const scopes = [...new Set([...granted.tool.scopes, ...(previewToolOf(granted)?.scopes ?? [])])];
-  return { ...asked, scope, attempt: scope, arguments: request.arguments, account: '', scopes, rejections: 0 };
+  const fresh = { arguments: request.arguments, account: '', scopes, rejections: 0, needsApproval: [] };
+  return { ...asked, scope, attempt: scope, ...fresh };
 }
 
 async function attempt(call: Call, stages: Stages): Promise<SentOutcome> {

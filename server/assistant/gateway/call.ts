@@ -7,7 +7,7 @@ import type { CallReport } from './call-report.js';
 import type { CallRequest, CallSetting, GrantedTool } from './call-request.js';
 
 /** Permission to send a call as one remote account. */
-export interface Approval {
+export interface Confirmation {
   account: string;
   /** The card that the customer accepted, if the call needed one, and the preview that filled it. */
   card?: ConfirmCardContent;
@@ -33,7 +33,9 @@ export interface Call {
   scopes: string[];
   /** How often the agent has turned the credential away. */
   rejections: number;
-  approval?: Approval;
+  confirmation?: Confirmation;
+  /** The rules that want a member of staff to agree, as of the last time that they ran. */
+  needsApproval: { rule: string; message?: string; facts: JsonObject }[];
   resume?: ToolCall['resume'];
   /** The agent's own form that the customer last answered, and one that they put right before this call began. */
   answered?: AnsweredForm;

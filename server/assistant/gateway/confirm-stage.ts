@@ -12,11 +12,11 @@ import { cardUnlessRevoked } from './revocation.js';
 export async function confirm(services: GatewayServices, call: Call): Promise<void> {
   const { granted, account, attempt } = call;
   // A confirmation holds across a reconnect, but only of the same account.
-  if (call.approval?.account === account) return;
-  if (call.approval) call.resume = undefined;
-  call.approval = undefined;
+  if (call.confirmation?.account === account) return;
+  if (call.confirmation) call.resume = undefined;
+  call.confirmation = undefined;
   if (granted.tool.confirmation === 'none' && !warningsFor(call).mayHaveRun) {
-    call.approval = { account };
+    call.confirmation = { account };
     return;
   }
   const scope = attempt.at('preview');
@@ -30,7 +30,7 @@ export async function confirm(services: GatewayServices, call: Call): Promise<vo
   await askToConfirm(services, call, attempt.at('confirm'), { preview, ...warningsFor(call) });
 }
 
-/** Raises a confirm card, and makes it the call's approval if the customer accepts. */
+/** Raises a confirm card, and makes it the call's confirmation if the customer accepts. */
 export async function askToConfirm(
   services: GatewayServices,
   call: Call,
@@ -41,7 +41,7 @@ export async function askToConfirm(
   const card = await cardUnlessRevoked(services, { ...call, scope }, content);
   if (card?.kind !== 'confirm')
     throw new CallEnded('declined', warnings.changes ? 'The details had changed after they first confirmed.' : '');
-  call.approval = { account: call.account, card, preview };
+  call.confirmation = { account: call.account, card, preview };
 }
 
 /** What this conversation knows of earlier attempts at the same action. */

@@ -24,11 +24,11 @@ type Look = Previewed & { news?: Warnings };
 export async function recheck(services: GatewayServices, call: Call): Promise<void> {
   // Telling an agent that its question was turned down needs no card to be true.
   if (call.resume?.answer?.accept === false) return;
-  for (let count = 1, newCards = 0; call.approval?.card; count++) {
+  for (let count = 1, newCards = 0; call.confirmation?.card; count++) {
     const scope = call.attempt.at(`recheck-${count}`);
     const isReplay = scope.isRecorded;
     if (!isReplay && call.attempt.at('send').isRecorded) return;
-    const look = await lookAgain(services, call, scope, call.approval.card);
+    const look = await lookAgain(services, call, scope, call.confirmation.card);
     const preview = previewIn(look);
     if (!look.news && !isReplay) return;
     if (!look.news) continue;

@@ -14,7 +14,7 @@ const MAX_REASON_CHARS = 2000;
 
 /** Sends one attempt as a step. A read that goes wrong throws, so that a retry redoes it; a side effect never does. */
 export async function send(services: GatewayServices, call: Call): Promise<SentOutcome> {
-  const { setting, granted, approval, account, scopes, resume, report } = call;
+  const { setting, granted, confirmation, account, scopes, resume, report } = call;
   const scope = call.attempt.at('send');
   const { tool, source } = granted;
   const isRead = tool.risk === 'read';
@@ -23,7 +23,7 @@ export async function send(services: GatewayServices, call: Call): Promise<SentO
     label: tool.title,
     call: { agent: setting.agent, tool: granted.name, arguments: call.arguments },
     fingerprint: actionId(granted, call.arguments),
-    confirmed: approval?.card !== undefined,
+    confirmed: confirmation?.card !== undefined,
     timeoutMs: setting.timeoutMs,
   };
   try {
@@ -36,7 +36,7 @@ export async function send(services: GatewayServices, call: Call): Promise<SentO
         arguments: call.arguments,
         account,
         scopes,
-        preview: approval?.preview,
+        preview: confirmation?.preview,
         memory,
         resume,
         signal,
