@@ -6,7 +6,7 @@ import { press, stage } from './stage.js';
 async function show(handoff, messages = []) {
   const it = stage();
   const session = { handoff: true, maxMessageChars: 100 };
-  const chat = { connection: 'online', conversationId: 'c', session, messages, handoff };
+  const chat = { connection: 'online', conversationId: 'c', session, messages, handoff, ready: async () => {} };
   await it.show(html`<foyer-panel .view=${it.view} .chat=${chat} .frame=${{ starters: [], draft: '' }}></foyer-panel>`);
   await press(it.button('More options'));
   return it;

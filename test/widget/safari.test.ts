@@ -1,28 +1,33 @@
 import { expect } from 'chai';
-import { chooseOnAccent } from '../../widget/chat/on-accent.js';
 import { styles } from '../../widget/chat/styles/styles.js';
 import { createLauncher } from '../../widget/loader/launcher.js';
-import { stage } from './stage.js';
+import { drawn } from './stage.js';
 
 const source = styles.map(({ cssText }) => cssText).join('\n');
 
 describe('for Safari', () => {
   it('tests for the very sum that chooses the text on the accent', () => {
-    const launcher = [...createLauncher().host.shadowRoot.adoptedStyleSheets[0].cssRules].map(({ cssText }) => cssText);
+    const { host, draw } = createLauncher();
+    draw({ options: {} }, { label: 'Open chat' });
+    const launcher = [...host.shadowRoot.adoptedStyleSheets[0].cssRules].map(({ cssText }) => cssText);
     for (const css of [source, launcher.join('\n')]) {
       const [, condition, sum] = /@supports (.*)\{[^}]*?(clamp\([^;]*\));/.exec(css);
       expect(condition).to.contain(sum);
     }
   });
 
-  it('chooses that text in script where the sum is not supported', () => {
+  it('chooses that text in script where the sum is not supported', async () => {
     const { supports } = CSS;
-    CSS.supports = () => false;
-    const chosen = ['#ffe600', 'navy', 'hsl(120 100% 75%)'].map((accent) => {
-      const root = stage({ accent }).shadow.querySelector('.root');
-      chooseOnAccent(root);
-      return root.style.getPropertyValue('--on-accent');
-    });
+    CSS.supports = (property, value) => !value.startsWith('color(from') && supports(property, value);
+    const chosen = [];
+    for (const accent of ['#ffe600', 'navy', 'hsl(120 100% 75%)']) {
+      const chat = Object.assign(document.createElement('foyer-chat'), { accent, start: () => undefined });
+      document.body.append(chat);
+      const colour = () => chat.shadowRoot.querySelector('.root')?.style.getPropertyValue('--on-accent');
+      while (!colour()) await drawn();
+      chosen.push(colour());
+      chat.remove();
+    }
     CSS.supports = supports;
     expect(chosen).to.eql(['#000', '#fff', '#000']);
   });
