@@ -64,7 +64,10 @@ export async function readPdf(bytes: Uint8Array): Promise<Reading> {
   }
 }
 
-/** The build that comes with unpdf has no CMaps, and cannot list a page's drawing on Node 20. */
+/**
+ * The build that comes with unpdf has no CMaps, and cannot list a page's drawing on Node 20. Through unpdf, this one
+ * loads even where its optional native canvas was not installed.
+ */
 async function loadPdfJs(): Promise<unknown> {
   const load = (name: string): Promise<unknown> => import(`pdfjs-dist/legacy/build/${name}.min.mjs`);
   await load('pdf.worker');
