@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { build, defineConfig, type Plugin } from 'vite';
-import { asciiOnly, compactStyles, stableEntries } from './widget/build/plugins.js';
+import { asciiOnly, compactStyles, stableEntries, unindent } from './widget/build/plugins.js';
 import { precompress } from './widget/build/precompress.js';
 import { locales } from './widget/locales/locales.js';
 
@@ -39,7 +39,7 @@ export default defineConfig({
   // Whatever NODE_ENV says.
   resolve: { conditions: ['browser', 'module', 'production'] },
   publicDir: false,
-  plugins: [compactStyles(), stableEntries(), precompress(), loader()],
+  plugins: [compactStyles(), unindent(), stableEntries(), precompress(), loader()],
   build: {
     target,
     outDir: 'dist/browser',
@@ -47,6 +47,10 @@ export default defineConfig({
     // A library gets none of Vite's preloader, which reads and writes the page's head.
     lib: { entry: { chat: 'widget/chat/index.ts' }, formats: ['es'] },
     rolldownOptions: {
+      // Socket.IO does not say so itself, and would bring `io()` and its cache along with `Manager`.
+      treeshake: { moduleSideEffects: [{ test: /socket\.io-client/, sideEffects: false }] },
+      // What the later chunks share with the chat stays in the chat, which is then one request.
+      preserveEntrySignatures: 'allow-extension',
       checks: { bundlerTimings: false },
       transform: {
         inject: { globalThis: [litGlobal, 'litGlobal'], litPropertyMetadata: [litGlobal, 'litPropertyMetadata'] },

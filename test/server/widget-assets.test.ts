@@ -22,14 +22,14 @@ it('keeps the loader within 4 KB gzipped, in ASCII', async () => {
   expect(loader).toMatch(/^[\s -~]{1000,}$/);
 });
 
-it('keeps the chat, its entry and any one translation within 66 KB gzipped', async () => {
+it('keeps the chat and its entry within 60 KB gzipped, and each part that comes later within 3 KB', async () => {
   const chat = await source(await chatPath());
-  const english = weight(chat) + weight(await source('widget/chat.js'));
-  const chunks = [...chat.matchAll(/["'`]\.\/([\w-]+\.js)/g)].map(([, name]) => name);
-  expect(chunks.length).toBeGreaterThanOrEqual(10);
+  expect(weight(chat) + weight(await source('widget/chat.js'))).toBeLessThanOrEqual(60 * 1024);
+  const chunks = new Set([...chat.matchAll(/["'`]\.\/([\w-]+\.js)/g)].map(([, name]) => name));
+  expect(chunks.size).toBeGreaterThanOrEqual(11);
   for (const name of chunks) {
-    expect(name).toMatch(/^[a-z]{2}-/);
-    expect(english + weight(await source(`widget/${name}`))).toBeLessThanOrEqual(66 * 1024);
+    expect(name).toMatch(/^([a-z]{2}|extras)-/);
+    expect(weight(await source(`widget/${name}`))).toBeLessThanOrEqual(3 * 1024);
   }
 });
 

@@ -1,5 +1,6 @@
 import { render } from 'lit';
 import { Desk } from '../../widget/chat/desk.js';
+import '../../widget/chat/extras.js';
 import { define } from '../../widget/chat/index.js';
 import { createLanguage } from '../../widget/chat/language.js';
 import { styles } from '../../widget/chat/styles/styles.js';

@@ -13,6 +13,14 @@ export function compactStyles(): Plugin {
   };
 }
 
+/** The same goes for `html` ones, where a line's indentation means nothing. */
+export function unindent(): Plugin {
+  return {
+    name: 'foyer:unindent',
+    transform: { filter: { id: /\/widget\/(chat|cards)\/[\w-]+\.ts$/ }, handler: (code) => code.replace(/^ +/gm, '') },
+  };
+}
+
 /** The two files whose names never change. Each only points at this build's hashed chat. */
 export function stableEntries(): Plugin {
   return {

@@ -9,7 +9,6 @@ import { ChatElement } from './chat-element.js';
 import { createLanguage, explain, loadStrings, validLocale } from './language.js';
 import type { News } from './news.js';
 import { handoffText } from './notices.js';
-import { chooseOnAccent } from './on-accent.js';
 import { pageContext } from './page-context.js';
 import type { Frame, Panel } from './panel.js';
 import { spoken } from './plain-text.js';
@@ -17,6 +16,8 @@ import { styles } from './styles/styles.js';
 import { imageRule, type View } from './view.js';
 import type { Visit } from './visit.js';
 
+/** The theme's sum for the text on the accent, which Safari before 18 cannot do. */
+const SUMS = 'color(from red srgb-linear clamp(0, (0.179 - 0.2126 * r - 0.7152 * g - 0.0722 * b) * 9999, 1) g b)';
 const WARNING_MS = 10_000;
 /** The end of a reply is its costliest moment to draw, so its words for screen readers are laid out a little later. */
 const ANNOUNCE_AFTER_MS = 100;
@@ -204,7 +205,8 @@ export class FoyerChat extends ChatElement implements FoyerChatElement {
     const accent = this.accent ?? this.appearance?.accent ?? '';
     const root = this.renderRoot.querySelector<HTMLElement>('.root');
     root?.style.setProperty('--tenant-accent', CSS.supports('color', accent) ? accent : '#3d4fdb');
-    if (root) chooseOnAccent(root);
+    if (root && !CSS.supports('color', SUMS))
+      import('./extras.js').then((extras) => extras.chooseOnAccent(root), console.error);
   }
 
   protected panel(controls: unknown = nothing): unknown {

@@ -1,9 +1,6 @@
 import { Card } from '../cards/card.js';
-import { Agents } from './agents.js';
 import { Attachment } from './attachment.js';
 import { Composer } from './composer.js';
-import { Conversations } from './conversations.js';
-import { FeedbackBar } from './feedback.js';
 import { FloatingChat } from './floating-chat.js';
 import { Menu } from './menu.js';
 import { MessageView } from './message.js';
@@ -15,12 +12,9 @@ export { mount } from './commands.js';
 /** Defines `<foyer-chat>` and its pieces, unless another copy of the widget has. */
 export function define(server?: string): void {
   const elements: Record<string, CustomElementConstructor> = {
-    agents: Agents,
     attachment: Attachment,
     card: Card,
     composer: Composer,
-    conversations: Conversations,
-    feedback: FeedbackBar,
     menu: Menu,
     message: MessageView,
     panel: Panel,

@@ -1,4 +1,5 @@
-import { ref } from 'lit/directives/ref.js';
+import { nothing } from 'lit';
+import { Directive, directive, type ElementPart } from 'lit/directive.js';
 import type { Entries } from './desk.js';
 import type { View } from './view.js';
 
@@ -16,29 +17,39 @@ export interface Keeping {
   earlier?(): Entries | undefined;
 }
 
-const watched = new WeakSet<Element>();
+class KeptForm extends Directive {
+  #watching = false;
+
+  render(_view: View, _name: string, _keeping?: Keeping): unknown {
+    return nothing;
+  }
+
+  override update({ element }: ElementPart, settings: [View, string, Keeping?]): unknown {
+    if (!this.#watching) watch(element as HTMLFormElement, ...settings);
+    this.#watching = true;
+    return nothing;
+  }
+}
 
 /** Put on a `<form>`, it keeps what is typed there on the customer's desk, and puts it back when the form is next drawn. */
-export function keptForm(view: View, name: string, { secret = [], earlier }: Keeping = {}): unknown {
-  return ref((form) => {
-    if (!(form instanceof HTMLFormElement) || watched.has(form)) return;
-    watched.add(form);
-    const controls = (): Control[] =>
-      [...form.querySelectorAll<Control>('input, textarea, select')].filter((each) => !secret.includes(each.name));
-    const keep = (): void => {
-      const data = new FormData(form);
-      const entries = controls().map((control) => [control.name, data.getAll(control.name).map(String)] as const);
-      view.desk()?.forms.set(name, Object.fromEntries(entries.filter(([, texts]) => !texts.some(holdsCardNumber))));
-    };
-    form.addEventListener('input', keep);
-    // The controls are drawn after the form itself.
-    queueMicrotask(() => {
-      const own = view.desk()?.forms.get(name);
-      const entries = own ?? earlier?.();
-      if (!entries) return;
-      for (const control of controls()) fill(control, entries[control.name], !!own);
-      keep();
-    });
+export const keptForm = directive(KeptForm);
+
+function watch(form: HTMLFormElement, view: View, name: string, { secret = [], earlier }: Keeping = {}): void {
+  const controls = (): Control[] =>
+    [...form.querySelectorAll<Control>('input, textarea, select')].filter((each) => !secret.includes(each.name));
+  const keep = (): void => {
+    const data = new FormData(form);
+    const entries = controls().map((control) => [control.name, data.getAll(control.name).map(String)] as const);
+    view.desk()?.forms.set(name, Object.fromEntries(entries.filter(([, texts]) => !texts.some(holdsCardNumber))));
+  };
+  form.addEventListener('input', keep);
+  // The controls are drawn after the form itself.
+  queueMicrotask(() => {
+    const own = view.desk()?.forms.get(name);
+    const entries = own ?? earlier?.();
+    if (!entries) return;
+    for (const control of controls()) fill(control, entries[control.name], !!own);
+    keep();
   });
 }
 

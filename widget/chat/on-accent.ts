@@ -1,11 +1,9 @@
-const SUMS = 'color(from red srgb-linear clamp(0, (0.179 - 0.2126 * r - 0.7152 * g - 0.0722 * b) * 9999, 1) g b)';
 const WEIGHTS = [0.2126, 0.7152, 0.0722];
 
 const known = new Map<string, string>();
 
-/** Chooses black or white for text on the accent, in a browser whose CSS cannot do the theme's sum. */
+/** Chooses black or white for text on the accent. It is for a browser whose CSS cannot do the theme's sum. */
 export function chooseOnAccent(root: HTMLElement): void {
-  if (CSS.supports('color', SUMS)) return;
   const accent = getComputedStyle(root).getPropertyValue('--accent');
   const colour = known.get(accent) ?? (luminanceOf(accent) > 0.179 ? '#000' : '#fff');
   known.set(accent, colour);

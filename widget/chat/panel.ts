@@ -11,7 +11,6 @@ import type { MenuItem } from './menu.js';
 import { typing } from './message.js';
 import { avatar, handoffNotice, handoffText, keywordNotice, welcome } from './notices.js';
 import { blank, skeleton } from './parts.js';
-import { downloadTranscript } from './plain-text.js';
 import { rehearse } from './rehearsal.js';
 import { Piece } from './view.js';
 
@@ -32,10 +31,17 @@ export interface Frame {
 
 /** The header and the page under it. It is given a new `frame` whenever the chat has changed. */
 export class Panel extends Piece {
-  static override properties = { chat: {}, frame: {}, page: { state: true }, dropping: { state: true } };
+  static override properties = {
+    chat: {},
+    frame: {},
+    page: { state: true },
+    pages: { state: true },
+    dropping: { state: true },
+  };
   chat: Chat | undefined;
   declare frame: Frame;
   private page: Page = 'chat';
+  private pages: 'loading' | 'loaded' | 'failed' = 'loading';
   private dropping = false;
   /** Changes with the conversation, so that its scroll position stays behind. */
   #visit = 0;
@@ -45,12 +51,26 @@ export class Panel extends Piece {
   /** On a touch screen the composer is left alone, since its keyboard would cover what there is to read. */
   async show(page: Page, focus = true): Promise<void> {
     this.page = page;
+    if (page !== 'chat') void this.#loadPages();
     if (!focus) return;
     await this.updateComplete;
     const composer = this.querySelector<Composer>('foyer-composer');
     await composer?.updateComplete;
     const typed = composer && matchMedia('(hover: hover)').matches ? 'textarea' : '.scroller';
     await this.focusOn(page === 'chat' && composer ? typed : '.header button');
+  }
+
+  async #loadPages(): Promise<void> {
+    if (this.pages === 'loaded') return;
+    this.pages = 'loading';
+    try {
+      // A browser may remember a failed import, so none is tried while the server is out of reach.
+      await (await this.view.chat()).ready();
+      await import('./extras.js');
+      this.pages = 'loaded';
+    } catch {
+      this.pages = 'failed';
+    }
   }
 
   protected override willUpdate(): void {
@@ -89,7 +109,11 @@ export class Panel extends Piece {
       ['apps', t('agents'), () => this.show('agents')],
     ];
     if (chat?.messages.length)
-      items.push(['download', t('download'), () => attempt((chat) => downloadTranscript(chat, view))]);
+      items.push([
+        'download',
+        t('download'),
+        () => attempt(async (chat) => (await import('./extras.js')).downloadTranscript(chat, view)),
+      ]);
     if (chat?.session?.handoff && (chat.handoff?.status ?? 'missed') === 'missed') {
       items.push(['person', t('askPerson'), () => attempt((chat) => chat.requestHandoff())]);
     }
@@ -160,6 +184,11 @@ export class Panel extends Piece {
   #page(): TemplateResult {
     const { chat, view, page } = this;
     if (chat?.connection === 'closed') return this.#refusal();
+    if (this.pages === 'loading') return html`<div class="page">${skeleton(view)}</div>`;
+    if (this.pages === 'failed') {
+      const retry = html`<button class="button small" @click=${() => this.show(page)}>${view.t('retry')}</button>`;
+      return blank('alert', view.t('error.internal'), retry);
+    }
     if (page === 'agents') return html`<foyer-agents .view=${view}></foyer-agents>${this.#warning()}`;
     return html`<foyer-conversations .view=${view} .current=${chat?.conversationId} @leave=${() => this.show('chat')}>
       </foyer-conversations>${this.#warning()}`;

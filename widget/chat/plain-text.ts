@@ -1,12 +1,10 @@
 import type { Part } from '../../shared/messages.js';
 import type { Cell, ResultItem, ResultView } from '../../shared/results.js';
 import { statusLabel } from '../cards/status.js';
-import type { Chat } from '../client/chat.js';
 import { formatCell } from './formats.js';
 import { explain, type Language } from './language.js';
-import type { View } from './view.js';
 
-const lines = (...all: (string | undefined)[]): string => all.filter(Boolean).join('\n');
+export const lines = (...all: (string | undefined)[]): string => all.filter(Boolean).join('\n');
 
 /** A part in words, for a screen reader or a downloaded transcript. */
 export function plainText(part: Part, language: Language): string {
@@ -44,19 +42,6 @@ function resultText(view: ResultView, language: Language): string {
   if (view.kind === 'list') return lines(view.title, ...view.items.map(item));
   if (view.kind !== 'table') return lines(view.title, view.url);
   return lines(view.title, view.columns.join(', '), ...view.rows.map((row) => row.map(cell).join(', ')));
-}
-
-/** Saves the whole conversation, earlier pages included, as a text file. */
-export async function downloadTranscript(chat: Chat, view: View): Promise<void> {
-  while (chat.hasOlder) await chat.loadOlder();
-  const entries = chat.messages.map(({ role, author, createdAt, parts }) => {
-    const who = role === 'user' ? view.t('you') : role === 'operator' ? (author ?? view.t('team')) : view.name;
-    const when = new Date(createdAt).toLocaleString(view.locale);
-    return lines(`${who} (${when})`, ...parts.map((part) => plainText(part, view)));
-  });
-  const url = URL.createObjectURL(new Blob([`\ufeff${entries.join('\n\n')}\n`], { type: 'text/plain;charset=utf-8' }));
-  save(url, `chat-${new Date().toISOString().slice(0, 10)}.txt`);
-  setTimeout(() => URL.revokeObjectURL(url), 60_000);
 }
 
 export function save(href: string, download: string, target = ''): void {

@@ -1,4 +1,4 @@
-import { io, type Socket } from 'socket.io-client';
+import { Manager, type Socket } from 'socket.io-client';
 import { errorFromWire, FoyerError, messageOf, type WireError } from '../../shared/errors.js';
 import type { Reply, Responses, ServerEvents } from '../../shared/events.js';
 import { MAX_EVENT_BYTES } from '../../shared/limits.js';
@@ -54,15 +54,14 @@ export class Link {
     if (typeof options.token === 'string') this.#name(options.token);
     this.#anonymousToken = options.anonymousToken;
     this.#listener = listener;
-    this.socket = io(url.origin, {
+    const manager = new Manager(url.origin, {
       path: `${url.pathname.replace(/\/+$/, '')}/socket.io`,
       transports: ['websocket', 'polling'],
       tryAllTransports: true,
-      forceNew: true,
       timeout: WEBSOCKET_PATIENCE_MS,
       reconnectionDelay: 400,
-      auth: (send) => void this.#introduce(options.tenant, send),
     });
+    this.socket = manager.socket('/', { auth: (send) => void this.#introduce(options.tenant, send) });
     this.socket.on('session', (session) => this.#admit(session));
     this.socket.on('problem', (problem) => {
       this.error = errorFromWire(problem);
