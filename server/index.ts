@@ -1,30 +1,30 @@
 export type { Page, TenantKey } from '../shared/admin/access.js';
-export type {
-  ConfigCheck,
-  ConversationsApi,
-  Operator,
-  TenantApi,
-  TenantStatus,
-  TenantsApi,
-  WebhooksApi,
-} from '../shared/admin/api.js';
-export type { TenantContracts } from '../shared/admin/contracts.js';
+export type { Operator, TenantApi } from '../shared/admin/api.js';
+export type { ContractDiff, ContractSummary, ContractVersion, TenantContracts } from '../shared/admin/contracts.js';
 export type {
   ConversationDetail,
   ConversationPage,
   ConversationQuery,
   ConversationSummary,
+  ConversationsApi,
   PeriodStats,
   Stats,
   Timeline,
   TimelineStep,
   UnknownOutcome,
 } from '../shared/admin/conversations.js';
-export type { FoyerEvent, FoyerEvents } from '../shared/admin/events.js';
-export type { KnowledgeDocument, Passage } from '../shared/admin/knowledge.js';
+export type { AuditEntry, AuditQuery, FoyerEvent, FoyerEvents } from '../shared/admin/events.js';
+export type { KnowledgeBase, KnowledgeDocument, Passage } from '../shared/admin/knowledge.js';
 export type { ApproveOptions, SubmitRequest } from '../shared/admin/reviews.js';
+export type {
+  ConfigCheck,
+  StoredTenant,
+  TenantConfigPatch,
+  TenantStatus,
+  TenantsApi,
+} from '../shared/admin/tenants.js';
 export type { UserErasure, UserExport } from '../shared/admin/user-data.js';
-export type { Delivery, NewWebhook, Webhook } from '../shared/admin/webhooks.js';
+export type { Delivery, NewWebhook, Webhook, WebhooksApi } from '../shared/admin/webhooks.js';
 export type { Preview, Risk } from '../shared/cards.js';
 export type { AgentConfig, TenantConfig, TenantConfigInput } from '../shared/config/config.js';
 export type { Grants, GrantsInput } from '../shared/config/grants.js';
@@ -41,7 +41,7 @@ export type {
 export { type ErrorCode, FoyerError, type Problem } from '../shared/errors.js';
 export type { Json, JsonObject, JsonSchema } from '../shared/json.js';
 export type { Message, Part } from '../shared/messages.js';
-export type { User } from '../shared/user.js';
+export type { User, UserProfile } from '../shared/user.js';
 export { createFoyer } from './app/create-foyer.js';
 export type { Foyer } from './app/foyer.js';
 export type { FoyerOptions } from './app/options.js';
@@ -51,7 +51,6 @@ export { GenericAgent } from './assistant/agents/generic-agent.js';
 export type { Strategy, StrategyContext } from './assistant/agents/strategies.js';
 export type { CallResult } from './assistant/gateway/call-request.js';
 export type { Guardrail, GuardrailContext, GuardrailVerdict } from './assistant/guardrails/guardrails.js';
-export type { KnowledgeBase } from './knowledge/knowledge-base.js';
 export type {
   ModelMessage,
   ModelProvider,
@@ -63,11 +62,6 @@ export type {
   NumberedPassage,
   Purpose,
 } from './models/model.js';
-export type { AuditEntry, AuditQuery } from './platform/events/audit.js';
-export type { UserProfile } from './platform/identity/identity.js';
-export type { StoredTenant, TenantConfigPatch } from './tenants/tenants.js';
-export type { ContractSummary, ContractVersion } from './tools/contracts/registry/catalogue.js';
-export type { ContractDiff } from './tools/contracts/review/diff.js';
 export {
   defineTool,
   type PreviewContext,

@@ -16,3 +16,5 @@ export interface Caller {
 }
 
 export const ANONYMOUS_PREFIX = 'anon:';
+
+export type UserProfile = Pick<User, 'id' | 'name' | 'email'> & Partial<Pick<User, 'attributes'>>;

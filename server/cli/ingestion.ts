@@ -1,8 +1,8 @@
 import { destination, pino } from 'pino';
+import type { KnowledgeBase } from '../../shared/admin/knowledge.js';
 import { FoyerError } from '../../shared/errors.js';
 import { type IngestSummary, ingest } from '../knowledge/ingest/ingest.js';
 import { Knowledge } from '../knowledge/knowledge.js';
-import type { KnowledgeBase } from '../knowledge/knowledge-base.js';
 import { openDatabase } from '../platform/database/database.js';
 import type { Environment } from './environment.js';
 import { ProgressBar, printable } from './progress-bar.js';

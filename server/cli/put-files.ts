@@ -1,10 +1,9 @@
-import type { TenantsApi } from '../../shared/admin/api.js';
+import type { StoredTenant, TenantsApi } from '../../shared/admin/tenants.js';
 import type { TenantConfig } from '../../shared/config/config.js';
 import { differences } from '../../shared/differences.js';
 import { FoyerError } from '../../shared/errors.js';
 import { merged } from '../../shared/merge.js';
 import type { FiledConfigs } from '../tenants/filed-configs.js';
-import type { StoredTenant } from '../tenants/tenants.js';
 
 interface Stores {
   tenants: Pick<TenantsApi, 'get' | 'put'>;

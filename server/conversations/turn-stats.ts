@@ -1,6 +1,6 @@
 import type { TurnStats } from '../../shared/admin/events.js';
 import type { Message } from '../../shared/messages.js';
-import type { Usage } from '../models/model.js';
+import type { Usage } from '../../shared/usage.js';
 import type { TurnRecord } from './conversation.js';
 
 export function turnStats({ agents, steps, calls, firstTextMs }: TurnRecord, status: Message['status']): TurnStats {

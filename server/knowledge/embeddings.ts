@@ -1,7 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
-import type { Embedder } from '../../shared/admin/knowledge.js';
 import { messageOf } from '../../shared/errors.js';
 import type { VectorIndex } from './search/vector-index.js';
 import { type Collections, SHARED } from './store/records.js';
@@ -94,4 +93,11 @@ export class Embeddings {
       return undefined;
     }
   }
+}
+
+export interface Embedder {
+  model: string;
+  /** How long one batch of documents may take. Default: 60,000. */
+  stallMs?: number;
+  embed(texts: string[], signal: AbortSignal): Promise<number[][]>;
 }

@@ -1,6 +1,7 @@
 import type { Db } from 'mongodb';
 import type { Logger } from 'pino';
 import { z } from 'zod';
+import type { ExportedDocument, KnowledgeBase } from '../../shared/admin/knowledge.js';
 import {
   deleteOptionsSchema,
   documentIdSchema,
@@ -11,19 +12,18 @@ import {
   namespaceSchema,
   type Passage,
   type PutResult,
-  parseArgument,
   putOptionsSchema,
   searchOptionsSchema,
 } from '../../shared/admin/knowledge.js';
+import type { ErrorCode } from '../../shared/errors.js';
 import { FoyerError, messageOf } from '../../shared/errors.js';
 import { shorten } from '../../shared/words.js';
 import { searchText } from './chunker.js';
 import { type EmbedderOf, Embeddings } from './embeddings.js';
-import type { KnowledgeBase } from './knowledge-base.js';
 import { MAX_DOCUMENT_BYTES } from './limits.js';
 import { IndexCache } from './search/index-cache.js';
 import { type Search, Searcher } from './search/searcher.js';
-import { Catalogue, type ExportedDocument } from './store/catalogue.js';
+import { Catalogue } from './store/catalogue.js';
 import { type Collections, openCollections, SHARED, type Shelf, shelfOf } from './store/records.js';
 import { Writer } from './store/writer.js';
 
@@ -218,4 +218,17 @@ export class Knowledge {
         ),
     });
   }
+}
+
+/** Parses one argument of a public method, or throws an error that names it. */
+function parseArgument<Schema extends z.ZodType>(
+  name: string,
+  schema: Schema,
+  value: unknown,
+  code: ErrorCode = 'invalid_request',
+): z.output<Schema> {
+  const parsed = schema.safeParse(value);
+  if (parsed.success) return parsed.data;
+  const problems = parsed.error.issues.map(({ path, message }) => ({ path: [name, ...path].join('.'), message }));
+  throw new FoyerError(code, problems.map(({ path, message }) => `${path}: ${message}`).join('\n'), { problems });
 }

@@ -1,5 +1,5 @@
 import { buffer } from 'node:stream/consumers';
-import type { ConversationsApi } from '../../shared/admin/api.js';
+import type { ConversationsApi } from '../../shared/admin/conversations.js';
 import {
   conversationQuerySchema,
   deleteSchema,

@@ -1,11 +1,10 @@
 import { pageSchema } from '../../shared/admin/access.js';
-import type { TenantsApi } from '../../shared/admin/api.js';
+import type { StoredTenant, TenantsApi } from '../../shared/admin/tenants.js';
 import { getOptionsSchema, putOptionsSchema, versionPageSchema, versionSchema } from '../../shared/admin/tenants.js';
 import { FoyerError } from '../../shared/errors.js';
 import { OFFLINE_MODEL } from '../models/model.js';
 import { parseInput } from '../platform/schemas/parse-input.js';
 import { available } from '../tenants/check/granted.js';
-import type { StoredTenant } from '../tenants/tenants.js';
 import type { SdkServices } from './services.js';
 
 /** `byTenant`: it serves a tenant's own key. */

@@ -1,5 +1,6 @@
 import type { Risk } from '../../shared/cards.js';
 import type { Json, JsonObject, JsonSchema } from '../../shared/json.js';
+import type { Usage } from '../../shared/usage.js';
 
 export const OFFLINE_MODEL = 'offline/keywords';
 
@@ -123,12 +124,6 @@ export interface ModelRequest {
   tools?: ModelTool[];
   /** Asks for structured output: the reply's `text` is then JSON, which the caller still has to check. */
   schema?: JsonSchema;
-}
-
-/** `input` includes cached tokens. */
-export interface Usage {
-  input: number;
-  output: number;
 }
 
 export interface ModelReply {

@@ -1,10 +1,10 @@
 import { LRUCache } from 'lru-cache';
 import type { Collection, Db } from 'mongodb';
 import type { Logger } from 'pino';
-import type { TenantConfig, TenantConfigInput } from '../../shared/config/config.js';
+import type { PutOptions, StoredTenant, TenantConfigPatch } from '../../shared/admin/tenants.js';
+import type { TenantConfig } from '../../shared/config/config.js';
 import type { Grants } from '../../shared/config/grants.js';
 import { FoyerError, type Problem } from '../../shared/errors.js';
-import type { JsonObject } from '../../shared/json.js';
 import { confined } from '../models/confinement.js';
 import { batched } from '../platform/database/batched.js';
 import type { Keyring } from '../platform/identity/keyring.js';
@@ -37,26 +37,6 @@ export interface Tenant extends Draft {
   id: string;
   version: number;
 }
-
-/** A tenant as its operator sees it: each provider key reads `[hidden]`. */
-export interface StoredTenant {
-  id: string;
-  version: number;
-  /** What is in force, with defaults and whatever it inherits. */
-  config: TenantConfig;
-  /** For a tenant that `extends` another: what it wrote itself. */
-  overrides?: JsonObject;
-  /** What `put` or `patch` ignored. Absent when it was nothing. */
-  warnings?: Problem[];
-}
-
-export interface PutOptions {
-  /** Fail with `conflict` unless this is the live version. 0 means that the tenant must not exist. */
-  ifVersion?: number;
-}
-
-export type TenantConfigPatch = Patch<TenantConfigInput>;
-type Patch<T> = T extends readonly unknown[] ? T : T extends object ? { [K in keyof T]?: Patch<T[K]> | null } : T;
 
 export interface TenantsOptions {
   db: Db;

@@ -1,9 +1,10 @@
-import type { ContractSummary, ContractVersion } from '../../server/tools/contracts/registry/catalogue.js';
-import type { ContractDiff } from '../../server/tools/contracts/review/diff.js';
+import type { AgentContract, Finding, Protocol } from '../contract.js';
+import type { Json } from '../json.js';
 import type {
   ApproveOptions,
+  ContractQuery,
+  ContractStatus,
   DecisionOptions,
-  ListOptions,
   RefreshOptions,
   RevokeOptions,
   SubmitRequest,
@@ -24,7 +25,61 @@ export interface TenantContracts {
   refresh(id: string, options?: RefreshOptions): Promise<ContractVersion & { changed: boolean }>;
   get(id: string): Promise<ContractVersion>;
   /** Newest first; 100 at a time unless `limit` says otherwise. */
-  list(options?: ListOptions): Promise<ContractSummary[]>;
+  list(options?: ContractQuery): Promise<ContractSummary[]>;
   /** Default for `against`: the agent's approved version or, for that one, the version before it. */
   diff(id: string, against?: string): Promise<ContractDiff>;
+}
+
+/** One version of an agent's contract, as `list` gives it. Times are ISO 8601. */
+export interface ContractSummary {
+  id: string;
+  agent_id: string;
+  status: ContractStatus;
+  /** Changes with every decision that bears on this version. Give it back as `if_revision`. */
+  revision: string;
+  /** SHA-256 of the snapshot. */
+  hash: string;
+  display_name: string;
+  version: string;
+  protocol: Protocol;
+  tool_count: number;
+  cause: 'submitted' | 'drift' | 'config';
+  created_at: string;
+  decided_at?: string;
+  by?: string;
+  note?: string;
+  /** Set when it came from an agent's `mcp_servers`. */
+  configured?: { agent: string; server: string };
+  /** The template whose contract this is. It is reviewed there. */
+  inherited_from?: string;
+  /** On the approved version: the last look for drift, and why it failed if it did. */
+  last_check?: { at: string; error?: string };
+}
+
+export interface ContractVersion extends ContractSummary {
+  /** The snapshot: what the agent says of itself. */
+  contract: AgentContract;
+  findings: Finding[];
+  /** What it serves as, with the decisions applied. While pending: what a bare `approve` would serve. */
+  effective: AgentContract;
+  install: 'required' | 'automatic';
+}
+
+export interface ContractChange {
+  kind: 'added' | 'removed' | 'changed';
+  /** Absent for a change to the agent as a whole. */
+  tool?: string;
+  /** Dotted, such as `input_schema.properties.date`. Empty when a whole tool comes or goes. */
+  path: string;
+  before?: Json;
+  after?: Json;
+}
+
+export interface ContractDiff {
+  /** The ids of the two versions. `from` is null when nothing was approved before. */
+  from: string | null;
+  to: string;
+  changes: ContractChange[];
+  /** One line for each change, with invisible characters spelled out. */
+  text: string;
 }

@@ -1,11 +1,12 @@
 import { z } from 'zod';
-import type { Usage } from '../../server/models/model.js';
 import type { CardPart } from '../cards.js';
 import type { Handoff } from '../events.js';
 import type { Json, JsonObject } from '../json.js';
 import type { Message } from '../messages.js';
 import type { PageContext } from '../requests.js';
+import type { Usage } from '../usage.js';
 import type { User } from '../user.js';
+import type { Page } from './access.js';
 import type { TurnStats } from './events.js';
 
 const time = z.union([z.iso.datetime({ offset: true }), z.iso.date()], 'must be an ISO 8601 date or time');
@@ -219,4 +220,26 @@ export interface Stats {
   /** Every day of the period, the oldest first. `date` is YYYY-MM-DD, in UTC. */
   days: (PeriodStats & { date: string })[];
   total: PeriodStats;
+}
+
+export interface ConversationsApi {
+  /** The most recently written to first. */
+  list(query?: ConversationQuery): Promise<ConversationPage>;
+  /** With its last 100 messages, or those before a position. */
+  get(id: string, page?: { before?: number; limit?: number }): Promise<ConversationDetail>;
+  /** Why the assistant wrote this reply. Throws `not_found` for a message that no turn wrote. */
+  timeline(id: string, turnId: string): Promise<Timeline>;
+  /** Adds a message, which starts no turn. It is an operator's if it has an author, and else the assistant's. */
+  post(id: string, message: NewPost): Promise<Message>;
+  /** Silences the assistant until `handBack`. If another operator has the conversation, it needs `force`. */
+  takeOver(id: string, options: TakeOverOptions): Promise<void>;
+  /** The assistant then answers what the customer wrote after the last operator's reply. */
+  handBack(id: string, options?: HandBackOptions): Promise<void>;
+  delete(id: string, options?: DeleteOptions): Promise<void>;
+  /** `fileId` is the id of a `file` part. */
+  attachment(id: string, fileId: string): Promise<File>;
+  /** The newest first. */
+  unknownOutcomes(query?: Page & { followedUp?: boolean }): Promise<UnknownOutcomePage>;
+  /** Records that someone has looked into a turn's unknown outcome. */
+  followUp(id: string, turnId: string, options?: { by?: string; note?: string; ifOpen?: boolean }): Promise<void>;
 }

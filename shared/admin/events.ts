@@ -1,9 +1,10 @@
-import type { Usage } from '../../server/models/model.js';
-import type { ContractAuditEvent, ContractDriftEvent } from '../../server/tools/contracts/registry/events.js';
+import { z } from 'zod';
 import type { CardPart, CardStatus } from '../cards.js';
 import type { Handoff } from '../events.js';
 import type { JsonObject } from '../json.js';
 import type { Feedback, Message } from '../messages.js';
+import type { Usage } from '../usage.js';
+import type { ContractDiff } from './contracts.js';
 
 export interface TurnStats {
   status: Message['status'];
@@ -37,10 +38,16 @@ export interface ConversationEvents {
 }
 
 export interface TenantEvents {
-  contract_drift: { agentId: string; contractId: string; diff: ContractDriftEvent['diff'] };
-  contract_reviewed: Omit<ContractAuditEvent, 'tenant' | 'agent_id' | 'id' | 'at'> & {
+  contract_drift: { agentId: string; contractId: string; diff: ContractDiff };
+  /** A review decision. It names the credentials that were supplied, and never holds them. */
+  contract_reviewed: {
+    action: 'submit' | 'approve' | 'reject' | 'revoke' | 'rollback' | 'drift' | 'withdraw';
     agentId: string;
+    /** Absent when an entry of `mcp_servers` is withdrawn. */
     contractId?: string;
+    by?: string;
+    note?: string;
+    details?: JsonObject;
   };
   /** Once a day for each level. */
   budget: { level: 'warning' | 'exceeded'; used: number; limit: number };
@@ -83,3 +90,18 @@ export const EVENT_TYPES = [
   'budget',
   'guardrail',
 ] as const satisfies readonly (keyof FoyerEvents)[];
+
+export const AUDITED = ['card_answered', 'side_effect', 'contract_reviewed'] as const satisfies AuditEntry['type'][];
+
+export type AuditEntry = FoyerEvents['card_answered' | 'side_effect' | 'contract_reviewed'];
+
+export const auditQuerySchema = z.strictObject({
+  type: z.enum(AUDITED).optional(),
+  userId: z.string().optional(),
+  conversationId: z.string().optional(),
+  /** The `id` of the last entry of the page before. */
+  after: z.string().optional(),
+  limit: z.int().min(1).max(500).default(100),
+});
+
+export type AuditQuery = z.input<typeof auditQuerySchema>;

@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { type ErrorCode, FoyerError } from '../errors.js';
 
 const label = (max: number): z.ZodString =>
   z
@@ -69,10 +68,10 @@ export const listOptionsSchema = z.strictObject({
 
 export type KnowledgeDocument = z.input<typeof documentSchema>;
 export type KnowledgeScope = z.input<typeof scopeSchema>;
-export type PutOptions = z.input<typeof putOptionsSchema>;
-export type DeleteOptions = z.input<typeof deleteOptionsSchema>;
+export type DocumentPutOptions = z.input<typeof putOptionsSchema>;
+export type DocumentDeleteOptions = z.input<typeof deleteOptionsSchema>;
 export type SearchOptions = z.input<typeof searchOptionsSchema>;
-export type ListOptions = z.input<typeof listOptionsSchema>;
+export type DocumentQuery = z.input<typeof listOptionsSchema>;
 
 export interface PutResult {
   id: string;
@@ -112,22 +111,21 @@ export interface NamespaceSummary {
   documents: number;
 }
 
-export interface Embedder {
-  model: string;
-  /** How long one batch of documents may take. Default: 60,000. */
-  stallMs?: number;
-  embed(texts: string[], signal: AbortSignal): Promise<number[][]>;
+export interface ExportedDocument extends DocumentSummary {
+  namespace: string;
+  conversationId?: string;
+  text: string;
 }
 
-/** Parses one argument of a public method, or throws an error that names it. */
-export function parseArgument<Schema extends z.ZodType>(
-  name: string,
-  schema: Schema,
-  value: unknown,
-  code: ErrorCode = 'invalid_request',
-): z.output<Schema> {
-  const parsed = schema.safeParse(value);
-  if (parsed.success) return parsed.data;
-  const problems = parsed.error.issues.map(({ path, message }) => ({ path: [name, ...path].join('.'), message }));
-  throw new FoyerError(code, problems.map(({ path, message }) => `${path}: ${message}`).join('\n'), { problems });
+/** One tenant's documents, or the shared ones. Every argument and result is plain JSON. */
+export interface KnowledgeBase {
+  /** Adds or replaces a document. Searches see the old version or the new one, never a mix. */
+  put(namespace: string, document: KnowledgeDocument, options?: DocumentPutOptions): Promise<PutResult>;
+  /** The best passages of the shared and the tenant's documents, and of the user's and conversation's if named. */
+  search(namespace: string, query: string, options?: SearchOptions): Promise<Passage[]>;
+  /** The documents at exactly one scope, in the order of their ids. */
+  list(namespace: string, options?: DocumentQuery): Promise<DocumentPage>;
+  /** Resolves to false if there was no such document. */
+  delete(namespace: string, id: string, options?: DocumentDeleteOptions): Promise<boolean>;
+  namespaces(): Promise<NamespaceSummary[]>;
 }

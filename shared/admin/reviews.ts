@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import { signInSettings } from '../../server/tools/contracts/sign-in-settings.js';
 import { outputHintsSchema } from '../config/output-hints.js';
-import { FoyerError } from '../errors.js';
+import { signInSettings } from '../config/sign-in-settings.js';
 
 const httpUrl = z
   .url({ protocol: /^https?$/, error: 'must be an http or https URL' })
@@ -139,28 +138,10 @@ export const listSchema = z.strictObject({
 export type SubmitRequest = z.input<typeof submitSchema>;
 export type ApproveOptions = z.input<typeof approveSchema>;
 export type RefreshOptions = z.input<typeof refreshSchema>;
-export type ListOptions = z.input<typeof listSchema>;
+export type ContractQuery = z.input<typeof listSchema>;
 export type DecisionOptions = z.input<typeof decisionSchema>;
 export type RevokeOptions = z.input<typeof revokeSchema>;
 export type Signature = z.output<typeof signatureSchema>;
 export type Approval = z.output<typeof approveSchema>;
 export type ToolDecision = z.output<typeof toolDecision>;
-export type ContractStatus = NonNullable<ListOptions['status']>;
-
-/** Throws `invalid_request`, with every problem and none of the values. */
-export function parseRequest<Shape>(what: string, schema: z.ZodType<Shape>, input: unknown): Shape {
-  const parsed = schema.safeParse(input);
-  if (parsed.success) return parsed.data;
-  const problems = parsed.error.issues.flatMap((issue) => problemsOf(issue, []));
-  const lines = problems.map(({ path, message }) => (path ? `${path}: ${message}` : message));
-  throw new FoyerError('invalid_request', `Cannot ${what}: ${lines.join('; ')}`, { problems });
-}
-
-/** Of a union's branches, only the one that has the input's type says anything useful. */
-function problemsOf(issue: z.core.$ZodIssue, parent: PropertyKey[]): { path: string; message: string }[] {
-  const path = [...parent, ...issue.path];
-  const isMismatch = (inner: z.core.$ZodIssue): boolean =>
-    inner.path.length === 0 && (inner.code === 'invalid_type' || inner.code === 'invalid_value');
-  const branch = issue.code === 'invalid_union' ? issue.errors.find((inner) => !inner.some(isMismatch)) : undefined;
-  return branch?.flatMap((inner) => problemsOf(inner, path)) ?? [{ path: path.join('.'), message: issue.message }];
-}
+export type ContractStatus = NonNullable<ContractQuery['status']>;

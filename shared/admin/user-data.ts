@@ -1,7 +1,7 @@
-import type { ExportedDocument } from '../../server/knowledge/store/catalogue.js';
-import type { AuditEntry } from '../../server/platform/events/audit.js';
 import type { JsonObject } from '../json.js';
 import type { FilePart, Message } from '../messages.js';
+import type { AuditEntry } from './events.js';
+import type { ExportedDocument } from './knowledge.js';
 
 export interface UserExport {
   userId: string;

@@ -41,3 +41,16 @@ export interface Delivery {
   /** Why the last attempt failed. */
   error?: string;
 }
+
+export interface WebhooksApi {
+  /** `secret` is shown only here. */
+  create(webhook: NewWebhook): Promise<Webhook & { secret: string }>;
+  /** A tenant has at most 20. */
+  list(): Promise<Webhook[]>;
+  update(id: string, changes: Partial<NewWebhook>): Promise<Webhook>;
+  delete(id: string): Promise<boolean>;
+  /** The newest first. They are kept for a week. */
+  deliveries(id: string, query?: DeliveryQuery): Promise<Delivery[]>;
+  /** Tries a delivery again now. */
+  redeliver(id: string, deliveryId: string): Promise<void>;
+}

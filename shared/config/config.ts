@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { signInSettings } from '../../server/tools/contracts/sign-in-settings.js';
 import { MAX_UPLOAD_BYTES } from '../limits.js';
 import { outputHintsSchema } from './output-hints.js';
+import { signInSettings } from './sign-in-settings.js';
 
 const name = z
   .string()

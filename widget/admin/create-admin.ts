@@ -1,7 +1,7 @@
-import type { StoredTenant } from '../../server/tenants/tenants.js';
 import type { Page, Principal } from '../../shared/admin/access.js';
 import type { Operator, TenantApi } from '../../shared/admin/api.js';
 import { adminRoutes } from '../../shared/admin/operations.js';
+import type { StoredTenant } from '../../shared/admin/tenants.js';
 import { FoyerError } from '../../shared/errors.js';
 import { HeldConversations } from '../../shared/held-conversations.js';
 import { type AdminOptions, request } from './request.js';

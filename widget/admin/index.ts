@@ -1,33 +1,30 @@
-export type { AuditEntry, AuditQuery } from '../../server/platform/events/audit.js';
-export type { StoredTenant, TenantConfigPatch } from '../../server/tenants/tenants.js';
-export type { ContractSummary, ContractVersion } from '../../server/tools/contracts/registry/catalogue.js';
-export type { ContractDiff } from '../../server/tools/contracts/review/diff.js';
 export type { Page, Principal, TenantKey } from '../../shared/admin/access.js';
-export type {
-  ConfigCheck,
-  ConversationsApi,
-  Operator,
-  TenantApi,
-  TenantStatus,
-  TenantsApi,
-  WebhooksApi,
-} from '../../shared/admin/api.js';
+export type { Operator, TenantApi } from '../../shared/admin/api.js';
+export type { ContractDiff, ContractSummary, ContractVersion } from '../../shared/admin/contracts.js';
 export type {
   ConversationDetail,
   ConversationPage,
   ConversationQuery,
   ConversationSummary,
+  ConversationsApi,
   PeriodStats,
   Stats,
   Timeline,
   TimelineStep,
   UnknownOutcome,
 } from '../../shared/admin/conversations.js';
-export type { FoyerEvent, FoyerEvents } from '../../shared/admin/events.js';
+export type { AuditEntry, AuditQuery, FoyerEvent, FoyerEvents } from '../../shared/admin/events.js';
 export type { DocumentSummary, KnowledgeDocument, NamespaceSummary, Passage } from '../../shared/admin/knowledge.js';
 export type { ApproveOptions, SubmitRequest } from '../../shared/admin/reviews.js';
+export type {
+  ConfigCheck,
+  StoredTenant,
+  TenantConfigPatch,
+  TenantStatus,
+  TenantsApi,
+} from '../../shared/admin/tenants.js';
 export type { UserErasure, UserExport } from '../../shared/admin/user-data.js';
-export type { Delivery, NewWebhook, Webhook } from '../../shared/admin/webhooks.js';
+export type { Delivery, NewWebhook, Webhook, WebhooksApi } from '../../shared/admin/webhooks.js';
 export type { TenantConfig, TenantConfigInput } from '../../shared/config/config.js';
 export type { Grants, GrantsInput } from '../../shared/config/grants.js';
 export type { AgentContract, AgentContractTool, Finding } from '../../shared/contract.js';

@@ -1,8 +1,9 @@
 import { errorPart } from '../../../shared/turn-errors.js';
+import type { Usage } from '../../../shared/usage.js';
 import type { Files } from '../../conversations/files/files.js';
 import type { Scope } from '../../conversations/journal/scope.js';
 import { StepError } from '../../conversations/journal/step-record.js';
-import { type ModelReply, type ModelStream, OFFLINE_MODEL, type Usage } from '../../models/model.js';
+import { type ModelReply, type ModelStream, OFFLINE_MODEL } from '../../models/model.js';
 import type { MeteredModels } from '../../tenants/limits/metered-models.js';
 import type { Guardrails } from '../guardrails/guardrails.js';
 import { CUT_OFF } from './account.js';

@@ -1,7 +1,7 @@
 import { stringify } from 'yaml';
-import type { TenantContracts } from '../../../shared/admin/contracts.js';
-import { approveSchema, parseRequest, submitSchema } from '../../../shared/admin/reviews.js';
-import type { ContractSummary, ContractVersion } from '../../tools/contracts/registry/catalogue.js';
+import type { ContractSummary, ContractVersion, TenantContracts } from '../../../shared/admin/contracts.js';
+import { approveSchema, submitSchema } from '../../../shared/admin/reviews.js';
+import { parseRequest } from '../../tools/contracts/review/parse-request.js';
 import type { Input } from '../command.js';
 import { readEnvironment } from '../environment.js';
 import { adminOf, type Outcome, runAction, table } from '../remote.js';

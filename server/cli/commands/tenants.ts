@@ -1,7 +1,7 @@
 import { stringify } from 'yaml';
+import type { StoredTenant } from '../../../shared/admin/tenants.js';
 import type { TenantConfigInput } from '../../../shared/config/config.js';
 import { FoyerError, type Problem } from '../../../shared/errors.js';
-import type { StoredTenant } from '../../tenants/tenants.js';
 import { type Input, UsageError } from '../command.js';
 import { readEnvironment } from '../environment.js';
 import { readSource, shownPath } from '../files/source.js';

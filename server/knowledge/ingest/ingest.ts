@@ -1,7 +1,6 @@
-import type { DocumentSummary } from '../../../shared/admin/knowledge.js';
+import type { DocumentSummary, KnowledgeBase } from '../../../shared/admin/knowledge.js';
 import { FoyerError } from '../../../shared/errors.js';
 import { shorten } from '../../../shared/words.js';
-import type { KnowledgeBase } from '../knowledge-base.js';
 import { ReaderPool } from '../reading/reader-pool.js';
 import { unreadable } from '../reading/reading.js';
 import { downloader } from './download.js';

@@ -1,12 +1,12 @@
-import type { DocumentPage, DocumentSummary, ListOptions, NamespaceSummary } from '../../../shared/admin/knowledge.js';
+import type {
+  DocumentPage,
+  DocumentQuery,
+  DocumentSummary,
+  ExportedDocument,
+  NamespaceSummary,
+} from '../../../shared/admin/knowledge.js';
 import { passageText } from '../chunker.js';
 import { type Collections, type DocumentRecord, type Shelf, shelfKey } from './records.js';
-
-export interface ExportedDocument extends DocumentSummary {
-  namespace: string;
-  conversationId?: string;
-  text: string;
-}
 
 /** Says which documents there are. One that has expired is gone, whether or not the sweep has deleted it. */
 export class Catalogue {
@@ -16,7 +16,7 @@ export class Catalogue {
     this.#collections = collections;
   }
 
-  async list(shelf: Shelf, page: ListOptions & { limit: number }): Promise<DocumentPage> {
+  async list(shelf: Shelf, page: DocumentQuery & { limit: number }): Promise<DocumentPage> {
     const { after = '', limit, source } = page;
     const id = page.id ?? { $gt: after };
     const records = await this.#collections.documents

@@ -1,6 +1,6 @@
 import { Binary } from 'mongodb';
-import type { Embedder } from '../../../shared/admin/knowledge.js';
 import { FoyerError } from '../../../shared/errors.js';
+import type { Embedder } from '../embeddings.js';
 import { chunkKey } from '../search/best.js';
 import { batches, type Collections } from './records.js';
 

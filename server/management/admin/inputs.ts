@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { newKeySchema, pageSchema, signInSchema } from '../../../shared/admin/access.js';
 import type { Operator, TenantApi } from '../../../shared/admin/api.js';
 import * as conversations from '../../../shared/admin/conversations.js';
+import { auditQuerySchema } from '../../../shared/admin/events.js';
 import * as knowledge from '../../../shared/admin/knowledge.js';
 import type { OperationName } from '../../../shared/admin/operations.js';
 import {
@@ -23,7 +24,6 @@ import {
 import { deliveryQuerySchema, newWebhookSchema, webhookChangesSchema } from '../../../shared/admin/webhooks.js';
 import { tenantConfigSchema } from '../../../shared/config/config.js';
 import { grantsSchema } from '../../../shared/config/grants.js';
-import { auditQuerySchema } from '../../platform/events/audit.js';
 
 const MB = 1024 * 1024;
 export const DEFAULT_BODY_BYTES = 4 * MB;

@@ -1,8 +1,8 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { isJsonObject } from '../../../shared/json.js';
 import { unmarked } from '../../../shared/long-numbers.js';
+import type { Usage } from '../../../shared/usage.js';
 import { endedEarly, notJson, ProviderFailure } from '../failure.js';
-import type { Usage } from '../model.js';
 import { eventFeed } from '../read-body.js';
 import { ENTRY_CHARS, MAX_ARGUMENT_CHARS, ReplySize } from '../replies/limits.js';
 import { countOf, readExact, readJson } from '../wire/json.js';

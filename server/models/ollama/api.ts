@@ -1,7 +1,8 @@
 import { isJsonObject } from '../../../shared/json.js';
+import type { Usage } from '../../../shared/usage.js';
 import type { Endpoint } from '../endpoints.js';
 import { endedEarly, httpFailure, isRefusal, notJson, transientFailure } from '../failure.js';
-import type { ModelReply, ModelRequest, ModelSettings, ModelStream, Usage } from '../model.js';
+import type { ModelReply, ModelRequest, ModelSettings, ModelStream } from '../model.js';
 import type { Body } from '../openai/request.js';
 import { post } from '../post.js';
 import { lineFeed } from '../read-body.js';

@@ -1,6 +1,6 @@
 import { isJsonObject, type JsonObject } from '../../../shared/json.js';
+import type { Usage } from '../../../shared/usage.js';
 import { httpFailure, notJson, transientFailure } from '../failure.js';
-import type { Usage } from '../model.js';
 import { CALL_MARKUP } from '../replies/held-text.js';
 import { ENTRY_CHARS, ReplySize } from '../replies/limits.js';
 import { countOf, errorMessage, objectOf, readExact, readJson, textOf } from '../wire/json.js';

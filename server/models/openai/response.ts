@@ -1,6 +1,6 @@
 import { isJsonObject, type Json, type JsonObject } from '../../../shared/json.js';
+import type { Usage } from '../../../shared/usage.js';
 import { httpFailure, notJson, ProviderFailure } from '../failure.js';
-import type { Usage } from '../model.js';
 import { ENTRY_CHARS, ReplySize } from '../replies/limits.js';
 import { countOf, listOf, objectOf, readJson, textOf } from '../wire/json.js';
 

@@ -1,6 +1,7 @@
 import type { Logger } from 'pino';
+import type { Usage } from '../../../shared/usage.js';
 import { ProviderFailure } from '../failure.js';
-import type { ModelProvider, ModelReply, ModelRequest, ModelSettings, ModelStream, Usage } from '../model.js';
+import type { ModelProvider, ModelReply, ModelRequest, ModelSettings, ModelStream } from '../model.js';
 import { type InputSchemas, WireTools } from '../wire/tools.js';
 import { HeldText } from './held-text.js';
 import { Runaway } from './limits.js';

@@ -1,22 +1,7 @@
 import type { Collection, Db } from 'mongodb';
-import { z } from 'zod';
-import type { FoyerEvent, FoyerEvents } from '../../../shared/admin/events.js';
+import type { AuditEntry, AuditQuery, FoyerEvent } from '../../../shared/admin/events.js';
+import { AUDITED, auditQuerySchema } from '../../../shared/admin/events.js';
 import { parseInput } from '../schemas/parse-input.js';
-
-const AUDITED = ['card_answered', 'side_effect', 'contract_reviewed'] as const;
-
-export type AuditEntry = FoyerEvents[(typeof AUDITED)[number]];
-
-export const auditQuerySchema = z.strictObject({
-  type: z.enum(AUDITED).optional(),
-  userId: z.string().optional(),
-  conversationId: z.string().optional(),
-  /** The `id` of the last entry of the page before. */
-  after: z.string().optional(),
-  limit: z.int().min(1).max(500).default(100),
-});
-
-export type AuditQuery = z.input<typeof auditQuerySchema>;
 
 interface AuditRecord {
   _id: string;

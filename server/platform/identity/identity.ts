@@ -4,6 +4,7 @@ import type { Collection, Db } from 'mongodb';
 import { z } from 'zod';
 import { FoyerError } from '../../../shared/errors.js';
 import type { Handshake } from '../../../shared/requests.js';
+import type { UserProfile } from '../../../shared/user.js';
 import { ANONYMOUS_PREFIX, type User } from '../../../shared/user.js';
 import type { Keyring } from './keyring.js';
 
@@ -27,8 +28,6 @@ const profileSchema = z.object({
     z.record(z.string(), z.json()).nullish(),
   ),
 });
-
-export type UserProfile = Pick<User, 'id' | 'name' | 'email'> & Partial<Pick<User, 'attributes'>>;
 
 export interface Admission {
   user: User;

@@ -1,7 +1,8 @@
 import type { TenantConfig } from '../../../shared/config/config.js';
 import { FoyerError } from '../../../shared/errors.js';
+import type { Usage } from '../../../shared/usage.js';
 import { StepError } from '../../conversations/journal/step-record.js';
-import { type ModelReply, type ModelRequest, type ModelStream, OFFLINE_MODEL, type Usage } from '../../models/model.js';
+import { type ModelReply, type ModelRequest, type ModelStream, OFFLINE_MODEL } from '../../models/model.js';
 import type { ModelChoice, Models } from '../../models/models.js';
 import type { DailyBudgets } from './daily-budgets.js';
 import { tokensInChars, tokensInRequest } from './token-estimate.js';

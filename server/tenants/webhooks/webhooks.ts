@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Db } from 'mongodb';
-import type { WebhooksApi } from '../../../shared/admin/api.js';
 import type { FoyerEvent } from '../../../shared/admin/events.js';
 import { idSchema } from '../../../shared/admin/tenants.js';
+import type { WebhooksApi } from '../../../shared/admin/webhooks.js';
 import {
   type Delivery,
   type DeliveryQuery,

@@ -1,48 +1,15 @@
-import { type ContractStatus, listSchema, parseRequest } from '../../../../shared/admin/reviews.js';
-import type { AgentContract, ApprovedContract, Finding, Protocol } from '../../../../shared/contract.js';
+import type { ContractDiff, ContractSummary, ContractVersion } from '../../../../shared/admin/contracts.js';
+import { listSchema } from '../../../../shared/admin/reviews.js';
 import { FoyerError } from '../../../../shared/errors.js';
 import { decide } from '../review/decisions.js';
-import { type ContractDiff, diffContracts } from '../review/diff.js';
+import { diffContracts } from '../review/diff.js';
 import { effectiveContract } from '../review/effective.js';
 import { successionFindings } from '../review/findings.js';
+import { parseRequest } from '../review/parse-request.js';
 import { type AgentRecord, type AgentRecords, servingVersion, type VersionRecord } from './agent-records.js';
 import type { Snapshots } from './snapshots.js';
 import { revisionOf } from './staleness.js';
 import type { Versions } from './versions.js';
-
-/** One version of an agent's contract, as `list` gives it. Times are ISO 8601. */
-export interface ContractSummary {
-  id: string;
-  agent_id: string;
-  status: ContractStatus;
-  /** Changes with every decision that bears on this version. Give it back as `if_revision`. */
-  revision: string;
-  /** SHA-256 of the snapshot. */
-  hash: string;
-  display_name: string;
-  version: string;
-  protocol: Protocol;
-  tool_count: number;
-  cause: 'submitted' | 'drift' | 'config';
-  created_at: string;
-  decided_at?: string;
-  by?: string;
-  note?: string;
-  configured?: ApprovedContract['configured'];
-  /** The template whose contract this is. It is reviewed there. */
-  inherited_from?: string;
-  /** On the approved version: the last look for drift, and why it failed if it did. */
-  last_check?: { at: string; error?: string };
-}
-
-export interface ContractVersion extends ContractSummary {
-  /** The snapshot: what the agent says of itself. */
-  contract: AgentContract;
-  findings: Finding[];
-  /** What it serves as, with the decisions applied. While pending: what a bare `approve` would serve. */
-  effective: AgentContract;
-  install: ApprovedContract['install'];
-}
 
 export interface Located {
   agent: AgentRecord;

@@ -1,18 +1,12 @@
 import type { Logger } from 'pino';
+import type { ContractDiff } from '../../../../shared/admin/contracts.js';
+import type { TenantEvents } from '../../../../shared/admin/events.js';
 import { messageOf } from '../../../../shared/errors.js';
-import type { JsonObject } from '../../../../shared/json.js';
-import type { ContractDiff } from '../review/diff.js';
 
-/** A review decision. It names the credentials that were supplied, and never holds them. */
-export interface ContractAuditEvent {
+export interface ContractAuditEvent extends Omit<TenantEvents['contract_reviewed'], 'agentId' | 'contractId'> {
   tenant: string;
-  action: 'submit' | 'approve' | 'reject' | 'revoke' | 'rollback' | 'drift' | 'withdraw';
   agent_id: string;
-  /** The version. Absent when an entry of `mcp_servers` is withdrawn. */
   id?: string;
-  by?: string;
-  note?: string;
-  details?: JsonObject;
   /** ISO 8601. */
   at: string;
 }

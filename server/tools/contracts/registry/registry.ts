@@ -1,7 +1,7 @@
 import type { Db } from 'mongodb';
 import type { Logger } from 'pino';
 import type { TenantContracts } from '../../../../shared/admin/contracts.js';
-import { parseRequest, refreshSchema } from '../../../../shared/admin/reviews.js';
+import { refreshSchema } from '../../../../shared/admin/reviews.js';
 import type { TenantConfig } from '../../../../shared/config/config.js';
 import type { ApprovedContract } from '../../../../shared/contract.js';
 import { FoyerError, messageOf } from '../../../../shared/errors.js';
@@ -10,6 +10,7 @@ import type { AgentTokens } from '../../../platform/identity/agent-tokens.js';
 import type { Keyring } from '../../../platform/identity/keyring.js';
 import type { Outbound } from '../../../platform/outbound/outbound.js';
 import type { CallOutcome, Credential, ToolCall } from '../adapter.js';
+import { parseRequest } from '../review/parse-request.js';
 import { Adapters } from './adapters.js';
 import { type AgentRecord, AgentRecords } from './agent-records.js';
 import { Catalogue } from './catalogue.js';

@@ -1,16 +1,17 @@
+import type { ContractVersion } from '../../../../shared/admin/contracts.js';
 import {
   agentIdSchema,
   approveSchema,
   decisionSchema,
-  parseRequest,
   revokeSchema,
   submitSchema,
 } from '../../../../shared/admin/reviews.js';
 import { FoyerError } from '../../../../shared/errors.js';
 import { checkToolNames, decide } from '../review/decisions.js';
+import { parseRequest } from '../review/parse-request.js';
 import { awaitsSignIn } from '../review/sign-in-tool.js';
 import { type AgentRecord, servingVersion, type VersionRecord } from './agent-records.js';
-import { type ContractVersion, lastServed } from './catalogue.js';
+import { lastServed } from './catalogue.js';
 import type { Parts } from './parts.js';
 import { checkNotOvertaken, checkPending, checkRevision } from './staleness.js';
 import { mark, revokeAgent, supersedePending } from './versions.js';

@@ -1,25 +1,7 @@
+import type { ContractChange, ContractDiff } from '../../../../shared/admin/contracts.js';
 import type { AgentContract } from '../../../../shared/contract.js';
 import { isRecord, type Json } from '../../../../shared/json.js';
 import { codePoint, HIDDEN_CHARACTER } from './findings.js';
-
-export interface ContractChange {
-  kind: 'added' | 'removed' | 'changed';
-  /** Absent for a change to the agent as a whole. */
-  tool?: string;
-  /** Dotted, such as `input_schema.properties.date`. Empty when a whole tool comes or goes. */
-  path: string;
-  before?: Json;
-  after?: Json;
-}
-
-export interface ContractDiff {
-  /** The ids of the two versions. `from` is null when nothing was approved before. */
-  from: string | null;
-  to: string;
-  changes: ContractChange[];
-  /** One line for each change, with invisible characters spelled out. */
-  text: string;
-}
 
 export function diffContracts(
   before: AgentContract | undefined,

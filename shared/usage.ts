@@ -1,0 +1,5 @@
+/** `input` includes cached tokens. */
+export interface Usage {
+  input: number;
+  output: number;
+}
