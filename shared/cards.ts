@@ -90,7 +90,19 @@ export interface ConnectCardContent {
   arguments?: JsonObject;
 }
 
-export type CardContent = ConfirmCardContent | FormCardContent | InstallCardContent | ConnectCardContent;
+/** A call that waits for a member of staff. The customer can withdraw it, by declining, and can never accept it. */
+export interface ApprovalCardContent extends Omit<ConfirmCardContent, 'kind' | 'phrase' | 'changes'> {
+  kind: 'approval';
+  /** The messages of the rules that ask for approval. */
+  reason?: string;
+  /** What staff wrote to the customer when they decided. */
+  message?: string;
+  /** It was declined by the customer, and not by staff. */
+  withdrawn?: boolean;
+}
+
+export type CardContent =
+  ConfirmCardContent | FormCardContent | InstallCardContent | ConnectCardContent | ApprovalCardContent;
 
 export type CardPart = CardContent & {
   type: 'card';
@@ -103,6 +115,8 @@ export type CardPart = CardContent & {
   /** What an accepted form was answered with. */
   values?: JsonObject;
 };
+
+export type ApprovalCard = CardPart & { kind: 'approval' };
 
 export interface CardAnswer {
   accept: boolean;

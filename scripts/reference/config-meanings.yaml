@@ -175,6 +175,7 @@ limits:
   keys:
     max_message_chars: A longer message is refused with `too_large`.
     card_ttl_seconds: After this, a card expires and its turn ends.
+    approval_ttl_seconds: How long a call waits for staff. Without it, `card_ttl_seconds`.
     tool_timeout_seconds: After this, a read fails, and an action has an unknown outcome.
     max_model_calls_per_turn: Past it, the turn ends and says what was done. Each card allows one call more.
     messages_per_minute_per_user: The rate limit for one user

@@ -78,6 +78,7 @@ async function start(options: FoyerOptions, log: Logger, life: Lifetime): Promis
   });
   const data = new TenantData({
     conversations,
+    turns,
     stores: dataStores({ ...stores, identity }),
     announce: (notice) => viewers.announce(notice),
   });

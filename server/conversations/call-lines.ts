@@ -18,6 +18,16 @@ const STANDING: Record<Outcome | 'waiting', string> = {
   waiting: 'it has not happened yet: its card is still waiting for the customer',
 };
 
+const WITH_STAFF =
+  'it has not happened yet: it is waiting for a member of staff to approve it. Do not call it again. The result will appear in this chat, and the customer can withdraw it on its card';
+
+const BY_STAFF: Partial<Record<NonNullable<AgentCall['approval']>, string>> = {
+  approved: 'a member of staff approved it; ',
+  declined: 'a member of staff turned it down; ',
+  withdrawn: 'it was withdrawn while it waited for staff; ',
+  expired: 'no member of staff decided in time; ',
+};
+
 export function isSecretName(name: string): boolean {
   return SECRET_NAME.test(humanise(name));
 }
@@ -36,5 +46,7 @@ export function isAction({ risk, outcome }: AgentCall): boolean {
 export function callLine(call: AgentCall, standing: keyof typeof STANDING = call.outcome): string {
   const card = call.accepted ? 'the customer accepted its card; ' : '';
   const args = shorten(argumentsText(call.arguments), MAX_ARGUMENT_CHARS);
-  return `[${call.agent}: ${card}${STANDING[standing]}] ${call.tool} ${args}`;
+  const staff = (call.approval && BY_STAFF[call.approval]) ?? '';
+  const state = standing === 'waiting' && call.approval === 'pending' ? WITH_STAFF : STANDING[standing];
+  return `[${call.agent}: ${card}${staff}${state}] ${call.tool} ${args}`;
 }

@@ -1,5 +1,6 @@
 import type { Filter, UpdateFilter } from 'mongodb';
 import type { Handoff } from '../../shared/events.js';
+import { queueKeys } from './approvals.js';
 import type { Conversation } from './conversation.js';
 import { dueAt } from './due.js';
 
@@ -18,6 +19,8 @@ export interface ConversationDocument {
   createdAt: Date;
   updatedAt: Date;
   handoff?: Handoff['status'] | 'ended';
+  /** The queue's key for each approval that waits. */
+  approvals?: string[];
   /** Renewed on its own, without a new version. */
   lease?: { owner: string; until: number };
   dueAt?: Date;
@@ -40,6 +43,7 @@ export function toDocument(conversation: Conversation, version: number): Convers
     createdAt: new Date(conversation.createdAt),
     updatedAt: new Date(conversation.updatedAt),
     handoff: conversation.handoff?.status ?? (conversation.handoffs && 'ended'),
+    approvals: queueKeys(conversation),
     dueAt: dueAt(conversation),
     emptyUntil: conversation.seq === 0 ? new Date(Date.now() + EMPTY_LIFE_MS) : undefined,
   };

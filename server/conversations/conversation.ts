@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import type { Approval, ApprovalStatus } from '../../shared/admin/approvals.js';
 import type { ConversationEvents, FoyerEvent } from '../../shared/admin/events.js';
 import type { Risk } from '../../shared/cards.js';
 import type { Change, Handoff } from '../../shared/events.js';
@@ -22,6 +23,9 @@ export interface AgentCall extends PastCall {
   risk?: Risk;
   /** The customer accepted a confirm card for it. Known only in a turn's history. */
   accepted?: boolean;
+  /** For a call that was put before staff: how that stands, and the fingerprint of its action. */
+  approval?: ApprovalStatus;
+  action?: string;
 }
 
 /** What a turn knows of the turns before it. */
@@ -77,7 +81,9 @@ export interface TurnRecord {
   steps: StepRecord[];
   calls: AgentCall[];
   agents: string[];
-  /** Once set, the turn calls no model and raises no card. */
+  /** What staff said to its approval cards, by the card's id. */
+  decisions?: Record<string, Approval['decision']>;
+  /** Once set, the turn calls no model and asks the customer nothing. A confirmed call may still wait for staff. */
   ending?: 'stopped' | 'superseded' | 'expired';
   /** Owners that died while running it, since it last paused. */
   takeovers: number;

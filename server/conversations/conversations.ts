@@ -43,6 +43,11 @@ function isGone(error: unknown): boolean {
   return error instanceof FoyerError && error.code === 'not_found';
 }
 
+/** For `catch`, where a conversation that has been deleted needs nothing done. */
+export function unlessGone(error: unknown): undefined {
+  if (!isGone(error)) throw error;
+}
+
 /** Someone else's conversation is reported exactly as one that does not exist. */
 export function assertOwner(conversation: Conversation, { tenant, user }: Caller): void {
   if (conversation.tenant !== tenant || conversation.userId !== user.id) throw noSuchConversation();
@@ -190,9 +195,7 @@ export class Conversations {
 
   /** The audit log and the loose ends outlive the conversation, so they get their part of exactly the version that goes. */
   async #deleteIfUnchanged(id: string): Promise<boolean> {
-    const document = await this.#load(id).catch((error: unknown) => {
-      if (!isGone(error)) throw error;
-    });
+    const document = await this.#load(id).catch(unlessGone);
     if (!document) return true;
     await this.#events.keep(fromDocument(document).outbox);
     const underWay = await this.looseEnds.rescue(document, this.archive);

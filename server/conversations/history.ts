@@ -2,9 +2,16 @@ import type { TenantConfig } from '../../shared/config/config.js';
 import { MAX_FILES_PER_MESSAGE } from '../../shared/limits.js';
 import { shorten } from '../../shared/words.js';
 import { tagged, untrusted } from '../platform/text/tags.js';
+import { isWithStaff } from './approvals.js';
 import type { HistoryEntry } from './archive.js';
 import { isAction } from './call-lines.js';
-import { type AgentCall, type Conversation, type History, POSITIONS_PER_TURN } from './conversation.js';
+import {
+  type AgentCall,
+  type Conversation,
+  type History,
+  POSITIONS_PER_TURN,
+  type TurnRecord,
+} from './conversation.js';
 import type { RecentHistory } from './recent-history.js';
 import { callsIn, withoutBlocked, wordsIn } from './transcript.js';
 
@@ -46,15 +53,19 @@ export async function readHistory(
     messages: wordsIn([...handoff, ...entries], settings.history_max_chars).map(marked),
     calls: withLatestResults(entries.flatMap(callsIn)),
     olderActions: withActions(summarised, backlog),
-    waiting: conversation.turns
-      .filter((turn) => turn.status !== 'ended' && turn.position < position)
-      .flatMap(({ calls }) => calls.filter(({ outcome }) => outcome === 'dismissed')),
+    waiting: conversation.turns.flatMap((turn) => waitingCalls(turn, position)),
     images: imagesIn(entries).slice(-MAX_FILES_PER_MESSAGE),
     lastAt: entries.at(-1)?.message.createdAt,
     lastAgent: entries.findLast(({ agents }) => agents.length > 0)?.agents.at(-1),
     hasFiles: conversation.hasFiles,
     missedHandoff: conversation.handoff?.status === 'missed',
   };
+}
+
+/** A call that is with staff counts wherever its reply stands, since a decision moves that below the turn which reads. */
+function waitingCalls({ status, calls, ending, position }: TurnRecord, before: number): AgentCall[] {
+  if (status === 'ended') return [];
+  return calls.filter((call) => isWithStaff(call) || (call.outcome === 'dismissed' && !ending && position < before));
 }
 
 /** The latest of `known` and of the actions in `entries`. They are kept as data, since a summary may leave one out. */

@@ -5,6 +5,7 @@ import { HeldConversations } from '../../shared/held-conversations.js';
 import { dailyStats } from '../conversations/daily-stats.js';
 import { parseInput } from '../platform/schemas/parse-input.js';
 import { grantsApi, keysApi } from './access-api.js';
+import { approvalsApi } from './approvals-api.js';
 import { conversationsApi } from './conversations-api.js';
 import type { SdkServices } from './services.js';
 import { tenantsApi } from './tenants-api.js';
@@ -43,6 +44,7 @@ function tenantApi(services: SdkServices, id: string, held: HeldConversations): 
     keys: after(exists, keysApi(services, id)),
     grants: grantsApi(services, id),
     conversations: after(exists, held.naming(conversationsApi(services, id))),
+    approvals: after(exists, approvalsApi(services, id)),
     webhooks: after(exists, webhooks.forTenant(id)),
     contracts: after(exists, registry.forTenant(id)),
     knowledge: after(exists, knowledge.forTenant(id)),

@@ -1,6 +1,9 @@
 import type { UserErasure, UserExport } from '../../shared/admin/user-data.js';
 import { FoyerError } from '../../shared/errors.js';
-import type { Conversations } from '../conversations/conversations.js';
+import { cancelApprovals } from '../assistant/turns/approvals.js';
+import type { Turns } from '../assistant/turns/turns.js';
+import { hasApprovals } from '../conversations/approval-queue.js';
+import { type Conversations, unlessGone } from '../conversations/conversations.js';
 import { conversationIds, wholeConversation } from '../conversations/reading.js';
 import { usersWithEmail } from '../conversations/search.js';
 import { forEvery } from '../platform/database/every.js';
@@ -10,6 +13,7 @@ type Belongings = Omit<UserExport, 'userId' | 'conversations'> & { conversations
 
 interface TenantDataOptions {
   conversations: Conversations;
+  turns: Pick<Turns, 'change'>;
   stores: Record<string, DataStore>;
   /** Tells open chats that what they show is gone. */
   announce(notice: { type: 'deleted'; conversationId: string } | { type: 'dismissed'; tenant: string }): void;
@@ -37,6 +41,7 @@ export class TenantData {
   /** The conversation goes after what it owns, so that an erasure which fails midway can be asked for again. */
   async eraseConversation(tenant: string, conversationId: string): Promise<void> {
     const eraseOwned = (): Promise<void> => this.#inEach((store) => store.eraseConversation?.(tenant, conversationId));
+    await this.#cancelApprovals(conversationId);
     await eraseOwned();
     await this.#options.conversations.delete(conversationId);
     // Deleting hands over the conversation's last events, and a turn or an upload may have written meanwhile.
@@ -79,6 +84,13 @@ export class TenantData {
       ([name]) => name,
       async ([, store]) => store.reseal?.(),
     );
+  }
+
+  /** So that whoever was told of an approval hears of its end. */
+  async #cancelApprovals(conversationId: string): Promise<void> {
+    const { conversations, turns } = this.#options;
+    if (await hasApprovals(conversations, conversationId))
+      await turns.change(conversationId, cancelApprovals).catch(unlessGone);
   }
 
   async #inEach(work: (store: DataStore) => Promise<unknown> | undefined): Promise<void> {

@@ -1,6 +1,7 @@
 import type { Grants, GrantsInput } from '../config/grants.js';
 import type { UserProfile } from '../user.js';
 import type { Page, TenantKey } from './access.js';
+import type { ApprovalsApi } from './approvals.js';
 import type { TenantContracts } from './contracts.js';
 import type { ConversationsApi, Stats } from './conversations.js';
 import type { AuditEntry, AuditQuery } from './events.js';
@@ -39,7 +40,7 @@ export interface TenantApi {
     erase(userId: string): Promise<UserErasure>;
   };
   readonly audit: {
-    /** Review decisions, card answers and side effects, the newest first. */
+    /** Review decisions, card answers, approvals and side effects, the newest first. */
     list(query?: AuditQuery): Promise<AuditEntry[]>;
   };
   readonly keys: {
@@ -58,5 +59,6 @@ export interface TenantApi {
   readonly contracts: TenantContracts;
   readonly knowledge: KnowledgeBase;
   readonly conversations: ConversationsApi;
+  readonly approvals: ApprovalsApi;
   readonly webhooks: WebhooksApi;
 }

@@ -4,6 +4,7 @@ import type { Handoff } from '../events.js';
 import type { JsonObject } from '../json.js';
 import type { Feedback, Message } from '../messages.js';
 import type { Usage } from '../usage.js';
+import type { Approval } from './approvals.js';
 import type { ContractDiff } from './contracts.js';
 
 export interface TurnStats {
@@ -24,6 +25,14 @@ export interface ConversationEvents {
   message: { message: Message };
   turn_ended: { turnId: string } & TurnStats;
   card_answered: { cardId: string; kind: CardPart['kind']; tool: string; status: CardStatus; arguments?: JsonObject };
+  /** A call has been put before staff, or its wait has ended. The last three fields are those of a decision. */
+  approval: Pick<Approval, 'status' | 'turnId' | 'tool' | 'arguments' | 'rule' | 'expiresAt'> & {
+    approvalId: string;
+    title: string;
+    operator?: string;
+    note?: string;
+    message?: string;
+  };
   /** A call that is not a read: once as it is about to be sent, and once with its end. */
   side_effect: {
     turnId: string;
@@ -82,6 +91,7 @@ export const EVENT_TYPES = [
   'message',
   'turn_ended',
   'card_answered',
+  'approval',
   'side_effect',
   'handoff',
   'feedback',
@@ -91,7 +101,12 @@ export const EVENT_TYPES = [
   'guardrail',
 ] as const satisfies readonly (keyof FoyerEvents)[];
 
-export const AUDITED = ['card_answered', 'side_effect', 'contract_reviewed'] as const satisfies AuditEntry['type'][];
+export const AUDITED = [
+  'card_answered',
+  'approval',
+  'side_effect',
+  'contract_reviewed',
+] as const satisfies AuditEntry['type'][];
 
 export type AuditEntry = FoyerEvents['card_answered' | 'side_effect' | 'contract_reviewed'];
 

@@ -86,6 +86,10 @@ export const OPERATIONS = {
   ],
   'tenant.conversations.unknownOutcomes': ['tenant', `GET ${TENANT}/unknown-outcomes`, 'options'],
 
+  'tenant.approvals.list': ['tenant', `GET ${TENANT}/approvals`, 'options'],
+  'tenant.approvals.get': ['tenant', `GET ${TENANT}/approvals/:id`, 'id'],
+  'tenant.approvals.decide': ['tenant', `POST ${TENANT}/approvals/:id/decide`, 'id', 'body'],
+
   'tenant.webhooks.list': ['tenant', `GET ${TENANT}/webhooks`],
   'tenant.webhooks.create': ['tenant', `POST ${TENANT}/webhooks`, 'body'],
   'tenant.webhooks.update': ['tenant', `PATCH ${WEBHOOK}`, 'id', 'body'],

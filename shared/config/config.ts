@@ -161,6 +161,8 @@ const widget = z.strictObject({
 const limits = z.strictObject({
   max_message_chars: count.max(30_000).default(4000),
   card_ttl_seconds: seconds.default(24 * 60 * 60),
+  /** Default: `card_ttl_seconds`. */
+  approval_ttl_seconds: seconds.optional(),
   tool_timeout_seconds: seconds.default(60),
   max_model_calls_per_turn: count.default(60),
   messages_per_minute_per_user: count.default(60),

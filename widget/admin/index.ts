@@ -1,5 +1,11 @@
 export type { Page, Principal, TenantKey } from '../../shared/admin/access.js';
 export type { Operator, TenantApi } from '../../shared/admin/api.js';
+export type {
+  Approval,
+  ApprovalDecision,
+  ApprovalPage,
+  ApprovalStatus,
+} from '../../shared/admin/approvals.js';
 export type { ContractDiff, ContractSummary, ContractVersion } from '../../shared/admin/contracts.js';
 export type {
   ConversationDetail,

@@ -1,5 +1,11 @@
 import { html, nothing, type TemplateResult } from 'lit';
-import type { CardChange, ConfirmCardContent, ConnectCardContent, InstallCardContent } from '../../shared/cards.js';
+import type {
+  ApprovalCardContent,
+  CardChange,
+  ConfirmCardContent,
+  ConnectCardContent,
+  InstallCardContent,
+} from '../../shared/cards.js';
 import { formatMoment } from '../chat/formats.js';
 import { icon } from '../chat/icons.js';
 import type { View } from '../chat/view.js';
@@ -46,6 +52,11 @@ export function confirmBody(card: ConfirmCardContent, typed: (text: string) => v
           </label>`
         : nothing
     }`;
+}
+
+export function approvalBody(card: ApprovalCardContent, view: View): TemplateResult {
+  return html`${rows(card.rows, view)}
+    <small class="fine">${icon('info')}<span><bdi>${card.reason && view.reword(card.reason)}</bdi> ${view.t('approvalHint')}</span></small>`;
 }
 
 export function installBody({ abilities, publisher, host }: InstallCardContent, { t, reword }: View): TemplateResult {

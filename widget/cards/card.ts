@@ -1,18 +1,24 @@
 import { html, nothing, type PropertyValues, type TemplateResult } from 'lit';
-import type { CardAnswer, CardPart } from '../../shared/cards.js';
+import type { ApprovalCard, CardAnswer, CardPart } from '../../shared/cards.js';
 import type { FoyerError, Problem } from '../../shared/errors.js';
 import { type IconName, icon } from '../chat/icons.js';
 import { explain } from '../chat/language.js';
 import { link } from '../chat/parts.js';
 import { onSubmit, Piece } from '../chat/view.js';
 import { safeUrl } from '../markdown/safe-url.js';
-import { confirmBody, connectBody, installBody, rows, warning } from './card-bodies.js';
+import { approvalBody, confirmBody, connectBody, installBody, rows, warning } from './card-bodies.js';
 import { keptEntries, settleEntries } from './card-entries.js';
 import { answeredRows, formField, readForm } from './form-fields.js';
 import { type SignInState, signIn } from './sign-in-window.js';
 import { statusLabel } from './status.js';
 
-const ICONS: Record<CardPart['kind'], IconName> = { confirm: 'shield', form: 'pen', install: 'apps', connect: 'lock' };
+const ICONS: Record<CardPart['kind'], IconName> = {
+  confirm: 'shield',
+  form: 'pen',
+  install: 'apps',
+  connect: 'lock',
+  approval: 'person',
+};
 
 /** A question that holds up the turn. Once answered it shrinks to one line, which opens to show what was agreed. */
 export class Card extends Piece {
@@ -71,7 +77,7 @@ export class Card extends Piece {
       void signIn(card.id, this.view.chat(), report, this.#signIn.signal);
     } else if (card.kind === 'connect')
       void this.#answer({ accept: true, values: { apiKey: `${data.get('apiKey')}`.trim() } });
-    else if (card.kind === 'install' || !card.phrase) void this.#answer({ accept: true });
+    else if (card.kind !== 'confirm' || !card.phrase) void this.#answer({ accept: true });
     else if (!this.#locked) void this.#answer({ accept: true, values: { phrase: card.phrase } });
   }
 
@@ -101,6 +107,7 @@ export class Card extends Piece {
       this.phrase = text;
     };
     if (card.kind === 'confirm') return confirmBody(card, typed, view);
+    if (card.kind === 'approval') return approvalBody(card, view);
     if (card.kind === 'install') return installBody(card, view);
     if (card.kind === 'connect') return connectBody(card, view);
     const host = safeUrl(card.url ?? '')?.host;
@@ -108,8 +115,8 @@ export class Card extends Piece {
       ${card.fields.map((field, index) => formField(field, index, this.#problemWith(field.name), view))}`;
   }
 
-  #acceptLabel(): string {
-    const { card, signInState } = this;
+  #acceptLabel(card: Exclude<CardPart, ApprovalCard>): string {
+    const { signInState } = this;
     const { t } = this.view;
     if (card.kind !== 'connect') return t(card.kind === 'form' ? 'submit' : card.kind);
     if (card.method === 'api_key') return t('saveKey');
@@ -143,9 +150,13 @@ export class Card extends Piece {
       ${this.#notice()}
       <div class="buttons">
         <button type="button" class="button" part="button" aria-disabled=${!!sending} @click=${() => this.#answer({ accept: false })}>
-          ${sending === 'decline' ? icon('spinner') : nothing}${t('notNow')}</button>
-        <button class="button ${grave ? 'destructive' : 'primary'}" part="button primary" aria-disabled=${!!sending || this.#locked}>
-          ${sending === 'accept' ? icon('spinner') : nothing}${this.#acceptLabel()}</button>
+          ${sending === 'decline' ? icon('spinner') : nothing}${t(card.kind === 'approval' ? 'withdraw' : 'notNow')}</button>
+        ${
+          card.kind === 'approval'
+            ? nothing
+            : html`<button class="button ${grave ? 'destructive' : 'primary'}" part="button primary" aria-disabled=${!!sending || this.#locked}>
+          ${sending === 'accept' ? icon('spinner') : nothing}${this.#acceptLabel(card)}</button>`
+        }
       </div>
     </form>`;
   }
@@ -154,11 +165,7 @@ export class Card extends Piece {
     const { card, view } = this;
     const accepted = card.status === 'accepted';
     const agreed =
-      card.kind === 'confirm'
-        ? card.rows
-        : card.kind === 'form'
-          ? answeredRows(card.fields, card.values ?? {}, view)
-          : [];
+      'rows' in card ? card.rows : card.kind === 'form' ? answeredRows(card.fields, card.values ?? {}, view) : [];
     const line = html`${icon(ICONS[card.kind])}<b><bdi>${view.reword(card.title)}</bdi></b>
       <span class="badge ${accepted ? 'good' : ''}">${statusLabel(card, view.t)}</span>`;
     const part = `card ${card.kind} resolved`;
@@ -171,6 +178,8 @@ export class Card extends Piece {
   }
 
   protected override render(): TemplateResult {
-    return this.card.status === 'pending' ? this.#pending() : this.#resolved();
+    const { card } = this;
+    if (card.status === 'pending') return this.#pending();
+    return html`${this.#resolved()}${'message' in card ? html`<div class="note">${icon('person')}<p dir="auto">${card.message}</p></div>` : nothing}`;
   }
 }

@@ -1,10 +1,18 @@
 import type { CardPart } from '../../shared/cards.js';
 import type { Translate } from '../chat/language.js';
 
-const ACCEPTED = { confirm: 'confirmed', form: 'submitted', install: 'installed', connect: 'connected' } as const;
+const ACCEPTED = {
+  confirm: 'confirmed',
+  form: 'submitted',
+  install: 'installed',
+  connect: 'connected',
+  approval: 'approved',
+} as const;
 
 /** What a waiting card asks for, or how it ended. */
-export function statusLabel({ kind, status }: CardPart, t: Translate): string {
+export function statusLabel(card: CardPart, t: Translate): string {
+  const { kind, status } = card;
+  if ('withdrawn' in card) return t('withdrawn');
   if (status === 'pending') return t(`${kind}Label`);
   return t(status === 'accepted' ? ACCEPTED[kind] : status);
 }

@@ -159,7 +159,9 @@ export class Panel extends Piece {
     const ending = html`${awaited ? typing(view) : nothing}${handoff ? handoffNotice(handoff, view) : nothing}`;
     const cardWaiting = messages
       .slice(-3)
-      .some((message) => cardsOf(message).some((card) => card.status === 'pending' && !fieldForWords(card)));
+      .some((message) =>
+        cardsOf(message).some((card) => card.status === 'pending' && card.kind !== 'approval' && !fieldForWords(card)),
+      );
     return html`${chat?.session?.offlineModel ? keywordNotice(empty, view) : nothing}
       ${keyed(
         this.#visit,

@@ -1,3 +1,5 @@
+import { ApprovalDesk } from './approvals/approval-desk.js';
+import { ApprovalsPage } from './approvals/approvals-page.js';
 import { ConversationPage } from './conversations/conversation-page.js';
 import { ConversationsPage } from './conversations/conversations-page.js';
 import { FollowUps } from './conversations/follow-ups.js';
@@ -22,6 +24,8 @@ import { applyTheme } from './shell/theme.js';
 
 const elements = {
   appearance: AppearanceTab,
+  approval: ApprovalDesk,
+  approvals: ApprovalsPage,
   chart: Chart,
   config: ConfigTab,
   contract: ContractPage,

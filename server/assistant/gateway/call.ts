@@ -1,3 +1,4 @@
+import type { ApprovalReason } from '../../../shared/admin/approvals.js';
 import type { ConfirmCardContent, FormField, Preview } from '../../../shared/cards.js';
 import type { JsonObject } from '../../../shared/json.js';
 import type { Scope } from '../../conversations/journal/scope.js';
@@ -12,6 +13,8 @@ export interface Confirmation {
   /** The card that the customer accepted, if the call needed one, and the preview that filled it. */
   card?: ConfirmCardContent;
   preview?: Preview;
+  /** The rules under which staff have approved that card. */
+  staffApproved?: string[];
 }
 
 /** One call on its way through the gateway. Each stage fills in its part, and a later attempt finds it filled. */
@@ -35,7 +38,7 @@ export interface Call {
   rejections: number;
   confirmation?: Confirmation;
   /** The rules that want a member of staff to agree, as of the last time that they ran. */
-  needsApproval: { rule: string; message?: string; facts: JsonObject }[];
+  needsApproval: ApprovalReason[];
   resume?: ToolCall['resume'];
   /** The agent's own form that the customer last answered, and one that they put right before this call began. */
   answered?: AnsweredForm;

@@ -19,15 +19,18 @@ export async function confirm(services: GatewayServices, call: Call): Promise<vo
     call.confirmation = { account };
     return;
   }
-  const scope = attempt.at('preview');
+  const preview = await takePreview(services, call, attempt.at('preview'));
+  await askToConfirm(services, call, attempt.at('confirm'), { preview, ...warningsFor(call) });
+}
+
+export async function takePreview(services: GatewayServices, call: Call, scope: Scope): Promise<Preview | undefined> {
   const previewed =
-    previewToolOf(granted) &&
+    previewToolOf(call.granted) &&
     (await scope.step(previewStep(call), async ({ signal }) => ({
       ...(await fetchPreview(services, call, scope.key, signal)),
       correctable: true,
     })));
-  const preview = previewed ? previewIn(previewed) : undefined;
-  await askToConfirm(services, call, attempt.at('confirm'), { preview, ...warningsFor(call) });
+  return previewed ? previewIn(previewed) : undefined;
 }
 
 /** Raises a confirm card, and makes it the call's confirmation if the customer accepts. */
@@ -61,6 +64,6 @@ export function warningsFor({
     ledger.calls.some((earlier) => earlier.outcome === 'unknown' && earlier.tool === granted.name);
   return {
     mayHaveRun: mayHaveRun || undefined,
-    doneAt: new Map([...(notes.done ?? []), ...scope.doneActions]).get(id),
+    doneAt: new Map([...(notes.done ?? []), ...(ledger.notes.done ?? []), ...scope.doneActions]).get(id),
   };
 }

@@ -3,6 +3,7 @@ import type { Scope } from '../../conversations/journal/scope.js';
 import { StepError } from '../../conversations/journal/step-record.js';
 import type { SentOutcome } from '../../conversations/journal/step-values.js';
 import { ensureConnected, ensureInstalled } from './access-stages.js';
+import { approve, ensureNotWithStaff } from './approve-stage.js';
 import { ensureArguments } from './arguments-stage.js';
 import { throughAttempts } from './attempts.js';
 import type { Call } from './call.js';
@@ -55,7 +56,9 @@ export class Gateway {
     await ensureArguments(this.#services, call);
     await this.#install(call);
     await this.#connect(call);
+    await ensureNotWithStaff(call);
     await confirm(this.#services, call);
+    await approve(this.#services, call);
     await recheck(this.#services, call);
     return send(this.#services, call);
   }

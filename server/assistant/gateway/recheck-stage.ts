@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { ConfirmCardContent, Preview } from '../../../shared/cards.js';
 import { CHECK, type Scope } from '../../conversations/journal/scope.js';
 import type { Previewed } from '../../conversations/journal/step-values.js';
+import { approve } from './approve-stage.js';
 import type { Call } from './call.js';
 import { CallEnded } from './call-request.js';
 import { changesBetween, mayBeDrift } from './card-changes.js';
@@ -38,6 +39,7 @@ export async function recheck(services: GatewayServices, call: Call): Promise<vo
     if (scope.isEnding && !place.isRecorded)
       throw new CallEnded('refused', 'Its details changed after it was confirmed.');
     await askToConfirm(services, call, place, { preview, ...look.news });
+    await approve(services, call);
   }
 }
 

@@ -2,13 +2,13 @@ import type { CardAnswer, CardPart, FormField } from '../../../shared/cards.js';
 import { FoyerError, type Problem } from '../../../shared/errors.js';
 import type { JsonObject } from '../../../shared/json.js';
 import { cardsOf, type Message } from '../../../shared/messages.js';
-import { type Conversation, note, replyOf, type TurnRecord, touch } from '../../conversations/conversation.js';
+import { type Conversation, note, replyOf, type TurnRecord } from '../../conversations/conversation.js';
 import { answeredArguments, termsOf } from '../../conversations/journal/cards.js';
 import type { CardTerms } from '../../conversations/journal/step-values.js';
 import { check } from '../../platform/schemas/check.js';
 import { filledIn } from '../gateway/form-fields.js';
 import { plainProblems, problemsText } from './form-problems.js';
-import { wake } from './lifecycle.js';
+import { moveReply, wake } from './lifecycle.js';
 
 export interface OpenCard {
   turn: TurnRecord;
@@ -70,11 +70,8 @@ export async function applyTypedAnswer(
   { values, reason }: { values: JsonObject; reason?: string },
 ): Promise<void> {
   const { turn, card } = open;
-  const reply = replyOf(conversation, turn);
-  if (!reply || card.kind !== 'form') return;
-  turn.position = message.position + 1;
-  Object.assign(reply, { position: turn.position, createdAt: message.createdAt });
-  touch(conversation, reply);
+  if (card.kind !== 'form') return;
+  moveReply(conversation, turn, { position: message.position + 1, createdAt: message.createdAt });
   card.reason = reason;
   if (reason) card.fields = filledIn(card.fields, withPrefilled(card.fields, values));
   else await applyAnswer(conversation, open, { accept: true, values });

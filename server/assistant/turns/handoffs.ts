@@ -1,7 +1,7 @@
 import { FoyerError } from '../../../shared/errors.js';
 import type { Handoff } from '../../../shared/events.js';
 import { append, type Conversation, note, replyOf } from '../../conversations/conversation.js';
-import { dismiss } from './lifecycle.js';
+import { dismiss, isActive } from './lifecycle.js';
 
 // A hand-off, as changes to its conversation. While one is requested or active, a message's turn is held: a person's
 // reply drops it, and otherwise it runs when the assistant is back.
@@ -111,7 +111,7 @@ function releaseTurns(conversation: Conversation): void {
 function silence(conversation: Conversation, timeoutSeconds: number, exceptTurn?: string): void {
   holdTurns(conversation, timeoutSeconds);
   for (const turn of conversation.turns) {
-    if (turn.status !== 'ended' && turn.id !== exceptTurn) dismiss(conversation, turn, 'superseded');
+    if (isActive(conversation, turn) && turn.id !== exceptTurn) dismiss(conversation, turn, 'superseded');
   }
 }
 

@@ -21,9 +21,10 @@ import type { Summaries } from '../../conversations/summaries.js';
 import type { RateLimits, Sender } from '../../tenants/limits/rate-limits.js';
 import type { Tenant } from '../../tenants/tenants.js';
 import type { InputScreen } from '../guardrails/screen-input.js';
+import { cancelApprovals, withdraw } from './approvals.js';
 import { applyAnswer, applyTypedAnswer, findPendingCard, type OpenCard, replyIdOf } from './card-answer.js';
 import { holdTurns, isWithPerson, leaveEmail, requestHandoff } from './handoffs.js';
-import { dismiss, markReply, runningTurn, supersedeCards } from './lifecycle.js';
+import { dismiss, isActive, markReply, runningTurn, supersedeCards } from './lifecycle.js';
 import type { Turns } from './turns.js';
 import type { TypedAnswer, TypedAnswers } from './typed-answers.js';
 
@@ -118,6 +119,7 @@ export class Inbox {
         );
       }
       if (open) await applyAnswer(conversation, open, answer);
+      else withdraw(conversation, to.cardId, answer.accept);
       const reply = await findMessage(this.#conversations.archive, conversation, replyIdOf(to.cardId));
       const card = reply && cardsOf(reply).find(({ id }) => id === to.cardId);
       if (!card) throw new FoyerError('not_found', 'There is no such card in this conversation.');
@@ -136,7 +138,7 @@ export class Inbox {
   stop(caller: Caller, conversationId: string, upTo = Number.POSITIVE_INFINITY): Promise<{ seq: number }> {
     return this.#change(caller, conversationId, (conversation) => {
       for (const turn of conversation.turns) {
-        if (turn.status !== 'ended' && !turn.ending && turn.position <= upTo && replyOf(conversation, turn))
+        if (isActive(conversation, turn) && !turn.ending && turn.position <= upTo && replyOf(conversation, turn))
           dismiss(conversation, turn, 'stopped');
       }
     });
@@ -229,6 +231,8 @@ export class Inbox {
         // An empty conversation must not come before the user's own as their latest.
         if (conversation.seq === 0) conversation.updatedAt = new Date(0).toISOString();
         supersedeCards(conversation);
+        // The rules judged these calls as a visitor's.
+        cancelApprovals(conversation);
         for (const turn of conversation.turns) {
           if (!replyOf(conversation, turn)) turn.user = user;
         }

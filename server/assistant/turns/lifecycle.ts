@@ -1,8 +1,9 @@
-import type { CardPart } from '../../../shared/cards.js';
+import type { CardPart, CardStatus } from '../../../shared/cards.js';
 import { cardsOf, type Message } from '../../../shared/messages.js';
 import { errorPart } from '../../../shared/turn-errors.js';
+import { noteApproval } from '../../conversations/approvals.js';
 import { type Conversation, note, replyOf, type TurnRecord, touch } from '../../conversations/conversation.js';
-import { standsFor, termsOf } from '../../conversations/journal/cards.js';
+import { isAnswered, standsFor, termsOf } from '../../conversations/journal/cards.js';
 import { interrupted, isUnderWay, uncertainActions } from '../../conversations/journal/effects.js';
 import type { CallStep } from '../../conversations/journal/step-record.js';
 import { turnStats } from '../../conversations/turn-stats.js';
@@ -16,6 +17,33 @@ const MAX_TAKEOVERS = 5;
 export function pendingCards(conversation: Conversation, turn: TurnRecord): CardPart[] {
   const reply = replyOf(conversation, turn);
   return reply ? cardsOf(reply).filter(({ status }) => status === 'pending') : [];
+}
+
+/** Those that the customer is to answer. An approval card waits whatever they say or do next. */
+function usersCards(conversation: Conversation, turn: TurnRecord): CardPart[] {
+  return pendingCards(conversation, turn).filter(({ kind }) => kind !== 'approval');
+}
+
+export function closeCard(conversation: Conversation, turn: TurnRecord, card: CardPart, status: CardStatus): void {
+  card.status = status;
+  if (card.kind === 'approval') noteApproval(conversation, { turn, card });
+}
+
+/** Whether a turn may yet say or ask something of its own accord. One that only waits for staff will not. */
+export function isActive(conversation: Conversation, turn: TurnRecord): boolean {
+  return turn.status === 'waiting' ? usersCards(conversation, turn).length > 0 : turn.status !== 'ended';
+}
+
+/** The turn goes on from a later place in the conversation. */
+export function moveReply(
+  conversation: Conversation,
+  turn: TurnRecord,
+  place: Pick<Message, 'position' | 'createdAt'>,
+): void {
+  const reply = replyOf(conversation, turn);
+  if (!reply) return;
+  turn.position = place.position;
+  touch(conversation, Object.assign(reply, place));
 }
 
 /** The turn's reply, put into the next change with this status. */
@@ -69,31 +97,36 @@ export function wake(conversation: Conversation, turn: TurnRecord): void {
   markReply(conversation, turn, 'working');
 }
 
-/** Ends a turn with no further model call. One that may hold an accepted card, or a sent call, finishes that first. */
+/** Ends a turn with no further model call. One that may hold an accepted card, an approval or a sent call finishes that first. */
 export function dismiss(conversation: Conversation, turn: TurnRecord, reason: NonNullable<TurnRecord['ending']>): void {
-  for (const card of pendingCards(conversation, turn)) card.status = reason === 'expired' ? 'expired' : 'superseded';
+  for (const card of usersCards(conversation, turn)) card.status = reason === 'expired' ? 'expired' : 'superseded';
   turn.ending ??= reason;
-  if (turn.status === 'waiting') end(conversation, turn);
-  else markReply(conversation, turn, 'working');
+  if (turn.status !== 'waiting') markReply(conversation, turn, 'working');
+  else if (pendingCards(conversation, turn).length > 0) markReply(conversation, turn, 'waiting');
+  else end(conversation, turn);
 }
 
 export function supersedeCards(conversation: Conversation, except?: TurnRecord): void {
   for (const turn of conversation.turns) {
-    if (turn !== except && pendingCards(conversation, turn).length > 0) dismiss(conversation, turn, 'superseded');
+    if (turn !== except && usersCards(conversation, turn).length > 0) dismiss(conversation, turn, 'superseded');
   }
 }
 
-/** Another turn's card for an action that is now done does not say so. */
+/** Another turn's card for an action that is now done, or may be, does not say so. */
 export function supersedeRepeats(conversation: Conversation, doer: TurnRecord, { call }: CallStep): void {
+  const isRepeat = (card: CardPart): boolean =>
+    (card.kind === 'confirm' || card.kind === 'approval') &&
+    standsFor(card) === standsFor({ kind: card.kind, ...call });
   for (const turn of conversation.turns) {
-    const isRepeat = (card: CardPart): boolean => standsFor(card) === standsFor({ kind: 'confirm', ...call });
-    if (turn !== doer && pendingCards(conversation, turn).some(isRepeat)) dismiss(conversation, turn, 'superseded');
+    const repeats = turn === doer ? [] : pendingCards(conversation, turn).filter(isRepeat);
+    for (const card of repeats) closeCard(conversation, turn, card, 'superseded');
+    if (repeats.length > 0) dismiss(conversation, turn, 'superseded');
   }
 }
 
 export function expireCards(conversation: Conversation): void {
   for (const turn of conversation.turns) {
-    for (const card of pendingCards(conversation, turn)) {
+    for (const card of usersCards(conversation, turn)) {
       if (card.status !== 'pending' || Date.parse(card.expiresAt) > Date.now()) continue;
       card.status = 'expired';
       if (termsOf(turn.steps, card.id).held) wake(conversation, turn);
@@ -110,7 +143,8 @@ export function park(conversation: Conversation, turn: TurnRecord): void {
 }
 
 export function end(conversation: Conversation, turn: TurnRecord): void {
-  for (const card of pendingCards(conversation, turn)) card.status = 'expired';
+  for (const card of pendingCards(conversation, turn))
+    closeCard(conversation, turn, card, card.kind === 'approval' ? 'superseded' : 'expired');
   turn.status = 'ended';
   const reply = markReply(conversation, turn, turn.ending === 'stopped' ? 'stopped' : 'done');
   // Whatever kept a run from reaching it, a side effect that began is never passed over in silence.
@@ -123,9 +157,7 @@ export function end(conversation: Conversation, turn: TurnRecord): void {
   turn.steps = steps;
   conversation.notes = mergeNotes(conversation.notes, { uncertain: uncertainActions(steps) });
   // A replay cannot get past a card that was dismissed.
-  const isDeadEnd = cardsOf(reply).some(
-    ({ id, status }) => (status === 'superseded' || status === 'expired') && !termsOf(turn.steps, id).held,
-  );
+  const isDeadEnd = cardsOf(reply).some((card) => !isAnswered(card) && !termsOf(turn.steps, card.id).held);
   reply.parts = reply.parts.map((part) => {
     if (part.type === 'activity' && part.status === 'running')
       return { ...part, status: 'stopped', progress: undefined };

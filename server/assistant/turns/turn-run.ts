@@ -4,16 +4,18 @@ import { FoyerError } from '../../../shared/errors.js';
 import type { Delta, Draft } from '../../../shared/events.js';
 import { cardsOf, type Message, type Part } from '../../../shared/messages.js';
 import { errorPart } from '../../../shared/turn-errors.js';
+import { isWithStaff, noteApproval, pendingApprovals } from '../../conversations/approvals.js';
 import { type Conversation, replyOf, type TurnLedger, type TurnRecord } from '../../conversations/conversation.js';
 import type { Conversations } from '../../conversations/conversations.js';
-import { Cards, termsOf } from '../../conversations/journal/cards.js';
+import { type CardLives, Cards, isAnswered, termsOf } from '../../conversations/journal/cards.js';
 import { doneActions, interrupted, isEffect, isUnderWay, outcomeOf } from '../../conversations/journal/effects.js';
 import { Journal } from '../../conversations/journal/journal.js';
 import { Reply } from '../../conversations/journal/reply.js';
-import { Scope } from '../../conversations/journal/scope.js';
+import { type OtherTurns, Scope } from '../../conversations/journal/scope.js';
 import type { CallStep } from '../../conversations/journal/step-record.js';
 import { headingOf } from '../../conversations/loose-ends.js';
 import type { SentAction } from '../../conversations/orphaned-actions.js';
+import { cancelApprovals } from './approvals.js';
 import {
   dismiss,
   end,
@@ -40,7 +42,7 @@ export interface RunSetting {
   conversation: Conversation;
   turn: TurnRecord;
   owner: string;
-  cardLifeMs: number;
+  cardLives: CardLives;
   audience: Audience;
   log: Logger;
   /** False while the process drains: the next turn is then left to another. */
@@ -56,7 +58,7 @@ export class TurnRun {
   readonly #reply: Reply;
   readonly #cards: Cards;
   #stored: Message | undefined;
-  #userId: string;
+  #latest: Conversation;
   #firstTextMs: number | undefined;
   readonly #isFirstRun: boolean;
   /** The side effects that the stored journal shows as sent, with no result. */
@@ -67,17 +69,25 @@ export class TurnRun {
     const { conversation, turn, audience } = setting;
     this.#setting = setting;
     this.#stored = replyOf(conversation, turn);
-    this.#userId = conversation.userId;
+    this.#latest = conversation;
     this.#firstTextMs = turn.firstTextMs;
     this.#isFirstRun = turn.steps.length === 0 && turn.retries === 0;
     this.#journal = new Journal(turn.steps, () => this.#checkpoint());
     this.#reply = new Reply(this.#stored?.parts ?? [], {
       draft: (parts) => this.#sendDraft(parts),
       delta: (partId, offset, text) =>
-        audience.delta({ conversationId: conversation.id, messageId: turn.id, partId, offset, text }, this.#userId),
+        audience.delta(
+          { conversationId: conversation.id, messageId: turn.id, partId, offset, text },
+          this.#latest.userId,
+        ),
     });
-    this.#cards = new Cards({ id: turn.id, cardLifeMs: setting.cardLifeMs }, this.#journal, this.#reply);
-    this.scope = new Scope({ journal: this.#journal, cards: this.#cards, reply: this.#reply });
+    this.#cards = new Cards({ id: turn.id, cardLives: setting.cardLives }, this.#journal, this.#reply);
+    this.scope = new Scope({
+      journal: this.#journal,
+      cards: this.#cards,
+      reply: this.#reply,
+      otherTurns: () => otherTurns(this.#latest, turn.id),
+    });
     this.ledger = { pins: turn.pins, calls: [], agents: [], notes: { memory: [], uncertain: [] } };
     this.#noteUnderWay(conversation, turn.steps.filter(isUnderWay));
     this.observe(conversation);
@@ -97,16 +107,17 @@ export class TurnRun {
     // Taken now: an answer that lands before the write below takes its card off this list, and wakes nothing.
     const { awaited } = this.#cards;
     return this.#write((conversation, turn) => {
-      const pending = pendingCards(conversation, turn).map(({ id }) => id);
+      const pending = pendingCards(conversation, turn);
+      const waits = pending.some(({ id, kind }) => awaited.includes(id) && (!turn.ending || kind === 'approval'));
       this.#noteFirstText(this.#reply.settledParts);
       this.#record(conversation, turn, this.#reply.settledParts);
       turn.calls = this.ledger.calls;
       conversation.notes = mergeNotes(conversation.notes, this.ledger.notes);
       const answeredMeanwhile = cardsOf(replyOf(conversation, turn) ?? { parts: [] }).some(
-        ({ id, status }) => awaited.includes(id) && (status === 'accepted' || status === 'declined'),
+        (card) => awaited.includes(card.id) && isAnswered(card),
       );
       if (answeredMeanwhile && !finished) turn.status = 'queued';
-      else if (finished || turn.ending || !awaited.some((id) => pending.includes(id))) end(conversation, turn);
+      else if (finished || !waits) end(conversation, turn);
       else park(conversation, turn);
       if (this.#setting.mayStartNext()) startNext(conversation);
       else conversation.lease = undefined;
@@ -122,7 +133,7 @@ export class TurnRun {
       return;
     }
     this.#stored = stored;
-    this.#userId = conversation.userId;
+    this.#latest = conversation;
     this.#cards.observe(cardsOf(stored));
     if (turn.ending) this.#journal.halt();
   }
@@ -186,7 +197,10 @@ export class TurnRun {
     const { conversation, audience } = this.#setting;
     this.#noteFirstText(parts);
     const visible = parts.filter(({ type, id }) => type !== 'card' || this.#cards.isStored(id));
-    audience.draft({ conversationId: conversation.id, message: { ...this.#stored, parts: visible } }, this.#userId);
+    audience.draft(
+      { conversationId: conversation.id, message: { ...this.#stored, parts: visible } },
+      this.#latest.userId,
+    );
   }
 
   async #checkpoint(): Promise<void> {
@@ -194,8 +208,9 @@ export class TurnRun {
       this.#record(conversation, turn, this.#reply.parts);
       const pending = pendingCards(conversation, turn);
       // A card is for the user who asked. If they signed in meanwhile, it is not theirs to answer.
-      if (pending.length > 0 && (turn.ending || conversation.userId !== turn.user.id))
-        dismiss(conversation, turn, turn.ending ?? 'superseded');
+      const isAnothers = conversation.userId !== turn.user.id;
+      if (isAnothers) cancelApprovals(conversation, [turn]);
+      if (pending.length > 0 && (turn.ending || isAnothers)) dismiss(conversation, turn, turn.ending ?? 'superseded');
       else if (pending.some(({ id }) => termsOf(turn.steps, id).held)) markReply(conversation, turn, 'waiting');
     });
   }
@@ -208,11 +223,14 @@ export class TurnRun {
     for (const step of advanced) {
       // Another turn's card may stand for the same action, and does not say that it may have run.
       if (outcomeOf(step) === 'unknown') supersedeCards(conversation, turn);
-      if (outcomeOf(step) === 'done') supersedeRepeats(conversation, turn, step);
+      if (outcomeOf(step) === 'done' || outcomeOf(step) === 'unknown') supersedeRepeats(conversation, turn, step);
     }
     conversation.notes = mergeNotes(conversation.notes, { done: doneActions(advanced) });
     const { pins, agents } = this.ledger;
     Object.assign(turn, { steps: this.#journal.records, pins, agents, firstTextMs: this.#firstTextMs });
+    for (const held of pendingApprovals(conversation, [turn])) {
+      if (!stored.has(held.card.id)) noteApproval(conversation, held);
+    }
   }
 
   /** Outlasts a failover, so that a known outcome is not lost. The swap makes a late or repeated write harmless. */
@@ -241,4 +259,9 @@ export class TurnRun {
     }
     return undefined;
   }
+}
+
+function otherTurns({ turns, notes }: Conversation, ownId: string): OtherTurns {
+  const calls = turns.flatMap(({ id, status, calls }) => (id === ownId || status === 'ended' ? [] : calls));
+  return { withStaff: calls.filter(isWithStaff).flatMap(({ action }) => action ?? []), notes };
 }

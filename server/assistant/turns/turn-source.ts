@@ -3,6 +3,7 @@ import { errorPart } from '../../../shared/turn-errors.js';
 import type { Conversation, TurnLedger, TurnRecord } from '../../conversations/conversation.js';
 import type { Conversations } from '../../conversations/conversations.js';
 import { readHistory } from '../../conversations/history.js';
+import type { CardLives } from '../../conversations/journal/cards.js';
 import type { Scope } from '../../conversations/journal/scope.js';
 import type { Summaries } from '../../conversations/summaries.js';
 import { isDatabaseUnavailable } from '../../platform/database/errors.js';
@@ -13,7 +14,7 @@ import { LateTools } from '../agents/late-tools.js';
 import type { Supervisor } from '../supervisor/supervisor.js';
 
 export interface PreparedTurn {
-  cardLifeMs: number;
+  cardLives: CardLives;
   orchestrate(scope: Scope, ledger: TurnLedger, log: Logger): Promise<void>;
   ended(conversation: Conversation): void;
 }
@@ -45,7 +46,7 @@ export class TurnSource {
         log.error({ err: error }, 'What the turn runs on could not be read');
         scope.reply.show(errorPart('error', 'internal'));
       };
-      return { cardLifeMs: 0, orchestrate, ended: () => {} };
+      return { cardLives: { user: 0, staff: 0 }, orchestrate, ended: () => {} };
     }
   }
 
@@ -64,8 +65,9 @@ export class TurnSource {
     const lateTools = new LateTools(await registry.pinned(conversation.tenant, pins?.late ?? [], lineage), () =>
       connections.offeredTo(caller, lineage),
     );
+    const { card_ttl_seconds, approval_ttl_seconds = card_ttl_seconds } = config.limits;
     return {
-      cardLifeMs: config.limits.card_ttl_seconds * 1000,
+      cardLives: { user: card_ttl_seconds * 1000, staff: approval_ttl_seconds * 1000 },
       orchestrate: (scope, ledger, log) => {
         ledger.pins = { contracts: contracts.map(({ id }) => id), late: lateTools.pins, history, notes };
         const { id, input, createdAt } = turn;

@@ -7,6 +7,7 @@ import { type Conversations, newId } from '../../conversations/conversations.js'
 import { lastChanges } from '../../conversations/reading.js';
 import { isDatabaseUnavailable } from '../../platform/database/errors.js';
 import { repeat } from '../../platform/repeat.js';
+import { expireApprovals } from './approvals.js';
 import { expireHandoff } from './handoffs.js';
 import { LeaseGrace } from './lease-grace.js';
 import { expireCards, reclaim, runningTurn, startNext } from './lifecycle.js';
@@ -90,6 +91,7 @@ export class Turns {
       const conversation = await this.#options.conversations.update(id, async (draft) => {
         expireCards(draft);
         expireHandoff(draft);
+        expireApprovals(draft);
         await change(draft);
         if (this.#draining || this.#isOwned(draft) || !(hasWork(draft) || draft.lease)) return;
         draft.lease = { owner, until: Date.now() + this.#options.leaseMs };
@@ -198,13 +200,13 @@ export class Turns {
         conversation: conversation.id,
         turn: turn.id,
       });
-      const { cardLifeMs } = prepared;
+      const { cardLives } = prepared;
       const run = new TurnRun({
         conversations,
         conversation,
         turn,
         owner,
-        cardLifeMs,
+        cardLives,
         audience,
         log,
         mayStartNext: () => !this.#draining,

@@ -24,18 +24,26 @@ export function answeredArguments({ arguments: given = {}, fields, values }: Car
   return { ...Object.fromEntries(unasked), ...values };
 }
 
-/** The one way for a turn to wait on the customer. */
+/** How long a card waits, by who answers it. In milliseconds. */
+export type CardLives = Record<'user' | 'staff', number>;
+
+/** Whether a card's branch goes on from it. An approval that ran out does, so that the customer is told. */
+export function isAnswered({ kind, status }: CardPart): boolean {
+  return status === 'accepted' || status === 'declined' || (kind === 'approval' && status === 'expired');
+}
+
+/** The one way for a turn to wait on a person. */
 export class Cards {
   readonly #turnId: string;
-  readonly #lifeMs: number;
+  readonly #lives: CardLives;
   readonly #journal: Journal;
   readonly #reply: Reply;
   readonly #stored = new Map<string, CardPart>();
   readonly #waiting = new Map<string, () => void>();
 
-  constructor(turn: { id: string; cardLifeMs: number }, journal: Journal, reply: Reply) {
+  constructor(turn: { id: string; cardLives: CardLives }, journal: Journal, reply: Reply) {
     this.#turnId = turn.id;
-    this.#lifeMs = turn.cardLifeMs;
+    this.#lives = turn.cardLives;
     this.#journal = journal;
     this.#reply = reply;
   }
@@ -49,18 +57,19 @@ export class Cards {
     return this.#stored.has(cardId);
   }
 
-  /** Resolves when the card is accepted or declined. Any other end suspends the branch, unless the card is held. */
+  /** Resolves when the card is answered. Any other end suspends the branch, unless the card is held. */
   async raise(
-    position: { key: string; branch: string },
+    position: { key: string; branch: string; confirmed?: boolean },
     content: CardContent,
     terms: CardTerms = {},
   ): Promise<CardPart | undefined> {
     if (terms.held && this.#journal.halted) return undefined;
     const id = `${this.#turnId}.${fingerprint(position.key).slice(0, 12)}`;
     const stoodFor = standsFor(content);
+    const answeredBy = content.kind === 'approval' ? 'staff' : 'user';
     const begin = (): CardTerms & { cardId: string } => {
-      const expiresAt = new Date(Date.now() + (terms.held ? HELD_CARD_MS : this.#lifeMs)).toISOString();
-      this.#reply.show({ ...content, type: 'card', id, status: 'pending', answeredBy: 'user', expiresAt });
+      const expiresAt = new Date(Date.now() + (terms.held ? HELD_CARD_MS : this.#lives[answeredBy])).toISOString();
+      this.#reply.show({ ...content, type: 'card', id, status: 'pending', answeredBy, expiresAt });
       return { ...terms, cardId: id };
     };
     const spec = { ...position, kind: 'card', label: content.title, fingerprint: stoodFor, timeoutMs: 0 } as const;
@@ -70,7 +79,7 @@ export class Cards {
     const card = this.#stored.get(id);
     if (!card && terms.held) return undefined;
     if (!card) throw new StepError('replay_differs', `The card of step ${position.key} is gone.`);
-    return terms.held || card.status === 'accepted' || card.status === 'declined' ? card : suspended();
+    return terms.held || isAnswered(card) ? card : suspended();
   }
 
   /** Takes in the cards as they are stored now, and wakes the branches whose cards have an answer. */

@@ -1,4 +1,5 @@
-import type { CardContent, CardPart } from '../../../shared/cards.js';
+import type { ApprovalCard, ApprovalCardContent, CardContent, CardPart } from '../../../shared/cards.js';
+import type { CallNotes } from '../conversation.js';
 import type { Cards } from './cards.js';
 import type { StepControl } from './deadline.js';
 import { doneActions } from './effects.js';
@@ -11,7 +12,15 @@ import type { CardTerms } from './step-values.js';
 /** A step that reads Foyer's own state. */
 export const CHECK = { kind: 'check', timeoutMs: 30_000 } as const;
 
+/** What the conversation's other turns have done by now. */
+export interface OtherTurns {
+  /** The fingerprints of their actions that wait for staff. */
+  withStaff: string[];
+  notes: CallNotes;
+}
+
 interface TurnRecorders {
+  otherTurns(): OtherTurns;
   journal: Journal;
   cards: Cards;
   reply: Reply;
@@ -69,6 +78,11 @@ export class Scope {
     return doneActions(this.#turn.journal.records);
   }
 
+  /** It differs from run to run, so read it inside a step. */
+  get otherTurns(): OtherTurns {
+    return this.#turn.otherTurns();
+  }
+
   /** Whether a card was raised below this position. Once the work there has ended, every replay says the same. */
   get hasCard(): boolean {
     return this.#turn.journal.records.some(({ kind, key }) => kind === 'card' && key.startsWith(`${this.key}/`));
@@ -121,6 +135,13 @@ export class Scope {
     const { key, branch } = this.#position;
     const card = await this.#turn.cards.raise({ key, branch }, content, terms);
     return card?.status === 'accepted' ? card : undefined;
+  }
+
+  /** Suspends this branch until the wait for staff ends. A `confirmed` call is put to them even if the turn is ending. */
+  async approval(content: ApprovalCardContent, terms: CardTerms, confirmed: boolean): Promise<ApprovalCard> {
+    const { key, branch } = this.#position;
+    // It resolves to the card that it raised, and to nothing only for a held one.
+    return (await this.#turn.cards.raise({ key, branch, confirmed }, content, terms)) as ApprovalCard;
   }
 
   #below(name: string): string {

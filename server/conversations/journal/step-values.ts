@@ -1,3 +1,4 @@
+import type { ApprovalReason } from '../../../shared/admin/approvals.js';
 import type { Preview } from '../../../shared/cards.js';
 import type { JsonObject, JsonSchema } from '../../../shared/json.js';
 import type { Action } from '../../../shared/messages.js';
@@ -43,4 +44,6 @@ export interface CardTerms {
   contractId?: string;
   /** A request stays open for the answer, so the card dies with this process. */
   held?: boolean;
+  /** What staff are shown beside an approval card. */
+  review?: { rules: ApprovalReason[]; arguments: JsonObject };
 }

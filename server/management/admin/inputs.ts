@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { newKeySchema, pageSchema, signInSchema } from '../../../shared/admin/access.js';
 import type { Operator, TenantApi } from '../../../shared/admin/api.js';
+import { approvalDecisionSchema, approvalQuerySchema } from '../../../shared/admin/approvals.js';
 import * as conversations from '../../../shared/admin/conversations.js';
 import { auditQuerySchema } from '../../../shared/admin/events.js';
 import * as knowledge from '../../../shared/admin/knowledge.js';
@@ -165,6 +166,10 @@ export const INPUTS: Record<OperationName, Input> = {
     summary: 'List actions with an unknown outcome',
     fields: conversations.unknownOutcomeQuerySchema,
   },
+
+  'tenant.approvals.list': { summary: 'List the calls that wait for staff', fields: approvalQuerySchema },
+  'tenant.approvals.get': { summary: 'Read an approval' },
+  'tenant.approvals.decide': { summary: 'Approve or decline a call', body: approvalDecisionSchema },
 
   'tenant.webhooks.list': { summary: 'List webhooks' },
   'tenant.webhooks.create': { summary: 'Create a webhook', body: newWebhookSchema },

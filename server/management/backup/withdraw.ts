@@ -1,4 +1,5 @@
 import type { Db } from 'mongodb';
+import type { CardPart } from '../../../shared/cards.js';
 import { cardsOf, type ErrorPart, type Message } from '../../../shared/messages.js';
 import { end, markReply } from '../../assistant/turns/lifecycle.js';
 import { mergeNotes } from '../../assistant/turns/side-effects.js';
@@ -53,13 +54,13 @@ function withdrawTurns(conversation: Conversation): number {
   return unfinished.length;
 }
 
-/** The action of a confirm card that had not been sent becomes an unknown outcome, for staff, the model and its next card. */
+/** The action of a confirm or approval card that had not been sent becomes an unknown outcome, for staff, the model and its next card. */
 function doubtCards(conversation: Conversation, turn: TurnRecord, reply: Message): void {
   const nameOf = (call: Pick<TurnRecord['calls'][number], 'tool' | 'arguments'>): string =>
     standsFor({ ...call, kind: 'confirm' });
   for (const card of cardsOf(reply)) {
-    if (card.kind !== 'confirm' || card.risk === 'read' || card.status === 'declined') continue;
-    const name = standsFor(card);
+    if (!permits(card) || card.risk === 'read' || card.status === 'declined') continue;
+    const name = nameOf(card);
     const call = turn.calls.findLast((made) => nameOf(made) === name);
     const sent = turn.steps.findLast((step) => step.call && nameOf(step.call) === name);
     const hasEnded = call ? call.outcome !== 'dismissed' : false;
@@ -76,10 +77,15 @@ function doubtCards(conversation: Conversation, turn: TurnRecord, reply: Message
 function withdrawRetry(reply: Message): boolean {
   const offers = reply.parts.filter((part) => part.type === 'error' && part.retry);
   for (const offer of offers) Object.assign(offer, { retry: false });
-  const couldAct = cardsOf(reply).some(({ kind, status }) => kind === 'confirm' && status === 'accepted');
+  const couldAct = cardsOf(reply).some((card) => permits(card) && card.status === 'accepted');
   if (offers.length > 0 && couldAct && !reply.parts.some(({ id }) => id === 'restored'))
     reply.parts.push(noticeFor(reply));
   return offers.length > 0;
+}
+
+/** Accepting it lets a call be sent. */
+function permits(card: CardPart): card is CardPart & { kind: 'confirm' | 'approval' } {
+  return card.kind === 'confirm' || card.kind === 'approval';
 }
 
 function noticeFor(reply: Message): ErrorPart {

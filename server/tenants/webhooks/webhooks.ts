@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Db } from 'mongodb';
+import type { Db, Filter } from 'mongodb';
 import type { FoyerEvent } from '../../../shared/admin/events.js';
 import { idSchema } from '../../../shared/admin/tenants.js';
 import type { WebhooksApi } from '../../../shared/admin/webhooks.js';
@@ -18,6 +18,7 @@ import { forEvery } from '../../platform/database/every.js';
 import { parseInput } from '../../platform/schemas/parse-input.js';
 import {
   type Collections,
+  type DeliveryRecord,
   openCollections,
   secretContext,
   shownDelivery,
@@ -122,9 +123,9 @@ export class Webhooks {
     if ((await this.#subscribers.refresh()).size > 0) this.#sender.wake();
   }
 
-  /** Word of an action still goes out, as its audit entry stays. */
+  /** Word of an action or an approval still goes out, as its audit entry stays. */
   async eraseConversation(tenant: string, conversationId: string): Promise<void> {
-    const owed = { type: 'side_effect', status: 'pending' } as const;
+    const owed: Filter<DeliveryRecord> = { type: { $in: ['side_effect', 'approval'] }, status: 'pending' };
     await this.#collections.deliveries.deleteMany({ tenant, conversationId, $nor: [owed] });
   }
 

@@ -25,14 +25,25 @@ const ACTIVITY_TONES: Record<ActivityPart['status'], Tone> = {
   stopped: 'plain',
 };
 
-export function cardBadge({ status }: CardPart): TemplateResult {
-  return badge(CARD_TONES[status], humanise(status));
+const APPROVAL_WORDS: Record<CardStatus, string> = {
+  pending: 'Waiting for staff',
+  accepted: 'Approved by staff',
+  declined: 'Declined by staff',
+  superseded: 'Cancelled',
+  expired: 'Expired',
+};
+
+export function cardBadge(card: CardPart): TemplateResult {
+  const { status } = card;
+  if (card.kind !== 'approval') return badge(CARD_TONES[status], humanise(status));
+  return badge(CARD_TONES[status], card.withdrawn ? 'Withdrawn' : APPROVAL_WORDS[status]);
 }
 
 export function cardFacts(card: CardPart): TemplateResult {
   const text = (value: unknown): TemplateResult =>
     html`<bdi>${typeof value === 'string' ? value : JSON.stringify(value)}</bdi>`;
-  if (card.kind === 'confirm') return facts(card.rows.map(({ label, value }) => [text(label), text(value)]));
+  if (card.kind === 'confirm' || card.kind === 'approval')
+    return facts(card.rows.map(({ label, value }) => [text(label), text(value)]));
   if (card.kind === 'install')
     return facts([
       ['Agent', card.agentId],

@@ -8,6 +8,7 @@ import type { Workspace } from './tenant-view.js';
 export const SECTIONS: { id: string; label: string; icon: IconName }[] = [
   { id: 'overview', label: 'Overview', icon: 'chart' },
   { id: 'inbox', label: 'Inbox', icon: 'inbox' },
+  { id: 'approvals', label: 'Approvals', icon: 'stamp' },
   { id: 'conversations', label: 'Conversations', icon: 'chat' },
   { id: 'follow-ups', label: 'Follow-ups', icon: 'alert' },
   { id: 'review', label: 'Review', icon: 'shield' },
@@ -21,6 +22,8 @@ export function pageFor(workspace: Workspace): TemplateResult {
       return html`<console-overview class="page stack" .workspace=${workspace}></console-overview>`;
     case 'inbox':
       return html`<console-inbox .workspace=${workspace}></console-inbox>`;
+    case 'approvals':
+      return html`<console-approvals .workspace=${workspace}></console-approvals>`;
     case 'conversations':
       return item
         ? html`<console-conversation class="page stack" .workspace=${workspace}></console-conversation>`

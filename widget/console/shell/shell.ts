@@ -42,11 +42,13 @@ export class Shell extends View {
     key: () => this.#current?.id,
     read: async () => {
       const { admin } = this.workspace;
-      if (!this.#current) return admin.session.get().then(() => 0);
-      const page = await admin
-        .tenant(this.#current.id)
-        .conversations.list({ handoff: 'requested', limit: MOST_COUNTED });
-      return page.conversations.length;
+      if (!this.#current) return admin.session.get().then(() => ({ inbox: 0, approvals: 0 }));
+      const { conversations, approvals } = admin.tenant(this.#current.id);
+      const [asking, { total }] = await Promise.all([
+        conversations.list({ handoff: 'requested', limit: MOST_COUNTED }),
+        approvals.list({ limit: 1 }),
+      ]);
+      return { inbox: asking.conversations.length, approvals: total };
     },
     everyMs: 3000,
     inBackground: true,
@@ -93,7 +95,8 @@ export class Shell extends View {
     const usual = tenants.find(({ id }) => id === preference('tenant')) ?? tenants[0];
     if (!tenant && usual) location.replace(href([usual.id, 'overview']));
     const label = SECTIONS.find(({ id }) => id === section)?.label;
-    const waiting = this.#waiting.value ? `(${this.#waiting.value}) ` : '';
+    const { inbox = 0, approvals = 0 } = this.#waiting.value ?? {};
+    const waiting = inbox + approvals > 0 ? `(${inbox + approvals}) ` : '';
     document.title = waiting + [label, tenant, 'Foyer'].filter(Boolean).join(' · ');
 
     const place = href([tenant, section, item]);
@@ -132,7 +135,7 @@ export class Shell extends View {
 
   #navigation(): TemplateResult {
     const { tenant, section } = this.workspace.route;
-    const counts: Record<string, number | undefined> = { ...this.#chores.value, inbox: this.#waiting.value };
+    const counts: Record<string, number | undefined> = { ...this.#chores.value, ...this.#waiting.value };
     const links = SECTIONS.map(({ id, label, icon: symbol }) => {
       const count = counts[id] ?? 0;
       return html`<a href=${href([tenant, id])} aria-current=${id === section ? 'page' : nothing}>${icon(symbol)}<span
@@ -165,10 +168,10 @@ export class Shell extends View {
 
   #page(tenants: StoredTenant[]): unknown {
     const { tenant, section, item } = this.workspace.route;
-    // The inbox stays as it is while one conversation gives way to another.
+    // A queue stays as it is while one of its entries gives way to another.
     if (this.#current)
       return keyed(
-        href([tenant, section, section === 'inbox' || section === 'setup' ? '' : item]),
+        href([tenant, section, ['inbox', 'approvals', 'setup'].includes(section) ? '' : item]),
         pageFor(this.workspace),
       );
     const title = html`<h1 class="unseen">Foyer console</h1>`;

@@ -12,7 +12,7 @@ export function staffName(): string | undefined {
 export async function askName(): Promise<string | undefined> {
   const saved = await ask({
     title: 'What is your name?',
-    about: 'Customers see it on your replies, and your review decisions are signed with it.',
+    about: 'Customers see it on your replies, and your decisions are signed with it.',
     fields: () => field({ ...NAME_FIELD, value: staffName(), required: true }),
     confirm: 'Save',
     submit: async ({ name = '' }) => remember('name', name),

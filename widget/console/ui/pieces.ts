@@ -51,7 +51,7 @@ export function heading(title: unknown, about: unknown, controls: unknown = noth
 }
 
 export function card(
-  title: string,
+  title: unknown,
   content: unknown,
   options: { about?: unknown; controls?: unknown } = {},
 ): TemplateResult {

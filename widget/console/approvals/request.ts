@@ -1,0 +1,62 @@
+import type { Approval, ApprovalStatus } from 'foyer-chat/admin';
+import { html, nothing, type TemplateResult } from 'lit';
+import { ago, plural } from '../ui/format.js';
+import { card, facts, notice } from '../ui/pieces.js';
+import { jsonBlock, revealed } from '../ui/text.js';
+
+const ENDINGS: Partial<Record<ApprovalStatus, string>> = {
+  withdrawn: 'The customer withdrew this request.',
+  expired: 'Nobody decided in time, so this request expired.',
+  cancelled: 'This request was cancelled.',
+};
+
+/** The card as the customer sees it, and the call as it will be sent. */
+export function requestCard({ card: shown, tool, arguments: args }: Approval): TemplateResult {
+  const given = Object.entries(args).map(([name, value]): [unknown, unknown] => [
+    revealed(name),
+    html`<code>${revealed(JSON.stringify(value))}</code>`,
+  ]);
+  return card(
+    revealed(shown.title),
+    html`<div class="body halves">
+      <div class="stack tight"><small>On the customer's card</small>
+        ${facts(shown.rows.map(({ label, value }) => [revealed(label), revealed(value)]))}</div>
+      <div class="stack tight"><small>Sent to <code>${tool}</code></small>${facts(given)}</div>
+    </div>`,
+    { about: shown.description && revealed(shown.description) },
+  );
+}
+
+export function reasonCard({ rule, message, facts: read }: Approval['rules'][number]): TemplateResult {
+  const blocks = Object.entries(read).map(
+    ([name, value]) => html`<details open><summary>Fact: <code>${name}</code></summary>${jsonBlock(value)}</details>`,
+  );
+  return card(
+    html`Rule: <code>${rule}</code>`,
+    blocks.length > 0 ? html`<div class="body stack tight">${blocks}</div>` : nothing,
+    {
+      about: message && revealed(message),
+    },
+  );
+}
+
+/** What could make an approval pay twice. */
+export function cautions({ id, userId, tool, card: shown }: Approval, queue: Approval[]): unknown[] {
+  const alike = queue.filter((other) => other.id !== id && other.userId === userId && other.tool === tool).length;
+  return [
+    alike > 0 && html`This customer has ${plural(alike, 'other request')} waiting for <code>${tool}</code>.`,
+    shown.doneAt && html`This very action was already done ${ago(shown.doneAt)}. Approving does it again.`,
+    shown.mayHaveRun && 'An earlier attempt may have gone through. Approving could do this twice.',
+  ].map((text) => (text ? notice('warn', text) : nothing));
+}
+
+export function ending({ status, decision }: Approval): TemplateResult {
+  if (!decision) return notice('plain', ENDINGS[status]);
+  const { approve, operator = 'Someone', at, message, note } = decision;
+  return notice(
+    approve ? 'good' : 'plain',
+    html`<b><bdi>${operator}</bdi> ${status} this ${ago(at)}.</b>
+      ${message ? html`<p>To the customer: ${revealed(message)}</p>` : nothing}
+      ${note ? html`<p>Note: ${revealed(note)}</p>` : nothing}`,
+  );
+}
