@@ -1,8 +1,23 @@
+import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { defineConfig } from 'vitest/config';
+import { join, relative } from 'node:path';
+import { defineConfig, type Plugin } from 'vitest/config';
 import { LONG } from './test/support/long.js';
 
+/** Under `npm test`, what has just been built stands in for its source. It is what users run, and its child processes start sooner. */
+const fromBuild: Plugin = {
+  name: 'from-build',
+  enforce: 'pre',
+  async resolveId(id, importer) {
+    const source = (await this.resolve(id, importer))?.id;
+    if (!source?.endsWith('.ts')) return source;
+    const built = join(import.meta.dirname, 'dist', relative(import.meta.dirname, source)).replace(/\.ts$/, '.js');
+    return existsSync(built) ? built : source;
+  },
+};
+
 export default defineConfig({
+  plugins: process.env.FOYER_TEST_BUILT ? [fromBuild] : [],
   resolve: {
     alias: [
       { find: /^foyer-chat$/, replacement: '/server/index.ts' },
@@ -16,6 +31,7 @@ export default defineConfig({
     include: ['test/{server,e2e,package,chaos}/**/*.test.ts'],
     exclude: LONG ? [] : ['test/package/installed.test.ts'],
     globalSetup: ['test/support/global-setup.ts'],
+    server: { deps: { external: [/\/dist\//] } },
     // Importing the server costs more than most files' tests, and it keeps no module-level state.
     isolate: false,
     // One more than the cores, since tests spend a good part of their time waiting for other processes.

@@ -59,7 +59,7 @@ async function runLane(stages: Stages): Promise<void> {
   }
 }
 
-// Tests that start the command line can use dist/, which starts sooner, since it has just been built.
+// Tests can use dist/, since it has just been built.
 process.env.FOYER_TEST_BUILT = 'true';
 if (process.argv.includes('--long')) process.env.FOYER_TEST_LONG = 'true';
 for (const lanes of phases) await Promise.all(lanes.map(runLane));

@@ -1,6 +1,6 @@
 import { mkdtemp, rm, statfs } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { pino } from 'pino';
 import { startEmbedded } from '../../server/platform/database/embedded.js';
 
@@ -21,6 +21,8 @@ export default async function setup() {
     for (const name of Object.keys(process.env)) if (isMeant.test(name)) delete process.env[name];
   };
   forget(NOT_FOR_TESTS);
+  // With no `paths`, a program that a test starts imports `foyer-chat` from the build.
+  if (process.env.FOYER_TEST_BUILT) process.env.TSX_TSCONFIG_PATH = resolve('tsconfig.build.json');
 
   const dataDir = await mkdtemp(join(await fastFolder(), 'foyer tests '));
   const mongo = await startEmbedded({ dataDir, log: pino({ level: 'warn' }), onProgress: console.log, cacheGb: 0.25 });

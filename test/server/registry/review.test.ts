@@ -78,7 +78,7 @@ describe('submitting', () => {
     const { Snapshots } = await import('../../../server/tools/contracts/registry/snapshots.js');
     const snapshots = await Snapshots.open(database.db);
     const description = randomBytes(17 * 2 ** 20).toString('base64');
-    const id = await snapshots.write('big', { contract: { description }, findings: [] });
+    const id = await snapshots.write('big', { contract: { description, tools: [] }, findings: [] });
     expect((await snapshots.read('big', id)).contract.description === description).toBe(true);
   });
 });
