@@ -14,6 +14,7 @@ export type ErrorCode =
   | 'conflict'
   | 'too_large'
   | 'rate_limited'
+  | 'budget_exceeded'
   | 'blocked'
   | 'model_failed'
   | 'database_unavailable'

@@ -4,6 +4,7 @@ import type { Logger } from 'pino';
 import { messageOf } from '../../shared/errors.js';
 import type { VectorIndex } from './search/vector-index.js';
 import { type Collections, SHARED } from './store/records.js';
+import type { Embedder } from './store/vector-store.js';
 import { type ChunkText, embedChecked, type Reader, VectorStore } from './store/vector-store.js';
 
 const QUERY_TIMEOUT_MS = 5000;
@@ -93,11 +94,4 @@ export class Embeddings {
       return undefined;
     }
   }
-}
-
-export interface Embedder {
-  model: string;
-  /** How long one batch of documents may take. Default: 60,000. */
-  stallMs?: number;
-  embed(texts: string[], signal: AbortSignal): Promise<number[][]>;
 }

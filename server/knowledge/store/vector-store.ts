@@ -1,11 +1,17 @@
 import { Binary } from 'mongodb';
 import { FoyerError } from '../../../shared/errors.js';
-import type { Embedder } from '../embeddings.js';
 import { chunkKey } from '../search/best.js';
 import { batches, type Collections } from './records.js';
 
 const BATCH_TEXTS = 32;
 const BATCH_TIMEOUT_MS = 60_000;
+
+export interface Embedder {
+  model: string;
+  /** How long one batch of documents may take. Default: 60,000. */
+  stallMs?: number;
+  embed(texts: string[], signal: AbortSignal): Promise<number[][]>;
+}
 
 /** A tenant, with the model that it embeds by. */
 export interface Reader {

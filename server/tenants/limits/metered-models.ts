@@ -1,7 +1,6 @@
 import type { TenantConfig } from '../../../shared/config/config.js';
 import { FoyerError } from '../../../shared/errors.js';
 import type { Usage } from '../../../shared/usage.js';
-import { StepError } from '../../conversations/journal/step-record.js';
 import { type ModelReply, type ModelRequest, type ModelStream, OFFLINE_MODEL } from '../../models/model.js';
 import type { ModelChoice, Models } from '../../models/models.js';
 import type { DailyBudgets } from './daily-budgets.js';
@@ -46,7 +45,7 @@ export class MeteredModels {
     const settle = await this.#budgets.reserve({ tenant, limits, of: 'tokens' }, estimate, stream.signal);
     if (!settle) {
       if (!llm.fallback_model || !this.#isFree(llm.fallback_model, choice))
-        throw new StepError('budget_exceeded', "The tenant has used the day's tokens.");
+        throw new FoyerError('budget_exceeded', "The tenant has used the day's tokens.");
       const reply = await only(llm.fallback_model);
       choice.onUsage?.(reply.usage);
       return reply;

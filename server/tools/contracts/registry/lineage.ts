@@ -1,5 +1,3 @@
-import type { AgentRecord } from './agent-records.js';
-
 /** Whose contracts serve a tenant beside its own. */
 export interface Lineage {
   /** The nearest first. */
@@ -10,7 +8,7 @@ export interface Lineage {
 
 export const NO_LINEAGE: Lineage = { templates: [], inheritedServers: {} };
 
-type Serving = Pick<AgentRecord, 'tenant' | 'agent_id' | 'configured'>;
+type Serving = { tenant: string; agent_id: string; configured?: object };
 
 /** Of the agents that serve along a lineage, those that serve this tenant: for each id, the nearest. Keeps their order. */
 export function nearest<Agent extends Serving>(agents: Agent[], tenant: string, lineage: Lineage): Agent[] {
