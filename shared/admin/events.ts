@@ -108,7 +108,7 @@ export const AUDITED = [
   'contract_reviewed',
 ] as const satisfies AuditEntry['type'][];
 
-export type AuditEntry = FoyerEvents['card_answered' | 'side_effect' | 'contract_reviewed'];
+export type AuditEntry = FoyerEvents['card_answered' | 'approval' | 'side_effect' | 'contract_reviewed'];
 
 export const auditQuerySchema = z.strictObject({
   type: z.enum(AUDITED).optional(),
