@@ -2,6 +2,7 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'v
 import { Knowledge } from '../../../server/knowledge/knowledge.js';
 import { textOf } from '../../../shared/messages.js';
 import { answer, partsOf, say, until } from '../../support/foyer.js';
+import { LONG } from '../../support/long.js';
 import { calls, gate, resultsIn, route, type Stage, startStage, textIn } from '../../support/stage.js';
 
 let stage: Stage;
@@ -223,14 +224,15 @@ describe('history', () => {
     ]);
   });
 
-  it('keeps the routing prompt 60 % below the whole history at 40 turns, and no larger at 400', {
+  it('keeps the routing prompt 60 % below the whole history at 40 turns, and no larger much later', {
     timeout: 300_000,
   }, async () => {
     const words = (count) => `${String(count).padStart(3, '0')} ${'word '.repeat(40)}`;
     script({ route: decide({ mode: 'direct', reply: 'word '.repeat(80) }), history: 'word '.repeat(200) });
     const chat = await stage.chat({ agents, limits });
     const sizes = {};
-    for (let count = 1; count <= 400; count++) {
+    const last = LONG ? 400 : 120;
+    for (let count = 1; count <= last; count++) {
       await say(chat, words(count));
       sizes[count] = size(of('route').at(-1));
       if (count === 40)
@@ -241,7 +243,7 @@ describe('history', () => {
       stage.requests.length = 0;
     }
     expect(sizes[40] / sizes.whole).toBeLessThan(0.4);
-    expect(sizes[400]).toBeLessThanOrEqual(sizes[40]);
+    expect(sizes[last]).toBeLessThanOrEqual(sizes[40]);
   });
 });
 
