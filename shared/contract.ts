@@ -1,10 +1,10 @@
 import type { Risk } from './cards.js';
 import type { OutputHints } from './config/output-hints.js';
 import type { JsonObject, JsonSchema } from './json.js';
+import type { Protocol } from './protocols.js';
 
 export const CONTRACT_VERSION = '2026-05-20';
 
-export type Protocol = 'sdk_api' | 'mcp_remote' | 'a2a_peer';
 export type Confirmation = 'none' | 'confirm' | 'type_to_confirm';
 
 /** How an agent learns who is calling. Never holds a secret. */

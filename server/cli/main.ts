@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import { FoyerError, messageOf } from '../../shared/errors.js';
+import { PROTOCOL_NAMES } from '../../shared/protocols.js';
 import { isDatabaseUnavailable } from '../platform/database/errors.js';
 import { quote, suggest } from '../tenants/check/findings.js';
 import { type Command, helpFor, parseInput, UsageError } from './command.js';
@@ -100,7 +101,7 @@ const COMMANDS: Record<string, Command> = {
     summary: "Review a tenant's contracts on a running server.",
     actions: {
       list: 'List every version. This is the default.',
-      'submit PROTOCOL URL': 'Read an agent: sdk_api, mcp_remote or a2a_peer.',
+      'submit PROTOCOL URL': `Read an agent: ${PROTOCOL_NAMES.slice(0, -1).join(', ')} or ${PROTOCOL_NAMES.at(-1)}.`,
       'show ID': "Print a version's tools and findings.",
       'diff ID': 'Print how it differs from the approved version.',
       'approve ID': 'Serve it.',

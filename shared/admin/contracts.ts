@@ -1,5 +1,6 @@
-import type { AgentContract, Finding, Protocol } from '../contract.js';
+import type { AgentContract, Finding } from '../contract.js';
 import type { Json } from '../json.js';
+import type { Protocol } from '../protocols.js';
 import type {
   ApproveOptions,
   ContractQuery,

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { outputHintsSchema } from '../config/output-hints.js';
 import { signInSettings } from '../config/sign-in-settings.js';
+import { PROTOCOL_NAMES } from '../protocols.js';
 
 const httpUrl = z
   .url({ protocol: /^https?$/, error: 'must be an http or https URL' })
@@ -71,7 +72,7 @@ export const revokeSchema = decisionSchema.extend({
 export const submitSchema = z
   .strictObject({
     ...signature,
-    protocol: z.enum(['sdk_api', 'mcp_remote', 'a2a_peer']),
+    protocol: z.enum(PROTOCOL_NAMES),
     agent_id: agentIdSchema.optional(),
     url: httpUrl.optional(),
     document: z.unknown().optional(),

@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { pino } from 'pino';
 import { createOutbound } from '../../server/platform/outbound/outbound.js';
-import { createOpenApiAdapter } from '../../server/tools/openapi/adapter.js';
+import { createAdapter } from '../../server/tools/openapi/adapter.js';
 
 const [path] = process.argv.slice(2);
 if (!path) {
@@ -16,7 +16,7 @@ const file = await readFile(path);
 const server = createServer((_, response) => response.setHeader('content-length', file.length).end(file));
 await new Promise((listening) => server.listen(0, '127.0.0.1', listening));
 const outbound = createOutbound({ allowHosts: ['127.0.0.1'] });
-const adapter = createOpenApiAdapter({ outbound, log: pino({ level: 'silent' }) });
+const adapter = createAdapter({ outbound, log: pino({ level: 'silent' }) });
 const megabytes = (bytes) => `${(bytes / 2 ** 20).toFixed(1)} MB`;
 
 const stalls = monitorEventLoopDelay({ resolution: 5 });

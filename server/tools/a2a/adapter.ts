@@ -1,13 +1,11 @@
-import type { Logger } from 'pino';
 import { isJsonObject } from '../../../shared/json.js';
-import type { Outbound } from '../../platform/outbound/outbound.js';
-import type { CallOutcome, ProtocolAdapter, ToolCall } from '../contracts/adapter.js';
+import type { AdapterOptions, CallOutcome, ProtocolAdapter, ToolCall } from '../contracts/adapter.js';
 import { RunningCalls } from '../remote/running-calls.js';
 import { callPeer } from './call.js';
 import { discoverA2a } from './discover.js';
 import { connectPeer } from './peer.js';
 
-export function createA2aAdapter({ outbound, log }: { outbound: Outbound; log: Logger }): ProtocolAdapter {
+export function createAdapter({ outbound, log }: AdapterOptions): ProtocolAdapter {
   const calls = new RunningCalls(log);
 
   async function attempt(call: ToolCall): Promise<CallOutcome> {

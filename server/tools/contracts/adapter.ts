@@ -1,7 +1,9 @@
+import type { Logger } from 'pino';
 import type { CardAnswer, Preview } from '../../../shared/cards.js';
 import type { AgentContract, AgentContractAuth, AgentContractTool, Finding } from '../../../shared/contract.js';
 import type { Json, JsonObject, JsonSchema } from '../../../shared/json.js';
 import type { Credential } from '../../platform/outbound/credential.js';
+import type { Outbound } from '../../platform/outbound/outbound.js';
 
 export type { Credential };
 
@@ -70,6 +72,12 @@ export type CallOutcome = { memory?: Json } & (
   | { status: 'unauthorized'; scopes?: string[]; state?: Json; started?: boolean }
   | { status: 'input_required'; request: InputRequest; state: Json }
 );
+
+/** What a protocol's `createAdapter` is given. Every request goes through `outbound`. */
+export interface AdapterOptions {
+  outbound: Outbound;
+  log: Logger;
+}
 
 /** One protocol. It sends a call at most once, and reports every failure of `call` as an outcome. */
 export interface ProtocolAdapter {

@@ -1,21 +1,17 @@
 import { createHash } from 'node:crypto';
-import type { Logger } from 'pino';
-import type { Outbound } from '../../platform/outbound/outbound.js';
-import type { CallOutcome, ProtocolAdapter, ToolCall } from '../contracts/adapter.js';
+import type { AdapterOptions, CallOutcome, ProtocolAdapter, ToolCall } from '../contracts/adapter.js';
 import { RunningCalls } from '../remote/running-calls.js';
 import { callTool } from './call.js';
 import { discoverMcp } from './discover.js';
 import { openSession } from './open-session.js';
 import { SessionPool } from './session-pool.js';
 
-export interface McpAdapterOptions {
-  outbound: Outbound;
-  log: Logger;
+export interface McpAdapterOptions extends AdapterOptions {
   /** How many idle sessions this process keeps open. Default: 200. */
   maxIdleSessions?: number;
 }
 
-export function createMcpAdapter({ outbound, log, maxIdleSessions = 200 }: McpAdapterOptions): ProtocolAdapter {
+export function createAdapter({ outbound, log, maxIdleSessions = 200 }: McpAdapterOptions): ProtocolAdapter {
   const pool = new SessionPool(maxIdleSessions);
   const calls = new RunningCalls(log);
 

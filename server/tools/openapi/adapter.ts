@@ -1,7 +1,6 @@
-import type { Logger } from 'pino';
 import { messageOf } from '../../../shared/errors.js';
 import type { Outbound } from '../../platform/outbound/outbound.js';
-import type { CallOutcome, ProtocolAdapter, ToolCall } from '../contracts/adapter.js';
+import type { AdapterOptions, CallOutcome, ProtocolAdapter, ToolCall } from '../contracts/adapter.js';
 import { readerOf } from '../remote/messages.js';
 import { discover } from './discovery.js';
 import { outcomeOf, outcomeOfFailure } from './outcome.js';
@@ -12,7 +11,7 @@ import { requestFor } from './request.js';
 const CALL_TIMEOUT_MS = 600_000;
 
 /** The `sdk_api` protocol: a manifest with OpenAPI, or a bare OpenAPI document. */
-export function createOpenApiAdapter({ outbound, log }: { outbound: Outbound; log: Logger }): ProtocolAdapter {
+export function createAdapter({ outbound, log }: AdapterOptions): ProtocolAdapter {
   const reader = new Reader();
   return {
     discover: (request) => discover(outbound, reader, request),

@@ -1,7 +1,7 @@
 import { createServer } from 'node:http';
 import { pino } from 'pino';
 import { createOutbound } from '../../../server/platform/outbound/outbound.js';
-import { createOpenApiAdapter } from '../../../server/tools/openapi/adapter.js';
+import { createAdapter } from '../../../server/tools/openapi/adapter.js';
 import { ApiDocument } from '../../../server/tools/openapi/import/document.js';
 import { parseDocument } from '../../../server/tools/openapi/import/parse.js';
 import { contractOf, read } from '../../../server/tools/openapi/import/read.js';
@@ -30,7 +30,7 @@ export function sendJson(response, status, body, headers = {}) {
 
 export function startAdapter() {
   const outbound = createOutbound({ allowHosts: ['127.0.0.1'] });
-  const adapter = createOpenApiAdapter({ outbound, log: pino({ level: 'silent' }) });
+  const adapter = createAdapter({ outbound, log: pino({ level: 'silent' }) });
   return {
     discover: (request) => adapter.discover({ signal: new AbortController().signal, ...request }),
     call: (contract, name, args = {}, more = {}) =>

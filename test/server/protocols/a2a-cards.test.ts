@@ -1,11 +1,11 @@
 import { A2AMock } from '@copilotkit/aimock';
 import { afterAll, expect, it, onTestFinished } from 'vitest';
-import { createA2aAdapter } from '../../../server/tools/a2a/adapter.js';
+import { createAdapter } from '../../../server/tools/a2a/adapter.js';
 import { startA2aPeer } from '../../support/peers/a2a-peer.js';
 import { adapterRig } from '../../support/peers/adapter-rig.js';
 import { sendJson, serve } from '../../support/peers/serve.js';
 
-const rig = adapterRig(createA2aAdapter);
+const rig = adapterRig(createAdapter);
 afterAll(rig.close);
 
 const card = { name: 'Planner', url: 'https://planner.example/rpc', skills: [{ id: 'plan' }] };

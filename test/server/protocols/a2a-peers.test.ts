@@ -1,9 +1,9 @@
 import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { createA2aAdapter } from '../../../server/tools/a2a/adapter.js';
+import { createAdapter } from '../../../server/tools/a2a/adapter.js';
 import { startA2aPeer } from '../../support/peers/a2a-peer.js';
 import { adapterRig, resuming } from '../../support/peers/adapter-rig.js';
 
-const rig = adapterRig(createA2aAdapter);
+const rig = adapterRig(createAdapter);
 afterAll(rig.close);
 
 const shipped = {
@@ -66,7 +66,7 @@ describe.each([
   });
 
   it("sends an answer with that task's ids, from another process", async () => {
-    const other = adapterRig(createA2aAdapter);
+    const other = adapterRig(createAdapter);
     onTestFinished(other.close);
     const asked = await say('ship it');
     expect(asked).toMatchObject({ status: 'input_required', request: { message: 'To which city?' } });

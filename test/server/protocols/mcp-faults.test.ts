@@ -1,12 +1,12 @@
 import { once } from 'node:events';
 import { afterAll, describe, expect, it, onTestFinished } from 'vitest';
-import { createMcpAdapter } from '../../../server/tools/mcp/adapter.js';
+import { createAdapter } from '../../../server/tools/mcp/adapter.js';
 import { NUMBER_MARK } from '../../../shared/long-numbers.js';
 import { adapterRig, resuming } from '../../support/peers/adapter-rig.js';
 import { startScriptedMcp, tool } from '../../support/peers/scripted-mcp.js';
 import { sendJson, serve } from '../../support/peers/serve.js';
 
-const rig = adapterRig(createMcpAdapter);
+const rig = adapterRig(createAdapter);
 afterAll(rig.close);
 
 const bearer = (token) => ({ headers: { authorization: `Bearer ${token}` } });
@@ -164,7 +164,7 @@ describe('sessions', () => {
 
   it('are ended when the pool is full, and when the adapter closes', async () => {
     const { server, contract } = await discovered();
-    const small = adapterRig(createMcpAdapter, { maxIdleSessions: 1 });
+    const small = adapterRig(createAdapter, { maxIdleSessions: 1 });
     const evicted = once(server.server, 'seen:DELETE');
     for (const sessionKey of ['kim', 'lee']) await small.call(contract, 'act', {}, { sessionKey });
     await evicted;

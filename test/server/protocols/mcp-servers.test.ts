@@ -4,13 +4,13 @@ import { json } from 'node:stream/consumers';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { createMcpAdapter } from '../../../server/tools/mcp/adapter.js';
+import { createAdapter } from '../../../server/tools/mcp/adapter.js';
 import { adapterRig, resuming } from '../../support/peers/adapter-rig.js';
 import { startEverything } from '../../support/peers/everything.js';
 import { serve } from '../../support/peers/serve.js';
 import { startStatelessMcp } from '../../support/peers/stateless-mcp.js';
 
-const rig = adapterRig(createMcpAdapter);
+const rig = adapterRig(createAdapter);
 afterAll(rig.close);
 
 describe.each([
@@ -160,7 +160,7 @@ describe('a server that speaks only 2026-07-28', () => {
   });
 
   it('asks one card at a time, and finishes the call from another process', async () => {
-    const other = adapterRig(createMcpAdapter);
+    const other = adapterRig(createAdapter);
     onTestFinished(other.close);
     const day = { day: 'Friday' };
     const first = await rig.call(contract, 'book', day);

@@ -1,11 +1,12 @@
 import type { ContractDiff, ContractVersion, Finding } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
 import { isRecord } from '../../../shared/json.js';
+import { PROTOCOLS } from '../../../shared/protocols.js';
 import { differenceList } from '../ui/changes.js';
 import { ago, plural } from '../ui/format.js';
 import { badge, card, facts } from '../ui/pieces.js';
 import { revealed } from '../ui/text.js';
-import { describeAuth, PROTOCOLS } from './words.js';
+import { describeAuth } from './words.js';
 
 const SEVERITIES = [
   { severity: 'error', tone: 'bad', label: 'Error' },
@@ -72,7 +73,7 @@ export function aboutCard({ contract, effective, created_at, last_check, hash }:
     'About',
     html`<div class="body stack"><p>${revealed(contract.description)}</p>
       ${facts([
-        ['Protocol', PROTOCOLS[protocol]],
+        ['Protocol', PROTOCOLS[protocol].title],
         ['Publisher', text(publisher)],
         ['Calls go to', 'url' in locator && text(locator.url)],
         ['Read from', text(tool_discovery.url)],

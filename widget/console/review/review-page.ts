@@ -1,12 +1,13 @@
 import type { ContractSummary } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
+import { PROTOCOLS } from '../../../shared/protocols.js';
 import { TenantView } from '../shell/tenant-view.js';
 import { ago, count } from '../ui/format.js';
 import { listingOf, Paged } from '../ui/paging.js';
 import { badge, button, card, emblem, heading, table } from '../ui/pieces.js';
 import { blank, loaded } from '../ui/states.js';
 import { askForContract } from './submit.js';
-import { CAUSES, PROTOCOLS, statusBadge } from './words.js';
+import { CAUSES, statusBadge } from './words.js';
 
 const PAGE = 100;
 
@@ -44,7 +45,7 @@ export class ReviewPage extends TenantView {
         ${last_check?.error ? badge('bad', 'Last check failed') : nothing}
         ${status === 'pending' && cause !== 'submitted' ? badge('special', CAUSES[cause]) : nothing}</div></td>
       <td class="fixed">${statusBadge(summary)}</td>
-      <td class="fixed">${PROTOCOLS[protocol]}</td>
+      <td class="fixed">${PROTOCOLS[protocol].title}</td>
       <td class="end">${count(tool_count)}</td>
       <td class="end fixed muted">${ago(summary.decided_at ?? summary.created_at)}</td>
     </tr>`;

@@ -1,24 +1,14 @@
 import type { ContractSummary, ContractVersion, SubmitRequest, TenantApi } from 'foyer-chat/admin';
 import { html } from 'lit';
 import { messageOf } from '../../../shared/errors.js';
+import { PROTOCOL_NAMES, PROTOCOLS } from '../../../shared/protocols.js';
 import { staffName } from '../shell/staff-name.js';
 import { failedWith } from '../ui/action.js';
 import { Conflict } from '../ui/conflict.js';
 import { ask } from '../ui/dialog.js';
 import { captioned, field, segments } from '../ui/fields.js';
-import { PROTOCOLS } from './words.js';
 
-const SOURCES = {
-  sdk_api: {
-    placeholder: 'https://api.example.com/openapi.json',
-    hint: 'An OpenAPI document, or an agent’s manifest.',
-  },
-  mcp_remote: { placeholder: 'https://example.com/mcp', hint: 'The MCP server’s endpoint.' },
-  a2a_peer: { placeholder: 'https://example.com/.well-known/agent-card.json', hint: 'The agent’s Agent Card.' },
-};
-const CHOICES = (['sdk_api', 'mcp_remote', 'a2a_peer'] as const).map(
-  (protocol) => [protocol, PROTOCOLS[protocol]] as const,
-);
+const CHOICES = PROTOCOL_NAMES.map((protocol) => [protocol, PROTOCOLS[protocol].title] as const);
 
 /** Resolves to the version that was read, if one was. `pending` are those that the page shows. */
 export async function askForContract(
@@ -36,8 +26,9 @@ export async function askForContract(
         protocol = chosen;
         redraw();
       };
+      const { hint, placeholder } = PROTOCOLS[protocol];
       return html`${captioned('Protocol', segments('Protocol', CHOICES, protocol, choose))}
-        ${field({ name: 'url', label: 'URL', type: 'url', required: true, ...SOURCES[protocol], problems })}
+        ${field({ name: 'url', label: 'URL', type: 'url', required: true, hint, placeholder, problems })}
         <div class="pair">
           ${field({ name: 'agent_id', label: 'Agent id', hint: 'Optional. Made from its name.', problems })}
           ${field({

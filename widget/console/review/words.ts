@@ -3,12 +3,6 @@ import type { TemplateResult } from 'lit';
 import { humanise } from '../../../shared/words.js';
 import { badge, type Tone } from '../ui/pieces.js';
 
-export const PROTOCOLS: Record<AgentContract['protocol'], string> = {
-  sdk_api: 'OpenAPI',
-  mcp_remote: 'MCP',
-  a2a_peer: 'A2A',
-};
-
 export const RISKS: Record<AgentContractTool['risk'], { label: string; tone: Tone }> = {
   read: { label: 'Read', tone: 'good' },
   write: { label: 'Write', tone: 'warn' },

@@ -1,10 +1,19 @@
 import type { Logger } from 'pino';
-import type { AgentContract, Protocol } from '../../../../shared/contract.js';
+import type { AgentContract } from '../../../../shared/contract.js';
 import { errorFromWire, errorToWire, FoyerError } from '../../../../shared/errors.js';
+import type { Protocol } from '../../../../shared/protocols.js';
+import { PROTOCOLS } from '../../../../shared/protocols.js';
 import { pacer } from '../../../platform/offload/pace.js';
 import type { Outbound } from '../../../platform/outbound/outbound.js';
 import { type Scrub, scrubber } from '../../../platform/text/scrubber.js';
-import type { CallOutcome, Discovery, DiscoveryRequest, ProtocolAdapter, ToolCall } from '../adapter.js';
+import type {
+  AdapterOptions,
+  CallOutcome,
+  Discovery,
+  DiscoveryRequest,
+  ProtocolAdapter,
+  ToolCall,
+} from '../adapter.js';
 import { reviewFindings } from '../review/findings.js';
 import { isSignInTool, signedInOutcome, withSignInTool } from '../review/sign-in-tool.js';
 import { secretsIn } from '../secrets-in.js';
@@ -18,7 +27,7 @@ interface AdaptersOptions {
   log: Logger;
 }
 
-/** The three protocols, each loaded on first use, and apart for each set of host rules. */
+/** The protocols, each loaded on first use, and apart for each set of host rules. */
 export class Adapters {
   readonly #options: AdaptersOptions;
   readonly #loaded = new Map<Outbound, Map<Protocol, Promise<ProtocolAdapter>>>();
@@ -82,10 +91,11 @@ export class Adapters {
   }
 }
 
-async function load(protocol: Protocol, options: { outbound: Outbound; log: Logger }): Promise<ProtocolAdapter> {
-  if (protocol === 'sdk_api') return (await import('../../openapi/adapter.js')).createOpenApiAdapter(options);
-  if (protocol === 'mcp_remote') return (await import('../../mcp/adapter.js')).createMcpAdapter(options);
-  return (await import('../../a2a/adapter.js')).createA2aAdapter(options);
+async function load(protocol: Protocol, options: AdapterOptions): Promise<ProtocolAdapter> {
+  const { createAdapter }: { createAdapter(options: AdapterOptions): ProtocolAdapter } = await import(
+    /* @vite-ignore */ `../../${PROTOCOLS[protocol].folder}/adapter.js`
+  );
+  return createAdapter(options);
 }
 
 /** A discovery without its secrets, and with the findings that any protocol can have. Many tools take many laps. */

@@ -1,7 +1,8 @@
 import type { Collection, Db, FindCursor } from 'mongodb';
 import type { ContractStatus } from '../../../../shared/admin/reviews.js';
-import type { ApprovedContract, Protocol } from '../../../../shared/contract.js';
+import type { ApprovedContract } from '../../../../shared/contract.js';
 import { FoyerError } from '../../../../shared/errors.js';
+import type { Protocol } from '../../../../shared/protocols.js';
 import { batched } from '../../../platform/database/batched.js';
 import type { GivenAuth } from '../sign-in-settings.js';
 import { type Lineage, nearest } from './lineage.js';
