@@ -23,7 +23,7 @@ import { type EmbedderOf, Embeddings } from './embeddings.js';
 import { MAX_DOCUMENT_BYTES } from './limits.js';
 import { IndexCache } from './search/index-cache.js';
 import { type Search, Searcher } from './search/searcher.js';
-import { Catalogue } from './store/catalogue.js';
+import { exportDocuments, listDocuments, listNamespaces } from './store/catalogue.js';
 import { type Collections, openCollections, SHARED, type Shelf, shelfOf } from './store/records.js';
 import { Writer } from './store/writer.js';
 
@@ -71,7 +71,7 @@ export class Knowledge {
   /** The documents that every tenant's searches read. */
   readonly shared: KnowledgeBase;
   readonly #writer: Writer;
-  readonly #catalogue: Catalogue;
+  readonly #collections: Collections;
   readonly #indexes: IndexCache;
   readonly #embeddings: Embeddings;
   readonly #searcher: Searcher;
@@ -85,7 +85,7 @@ export class Knowledge {
 
   private constructor(collections: Collections, { log, embedder, parentsOf, maxIndexBytes }: KnowledgeOptions) {
     this.#writer = new Writer(collections);
-    this.#catalogue = new Catalogue(collections);
+    this.#collections = collections;
     this.#indexes = new IndexCache(collections, maxIndexBytes ?? DEFAULT_INDEX_BYTES);
     this.#embeddings = new Embeddings(collections, embedder, log);
     this.#searcher = new Searcher(collections, this.#indexes, this.#embeddings);
@@ -141,7 +141,7 @@ export class Knowledge {
   }
 
   exportUser(tenant: string, userId: string): Promise<ExportedDocument[]> {
-    return this.#catalogue.exportUser(tenant, userId);
+    return exportDocuments(this.#collections, tenant, userId);
   }
 
   moveUser(tenant: string, fromId: string, toId: string): Promise<void> {
@@ -189,13 +189,13 @@ export class Knowledge {
       },
       list: async (namespace, options = {}) => {
         const { userId, conversationId, ...page } = parseArgument('options', listOptionsSchema, options);
-        return this.#catalogue.list(shelfAt(namespace, { userId, conversationId }), page);
+        return listDocuments(this.#collections, shelfAt(namespace, { userId, conversationId }), page);
       },
       delete: async (namespace, id, options = {}) => {
         const { ifUpdatedAt, ...scope } = parseArgument('options', deleteOptionsSchema, options);
         return this.#writer.delete(shelfAt(namespace, scope), parseArgument('id', documentIdSchema, id), ifUpdatedAt);
       },
-      namespaces: () => this.#catalogue.namespaces(tenant),
+      namespaces: () => listNamespaces(this.#collections, tenant),
     };
   }
 
