@@ -4,8 +4,7 @@ import type { Logger } from 'pino';
 import { messageOf } from '../../shared/errors.js';
 import type { VectorIndex } from './search/vector-index.js';
 import { type Collections, SHARED } from './store/records.js';
-import type { Embedder } from './store/vector-store.js';
-import { type ChunkText, embedChecked, type Reader, VectorStore } from './store/vector-store.js';
+import { type ChunkText, type Embedder, embedChecked, type Reader, storeVectors } from './store/vector-store.js';
 
 const QUERY_TIMEOUT_MS = 5000;
 /** The search that finds vectors missing waits this long for them, which is enough for a small shelf. */
@@ -16,7 +15,7 @@ export type EmbedderOf = (tenant: string) => Promise<Embedder | undefined>;
 
 /** Every use of an embedding model. None of them throws: when the model fails, keywords answer alone. */
 export class Embeddings {
-  readonly #store: VectorStore;
+  readonly #collections: Collections;
   readonly #embedderOf: EmbedderOf;
   readonly #log: Logger;
   readonly #closing = new AbortController();
@@ -25,7 +24,7 @@ export class Embeddings {
   readonly #resting = new LRUCache<string, true>({ max: 10_000, ttl: REST_AFTER_FAILURE_MS });
 
   constructor(collections: Collections, embedderOf: EmbedderOf, log: Logger) {
-    this.#store = new VectorStore(collections);
+    this.#collections = collections;
     this.#embedderOf = embedderOf;
     this.#log = log;
     setMaxListeners(0, this.#closing.signal);
@@ -50,7 +49,8 @@ export class Embeddings {
   async ofNewChunks(tenant: string, texts: () => ChunkText[]): Promise<void> {
     const { signal } = this.#closing;
     const reader = await this.readerFor(tenant);
-    if (reader) await this.#attempt('put', reader, signal, () => this.#store.embed(reader, texts(), signal));
+    if (reader)
+      await this.#attempt('put', reader, signal, () => storeVectors(this.#collections, reader, texts(), signal));
   }
 
   /** Starts to embed what the index lacks: after a failure, a change of model, or a put by another owner. */

@@ -20,8 +20,9 @@ import {
 } from './endpoints.js';
 import { type ModelProvider, type ModelReply, type ModelRequest, type ModelStream, OFFLINE_MODEL } from './model.js';
 import { withBoundedCalls } from './replies/limits.js';
-import { SteadyProvider, type WireProvider } from './replies/steady-provider.js';
+import { SteadyProvider } from './replies/steady-provider.js';
 import { withRetries } from './retry.js';
+import type { WireProvider } from './wire/provider.js';
 
 /** Their vectors come as one JSON text, which has to parse in a few milliseconds. */
 const EMBEDDING_BATCH = 32;

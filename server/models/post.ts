@@ -1,4 +1,5 @@
 import { stringifyExact } from '../../shared/long-numbers.js';
+import { withinTime } from '../platform/within-time.js';
 import type { Endpoint } from './endpoints.js';
 import { connectionFailure, httpFailure, ProviderFailure, silence } from './failure.js';
 import { modelFetch } from './model-fetch.js';
@@ -19,12 +20,7 @@ export interface Post {
 export async function post(endpoint: Endpoint, { path, body, signal, feed, maxChars }: Post): Promise<string> {
   const url = new URL(endpoint.baseUrl);
   url.pathname = url.pathname.replace(/\/$/, '') + path;
-  const call = new AbortController();
-  const abort = (): void => call.abort();
-  const watchdog = setTimeout(abort, endpoint.stallMs);
-  signal.addEventListener('abort', abort, { once: true });
-  try {
-    signal.throwIfAborted();
+  return withWatchdog(endpoint, signal, async (limited, watchdog) => {
     const response = await (endpoint.fetch ?? modelFetch)(url, {
       method: 'POST',
       headers: {
@@ -33,7 +29,7 @@ export async function post(endpoint: Endpoint, { path, body, signal, feed, maxCh
       },
       // What a provider wants back, such as its reasoning, may hold long numbers.
       body: stringifyExact(body),
-      signal: call.signal,
+      signal: limited,
     });
     const { ok, status, headers } = response;
     if (!ok) throw httpFailure(status, errorMessage(await readWhole(response, { watchdog })), headers);
@@ -42,11 +38,20 @@ export async function post(endpoint: Endpoint, { path, body, signal, feed, maxCh
     }
     await readBody(response, feed, watchdog);
     return '';
-  } catch (error) {
-    if (error instanceof ProviderFailure) throw error;
-    throw call.signal.aborted ? silence(endpoint) : connectionFailure(error);
-  } finally {
-    clearTimeout(watchdog);
-    signal.removeEventListener('abort', abort);
-  }
+  }).catch((error: unknown) => {
+    throw error instanceof ProviderFailure ? error : connectionFailure(error);
+  });
+}
+
+/** Gives up once the provider has been silent for too long. `work` refreshes the watchdog as it hears more. */
+export function withWatchdog<Result>(
+  endpoint: Endpoint,
+  signal: AbortSignal,
+  work: (signal: AbortSignal, watchdog: NodeJS.Timeout) => Promise<Result>,
+): Promise<Result> {
+  return withinTime(signal, endpoint.stallMs, (limited, watchdog) =>
+    work(limited, watchdog).catch((error: unknown) => {
+      throw limited.aborted ? silence(endpoint) : error;
+    }),
+  );
 }

@@ -1,6 +1,7 @@
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import { FoyerError, messageOf } from '../../../shared/errors.js';
+import { withinTime } from '../../platform/within-time.js';
 import { MAX_DOCUMENT_BYTES } from '../limits.js';
 import { type FileToRead, type Format, formatOf, unreadable } from '../reading/reading.js';
 
@@ -26,40 +27,35 @@ export type Download = (url: string) => Promise<Downloaded>;
 
 /** What it returns throws `not_found` for 404 and 410, and `invalid_document` for any other failure. A status is the `cause`. */
 export function downloader(send: typeof fetch, stop?: AbortSignal): Download {
-  return async (url) => {
-    const call = new AbortController();
-    const abort = (): void => call.abort();
-    const timer = setTimeout(() => call.abort(unreadable('The server took over a minute to send it.')), TIMEOUT_MS);
-    stop?.addEventListener('abort', abort);
-    try {
-      return await received(url, await send(url, { signal: call.signal, headers: HEADERS }));
-    } catch (error) {
-      stop?.throwIfAborted();
-      if (error instanceof FoyerError && ['not_found', 'invalid_document'].includes(error.code)) throw error;
-      if (error instanceof FoyerError) throw unreadable(error.message);
-      throw unreadable(`It could not be fetched: ${messageOf((error instanceof Error && error.cause) || error)}.`);
-    } finally {
-      clearTimeout(timer);
-      stop?.removeEventListener('abort', abort);
-      abort();
-    }
-  };
+  return (url) =>
+    withinTime(stop, TIMEOUT_MS, async (signal) => {
+      try {
+        return await received(url, await send(url, { signal, headers: HEADERS }));
+      } catch (error) {
+        stop?.throwIfAborted();
+        if (signal.aborted) throw unreadable('The server took over a minute to send it.');
+        if (error instanceof FoyerError && ['not_found', 'invalid_document'].includes(error.code)) throw error;
+        if (error instanceof FoyerError) throw unreadable(error.message);
+        throw unreadable(`It could not be fetched: ${messageOf((error instanceof Error && error.cause) || error)}.`);
+      }
+    });
 }
 
 async function received(asked: string, response: Response): Promise<Downloaded> {
   const { status, headers } = response;
+  const isTooLarge = Number(headers.get('content-length')) > MAX_DOCUMENT_BYTES;
+  if (!response.ok || isTooLarge) response.body?.cancel().catch(() => {});
   if (!response.ok) {
     const code = status === 404 || status === 410 ? 'not_found' : 'invalid_document';
     throw new FoyerError(code, `The server answered ${status}.`, { cause: status });
   }
-  if (Number(headers.get('content-length')) > MAX_DOCUMENT_BYTES) throw unreadable(TOO_LARGE);
+  if (isTooLarge) throw unreadable(TOO_LARGE);
   const parts: Uint8Array[] = [];
   let size = 0;
-  const body = response.body?.getReader();
-  for (let part = await body?.read(); part && !part.done; part = await body?.read()) {
-    size += part.value.length;
+  for await (const part of response.body ?? []) {
+    size += part.length;
     if (size > MAX_DOCUMENT_BYTES) throw unreadable(TOO_LARGE);
-    parts.push(part.value);
+    parts.push(part);
   }
 
   const url = response.url || asked;

@@ -1,7 +1,7 @@
 import { searchText } from '../chunker.js';
 import { Pacer } from '../pacer.js';
 import { batches, type Collections } from '../store/records.js';
-import { type ChunkText, type Reader, VectorStore } from '../store/vector-store.js';
+import { type ChunkText, type Reader, readVectors, storeVectors } from '../store/vector-store.js';
 import { type Best, chunkKey } from './best.js';
 import type { IndexedDocument } from './segment.js';
 import type { ShelfIndex } from './shelf-index.js';
@@ -16,7 +16,6 @@ const SHORTLIST = 2000;
 /** One shelf's vectors for one reader, model and number of dimensions. Vectors of any other kind never enter it. */
 export class VectorIndex {
   readonly #collections: Collections;
-  readonly #store: VectorStore;
   readonly #dimensions: number;
   readonly #rows = new Map<IndexedDocument, VectorRows>();
   readonly #incomplete = new Set<IndexedDocument>();
@@ -27,7 +26,6 @@ export class VectorIndex {
 
   constructor(collections: Collections, dimensions: number) {
     this.#collections = collections;
-    this.#store = new VectorStore(collections);
     this.#dimensions = dimensions;
   }
 
@@ -58,7 +56,8 @@ export class VectorIndex {
       signal.throwIfAborted();
       await this.#read(group, reader);
       const lacking = group.filter((document) => this.#incomplete.has(document));
-      for await (const texts of this.#lackingTexts(lacking)) await this.#store.embed(reader, texts, signal);
+      for await (const texts of this.#lackingTexts(lacking))
+        await storeVectors(this.#collections, reader, texts, signal);
       await this.#read(lacking, reader);
     }
   }
@@ -140,7 +139,7 @@ export class VectorIndex {
     if (documents.length === 0) return;
     const pacer = new Pacer();
     const byVersion = new Map(documents.map((document) => [document.version, this.#rows.get(document)]));
-    for await (const { version, position, vector } of this.#store.read(reader, [...byVersion.keys()])) {
+    for await (const { version, position, vector } of readVectors(this.#collections, reader, [...byVersion.keys()])) {
       if (vector.length === this.#dimensions) byVersion.get(version)?.set(position, vector);
       if (pacer.due) await pacer.pause();
     }

@@ -1,5 +1,6 @@
 import { Binary } from 'mongodb';
 import { FoyerError } from '../../../shared/errors.js';
+import { withinTime } from '../../platform/within-time.js';
 import { chunkKey } from '../search/best.js';
 import { batches, type Collections } from './records.js';
 
@@ -31,40 +32,40 @@ export interface StoredVector {
   vector: Float32Array;
 }
 
-export class VectorStore {
-  readonly #collections: Collections;
-
-  constructor(collections: Collections) {
-    this.#collections = collections;
+/** Embeds chunks, and stores each vector in place of the one that another model gave this reader. */
+export async function storeVectors(
+  { chunks, vectors }: Collections,
+  { tenant: reader, embedder }: Reader,
+  texts: ChunkText[],
+  signal: AbortSignal,
+): Promise<void> {
+  for (const batch of batches(texts, BATCH_TEXTS)) {
+    const inputs = batch.map(({ text }) => text);
+    const embedded = await embedChecked(embedder, inputs, signal, embedder.stallMs ?? BATCH_TIMEOUT_MS);
+    await vectors.bulkWrite(
+      batch.map(({ version, position }, index) => ({
+        replaceOne: {
+          filter: { _id: `${chunkKey(version, position)}:${reader}` },
+          replacement: { reader, version, position, model: embedder.model, vector: encode(embedded[index] ?? []) },
+          upsert: true,
+        },
+      })),
+    );
+    const keys = batch.map(({ version, position }) => chunkKey(version, position));
+    const kept = await chunks.distinct('version', { _id: { $in: keys } });
+    const gone = batch.map(({ version }) => version).filter((version) => !kept.includes(version));
+    if (gone.length > 0) await vectors.deleteMany({ version: { $in: gone } });
   }
+}
 
-  /** Embeds chunks, and stores each vector in place of the one that another model gave this reader. */
-  async embed({ tenant: reader, embedder }: Reader, texts: ChunkText[], signal: AbortSignal): Promise<void> {
-    const { chunks, vectors } = this.#collections;
-    for (const batch of batches(texts, BATCH_TEXTS)) {
-      const inputs = batch.map(({ text }) => text);
-      const embedded = await embedChecked(embedder, inputs, signal, embedder.stallMs ?? BATCH_TIMEOUT_MS);
-      await vectors.bulkWrite(
-        batch.map(({ version, position }, index) => ({
-          replaceOne: {
-            filter: { _id: `${chunkKey(version, position)}:${reader}` },
-            replacement: { reader, version, position, model: embedder.model, vector: encode(embedded[index] ?? []) },
-            upsert: true,
-          },
-        })),
-      );
-      const keys = batch.map(({ version, position }) => chunkKey(version, position));
-      const kept = await chunks.distinct('version', { _id: { $in: keys } });
-      const gone = batch.map(({ version }) => version).filter((version) => !kept.includes(version));
-      if (gone.length > 0) await vectors.deleteMany({ version: { $in: gone } });
-    }
-  }
-
-  async *read({ tenant, embedder }: Reader, versions: string[]): AsyncGenerator<StoredVector> {
-    const filter = { version: { $in: versions }, reader: tenant, model: embedder.model };
-    for await (const { version, position, vector } of this.#collections.vectors.find(filter, { batchSize: 500 })) {
-      yield { version, position, vector: decode(vector) };
-    }
+export async function* readVectors(
+  { vectors }: Collections,
+  { tenant, embedder }: Reader,
+  versions: string[],
+): AsyncGenerator<StoredVector> {
+  const filter = { version: { $in: versions }, reader: tenant, model: embedder.model };
+  for await (const { version, position, vector } of vectors.find(filter, { batchSize: 500 })) {
+    yield { version, position, vector: decode(vector) };
   }
 }
 
@@ -76,23 +77,20 @@ export async function embedChecked(
   timeoutMs: number,
 ): Promise<number[][]> {
   signal.throwIfAborted();
-  const call = new AbortController();
-  const abort = (): void => call.abort(new FoyerError('model_failed', `${embedder.model} did not answer in time.`));
-  const timer = setTimeout(abort, timeoutMs);
-  signal.addEventListener('abort', abort);
-  try {
-    const vectors = await new Promise<number[][]>((resolve, reject) => {
-      call.signal.addEventListener('abort', () => reject(call.signal.reason));
-      embedder.embed(texts, call.signal).then(resolve, reject);
-    });
-    const isSound = (vector: number[]): boolean =>
-      vector.length > 0 && vector.length === vectors[0]?.length && vector.every(Number.isFinite);
-    if (vectors.length === texts.length && vectors.every(isSound)) return vectors;
-    throw new FoyerError('model_failed', `${embedder.model} did not give one vector for each text.`);
-  } finally {
-    clearTimeout(timer);
-    signal.removeEventListener('abort', abort);
-  }
+  const vectors = await withinTime(
+    signal,
+    timeoutMs,
+    (limited) =>
+      new Promise<number[][]>((resolve, reject) => {
+        const late = (): void => reject(new FoyerError('model_failed', `${embedder.model} did not answer in time.`));
+        limited.addEventListener('abort', late);
+        embedder.embed(texts, limited).then(resolve, reject);
+      }),
+  );
+  const isSound = (vector: number[]): boolean =>
+    vector.length > 0 && vector.length === vectors[0]?.length && vector.every(Number.isFinite);
+  if (vectors.length === texts.length && vectors.every(isSound)) return vectors;
+  throw new FoyerError('model_failed', `${embedder.model} did not give one vector for each text.`);
 }
 
 // Typed arrays use the machine's byte order, which is little-endian wherever MongoDB's own builds run.

@@ -2,12 +2,12 @@ import Anthropic, { APIConnectionError, APIConnectionTimeoutError, APIError } fr
 import type { Json } from '../../../shared/json.js';
 import type { Endpoint } from '../endpoints.js';
 import { connectionFailure, httpFailure, ProviderFailure, silence, transientFailure } from '../failure.js';
-import type { ModelReply, ModelRequest, ModelSettings, ModelStream } from '../model.js';
+import type { ModelReply, ModelStream } from '../model.js';
 import { modelFetch } from '../model-fetch.js';
-import { readBody, readWhole } from '../read-body.js';
-import type { WireProvider } from '../replies/steady-provider.js';
-import { wireOutput } from '../wire/output.js';
-import { InputSchemas, WireTools } from '../wire/tools.js';
+import { withWatchdog } from '../post.js';
+import { readWhole } from '../read-body.js';
+import type { WireProvider, WireReply, WireRequest } from '../wire/provider.js';
+import { InputSchemas } from '../wire/tools.js';
 import { readStream, type StreamedMessage } from './read-stream.js';
 import { anthropicRequest, type Params, withoutThinking } from './request.js';
 
@@ -34,27 +34,15 @@ export class AnthropicProvider implements WireProvider {
     });
   }
 
-  async generate(
-    model: string,
-    request: ModelRequest,
-    settings: ModelSettings,
-    stream: ModelStream,
-  ): Promise<ModelReply> {
-    const tools = new WireTools(request.tools ?? [], this.inputs);
-    const output = request.schema && wireOutput(request.schema);
-    const message = await this.#finish(anthropicRequest(model, request, { settings, tools, output }), stream);
+  async generate(request: WireRequest, stream: ModelStream): Promise<WireReply> {
+    const { tools } = request;
+    const message = await this.#finish(anthropicRequest(request), stream);
     const stop = stopOf(message);
     const calls = stop === 'tools' ? message.calls.map(({ id, name, json }) => tools.fromWire(id, name, json)) : [];
     const reusable = stop === 'tools' || (stop === 'end' && message.calls.length === 0);
-    return {
-      model,
-      text: output ? output.read(message.text) : message.text,
-      calls,
-      stop,
-      // Blocks are parsed JSON.
-      raw: reusable ? { model, content: message.blocks as unknown as Json } : undefined,
-      usage: message.usage,
-    };
+    // Blocks are parsed JSON.
+    const raw = reusable ? (message.blocks as unknown as Json) : undefined;
+    return { text: message.text, calls, stop, raw, usage: message.usage };
   }
 
   /** A paused turn goes on when it is sent back. */
@@ -77,32 +65,15 @@ export class AnthropicProvider implements WireProvider {
 
   async #send(params: Params, stream: ModelStream): Promise<StreamedMessage> {
     try {
-      return await this.#stream(params, stream);
+      return await withWatchdog(this.#endpoint, stream.signal, async (signal, watchdog) => {
+        const response = await this.#client.messages.create(params, { signal }).asResponse();
+        return readStream(response, watchdog, stream);
+      });
     } catch (error) {
-      const failure = failureOf(error);
+      const failure = error instanceof APIConnectionTimeoutError ? silence(this.#endpoint) : failureOf(error);
       const repaired = failure.status === 400 ? repair(params, failure.message) : undefined;
       if (repaired) return this.#send(repaired, stream);
       throw failure;
-    }
-  }
-
-  async #stream(params: Params, { signal, onText }: ModelStream): Promise<StreamedMessage> {
-    const call = new AbortController();
-    const abort = (): void => call.abort();
-    const watchdog = setTimeout(abort, this.#endpoint.stallMs);
-    signal.addEventListener('abort', abort, { once: true });
-    try {
-      signal.throwIfAborted();
-      const response = await this.#client.messages.create(params, { signal: call.signal }).asResponse();
-      return await readStream(
-        (feed) => readBody(response, feed, watchdog),
-        (text) => onText?.(text),
-      );
-    } catch (error) {
-      throw call.signal.aborted || error instanceof APIConnectionTimeoutError ? silence(this.#endpoint) : error;
-    } finally {
-      clearTimeout(watchdog);
-      signal.removeEventListener('abort', abort);
     }
   }
 }

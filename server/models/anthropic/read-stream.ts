@@ -3,7 +3,8 @@ import { isJsonObject } from '../../../shared/json.js';
 import { unmarked } from '../../../shared/long-numbers.js';
 import type { Usage } from '../../../shared/usage.js';
 import { endedEarly, notJson, ProviderFailure } from '../failure.js';
-import { eventFeed } from '../read-body.js';
+import type { ModelStream } from '../model.js';
+import { eventFeed, readBody } from '../read-body.js';
 import { ENTRY_CHARS, MAX_ARGUMENT_CHARS, ReplySize } from '../replies/limits.js';
 import { countOf, readExact, readJson } from '../wire/json.js';
 
@@ -18,13 +19,11 @@ export interface StreamedMessage {
 
 const LASTING_ERRORS = /^(invalid_request|authentication|permission|not_found|billing)_error$/;
 
-/**
- * The SDK's own helper completes arguments that were cut off, and its iterator costs several promises a token.
- * `read` feeds the response's text to the function that it is given.
- */
+/** The SDK's own helper completes arguments that were cut off, and its iterator costs several promises a token. */
 export async function readStream(
-  read: (feed: (text: string) => void) => Promise<void>,
-  onText: (text: string) => void,
+  response: Response,
+  watchdog: NodeJS.Timeout,
+  { onText }: ModelStream,
 ): Promise<StreamedMessage> {
   const open = new Map<number, { block: Anthropic.ContentBlock; json: string }>();
   const tokens = { input_tokens: 0, cache_creation_input_tokens: 0, cache_read_input_tokens: 0, output_tokens: 0 };
@@ -45,7 +44,7 @@ export async function readStream(
       size.add(Object.values(delta).join('').length - delta.type.length);
       if (delta.type === 'text_delta' && block.type === 'text') {
         block.text += delta.text;
-        if (delta.text) onText(delta.text);
+        if (delta.text) onText?.(delta.text);
       } else if (delta.type === 'input_json_delta') entry.json += delta.partial_json;
       else if (delta.type === 'thinking_delta' && block.type === 'thinking') block.thinking += delta.thinking;
       else if (delta.type === 'signature_delta' && block.type === 'thinking') block.signature = delta.signature;
@@ -53,7 +52,7 @@ export async function readStream(
       const block = event.content_block;
       size.add(ENTRY_CHARS + JSON.stringify(block).length);
       open.set(event.index, { block, json: '' });
-      if (block.type === 'text' && block.text) onText(block.text);
+      if (block.type === 'text' && block.text) onText?.(block.text);
     } else if (event.type === 'message_start') count(event.message.usage);
     else if (event.type === 'message_delta') {
       stopReason = event.delta.stop_reason ?? stopReason;
@@ -64,14 +63,13 @@ export async function readStream(
       throw new ProviderFailure(`${type} in mid-stream`, { retryable: !LASTING_ERRORS.test(type) });
     }
   };
-  await read(
-    eventFeed((data) => {
-      const event = readJson(data);
-      if (!isJsonObject(event)) throw notJson();
-      // The API's version fixes the shape of its events.
-      take(event as unknown as Anthropic.RawMessageStreamEvent);
-    }),
-  );
+  const feed = eventFeed((data) => {
+    const event = readJson(data);
+    if (!isJsonObject(event)) throw notJson();
+    // The API's version fixes the shape of its events.
+    take(event as unknown as Anthropic.RawMessageStreamEvent);
+  });
+  await readBody(response, feed, watchdog);
   if (!complete) throw endedEarly();
 
   const input = tokens.input_tokens + tokens.cache_creation_input_tokens + tokens.cache_read_input_tokens;

@@ -1,8 +1,8 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { isRecord, type Json } from '../../../shared/json.js';
-import type { ModelRequest, ModelSettings } from '../model.js';
-import { type WireMessage, wireHistory } from '../wire/history.js';
-import { systemPrompt, type WireOutput } from '../wire/output.js';
+import type { WireMessage } from '../wire/history.js';
+import { systemPrompt } from '../wire/output.js';
+import type { WireRequest } from '../wire/provider.js';
 import type { WireTools } from '../wire/tools.js';
 
 type Block = Anthropic.ContentBlockParam;
@@ -13,22 +13,17 @@ const DEFAULT_MAX_TOKENS = 16_000;
 const CACHED = { type: 'ephemeral' } as const;
 
 /** Sends no temperature, `thinking` setting, forced tool or prefill: current models answer each with a 400. */
-export function anthropicRequest(
-  model: string,
-  request: ModelRequest,
-  { settings, tools, output }: { settings: ModelSettings; tools: WireTools; output?: WireOutput },
-): Params {
-  const withTools = tools.list.length > 0;
+export function anthropicRequest({ model, settings, history, tools, output, ...request }: WireRequest): Params {
   const params: Params = {
     model,
     stream: true,
     max_tokens: settings.max_tokens ?? DEFAULT_MAX_TOKENS,
-    messages: messagesOf(wireHistory(request.messages, withTools), tools),
+    messages: messagesOf(history, tools),
   };
-  const system = systemPrompt(request, output?.strict ? undefined : output);
+  const system = systemPrompt(request.system, output?.strict ? undefined : output);
   // This mark covers the tools and the system prompt, which conversations share.
   if (system) params.system = [{ type: 'text', text: system, cache_control: CACHED }];
-  if (withTools) {
+  if (tools.list.length > 0) {
     params.tools = tools.list.map(({ name, description, schema }) => ({
       name,
       description,

@@ -1,8 +1,8 @@
-import type { ModelRequest } from '../model.js';
-import { type Body, type Context, commonEffort, resultOf } from '../openai/request.js';
-import { alternating, type WireMessage, wireHistory } from '../wire/history.js';
+import { type Body, commonEffort, resultOf } from '../openai/request.js';
+import { alternating, type WireMessage } from '../wire/history.js';
 import { objectOf } from '../wire/json.js';
 import { systemPrompt } from '../wire/output.js';
+import type { WireRequest } from '../wire/provider.js';
 import type { WireTools } from '../wire/tools.js';
 
 /** Ollama's own default can be 4,096, which one long result fills. It lowers this to what a model was trained for. */
@@ -10,19 +10,16 @@ const DEFAULT_CONTEXT_TOKENS = 16_384;
 /** Ollama sets no limit, and a small model can repeat itself for ever. */
 const DEFAULT_MAX_TOKENS = 4096;
 
-export function ollamaRequest(
-  model: string,
-  request: ModelRequest,
-  { settings, tools, output, contextTokens = DEFAULT_CONTEXT_TOKENS }: Context & { contextTokens?: number },
-): Body {
+export function ollamaRequest(request: WireRequest, contextTokens = DEFAULT_CONTEXT_TOKENS): Body {
+  const { model, settings, history, tools, output } = request;
   const withTools = tools.list.length > 0;
-  const system = systemPrompt(request, output);
+  const system = systemPrompt(request.system, output);
   return {
     model,
     stream: true,
     messages: [
       ...(system ? [{ role: 'system', content: system }] : []),
-      ...alternating(wireHistory(request.messages, withTools)).flatMap((message) => messagesOf(message, tools)),
+      ...alternating(history).flatMap((message) => messagesOf(message, tools)),
     ],
     tools: withTools
       ? tools.list.map(({ name, description, schema }) => ({

@@ -2,12 +2,11 @@ import { LRUCache } from 'lru-cache';
 import type { JsonObject } from '../../../shared/json.js';
 import type { Endpoint } from '../endpoints.js';
 import { endedEarly, isRefusal, transientFailure } from '../failure.js';
-import type { ModelReply, ModelRequest, ModelSettings, ModelStream } from '../model.js';
+import type { ModelReply, ModelStream } from '../model.js';
 import { post } from '../post.js';
 import { eventFeed } from '../read-body.js';
-import { callIds } from '../wire/history.js';
-import { type WireOutput, wireOutput } from '../wire/output.js';
-import { type InputSchemas, WireTools } from '../wire/tools.js';
+import type { WireOutput } from '../wire/output.js';
+import type { WireReply, WireRequest } from '../wire/provider.js';
 import { Completion } from './completion.js';
 import { type Body, chatRequest, withoutRefused } from './request.js';
 
@@ -18,29 +17,20 @@ const ASKS_FOR_NONE = /\b(tools?|set|use)\b.{0,300}\bnone\b/is;
 /** Chat completions. */
 export class ChatApi {
   readonly #endpoint: Endpoint;
-  readonly #inputs: InputSchemas;
   /** Models that take tools only with reasoning turned off. */
   readonly #needNone = new LRUCache<string, true>({ max: 100 });
 
-  constructor(endpoint: Endpoint, inputs: InputSchemas) {
+  constructor(endpoint: Endpoint) {
     this.#endpoint = endpoint;
-    this.#inputs = inputs;
   }
 
-  async generate(
-    model: string,
-    request: ModelRequest,
-    settings: ModelSettings,
-    stream: ModelStream,
-  ): Promise<ModelReply> {
-    const tools = new WireTools(request.tools ?? [], this.#inputs);
-    const output = request.schema && wireOutput(request.schema);
-    const body = chatRequest(model, request, { dialect: this.#endpoint.dialect, settings, tools, output });
+  async generate(request: WireRequest, stream: ModelStream): Promise<WireReply> {
+    const { model, tools, output, idOf } = request;
+    const body = chatRequest({ ...request, dialect: this.#endpoint.dialect });
     if (body.tools && this.#needNone.has(model)) body.reasoning_effort = 'none';
     const completion = await this.#negotiate(body, stream, output);
     const stop = stopOf(completion);
 
-    const idOf = callIds(request.messages);
     const extras: JsonObject = {};
     const calls = (stop === 'tools' ? completion.calls : []).map(({ id, name, json, extra }) => {
       const call = tools.fromWire(idOf(id), name, json);
@@ -48,8 +38,8 @@ export class ChatApi {
       return call;
     });
     const { text, reasoning, usage } = completion;
-    const content = { extra_content: extras, ...(calls.length > 0 && reasoning.fields) };
-    return { model, text: output ? output.read(text) : text, calls, stop, raw: { model, content }, usage };
+    const raw = { extra_content: extras, ...(calls.length > 0 && reasoning.fields) };
+    return { text, calls, stop, raw, usage };
   }
 
   /** Asks again with each setting changed that the server refuses. No effort is tried twice. */

@@ -1,18 +1,16 @@
 import { LRUCache } from 'lru-cache';
 import type { Endpoint } from '../endpoints.js';
 import { ProviderFailure } from '../failure.js';
-import type { ModelProvider, ModelReply, ModelRequest, ModelSettings, ModelStream } from '../model.js';
-import { OllamaApi } from '../ollama/api.js';
-import type { WireProvider } from '../replies/steady-provider.js';
+import type { ModelStream } from '../model.js';
+import { askOllama } from '../ollama/api.js';
+import type { WireProvider, WireReply, WireRequest } from '../wire/provider.js';
 import { InputSchemas } from '../wire/tools.js';
 import { ChatApi, POINTS_TO_RESPONSES } from './chat-api.js';
 import { EmbeddingBatches } from './embedding-batches.js';
 import { embedTexts } from './embeddings.js';
-import { ResponsesApi } from './responses-api.js';
+import { askResponses } from './responses-api.js';
 
 const REASONING_MODEL = /^(ft:)?(o\d|gpt-([5-9]|[1-2]\d)\b|codex)/;
-
-type Api = Pick<ModelProvider, 'generate'>;
 
 /**
  * OpenAI, Gemini, Ollama and any server that copies them. All have chat completions. OpenAI's reasoning models and
@@ -21,47 +19,39 @@ type Api = Pick<ModelProvider, 'generate'>;
 export class OpenAiProvider implements WireProvider {
   readonly inputs: InputSchemas;
   readonly #endpoint: Endpoint;
-  readonly #chat: Api;
-  readonly #own: Api;
-  /** Models that turned out to need the other API. */
-  readonly #moved = new LRUCache<string, Api>({ max: 100 });
+  readonly #chat: ChatApi;
+  /** For a model that turned out to need the other API: whether that is chat completions. */
+  readonly #moved = new LRUCache<string, boolean>({ max: 100 });
   readonly #batches = new EmbeddingBatches();
 
   constructor(endpoint: Endpoint) {
     this.inputs = new InputSchemas(['google', 'ollama'].includes(endpoint.dialect) ? 'basic' : 'full');
     this.#endpoint = endpoint;
-    this.#chat = new ChatApi(endpoint, this.inputs);
-    this.#own = new (endpoint.dialect === 'ollama' ? OllamaApi : ResponsesApi)(endpoint, this.inputs);
+    this.#chat = new ChatApi(endpoint);
   }
 
-  async generate(
-    model: string,
-    request: ModelRequest,
-    settings: ModelSettings,
-    stream: ModelStream,
-  ): Promise<ModelReply> {
-    const first = this.#moved.get(model) ?? this.#usualApi(model);
+  async generate(request: WireRequest, stream: ModelStream): Promise<WireReply> {
+    const { model } = request;
+    const { dialect } = this.#endpoint;
+    const askOwn = dialect === 'ollama' ? askOllama : askResponses;
+    const ask = (asChat: boolean): Promise<WireReply> =>
+      asChat ? this.#chat.generate(request, stream) : askOwn(this.#endpoint, request, stream);
+    const prefersOwn = dialect === 'ollama' || (dialect === 'openai' && REASONING_MODEL.test(model));
+    const isChat = this.#moved.get(model) ?? !prefersOwn;
     try {
-      return await first.generate(model, request, settings, stream);
+      return await ask(isChat);
     } catch (error) {
-      const isChat = first === this.#chat;
       if (!(isChat ? needsResponses(error) : lacksApi(error))) throw error;
-      const other = isChat ? this.#own : this.#chat;
-      const reply = await other.generate(model, request, settings, stream).catch((second: unknown) => {
+      const reply = await ask(!isChat).catch((second: unknown) => {
         throw isChat && lacksApi(second) ? error : second;
       });
-      this.#moved.set(model, other);
+      this.#moved.set(model, !isChat);
       return reply;
     }
   }
 
   embed(model: string, texts: string[], signal: AbortSignal): Promise<number[][]> {
     return this.#batches.embed(model, texts, (batch) => embedTexts(this.#endpoint, { model, texts: batch, signal }));
-  }
-
-  #usualApi(model: string): Api {
-    const { dialect } = this.#endpoint;
-    return dialect === 'ollama' || (dialect === 'openai' && REASONING_MODEL.test(model)) ? this.#own : this.#chat;
   }
 }
 

@@ -1,46 +1,40 @@
 import { isRecord, type JsonSchema } from '../../../shared/json.js';
 import type { Dialect } from '../endpoints.js';
-import type { ModelRequest, ModelSettings } from '../model.js';
-import { type AnsweredCall, alternating, type WireMessage, wireHistory } from '../wire/history.js';
+import type { ModelSettings } from '../model.js';
+import { type AnsweredCall, alternating, type WireMessage } from '../wire/history.js';
 import { objectOf } from '../wire/json.js';
 import { systemPrompt, type WireOutput } from '../wire/output.js';
 import { flatten } from '../wire/plain-schema.js';
-import type { WireTools } from '../wire/tools.js';
+import type { WireRequest } from '../wire/provider.js';
 import { writeSchema } from '../wire/write-schema.js';
 import { REASONING_FIELDS } from './reasoning.js';
 
 export type Body = Record<string, unknown>;
 
-export interface Context {
-  dialect: Dialect;
-  settings: ModelSettings;
-  tools: WireTools;
-  output?: WireOutput;
-}
+type Context = WireRequest & { dialect: Dialect };
 
 /** Gemini takes this in place of a signature, on a call that another model made. */
 const UNSIGNED = { google: { thought_signature: 'skip_thought_signature_validator' } };
 const TAKES_TEMPERATURE = /^(ft:)?(gpt-[34]|chatgpt-)/;
 const REASONS_WITH_TOOLS = /^(o\d|gpt-5(\.[0-3])?(-|$))/;
 
-export function chatRequest(model: string, request: ModelRequest, context: Context): Body {
-  const { dialect, settings, tools, output } = context;
-  const withTools = tools.list.length > 0;
+export function chatRequest(context: Context): Body {
+  const { model, dialect, settings, history, tools, output } = context;
   const enforced = dialect === 'openai' && output?.strict && output.allRequired;
-  const system = systemPrompt(request, enforced ? undefined : output);
+  const system = systemPrompt(context.system, enforced ? undefined : output);
   const body: Body = {
     model,
     stream: true,
     stream_options: { include_usage: true },
     messages: [
       ...(system ? [{ role: 'system', content: system }] : []),
-      ...alternating(wireHistory(request.messages, withTools)).flatMap((message) => messagesOf(message, context)),
+      ...alternating(history).flatMap((message) => messagesOf(message, context)),
     ],
     [dialect === 'openai' ? 'max_completion_tokens' : 'max_tokens']: settings.max_tokens,
     temperature: dialect !== 'openai' || TAKES_TEMPERATURE.test(model) ? settings.temperature : undefined,
-    reasoning_effort: effortOf(model, context),
+    reasoning_effort: effortOf(context),
   };
-  if (withTools) {
+  if (tools.list.length > 0) {
     body.tools = tools.list.map(({ name, description, schema }) => {
       // Gemini refuses an object with no properties.
       const empty = dialect === 'google' && isRecord(schema.properties) && Object.keys(schema.properties).length === 0;
@@ -97,7 +91,7 @@ export function resultOf({ result, failed }: AnsweredCall): string {
   return failed ? `Error: ${result}` : result;
 }
 
-function effortOf(model: string, { dialect, settings, tools }: Context): string | undefined {
+function effortOf({ model, dialect, settings, tools }: Context): string | undefined {
   if (dialect === 'openai' && TAKES_TEMPERATURE.test(model)) return undefined;
   // From GPT-5.4 on, chat completions take tools only with reasoning turned off.
   const recent = dialect === 'openai' && model.startsWith('gpt-') && !REASONS_WITH_TOOLS.test(model);

@@ -1,16 +1,16 @@
 import type { JsonObject } from '../../../shared/json.js';
-import type { ModelRequest } from '../model.js';
-import { type WireMessage, wireHistory } from '../wire/history.js';
+import type { WireMessage } from '../wire/history.js';
 import { listOf, objectOf } from '../wire/json.js';
 import { systemPrompt } from '../wire/output.js';
+import type { WireRequest } from '../wire/provider.js';
 import type { WireTools } from '../wire/tools.js';
-import { type Body, type Context, commonEffort, resultOf } from './request.js';
+import { type Body, commonEffort, resultOf } from './request.js';
 
 /** The least that the API takes. */
 const MIN_OUTPUT_TOKENS = 16;
 
 /** OpenAI stores nothing, so the reasoning comes to Foyer encrypted and goes back with each round. */
-export function responsesRequest(model: string, request: ModelRequest, { settings, tools, output }: Context): Body {
+export function responsesRequest({ model, settings, system, history, tools, output }: WireRequest): Body {
   const withTools = tools.list.length > 0;
   const effort = commonEffort(settings);
   return {
@@ -18,8 +18,8 @@ export function responsesRequest(model: string, request: ModelRequest, { setting
     stream: true,
     store: false,
     include: ['reasoning.encrypted_content'],
-    instructions: systemPrompt(request, output?.strict && output.allRequired ? undefined : output) || undefined,
-    input: wireHistory(request.messages, withTools).flatMap((message) => itemsOf(message, tools)),
+    instructions: systemPrompt(system, output?.strict && output.allRequired ? undefined : output) || undefined,
+    input: history.flatMap((message) => itemsOf(message, tools)),
     max_output_tokens: settings.max_tokens && Math.max(settings.max_tokens, MIN_OUTPUT_TOKENS),
     reasoning: effort && { effort },
     // Unless told otherwise, this API makes a tool strict, and so every optional argument required.

@@ -2,7 +2,10 @@ import type { Logger } from 'pino';
 import type { Usage } from '../../../shared/usage.js';
 import { ProviderFailure } from '../failure.js';
 import type { ModelProvider, ModelReply, ModelRequest, ModelSettings, ModelStream } from '../model.js';
-import { type InputSchemas, WireTools } from '../wire/tools.js';
+import { callIds, wireHistory } from '../wire/history.js';
+import { wireOutput } from '../wire/output.js';
+import type { WireProvider } from '../wire/provider.js';
+import { WireTools } from '../wire/tools.js';
 import { HeldText } from './held-text.js';
 import { Runaway } from './limits.js';
 import { charsOf, isContextFull, shortened, smallerRequest } from './smaller-request.js';
@@ -14,11 +17,6 @@ const MAX_ROUTING_CHARS = 20_000;
 const CHARS_PER_TOKEN = 4;
 /** A reply that is cut off this soon, after a prompt this long, ran out of context and not of its own allowance. */
 const CRAMPED = { input: 1000, output: 256 };
-
-/** An adapter for one of the providers' HTTP APIs. */
-export interface WireProvider extends ModelProvider {
-  readonly inputs: InputSchemas;
-}
 
 /** What every adapter needs around it: a request is made to fit, and a reply is bounded and fit to show. */
 export class SteadyProvider implements ModelProvider {
@@ -70,9 +68,16 @@ export class SteadyProvider implements ModelProvider {
       else show(text);
     };
 
+    const { purpose, system, messages, schema } = request;
+    const tools = new WireTools(request.tools ?? [], this.#wire.inputs);
+    const output = schema && wireOutput(schema);
+    const history = wireHistory(messages, tools.list.length > 0);
+    const wired = { model, settings, purpose, system, history, tools, output, idOf: callIds(messages) };
     let reply: ModelReply;
     try {
-      reply = await this.#wire.generate(model, request, settings, { signal: stream.signal, onText });
+      const { text, raw, ...rest } = await this.#wire.generate(wired, { signal: stream.signal, onText });
+      reply = { ...rest, model, text: output ? output.read(text) : text };
+      if (raw !== undefined) reply.raw = { model, content: raw };
     } catch (error) {
       if (!(error instanceof Runaway)) throw error;
       this.#log.warn({ model }, 'A reply passed the limit on its size, and was cut short');
@@ -81,7 +86,7 @@ export class SteadyProvider implements ModelProvider {
     if (!words) return reply;
 
     const settled = words.isHolding
-      ? settleWrittenJson(reply, words, { request, tools: new WireTools(request.tools ?? [], this.#wire.inputs) })
+      ? settleWrittenJson(reply, words, { request, tools })
       : { ...reply, text: words.said + words.rest };
     if (settled.text.length > words.said.length) show(settled.text.slice(words.said.length));
     return settled;

@@ -1,6 +1,5 @@
 import type { JsonSchema } from '../../../shared/json.js';
 import { stringifyExact } from '../../../shared/long-numbers.js';
-import type { ModelRequest } from '../model.js';
 import { readExact } from './json.js';
 import { flatten, type PlainSchema } from './plain-schema.js';
 import { everyPart, restoreEnumCase, writeSchema } from './write-schema.js';
@@ -37,7 +36,7 @@ export function wireOutput(real: JsonSchema): WireOutput {
 }
 
 /** With the instruction for `output`, if there is one to give. */
-export function systemPrompt({ system }: ModelRequest, output: WireOutput | undefined): string {
+export function systemPrompt(system: string, output: WireOutput | undefined): string {
   return [system, output?.instruction].join('\n\n').trim().toWellFormed();
 }
 

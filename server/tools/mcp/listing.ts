@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { FoyerError, messageOf } from '../../../shared/errors.js';
 import { neverSent } from '../../platform/outbound/outbound.js';
+import { withinTime } from '../../platform/within-time.js';
 import { HttpFailure } from '../remote/failure.js';
 import { describeResponse } from '../remote/found.js';
 import { clip } from '../remote/text.js';
-import { withinTime } from '../remote/within-time.js';
 import { type McpLocator, openSession, type SessionRequest } from './open-session.js';
 import { RpcFailure, type ServerIdentity, type Session } from './session.js';
 

@@ -1,9 +1,9 @@
 import type { ClientCapabilities } from '@modelcontextprotocol/sdk/types.js';
 import type { AgentContractLocator } from '../../../shared/contract.js';
 import { neverSent, type Outbound } from '../../platform/outbound/outbound.js';
+import { withinTime } from '../../platform/within-time.js';
 import type { Credential } from '../contracts/adapter.js';
 import { HttpFailure } from '../remote/failure.js';
-import { withinTime } from '../remote/within-time.js';
 import { Line } from './line.js';
 import { CLIENT_CAPABILITIES, OLDER_CAPABILITIES, RpcFailure, type Session } from './session.js';
 
