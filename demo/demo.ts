@@ -25,7 +25,7 @@ export interface DemoOptions {
 export interface Demo {
   shopUrl: string;
   foyerUrl: string;
-  /** Signs one browser in to the operator's console, once. */
+  /** Signs one browser in to the console, once. */
   consoleLink: string;
   model: string;
   offlineModel: boolean;

@@ -1,5 +1,5 @@
 export type { Page, TenantKey } from '../shared/admin/access.js';
-export type { Operator, TenantApi } from '../shared/admin/api.js';
+export type { Management, TenantApi } from '../shared/admin/api.js';
 export type { Approval, ApprovalDecision, ApprovalPage, ApprovalStatus } from '../shared/admin/approvals.js';
 export type { ContractDiff, ContractSummary, ContractVersion, TenantContracts } from '../shared/admin/contracts.js';
 export type {

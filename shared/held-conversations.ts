@@ -11,29 +11,29 @@ interface HandoffMethods {
  * so that they are refused once a colleague has the conversation, and do not act as that colleague.
  */
 export class HeldConversations {
-  readonly #operators = new Map<string, string>();
+  readonly #holders = new Map<string, string>();
 
   naming<Api extends HandoffMethods>(api: Api): Api {
-    const operators = this.#operators;
+    const holders = this.#holders;
     const methods: HandoffMethods = {
       takeOver: async (id, options) => {
         await api.takeOver(id, options);
-        operators.delete(id);
-        operators.set(id, options.operator);
-        const [oldest = ''] = operators.keys();
-        if (operators.size > MAX_REMEMBERED) operators.delete(oldest);
+        holders.delete(id);
+        holders.set(id, options.operator);
+        const [oldest = ''] = holders.keys();
+        if (holders.size > MAX_REMEMBERED) holders.delete(oldest);
       },
       post: (id, message) => api.post(id, this.#named(id, message)),
       handBack: async (id, options = {}) => {
         await api.handBack(id, this.#named(id, options));
-        operators.delete(id);
+        holders.delete(id);
       },
     };
     return { ...api, ...methods };
   }
 
   #named<Fields extends { operator?: string }>(id: string, fields: Fields): Fields {
-    const operator = fields?.operator ?? this.#operators.get(id);
+    const operator = fields?.operator ?? this.#holders.get(id);
     return operator === undefined ? fields : { ...fields, operator };
   }
 }

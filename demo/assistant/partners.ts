@@ -10,7 +10,7 @@ interface Partners {
 }
 
 /**
- * Does what an operator would: submits each agent by its URL, and approves it. An agent that has not changed gives the
+ * Does what a reviewer would: submits each agent by its URL, and approves it. An agent that has not changed gives the
  * same version as before, so a restart adds nothing.
  */
 export async function addPartners(contracts: Contracts, partners: Partners): Promise<void> {

@@ -5,7 +5,7 @@ import { lastChanges } from '../conversations/reading.js';
 import { Sessions } from '../management/admin/sessions.js';
 import { applyRetention } from '../management/retention.js';
 import type { SdkServices } from '../management/services.js';
-import { operatorApi } from '../management/tenant-api.js';
+import { managementApi } from '../management/tenant-api.js';
 import { TenantData } from '../management/tenant-data.js';
 import { Identity } from '../platform/identity/identity.js';
 import type { FiledConfigs } from '../tenants/filed-configs.js';
@@ -114,7 +114,7 @@ async function start(options: FoyerOptions, log: Logger, life: Lifetime): Promis
     adminRoutes(router, {
       sessions,
       addresses,
-      sdkFor: ({ scope }) => operatorApi(sdk, { byTenant: scope === 'tenant' }),
+      sdkFor: ({ scope }) => managementApi(sdk, { byTenant: scope === 'tenant' }),
       baseUrlOf: (request) => mounts.baseUrlOf(request),
     });
     consoleRoutes(router);
@@ -138,7 +138,7 @@ async function start(options: FoyerOptions, log: Logger, life: Lifetime): Promis
   await turns.start(foundations.isAlone);
 
   const foyer: Foyer = {
-    ...operatorApi(sdk),
+    ...managementApi(sdk),
     on: (type, listener) => events.on(type, listener),
     consoleLink: () => consoleLink(sessions, mounts.url),
     reseal: () => data.reseal(),

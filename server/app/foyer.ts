@@ -1,10 +1,10 @@
 import type { Server } from 'node:http';
-import type { Operator } from '../../shared/admin/api.js';
+import type { Management } from '../../shared/admin/api.js';
 import type { FoyerEvents } from '../../shared/admin/events.js';
 import type { Registrations } from './options.js';
 
-/** A running Foyer: everything that an operator can do, and what only its own process can. */
-export interface Foyer extends Operator {
+/** A running Foyer: all that the admin API can do, and what only its own process can. */
+export interface Foyer extends Management {
   /** Hears the events that happen on this process. Returns a function that stops listening. */
   on<Type extends keyof FoyerEvents>(type: Type, listener: (event: FoyerEvents[Type]) => unknown): () => void;
   /** An address that signs one browser in to the console, once, within an hour. Needs `adminKey`. */

@@ -7,5 +7,5 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 });
 
 const code = await main(process.argv.slice(2));
-// The operator's own modules may hold timers or sockets, which would keep a finished command alive.
+// The admin's own modules may hold timers or sockets, which would keep a finished command alive.
 process.stdout.write('', () => process.stderr.write('', () => process.exit(code)));

@@ -1,4 +1,4 @@
-import type { Operator, TenantApi } from '../../shared/admin/api.js';
+import type { Management, TenantApi } from '../../shared/admin/api.js';
 import { statsQuerySchema } from '../../shared/admin/conversations.js';
 import { idSchema, rotateSchema } from '../../shared/admin/tenants.js';
 import { HeldConversations } from '../../shared/held-conversations.js';
@@ -11,7 +11,7 @@ import type { SdkServices } from './services.js';
 import { tenantsApi } from './tenants-api.js';
 
 /** `byTenant`: it serves a tenant's own key. Which methods that key may call is for the routes to decide. */
-export function operatorApi(services: SdkServices, { byTenant = false } = {}): Operator {
+export function managementApi(services: SdkServices, { byTenant = false } = {}): Management {
   const held = new HeldConversations();
   return {
     tenants: tenantsApi(services, byTenant),

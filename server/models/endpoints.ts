@@ -106,9 +106,7 @@ export function endpointOf(name: string, sources: EndpointSources): Endpoint {
   const { process, tenant, env } = sources;
   const known = builtIn(name);
   if (sources.isWithheld && !tenant)
-    throw unusable(
-      `this tenant has not been granted it. Ask the operator, or set the tenant's providers.${name}.api_key`,
-    );
+    throw unusable(`this tenant has not been granted it. Ask the admin, or set the tenant's providers.${name}.api_key`);
   const variables = known?.urlVariables ?? [];
   const chosenUrl = firstSet([tenant?.base_url, process?.baseUrl, ...variables.map((variable) => env[variable])]);
   const url = chosenUrl ?? known?.baseUrl;

@@ -79,8 +79,8 @@ export class Changes {
     const name = templateNameIn(written);
     if (change.byTenant && name !== earlier?.config.extends) {
       const advice = earlier?.config.extends ? `Keep it as ${quote(earlier.config.extends)}.` : 'Leave it out.';
-      const problems = [{ path: 'extends', message: `only the operator may set it. ${advice}` }];
-      throw new FoyerError('forbidden', `Only the operator may set "extends". ${advice}`, { problems });
+      const problems = [{ path: 'extends', message: `only the admin may set it. ${advice}` }];
+      throw new FoyerError('forbidden', `Only the admin may set "extends". ${advice}`, { problems });
     }
 
     const template = await this.#template(name);

@@ -3,7 +3,7 @@ import type Router from '@koa/router';
 import type { RouterContext } from '@koa/router';
 import type { Context, Next } from 'koa';
 import { type Principal, signInSchema } from '../../shared/admin/access.js';
-import type { Operator } from '../../shared/admin/api.js';
+import type { Management } from '../../shared/admin/api.js';
 import { ADMIN_PATH, CONSOLE_HEADER, type Route, adminRoutes as routeTable } from '../../shared/admin/operations.js';
 import { FoyerError } from '../../shared/errors.js';
 import { DEFAULT_BODY_BYTES, INPUTS } from '../management/admin/inputs.js';
@@ -20,7 +20,7 @@ const COOKIE = 'foyer_console';
 
 export interface AdminServices {
   sessions: Sessions;
-  sdkFor(principal: Principal): Operator;
+  sdkFor(principal: Principal): Management;
   baseUrlOf(request: IncomingMessage): string;
   addresses: Pick<ClientAddresses, 'ofKeyHolder' | 'notice'>;
 }
@@ -101,7 +101,7 @@ function whereFrom({ addresses }: AdminServices, { headers, socket }: IncomingMe
 
 /** Only whoever runs the process can act on it. */
 function withNotice({ addresses: { notice } }: AdminServices, principal: Principal): Principal {
-  return principal.scope === 'operator' ? { ...principal, notice } : principal;
+  return principal.scope === 'admin' ? { ...principal, notice } : principal;
 }
 
 /** SameSite alone would let in a page on another port or subdomain, which cannot send the header. */

@@ -24,4 +24,4 @@ export interface TenantKey {
 }
 
 /** Whom a key or a session stands for. A `notice` names a setting of the process that needs attention. */
-export type Principal = { scope: 'operator'; notice?: string } | { scope: 'tenant'; tenant: string };
+export type Principal = { scope: 'admin'; notice?: string } | { scope: 'tenant'; tenant: string };

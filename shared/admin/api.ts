@@ -10,8 +10,8 @@ import type { TenantsApi } from './tenants.js';
 import type { UserErasure, UserExport } from './user-data.js';
 import type { WebhooksApi } from './webhooks.js';
 
-/** What an operator can do. `createFoyer` gives it in process, and `createAdmin` over HTTP. */
-export interface Operator {
+/** Managing tenants and their data. `createFoyer` gives it in process, and `createAdmin` over HTTP. */
+export interface Management {
   readonly tenants: TenantsApi;
   tenant(id: string): TenantApi;
   /** Knowledge that every tenant can read. */

@@ -57,7 +57,7 @@ export const postSchema = z.strictObject({
 export const takeOverSchema = z.strictObject({
   /** The name that the customer sees. */
   operator: personName,
-  /** Take it from another operator. Without this, that is a `conflict`. */
+  /** Take it from a colleague. Without this, that is a `conflict`. */
   force: z.boolean().default(false),
   /** The conversation's `seq` as you read it. If its hand-off has changed since, it is a `conflict`, even with `force`. */
   seenSeq,
@@ -66,7 +66,7 @@ export const takeOverSchema = z.strictObject({
 export const handBackSchema = z.strictObject({
   /** With `queue`, a conversation that someone holds waits for a colleague. Default: `assistant`. */
   to: z.enum(['assistant', 'queue']).optional(),
-  /** Who hands back. An SDK client fills it in. If another operator has the conversation, it is a `conflict`. */
+  /** Who hands back. An SDK client fills it in. If a colleague has the conversation, it is a `conflict`. */
   operator: personName.optional(),
   /** The conversation's `seq` as you read it. If its hand-off has changed since, it is a `conflict`. */
   seenSeq,
@@ -229,11 +229,11 @@ export interface ConversationsApi {
   get(id: string, page?: { before?: number; limit?: number }): Promise<ConversationDetail>;
   /** Why the assistant wrote this reply. Throws `not_found` for a message that no turn wrote. */
   timeline(id: string, turnId: string): Promise<Timeline>;
-  /** Adds a message, which starts no turn. It is an operator's if it has an author, and else the assistant's. */
+  /** Adds a message, which starts no turn. It is from staff if it has an author, and else the assistant's. */
   post(id: string, message: NewPost): Promise<Message>;
-  /** Silences the assistant until `handBack`. If another operator has the conversation, it needs `force`. */
+  /** Silences the assistant until `handBack`. If a colleague has the conversation, it needs `force`. */
   takeOver(id: string, options: TakeOverOptions): Promise<void>;
-  /** The assistant then answers what the customer wrote after the last operator's reply. */
+  /** The assistant then answers what the customer wrote after staff last replied. */
   handBack(id: string, options?: HandBackOptions): Promise<void>;
   delete(id: string, options?: DeleteOptions): Promise<void>;
   /** `fileId` is the id of a `file` part. */

@@ -21,7 +21,7 @@ export interface TurnStats {
 
 /** What happens in a conversation. Each of these is stored by the same write as the change that it tells of. */
 export interface ConversationEvents {
-  /** A customer's or an operator's message, or a finished reply. */
+  /** A message from a customer or staff, or a finished reply. */
   message: { message: Message };
   turn_ended: { turnId: string } & TurnStats;
   card_answered: { cardId: string; kind: CardPart['kind']; tool: string; status: CardStatus; arguments?: JsonObject };

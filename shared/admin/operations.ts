@@ -3,7 +3,7 @@ export const ADMIN_PATH = '/admin/v1';
 export const CONSOLE_HEADER = 'x-foyer-console';
 
 /** `tenant`: that tenant's key too. `signed_in`: any key. */
-export type Access = 'operator' | 'tenant' | 'signed_in' | 'anyone';
+export type Access = 'admin' | 'tenant' | 'signed_in' | 'anyone';
 
 /**
  * Who may call an operation, its route, and its method's arguments in order. An argument that the route names goes in
@@ -23,21 +23,21 @@ export const OPERATIONS = {
   'session.get': ['signed_in', 'GET /session'],
   'session.signOut': ['anyone', 'DELETE /session'],
 
-  'tenants.list': ['operator', 'GET /tenants', 'options'],
+  'tenants.list': ['admin', 'GET /tenants', 'options'],
   'tenants.get': ['tenant', `GET ${TENANT}`, 'tenant', 'options'],
   'tenants.put': ['tenant', `PUT ${TENANT}`, 'tenant', 'body', 'options'],
   'tenants.patch': ['tenant', `PATCH ${TENANT}`, 'tenant', 'body', 'options'],
-  'tenants.delete': ['operator', `DELETE ${TENANT}`, 'tenant'],
+  'tenants.delete': ['admin', `DELETE ${TENANT}`, 'tenant'],
   'tenants.check': ['tenant', `POST ${TENANT}/check`, 'tenant', 'body'],
   'tenants.versions': ['tenant', `GET ${TENANT}/versions`, 'tenant', 'options'],
   'tenants.rollback': ['tenant', `POST ${TENANT}/rollback`, 'tenant', 'version', 'options'],
   'tenants.status': ['tenant', `GET ${TENANT}/status`, 'tenant'],
 
-  'knowledge.namespaces': ['operator', 'GET /knowledge'],
-  'knowledge.list': ['operator', 'GET /knowledge/documents', 'namespace', 'options'],
-  'knowledge.put': ['operator', 'PUT /knowledge/documents', 'namespace', 'body', 'options'],
-  'knowledge.delete': ['operator', 'DELETE /knowledge/documents', 'namespace', 'id', 'options'],
-  'knowledge.search': ['operator', 'POST /knowledge/search', 'namespace', 'query', 'options'],
+  'knowledge.namespaces': ['admin', 'GET /knowledge'],
+  'knowledge.list': ['admin', 'GET /knowledge/documents', 'namespace', 'options'],
+  'knowledge.put': ['admin', 'PUT /knowledge/documents', 'namespace', 'body', 'options'],
+  'knowledge.delete': ['admin', 'DELETE /knowledge/documents', 'namespace', 'id', 'options'],
+  'knowledge.search': ['admin', 'POST /knowledge/search', 'namespace', 'query', 'options'],
 
   'tenant.signUser': ['tenant', `POST ${TENANT}/tokens`, 'body', 'options'],
   'tenant.stats': ['tenant', `GET ${TENANT}/stats`, 'options'],
@@ -47,11 +47,11 @@ export const OPERATIONS = {
   'tenant.users.erase': ['tenant', `DELETE ${TENANT}/user-data`, 'userId'],
   'tenant.audit.list': ['tenant', `GET ${TENANT}/audit`, 'options'],
 
-  'tenant.keys.list': ['operator', `GET ${TENANT}/keys`, 'options'],
-  'tenant.keys.create': ['operator', `POST ${TENANT}/keys`, 'body'],
-  'tenant.keys.revoke': ['operator', `DELETE ${TENANT}/keys/:id`, 'id'],
+  'tenant.keys.list': ['admin', `GET ${TENANT}/keys`, 'options'],
+  'tenant.keys.create': ['admin', `POST ${TENANT}/keys`, 'body'],
+  'tenant.keys.revoke': ['admin', `DELETE ${TENANT}/keys/:id`, 'id'],
   'tenant.grants.get': ['tenant', `GET ${TENANT}/grants`],
-  'tenant.grants.set': ['operator', `PUT ${TENANT}/grants`, 'body'],
+  'tenant.grants.set': ['admin', `PUT ${TENANT}/grants`, 'body'],
 
   'tenant.contracts.list': ['tenant', `GET ${TENANT}/contracts`, 'options'],
   'tenant.contracts.submit': ['tenant', `POST ${TENANT}/contracts`, 'body'],

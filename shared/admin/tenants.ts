@@ -16,7 +16,7 @@ export const versionPageSchema = z.strictObject({
 export const rotateSchema = z.strictObject({ graceSeconds: z.number().min(0).optional() });
 export const idSchema = z.string().min(1);
 
-/** A tenant as its operator sees it: each provider key reads `[hidden]`. */
+/** A tenant as the SDK shows it: each provider key reads `[hidden]`. */
 export interface StoredTenant {
   id: string;
   version: number;

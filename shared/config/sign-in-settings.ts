@@ -6,7 +6,7 @@ const RESERVED =
 
 const scopes = z.union([z.record(z.string(), z.string()), z.array(z.string())]);
 
-/** What an operator can say about an OAuth sign-in, in `submit` and in `mcp_servers`. Each replaces what was discovered. */
+/** What a reviewer can say about an OAuth sign-in, in `submit` and in `mcp_servers`. Each replaces what was discovered. */
 export const signInSettings = {
   /** The issuer that the server's metadata and its `iss` must name. Default: the address that the metadata came from. */
   issuer: z.url({ protocol: /^https?$/, error: 'must be an http or https URL' }).optional(),

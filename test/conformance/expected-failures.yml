@@ -4,7 +4,7 @@ client:
   - auth/basic-cimd
 
   # The server publishes no metadata, and the client is to guess /authorize and /token. Foyer signs customers in only
-  # at endpoints that are published or given. An operator can give them as "auth".
+  # at endpoints that are published or given. A reviewer can give them as "auth".
   - auth/2025-03-26-oauth-endpoint-fallback
 
   # The rest are optional extensions. They run, but no revision requires them.

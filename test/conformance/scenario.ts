@@ -3,7 +3,7 @@ import { connectCard, nextCard } from '../support/peers/customer.js';
 
 const SAMPLES = { string: 'sample', number: 2, integer: 2, boolean: true, object: {}, array: [] };
 
-/** Plays one scenario as an operator and a customer would: submit, approve, then ask for each tool and accept its cards. */
+/** Plays one scenario as a reviewer and a customer would: submit, approve, then ask for each tool and accept its cards. */
 export async function playScenario(app, { name, url, context }) {
   const tenant = await app.tenant({ defaults: { llm: { model: 'scripted/any' } }, agents: {} });
   const { contracts } = app.foyer.tenant(tenant);
@@ -36,7 +36,7 @@ export async function playScenario(app, { name, url, context }) {
   const first = await submit();
   const failure = await useEveryTool(first).catch((error) => error);
   if (name === 'auth/authorization-server-migration') {
-    // Foyer never follows a server to a new issuer by itself: that is a change for the operator to approve.
+    // Foyer never follows a server to a new issuer by itself: that is a change for the reviewer to approve.
     await useEveryTool(await submit());
   } else if (failure) throw failure;
   return replies.join('\n');

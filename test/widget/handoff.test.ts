@@ -28,7 +28,7 @@ describe('a hand-off', () => {
     expect(await offered({ status: 'requested' })).to.equal(false);
   });
 
-  it("shows an operator's reply under their name, with no thumbs", async () => {
+  it('shows a reply from staff under their name, with no thumbs', async () => {
     const reply = message([{ type: 'text', id: 'text', text: 'How can I help?' }], {
       role: 'operator',
       author: 'Day shift',

@@ -1,5 +1,5 @@
 import type { Page, Principal } from '../../shared/admin/access.js';
-import type { Operator, TenantApi } from '../../shared/admin/api.js';
+import type { Management, TenantApi } from '../../shared/admin/api.js';
 import { adminRoutes } from '../../shared/admin/operations.js';
 import type { StoredTenant } from '../../shared/admin/tenants.js';
 import { FoyerError } from '../../shared/errors.js';
@@ -8,7 +8,7 @@ import { type AdminOptions, request } from './request.js';
 
 const TENANT_PAGE = 100;
 
-export interface Admin extends Operator {
+export interface Admin extends Management {
   readonly session: {
     /** Sets the console's cookie, given a key or the token of a sign-in link. */
     signIn(proof: { key: string } | { link: string }): Promise<Principal>;
@@ -55,7 +55,7 @@ function methods<Api>(options: AdminOptions, prefix: string, bound: Record<strin
   return api as Api;
 }
 
-async function everyPage(tenants: Operator['tenants'], start: Page = {}): Promise<StoredTenant[]> {
+async function everyPage(tenants: Management['tenants'], start: Page = {}): Promise<StoredTenant[]> {
   const all: StoredTenant[] = [];
   for (;;) {
     const page = await tenants.list({ ...start, after: all.at(-1)?.id ?? start.after, limit: TENANT_PAGE });

@@ -1,5 +1,5 @@
 export type { Page, Principal, TenantKey } from '../../shared/admin/access.js';
-export type { Operator, TenantApi } from '../../shared/admin/api.js';
+export type { Management, TenantApi } from '../../shared/admin/api.js';
 export type {
   Approval,
   ApprovalDecision,

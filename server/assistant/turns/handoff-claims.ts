@@ -31,7 +31,7 @@ export function checkHandBack(conversation: Conversation, claim: Claim): void {
   if (!handoff) return;
   if (operator === undefined) checkUnnamed(conversation, 'operator');
   const isColleagues = operator !== undefined && handoff.operator !== undefined && handoff.operator !== operator;
-  // An operator who went quiet may not know that the customer is in the queue again.
+  // Someone who went quiet may not know that the customer is in the queue again.
   const isUnaware =
     seenSeq === undefined
       ? handoff.status === 'requested' && hasLost(conversation, operator)
@@ -39,7 +39,7 @@ export function checkHandBack(conversation: Conversation, claim: Claim): void {
   if (isColleagues || isUnaware) throw overtaken(conversation, 'Nothing was handed back.');
 }
 
-/** Once a hand-off has changed hands, a call that names nobody could be from either operator. */
+/** Once a hand-off has changed hands, a call that names nobody could be from either of them. */
 function checkUnnamed(conversation: Conversation, field: string): void {
   if (conversation.handoff?.status === 'active' && (conversation.handoffs?.involved.length ?? 0) > 1)
     throw overtaken(conversation, `It has changed hands, so say who you are with "${field}".`);

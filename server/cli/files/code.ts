@@ -14,7 +14,7 @@ type AgentClass = NonNullable<FoyerOptions['agents']>[string];
 type Strategy = NonNullable<FoyerOptions['strategies']>[string];
 type Guardrail = NonNullable<FoyerOptions['guardrails']>[string];
 
-/** The operator's own code, by the names under which it is to be registered. Each `add…` returns that name, or throws `FileError`. */
+/** The admin's own code, by the names under which it is to be registered. Each `add…` returns that name, or throws `FileError`. */
 export class Code {
   readonly tools = new Map<string, Tool>();
   readonly agents = new Map<string, AgentClass>();

@@ -85,8 +85,8 @@ export class Files {
   }
 
   /** A path that works for ten minutes: to upload to the conversation, or with `fileId` to download that file. */
-  ticket(grant: { caller: Sender; conversationId: string; fileId?: string; maxBytes: number }): string {
-    const { caller, conversationId, fileId, maxBytes } = grant;
+  ticket(terms: { caller: Sender; conversationId: string; fileId?: string; maxBytes: number }): string {
+    const { caller, conversationId, fileId, maxBytes } = terms;
     const sender = fileId ? undefined : caller;
     const ticket = { tenant: caller.tenant, userId: caller.user.id, sender, conversationId, fileId, maxBytes };
     return `${FILES_PATH}/${sealTicket(this.#keyring, ticket)}`;

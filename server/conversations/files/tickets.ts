@@ -22,8 +22,8 @@ const ticketSchema = z.object({
 export type Ticket = z.infer<typeof ticketSchema>;
 
 /** Sealed rather than signed, since it travels in a URL and names a user. */
-export function sealTicket(keyring: Keyring, grant: Omit<Ticket, 'expires'>): string {
-  return keyring.seal(JSON.stringify({ ...grant, expires: Date.now() + TICKET_MS }), CONTEXT);
+export function sealTicket(keyring: Keyring, terms: Omit<Ticket, 'expires'>): string {
+  return keyring.seal(JSON.stringify({ ...terms, expires: Date.now() + TICKET_MS }), CONTEXT);
 }
 
 export function openTicket(keyring: Keyring, sealed: string): Ticket {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { newKeySchema, pageSchema, signInSchema } from '../../../shared/admin/access.js';
-import type { Operator, TenantApi } from '../../../shared/admin/api.js';
+import type { Management, TenantApi } from '../../../shared/admin/api.js';
 import { approvalDecisionSchema, approvalQuerySchema } from '../../../shared/admin/approvals.js';
 import * as conversations from '../../../shared/admin/conversations.js';
 import { auditQuerySchema } from '../../../shared/admin/events.js';
@@ -50,7 +50,7 @@ type MethodsOf<Api, Prefix extends string = ''> = {
       : never;
 }[keyof Api & string];
 
-type SdkMethod = MethodsOf<Omit<Operator, 'tenant'>> | MethodsOf<TenantApi, 'tenant.'>;
+type SdkMethod = MethodsOf<Omit<Management, 'tenant'>> | MethodsOf<TenantApi, 'tenant.'>;
 
 const namespace = knowledge.namespaceSchema;
 const user = z.object({ userId: idSchema });

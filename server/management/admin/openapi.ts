@@ -4,7 +4,7 @@ import { isRecord } from '../../../shared/json.js';
 import { INPUTS } from './inputs.js';
 
 const WHO: Record<Access, string> = {
-  operator: 'Needs the admin key.',
+  admin: 'Needs the admin key.',
   tenant: "Needs the admin key or this tenant's key.",
   signed_in: 'Needs any key.',
   anyone: 'Needs the header `X-Foyer-Console: 1`, and no key.',

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { type Principal, pageSchema } from '../../../shared/admin/access.js';
-import type { Operator } from '../../../shared/admin/api.js';
+import type { Management } from '../../../shared/admin/api.js';
 import type { Route } from '../../../shared/admin/operations.js';
 import { FoyerError } from '../../../shared/errors.js';
 import { isRecord } from '../../../shared/json.js';
@@ -14,14 +14,14 @@ export interface AdminRequest {
 
 /** Throws `forbidden`, in the same words whether or not the tenant exists. */
 export function authorise({ name, access }: Route, principal: Principal, tenant: string | undefined): void {
-  if (principal.scope === 'operator' || access === 'signed_in') return;
+  if (principal.scope === 'admin' || access === 'signed_in') return;
   if (access !== 'tenant') throw new FoyerError('forbidden', `${name} needs the admin key.`);
   if (tenant !== principal.tenant)
     throw new FoyerError('forbidden', `This key covers only tenant "${principal.tenant}".`);
 }
 
 /** Calls the SDK's method of the operation's name. */
-export async function perform(sdk: Operator, route: Route, request: AdminRequest): Promise<unknown> {
+export async function perform(sdk: Management, route: Route, request: AdminRequest): Promise<unknown> {
   const [first = '', ...rest] = route.name.split('.');
   const ofTenant = first === 'tenant';
   let owner: unknown = ofTenant ? sdk.tenant(request.parameters.tenant ?? '') : Reflect.get(sdk, first);

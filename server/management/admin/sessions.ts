@@ -13,7 +13,7 @@ interface SessionRecord {
   /** The token's HMAC under the admin key, so a new admin key ends every session and link. */
   _id: string;
   kind: 'session' | 'link';
-  /** The tenant's key that opened it. Absent for the operator. */
+  /** The tenant's key that opened it. Absent for the admin. */
   keyId?: string;
   expiresAt: Date;
 }
@@ -68,7 +68,7 @@ export class Sessions {
     await this.#records.deleteOne(this.#live(token, 'session'));
   }
 
-  /** A token that signs the operator in, once. */
+  /** A token that signs the admin in, once. */
   link(): Promise<string> {
     return this.#issue('link', LINK_SECONDS);
   }
@@ -114,5 +114,5 @@ export class Sessions {
 }
 
 function principalOf(key: { tenant: string } | undefined): Principal {
-  return key ? { scope: 'tenant', tenant: key.tenant } : { scope: 'operator' };
+  return key ? { scope: 'tenant', tenant: key.tenant } : { scope: 'admin' };
 }

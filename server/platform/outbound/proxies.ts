@@ -38,7 +38,7 @@ export class Proxies {
 }
 
 /**
- * For addresses that the operator chose, so it applies no address rules. Each request goes through its proxy, or else
+ * For addresses that the admin chose, so it applies no address rules. Each request goes through its proxy, or else
  * through `direct`, which by default is the process's global dispatcher. Idle connections keep no process alive.
  */
 export class ProxyDispatcher extends Dispatcher {

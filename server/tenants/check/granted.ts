@@ -43,7 +43,7 @@ export function checkGranted(document: unknown, registered: Registered, grants: 
 function notGranted(document: unknown, at: Path): string {
   const value = valueAt(document, at);
   const name = typeof value === 'string' ? value.replace(/\/.*/s, '') : String(at.at(-1));
-  return `${quote(name)} has not been granted to this tenant. The operator grants it with grants.set.`;
+  return `${quote(name)} has not been granted to this tenant. The admin grants it with grants.set.`;
 }
 
 function strategiesIn(config: TenantConfig | undefined): [Path, string][] {

@@ -64,6 +64,6 @@ function placesToLook(url: URL): string[] {
   if (url.pathname.endsWith('.json')) return [url.href];
   // An agent's root is often its endpoint, which need not answer a GET at all.
   if (url.pathname === '/') return [...under(''), url.href];
-  // A card at the root may be another agent's, so it comes last; the operator sees its name before approving.
+  // A card at the root may be another agent's, so it comes last; the reviewer sees its name before approving.
   return [url.href, ...under(url.pathname.replace(/\/$/, '')), ...under('')];
 }

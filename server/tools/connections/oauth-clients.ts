@@ -34,7 +34,7 @@ interface Options {
   publicUrl: () => string;
 }
 
-/** Who Foyer is to an authorization server: the operator's client, a metadata document, or one that it registers. */
+/** Who Foyer is to an authorization server: the reviewer's client, a metadata document, or one that it registers. */
 export class OAuthClients {
   readonly #registrations: Collection<Registration>;
   readonly #options: Options;

@@ -81,7 +81,7 @@ export class TokenRenewal {
       if (!(error instanceof OAuthFailure)) throw error;
       const { tenant, agent_id } = connection;
       log.warn({ tenant, agent_id, reason: error.message }, 'could not refresh a token');
-      // The operator can mend their own client's secret. One that Foyer registered is simply lost.
+      // The reviewer can mend their own client's secret. One that Foyer registered is simply lost.
       const isForgotten = error.error === 'invalid_client' && peer.client.registration !== undefined;
       if (isForgotten) await clients.forget(peer.client);
       if (isForgotten || GRANT_IS_GONE.test(error.error ?? '')) return this.#drop(connection);
@@ -111,7 +111,7 @@ function stillWorks({ state }: Connection): boolean {
   return !state.rejected && (!state.expires_at || state.expires_at > new Date());
 }
 
-/** The operator may have changed the client's secret since the customer signed in. */
+/** The reviewer may have changed the client's secret since the customer signed in. */
 function withSecretOf(peer: OAuthPeer, registered?: RegisteredClient): OAuthPeer {
   return registered?.client_id === peer.client.client_id
     ? { ...peer, client: { ...peer.client, ...registered } }

@@ -38,7 +38,7 @@ export type ServerMetadata = z.infer<typeof serverSchema>;
 interface Reach {
   outbound: Outbound;
   signal: AbortSignal;
-  /** The issuer that the operator expects the metadata to name, wherever it is published. */
+  /** The issuer that the reviewer expects the metadata to name, wherever it is published. */
   expectedIssuer?: string;
 }
 

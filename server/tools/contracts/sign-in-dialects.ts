@@ -55,7 +55,7 @@ export function fillsIssuer(template: string, iss: string): boolean {
   return template.includes(ANY_TENANT) && isEntraAlias(template, iss);
 }
 
-/** What an authorization request carries beside OAuth's own parameters: the operator's word, the URL's, then the provider's. */
+/** What an authorization request carries beside OAuth's own parameters: the reviewer's word, the URL's, then the provider's. */
 export function extraParameters(auth: OAuthAuth): Record<string, string | false> {
   return {
     ...dialectOf(auth.authorization_url).params,

@@ -9,7 +9,7 @@ type GivenOAuth = Omit<OAuthAuth, keyof Endpoints | keyof typeof signInSettings>
   Partial<Endpoints> &
   z.output<z.ZodObject<typeof signInSettings>>;
 
-/** An operator's `auth`. OAuth with no endpoints adjusts the sign-in that the agent describes. Any other replaces it. */
+/** A reviewer's `auth`. OAuth with no endpoints adjusts the sign-in that the agent describes. Any other replaces it. */
 export type GivenAuth = Exclude<AgentContractAuth, OAuthAuth> | GivenOAuth;
 
 /** What an adapter needs to know of `given` while it reads the agent. */
@@ -20,7 +20,7 @@ export function forDiscovery(given: GivenAuth | undefined): Pick<DiscoveryReques
   return { auth: overlaid({ type: 'oauth2', authorization_url, token_url, scopes: {} }, given) };
 }
 
-/** Lays the operator's settings over the sign-in that an agent describes, and tells the reviewer of them. */
+/** Lays the reviewer's settings over the sign-in that an agent describes, and lists them as a finding. */
 export function withSignInSettings({ contract, findings }: Discovery, given: GivenAuth | undefined): Discovery {
   if (given?.type !== 'oauth2' || given.authorization_url) return { contract, findings };
   if (contract.auth.type !== 'oauth2') {

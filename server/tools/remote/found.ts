@@ -2,7 +2,7 @@ import { isRecord } from '../../../shared/json.js';
 import { startOfBody } from './start-of-body.js';
 import { clip, parseJson } from './text.js';
 
-/** Says in a phrase what a URL served, for an operator who expected something else there. */
+/** Says in a phrase what a URL served, for a reviewer who expected something else there. */
 export async function describeResponse(response: Response): Promise<string> {
   if (response.ok && response.headers.get('content-type')?.includes('text/event-stream')) {
     await response.body?.cancel();

@@ -35,10 +35,10 @@ describe('every route', () => {
     expect(await status('mine', bearer('foyer_tk_unknown'))).toBe(401);
     expect(await status('mine', bearer(keys.theirs))).toBe(access === 'signed_in' ? 200 : 403);
     expect(await status('nobody', bearer(keys.theirs))).toBe(access === 'signed_in' ? 200 : 403);
-    expect(access === 'operator' ? [403] : [200, 400, 404]).toContain(await status('mine', bearer(keys.mine)));
+    expect(access === 'admin' ? [403] : [200, 400, 404]).toContain(await status('mine', bearer(keys.mine)));
   });
 
-  test("is the operator's alone unless it lies under one tenant, and so are keys, grants and deletion", () => {
+  test("is the admin's alone unless it lies under one tenant, and so are keys, grants and deletion", () => {
     const open = guarded.filter(({ access }) => access === 'tenant');
     expect(open.filter(({ path }) => !path.startsWith('/tenants/:tenant'))).toEqual([]);
     expect(open.filter(({ name }) => /\.keys\.|grants\.set|tenants\.delete/.test(name))).toEqual([]);

@@ -89,6 +89,6 @@ test('foyer serve prints a link that signs in to the console', async () => {
   const [, port, link] = await serving.printed(/Console: +http:\/\/localhost:(\d+)\/console\/#link=(\S+)\n/);
   const request = { method: 'POST', headers: { 'x-foyer-console': '1' }, body: JSON.stringify({ link }) };
   expect(await (await fetch(`http://127.0.0.1:${port}/admin/v1/session`, request)).json()).toEqual({
-    scope: 'operator',
+    scope: 'admin',
   });
 });

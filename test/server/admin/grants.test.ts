@@ -80,7 +80,7 @@ test("a tenant's key loads no file, reads no variable, and is not told of other 
   });
 });
 
-test('a first key is refused where it would break what the operator set up', async () => {
+test('a first key is refused where it would break what the admin set up', async () => {
   const acme = stage.admin.tenant(await stage.tenant(['refund']));
   const problems = [{ path: 'agents.shop.tools.0' }, { path: 'defaults.llm.model' }];
   await expect(acme.keys.create({ name: 'first' })).rejects.toMatchObject({ code: 'invalid_config', problems });

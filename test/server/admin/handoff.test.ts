@@ -29,7 +29,7 @@ function listen(tenant, ...types) {
   return heard;
 }
 
-test('a customer asks, an operator answers under their name, and the assistant picks up after', async () => {
+test('a customer asks, a member of staff answers under their name, and the assistant picks up after', async () => {
   const { chat, acme, id, conversations } = await desk();
   const receiver = await startReceiver();
   await acme.webhooks.create({ url: receiver.url, events: ['handoff'] });
@@ -68,7 +68,7 @@ test('an agent asks with its own summary, and when nobody comes the customer lea
   expect((await conversations.list({ handoff: 'missed' })).conversations).toMatchObject([{ handoff }]);
 });
 
-test('of two operators one gets the conversation, and the other needs force', async () => {
+test('of two colleagues one gets the conversation, and the other needs force', async () => {
   const { chat, id, conversations } = await desk();
   const results = await Promise.allSettled(['Ana', 'Ben'].map((operator) => conversations.takeOver(id, { operator })));
   expect(results.flatMap(({ reason }) => reason?.code ?? [])).toEqual(['conflict']);

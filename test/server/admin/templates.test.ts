@@ -107,7 +107,7 @@ test('a circle, a missing template, and a change that would break an heir are re
   expect([await tenants.delete(heir), await tenants.delete(template)]).toEqual([true, true]);
 });
 
-test("only the operator chooses a template, and an heir has its template's grants", async () => {
+test("only the admin chooses a template, and an heir has its template's grants", async () => {
   const template = await stage.tenant(['refund']);
   await stage.admin.tenant(template).grants.set({ tools: ['refund'], providers: ['scripted'] });
   const [heir, loner] = [await heirOf(template), await stage.server.tenant()];

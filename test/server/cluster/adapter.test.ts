@@ -14,7 +14,7 @@ beforeEach(() => {
 });
 afterAll(() => pair.close());
 
-it("carries a stream over the operator's adapter, and none of it over MongoDB", async () => {
+it("carries a stream over the admin's adapter, and none of it over MongoDB", async () => {
   const called = puppet(pair.stage);
   const here = await pair.stage.chat(ONE_AGENT);
   const there = await pair.tabOf(here);

@@ -93,7 +93,7 @@ test('a conversation holds twenty files, however they race', async () => {
   expect(answers.flatMap(({ error }) => error?.code ?? [])).toEqual(['too_large']);
 });
 
-test('only the owner and the operator read a file', async () => {
+test('only the owner and the admin read a file', async () => {
   const { tenant, upload, link } = conversation();
   const { id } = await upload('a.png', PNG);
   for (const other of [{}, { tenant, userId: 'lee' }, { tenant, conversationId: 'c2' }]) {

@@ -131,7 +131,7 @@ describe('through a proxy', () => {
     expect([error.message, neverSent(error)]).toEqual([expect.stringMatching(/proxy at .*refused/), true]);
   });
 
-  it("carries the operator's own requests, each redirect by its own way", async () => {
+  it("carries the admin's own requests, each redirect by its own way", async () => {
     const dispatcher = new ProxyDispatcher();
     expect(await (await request('http://wiki.corp/', { dispatcher })).body.json()).toEqual({ ok: true });
     api.answer = ({ url }, response) =>

@@ -275,7 +275,7 @@ describe('behind a proxy that nobody declared', () => {
     fetch(`${server.url}${ADMIN_PATH}/session`, { headers: { authorization: `Bearer ${key}`, ...headers } });
 
   it('one visitor does not lock out the rest, and the log and the console name the setting', async () => {
-    expect(await (await session(adminKey)).json()).toEqual({ scope: 'operator' });
+    expect(await (await session(adminKey)).json()).toEqual({ scope: 'admin' });
     const tenant = await server.tenant({ limits: { messages_per_minute_per_address: 2 } });
     const sent = [];
     for (const from of ['192.0.2.1', '192.0.2.1', '192.0.2.1', '192.0.2.7, 192.0.2.1', '192.0.2.2'])

@@ -114,7 +114,7 @@ describe('signing in', () => {
     expect(registrations).toEqual([1, 1, 1, 2]);
   });
 
-  test("prefers the operator's client, and keeps its secret and the tokens out of the database and the log", async () => {
+  test("prefers the reviewer's client, and keeps its secret and the tokens out of the database and the log", async () => {
     const kim = await customer({ credentials: SHOP_CLIENT });
     await kim.signIn();
     await kim.expire();
@@ -345,7 +345,7 @@ describe('a server that lists its tools only after sign-in', () => {
     expect([pending.tool_count, await kim.tenant.serving()]).toEqual([2, kim.approved]);
   });
 
-  test('and at once when the operator configured it', async () => {
+  test('and at once when the reviewer configured it', async () => {
     const tenant = foyer.tenant();
     const mcp_servers = [{ name: 'calendar', url: calendar.url, auth: { mode: 'oauth' }, tools: ['list_events'] }];
     await foyer.registry.syncConfigured(

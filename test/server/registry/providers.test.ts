@@ -164,7 +164,7 @@ describe('settings', () => {
   test.each([
     ['without its path', (origin) => origin],
     ['on another host', () => 'https://login.example'],
-  ])('an issuer %s is refused until the operator names it, and then `iss` must match', async (_, issuerAt) => {
+  ])('an issuer %s is refused until the reviewer names it, and then `iss` must match', async (_, issuerAt) => {
     const provider = await providerWith({ path: '/site-1', hidesTools: true });
     const issuer = issuerAt(provider.origin);
     Object.assign(provider, { metadata: () => ({ issuer }), callback: () => ({ iss: `${provider.origin}/site-1` }) });

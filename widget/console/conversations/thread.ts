@@ -90,7 +90,7 @@ export class Thread {
 
   #message(message: Message, customer: string, extra: unknown): TemplateResult {
     const { role, author, parts, feedback, status } = message;
-    const name = role === 'user' ? customer : role === 'assistant' ? 'Assistant' : (author ?? 'Operator');
+    const name = role === 'user' ? customer : role === 'assistant' ? 'Assistant' : (author ?? 'Staff');
     const options = { markdown: role !== 'user', save: (file: FilePart) => this.#save(file) };
 
     return html`<li class="message ${role}">

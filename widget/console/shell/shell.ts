@@ -154,13 +154,13 @@ export class Shell extends View {
     return html`<div class="account row">
       <span class="emblem round plain" aria-hidden="true">${initials(name ?? '') || icon('person')}</span>
       <button class="grow bare" title="Change your name" @click=${askName}><b class="clip">${name ?? 'Add your name'}</b>
-        <small class="clip">${this.principal.scope === 'operator' ? 'All tenants' : 'This tenant'}</small></button>
+        <small class="clip">${this.principal.scope === 'admin' ? 'All tenants' : 'This tenant'}</small></button>
       ${iconButton('theme', 'Switch between light and dark', toggleTheme)}${iconButton('leave', 'Sign out', () => this.#signOut())}
     </div>`;
   }
 
   #notice(): unknown {
-    const texts = [this.principal.scope === 'operator' && this.principal.notice, this.#status.value?.problem];
+    const texts = [this.principal.scope === 'admin' && this.principal.notice, this.#status.value?.problem];
     return texts.map((text) =>
       text ? html`<div class="banner" role="status">${notice('warn', text)}</div>` : nothing,
     );

@@ -6,7 +6,7 @@ import type { Credential } from '../adapter.js';
 import { originOf } from '../review/findings.js';
 import type { AgentRecord, SealedSecret } from './agent-records.js';
 
-/** A client that the operator registered with an authorization server. */
+/** A client that the reviewer registered with an authorization server. */
 export interface RegisteredClient {
   client_id: string;
   client_secret?: string;

@@ -127,7 +127,7 @@ export function revokeAgent(agent: AgentRecord, signature: Signature): void {
   agent.check = undefined;
 }
 
-/** Sets aside the pending versions that `newest` overtakes. What an operator submitted gives way only to another submission. */
+/** Sets aside the pending versions that `newest` overtakes. What a reviewer submitted gives way only to another submission. */
 export function supersedePending(agent: AgentRecord, newest: VersionRecord, cause: VersionRecord['cause']): void {
   for (const version of agent.versions) {
     const overtaken = version !== newest && (cause === 'submitted' || version.cause !== 'submitted');
