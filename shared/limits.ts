@@ -7,3 +7,6 @@ export const MESSAGE_PAGE = 40;
 /** Bytes in one attachment, whatever the tenant allows. */
 export const MAX_UPLOAD_BYTES = 10 * 1024 * 1024;
 export const MAX_FILES_PER_MESSAGE = 5;
+
+/** How far back the `actions` of a rule go. */
+export const ACTION_DAYS = 90;

@@ -70,6 +70,7 @@ export type TurnErrorCode =
   | 'limit_reached'
   | 'budget_exceeded'
   | 'blocked'
+  | 'not_allowed'
   | 'internal';
 
 export interface ErrorPart {
@@ -80,6 +81,8 @@ export interface ErrorPart {
   message: string;
   /** The title of the action that the error is about. */
   subject?: string;
+  /** For `not_allowed`: the rule's own message, which is shown in place of a translation. */
+  reason?: string;
   retry: boolean;
 }
 

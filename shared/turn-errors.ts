@@ -10,6 +10,7 @@ const SENTENCES: Record<TurnErrorCode, string> = {
   limit_reached: 'This took more steps than I am allowed, so I stopped here.',
   budget_exceeded: 'The assistant has reached its limit for today. Please try again later.',
   blocked: 'I cannot share that answer.',
+  not_allowed: 'I cannot help with that request.',
   internal: 'Something went wrong on our side. Your message is saved, so you can try again.',
 };
 

@@ -197,3 +197,19 @@ A guardrail:
     type: "`max_length`, `pii_detection` or a registered guardrail"
     fail_action: What happens to text that fails
     config: The settings of that `type`
+
+A rule:
+  at: ["rules[]"]
+  about: See [Write rules](../guides/rules.md).
+  keys:
+    name: Its name in the timeline and the audit log
+    tools: The tools that it guards, as `refund`, `shop.refund`, `shop.*` or `*`
+    when: An expression. The rule applies only to calls for which it is true.
+    facts.<name>.tool: A read tool, whose result becomes the variable `<name>`
+    facts.<name>.arguments: An expression for each of that tool's arguments
+    facts.<name>.for_each: An expression that gives a list of at most 50 items. The tool is called for `each`, and the fact is the list of results.
+    require: An expression that must be true
+    bind: Arguments that Foyer fills in, each an expression over `user`. The model is not shown them.
+    message: What the customer and the model are told
+    otherwise: What happens to a call for which `require` is false
+    mode: With `observe`, the verdict is recorded and the call goes on

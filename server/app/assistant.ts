@@ -5,6 +5,7 @@ import { Inbox } from '../assistant/turns/inbox.js';
 import { TurnSource } from '../assistant/turns/turn-source.js';
 import { Turns } from '../assistant/turns/turns.js';
 import { TypedAnswers } from '../assistant/turns/typed-answers.js';
+import { callsBeside } from '../conversations/earlier-calls.js';
 import { Summaries } from '../conversations/summaries.js';
 import { Metrics } from '../management/metrics.js';
 import { RateLimits } from '../tenants/limits/rate-limits.js';
@@ -25,7 +26,7 @@ export function assembleAssistant(
   stores: Omit<Stores, 'keys' | 'audit' | 'agentTokens' | 'webhooks'>,
 ): Assistant {
   const { options, log, life, events, local, code, guardrails } = foundations;
-  const { tenants, conversations, counters, metered, registry, connections, knowledge, files } = stores;
+  const { tenants, conversations, counters, metered, registry, connections, knowledge, files, actions } = stores;
   const { io, viewers } = foundations.transport;
   const limits = new RateLimits(counters);
   const metrics = new Metrics(events, { sockets: () => io.of('/').sockets.size, turns: () => turns.running });
@@ -34,6 +35,8 @@ export function assembleAssistant(
     local,
     registry,
     connections,
+    actions,
+    callsBeside: (conversationId, turnId) => callsBeside(conversations, conversationId, turnId),
     models: metered,
     guardrails,
     files,

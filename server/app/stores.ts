@@ -1,3 +1,4 @@
+import { Actions } from '../conversations/actions.js';
 import { Conversations } from '../conversations/conversations.js';
 import { Files } from '../conversations/files/files.js';
 import { createStaffIndexes } from '../conversations/staff-indexes.js';
@@ -9,7 +10,8 @@ import type { Outbound } from '../platform/outbound/outbound.js';
 import { Counters } from '../tenants/limits/counters.js';
 import { DailyBudgets } from '../tenants/limits/daily-budgets.js';
 import { MeteredModels } from '../tenants/limits/metered-models.js';
-import { Tenants } from '../tenants/tenants.js';
+import { sourcesUnder } from '../tenants/rules/known-tools.js';
+import { Tenants, type TenantsOptions } from '../tenants/tenants.js';
 import { Webhooks } from '../tenants/webhooks/webhooks.js';
 import { Connections } from '../tools/connections/connections.js';
 import { Registry } from '../tools/contracts/registry/registry.js';
@@ -20,6 +22,7 @@ export interface Stores {
   keys: TenantKeys;
   conversations: Conversations;
   audit: Audit;
+  actions: Actions;
   counters: Counters;
   metered: MeteredModels;
   agentTokens: AgentTokens;
@@ -37,12 +40,15 @@ export async function openStores(foundations: Foundations): Promise<Stores> {
     registry.syncConfigured(id, (await tenants.settings(id)).config);
   const outboundOf = async (id: string): Promise<Outbound> =>
     foundations.outbounds.allowing((await tenants.settings(id)).grants?.hosts ?? foundations.allowHosts);
+  const sourcesOf: TenantsOptions['sourcesOf'] = async (id, draft) =>
+    sourcesUnder(draft, foundations.local.contractFor(draft.config), await registry.approved(id, draft.lineage));
 
-  const tenants: Tenants = await Tenants.open({ db, keyring, log, registered, onInherited });
-  const [conversations, keys, audit, counters, agentTokens, webhooks] = await Promise.all([
+  const tenants: Tenants = await Tenants.open({ db, keyring, log, registered, sourcesOf, onInherited });
+  const [conversations, keys, audit, actions, counters, agentTokens, webhooks] = await Promise.all([
     Conversations.open({ db, replicaSet: foundations.replicaSet, log, events }),
     TenantKeys.open({ db }),
     Audit.open({ db }),
+    Actions.open({ db }),
     Counters.open({ db }),
     AgentTokens.open({ db, keyring, issuer: () => transport.mounts.url ?? 'foyer' }),
     Webhooks.open({ db, keyring, outboundOf, isAlone, log }),
@@ -50,6 +56,7 @@ export async function openStores(foundations: Foundations): Promise<Stores> {
   life.atClose(() => counters.flush());
   life.atClose(() => webhooks.close());
   events.addSink((kept) => audit.keep(kept));
+  events.addSink((kept) => actions.keep(kept));
   events.addSink((kept) => webhooks.keep(kept));
   await createStaffIndexes(conversations);
 
@@ -92,6 +99,7 @@ export async function openStores(foundations: Foundations): Promise<Stores> {
     keys,
     conversations,
     audit,
+    actions,
     counters,
     metered,
     agentTokens,

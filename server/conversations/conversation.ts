@@ -21,6 +21,9 @@ export interface TurnInput {
 export interface AgentCall extends PastCall {
   agent: string;
   risk?: Risk;
+  /** On one that was done: when, in ISO 8601, and the contract or MCP server of a tool that has one. */
+  at?: string;
+  source?: string;
   /** The customer accepted a confirm card for it. Known only in a turn's history. */
   accepted?: boolean;
   /** For a call that was put before staff: how that stands, and the fingerprint of its action. */

@@ -1,3 +1,4 @@
+import { withoutFacts } from '../../shared/admin/rules.js';
 import type { Responses, Snapshot } from '../../shared/events.js';
 import type { JsonObject } from '../../shared/json.js';
 import { MESSAGE_PAGE } from '../../shared/limits.js';
@@ -7,6 +8,7 @@ import type { Archive } from './archive.js';
 import { type Conversation, changeOf, mergeMessages } from './conversation.js';
 import type { Conversations } from './conversations.js';
 import { olderThan, readCursor, writeCursor } from './cursor.js';
+import { isRuling } from './journal/step-record.js';
 
 const CONVERSATION_PAGE = 30;
 
@@ -107,6 +109,8 @@ export async function wholeConversation(
   const { title, summary, email, handoff, messages, turns } = await conversations.read(id);
   const archived = await conversations.archive.whole(id);
   const allTurns = new Map([...archived.flatMap(({ turn }) => turn ?? []), ...turns].map((turn) => [turn.id, turn]));
+  for (const { value } of [...allTurns.values()].flatMap(({ steps }) => steps.filter(isRuling)))
+    if (value) value.verdicts = value.verdicts.map(withoutFacts);
   return {
     id,
     title,

@@ -3,7 +3,8 @@ import type { Timeline, TimelineStep } from '../../shared/admin/conversations.js
 import { parseJson } from '../../shared/json.js';
 import { cardsOf, type Message } from '../../shared/messages.js';
 import type { TurnRecord } from './conversation.js';
-import type { CallStep, StepRecord } from './journal/step-record.js';
+import { type CallStep, isRuling, type StepRecord } from './journal/step-record.js';
+import type { Judged } from './journal/step-values.js';
 import { turnStats } from './turn-stats.js';
 
 type Detail = Pick<TimelineStep, 'kind'> & Partial<TimelineStep>;
@@ -43,6 +44,7 @@ function detailOf(step: StepRecord, turn: TurnRecord, reply: Message): Detail {
   if (step.kind === 'model') return modelDetail(step);
   if (step.kind === 'card') return cardDetail(step.value?.cardId, reply);
   if (step.kind === 'custom') return { kind: 'custom', result: step.value };
+  if (isRuling(step)) return rulesDetail(step.value);
   if (step.kind === 'check') return { kind: 'check' };
   // A preview is JSON, as all that is journaled is.
   if (step.label !== 'Knowledge') return { kind: 'preview', result: step.value as Detail['result'] };
@@ -60,6 +62,14 @@ function modelDetail({ label, value }: StepRecord & { kind: 'model' }): Detail {
 
 function routeIn(text: string): TimelineStep['route'] {
   return routeSchema.safeParse(parseJson(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1))).data;
+}
+
+function rulesDetail(judged: Judged | undefined): Detail {
+  if (!judged) return { kind: 'rules' };
+  const { agent, tool, arguments: args, verdicts } = judged;
+  const isDenied = verdicts.some(({ verdict, mode }) => verdict === 'deny' && mode === 'enforce');
+  const call = { agent, tool, arguments: args, sideEffect: false };
+  return { kind: 'rules', status: isDenied ? 'refused' : 'done', call, verdicts };
 }
 
 function cardDetail(cardId: string | undefined, reply: Message): Detail {

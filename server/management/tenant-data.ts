@@ -100,7 +100,15 @@ export class TenantData {
   /** Requests to export or erase arrive by email. Given that address in place of the id, "nothing" would be a wrong answer. */
   async #belongingsOf(tenant: string, userId: string): Promise<Belongings> {
     const { conversations } = this.#options;
-    const held: Belongings = { conversations: [], installs: [], connections: [], files: [], knowledge: [], audit: [] };
+    const held: Belongings = {
+      conversations: [],
+      installs: [],
+      connections: [],
+      files: [],
+      knowledge: [],
+      audit: [],
+      actions: [],
+    };
     for await (const id of conversationIds(conversations, { tenant, userId })) held.conversations.push(id);
     await this.#inEach(async (store) => Object.assign(held, await store.exportUser?.(tenant, userId)));
     const owners = isEmpty(held) && userId.includes('@') ? await usersWithEmail(conversations, tenant, userId) : [];

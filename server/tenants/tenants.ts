@@ -27,6 +27,7 @@ import {
 import { checkPage, isTenantId, unknownTenant } from './requests.js';
 import { resealTenants } from './reseal.js';
 import { withoutInherited } from './round-trip.js';
+import type { Source } from './rules/coverage.js';
 
 const DAY_SECONDS = 24 * 60 * 60;
 const RECENT_MS = 10_000;
@@ -43,6 +44,8 @@ export interface TenantsOptions {
   keyring: Keyring;
   log: Logger;
   registered(): Registered;
+  /** The registered tools and the contracts that a tenant would have with this draft. */
+  sourcesOf(id: string, draft: Draft): Promise<Source[]>;
   /** A template's change has given this tenant a new version. */
   onInherited?(tenant: string): Promise<void>;
 }

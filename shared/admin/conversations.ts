@@ -8,6 +8,7 @@ import type { Usage } from '../usage.js';
 import type { User } from '../user.js';
 import type { Page } from './access.js';
 import type { TurnStats } from './events.js';
+import type { RuleVerdict } from './rules.js';
 
 const time = z.union([z.iso.datetime({ offset: true }), z.iso.date()], 'must be an ISO 8601 date or time');
 const page = {
@@ -139,7 +140,7 @@ export interface ConversationDetail extends ConversationSummary {
 export interface TimelineStep {
   /** Its position, such as `orders/round-2/call-1`. */
   key: string;
-  kind: 'route' | 'model' | 'retrieval' | 'card' | 'preview' | 'tool' | 'check' | 'custom';
+  kind: 'route' | 'model' | 'retrieval' | 'card' | 'preview' | 'tool' | 'rules' | 'check' | 'custom';
   /** The agent or mini-agent; empty for the supervisor. */
   branch: string;
   label: string;
@@ -160,8 +161,10 @@ export interface TimelineStep {
   passages?: { documentId: string; title: string; url?: string; text: string }[];
   /** On `card`. */
   card?: CardPart;
-  /** On `tool`. */
-  call?: { agent: string; tool: string; arguments: JsonObject; sideEffect: boolean };
+  /** On `rules`. */
+  verdicts?: RuleVerdict[];
+  /** On `tool` and `rules`. */
+  call?: { agent: string; tool: string; source?: string; arguments: JsonObject; sideEffect: boolean };
   /** On `tool`, `preview` and `custom`. */
   result?: Json;
 }

@@ -6,6 +6,7 @@ import type { Feedback, Message } from '../messages.js';
 import type { Usage } from '../usage.js';
 import type { Approval } from './approvals.js';
 import type { ContractDiff } from './contracts.js';
+import type { RuleVerdict } from './rules.js';
 
 export interface TurnStats {
   status: Message['status'];
@@ -39,9 +40,13 @@ export interface ConversationEvents {
     step: string;
     agent: string;
     tool: string;
+    /** The tool's contract or MCP server. Absent for a registered tool. */
+    source?: string;
     arguments: JsonObject;
     outcome: 'started' | 'done' | 'refused' | 'unknown';
   };
+  /** A rule has been applied to a call: before its card, and again before it is sent. */
+  rule: { turnId: string; step: string; agent: string; tool: string; arguments: JsonObject } & RuleVerdict;
   handoff: { status: Handoff['status'] | 'ended'; operator?: string; email?: string; summary?: string };
   feedback: { messageId: string; feedback: Feedback | null };
 }
@@ -93,6 +98,7 @@ export const EVENT_TYPES = [
   'card_answered',
   'approval',
   'side_effect',
+  'rule',
   'handoff',
   'feedback',
   'contract_drift',
@@ -105,10 +111,11 @@ export const AUDITED = [
   'card_answered',
   'approval',
   'side_effect',
+  'rule',
   'contract_reviewed',
 ] as const satisfies AuditEntry['type'][];
 
-export type AuditEntry = FoyerEvents['card_answered' | 'approval' | 'side_effect' | 'contract_reviewed'];
+export type AuditEntry = FoyerEvents['card_answered' | 'approval' | 'side_effect' | 'rule' | 'contract_reviewed'];
 
 export const auditQuerySchema = z.strictObject({
   type: z.enum(AUDITED).optional(),

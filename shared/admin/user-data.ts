@@ -2,6 +2,7 @@ import type { JsonObject } from '../json.js';
 import type { FilePart, Message } from '../messages.js';
 import type { AuditEntry } from './events.js';
 import type { ExportedDocument } from './knowledge.js';
+import type { RememberedAction } from './rules.js';
 
 export interface UserExport {
   userId: string;
@@ -18,6 +19,7 @@ export interface UserExport {
   files: (FilePart & { conversationId: string; createdAt: string })[];
   knowledge: ExportedDocument[];
   audit: AuditEntry[];
+  actions: RememberedAction[];
 }
 
 /** How much was erased. `found` is false when nothing was stored under that id. */

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { MAX_UPLOAD_BYTES } from '../limits.js';
 import { outputHintsSchema } from './output-hints.js';
+import { ruleSchema } from './rules.js';
 import { signInSettings } from './sign-in-settings.js';
 
 const name = z
@@ -203,6 +204,7 @@ export const tenantConfigSchema = z.strictObject({
   agents: z.record(name, agent).default({}),
   skills: z.record(name, z.strictObject({ ...skillHeading, steps: z.array(agentStep).min(1) })).default({}),
   tools: z.record(z.string(), tool).default({}),
+  rules: z.array(ruleSchema).max(500).default([]),
   widget: widget.prefault({}),
   attachments: z
     .strictObject({

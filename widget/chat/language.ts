@@ -57,6 +57,7 @@ const SAID_AS: Record<string, string> = {
   conflict: 'not_found',
   forbidden: 'not_found',
   invalid_request: 'invalid_answer',
+  not_allowed: 'model_refused',
 };
 
 /** The customer's sentence for an error code. */

@@ -36,10 +36,15 @@ export function actions(part: ActionsPart, messageId: string, view: View): Templ
   </div>`;
 }
 
-export function failure({ code, subject }: ErrorPart, retry: (() => unknown) | undefined, view: View): TemplateResult {
-  return html`<div class="note ${code === 'outcome_unknown' || code === 'sign_in_required' ? 'warning' : 'danger'}" part="error">
+export function failure(
+  { code, subject, reason }: ErrorPart,
+  retry: (() => unknown) | undefined,
+  view: View,
+): TemplateResult {
+  const isWarning = code === 'outcome_unknown' || code === 'sign_in_required' || code === 'not_allowed';
+  return html`<div class="note ${isWarning ? 'warning' : 'danger'}" part="error">
     ${icon('alert')}
-    <p>${subject ? html`<b><bdi>${view.reword(subject)}</bdi></b>` : nothing}${explain(view.t, code)}</p>
+    <p>${subject ? html`<b><bdi>${view.reword(subject)}</bdi></b>` : nothing}${reason ? html`<bdi>${view.reword(reason)}</bdi>` : explain(view.t, code)}</p>
     ${retry ? html`<button class="button small" @click=${retry}>${view.t('retry')}</button>` : nothing}
   </div>`;
 }

@@ -17,7 +17,7 @@ export function plainText(part: Part, language: Language): string {
       return lines(`${statusLabel(part, t)}: ${reword(part.title)}`, ...rows);
     }
     case 'error':
-      return explain(t, part.code);
+      return part.reason ? reword(part.reason) : explain(t, part.code);
     case 'file':
       return part.name;
     case 'result':

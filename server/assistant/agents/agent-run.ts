@@ -1,4 +1,5 @@
 import type { AsyncLocalStorage } from 'node:async_hooks';
+import type { ApprovedContract } from '../../../shared/contract.js';
 import { FoyerError } from '../../../shared/errors.js';
 import type { JsonObject } from '../../../shared/json.js';
 import type { PageContext } from '../../../shared/requests.js';
@@ -16,6 +17,7 @@ import {
   type PastCall,
 } from '../../models/model.js';
 import { tagged, untrusted } from '../../platform/text/tags.js';
+import { withBound } from '../gateway/bound-arguments.js';
 import type { CallRequest, CallResult, GrantedTool } from '../gateway/call-request.js';
 import type { GatewayServices } from '../gateway/dispatch.js';
 import { Gateway } from '../gateway/gateway.js';
@@ -66,6 +68,8 @@ export interface Workplace {
   services: AgentServices;
   facts: TurnFacts;
   team: Team;
+  /** The registered tools and every contract. */
+  sources: ApprovedContract[];
   model: TurnModel;
   passages: Passages;
   delegate(scope: Scope, agent: string, assignment: Omit<Assignment, 'member'>): Promise<AgentOutput>;
@@ -126,6 +130,8 @@ export class AgentRun implements AgentTurn {
       ledger,
       log,
       timeoutMs: config.limits.tool_timeout_seconds * 1000,
+      rules: { pinned: config.rules, current: facts.currentRules },
+      sources: place.sources,
     });
   }
 
@@ -265,7 +271,8 @@ export class AgentRun implements AgentTurn {
     const granted = this.#grantedTools.find(({ name }) => name === request.tool);
     const tool = granted?.tool;
     if (granted && result.outcome === 'done') {
-      const gained = await facts.lateTools.gainedBy(scope.at('listed'), granted, this.#grantedTools);
+      const listed = await facts.lateTools.gainedBy(scope.at('listed'), granted, this.#grantedTools);
+      const gained = listed.map((late) => withBound(late, facts.config.rules));
       this.#grantedTools.push(...gained);
       this.tools.push(...gained.map(modelToolOf));
     }

@@ -24,13 +24,15 @@ export class Crew implements Workplace {
   readonly services: AgentServices;
   readonly facts: TurnFacts;
   readonly team: Team;
+  readonly sources: Workplace['sources'];
   readonly model: TurnModel;
   readonly passages = new Passages();
 
-  constructor(services: AgentServices, facts: TurnFacts, team: Team) {
+  constructor(services: AgentServices, facts: TurnFacts, { team, sources }: Pick<Workplace, 'team' | 'sources'>) {
     this.services = services;
     this.facts = facts;
     this.team = team;
+    this.sources = sources;
     this.model = new TurnModel(services, facts);
   }
 

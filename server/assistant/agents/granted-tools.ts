@@ -1,17 +1,20 @@
 import type { AgentConfig, McpServerConfig } from '../../../shared/config/config.js';
 import type { AgentContractTool, ApprovedContract } from '../../../shared/contract.js';
 import type { ModelTool } from '../../models/model.js';
+import { sourceName, toolsIn } from '../../tenants/rules/coverage.js';
 import { isSignInTool } from '../../tools/contracts/review/sign-in-tool.js';
 import { isLocal } from '../../tools/local/local-tools.js';
+import { openSchemaOf } from '../gateway/bound-arguments.js';
 import type { GrantedTool } from '../gateway/call-request.js';
 
 /** A granted tool that has no name yet. */
 export type Found = Omit<GrantedTool, 'name'>;
 
-export function modelToolOf({ name, tool }: GrantedTool): ModelTool {
-  const { title, description, input_schema, intents, risk, output_hints } = tool;
+export function modelToolOf(granted: GrantedTool): ModelTool {
+  const { name, tool } = granted;
+  const { title, description, intents, risk, output_hints } = tool;
   const marks = { ...(!output_hints && { undrawn: true }), ...(isSignInTool(tool) && { revealsTools: true }) };
-  return { name, title, description, input_schema, intents, risk, ...marks };
+  return { name, title, description, input_schema: openSchemaOf(granted), intents, risk, ...marks };
 }
 
 /** The tools that an agent's config names: in `tools`, in `mcp_servers`, or only in a skill. */
@@ -58,7 +61,7 @@ function servedBy(agent: string, server: McpServerConfig, contracts: ApprovedCon
 }
 
 export function toolsOf(source: ApprovedContract): Found[] {
-  return source.contract.tools.filter(({ binding }) => !binding?.preview_only).map((tool) => ({ tool, source }));
+  return toolsIn([source]);
 }
 
 /** A tool keeps its own name unless the agent has two of that name. Then the remote ones take their contract's as a prefix. */
@@ -66,11 +69,10 @@ export function withNames(found: Found[]): GrantedTool[] {
   const uses = new Map<string, number>();
   for (const { tool } of found) uses.set(tool.name, (uses.get(tool.name) ?? 0) + 1);
   return found.map((granted) => {
-    const { contract, configured } = granted.source;
     const isPlain = uses.get(granted.tool.name) === 1 || isLocal(granted.source);
     return {
       ...granted,
-      name: isPlain ? granted.tool.name : `${configured?.server ?? contract.agent_id}.${granted.tool.name}`,
+      name: isPlain ? granted.tool.name : `${sourceName(granted.source)}.${granted.tool.name}`,
     };
   });
 }

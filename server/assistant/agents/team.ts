@@ -2,13 +2,13 @@ import { type AgentConfig, type TenantConfig, tenantConfigSchema } from '../../.
 import type { ApprovedContract } from '../../../shared/contract.js';
 import { humanise } from '../../../shared/words.js';
 import type { ModelTool } from '../../models/model.js';
-import { isLocal } from '../../tools/local/local-tools.js';
+import { HAND_OFF_TOOL, isLocal } from '../../tools/local/local-tools.js';
+import { withBound } from '../gateway/bound-arguments.js';
 import type { GrantedTool } from '../gateway/call-request.js';
 import { type Found, grantedTo, modelToolOf, toolsOf, withNames } from './granted-tools.js';
 import { agentSystemPrompt } from './prompts.js';
 
 export const SKILL_PREFIX = 'skill_';
-export const HAND_OFF_TOOL = 'ask_for_a_person';
 
 /** An agent that the supervisor can pick, with the tools that it has been granted. */
 export interface Member {
@@ -35,7 +35,8 @@ export function assembleTeam(config: TenantConfig, local: ApprovedContract, cont
   const handOff = toolsOf(local).filter(({ tool }) => config.handoff.enabled && tool.name === HAND_OFF_TOOL);
   const join = (name: string, agent: AgentConfig, found: Found[]): void => {
     const own = found.filter(({ tool }) => tool.binding?.handler !== HAND_OFF_TOOL);
-    team.set(name, memberOf(name, agent, withNames([...own, ...handOff]), config));
+    const granted = withNames([...own, ...handOff]).map((tool) => withBound(tool, config.rules));
+    team.set(name, memberOf(name, agent, granted, config));
   };
   for (const [name, agent] of Object.entries(config.agents))
     join(name, agent, grantedTo(name, agent, local, contracts));

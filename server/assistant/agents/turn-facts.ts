@@ -5,7 +5,7 @@ import type { Caller } from '../../../shared/user.js';
 import type { CallNotes, History, TurnInput, TurnLedger } from '../../conversations/conversation.js';
 import type { LateTools } from './late-tools.js';
 
-/** What a turn runs on. Apart from `providers`, `ledger` and `log`, it is the same at every replay. */
+/** What a turn runs on. Apart from `providers`, `currentRules`, `ledger` and `log`, it is the same at every replay. */
 export interface TurnFacts {
   id: string;
   caller: Caller;
@@ -18,6 +18,7 @@ export interface TurnFacts {
   contracts: ApprovedContract[];
   lateTools: LateTools;
   providers: TenantConfig['providers'];
+  currentRules: TenantConfig['rules'];
   ledger: TurnLedger;
   log: Logger;
 }

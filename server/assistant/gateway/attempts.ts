@@ -1,5 +1,6 @@
 import type { Scope } from '../../conversations/journal/scope.js';
 import type { SentOutcome } from '../../conversations/journal/step-values.js';
+import { lookupTools, rulesFor } from '../../tenants/rules/coverage.js';
 import { AttemptEnded, type Call } from './call.js';
 import { CallEnded } from './call-request.js';
 import { noteNumbers } from './long-numbers.js';
@@ -31,8 +32,12 @@ export async function throughAttempts(asked: Asked, stages: Stages): Promise<Sen
 }
 
 function newCall(asked: Asked, scope: Scope): Call {
-  const { granted, request } = asked;
-  const scopes = [...new Set([...granted.tool.scopes, ...(previewToolOf(granted)?.scopes ?? [])])];
+  const { granted, request, setting } = asked;
+  const lookups = rulesFor(setting.rules.pinned, granted)
+    .filter(({ mode }) => mode === 'enforce')
+    .flatMap(({ facts }) => Object.values(facts))
+    .flatMap(({ tool }) => lookupTools(tool, granted.source, [granted.source]).map((found) => found.tool));
+  const scopes = [...new Set([granted.tool, previewToolOf(granted), ...lookups].flatMap((tool) => tool?.scopes ?? []))];
   const fresh = { arguments: request.arguments, account: '', scopes, rejections: 0, needsApproval: [] };
   return { ...asked, scope, attempt: scope, ...fresh };
 }

@@ -4,7 +4,7 @@ import { errorPart } from '../../../shared/turn-errors.js';
 import type { AgentCall } from '../../conversations/conversation.js';
 import type { Scope } from '../../conversations/journal/scope.js';
 import type { SentOutcome } from '../../conversations/journal/step-values.js';
-import { actionId, CallEnded, type CallResult, type CallSetting, type GrantedTool } from './call-request.js';
+import { actionId, CallEnded, type CallResult, type CallSetting, type GrantedTool, sourceOf } from './call-request.js';
 
 interface ReportPlace {
   scope: Scope;
@@ -55,7 +55,7 @@ export class CallReport {
     return this.#fallShort(end.status === 'unknown' ? 'unknown' : 'refused', 'reason' in end ? end.reason : '');
   }
 
-  #succeed({ result, view, actions }: Extract<SentOutcome, { status: 'done' }>): CallResult {
+  #succeed({ result, view, actions, at }: Extract<SentOutcome, { status: 'done' }>): CallResult {
     const { scope, setting, granted, failures } = this.#place;
     const { reply, key } = scope;
     const { agent, tool, arguments: args } = this.record;
@@ -66,7 +66,7 @@ export class CallReport {
     this.show('done');
     if (view) reply.show({ type: 'result', id: `${key}#result`, tool, view });
     if (actions?.length) reply.show({ type: 'actions', id: `${key}#actions`, agent, actions });
-    Object.assign(this.record, { outcome: 'done', result });
+    Object.assign(this.record, { outcome: 'done', result, at, source: sourceOf(granted) });
     return { tool, arguments: args, outcome: 'done', result };
   }
 

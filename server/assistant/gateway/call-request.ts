@@ -1,10 +1,13 @@
 import type { Logger } from 'pino';
+import type { RuleConfig } from '../../../shared/config/rules.js';
 import type { AgentContractTool, ApprovedContract } from '../../../shared/contract.js';
 import type { Json, JsonObject } from '../../../shared/json.js';
 import type { Caller } from '../../../shared/user.js';
 import type { CallNotes, TurnLedger } from '../../conversations/conversation.js';
 import type { Outcome } from '../../models/model.js';
 import { fingerprint } from '../../platform/text/fingerprint.js';
+import { sourceName } from '../../tenants/rules/coverage.js';
+import { isLocal } from '../../tools/local/local-tools.js';
 
 /** One tool of one approved snapshot, under the name that one agent knows it by. */
 export interface GrantedTool {
@@ -13,6 +16,13 @@ export interface GrantedTool {
   source: ApprovedContract;
   /** Granted for the agent's skills alone; the model cannot call it. */
   skillOnly?: boolean;
+  /** The arguments that rules fill in. */
+  bound?: string[];
+}
+
+/** Undefined for a registered tool. */
+export function sourceOf({ source }: GrantedTool): string | undefined {
+  return isLocal(source) ? undefined : sourceName(source);
 }
 
 /** Names an action by what it does, whichever agent asks for it. */
@@ -28,6 +38,10 @@ export interface CallSetting {
   agent: string;
   grantedTools: GrantedTool[];
   timeoutMs: number;
+  /** The rules that the turn began under, and those in force for this run of it. */
+  rules: { pinned: RuleConfig[]; current: RuleConfig[] };
+  /** The registered tools and every contract, where a rule's lookups are found. */
+  sources: ApprovedContract[];
 
   /** What earlier turns left, and what this one adds. */
   notes: CallNotes;

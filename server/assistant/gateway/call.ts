@@ -1,6 +1,7 @@
 import type { ApprovalReason } from '../../../shared/admin/approvals.js';
 import type { ConfirmCardContent, FormField, Preview } from '../../../shared/cards.js';
 import type { JsonObject } from '../../../shared/json.js';
+import type { Claim } from '../../conversations/actions.js';
 import type { Scope } from '../../conversations/journal/scope.js';
 import type { AnsweredForm, SentOutcome } from '../../conversations/journal/step-values.js';
 import type { ToolCall } from '../../tools/contracts/adapter.js';
@@ -39,6 +40,10 @@ export interface Call {
   confirmation?: Confirmation;
   /** The rules that want a member of staff to agree, as of the last time that they ran. */
   needsApproval: ApprovalReason[];
+  /** The attempt whose rules have passed in this run, with no wait since. */
+  clearedAt?: Scope;
+  /** Held from the last look at the rules until the call is sent. */
+  claim?: Claim;
   resume?: ToolCall['resume'];
   /** The agent's own form that the customer last answered, and one that they put right before this call began. */
   answered?: AnsweredForm;

@@ -4,6 +4,7 @@ import type { Scope } from '../../conversations/journal/scope.js';
 import type { Call } from './call.js';
 import { actionId, CallEnded } from './call-request.js';
 import { confirmCard, type Warnings } from './card-contents.js';
+import { releaseClaim } from './claims.js';
 import type { GatewayServices } from './dispatch.js';
 import { fetchPreview, previewIn, previewStep, previewToolOf } from './preview.js';
 import { cardUnlessRevoked } from './revocation.js';
@@ -40,6 +41,7 @@ export async function askToConfirm(
   scope: Scope,
   { preview, ...warnings }: Warnings & { preview?: Preview },
 ): Promise<void> {
+  releaseClaim(services, call);
   const content = confirmCard(call.granted, call.arguments, preview, warnings);
   const card = await cardUnlessRevoked(services, { ...call, scope }, content);
   if (card?.kind !== 'confirm')

@@ -3,6 +3,8 @@ import type { AgentContractTool, ApprovedContract } from '../../../shared/contra
 import type { JsonObject } from '../../../shared/json.js';
 import { NUMBER_MARK } from '../../../shared/long-numbers.js';
 import { shorten } from '../../../shared/words.js';
+import type { Actions } from '../../conversations/actions.js';
+import type { DoneCall } from '../../conversations/earlier-calls.js';
 import type { SentOutcome } from '../../conversations/journal/step-values.js';
 import { withNumbersAt } from '../../platform/schemas/number-readings.js';
 import { scrubber } from '../../platform/text/scrubber.js';
@@ -21,6 +23,8 @@ export interface GatewayServices {
   local: LocalTools;
   registry: Pick<Registry, 'isRevoked' | 'call'>;
   connections: Pick<Connections, 'isInstalled' | 'install' | 'access' | 'rejected' | 'forbidden'>;
+  actions: Pick<Actions, 'claim' | 'release' | 'spend' | 'note' | 'before'>;
+  callsBeside(conversationId: string, turnId: string): Promise<DoneCall[]>;
 }
 
 interface Dispatch extends Pick<ToolCall, 'idempotencyKey' | 'signal' | 'memory' | 'resume' | 'onProgress' | 'ask'> {

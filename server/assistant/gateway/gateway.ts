@@ -9,9 +9,11 @@ import { throughAttempts } from './attempts.js';
 import type { Call } from './call.js';
 import { CallReport } from './call-report.js';
 import { CallEnded, type CallRequest, type CallResult, type CallSetting, type GrantedTool } from './call-request.js';
+import { releaseClaim } from './claims.js';
 import { confirm } from './confirm-stage.js';
 import type { GatewayServices } from './dispatch.js';
 import { recheck } from './recheck-stage.js';
+import { applyRules } from './rules-stage.js';
 import { send } from './send-stage.js';
 
 /** The one way to a tool, for one run of one agent. A call never throws: whatever happens is its result. */
@@ -43,9 +45,9 @@ export class Gateway {
       request.arguments,
     );
     const pass = (): Promise<SentOutcome | CallEnded> =>
-      throughAttempts({ scope, setting: this.#setting, granted, request, report }, (call) => this.#stages(call)).catch(
-        (error: unknown) => this.#ending(error),
-      );
+      throughAttempts({ scope, setting: this.#setting, granted, request, report }, (call) =>
+        this.#stages(call).finally(() => releaseClaim(this.#services, call)),
+      ).catch((error: unknown) => this.#ending(error));
     const isPlainRead = granted.tool.risk === 'read' && granted.tool.confirmation === 'none';
     return report.close(await (isPlainRead ? pass() : this.#inLine('actions', pass)));
   }
@@ -56,6 +58,7 @@ export class Gateway {
     await ensureArguments(this.#services, call);
     await this.#install(call);
     await this.#connect(call);
+    await applyRules(this.#services, call);
     await ensureNotWithStaff(call);
     await confirm(this.#services, call);
     await approve(this.#services, call);

@@ -2,14 +2,17 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { ConfirmCardContent, Preview } from '../../../shared/cards.js';
 import { CHECK, type Scope } from '../../conversations/journal/scope.js';
 import type { Previewed } from '../../conversations/journal/step-values.js';
-import { approve } from './approve-stage.js';
+import { rulesFor } from '../../tenants/rules/coverage.js';
+import { approve, needsStaff } from './approve-stage.js';
 import type { Call } from './call.js';
 import { CallEnded } from './call-request.js';
 import { changesBetween, mayBeDrift } from './card-changes.js';
 import { confirmCard, type Warnings } from './card-contents.js';
+import { releaseClaim } from './claims.js';
 import { askToConfirm, warningsFor } from './confirm-stage.js';
 import type { GatewayServices } from './dispatch.js';
 import { fetchPreview, previewIn, previewStep, previewToolOf } from './preview.js';
+import { passRules } from './rules-stage.js';
 
 const MAX_NEW_CARDS = 4;
 /** Long enough for a clock that shows seconds to move. */
@@ -19,27 +22,36 @@ const TICK_MS = 1050;
 type Look = Previewed & { news?: Warnings };
 
 /**
- * Lets a confirmed call go on only if its card is still true, as seen in this run with no wait since. Otherwise the
- * customer gets a new card, which is checked in its turn.
+ * Lets a call go on only if it keeps the rules now in force and its card is still true, as seen in this run with no
+ * wait since. A card that is not is replaced by a new one, and a rule that newly wants staff gets them.
+ * Each of those is a wait, so the check begins again.
  */
 export async function recheck(services: GatewayServices, call: Call): Promise<void> {
   // Telling an agent that its question was turned down needs no card to be true.
-  if (call.resume?.answer?.accept === false) return;
-  for (let count = 1, newCards = 0; call.confirmation?.card; count++) {
+  if (call.resume?.answer?.accept === false || call.clearedAt === call.attempt) return;
+  const rules = rulesFor(call.setting.rules.current, call.granted);
+  for (let count = 1, newCards = 0; ; count++) {
     const scope = call.attempt.at(`recheck-${count}`);
-    const isReplay = scope.isRecorded;
+    const ruling = scope.at('rules');
+    const isReplay = scope.isRecorded || ruling.isRecorded;
     if (!isReplay && call.attempt.at('send').isRecorded) return;
-    const look = await lookAgain(services, call, scope, call.confirmation.card);
+    call.needsApproval = [];
+    if (isReplay ? ruling.isRecorded : rules.length > 0)
+      await passRules(services, call, ruling, { rules, isLast: true });
+    const shown = call.confirmation?.card;
+    const look: Look = shown ? await lookAgain(services, call, scope, shown) : { status: 'done' };
     const preview = previewIn(look);
-    if (!look.news && !isReplay) return;
-    if (!look.news) continue;
+    if (!look.news) {
+      if (needsStaff(call)) releaseClaim(services, call);
+      if ((await approve(services, call)) || isReplay) continue;
+      return;
+    }
     if (++newCards > MAX_NEW_CARDS)
       throw new CallEnded('refused', 'Its details changed each time that it was confirmed.');
     const place = scope.at('confirm');
     if (scope.isEnding && !place.isRecorded)
       throw new CallEnded('refused', 'Its details changed after it was confirmed.');
     await askToConfirm(services, call, place, { preview, ...look.news });
-    await approve(services, call);
   }
 }
 

@@ -4,13 +4,19 @@ import { StepError } from '../../conversations/journal/step-record.js';
 import type { SentOutcome } from '../../conversations/journal/step-values.js';
 import { fingerprint } from '../../platform/text/fingerprint.js';
 import type { Call } from './call.js';
-import { actionId, type CallSetting, type GrantedTool } from './call-request.js';
+import { actionId, type CallSetting, type GrantedTool, sourceOf } from './call-request.js';
+import { countAction } from './claims.js';
 import { dispatch, type GatewayServices } from './dispatch.js';
 import { hintedActions, hintedView } from './hinted-view.js';
 import { askCustomer } from './questions.js';
 import { capResult } from './result-text.js';
 
 const MAX_REASON_CHARS = 2000;
+const NOT_COUNTED: SentOutcome = {
+  status: 'refused',
+  reason: "It could not be checked against the site's rules just now.",
+  unreachable: true,
+};
 
 /** Sends one attempt as a step. A read that goes wrong throws, so that a retry redoes it; a side effect never does. */
 export async function send(services: GatewayServices, call: Call): Promise<SentOutcome> {
@@ -21,7 +27,7 @@ export async function send(services: GatewayServices, call: Call): Promise<SentO
   const memory = new Map([...setting.notes.memory, ...setting.ledger.notes.memory]).get(source.contract.agent_id);
   const step = {
     label: tool.title,
-    call: { agent: setting.agent, tool: granted.name, arguments: call.arguments },
+    call: { agent: setting.agent, tool: granted.name, source: sourceOf(granted), arguments: call.arguments },
     fingerprint: actionId(granted, call.arguments),
     confirmed: confirmation?.card !== undefined,
     timeoutMs: setting.timeoutMs,
@@ -30,6 +36,8 @@ export async function send(services: GatewayServices, call: Call): Promise<SentO
     return await scope.step({ kind: isRead ? 'read' : 'effect', ...step }, async (control) => {
       const { signal } = control;
       report.show('running');
+      if (!isRead && !(await countAction(services, call))) return NOT_COUNTED;
+      signal.throwIfAborted();
       const outcome = await dispatch(services, setting, {
         source,
         tool,
@@ -54,7 +62,12 @@ export async function send(services: GatewayServices, call: Call): Promise<SentO
         return { ...outcome, reason: shorten(outcome.reason, MAX_REASON_CHARS), correctable, answered };
       }
       return outcome.status === 'done'
-        ? { ...outcome, result: capResult(outcome.result), ...draw(setting, granted, outcome.result) }
+        ? {
+            ...outcome,
+            result: capResult(outcome.result),
+            at: new Date().toISOString(),
+            ...draw(setting, granted, outcome.result),
+          }
         : outcome;
     });
   } catch (error) {

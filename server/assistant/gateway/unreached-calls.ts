@@ -1,8 +1,7 @@
 import { errorPart } from '../../../shared/turn-errors.js';
+import { callKeyOf } from '../../conversations/journal/effects.js';
 import type { Scope } from '../../conversations/journal/scope.js';
 import type { CallSetting } from './call-request.js';
-
-const ATTEMPT = /\/try-\d+\/send$/;
 
 /**
  * Reports the side effects that an earlier run sent and this one never came to, because its code went another way or
@@ -12,7 +11,7 @@ export function reportUnreachedCalls(scope: Scope, ledger: CallSetting['ledger']
   // A call's attempts come in order, and the last that was not refused speaks for it.
   const attempts = scope.settleUnreached().flatMap((step) => {
     const sent = step.value ?? ({ status: 'unknown' } as const);
-    const key = step.key.replace(ATTEMPT, '');
+    const key = callKeyOf(step.key);
     return sent.status === 'done' || sent.status === 'unknown' ? [[key, { step, sent }] as const] : [];
   });
   for (const [key, { step, sent }] of new Map(attempts)) {

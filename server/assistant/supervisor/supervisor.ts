@@ -1,4 +1,5 @@
 import type { TenantConfig } from '../../../shared/config/config.js';
+import type { ApprovedContract } from '../../../shared/contract.js';
 import { errorPart } from '../../../shared/turn-errors.js';
 import type { Scope } from '../../conversations/journal/scope.js';
 import { type ModelReply, OFFLINE_MODEL } from '../../models/model.js';
@@ -14,6 +15,7 @@ import { type Route, Router } from './router.js';
 
 interface Roster {
   contractIds: string;
+  sources: ApprovedContract[];
   team: Team;
   router: Router;
 }
@@ -33,8 +35,8 @@ export class Supervisor {
   }
 
   async run(facts: TurnFacts, scope: Scope): Promise<void> {
-    const { team, router } = this.#rosterOf(facts);
-    const crew = new Crew(this.#services, facts, team);
+    const { team, sources, router } = this.#rosterOf(facts);
+    const crew = new Crew(this.#services, facts, { team, sources });
     const { reply } = scope;
     void scope.over.then(() => crew.model.dropGuess());
     try {
@@ -57,8 +59,9 @@ export class Supervisor {
     const contractIds = contracts.map(({ id }) => id).join();
     const known = this.#rosters.get(config);
     if (known?.contractIds === contractIds) return known;
-    const team = assembleTeam(config, this.#services.local.contractFor(config), contracts);
-    const roster = { contractIds, team, router: new Router(team, config) };
+    const local = this.#services.local.contractFor(config);
+    const team = assembleTeam(config, local, contracts);
+    const roster = { contractIds, sources: [local, ...contracts], team, router: new Router(team, config) };
     this.#rosters.set(config, roster);
     return roster;
   }

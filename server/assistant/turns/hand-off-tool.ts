@@ -1,7 +1,7 @@
 import type { Caller } from '../../../shared/user.js';
 import { shorten } from '../../../shared/words.js';
 import { defineTool, type Tool } from '../../tools/local/define-tool.js';
-import { HAND_OFF_TOOL } from '../agents/team.js';
+import { HAND_OFF_TOOL } from '../../tools/local/local-tools.js';
 
 /** An agent's way to ask for a person. It passes the gateway like any tool, and only tenants with hand-off on grant it. */
 export function handOffTool(

@@ -6,7 +6,7 @@ import {
   type TurnRecord,
 } from '../../conversations/conversation.js';
 import { type EffectOutcome, isEffect, isUnderWay, outcomeOf } from '../../conversations/journal/effects.js';
-import type { CallStep, StepRecord } from '../../conversations/journal/step-record.js';
+import { type CallStep, isRuling, type StepRecord } from '../../conversations/journal/step-record.js';
 
 const MAX_UNCERTAIN = 20;
 const MAX_DONE = 50;
@@ -24,6 +24,16 @@ export function noteSideEffects(conversation: Conversation, turn: TurnRecord, st
     if (!steps.some(({ key }) => key === step.key)) tell(step, 'refused');
   }
   return advanced;
+}
+
+/** Notes what each rule said in the steps that the turn's stored journal lacks. */
+export function noteVerdicts(conversation: Conversation, turn: TurnRecord, steps: StepRecord[]): void {
+  for (const { key, value, startedAt } of steps.filter(isRuling)) {
+    if (!value || turn.steps.some((stored) => stored.key === key && stored.startedAt === startedAt)) continue;
+    const { agent, tool, arguments: args, verdicts } = value;
+    for (const verdict of verdicts)
+      note(conversation, 'rule', { turnId: turn.id, step: key, agent, tool, arguments: args, ...verdict });
+  }
 }
 
 export function mergeNotes(stored: CallNotes, added: Partial<CallNotes>): CallNotes {

@@ -26,7 +26,7 @@ import {
   supersedeCards,
   supersedeRepeats,
 } from './lifecycle.js';
-import { mergeNotes, noteSideEffects } from './side-effects.js';
+import { mergeNotes, noteSideEffects, noteVerdicts } from './side-effects.js';
 
 const WRITE_ATTEMPTS = 20;
 const MAX_IDLE_MS = 120_000;
@@ -219,6 +219,7 @@ export class TurnRun {
     const reply = markReply(conversation, turn, 'working');
     const stored = new Map(cardsOf(reply).map((card) => [card.id, card]));
     reply.parts = parts.map((part) => (part.type === 'card' ? (stored.get(part.id) ?? { ...part }) : part));
+    noteVerdicts(conversation, turn, this.#journal.records);
     const advanced = noteSideEffects(conversation, turn, this.#journal.records);
     for (const step of advanced) {
       // Another turn's card may stand for the same action, and does not say that it may have run.

@@ -55,11 +55,11 @@ export class TurnSource {
     const { config, lineage } = await tenants.pinned(conversation.tenant, turn.tenantVersion);
     const { pins } = turn;
     const caller = { tenant: conversation.tenant, user: turn.user };
-    const [contracts, history, providers] = await Promise.all([
+    const [contracts, history, { providers, rules: currentRules }] = await Promise.all([
       pins ? registry.pinned(conversation.tenant, pins.contracts, lineage) : connections.offeredTo(caller, lineage),
       pins?.history ?? readHistory(conversations.recent, conversation, turn.position - 1, config.supervisor),
-      // Keys are never pinned: one may have been replaced while a card waited.
-      pins ? tenants.current(conversation.tenant).then((tenant) => tenant.config.providers) : config.providers,
+      // A key may have been replaced, or a rule added, while a card waited.
+      pins ? tenants.current(conversation.tenant).then((tenant) => tenant.config) : config,
     ]);
     const notes = pins?.notes ?? conversation.notes;
     const lateTools = new LateTools(await registry.pinned(conversation.tenant, pins?.late ?? [], lineage), () =>
@@ -81,6 +81,7 @@ export class TurnSource {
           notes,
           config,
           providers,
+          currentRules,
           contracts,
         };
         return supervisor.run({ ...facts, lateTools, ledger, log }, scope);

@@ -41,3 +41,8 @@ export function doneActions(steps: StepRecord[]): [fingerprint: string, at: stri
   const done = steps.filter(isEffect).filter((step) => outcomeOf(step) === 'done');
   return done.map(({ fingerprint, startedAt, ms = 0 }) => [fingerprint, new Date(startedAt + ms).toISOString()]);
 }
+
+/** The position that all attempts at one call share, given that of the step which sends one. */
+export function callKeyOf(step: string): string {
+  return step.replace(/\/try-\d+\/send$/, '');
+}

@@ -1,5 +1,6 @@
 import type { ApprovalCard, ApprovalCardContent, CardContent, CardPart } from '../../../shared/cards.js';
 import type { CallNotes } from '../conversation.js';
+import type { DoneCall } from '../earlier-calls.js';
 import type { Cards } from './cards.js';
 import type { StepControl } from './deadline.js';
 import { doneActions } from './effects.js';
@@ -81,6 +82,16 @@ export class Scope {
   /** It differs from run to run, so read it inside a step. */
   get otherTurns(): OtherTurns {
     return this.#turn.otherTurns();
+  }
+
+  /** The calls that this turn has done, in all its branches. */
+  get doneCalls(): DoneCall[] {
+    return this.#turn.journal.records.flatMap((step) => {
+      if (!step.call || step.value?.status !== 'done') return [];
+      const { tool, source, arguments: args } = step.call;
+      const { result, at = new Date(step.startedAt).toISOString() } = step.value;
+      return { tool, source, arguments: args, result, at };
+    });
   }
 
   /** Whether a card was raised below this position. Once the work there has ended, every replay says the same. */

@@ -1,10 +1,12 @@
 import type { Json, JsonObject } from '../../../shared/json.js';
 import type { ModelReply, Purpose } from '../../models/model.js';
-import type { CardTerms, FoundPassage, Previewed, SentOutcome } from './step-values.js';
+import type { CardTerms, FoundPassage, Judged, Previewed, SentOutcome } from './step-values.js';
 
 export interface StepCall {
   agent: string;
   tool: string;
+  /** The tool's contract or MCP server. Absent for a registered tool. */
+  source?: string;
   arguments: JsonObject;
 }
 
@@ -19,6 +21,7 @@ type Step =
       | { kind: 'read'; label: `Preview: ${string}`; value?: Previewed }
       | { kind: 'read'; label: 'Knowledge'; value?: FoundPassage[] }
       | { kind: 'card'; label: string; value?: CardTerms & { cardId: string } }
+      | { kind: 'check'; label: 'Rules'; value?: Judged }
       // Reads Foyer's own state, such as an install.
       | { kind: 'check'; label?: string; value?: unknown }
       // A custom agent's own work.
@@ -33,6 +36,10 @@ export type StepValue<Head, Of = Step> = Of extends Step ? (Head extends StepHea
 
 export type StepRecord = Step & StepProgress;
 export type CallStep = Extract<StepRecord, { call: StepCall }>;
+
+export function isRuling(step: StepRecord): step is Extract<StepRecord, { label: 'Rules' }> {
+  return step.kind === 'check' && step.label === 'Rules';
+}
 
 interface StepProgress {
   /** The step's position, such as `orders/round-2/call-1`. */

@@ -1,4 +1,5 @@
 import type { ApprovalReason } from '../../../shared/admin/approvals.js';
+import type { RuleVerdict } from '../../../shared/admin/rules.js';
 import type { Preview } from '../../../shared/cards.js';
 import type { JsonObject, JsonSchema } from '../../../shared/json.js';
 import type { Action } from '../../../shared/messages.js';
@@ -11,6 +12,8 @@ import type { CallOutcome, InputRequest } from '../../tools/contracts/adapter.js
 export type SentOutcome = CallOutcome & {
   /** The result's long numbers, which it holds as strings. */
   numbers?: string[];
+  /** When it was done, in ISO 8601. */
+  at?: string;
   view?: ResultView;
   actions?: Action[];
   /** The tool itself refused, so other arguments may work. Journaled, since a replay must not open a form that its first run did not. */
@@ -27,6 +30,16 @@ export interface AnsweredForm {
 
 export type Previewed =
   { status: 'done'; preview?: Preview } | Extract<SentOutcome, { status: 'refused' | 'unauthorized' }>;
+
+/** One look at the rules of a call. */
+export interface Judged {
+  agent: string;
+  tool: string;
+  arguments: JsonObject;
+  verdicts: RuleVerdict[];
+  /** A lookup needs the customer to connect again. */
+  unauthorized?: Extract<SentOutcome, { status: 'unauthorized' }>;
+}
 
 export interface FoundPassage {
   documentId: string;

@@ -1,6 +1,7 @@
 import type { Collection, Db } from 'mongodb';
 import type { AuditEntry, AuditQuery, FoyerEvent } from '../../../shared/admin/events.js';
 import { AUDITED, auditQuerySchema } from '../../../shared/admin/events.js';
+import { withoutFacts } from '../../../shared/admin/rules.js';
 import { parseInput } from '../schemas/parse-input.js';
 
 interface AuditRecord {
@@ -51,9 +52,9 @@ export class Audit {
   }
 
   async exportUser(tenant: string, userId: string): Promise<AuditEntry[]> {
-    return (await this.#records.find({ tenant, userId }, { sort: { at: 1, _id: 1 } }).toArray()).map(({ entry }) =>
-      JSON.parse(entry),
-    );
+    const found = await this.#records.find({ tenant, userId }, { sort: { at: 1, _id: 1 } }).toArray();
+    const entries = found.map(({ entry }): AuditEntry => JSON.parse(entry));
+    return entries.map((entry) => (entry.type === 'rule' ? withoutFacts(entry) : entry));
   }
 
   async moveUser(tenant: string, fromId: string, toId: string): Promise<void> {

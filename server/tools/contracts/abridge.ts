@@ -93,3 +93,8 @@ export function contentsOf(value: object): object {
   if (value instanceof Set) return [...value];
   return value instanceof Error ? { error: value.message } : value;
 }
+
+/** Whether `abridge` may have left out part of this value. It leaves out nothing before this much has been kept. */
+export function isAbridged(value: Json): boolean {
+  return JSON.stringify(value).length >= WHOLE_CHARS;
+}

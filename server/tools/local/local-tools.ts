@@ -12,7 +12,8 @@ import { createLocalAdapter, type LocalSetting } from './adapter.js';
 import { checkTool } from './check-tool.js';
 import type { Tool } from './define-tool.js';
 
-const LOCAL_AGENT_ID = 'builtin';
+export const LOCAL_AGENT_ID = 'builtin';
+export const HAND_OFF_TOOL = 'ask_for_a_person';
 
 export function isLocal({ contract }: ApprovedContract): boolean {
   return contract.locator.type === 'local';

@@ -14,7 +14,7 @@ const registered = () => ({
 });
 const named = (assistant_name) => ({ supervisor: { assistant_name } });
 const open = (keyring = new Keyring('one'), db = database.db) =>
-  Tenants.open({ db, keyring, log: pino({ level: 'silent' }), registered });
+  Tenants.open({ db, keyring, log: pino({ level: 'silent' }), registered, sourcesOf: async () => [] });
 
 let database;
 let tenants;

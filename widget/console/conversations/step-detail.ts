@@ -1,12 +1,19 @@
 import type { TimelineStep } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
+import { humanise } from '../../../shared/words.js';
 import { count, duration, plural } from '../ui/format.js';
-import { facts } from '../ui/pieces.js';
+import { badge, facts } from '../ui/pieces.js';
 import { jsonBlock, revealed } from '../ui/text.js';
 import { cardFacts } from './parts.js';
 
+const VERDICTS = {
+  enforce: { allow: 'allows it', deny: 'denies it', approve: 'asks staff' },
+  observe: { allow: 'would allow it', deny: 'would deny it', approve: 'would ask staff' },
+};
+
 /** What a step came to, in a few words. */
-export function stepSubject({ kind, branch, label, route, text, calls, passages, card, call }: TimelineStep): string {
+export function stepSubject(step: TimelineStep): string {
+  const { kind, branch, label, route, text, calls, passages, card, call, verdicts } = step;
   if (route?.mode === 'direct') return 'answered directly';
   if (route)
     return route.skill
@@ -16,7 +23,10 @@ export function stepSubject({ kind, branch, label, route, text, calls, passages,
   if (kind === 'model' && label === 'agent' && text) subject = 'writes its answer';
   if (passages) subject = plural(passages.length, 'passage');
   if (kind === 'model' && calls?.length) subject = `asks for ${calls.map(({ name }) => name).join(', ')}`;
-  return [branch, subject].filter(Boolean).join(' · ');
+  const objection = verdicts?.find(({ verdict }) => verdict !== 'allow');
+  return [branch, subject, objection && `${objection.rule} ${VERDICTS[objection.mode][objection.verdict]}`]
+    .filter(Boolean)
+    .join(' · ');
 }
 
 export function stepDetail(step: TimelineStep): TemplateResult {
@@ -29,12 +39,19 @@ export function stepDetail(step: TimelineStep): TemplateResult {
     ${calls.map(({ name, arguments: given }) => block(html`Asks for <bdi>${name}</bdi>`, given))}
     ${passages.map(({ title, text: passage }) => block(html`<bdi>${title}</bdi>`, passage))}
     ${card ? html`<div class="slip">${cardFacts(card)}</div>` : nothing}
+    ${step.verdicts?.map(
+      ({ rule, verdict, mode, facts: found, error: reason }) => html`<div class="stack tight">
+        <span class="row"><b><bdi>${rule}</bdi></b>${badge(verdict === 'allow' ? 'good' : 'warn', humanise(VERDICTS[mode][verdict]))}</span>
+        ${reason ? html`<p class="problem">${revealed(reason)}</p>` : nothing}
+        ${Object.entries(found).map(([name, fact]) => block(html`Fact <bdi>${name}</bdi>`, fact))}
+      </div>`,
+    )}
     ${block('Arguments', call?.arguments)}${block('Result', result)}
     ${facts([
       ['Model', model && html`<code>${model}</code>`],
       ['Tokens', usage && `${count(usage.input)} in, ${count(usage.output)} out`],
       ['Mode', route?.mode],
-      ['Effect', call && (call.sideEffect ? 'Changes something' : 'Only reads')],
+      ['Effect', step.kind === 'tool' && call && (call.sideEffect ? 'Changes something' : 'Only reads')],
       ['Began', `${duration(startMs)} after the message`],
       ['Step', html`<code>${key}</code>`],
     ])}`;

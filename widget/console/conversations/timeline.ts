@@ -19,6 +19,7 @@ const KINDS: Record<TimelineStep['kind'], { name: string; icon: IconName; tone: 
   card: { name: 'Card', icon: 'card', tone: 'plain' },
   preview: { name: 'Preview', icon: 'search', tone: 'plain' },
   tool: { name: 'Tool call', icon: 'tool', tone: 'good' },
+  rules: { name: 'Rules', icon: 'shield', tone: 'plain' },
   check: { name: 'Check', icon: 'shield', tone: 'plain' },
   custom: { name: 'Custom step', icon: 'code', tone: 'plain' },
 };
