@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { type ProcessLock, tryLock } from '../server/platform/database/process-lock.js';
+import { waitForLock } from '../server/platform/database/process-lock.js';
 import { ROOT, runTool } from './run.js';
 import { filesUnder, sourceHash } from './sources.js';
 
@@ -17,7 +16,7 @@ const OLD_CHUNKS_KEPT_MS = 30 * 60 * 1000;
 /** Builds dist/browser, unless it is up to date. Servers and tests may go on reading it meanwhile. */
 export async function buildWidget(): Promise<boolean> {
   await mkdir(LIVE, { recursive: true });
-  const lock = await waitForLock();
+  const lock = await waitForLock(DIST);
   try {
     const stamp = await sourceHash(SOURCES, OTHER_BUILDS);
     const built = await readFile(STAMP, 'utf8').catch(() => '');
@@ -32,14 +31,6 @@ export async function buildWidget(): Promise<boolean> {
   } finally {
     await rm(DRAFT, { recursive: true, force: true });
     await lock.release();
-  }
-}
-
-async function waitForLock(): Promise<ProcessLock> {
-  for (;;) {
-    const lock = await tryLock(DIST);
-    if (lock) return lock;
-    await sleep(250);
   }
 }
 

@@ -40,6 +40,15 @@ export function parseExact(json: string, mark: string = NUMBER_MARK): Json {
   return quoted === json ? rounded : JSON.parse(quoted);
 }
 
+/** As `parseExact`, but undefined for text that is not JSON. */
+export function parseJsonExact(text: string): Json | undefined {
+  try {
+    return parseExact(text);
+  } catch {
+    return undefined;
+  }
+}
+
 /** JSON text in which marked strings are numbers again, and no mark is left. */
 export function withBareNumbers(json: string): string {
   if (!json.includes(NUMBER_MARK)) return json;

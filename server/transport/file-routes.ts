@@ -1,9 +1,9 @@
-import type { IncomingMessage } from 'node:http';
 import type Router from '@koa/router';
 import type { Context, Next } from 'koa';
 import { type ErrorCode, errorToWire, FoyerError } from '../../shared/errors.js';
 import type { Files, UploadScreen } from '../conversations/files/files.js';
 import { FILES_PATH } from '../conversations/files/tickets.js';
+import { discardRest } from './admin-routes-body.js';
 
 const STATUS: Partial<Record<ErrorCode, number>> = {
   invalid_token: 401,
@@ -16,7 +16,6 @@ const STATUS: Partial<Record<ErrorCode, number>> = {
   rate_limited: 429,
   closed: 503,
 };
-const DRAIN_MS = 5000;
 
 export function fileRoutes(router: Router, { files, screen }: { files: Files; screen: UploadScreen }): void {
   const path = `${FILES_PATH}/:ticket`;
@@ -69,12 +68,4 @@ async function boundary(ctx: Context, next: Next): Promise<void> {
     ctx.status = status ?? 500;
     ctx.body = { error: errorToWire(known ?? new FoyerError('internal', 'The file could not be handled. Try again.')) };
   }
-}
-
-/** A browser reads a refusal only once it has sent its body, so the rest is thrown away for a moment before the cut. */
-function discardRest(request: IncomingMessage): void {
-  request.resume();
-  if (request.complete) return;
-  const timer = setTimeout(() => request.destroy(), DRAIN_MS).unref();
-  request.once('end', () => clearTimeout(timer));
 }

@@ -3,7 +3,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Preview } from '../../../shared/cards.js';
 import { type ErrorCode, errorToWire, FoyerError } from '../../../shared/errors.js';
 import { isRecord, type JsonObject } from '../../../shared/json.js';
-import { NUMBER_MARK, parseExact, unmarked, withBareNumbers } from '../../../shared/long-numbers.js';
+import { NUMBER_MARK, parseJsonExact, unmarked, withBareNumbers } from '../../../shared/long-numbers.js';
 import { defaultsOf } from '../../assistant/gateway/form-fields.js';
 import { forCode, withNumbersAt } from '../../platform/schemas/number-readings.js';
 import type { Judge } from '../../platform/schemas/validator.js';
@@ -122,7 +122,7 @@ function byName(tools: Tool[]): Map<string, Tool> {
 
 async function readArguments(request: IncomingMessage): Promise<JsonObject> {
   // A framework's body parser may have read the stream already.
-  const body = request.readableEnded && 'body' in request ? request.body : parseJson(await readText(request));
+  const body = request.readableEnded && 'body' in request ? request.body : parseJsonExact(await readText(request));
   if (!isRecord(body)) throw new FoyerError('invalid_request', 'The body must be a JSON object of arguments.');
   // It came from JSON text.
   return body as JsonObject;
@@ -140,21 +140,13 @@ async function readText(request: IncomingMessage): Promise<string> {
 }
 
 function contextOf({ headers }: IncomingMessage): Pick<ToolContext, 'conversationId' | 'idempotencyKey' | 'preview'> {
-  const preview = parseJson(Buffer.from(String(headers['foyer-preview'] ?? ''), 'base64url').toString());
+  const preview = parseJsonExact(Buffer.from(String(headers['foyer-preview'] ?? ''), 'base64url').toString());
   return {
     conversationId: String(headers['foyer-conversation'] ?? ''),
     idempotencyKey: String(headers['idempotency-key'] ?? randomUUID()),
     // Foyer returns what this agent's own preview said.
     ...(isRecord(preview) && { preview: preview as Preview }),
   };
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return parseExact(text);
-  } catch {
-    return undefined;
-  }
 }
 
 function reply(response: ServerResponse, status: number, body: unknown): void {

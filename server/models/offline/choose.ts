@@ -3,7 +3,7 @@ import { type Filled, fillArguments, type Situation, takesSearch } from './argum
 import { isTypo, type Match, rank, topicTerms } from './rank.js';
 import { clausesOf, IDENTIFIER, readUtterance, type Utterance } from './utterance.js';
 import { verbsOf } from './verbs.js';
-import { LOOKING, synonymsOf, termOf } from './vocabulary.js';
+import { LOOKING_TERMS, synonymsOf } from './vocabulary.js';
 
 export interface Choice extends Filled {
   tool: ModelTool;
@@ -14,7 +14,6 @@ export interface Choice extends Filled {
 
 export const MIN_SCORE = 1.5;
 const CONSIDERED = 12;
-const LOOKING_TERMS = new Set([...LOOKING].map(termOf));
 
 /** One tool for each request in the message; none when nothing fits. */
 export function chooseTools(text: string, tools: ModelTool[], situation: Situation): Choice[] {

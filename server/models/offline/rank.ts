@@ -2,7 +2,7 @@ import { distance } from 'fastest-levenshtein';
 import { isRecord, type JsonSchema } from '../../../shared/json.js';
 import type { ModelTool } from '../model.js';
 import { IDENTIFIER } from './utterance.js';
-import { keyTerms, LOOKING, synonymsOf, termOf, wordsOf } from './vocabulary.js';
+import { keyTerms, LOOKING_TERMS, synonymsOf, termOf, wordsOf } from './vocabulary.js';
 
 /** An agent, a skill or a tool. */
 export interface Described {
@@ -31,7 +31,6 @@ interface Profile {
 const WEIGHT = { heading: 3, intent: 2.5, description: 1.5, parameter: 0.75 };
 const SYNONYM = 0.7;
 const TYPO = 0.6;
-const LOOKING_TERMS = new Set([...LOOKING].map(termOf));
 /** A memo of a pure function, so that a thousand tools are not read again for each message. */
 const profiles = new WeakMap<Described, Profile>();
 /** The costly part of a tool's profile, kept by its schema, which is the same under every name that agents give it. */

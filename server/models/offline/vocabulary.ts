@@ -83,6 +83,8 @@ const PHRASES: [RegExp, string][] = [
   [/\b(?:not|isn.t|doesn.t|won.t|stopped) work(?:ing)?\b/gi, 'broken'],
 ];
 
+export const LOOKING_TERMS: ReadonlySet<string> = new Set([...LOOKING].map(termOf));
+
 export function synonymsOf(term: string): string[] {
   return IDEAS.get(term) ?? [];
 }

@@ -1,4 +1,5 @@
 import { isRecord, type Json, type JsonSchema } from '../../../shared/json.js';
+import { atPointer } from '../../platform/schemas/pointer.js';
 
 /** A schema with no references, no `allOf` or `oneOf`, and only keywords that tell a model what to write. */
 export interface PlainSchema {
@@ -198,26 +199,11 @@ function both(first: PlainSchema, second: PlainSchema): PlainSchema {
 }
 
 function resolve(root: JsonSchema, reference: string): unknown {
-  if (reference !== '#' && !reference.startsWith('#/')) {
-    const definitions = [root.$defs, root.definitions].filter(isRecord).flatMap(Object.values);
-    return [root, ...definitions].find(
-      (schema) => isRecord(schema) && (schema.$id === reference || `#${schema.$anchor}` === reference),
-    );
-  }
-  let node: unknown = root;
-  for (const token of reference.split('/').slice(1)) {
-    const key = unescapeUri(token).replaceAll('~1', '/').replaceAll('~0', '~');
-    node = typeof node === 'object' && node !== null && Object.hasOwn(node, key) ? Reflect.get(node, key) : undefined;
-  }
-  return node;
-}
-
-function unescapeUri(token: string): string {
-  try {
-    return decodeURIComponent(token);
-  } catch {
-    return token;
-  }
+  if (reference === '#' || reference.startsWith('#/')) return atPointer(root, reference);
+  const definitions = [root.$defs, root.definitions].filter(isRecord).flatMap(Object.values);
+  return [root, ...definitions].find(
+    (schema) => isRecord(schema) && (schema.$id === reference || `#${schema.$anchor}` === reference),
+  );
 }
 
 function isType(value: unknown): value is string {

@@ -2,9 +2,8 @@ import { existsSync } from 'node:fs';
 import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { FoyerError, messageOf } from '../../../shared/errors.js';
-import { type ProcessLock, tryLock } from './process-lock.js';
+import { waitForLock } from './process-lock.js';
 import { executableName, findOnPath, isExecutable, runProgram } from './programs.js';
 
 const SERIES = '8.0';
@@ -30,7 +29,9 @@ export async function findMongod(search: Search): Promise<string> {
   if (found) return found;
 
   await mkdir(cache, { recursive: true });
-  const lock = await waitForLock(cache, search);
+  const lock = await waitForLock(cache, () =>
+    search.onProgress('Waiting for another process that is installing MongoDB…'),
+  );
   try {
     return (await cached(cache)) ?? (await install(cache, search));
   } finally {
@@ -49,15 +50,6 @@ function cacheFolder(env: NodeJS.ProcessEnv): string {
 async function cached(cache: string): Promise<string | undefined> {
   const file = await readFile(join(cache, 'installed'), 'utf8').catch(() => '');
   return isExecutable(file) ? file : undefined;
-}
-
-async function waitForLock(cache: string, { onProgress }: Search): Promise<ProcessLock> {
-  for (let attempt = 0; ; attempt++) {
-    const lock = await tryLock(cache);
-    if (lock) return lock;
-    if (attempt === 0) onProgress('Waiting for another process that is installing MongoDB…');
-    await sleep(250);
-  }
 }
 
 async function install(cache: string, search: Search): Promise<string> {

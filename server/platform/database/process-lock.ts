@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { realpath, rm } from 'node:fs/promises';
 import { connect, createServer, type Server } from 'node:net';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 export interface ProcessLock {
   release(): Promise<void>;
@@ -18,6 +19,16 @@ export async function tryLock(folder: string): Promise<ProcessLock | undefined> 
     .slice(0, 32)}`;
   const server = await claim(name);
   return server && { release: () => new Promise((resolve) => server.close(() => resolve())) };
+}
+
+/** `onWait` is called once, if another process has the lock. */
+export async function waitForLock(folder: string, onWait?: () => void): Promise<ProcessLock> {
+  for (let attempt = 0; ; attempt++) {
+    const lock = await tryLock(folder);
+    if (lock) return lock;
+    if (attempt === 0) onWait?.();
+    await sleep(250);
+  }
 }
 
 async function claim(name: string): Promise<Server | undefined> {

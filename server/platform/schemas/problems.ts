@@ -2,6 +2,7 @@ import type { ErrorObject } from 'ajv';
 import type { Problem } from '../../../shared/errors.js';
 import { isRecord } from '../../../shared/json.js';
 import { shorten } from '../../../shared/words.js';
+import { stepsOf } from './pointer.js';
 
 const MAX_PROBLEMS = 20;
 
@@ -76,10 +77,7 @@ function eitherOf(branches: Problem[][], parent: string): string {
 }
 
 function pathOf({ instancePath, params, propertyName }: ErrorObject): string {
-  const steps = instancePath
-    .split('/')
-    .slice(1)
-    .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
+  const steps = stepsOf(instancePath);
   const last = params.missingProperty ?? params.additionalProperty ?? params.unevaluatedProperty ?? propertyName;
   return (last === undefined ? steps : [...steps, last]).join('.');
 }

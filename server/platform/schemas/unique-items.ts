@@ -1,5 +1,6 @@
 import type { Ajv } from 'ajv';
-import { isRecord, type Json } from '../../../shared/json.js';
+import { canonicalJson, type Json } from '../../../shared/json.js';
+import { atPointer } from './pointer.js';
 
 /**
  * Ajv compares every pair of items, and sees long numbers rounded. This takes one pass, over the items as they stand in
@@ -18,20 +19,8 @@ export function addUniqueItems(ajv: Pick<Ajv, 'removeKeyword' | 'addKeyword'>): 
       _schema: unknown,
       place?: { instancePath: string },
     ) {
-      const steps = (place?.instancePath ?? '').split('/').slice(1);
-      const items = steps.reduce<unknown>(
-        (value, step) => Reflect.get(Object(value), step.replaceAll('~1', '/').replaceAll('~0', '~')),
-        this.exact,
-      );
-      return !wanted || !Array.isArray(items) || new Set(items.map(spelling)).size === items.length;
+      const items = atPointer(this.exact, place?.instancePath ?? '');
+      return !wanted || !Array.isArray(items) || new Set(items.map(canonicalJson)).size === items.length;
     },
   });
-}
-
-/** The same for two values that differ only in the order of their keys. */
-function spelling(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(spelling)}]`;
-  if (!isRecord(value)) return JSON.stringify(value);
-  const keys = Object.keys(value).sort();
-  return `{${keys.map((key) => JSON.stringify(key) + spelling(value[key]))}}`;
 }

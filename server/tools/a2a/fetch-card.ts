@@ -1,11 +1,11 @@
 import { FoyerError } from '../../../shared/errors.js';
+import { parseJson } from '../../../shared/json.js';
 import { runBySize } from '../../platform/offload/offload.js';
 import type { Outbound } from '../../platform/outbound/outbound.js';
 import type { DiscoveryRequest } from '../contracts/adapter.js';
 import { checkExtent } from '../remote/extent.js';
 import { describeResponse, describeText } from '../remote/found.js';
 import { jsonText } from '../remote/messages.js';
-import { parseJson } from '../remote/text.js';
 import { looksLikeCard } from './card.js';
 
 const CARD_PATHS = ['/.well-known/agent-card.json', '/.well-known/agent.json'];

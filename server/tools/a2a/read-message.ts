@@ -1,12 +1,11 @@
 import { FoyerError } from '../../../shared/errors.js';
 import { isJsonObject, type Json } from '../../../shared/json.js';
-import { digitsOf, mayHoldLongNumber } from '../../../shared/long-numbers.js';
+import { digitsOf, mayHoldLongNumber, parseJsonExact } from '../../../shared/long-numbers.js';
 import { shorten } from '../../../shared/words.js';
 import { TINY_JSON } from '../../platform/offload/offload.js';
 import type { Job } from '../../platform/offload/process-pool.js';
 import { abridge, WHOLE_CHARS } from '../contracts/abridge.js';
 import { type Arrival, jsonText } from '../remote/messages.js';
-import { parseJsonExact } from '../remote/text.js';
 
 /** Lists of parts and artifacts end here. That is far more than a model is given, even of parts of one letter. */
 const MAX_CHARS = 1_000_000;

@@ -1,8 +1,7 @@
 import type { AgentContract, AgentContractTool } from '../../../shared/contract.js';
-import { isRecord } from '../../../shared/json.js';
+import { canonicalJson, isRecord } from '../../../shared/json.js';
 import { pacer } from '../../platform/offload/pace.js';
 import type { Decisions } from '../contracts/review/decisions.js';
-import { canonicalJson } from '../contracts/review/diff.js';
 import { effectiveContract } from '../contracts/review/effective.js';
 import { withOnlySignIn } from '../contracts/review/sign-in-tool.js';
 import { titleOf } from '../remote/text.js';

@@ -1,10 +1,9 @@
 import { isJsonObject, type Json, type JsonObject } from '../../../shared/json.js';
-import { mayHoldLongNumber, stringifyExact } from '../../../shared/long-numbers.js';
+import { mayHoldLongNumber, parseJsonExact, stringifyExact } from '../../../shared/long-numbers.js';
 import { SMALL_JSON, TINY_JSON } from '../../platform/offload/offload.js';
 import type { Job } from '../../platform/offload/process-pool.js';
 import { abridge } from '../contracts/abridge.js';
 import { type Arrival, jsonText } from '../remote/messages.js';
-import { parseJsonExact } from '../remote/text.js';
 import { packTools } from './packed-tools.js';
 import { outcomeOfResult, packOutcome } from './result.js';
 

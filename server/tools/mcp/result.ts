@@ -1,9 +1,8 @@
 import { z } from 'zod';
 import { isJsonObject, type Json, type JsonObject } from '../../../shared/json.js';
-import { digitsOf, stringifyExact } from '../../../shared/long-numbers.js';
+import { digitsOf, parseJsonExact, stringifyExact } from '../../../shared/long-numbers.js';
 import { abridge } from '../contracts/abridge.js';
 import type { CallOutcome } from '../contracts/adapter.js';
-import { parseJsonExact } from '../remote/text.js';
 
 const optionalText = z.string().optional().catch(undefined);
 

@@ -1,9 +1,9 @@
 import type { Json } from '../../../shared/json.js';
+import { parseJsonExact } from '../../../shared/long-numbers.js';
 import { runBySize } from '../../platform/offload/offload.js';
 import { decodeText } from '../../platform/text/decode.js';
 import { abridge } from '../contracts/abridge.js';
 import type { Reader } from '../remote/messages.js';
-import { parseJsonExact } from '../remote/text.js';
 import { mediaKind } from './binding.js';
 import { isBinary } from './text.js';
 

@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { messageOf } from '../../../shared/errors.js';
+import { parseJson } from '../../../shared/json.js';
 import { neverSent } from '../../platform/outbound/outbound.js';
 import type { CallOutcome } from '../contracts/adapter.js';
 import { challengeParameter } from '../contracts/oauth-discovery.js';
 import { startOfBody } from './start-of-body.js';
-import { clip, parseJson } from './text.js';
+import { clip } from './text.js';
 
 const errorBody = z.object({ error: z.union([z.string(), z.object({ message: z.string() })]) });
 

@@ -1,6 +1,6 @@
-import { isRecord } from '../../../shared/json.js';
+import { isRecord, parseJson } from '../../../shared/json.js';
 import { startOfBody } from './start-of-body.js';
-import { clip, parseJson } from './text.js';
+import { clip } from './text.js';
 
 /** Says in a phrase what a URL served, for a reviewer who expected something else there. */
 export async function describeResponse(response: Response): Promise<string> {

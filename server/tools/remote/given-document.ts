@@ -1,10 +1,10 @@
 import { FoyerError, messageOf } from '../../../shared/errors.js';
 import type { Json } from '../../../shared/json.js';
+import { parseJsonExact } from '../../../shared/long-numbers.js';
 import { offload } from '../../platform/offload/offload.js';
 import type { Lane } from '../../platform/offload/process-pool.js';
 import { withExactChoices } from './exact-choices.js';
 import { checkExtent } from './extent.js';
-import { parseJsonExact } from './text.js';
 
 /** YAML is read at about a millisecond a kilobyte. */
 const SHORT_CHARS = 8000;

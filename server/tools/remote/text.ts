@@ -1,26 +1,6 @@
-import type { Json } from '../../../shared/json.js';
-import { parseExact } from '../../../shared/long-numbers.js';
-
 export function clip(text: string, maxChars: number): string {
   const trimmed = text.trim();
   return trimmed.length <= maxChars ? trimmed : `${trimmed.slice(0, maxChars - 1).toWellFormed()}…`;
-}
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
-/** With long numbers marked. */
-export function parseJsonExact(text: string): Json | undefined {
-  try {
-    return parseExact(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** An agent id from a name such as `Acme Calendar`. Empty when the name has no Latin letter or digit. */

@@ -1,8 +1,8 @@
 import type { Approval } from '../../../../shared/admin/reviews.js';
 import type { McpServerConfig, TenantConfig } from '../../../../shared/config/config.js';
 import type { AgentContract, AgentContractAuth } from '../../../../shared/contract.js';
+import { canonicalJson } from '../../../../shared/json.js';
 import { type Decisions, decide, NO_DECISIONS } from '../review/decisions.js';
-import { canonicalJson } from '../review/diff.js';
 import { mergeDecisions } from '../review/merge.js';
 import { type AgentRecord, type Source, servingVersion } from './agent-records.js';
 import type { Lineage } from './lineage.js';

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import type { ContractStatus, Signature } from '../../../../shared/admin/reviews.js';
+import { canonicalJson } from '../../../../shared/json.js';
 import type { Discovery } from '../adapter.js';
 import { type Decisions, NO_DECISIONS } from '../review/decisions.js';
-import { canonicalJson } from '../review/diff.js';
 import {
   type AgentRecord,
   type AgentRecords,

@@ -1,40 +1,31 @@
 import type { ContractChange, ContractDiff } from '../../../../shared/admin/contracts.js';
 import type { AgentContract } from '../../../../shared/contract.js';
-import { isRecord, type Json } from '../../../../shared/json.js';
+import { differences } from '../../../../shared/differences.js';
+import { canonicalJson, isRecord, type Json } from '../../../../shared/json.js';
 import { codePoint, HIDDEN_CHARACTER } from './findings.js';
 
 export function diffContracts(
   before: AgentContract | undefined,
   after: AgentContract,
 ): Pick<ContractDiff, 'changes' | 'text'> {
-  const changes = before ? compare({ ...before, tools: [] }, { ...after, tools: [] }, []) : [];
+  const changes = before ? compare({ ...before, tools: [] }, { ...after, tools: [] }) : [];
   const old = new Map(before?.tools.map((tool) => [tool.name, tool]));
   for (const tool of after.tools) {
-    for (const change of compare(old.get(tool.name), tool, [])) changes.push({ ...change, tool: tool.name });
+    for (const change of compare(old.get(tool.name), tool)) changes.push({ ...change, tool: tool.name });
     old.delete(tool.name);
   }
   for (const tool of old.values()) changes.push({ kind: 'removed', tool: tool.name, path: '', before: asJson(tool) });
   return { changes, text: changes.map(describe).join('\n') || 'No changes.' };
 }
 
-/** JSON in which the order of keys makes no difference. */
-export function canonicalJson(value: unknown): string {
-  return JSON.stringify(value, (_key, inner) =>
-    isRecord(inner) ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => (a < b ? -1 : 1))) : inner,
-  );
-}
-
-function compare(before: unknown, after: unknown, path: string[]): ContractChange[] {
-  if (isRecord(before) && isRecord(after)) {
-    const [left, right] = [new Map(Object.entries(before)), new Map(Object.entries(after))];
-    const keys = new Set([...left.keys(), ...right.keys()]);
-    return [...keys].flatMap((key) => compare(left.get(key), right.get(key), [...path, key]));
-  }
-  if (before === after || canonicalJson(before) === canonicalJson(after)) return [];
-  const where = path.join('.');
-  if (before === undefined) return [{ kind: 'added', path: where, after: asJson(after) }];
-  if (after === undefined) return [{ kind: 'removed', path: where, before: asJson(before) }];
-  return [{ kind: 'changed', path: where, before: asJson(before), after: asJson(after) }];
+function compare(was: unknown, now: unknown): ContractChange[] {
+  return differences(was, now).flatMap(({ path: steps, before, after }): ContractChange | [] => {
+    if (canonicalJson(before) === canonicalJson(after)) return [];
+    const path = steps.join('.');
+    if (before === undefined) return { kind: 'added', path, after: asJson(after) };
+    if (after === undefined) return { kind: 'removed', path, before: asJson(before) };
+    return { kind: 'changed', path, before: asJson(before), after: asJson(after) };
+  });
 }
 
 function asJson(value: unknown): Json {

@@ -1,7 +1,7 @@
 import type { ToolDecision } from '../../../../shared/admin/reviews.js';
 import { defaultConfirmation } from '../../../../shared/contract.js';
+import { canonicalJson } from '../../../../shared/json.js';
 import { type Decisions, defined } from './decisions.js';
-import { canonicalJson } from './diff.js';
 import { higherConfirmation } from './safeguards.js';
 
 /** What an `mcp_servers` entry said and says now, and what reviewers have made of the first. */

@@ -1,6 +1,7 @@
 import { FoyerError } from '../../../../shared/errors.js';
 import { isRecord } from '../../../../shared/json.js';
 import { shorten } from '../../../../shared/words.js';
+import { atPointer } from '../../../platform/schemas/pointer.js';
 import type { Fields } from './parse.js';
 
 /** Why one operation cannot be a tool. It becomes a finding with this code. */
@@ -58,12 +59,7 @@ export class ApiDocument {
     if (!ref.startsWith('#')) {
       throw new Unusable(`$ref "${ref}" points to another file or host, and is not followed`, 'external_ref');
     }
-    let value: unknown = ref.startsWith('#/') ? this.root : undefined;
-    for (const step of percentDecoded(ref).split('/').slice(1)) {
-      const key = step.replaceAll('~1', '/').replaceAll('~0', '~');
-      const found = typeof value === 'object' && value !== null && Object.hasOwn(value, key);
-      value = found ? Reflect.get(Object(value), key) : undefined;
-    }
+    const value = ref.startsWith('#/') ? atPointer(this.root, ref) : undefined;
     if (value === undefined) throw new Unusable(`$ref "${ref}" points to nothing in the document`, 'broken_ref');
     return value;
   }
@@ -79,13 +75,5 @@ export class ApiDocument {
       fields = { ...fieldsOf(this.at($ref)), ...siblings };
     }
     return fields;
-  }
-}
-
-function percentDecoded(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
   }
 }
