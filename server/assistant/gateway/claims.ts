@@ -1,7 +1,7 @@
 import type { Attempt } from '../../conversations/actions.js';
+import { withinTime } from '../../platform/within-time.js';
 import { expressionsOf } from '../../tenants/rules/judge.js';
 import { parse } from '../../tenants/rules/language/syntax.js';
-import { withinTime } from '../../tools/remote/within-time.js';
 import type { Call } from './call.js';
 import { type CallSetting, sourceOf } from './call-request.js';
 import type { GatewayServices } from './dispatch.js';
