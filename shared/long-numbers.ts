@@ -8,7 +8,10 @@ import { isJsonObject, type Json } from './json.js';
 
 /** Noncharacters, which Unicode keeps for a program's own use. Others' text may hold any one of them, but not this run. */
 export const NUMBER_MARK = '\ufdd0\ufdeb\ufdd7\ufde2';
-const MARKED_IN_JSON = new RegExp(`(?<=^|[:,[])"${NUMBER_MARK}(-?\\d[\\d.eE+-]*)"(?!:)|${NUMBER_MARK}`, 'g');
+const MARKED_IN_JSON = /* @__PURE__ */ new RegExp(
+  `(?<=^|[:,[])"${NUMBER_MARK}(-?\\d[\\d.eE+-]*)"(?!:)|${NUMBER_MARK}`,
+  'g',
+);
 
 const NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
 const MAY_HOLD_ONE = /(?:^|[\s:,[])-?\d(?:[\d.]{15}|[\d.]{0,15}[eE][+-]?\d{3})/;

@@ -92,6 +92,20 @@ it('lists, opens, downloads and deletes conversations, and pages in a long one',
   await shown('Question 0');
 });
 
+it('chats on while the later part of its code cannot be fetched, and shows the list once it can', async () => {
+  const { page, open, type, shown, menu } = await site.visit(site.tag(await site.tenant()));
+  await page.route('**/extras-*', (route) => route.abort());
+  await open();
+  await type('Hello');
+  await shown('Hello from the shop');
+  await menu('Conversations');
+  await page.locator('.blank').waitFor();
+  await page.unroute('**/extras-*');
+  await page.getByRole('button', { name: 'Try again' }).click();
+  await page.locator('.entry').click();
+  await page.getByRole('button', { name: 'Helpful', exact: true }).waitFor();
+});
+
 it('attaches a file, stores feedback, and leaves an email when nobody comes', async () => {
   const tenant = await site.tenant({ attachments: { enabled: true }, handoff: { enabled: true, timeout_seconds: 1 } });
   const chat = await site.stage.server.chat(tenant, { user: { id: 'kim' } });
