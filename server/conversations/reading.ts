@@ -8,6 +8,7 @@ import type { Archive } from './archive.js';
 import { type Conversation, changeOf, mergeMessages } from './conversation.js';
 import type { Conversations } from './conversations.js';
 import { olderThan, readCursor, writeCursor } from './cursor.js';
+import type { StepRecord } from './journal/step-record.js';
 import { isRuling } from './journal/step-record.js';
 
 const CONVERSATION_PAGE = 30;
@@ -109,8 +110,7 @@ export async function wholeConversation(
   const { title, summary, email, handoff, messages, turns } = await conversations.read(id);
   const archived = await conversations.archive.whole(id);
   const allTurns = new Map([...archived.flatMap(({ turn }) => turn ?? []), ...turns].map((turn) => [turn.id, turn]));
-  for (const { value } of [...allTurns.values()].flatMap(({ steps }) => steps.filter(isRuling)))
-    if (value) value.verdicts = value.verdicts.map(withoutFacts);
+  for (const step of [...allTurns.values()].flatMap(({ steps }) => steps)) dropFacts(step);
   return {
     id,
     title,
@@ -122,4 +122,11 @@ export async function wholeConversation(
     ),
     turns: JSON.parse(JSON.stringify([...allTurns.values()].sort((a, b) => a.position - b.position))),
   };
+}
+
+/** A rule's facts are for staff, and may be about someone else. */
+function dropFacts(step: StepRecord): void {
+  if (isRuling(step) && step.value) step.value.verdicts = step.value.verdicts.map(withoutFacts);
+  const review = step.kind === 'card' ? step.value?.review : undefined;
+  if (review) review.rules = review.rules.map((reason) => ({ ...reason, facts: {} }));
 }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createFoyer, type FoyerOptions } from 'foyer-chat';
+import { createAdmin } from 'foyer-chat/admin';
 import { scriptedModel } from 'foyer-chat/testing';
 import { MongoClient } from 'mongodb';
 import { check, type Evidence, gather } from './checker.js';
@@ -8,13 +9,20 @@ import { Customer } from './customer.js';
 import { type Faults, faultsOf } from './faults.js';
 import { startFleet } from './fleet.js';
 import { seeded } from './random.js';
+import { Staff } from './staff.js';
 import { startTcpProxy } from './tcp-proxy.js';
 import { startToolServer } from './tool-server.js';
 
 const SECRET = 'a secret for the chaos run, long enough to draw no warning';
+const ADMIN_KEY = 'an admin key for the chaos run, which its staff use';
 /** How long Foyer has, after the last fault, to end every turn and bring every tab up to date. */
 const SETTLE_MS = 120_000;
 const PLENTY = 1_000_000;
+const MENDING = [
+  'turns stuck',
+  'transcripts that differ from the database',
+  'approvals missing from the queue, or left in it',
+];
 
 export interface ChaosSettings {
   seed: number;
@@ -43,11 +51,18 @@ export interface Ground {
   progress(line: string): void;
 }
 
-/** Lets customers chat through faults, lets things settle, and checks the invariants. */
+/** Lets customers chat and staff decide through faults, lets things settle, and checks the invariants. */
 export async function runChaos(settings: ChaosSettings, ground: Ground) {
   const { seed, leaseSeconds, sabotage } = settings;
   const { children, folder, mongoUri } = ground;
-  const options = { mongoUri, secret: SECRET, allowHosts: ['127.0.0.1'], leaseSeconds, logLevel: 'warn' } as const;
+  const options = {
+    mongoUri,
+    secret: SECRET,
+    adminKey: ADMIN_KEY,
+    allowHosts: ['127.0.0.1'],
+    leaseSeconds,
+    logLevel: 'warn',
+  } as const;
   const undo: (() => unknown)[] = [];
   try {
     const tools = await startToolServer(seeded(seed, 'tools'));
@@ -73,6 +88,10 @@ export async function runChaos(settings: ChaosSettings, ground: Ground) {
         .chat(() => !isOver, settings.pauseMs)
         .catch((error) => failures.push(`${customer.name}: ${error.code} ${error.message}`)),
     );
+    const staff = new Staff(createAdmin({ url, key: ADMIN_KEY }).tenant('shop').approvals, seed);
+    const deciding = staff
+      .work(() => !isOver, 2 * settings.pauseMs)
+      .catch((error) => failures.push(`staff: ${error.code} ${error.message}`));
     const hasTime = () => Date.now() - started < settings.limitMs && failures.length < customers.length;
     const reach = async (count: number) => {
       while (turns() < count && hasTime()) await sleep(100);
@@ -100,10 +119,11 @@ export async function runChaos(settings: ChaosSettings, ground: Ground) {
     }
 
     const deadline = Date.now() + SETTLE_MS;
-    if (!(await within(SETTLE_MS, Promise.all(chatting)))) failures.push('Some customers are still waiting.');
+    if (!(await within(SETTLE_MS, Promise.all([...chatting, deciding]))))
+      failures.push('Some customers or staff are still waiting.');
     const client = new MongoClient(mongoUri);
     undo.push(() => client.close());
-    const evidence = await settled(customers, deadline, () => gather(client.db(), customers, tools.ledger));
+    const evidence = await settled(customers, deadline, () => gather(client.db(), customers, staff, tools.ledger));
     const broken = { ...check(evidence), 'crashes and unexpected errors': [...fleet.crashes, ...failures] };
     return { evidence, broken, turns: turns(), faults: dealt, seconds: Math.round((Date.now() - started) / 1000) };
   } finally {
@@ -120,7 +140,7 @@ function schedule({ seed, faults, kinds }: ChaosSettings, known: string[]): stri
   return rounds.flat().slice(0, faults);
 }
 
-/** Stores the tenant and its contract, and gives a token for every second customer. The others are anonymous. */
+/** Stores the tenant, its contract and its rule, and gives a token for every second customer. The others are anonymous. */
 async function openShop(options: FoyerOptions, document: object, customers: number) {
   const foyer = await createFoyer({ ...options, providers: { scripted: scriptedModel(() => '') } });
   try {
@@ -132,6 +152,8 @@ async function openShop(options: FoyerOptions, document: object, customers: numb
     const shop = foyer.tenant('shop');
     const draft = await shop.contracts.submit({ protocol: 'sdk_api', agent_id: 'bank', document });
     await shop.contracts.approve(draft.id, { install: 'automatic' });
+    const rules = [{ name: 'refunds', tools: ['bank.refund'], require: 'false', otherwise: 'approve' as const }];
+    await foyer.tenants.patch('shop', { rules });
     const sign = (n: number) => (n % 2 ? shop.signUser({ id: `c${n}` }, { expiresInSeconds: 86_400 }) : undefined);
     return await Promise.all(Array.from({ length: customers }, (_, n) => sign(n)));
   } finally {
@@ -146,7 +168,7 @@ async function settled(customers: Customer[], deadline: number, look: () => Prom
     await within(30_000, Promise.allSettled(tabs.map((tab) => tab.loadOlder())));
     const evidence = await look();
     const broken = check(evidence);
-    const isSettled = broken['turns stuck'].length + broken['transcripts that differ from the database'].length === 0;
+    const isSettled = MENDING.every((invariant) => broken[invariant].length === 0);
     if (isSettled || Date.now() > deadline) return evidence;
     await sleep(500);
   }

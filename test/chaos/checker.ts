@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { CardPart, Message } from 'foyer-chat/client';
 import type { Db } from 'mongodb';
 import type { Customer } from './customer.js';
+import { cardIdOf, type Decision, type Staff } from './staff.js';
 import type { LedgerEntry } from './tool-server.js';
 
 /** One customer's account of the run, beside the database's. */
@@ -15,10 +16,13 @@ export interface Testimony extends Pick<Customer, 'name' | 'acknowledged' | 'acc
 export interface Evidence {
   customers: Testimony[];
   ledger: LedgerEntry[];
+  decisions: Decision[];
+  /** The cards whose approvals the admin API lists as waiting. */
+  queue: string[];
 }
 
 /** Reads the collections directly, so that a fault in Foyer's own reading cannot hide one in its writing. */
-export async function gather(db: Db, customers: Customer[], ledger: LedgerEntry[]): Promise<Evidence> {
+export async function gather(db: Db, customers: Customer[], staff: Staff, ledger: LedgerEntry[]): Promise<Evidence> {
   const documents = await db.collection('conversations').find().toArray();
   const archived = await db
     .collection('messages')
@@ -43,7 +47,8 @@ export async function gather(db: Db, customers: Customer[], ledger: LedgerEntry[
       hasWork: Boolean(document?.lease) || turns.some(({ status }) => status === 'queued' || status === 'running'),
     };
   });
-  return { customers: testimonies, ledger };
+  const queue = ((await staff.queue()) ?? []).map(cardIdOf);
+  return { customers: testimonies, ledger, decisions: staff.decisions, queue };
 }
 
 export const textOf = ({ parts }: Message) => parts.map((part) => (part.type === 'text' ? part.text : '')).join('');
@@ -56,6 +61,9 @@ const allCards = ({ customers }: Evidence) =>
   customers.flatMap((customer) =>
     customer.stored.flatMap((reply) => cardsOf(reply).map((card) => ({ customer, reply, card }))),
   );
+
+const approvals = (evidence: Evidence) =>
+  allCards(evidence).flatMap(({ card }) => (card.kind === 'approval' ? card : []));
 
 function byRef(ledger: LedgerEntry[]) {
   const groups = new Map<unknown, LedgerEntry[]>();
@@ -86,13 +94,43 @@ export const INVARIANTS = {
     }),
 
   'actions run unconfirmed, or not as their card said': (evidence) => {
-    const cards = allCards(evidence).filter(({ card }) => card.status === 'accepted');
+    const cards = allCards(evidence).filter(({ card }) => card.kind === 'confirm' && card.status === 'accepted');
     const consents = new Map(cards.map(({ card, customer }) => [card.arguments?.ref, customer.accepted.get(card.id)]));
     return evidence.ledger.flatMap((entry) => {
       const consent = consents.get(entry.arguments.ref);
       const isConfirmed = consent && consent.at <= entry.at && isDeepStrictEqual(consent.arguments, entry.arguments);
       return isConfirmed ? [] : [JSON.stringify(entry.arguments)];
     });
+  },
+
+  'actions run unapproved, or not as staff saw them': (evidence) => {
+    const cards = approvals(evidence).filter(({ status }) => status === 'accepted');
+    return evidence.ledger.flatMap((entry) => {
+      const card = cards.find((one) => isDeepStrictEqual(one.arguments, entry.arguments));
+      const isApproved = evidence.decisions.some(
+        ({ cardId, approve, at }) => cardId === card?.id && approve && at <= entry.at,
+      );
+      return entry.tool !== 'refund' || isApproved ? [] : [JSON.stringify(entry.arguments)];
+    });
+  },
+
+  'decisions lost, changed or doubled': (evidence) => {
+    const cards = new Map(approvals(evidence).map((card) => [card.id, card]));
+    const stored = evidence.decisions.filter((decision) => decision.stored);
+    return stored.flatMap((decision) => {
+      const card = cards.get(decision.cardId);
+      const isKept = card?.status === (decision.approve ? 'accepted' : 'declined') && !card.withdrawn;
+      const isFirst = stored.find(({ cardId }) => cardId === decision.cardId) === decision;
+      return isKept && isFirst ? [] : [decision.cardId];
+    });
+  },
+
+  // Nobody in the run signs in or waits a day, so only a decision or a withdrawal ends an approval.
+  'approvals missing from the queue, or left in it': (evidence) => {
+    const open = approvals(evidence).flatMap(({ id, status }) =>
+      status === 'accepted' || status === 'declined' ? [] : id,
+    );
+    return [...open.filter((id) => !evidence.queue.includes(id)), ...evidence.queue.filter((id) => !open.includes(id))];
   },
 
   'card answers lost or changed': (evidence) => {
@@ -107,12 +145,19 @@ export const INVARIANTS = {
   'confirmed actions dropped or misreported': (evidence) => {
     const entries = byRef(evidence.ledger);
     return allCards(evidence).flatMap(({ card, reply }) => {
-      if (card.status !== 'accepted' || reply.status === 'working' || saysUnknown(reply)) return [];
+      // Where staff were asked, it is their card that lets the action go.
+      if (
+        card !== cardsOf(reply).at(-1) ||
+        card.status !== 'accepted' ||
+        reply.status === 'working' ||
+        saysUnknown(reply)
+      )
+        return [];
       const applied = entries.get(card.arguments?.ref)?.some((entry) => entry.applied) ?? false;
       const shown = reply.parts.find((part) => part.type === 'activity' && part.tool)?.status;
       const isTrue = applied
         ? shown === 'done'
-        : shown === 'refused' || (shown !== 'done' && reply.status === 'failed');
+        : shown === 'refused' || shown === 'failed' || (shown !== 'done' && reply.status === 'failed');
       return isTrue
         ? []
         : [`${card.arguments?.ref} was ${applied ? '' : 'not '}applied, and shows ${shown ?? 'nothing'}`];
@@ -121,8 +166,13 @@ export const INVARIANTS = {
 
   'turns stuck': ({ customers }) =>
     customers.flatMap((customer) => {
-      const unanswered = asked(customer).filter(({ position }) => {
-        const reply = customer.stored.find((message) => message.position === position + 1);
+      const unanswered = asked(customer).filter((question) => {
+        // The end of an approval moves its reply down.
+        const [, ref] = textOf(question).split(' ');
+        const reply = customer.stored.find(
+          (message) =>
+            message.position === question.position + 1 || cardsOf(message).some((card) => card.arguments?.ref === ref),
+        );
         if (reply?.status === 'waiting') return !cardsOf(reply).some(({ status }) => status === 'pending');
         return !reply || reply.status === 'working';
       });

@@ -1,12 +1,26 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { CardPart, ChatOptions } from 'foyer-chat/client';
+import type { CardPart, ChatOptions, Message } from 'foyer-chat/client';
 import { Chat } from '../../widget/client/chat.js';
 import type { Random } from './random.js';
 
-const VERBS = ['talk', 'talk', 'look', 'look', 'pay', 'pay', 'pay', 'both', 'both', 'reserve'];
+const VERBS = [
+  'talk',
+  'talk',
+  'look',
+  'look',
+  'pay',
+  'pay',
+  'pay',
+  'both',
+  'both',
+  'reserve',
+  'refund',
+  'refund',
+  'refund',
+];
 const PASSING = ['database_unavailable', 'rate_limited'];
 
-/** One customer who chats, confirms, reloads and stops, and notes what they were told and what they agreed to. */
+/** One customer who chats, confirms, withdraws, reloads and stops, and notes what they were told and what they agreed to. */
 export class Customer {
   readonly name: string;
   readonly tabs: Chat[];
@@ -48,6 +62,7 @@ export class Customer {
       const card = pendingCard(tab);
       if (card && !ignores) await this.#answer(card, accepts);
       await tab.idle();
+      if (random.chance(0.15)) await this.#meddle(tab);
       if (retries) await this.#retry(tab);
     }
   }
@@ -86,6 +101,17 @@ export class Customer {
     this.answers.set(id, [...new Set(told)].join(' and '));
   }
 
+  /** Tries to approve their own request, and may then withdraw it. */
+  async #meddle(tab: Chat) {
+    const card = tab.messages.flatMap(pendingCards).findLast(({ kind }) => kind === 'approval');
+    if (!card) return;
+    await insist(() => tab.answer(card.id, { accept: true })).catch((error) =>
+      error.code === 'forbidden' ? undefined : Promise.reject(error),
+    );
+    if (this.#random.chance(0.5)) this.answers.set(card.id, await insist(() => tab.answer(card.id, { accept: false })));
+    await tab.idle();
+  }
+
   async #retry(tab: Chat) {
     const reply = tab.messages.at(-1);
     if (!reply?.parts.some((part) => part.type === 'error' && part.retry)) return;
@@ -97,8 +123,15 @@ export class Customer {
   }
 }
 
+function pendingCards({ parts }: Message) {
+  return parts.filter((part): part is CardPart => part.type === 'card' && part.status === 'pending');
+}
+
 function pendingCard({ messages }: Chat) {
-  return messages.at(-1)?.parts.find((part): part is CardPart => part.type === 'card' && part.status === 'pending');
+  return messages
+    .slice(-1)
+    .flatMap(pendingCards)
+    .find(({ kind }) => kind === 'confirm');
 }
 
 function until(tab: Chat, holds: () => boolean) {

@@ -51,11 +51,19 @@ function tally(names: string[]): string {
 
 function print({ evidence, broken, faults, seconds }: Awaited<ReturnType<typeof runChaos>>) {
   const replies = evidence.customers.flatMap(({ stored }) => stored.filter(({ role }) => role === 'assistant'));
+  const cards = (kind: string) =>
+    tally(
+      replies
+        .flatMap(cardsOf)
+        .flatMap((card) => (card.kind !== kind ? [] : card.withdrawn ? 'withdrawn' : card.status)),
+    );
   console.log(`
 Ran for ${seconds} s, with ${evidence.customers.length} customers in ${evidence.customers.flatMap(({ transcripts }) => transcripts).length} tabs.
 Turns: ${tally(replies.map(({ status }) => status))}
 Faults: ${tally(faults)}
-Cards: ${tally(replies.flatMap(cardsOf).map(({ status }) => status))}
+Confirm cards: ${cards('confirm')}
+Approval cards: ${cards('approval')}
+Decisions: ${tally(evidence.decisions.map(({ stored }) => (stored ? 'stored' : stored === false ? 'too late' : 'unanswered')))}
 Actions in the tool's ledger: ${tally(evidence.ledger.map(({ tool }) => tool))}
 Reported as outcome unknown: ${replies.filter(saysUnknown).length}
 `);

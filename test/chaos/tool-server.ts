@@ -9,7 +9,7 @@ export interface LedgerEntry {
   tool: string;
   arguments: { ref: string; amount: number };
   key: string;
-  /** It took effect. `reserve` honours its key; `pay` does not. */
+  /** It took effect. `reserve` honours its key; the others do not. */
   applied: boolean;
   at: number;
 }
@@ -56,6 +56,7 @@ export async function startToolServer(random: Random) {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const paths = {
     '/pay': operation('pay'),
+    '/refund': operation('refund'),
     '/reserve': operation('reserve', { 'x-foyer-idempotent': true }),
     '/look': operation('look', { 'x-foyer-risk': 'read' }),
   };

@@ -55,13 +55,13 @@ describe('a short chaos run', () => {
   });
 
   /** A payment that went through, in a copy of the evidence. */
-  function payment() {
+  function payment(tool = 'pay') {
     const evidence: Evidence = structuredClone(run.evidence);
     for (const customer of evidence.customers) {
       for (const reply of customer.stored.filter((message) => !saysUnknown(message))) {
-        const [card] = cardsOf(reply);
+        const card = cardsOf(reply).at(-1);
         const entry = evidence.ledger.find(({ arguments: { ref } }) => ref === card?.arguments?.ref);
-        if (entry?.tool === 'pay' && entry.applied) return { evidence, customer, reply, card, entry };
+        if (entry?.tool === tool && entry.applied) return { evidence, customer, reply, card, entry };
       }
     }
     throw new Error('No payment went through.');
@@ -81,6 +81,30 @@ describe('a short chaos run', () => {
     ['transcripts that differ from the database', ({ customer }) => customer.transcripts[0].pop()],
   ])('has a checker that finds %s (%#)', (invariant, spoil) => {
     const found = payment();
+    spoil(found);
+    expect(check(found.evidence)[invariant]).not.toEqual([]);
+  });
+
+  const decision = (cardId, approve) => ({ cardId, approve, at: 0, stored: true });
+  it.each<[string, (found: ReturnType<typeof payment>) => unknown]>([
+    ['actions run unapproved, or not as staff saw them', ({ evidence }) => evidence.decisions.splice(0)],
+    ['actions run unapproved, or not as staff saw them', ({ card }) => Object.assign(card, { status: 'pending' })],
+    ['actions run unapproved, or not as staff saw them', ({ card }) => card.arguments.amount++],
+    ['actions run unapproved, or not as staff saw them', ({ entry }) => Object.assign(entry, { at: 0 })],
+    [
+      'decisions lost, changed or doubled',
+      ({ evidence, card }) => evidence.decisions.unshift(decision(card.id, false)),
+    ],
+    [
+      'decisions lost, changed or doubled',
+      ({ evidence, card }) => evidence.decisions.push(decision(card.id, true), decision(card.id, true)),
+    ],
+    ['approvals missing from the queue, or left in it', ({ card }) => Object.assign(card, { status: 'superseded' })],
+    ['approvals missing from the queue, or left in it', ({ evidence, card }) => evidence.queue.push(card.id)],
+    ['confirmed actions dropped or misreported', ({ entry }) => Object.assign(entry, { applied: false })],
+    ['turns stuck', ({ customer: { stored }, reply }) => stored.splice(stored.indexOf(reply), 1)],
+  ])('has a checker that finds %s in an approved refund (%#)', (invariant, spoil) => {
+    const found = payment('refund');
     spoil(found);
     expect(check(found.evidence)[invariant]).not.toEqual([]);
   });
