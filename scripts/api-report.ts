@@ -4,6 +4,7 @@ import { CompilerState, Extractor, ExtractorConfig, ExtractorLogLevel } from '@m
 import { ROOT } from './run.js';
 
 // Compares the built declarations of every entry with the reports in api/. With --update, rewrites the reports.
+// Either way it fails if a signature mentions a type that its entry does not export, or one of Zod's.
 
 const packageJsonFullPath = join(ROOT, 'package.json');
 const { exports }: { exports: Record<string, { types?: string }> } = JSON.parse(
@@ -13,6 +14,7 @@ const entries = Object.entries(exports).flatMap(([path, { types }]) =>
   types ? [{ name: path.slice(2) || 'server', file: join(ROOT, types) }] : [],
 );
 const quiet = { default: { logLevel: ExtractorLogLevel.None, addToApiReportFile: false } };
+const fatal = { logLevel: ExtractorLogLevel.Error, addToApiReportFile: false };
 const compilerOptions = {
   target: 'ES2022',
   module: 'NodeNext',
@@ -36,16 +38,15 @@ const configs = entries.map(({ name, file }) =>
         reportFileName: name,
         reportFolder: join(ROOT, 'api'),
         reportTempFolder: join(ROOT, 'dist', '.api'),
-        includeForgottenExports: true,
       },
-      messages: { extractorMessageReporting: quiet, tsdocMessageReporting: quiet },
+      messages: { extractorMessageReporting: { ...quiet, 'ae-forgotten-export': fatal }, tsdocMessageReporting: quiet },
     },
   }),
 );
 
 const localBuild = process.argv.includes('--update');
 const compilerState = configs[0] && CompilerState.create(configs[0]);
-const changed = configs.filter((config) => {
+const problems = configs.flatMap((config) => {
   const { apiReportChanged, errorCount } = Extractor.invoke(config, {
     localBuild,
     compilerState,
@@ -53,15 +54,16 @@ const changed = configs.filter((config) => {
       message.handled = message.logLevel !== ExtractorLogLevel.Error;
     },
   });
-  return errorCount > 0 || (apiReportChanged && !localBuild);
+  const name = `api/${config.reportConfigs[0]?.fileName}`;
+  if (errorCount > 0) return `${name}: see the errors above.`;
+  if (/\bfrom 'zod/.test(readFileSync(config.reportTempFilePath, 'utf8')))
+    return `${name} mentions Zod. Write the type in shared/, as "export type Name = z.input<typeof schema>".`;
+  if (!apiReportChanged || localBuild) return [];
+  return `${name} differs from the new report in dist/.api. Programs written against a release must keep working. If this change only adds, run: npm run api:update`;
 });
 
-if (changed.length > 0) {
-  const names = changed.map(({ reportConfigs }) => `api/${reportConfigs[0]?.fileName}`).join(', ');
-  console.error(`The public surface differs from ${names}; the new reports are in dist/.api.`);
-  console.error(
-    'Programs written against a release must keep working. If this change only adds, run: npm run api:update',
-  );
+if (problems.length > 0) {
+  console.error(problems.join('\n'));
   process.exit(1);
 }
 console.log(`${configs.length} API reports are up to date.`);

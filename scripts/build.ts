@@ -4,12 +4,14 @@ import { join } from 'node:path';
 import { configJsonSchema } from '../server/tenants/json-schema.js';
 import { buildConsole } from './console-build.js';
 import { ROOT, runTool } from './run.js';
+import { writePlainDeclarations } from './types/plain-declarations.js';
 import { buildWidget } from './widget-build.js';
 
 const dist = join(ROOT, 'dist');
 
 await rm(dist, { recursive: true, force: true });
 if (!(await runTool('typescript', ['--project', 'tsconfig.build.json'])).ok) process.exit(1);
+writePlainDeclarations();
 await cp(join(ROOT, 'server'), join(dist, 'server'), {
   recursive: true,
   filter: (source) => !source.endsWith('.ts') || statSync(source).isDirectory(),

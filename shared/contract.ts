@@ -90,7 +90,7 @@ export interface AgentContractTool {
 }
 
 export interface AgentContract {
-  contract_version: typeof CONTRACT_VERSION;
+  contract_version: '2026-05-20';
   agent_id: string;
   version: string;
   protocol: Protocol;

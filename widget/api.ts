@@ -5,6 +5,7 @@ import type { Message } from '../shared/messages.js';
 import type { ResultView } from '../shared/results.js';
 import type { TokenSource } from '../shared/session.js';
 
+export type * from '../shared/message-types.js';
 export type { TokenSource };
 
 /** How the widget looks. Each option falls back to the tenant's `widget` config. */

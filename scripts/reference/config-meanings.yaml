@@ -205,6 +205,7 @@ A rule:
     name: Its name in the timeline and the audit log
     tools: The tools that it guards, as `refund`, `shop.refund`, `shop.*` or `*`
     when: An expression. The rule applies only to calls for which it is true.
+    facts: What the rule looks up first, by name. A fact may use those above it.
     facts.<name>.tool: A read tool, whose result becomes the variable `<name>`
     facts.<name>.arguments: An expression for each of that tool's arguments
     facts.<name>.for_each: An expression that gives a list of at most 50 items. The tool is called for `each`, and the fact is the list of results.

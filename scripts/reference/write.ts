@@ -1,9 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT } from '../run.js';
-import { referencePages } from './pages.js';
+import { referenceFiles } from './pages.js';
 
-for (const [path, text] of Object.entries(referencePages())) {
+for (const [path, text] of referenceFiles()) {
   writeFileSync(join(ROOT, path), text);
   console.log(`Wrote ${path}`);
 }

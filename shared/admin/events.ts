@@ -74,7 +74,7 @@ export interface TenantEvents {
   };
 }
 
-interface Heading<Type> {
+export interface EventHeading<Type> {
   /** The same each time that this event is delivered. */
   id: string;
   type: Type;
@@ -84,11 +84,11 @@ interface Heading<Type> {
 }
 
 export type FoyerEvents = {
-  [Type in keyof ConversationEvents]: Heading<Type> & {
+  [Type in keyof ConversationEvents]: EventHeading<Type> & {
     conversationId: string;
     userId: string;
   } & ConversationEvents[Type];
-} & { [Type in keyof TenantEvents]: Heading<Type> & TenantEvents[Type] };
+} & { [Type in keyof TenantEvents]: EventHeading<Type> & TenantEvents[Type] };
 
 export type FoyerEvent = FoyerEvents[keyof FoyerEvents];
 

@@ -143,6 +143,6 @@ export type ContractQuery = z.input<typeof listSchema>;
 export type DecisionOptions = z.input<typeof decisionSchema>;
 export type RevokeOptions = z.input<typeof revokeSchema>;
 export type Signature = z.output<typeof signatureSchema>;
-export type Approval = z.output<typeof approveSchema>;
+export type ContractApproval = z.output<typeof approveSchema>;
 export type ToolDecision = z.output<typeof toolDecision>;
 export type ContractStatus = NonNullable<ContractQuery['status']>;

@@ -33,9 +33,13 @@ export interface PutOptions {
   ifVersion?: number;
 }
 
-export type TenantConfigPatch = Patch<TenantConfigInput>;
+export type TenantConfigPatch = MergePatch<TenantConfigInput>;
 
-type Patch<T> = T extends readonly unknown[] ? T : T extends object ? { [K in keyof T]?: Patch<T[K]> | null } : T;
+export type MergePatch<T> = T extends readonly unknown[]
+  ? T
+  : T extends object
+    ? { [K in keyof T]?: MergePatch<T[K]> | null }
+    : T;
 
 export interface ConfigCheck {
   /** With every default filled in. Absent when there are problems. */

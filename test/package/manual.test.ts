@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
 import { parse } from 'yaml';
-import { referencePages } from '../../scripts/reference/pages.js';
+import { referenceFiles } from '../../scripts/reference/pages.js';
 import { tenantConfigSchema } from '../../shared/config/config.js';
 import { PAGES, snippetsOf } from './markdown.js';
 import { linkedProject, typeErrors } from './project.js';
@@ -38,7 +38,7 @@ it('lists every page in the README', () => {
 });
 
 it('has the reference that the schemas give now', () => {
-  for (const [page, text] of Object.entries(referencePages()))
+  for (const [page, text] of referenceFiles())
     expect(readFileSync(page, 'utf8'), `${page} is out of date. Run: npm run docs:reference`).toBe(text);
 });
 

@@ -1,6 +1,6 @@
 import type { CardAnswer, CardStatus } from '../../shared/cards.js';
 import { FoyerError } from '../../shared/errors.js';
-import type { ConnectFailure, Handoff, Responses } from '../../shared/events.js';
+import type { ConnectFailure, Handoff, ListedConversation, Responses } from '../../shared/events.js';
 import type { Feedback, FilePart, Message } from '../../shared/messages.js';
 import type { PageContext, Request, RequestName } from '../../shared/requests.js';
 import type { Session, TokenSource, UserAgent } from '../../shared/session.js';
@@ -61,6 +61,7 @@ export class Chat extends Emitter<ChatEvents> {
   /** Goes up when another conversation is asked for. */
   #openings = 0;
 
+  /** @internal */
   constructor(options: ChatOptions, letters?: LetterStore) {
     super();
     this.#url = options.url.replace(/\/+$/, '');
@@ -113,7 +114,7 @@ export class Chat extends Emitter<ChatEvents> {
   get conversationId(): string {
     return this.#follower.conversationId ?? '';
   }
-  /** Where a message would go now. Unlike `conversationId`, it is known offline. */
+  /** Where a message would go now. Unlike `conversationId`, it is known offline. @internal */
   get place(): Place {
     return this.#follower.place;
   }
@@ -242,7 +243,7 @@ export class Chat extends Emitter<ChatEvents> {
   }
 
   /** The newest first. `after` is the `next` of the page before. */
-  conversations(after?: string): Promise<Responses['conversation:list']> {
+  conversations(after?: string): Promise<{ conversations: ListedConversation[]; next?: string }> {
     return this.#link.request('conversation:list', { after });
   }
 

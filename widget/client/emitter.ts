@@ -1,17 +1,15 @@
-type Listener<Value> = (value: Value) => void;
-
 /** Typed events with no DOM and no Node dependency. */
 export class Emitter<Events> {
-  readonly #listeners: { [Name in keyof Events]?: Set<Listener<Events[Name]>> } = {};
+  readonly #listeners: { [Name in keyof Events]?: Set<(value: Events[Name]) => void> } = {};
 
   /** Returns a function that removes the listener. */
-  on<Name extends keyof Events>(name: Name, listener: Listener<Events[Name]>): () => void {
+  on<Name extends keyof Events>(name: Name, listener: (value: Events[Name]) => void): () => void {
     this.#listeners[name] ??= new Set();
     this.#listeners[name].add(listener);
     return () => this.off(name, listener);
   }
 
-  off<Name extends keyof Events>(name: Name, listener: Listener<Events[Name]>): void {
+  off<Name extends keyof Events>(name: Name, listener: (value: Events[Name]) => void): void {
     this.#listeners[name]?.delete(listener);
   }
 

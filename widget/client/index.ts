@@ -1,10 +1,11 @@
-export type { CardAnswer, CardPart, CardStatus, FormField } from '../../shared/cards.js';
-export { type ErrorCode, FoyerError } from '../../shared/errors.js';
-export type { Handoff, ListedConversation } from '../../shared/events.js';
-export type { Feedback, FilePart, Message, Part } from '../../shared/messages.js';
+export type { CardAnswer } from '../../shared/cards.js';
+export { FoyerError } from '../../shared/errors.js';
+export type { ConnectFailure, Handoff, ListedConversation } from '../../shared/events.js';
+export type * from '../../shared/message-types.js';
 export type { PageContext } from '../../shared/requests.js';
-export type { ResultView } from '../../shared/results.js';
 export type { Appearance, Session, TokenSource, UserAgent } from '../../shared/session.js';
 export type { Chat, ChatEvents, ChatOptions, SendOptions } from './chat.js';
 export { connect } from './connect.js';
+export type { Emitter } from './emitter.js';
+export type { Target } from './follower.js';
 export type { ConnectionStatus } from './link.js';

@@ -1,7 +1,6 @@
 import type { JsonObject, JsonSchema } from '../../../shared/json.js';
 import type { PageContext } from '../../../shared/requests.js';
 import type { User } from '../../../shared/user.js';
-import type { History } from '../../conversations/conversation.js';
 import type {
   AgentOutput,
   ModelMessage,
@@ -42,7 +41,7 @@ export interface AgentTurn {
   /** From the browser, so untrusted. */
   readonly context: PageContext | undefined;
   /** A message from staff has the role `user`, a `staff` name, and text that is marked as theirs. */
-  readonly history: Pick<History, 'summary' | 'messages'>;
+  readonly history: { summary?: string; messages: { role: 'user' | 'assistant'; text: string; staff?: string }[] };
   /** This agent's calls in recent turns. */
   readonly pastCalls: PastCall[];
   /** What the agents before it in this turn said. */

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { z } from 'zod';
 import { type Access, ADMIN_PATH, adminRoutes, type Route } from '../../../shared/admin/operations.js';
 import { isRecord } from '../../../shared/json.js';
@@ -19,14 +20,20 @@ const errorSchema = z.object({
 });
 
 type Schema = z.core.JSONSchema.JSONSchema;
+type Responses = Record<'results' | 'shapes', Record<string, Schema>>;
 
 /** The admin API as OpenAPI 3.1, drawn from the table of operations. */
 export function openApiDocument(baseUrl: string): object {
-  const schemas: Record<string, unknown> = { Error: describe(errorSchema, 'Error') };
+  // Made from the return types of the SDK's methods, by "npm run docs:reference".
+  const responses: Responses = JSON.parse(readFileSync(new URL('responses.json', import.meta.url), 'utf8'));
+  const schemas: Record<string, unknown> = { Error: describe(errorSchema, 'Error'), ...responses.shapes };
   const paths: Record<string, Record<string, object>> = {};
   for (const route of adminRoutes()) {
     const path = route.path.replace(/:(\w+)/g, '{$1}');
-    paths[path] = { ...paths[path], [route.method.toLowerCase()]: operationOf(route, schemas) };
+    paths[path] = {
+      ...paths[path],
+      [route.method.toLowerCase()]: operationOf(route, responses.results[route.name], schemas),
+    };
   }
   return {
     openapi: '3.1.0',
@@ -38,14 +45,17 @@ export function openApiDocument(baseUrl: string): object {
   };
 }
 
-function operationOf({ name, access, parameters, fieldsIn }: Route, schemas: Record<string, unknown>): object {
+function operationOf(
+  { name, access, parameters, fieldsIn }: Route,
+  result: Schema | undefined,
+  schemas: Record<string, unknown>,
+): object {
   const { summary, fields, body = fieldsIn === 'body' ? fields : undefined } = INPUTS[name];
   const query = fields && fieldsIn === 'query' ? describe(fields, name) : {};
   if (body) schemas[name] = describe(body, name);
   const json = (schemaName: string): object => ({
     'application/json': { schema: { $ref: `#/components/schemas/${schemaName}` } },
   });
-  const mediaType = name === 'tenant.conversations.attachment' ? '*/*' : 'application/json';
   return {
     operationId: name,
     summary,
@@ -63,11 +73,16 @@ function operationOf({ name, access, parameters, fieldsIn }: Route, schemas: Rec
     ],
     requestBody: body && { required: !body.safeParse({}).success || body !== fields, content: json(name) },
     responses: {
-      200: { description: `What the SDK's \`${name}\` resolves to.`, content: { [mediaType]: {} } },
-      204: { description: 'Done, where that is nothing.' },
+      ...successOf(name, result),
       default: { description: 'A failure, with a stable `code`.', content: json('Error') },
     },
   };
+}
+
+function successOf(name: string, result: Schema | undefined): object {
+  if (!result) return { 204: { description: 'Done.' } };
+  const content = result.format === 'binary' ? { '*/*': {} } : { 'application/json': { schema: result } };
+  return { 200: { description: `What the SDK's \`${name}\` resolves to.`, content } };
 }
 
 /** A schema's references are to its own root, which here lies under `components`. */

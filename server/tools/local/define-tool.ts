@@ -59,7 +59,7 @@ export interface Tool<Arguments = JsonObject> {
   run(args: Arguments, context: ToolContext): unknown;
 }
 
-type ArgumentsOf<Schema extends JSONSchema> = FromSchema<Schema, { keepDefaultedPropertiesOptional: true }>;
+export type ArgumentsOf<Schema extends JSONSchema> = FromSchema<Schema, { keepDefaultedPropertiesOptional: true }>;
 
 /** Describes an in-process tool, and types its arguments from its schema. */
 export function defineTool<const Schema extends JSONSchema = { type: 'object' }, Arguments = ArgumentsOf<Schema>>(

@@ -6,6 +6,7 @@ import { MongoClient } from 'mongodb';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { adminRoutes } from '../../../shared/admin/operations.js';
 import { startFoyer } from '../../support/foyer.js';
+import { misfit } from './published-shapes.js';
 import { ADMIN_KEY, startAdminStage } from './rig.js';
 
 let stage;
@@ -60,6 +61,15 @@ describe('every route', () => {
       schema: { type: 'integer' },
     });
     expect(await validate(document)).toMatchObject({ valid: true });
+  });
+
+  // Every call through `stage.admin`, in any test, is held to the document. This shows that the check can fail.
+  test('has a published shape, which a wrong response does not fit', async () => {
+    const [key] = await stage.admin.tenant('mine').keys.list();
+    expect(misfit('tenant.keys.list', [key])).toBeUndefined();
+    for (const wrong of [[{ ...key, hash: 'x' }], [{ ...key, id: undefined }], [{ ...key, name: 1 }], key, undefined])
+      expect(misfit('tenant.keys.list', wrong)).toBeDefined();
+    expect(misfit('tenant.webhooks.redeliver', {})).toBeDefined();
   });
 });
 

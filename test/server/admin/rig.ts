@@ -4,6 +4,7 @@ import { text } from 'node:stream/consumers';
 import { createAdmin } from 'foyer-chat/admin';
 import { onTestFinished, vi } from 'vitest';
 import { startStage } from '../../support/stage.js';
+import { checked } from './published-shapes.js';
 
 export const ADMIN_KEY = 'the admin key of the tests';
 
@@ -11,11 +12,11 @@ export async function startAdminStage(options = {}) {
   const stage = await startStage({ adminKey: ADMIN_KEY, ...options });
   const { url } = stage.server;
   return Object.assign(stage, {
-    admin: createAdmin({ url, key: ADMIN_KEY }),
+    admin: checked(createAdmin({ url, key: ADMIN_KEY })),
     /** A client with a new key to this tenant. */
     async keyed(tenant: string) {
       const { key } = await stage.server.foyer.tenant(tenant).keys.create({ name: 'test' });
-      return createAdmin({ url, key });
+      return checked(createAdmin({ url, key }));
     },
   });
 }

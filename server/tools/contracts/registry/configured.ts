@@ -1,4 +1,4 @@
-import type { Approval } from '../../../../shared/admin/reviews.js';
+import type { ContractApproval } from '../../../../shared/admin/reviews.js';
 import type { McpServerConfig, TenantConfig } from '../../../../shared/config/config.js';
 import type { AgentContract, AgentContractAuth } from '../../../../shared/contract.js';
 import { canonicalJson } from '../../../../shared/json.js';
@@ -63,7 +63,7 @@ export function sourceOfEntry({ url, auth: { mode, ...settings } }: McpServerCon
 
 /** An entry's settings as decisions. Of the earlier ones, only the safeguards that the server itself proposed remain. */
 export function configuredDecisions(contract: AgentContract, entry: McpServerConfig, earlier: Decisions): Decisions {
-  const tools: Approval['tools'] =
+  const tools: ContractApproval['tools'] =
     entry.tools === '*'
       ? '*'
       : entry.tools.map((tool) => {

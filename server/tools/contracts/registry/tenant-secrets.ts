@@ -1,4 +1,4 @@
-import type { Approval } from '../../../../shared/admin/reviews.js';
+import type { ContractApproval } from '../../../../shared/admin/reviews.js';
 import type { AgentContract, AgentContractAuth } from '../../../../shared/contract.js';
 import { FoyerError } from '../../../../shared/errors.js';
 import type { Keyring } from '../../../platform/identity/keyring.js';
@@ -27,7 +27,7 @@ export class TenantSecrets {
   }
 
   /** Keeps what a reviewer supplied with an approval of `contract`. */
-  supply(agent: AgentRecord, contract: AgentContract, credentials: NonNullable<Approval['credentials']>): void {
+  supply(agent: AgentRecord, contract: AgentContract, credentials: NonNullable<ContractApproval['credentials']>): void {
     const { api_key, headers, client_id, client_secret } = credentials;
     const { auth } = contract;
     const takesKey = auth.type === 'none' || (auth.type === 'api_key' && auth.owner === 'tenant');

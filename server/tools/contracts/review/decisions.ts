@@ -1,5 +1,5 @@
 import { closest } from 'fastest-levenshtein';
-import type { Approval, ToolDecision } from '../../../../shared/admin/reviews.js';
+import type { ContractApproval, ToolDecision } from '../../../../shared/admin/reviews.js';
 import { type AgentContract, type ApprovedContract, defaultConfirmation } from '../../../../shared/contract.js';
 import { FoyerError } from '../../../../shared/errors.js';
 import { higherConfirmation, proposedSafeguards, SAFEGUARDS, type Safeguards, stricter } from './safeguards.js';
@@ -26,7 +26,7 @@ export interface Decisions {
 export const NO_DECISIONS: Decisions = { install: 'required', without: [], tools: [], floors: [] };
 
 /** Adds an approval of `contract` to the decisions that came before it. */
-export function decide(contract: AgentContract, earlier: Decisions, approval: Approval): Decisions {
+export function decide(contract: AgentContract, earlier: Decisions, approval: ContractApproval): Decisions {
   const floors = new Map(earlier.floors);
   const tools = new Map(earlier.tools);
   for (const tool of contract.tools) {
@@ -56,7 +56,7 @@ export function decide(contract: AgentContract, earlier: Decisions, approval: Ap
 }
 
 /** Throws when an approval names a tool that the contract lacks, since a typo must not pass for a decision. */
-export function checkToolNames(contract: AgentContract, approval: Approval): void {
+export function checkToolNames(contract: AgentContract, approval: ContractApproval): void {
   const known = contract.tools.map(({ name }) => name);
   const previews = toolDecisions(approval).flatMap(([, { preview_tool }]) => preview_tool ?? []);
   const problems = [...namedTools(approval.tools), ...previews]
@@ -81,7 +81,7 @@ function withoutOutdated(decision: ToolDecision, before: Safeguards, now: Safegu
   return kept;
 }
 
-function choose(earlier: Decisions, tools: Approval['tools']): Pick<Decisions, 'only' | 'without'> {
+function choose(earlier: Decisions, tools: ContractApproval['tools']): Pick<Decisions, 'only' | 'without'> {
   if (tools === '*') return { only: undefined, without: [] };
   if (Array.isArray(tools)) return { only: namedTools(tools), without: [] };
   const on = Object.entries(tools ?? {}).flatMap(([name, decision]) => (decision === false ? [] : name));
@@ -92,12 +92,12 @@ function choose(earlier: Decisions, tools: Approval['tools']): Pick<Decisions, '
   };
 }
 
-function namedTools(tools: Approval['tools']): string[] {
+function namedTools(tools: ContractApproval['tools']): string[] {
   if (tools === undefined || tools === '*') return [];
   return Array.isArray(tools) ? tools.map((tool) => (typeof tool === 'string' ? tool : tool.name)) : Object.keys(tools);
 }
 
-function toolDecisions({ tools }: Approval): [string, ToolDecision][] {
+function toolDecisions({ tools }: ContractApproval): [string, ToolDecision][] {
   const decisions: [string, ToolDecision][] = [];
   if (Array.isArray(tools)) {
     for (const tool of tools) {

@@ -1,0 +1,97 @@
+// The public types of the SDK, which `foyer-chat` and `foyer-chat/admin` both export.
+
+export type { TenantConfig, TenantConfigInput } from '../config/config.js';
+export type { Grants, GrantsInput } from '../config/grants.js';
+export type { OutputHints } from '../config/output-hints.js';
+export type {
+  AgentContract,
+  AgentContractAuth,
+  AgentContractCapabilities,
+  AgentContractLocator,
+  AgentContractTool,
+  AgentToolDiscovery,
+  Confirmation,
+  Finding,
+} from '../contract.js';
+export type { Handoff } from '../events.js';
+export type { JsonSchema } from '../json.js';
+export type * from '../message-types.js';
+export type { Protocol } from '../protocols.js';
+export type { PageContext } from '../requests.js';
+export type { Usage } from '../usage.js';
+export type { User, UserProfile } from '../user.js';
+export type { Page, TenantKey } from './access.js';
+export type { Management, TenantApi } from './api.js';
+export type {
+  Approval,
+  ApprovalDecision,
+  ApprovalPage,
+  ApprovalQuery,
+  ApprovalReason,
+  ApprovalStatus,
+  ApprovalsApi,
+} from './approvals.js';
+export type { ContractChange, ContractDiff, ContractSummary, ContractVersion, TenantContracts } from './contracts.js';
+export type {
+  ConversationDetail,
+  ConversationPage,
+  ConversationQuery,
+  ConversationSummary,
+  ConversationsApi,
+  DeleteOptions,
+  FollowUp,
+  HandBackOptions,
+  NewPost,
+  PeriodStats,
+  Stats,
+  TakeOverOptions,
+  Timeline,
+  TimelineStep,
+  UnknownOutcome,
+  UnknownOutcomePage,
+} from './conversations.js';
+export type {
+  AuditEntry,
+  AuditQuery,
+  ConversationEvents,
+  EventHeading,
+  FoyerEvent,
+  FoyerEvents,
+  TenantEvents,
+  TurnStats,
+} from './events.js';
+export type {
+  DocumentDeleteOptions,
+  DocumentPage,
+  DocumentPutOptions,
+  DocumentQuery,
+  DocumentSummary,
+  ExportedDocument,
+  KnowledgeBase,
+  KnowledgeDocument,
+  NamespaceSummary,
+  Passage,
+  PutResult,
+  SearchOptions,
+} from './knowledge.js';
+export type {
+  ApproveOptions,
+  ContractQuery,
+  ContractStatus,
+  DecisionOptions,
+  RefreshOptions,
+  RevokeOptions,
+  SubmitRequest,
+} from './reviews.js';
+export type { RememberedAction, RuleVerdict } from './rules.js';
+export type {
+  ConfigCheck,
+  MergePatch,
+  PutOptions,
+  StoredTenant,
+  TenantConfigPatch,
+  TenantStatus,
+  TenantsApi,
+} from './tenants.js';
+export type { UserErasure, UserExport } from './user-data.js';
+export type { Delivery, DeliveryQuery, NewWebhook, Webhook, WebhooksApi } from './webhooks.js';
