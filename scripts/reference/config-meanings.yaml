@@ -65,6 +65,7 @@ supervisor:
   keys:
     assistant_name: What the assistant calls itself
     routing_model: The model that routes, in place of the default one
+    contract_agents: Contracts that stay [agents of their own](../guides/contracts.md#give-its-tools-to-your-own-agent) although an agent lists their tools
     user_attributes: The attributes of a user's token that models may see
     history_max_turns: How many turns a model sees when summaries are off
     history_max_chars: The most that a model sees of one earlier message

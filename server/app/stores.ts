@@ -67,6 +67,7 @@ export async function openStores(foundations: Foundations): Promise<Stores> {
     agentTokens,
     log,
     lineageOf: async (id) => (await tenants.settings(id)).lineage,
+    objections: (id, candidate) => tenants.rules.brokenBy(id, candidate),
     refreshSeconds: options.contractRefreshSeconds,
     onAudit: ({ tenant, agent_id, id, at: _, ...decision }) =>
       events.raise(tenant, 'contract_reviewed', { ...decision, agentId: agent_id, contractId: id }),

@@ -27,3 +27,7 @@ export function printProblems({ errors, warnings, unported }: LoadedConfig): voi
 function placeOf({ file, line }: FileProblem): string {
   return line === undefined ? file : `${file}:${line}`;
 }
+
+export function unguardedLines(tools: string[] = []): string[] {
+  return tools.length > 0 ? [`These tools change something and have no rule: ${tools.join(', ')}.`] : [];
+}

@@ -80,7 +80,7 @@ export interface TurnRecord {
   createdAt: string;
   tenantVersion: number;
   /** What the turn read at its start, so that every replay sees the same. */
-  pins?: { contracts: string[]; late?: string[]; history: History; notes: CallNotes };
+  pins?: { contracts: string[]; late?: string[]; toolsOnly?: string[]; history: History; notes: CallNotes };
   steps: StepRecord[];
   calls: AgentCall[];
   agents: string[];

@@ -1,7 +1,7 @@
 import { pageSchema } from '../../shared/admin/access.js';
 import type { StoredTenant, TenantsApi } from '../../shared/admin/tenants.js';
 import { getOptionsSchema, putOptionsSchema, versionPageSchema, versionSchema } from '../../shared/admin/tenants.js';
-import { FoyerError } from '../../shared/errors.js';
+import { FoyerError, type Problem } from '../../shared/errors.js';
 import { OFFLINE_MODEL } from '../models/model.js';
 import { parseInput } from '../platform/schemas/parse-input.js';
 import { available } from '../tenants/check/granted.js';
@@ -16,7 +16,14 @@ export function tenantsApi(services: SdkServices, byTenant: boolean): TenantsApi
   });
   const withServers = async (stored: StoredTenant): Promise<StoredTenant> => {
     await registry.syncConfigured(stored.id, (await tenants.settings(stored.id)).config);
-    return stored;
+    const { warnings: earlier = [], ...saved } = stored;
+    if (!earlier.some(isOfRule)) return stored;
+    // A new MCP server has listed its tools only now.
+    const warnings = [
+      ...earlier.filter((warning) => !isOfRule(warning)),
+      ...(await tenants.rules.status(stored.id)).problems,
+    ];
+    return warnings.length > 0 ? { ...saved, warnings } : saved;
   };
   return {
     put: async (id, config, options) => withServers(await tenants.put(id, config, conditions('put', options))),
@@ -56,8 +63,13 @@ export function tenantsApi(services: SdkServices, byTenant: boolean): TenantsApi
         offlineModel: model === OFFLINE_MODEL,
         url: services.url(),
         available: available(services.registered(), grants),
+        rules: await tenants.rules.status(id),
         problem,
       };
     },
   };
+}
+
+function isOfRule({ path }: Problem): boolean {
+  return path.startsWith('rules.');
 }

@@ -60,7 +60,9 @@ export function draftOf(id: string, written: unknown, { template, earlier, ownGr
   const ownNames = keysOf(own?.providers);
   // A provider is inherited whole or not at all, so the template's key never follows another URL.
   const inherited = pick(template?.config.providers ?? {}, (name) => !ownNames.includes(name));
-  const document = template ? patchConfig(hideKeys({ ...template.config, providers: inherited }), own) : written;
+  const document = template
+    ? patchConfig(hideKeys({ ...template.config, providers: inherited }), own && withRulesOf(template.config, own))
+    : written;
   const grants = joinGrants(ownGrants, template?.grants);
   const { config: checked, findings } = checkGranted(document, registered, grants);
   if (!checked) return { findings };
@@ -97,6 +99,14 @@ export function patchOverrides(overrides: object, patch: unknown, template: Tena
     if (isRecord(entries)) for (const name of removed) entries[name] = null;
   }
   return patched;
+}
+
+/** A list replaces, but an heir that writes a rule must not thereby drop its template's. It replaces one by its name. */
+function withRulesOf(template: TenantConfig, own: Record<string, unknown>): Record<string, unknown> {
+  const rules = own.rules ?? [];
+  if (!Array.isArray(rules)) return own;
+  const kept = template.rules.filter(({ name }) => !rules.some((rule) => valueAt(rule, ['name']) === name));
+  return { ...own, rules: [...rules, ...kept] };
 }
 
 function templateProblem(id: string, name: string | undefined, template: Template | undefined): string | undefined {

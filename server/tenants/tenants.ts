@@ -1,10 +1,9 @@
 import { LRUCache } from 'lru-cache';
 import type { Collection, Db } from 'mongodb';
 import type { Logger } from 'pino';
-import type { PutOptions, StoredTenant, TenantConfigPatch } from '../../shared/admin/tenants.js';
-import type { TenantConfig } from '../../shared/config/config.js';
+import type { ConfigCheck, PutOptions, StoredTenant, TenantConfigPatch } from '../../shared/admin/tenants.js';
 import type { Grants } from '../../shared/config/grants.js';
-import { FoyerError, type Problem } from '../../shared/errors.js';
+import { FoyerError } from '../../shared/errors.js';
 import { confined } from '../models/confinement.js';
 import { batched } from '../platform/database/batched.js';
 import type { Keyring } from '../platform/identity/keyring.js';
@@ -28,6 +27,8 @@ import { checkPage, isTenantId, unknownTenant } from './requests.js';
 import { resealTenants } from './reseal.js';
 import { withoutInherited } from './round-trip.js';
 import type { Source } from './rules/coverage.js';
+import { TenantRules } from './rules/tenant-rules.js';
+import { unguardedTools } from './rules/unguarded.js';
 
 const DAY_SECONDS = 24 * 60 * 60;
 const RECENT_MS = 10_000;
@@ -55,6 +56,7 @@ type Conditions = Pick<Change, 'ifVersion' | 'byTenant'>;
 /** Every tenant's config, with its earlier versions, and its identity secrets. */
 export class Tenants {
   readonly filed: FiledConfigs;
+  readonly rules: TenantRules;
   readonly #options: TenantsOptions;
   readonly #tenants: Collection<TenantRecord>;
   readonly #past: Collection<PastRevision>;
@@ -70,6 +72,7 @@ export class Tenants {
     this.#options = options;
     this.#tenants = options.db.collection('tenants');
     this.filed = new FiledConfigs(this.#tenants);
+    this.rules = new TenantRules({ live: (id) => this.settings(id), sourcesOf: options.sourcesOf });
     this.#past = options.db.collection('tenant_versions');
     this.#changes = new Changes({ ...options, tenants: this.#tenants, past: this.#past });
   }
@@ -105,14 +108,12 @@ export class Tenants {
   }
 
   /** What `put` would say. */
-  async check(
-    id: string,
-    config: unknown,
-    options: Conditions,
-  ): Promise<{ config?: TenantConfig; problems: Problem[]; warnings: Problem[] }> {
+  async check(id: string, config: unknown, options: Conditions): Promise<ConfigCheck> {
     const { draft, findings } = await this.#changes.plan(id, { ...options, write: writing(config) });
     const [problems, warnings] = [findings.errors.map(toProblem), findings.warnings.map(toProblem)];
-    return { ...(draft && { config: hideKeys(draft.config) }), problems, warnings };
+    if (!draft) return { problems, warnings };
+    const unguarded = unguardedTools(draft.config, await this.#options.sourcesOf(id, draft));
+    return { config: hideKeys(draft.config), problems, warnings, unguarded };
   }
 
   /** Grants are part of a version, so no config that exceeds them can be stored, whatever the order of writes. */

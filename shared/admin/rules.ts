@@ -1,3 +1,4 @@
+import type { Problem } from '../errors.js';
 import type { JsonObject } from '../json.js';
 
 /** What one rule said of one call. It is for staff: only `message` reaches the customer or a model. */
@@ -13,6 +14,13 @@ export interface RuleVerdict {
   error?: string;
   /** That was an outage, so the call may pass later. */
   unavailable?: boolean;
+}
+
+export interface RulesStatus {
+  /** The tools that change something and have no enforced rule. */
+  unguarded: string[];
+  /** What is wrong with its rules, given the tools as they are now. */
+  problems: Problem[];
 }
 
 /** For a customer's export. A rule may have looked at someone else's order, and an error may quote a tool. */

@@ -4,6 +4,7 @@ import type { Grants } from '../config/grants.js';
 import type { Problem } from '../errors.js';
 import type { JsonObject } from '../json.js';
 import type { Page } from './access.js';
+import type { RulesStatus } from './rules.js';
 
 export const putOptionsSchema = z.strictObject({ ifVersion: z.int().min(0).optional() });
 export const versionSchema = z.int().min(1);
@@ -46,6 +47,8 @@ export interface ConfigCheck {
   config?: TenantConfig;
   problems: Problem[];
   warnings: Problem[];
+  /** The tools that change something and have no enforced rule. Absent when there are problems. */
+  unguarded?: string[];
 }
 
 export interface TenantStatus {
@@ -56,6 +59,7 @@ export interface TenantStatus {
   url?: string;
   /** The names of the code and the providers that its config may use. */
   available: Omit<Grants, 'hosts'>;
+  rules: RulesStatus;
   /** Why it cannot serve customers: its stored keys cannot be decrypted. */
   problem?: string;
 }

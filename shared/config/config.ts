@@ -133,6 +133,8 @@ const supervisor = z.strictObject({
   routing_model: model.optional(),
   /** The attributes of the customer's token that models are told. The others reach only tools and skills. */
   user_attributes: z.array(z.string().min(1)).default([]),
+  /** Contracts that stay agents of their own although an agent lists their tools. */
+  contract_agents: z.array(z.string().min(1)).default([]),
   history_max_turns: z.int().min(0).max(200).default(20),
   history_max_chars: count.default(4000),
   history_summary_enabled: z.boolean().default(true),

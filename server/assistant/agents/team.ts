@@ -29,8 +29,13 @@ export interface Member {
 
 export type Team = Map<string, Member>;
 
-/** A tenant's configured agents, then one agent for each approved contract. */
-export function assembleTeam(config: TenantConfig, local: ApprovedContract, contracts: ApprovedContract[]): Team {
+/** A tenant's configured agents, then one agent for each approved contract that is not among `toolsOnly`. */
+export function assembleTeam(
+  config: TenantConfig,
+  local: ApprovedContract,
+  contracts: ApprovedContract[],
+  toolsOnly: string[],
+): Team {
   const team: Team = new Map();
   const handOff = toolsOf(local).filter(({ tool }) => config.handoff.enabled && tool.name === HAND_OFF_TOOL);
   const join = (name: string, agent: AgentConfig, found: Found[]): void => {
@@ -40,7 +45,9 @@ export function assembleTeam(config: TenantConfig, local: ApprovedContract, cont
   };
   for (const [name, agent] of Object.entries(config.agents))
     join(name, agent, grantedTo(name, agent, local, contracts));
-  for (const source of contracts.filter(({ configured }) => !configured)) {
+  for (const source of contracts.filter(
+    ({ configured, contract }) => !configured && !toolsOnly.includes(contract.agent_id),
+  )) {
     const { agent_id, display_name, description, intents } = source.contract;
     const agent = agentOf({ title: display_name, description: description || display_name, intents });
     join(team.has(agent_id) ? `${agent_id}-contract` : agent_id, agent, toolsOf(source));

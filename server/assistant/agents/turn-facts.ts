@@ -16,6 +16,8 @@ export interface TurnFacts {
   notes: CallNotes;
   config: TenantConfig;
   contracts: ApprovedContract[];
+  /** The `agent_id` of each contract that is no agent of its own. */
+  toolsOnly: string[];
   lateTools: LateTools;
   providers: TenantConfig['providers'];
   currentRules: TenantConfig['rules'];

@@ -55,12 +55,12 @@ export class Supervisor {
     closeReply(scope);
   }
 
-  #rosterOf({ config, contracts }: TurnFacts): Roster {
-    const contractIds = contracts.map(({ id }) => id).join();
+  #rosterOf({ config, contracts, toolsOnly }: TurnFacts): Roster {
+    const contractIds = [...contracts.map(({ id }) => id), ...toolsOnly].join();
     const known = this.#rosters.get(config);
     if (known?.contractIds === contractIds) return known;
     const local = this.#services.local.contractFor(config);
-    const team = assembleTeam(config, local, contracts);
+    const team = assembleTeam(config, local, contracts, toolsOnly);
     const roster = { contractIds, sources: [local, ...contracts], team, router: new Router(team, config) };
     this.#rosters.set(config, roster);
     return roster;

@@ -7,6 +7,7 @@ import type { CardLives } from '../../conversations/journal/cards.js';
 import type { Scope } from '../../conversations/journal/scope.js';
 import type { Summaries } from '../../conversations/summaries.js';
 import { isDatabaseUnavailable } from '../../platform/database/errors.js';
+import { withoutOwnAgent } from '../../tenants/rules/listed-tools.js';
 import type { Tenants } from '../../tenants/tenants.js';
 import type { Connections } from '../../tools/connections/connections.js';
 import type { Registry } from '../../tools/contracts/registry/registry.js';
@@ -62,6 +63,7 @@ export class TurnSource {
       pins ? tenants.current(conversation.tenant).then((tenant) => tenant.config) : config,
     ]);
     const notes = pins?.notes ?? conversation.notes;
+    const toolsOnly = pins ? (pins.toolsOnly ?? []) : withoutOwnAgent(config);
     const lateTools = new LateTools(await registry.pinned(conversation.tenant, pins?.late ?? [], lineage), () =>
       connections.offeredTo(caller, lineage),
     );
@@ -69,7 +71,7 @@ export class TurnSource {
     return {
       cardLives: { user: card_ttl_seconds * 1000, staff: approval_ttl_seconds * 1000 },
       orchestrate: (scope, ledger, log) => {
-        ledger.pins = { contracts: contracts.map(({ id }) => id), late: lateTools.pins, history, notes };
+        ledger.pins = { contracts: contracts.map(({ id }) => id), late: lateTools.pins, toolsOnly, history, notes };
         const { id, input, createdAt } = turn;
         const facts = {
           id,
@@ -83,6 +85,7 @@ export class TurnSource {
           providers,
           currentRules,
           contracts,
+          toolsOnly,
         };
         return supervisor.run({ ...facts, lateTools, ledger, log }, scope);
       },

@@ -1,14 +1,19 @@
 import { pino } from 'pino';
 import { stringify } from 'yaml';
+import type { TenantConfig } from '../../../shared/config/config.js';
 import { FoyerError } from '../../../shared/errors.js';
 import { OFFLINE_MODEL } from '../../models/model.js';
 import { Models } from '../../models/models.js';
 import { hideKeys } from '../../tenants/provider-keys.js';
+import { listedTools, prefixOf } from '../../tenants/rules/listed-tools.js';
 import type { Input } from '../command.js';
 import { readEnvironment } from '../environment.js';
 import { type LoadedConfig, loadConfig } from '../files/load-config.js';
 import { checkLive, type LiveResult } from '../live-check.js';
-import { counted, OFFLINE_NOTICE, printProblems } from '../report.js';
+import { counted, OFFLINE_NOTICE, printProblems, unguardedLines } from '../report.js';
+
+const REMOTE_NOTICE =
+  'Remote tools are known only to a server. To check rules against them too, run "foyer tenants check".';
 
 interface Outcome {
   ok: boolean;
@@ -49,9 +54,13 @@ async function examine(input: Input): Promise<Outcome> {
   }
 }
 
-function printJson({ ok, loaded: { config, errors, warnings, unported }, model, live }: Outcome): void {
+function printJson({ ok, loaded: { config, errors, warnings, unported, unguarded }, model, live }: Outcome): void {
   console.log(
-    JSON.stringify({ ok, model, config: config && hideKeys(config), errors, warnings, unported, live }, null, 2),
+    JSON.stringify(
+      { ok, model, config: config && hideKeys(config), errors, warnings, unported, unguarded, live },
+      null,
+      2,
+    ),
   );
 }
 
@@ -65,9 +74,16 @@ function printText({ loaded, model, live }: Outcome): void {
   }
   const agents = counted(Object.keys(config.agents).length, 'agent');
   console.error(`The config is valid: ${agents}, ${counted(warnings.length, 'warning')}, model ${model}.`);
+  for (const line of unguardedLines(loaded.unguarded)) console.error(line);
+  if (hasRemoteTools(config)) console.error(REMOTE_NOTICE);
   if (model === OFFLINE_MODEL) console.error(OFFLINE_NOTICE);
   if (live?.length === 0) console.error('--live found no model to try.');
   for (const { ok, model: name, test, message } of live ?? []) {
     console.log(`${ok ? 'ok    ' : 'FAILED'} ${name}: ${test}${message ? `. ${message}` : ''}`);
   }
+}
+
+function hasRemoteTools(config: TenantConfig): boolean {
+  const hasServers = Object.values(config.agents).some(({ mcp_servers }) => mcp_servers.length > 0);
+  return hasServers || listedTools(config).some(prefixOf);
 }

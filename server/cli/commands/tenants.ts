@@ -6,6 +6,7 @@ import { type Input, UsageError } from '../command.js';
 import { readEnvironment } from '../environment.js';
 import { readSource, shownPath } from '../files/source.js';
 import { adminOf, type Outcome, runAction, table } from '../remote.js';
+import { unguardedLines } from '../report.js';
 
 export async function tenants(input: Input): Promise<number> {
   const environment = await readEnvironment(undefined, input);
@@ -36,7 +37,9 @@ export async function tenants(input: Input): Promise<number> {
     'check ID PATH': async (id, path) => {
       const answer = await admin.check(id, await documentAt(path));
       const failed = answer.problems.length > 0;
-      const verdict = failed ? answer.problems.map(lineOf) : ['The config is valid.'];
+      const verdict = failed
+        ? answer.problems.map(lineOf)
+        : ['The config is valid.', ...unguardedLines(answer.unguarded)];
       return { answer, failed, lines: [...warningsOf(answer), ...verdict] };
     },
     'versions ID': async (id) => {

@@ -8,7 +8,7 @@ import { readText } from './read-text.js';
 
 const MAIN_FILE = /^((agents|foyer)\.(ya?ml|json)|(foyer|orchid)\.md)$/i;
 const YAML_FILE = /\.ya?ml$/i;
-const TENANT_KEY = /^(agents|tools|skills|supervisor|defaults|guardrails|origins|widget|providers|limits):/m;
+const TENANT_KEY = /^(agents|tools|skills|supervisor|defaults|rules|guardrails|origins|widget|providers|limits):/m;
 /** Hidden files, editors' leftovers, notes for people, and Orchid's settings for its own server. */
 const NEVER_CONFIG = /^([.#~]|readme\.|node_modules$|orchid\.ya?ml$)/i;
 
@@ -21,7 +21,7 @@ export interface ConfigFiles {
 }
 
 /**
- * A file stands alone. Of a folder, the main file and everything under `agents/` are read;
+ * A file stands alone. Of a folder, the main file, `rules.yaml` and everything under `agents/` are read;
  * where it has neither, each YAML and Markdown file in it.
  */
 export async function findConfigFiles(path: string | undefined): Promise<ConfigFiles> {
@@ -43,6 +43,7 @@ export async function findConfigFiles(path: string | undefined): Promise<ConfigF
     ...top.filter((file) => MAIN_FILE.test(basename(file))),
     ...(existsSync(agents) ? await filesIn(agents, true) : []).filter(isConfigFile),
   ];
+  if (expected.length > 0) expected.push(...(await rulesFiles(top)));
   const others = top.filter((file) => !expected.includes(file) && isConfigFile(file));
   if (expected.length > 0) {
     const tenantKeys = await Promise.all(others.map(holdsTenantKeys));
@@ -60,6 +61,13 @@ export async function findConfigFiles(path: string | undefined): Promise<ConfigF
 
 export function isConfigFile(file: string): boolean {
   return YAML_FILE.test(file) || isMarkdown(file);
+}
+
+/** Other programs have a `rules.yaml` too. */
+async function rulesFiles(files: string[]): Promise<string[]> {
+  const named = files.filter((file) => /^rules\.ya?ml$/i.test(basename(file)));
+  const texts = await Promise.all(named.map((file) => readText(file).catch(() => '')));
+  return named.filter((_, index) => /^rules:[\s\S]*\btools:/m.test(texts[index] ?? ''));
 }
 
 async function holdsTenantKeys(file: string): Promise<boolean> {

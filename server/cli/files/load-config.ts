@@ -1,8 +1,21 @@
 import { dirname, relative, resolve } from 'node:path';
 import type { TenantConfig } from '../../../shared/config/config.js';
+import type { ApprovedContract } from '../../../shared/contract.js';
+import { messageOf } from '../../../shared/errors.js';
+import { handOffTool } from '../../assistant/turns/hand-off-tool.js';
 import { checkConfig } from '../../tenants/check/check-config.js';
-import { type Finding, members, type Path, type Unported, valueAt } from '../../tenants/check/findings.js';
+import {
+  type Finding,
+  type Findings,
+  members,
+  type Path,
+  type Unported,
+  valueAt,
+} from '../../tenants/check/findings.js';
 import { guardrailsIn } from '../../tenants/check/guardrails.js';
+import { checkRules } from '../../tenants/rules/check-rules.js';
+import { unguardedTools } from '../../tenants/rules/unguarded.js';
+import { LocalTools } from '../../tools/local/local-tools.js';
 import { Code } from './code.js';
 import type { FileProblem } from './fragments.js';
 import { FileError } from './read-text.js';
@@ -26,6 +39,8 @@ export interface LoadedConfig {
   errors: FileProblem[];
   warnings: FileProblem[];
   unported: Unported[];
+  /** The registered tools that change something and have no enforced rule. */
+  unguarded: string[];
 }
 
 /** Reads a config from a file or a folder, loads the code that it names, and checks it as `tenants.put` will. */
@@ -37,7 +52,7 @@ export async function loadConfig(path: string | undefined, options: LoadOptions)
   for (const file of options.codeFiles.map((each) => resolve(each))) {
     await code.addModule(file).catch((error) => errors.push({ file, path: '', message: reasonOf(error) }));
   }
-  if (!source.complete) return { code, root, files, errors: report(errors), warnings: [], unported: [] };
+  if (!source.complete) return { code, root, files, errors: report(errors), warnings: [], unported: [], unguarded: [] };
 
   const unloaded = await loadNamedCode(source, code);
   const registered = {
@@ -48,6 +63,8 @@ export async function loadConfig(path: string | undefined, options: LoadOptions)
     providers: options.providers,
   };
   const { config, findings } = checkConfig(source.document, registered, (at) => source.locate(at).spelling);
+  const sources = config ? [registeredTools(code, config, findings)] : [];
+  if (config) checkRules(config, sources, findings);
   if (source.document.extends !== undefined) {
     findings.error(['extends'], 'a template is on a server. Check or put this config there, with "foyer tenants".');
   }
@@ -72,7 +89,20 @@ export async function loadConfig(path: string | undefined, options: LoadOptions)
     errors: report(errors),
     warnings: report(warnings),
     unported: findings.unported,
+    unguarded: config ? unguardedTools(config, sources) : [],
   };
+}
+
+function registeredTools(code: Code, config: TenantConfig, findings: Findings): ApprovedContract {
+  const local = new LocalTools();
+  for (const tool of [...code.tools.values(), handOffTool(async () => {})]) {
+    try {
+      local.register([tool]);
+    } catch (error) {
+      findings.error(['tools', tool.name], messageOf(error));
+    }
+  }
+  return local.contractFor(config);
 }
 
 /** Loads each `./path.js#Export`, and leaves in its place the name that it is registered under. */

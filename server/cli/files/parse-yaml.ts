@@ -107,6 +107,8 @@ function findSlips(document: Document, fail: (offset: number, message: string) =
         );
       }
       if (!isScalar(value)) return;
+      // YAML drops it in silence, which would turn a rule round.
+      if (value.tag === '!') fail(offset, 'put text that starts with "!" in quotes.');
       const colour = value.value === null && /^[\da-f]{3,8}\b/i.exec(value.comment ?? '')?.[0];
       if (colour && key.value === 'accent') fail(offset, `"#" starts a comment. Write "#${colour}", with the quotes.`);
     },

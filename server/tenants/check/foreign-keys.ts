@@ -8,8 +8,11 @@ import { type Findings, nearest, type Path, quote } from './findings.js';
 const SAFETY_RULES =
   /guardrail|moderat|safety|approv|permission|redact|sandbox|(^|_)(pii|auth|roles?|deny|denied|blocked|allowed|(allow|deny|block|white|black)list)(_|$)/i;
 
+/** Keys that protect something. Any of them, or a slip for one, is an error wherever it does not belong. */
+const PROTECTING = 'rules guardrails require_sign_in confirmation requires_approval origins retention_days'.split(' ');
+
 /** Keys that say nothing to Foyer and lose nothing by it. `x-` keys are a place for YAML anchors. */
-const HARMLESS = /^(version|\$schema|x-.*|agents\.[^.]+\.name|tools\.[^.]+\.name)$/;
+const HARMLESS = /^(version|\$schema|x-.*|agents\.[^.]+\.name|tools\.[^.]+\.name|rules\.\d+\.description)$/;
 
 /** Orchid's keys, by the key above them, with what Foyer does in their place. They are never taken for misspellings. */
 const UNSUPPORTED: [where: RegExp, keys: string, instead?: string][] = [
@@ -37,6 +40,10 @@ const SYNONYMS = new Map([
   ['system_prompt', 'prompt'],
   ['instructions', 'prompt'],
   ['allowed_origins', 'origins'],
+  ['policy', 'rules'],
+  ['policies', 'rules'],
+  ['condition', 'require'],
+  ['args', 'arguments'],
   ['key', 'api_key'],
   ['url', 'base_url'],
 ]);
@@ -58,6 +65,7 @@ export function judgeForeignKey(at: Path, value: unknown, { known, deeper }: Sur
 
   const unsupported = UNSUPPORTED.find(([where, keys]) => where.test(parent) && keys.split(' ').includes(key));
   const meant = known.find((name) => name === SYNONYMS.get(key)) ?? nearest(key, known);
+  const protecting = nearest(SYNONYMS.get(key) ?? key, PROTECTING);
   if (unsupported) {
     findings.warn(at, `${quote(key)} is not supported, and is ignored. ${unsupported[2] ?? ''}`.trim());
   } else if (/^agents\..+\.steps\.\d+$/.test(parent) && STEP_KEYS.includes(key)) {
@@ -69,7 +77,11 @@ export function judgeForeignKey(at: Path, value: unknown, { known, deeper }: Sur
     findings.error(at, `unknown key ${quote(key)}. Did you mean ${quote(meant)}?`);
   } else if (deeper.has(key)) {
     findings.error(at, `${quote(key)} does not belong here. Did you mean ${quote(deeper.get(key) ?? key)}?`);
-  } else if (!isSafetyRule(at)) {
+  } else if (at[0] === 'rules') {
+    findings.error(at, `unknown key ${quote(key)}. The keys here are: ${known.join(', ')}.`);
+  } else if (protecting === 'rules' && !asksNothing(value)) {
+    findings.error(at, `${quote(key)} does nothing here. Write "rules" at the top level, where each names its tools.`);
+  } else if (!protecting && !isSafetyRule(at)) {
     findings.warn(at, `unknown key ${quote(key)} is ignored. The keys here are: ${known.join(', ')}.`);
   } else if (!asksNothing(value)) {
     findings.error(

@@ -45,7 +45,12 @@ class RuleCheck {
     const named = rule.tools.map((reference) => known.named(reference));
     this.#covered = [...new Set(named.flat())];
     const takenBy = named.flatMap((tools) => (tools.length > 0 ? tools.map(argumentsOf) : { kind: 'map' as const }));
-    const earlier = { tool: { ...TEXT, choices: known.spellings }, arguments: {}, at: { kind: 'timestamp' } } as const;
+    const mayCome = (name: string): boolean => known.absence(name).mayCome;
+    const earlier = {
+      tool: { ...TEXT, choices: known.spellings, mayCome },
+      arguments: {},
+      at: { kind: 'timestamp' },
+    } as const;
     const variables = {
       args: either(takenBy),
       user: USER,

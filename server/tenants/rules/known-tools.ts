@@ -4,6 +4,7 @@ import { HAND_OFF_TOOL } from '../../tools/local/local-tools.js';
 import { quote, suggest } from '../check/findings.js';
 import type { Draft } from '../draft.js';
 import { covers, type Source, type SourcedTool, sourceName, toolsIn } from './coverage.js';
+import { listedTools, prefixOf } from './listed-tools.js';
 
 /** What a config would have to call: the registered tools that it is granted, and the contracts that it would keep. */
 export function sourcesUnder(
@@ -30,12 +31,9 @@ export class KnownTools {
   constructor({ agents }: Pick<TenantConfig, 'agents'>, sources: Source[]) {
     this.sources = sources.filter(({ contract }) => !awaitsSignIn(contract));
     this.all = toolsIn(this.sources);
-    const listed = Object.values(agents).flatMap(({ tools, skills, mcp_servers }) => {
-      const steps = Object.values(skills).flatMap((skill) => skill.steps);
-      const references = [...tools, ...steps.flatMap((step) => ('tool' in step && !step.source && step.tool) || [])];
-      const remote = references.filter((reference) => reference.includes('.') && this.named(reference).length === 0);
-      return [...remote.map(prefixOf), ...mcp_servers.map(({ name }) => name)];
-    });
+    const unknown = listedTools({ agents }).filter((reference) => this.named(reference).length === 0);
+    const servers = Object.values(agents).flatMap(({ mcp_servers }) => mcp_servers.map(({ name }) => name));
+    const listed = [...unknown.flatMap((reference) => prefixOf(reference) ?? []), ...servers];
     this.#awaited = [...new Set(listed)].filter((name) => !this.#hasSource(name));
     this.#mayGainContracts = Object.keys(agents).length === 0 && this.sources.length <= 1;
   }
@@ -44,19 +42,19 @@ export class KnownTools {
     return this.all.filter((found) => covers(reference, found));
   }
 
-  /** Every way to name a tool, or undefined while some are not known. */
-  get spellings(): string[] | undefined {
-    if (this.#awaited.length > 0 || this.#mayGainContracts) return undefined;
+  /** Every way to name a tool. */
+  get spellings(): string[] {
     return this.all.flatMap(({ tool, source }) => [tool.name, `${sourceName(source)}.${tool.name}`]);
   }
 
   /** Why a reference names no tool. It `mayCome` if a contract that is still to be approved could bring it. */
   absence(reference: string): { message: string; mayCome: boolean } {
-    const prefix = reference.includes('.') ? prefixOf(reference) : undefined;
+    const prefix = prefixOf(reference);
     const names = this.all.map(({ tool, source }) => (prefix ? `${sourceName(source)}.${tool.name}` : tool.name));
     const wildcards = [...this.sources.map(sourceName), ...this.#awaited].map((name) => `${name}.*`);
     const later = prefix ? this.#awaited.map((name) => `${name}${reference.slice(prefix.length)}`) : [];
-    const fix = suggest(reference, reference.endsWith('.*') ? wildcards : [...names, ...later]);
+    const choices = reference.endsWith('.*') ? wildcards : [...names, ...later];
+    const fix = suggest(reference, choices, prefix ? '' : "Or name a contract's tool as agent_id.tool.");
     const isSlip = fix.startsWith('Did') && !later.includes(reference);
     const mayCome = prefix
       ? this.#awaited.includes(prefix) || (!this.#hasSource(prefix) && !isSlip)
@@ -69,8 +67,4 @@ export class KnownTools {
   #hasSource(name: string): boolean {
     return this.sources.some((source) => sourceName(source) === name);
   }
-}
-
-function prefixOf(reference: string): string {
-  return reference.slice(0, reference.indexOf('.'));
 }

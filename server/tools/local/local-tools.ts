@@ -15,7 +15,7 @@ import type { Tool } from './define-tool.js';
 export const LOCAL_AGENT_ID = 'builtin';
 export const HAND_OFF_TOOL = 'ask_for_a_person';
 
-export function isLocal({ contract }: ApprovedContract): boolean {
+export function isLocal({ contract }: Pick<ApprovedContract, 'contract'>): boolean {
   return contract.locator.type === 'local';
 }
 

@@ -1,5 +1,5 @@
 import type { Admin, StoredTenant } from 'foyer-chat/admin';
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, stringify } from 'yaml';
+import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, stringify, visit } from 'yaml';
 import { differences } from '../../../shared/differences.js';
 import { messageOf, type Problem } from '../../../shared/errors.js';
 import { isRecord } from '../../../shared/json.js';
@@ -29,6 +29,13 @@ export function readYaml(text: string): ConfigText {
   const errors = document.errors.map(
     ({ message, pos }): Mark => ({ path: '', message, line: lineAt(pos[0]), severity: 'error' }),
   );
+  visit(document, {
+    Scalar(_, { tag, range }) {
+      // YAML takes it for a tag and drops it, which would turn a rule round.
+      const message = 'Put text that starts with "!" in quotes.';
+      if (tag?.startsWith('!')) errors.unshift({ path: '', message, line: lineAt(range?.[0] ?? 0), severity: 'error' });
+    },
+  });
   let value: unknown;
   try {
     if (errors.length === 0) value = JSON.parse(JSON.stringify(document.toJS() ?? {}));
@@ -69,13 +76,14 @@ function offsetOf(node: unknown, path: string): number | undefined {
 /** A config as someone would write it: a tenant's own overrides, or else all that is not a default. */
 export async function written(admin: Admin, { id, config, overrides }: StoredTenant): Promise<unknown> {
   if (overrides) return overrides;
-  const { config: bare } = await admin.tenants.check(id, { agents: { any: { description: '?' } } });
+  const least = { agents: { any: { description: '?' } }, rules: [{ name: '?', tools: ['*'], require: true }] };
+  const { config: bare } = await admin.tenants.check(id, least);
   if (!bare) return config;
   const agent = { ...bare.agents.any, description: undefined };
-  return (
-    without(config, { ...bare, agents: Object.fromEntries(Object.keys(config.agents).map((name) => [name, agent])) }) ??
-    {}
-  );
+  const agents = Object.fromEntries(Object.keys(config.agents).map((name) => [name, agent]));
+  const usualRule = { ...bare.rules[0], name: undefined, tools: undefined, require: undefined };
+  const rules = config.rules.map((rule) => without(rule, usualRule));
+  return without({ ...config, rules }, { ...bare, agents, rules: [] }) ?? {};
 }
 
 function without(value: unknown, usual: unknown): unknown {

@@ -21,14 +21,23 @@ interface Saved {
   status: TenantStatus;
   config: unknown;
   text: string;
+  /** What a change to a contract has done to its rules. */
+  marks: Mark[];
 }
 
 const yaml = (): Promise<typeof import('./config-text.js')> => import('./config-text.js');
 
+function unguarded(tools: string[]): unknown {
+  if (tools.length === 0) return nothing;
+  const chips = html`<div class="body"><div id="unguarded" class="row wrap names">${tools.map((name) => html`<code class="chip">${name}</code>`)}</div></div>`;
+  const about = 'They change something, and only the tool itself checks who may.';
+  return card('Tools with no rule', chips, { about, controls: badge('warn', tools.length) });
+}
+
 /** The config as YAML, checked by the server as it is typed. */
 export class ConfigTab extends TenantView {
   readonly #saving = new Action(this);
-  #check: { text: string; marks: Mark[] } | undefined;
+  #check: { text: string; marks: Mark[]; unguarded?: string[] } | undefined;
   /** The config that the draft began from, once someone else has saved another. */
   #overtaken: unknown;
   /** Once their changes have been merged into the draft. */
@@ -37,14 +46,16 @@ export class ConfigTab extends TenantView {
   readonly #saved = new Resource<Saved>(this, {
     read: async () => {
       const { admin } = this.workspace;
-      const [stored, status, { written, toYaml }] = await Promise.all([
+      const [stored, status, { written, toYaml, readYaml }] = await Promise.all([
         admin.tenants.get(this.tenant.id),
         admin.tenants.status(this.tenant.id),
         yaml(),
       ]);
       const config = await written(admin, stored);
       if (this.#draft) this.#checkSoon();
-      return { stored, status, config, text: toYaml(config) };
+      const text = toYaml(config);
+      const marks = status.rules.problems.map((one) => readYaml(text).mark(one, 'warning'));
+      return { stored, status, config, text, marks };
     },
   });
 
@@ -60,6 +71,7 @@ export class ConfigTab extends TenantView {
     if (!found || text !== this.#draft?.text) return;
     this.#check = {
       text,
+      unguarded: 'unguarded' in found ? found.unguarded : undefined,
       marks: [
         ...errors,
         ...found.problems.map((one) => mark(one, 'error')),
@@ -178,7 +190,7 @@ export class ConfigTab extends TenantView {
 
   #content(saved: Saved): TemplateResult {
     const draft = this.#draft;
-    const marks = (draft && this.#check?.marks.toSorted((a, b) => a.line - b.line)) || [];
+    const marks = (draft ? this.#check?.marks.toSorted((a, b) => a.line - b.line) : saved.marks) ?? [];
     const names = Object.entries(saved.status.available).filter(([, list]) => list.length > 0);
     const available = html`<div class="body stack">${names.map(
       ([kind, list]) =>
@@ -206,6 +218,7 @@ export class ConfigTab extends TenantView {
               : card('What they changed', differenceList(differences(this.#overtaken, saved.config)))
           }
           ${this.#problems(marks)}
+          ${unguarded((draft && this.#check?.unguarded) ?? saved.status.rules.unguarded)}
           ${
             names.length > 0
               ? card('Names you can use', available, { about: 'Registered on the server, and granted to this tenant.' })

@@ -244,8 +244,8 @@ function comparable(left: Shape, right: Shape): void {
 }
 
 /** A slip in `status != 'shiped'` would let every call through. */
-function among(node: Node, { choices }: Shape): void {
-  if (isText(node) && choices && !choices.includes(node.args))
+function among(node: Node, { choices, mayCome }: Shape): void {
+  if (isText(node) && choices && !choices.includes(node.args) && !mayCome?.(node.args))
     throw new NoValue(`it is never ${quote(node.args)}. ${suggest(node.args, choices)}`);
 }
 

@@ -21,6 +21,8 @@ export interface Shape {
   item?: () => Shape;
   /** All the text that it can be. */
   choices?: string[];
+  /** Whether other text may yet become one of `choices`. */
+  mayCome?: (text: string) => boolean;
 }
 
 const shapes = new WeakMap<JsonSchema, Shape>();
@@ -52,7 +54,9 @@ export function either(all: Shape[]): Shape {
     fields: names.size > 0 ? new Map([...names].map((name) => [name, field(name)])) : undefined,
     isOpen: all.some(({ fields, isOpen }) => isOpen || !fields),
     item: all.every(({ item }) => item) ? () => either(all.map(({ item }) => item?.() ?? {})) : undefined,
-    choices: all.every(({ choices }) => choices) ? all.flatMap(({ choices = [] }) => choices) : undefined,
+    choices: all.every(({ choices, mayCome }) => choices && !mayCome)
+      ? all.flatMap(({ choices = [] }) => choices)
+      : undefined,
   };
 }
 

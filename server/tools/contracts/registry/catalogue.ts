@@ -1,5 +1,6 @@
 import type { ContractDiff, ContractSummary, ContractVersion } from '../../../../shared/admin/contracts.js';
 import { listSchema } from '../../../../shared/admin/reviews.js';
+import type { ApprovedContract, Finding } from '../../../../shared/contract.js';
 import { FoyerError } from '../../../../shared/errors.js';
 import { decide } from '../review/decisions.js';
 import { diffContracts } from '../review/diff.js';
@@ -16,16 +17,24 @@ export interface Located {
   version: VersionRecord;
 }
 
+/** What the tenant's config has against a version that would serve like this. */
+export type Objections = (
+  tenant: string,
+  candidate: Pick<ApprovedContract, 'contract' | 'configured'>,
+) => Promise<Finding[]>;
+
 /** Reads contracts for reviewers. */
 export class Catalogue {
   readonly #records: AgentRecords;
   readonly #snapshots: Snapshots;
   readonly #versions: Versions;
+  readonly #objections: Objections | undefined;
 
-  constructor(records: AgentRecords, snapshots: Snapshots, versions: Versions) {
+  constructor(records: AgentRecords, snapshots: Snapshots, versions: Versions, objections?: Objections) {
     this.#records = records;
     this.#snapshots = snapshots;
     this.#versions = versions;
+    this.#objections = objections;
   }
 
   /** `id` names a version, or an agent: then its approved version, or else its newest. */
@@ -53,6 +62,9 @@ export class Catalogue {
       const before = await this.#snapshots.read(tenant, serving.snapshot);
       findings.unshift(...successionFindings(before.contract, contract, effective));
     }
+    findings.unshift(
+      ...((await this.#objections?.(tenant, { contract: effective, configured: agent.configured })) ?? []),
+    );
     return { ...summarise({ agent, version }), contract, findings, effective, install: decisions.install };
   }
 

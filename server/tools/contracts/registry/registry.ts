@@ -13,7 +13,7 @@ import type { CallOutcome, Credential, ToolCall } from '../adapter.js';
 import { parseRequest } from '../review/parse-request.js';
 import { Adapters } from './adapters.js';
 import { type AgentRecord, AgentRecords } from './agent-records.js';
-import { Catalogue } from './catalogue.js';
+import { Catalogue, type Objections } from './catalogue.js';
 import { applyConfig } from './configured.js';
 import { Announcer, type RegistryListeners } from './events.js';
 import { type Lineage, NO_LINEAGE } from './lineage.js';
@@ -38,6 +38,7 @@ export interface RegistryOptions extends RegistryListeners {
   outboundOf(tenant: string): Promise<Outbound>;
   /** Default: no tenant has a template. */
   lineageOf?(tenant: string): Promise<Lineage>;
+  objections?: Objections;
   log: Logger;
   /** Signs the request that lists the tools of a `passthrough` server. */
   agentTokens?: Pick<AgentTokens, 'mint'>;
@@ -66,7 +67,7 @@ export class Registry {
       records,
       snapshots,
       versions,
-      catalogue: new Catalogue(records, snapshots, versions),
+      catalogue: new Catalogue(records, snapshots, versions, options.objections),
       secrets: new TenantSecrets(keyring),
       adapters: new Adapters({ outboundOf, log }),
       announcer: new Announcer(options, log),
