@@ -40,7 +40,7 @@ export function isWithStaff({ outcome, approval }: AgentCall): boolean {
 
 export function approvalOf(conversation: Conversation, { turn, card }: HeldApproval): Approval {
   const step = turn.steps.filter((step) => step.kind === 'card').find(({ value }) => value?.cardId === card.id);
-  const { rules = [], arguments: args = card.arguments } = step?.value?.review ?? {};
+  const { rules = [], arguments: args = card.arguments, action } = step?.value?.review ?? {};
   const { title, description, rows, mayHaveRun, doneAt } = card;
   return {
     id: approvalId(conversation.id, card.id),
@@ -57,7 +57,14 @@ export function approvalOf(conversation: Conversation, { turn, card }: HeldAppro
     createdAt: new Date(step?.startedAt ?? turn.createdAt).toISOString(),
     expiresAt: card.expiresAt,
     decision: turn.decisions?.[card.id],
+    result: card.status === 'accepted' ? resultOf(turn, action) : undefined,
   };
+}
+
+function resultOf({ calls, status }: TurnRecord, action: string | undefined): Approval['result'] {
+  const call = calls.findLast((made) => made.action === action);
+  const isOpen = call?.outcome === 'dismissed' && status !== 'ended';
+  return call && !isOpen ? { outcome: call.outcome, reason: call.reason } : undefined;
 }
 
 /** Tells listeners, webhooks and the audit log how an approval stands now. */

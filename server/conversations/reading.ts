@@ -128,5 +128,5 @@ export async function wholeConversation(
 function dropFacts(step: StepRecord): void {
   if (isRuling(step) && step.value) step.value.verdicts = step.value.verdicts.map(withoutFacts);
   const review = step.kind === 'card' ? step.value?.review : undefined;
-  if (review) review.rules = review.rules.map((reason) => ({ ...reason, facts: {} }));
+  if (review) review.rules = review.rules.map(({ rule, message }) => ({ rule, message, facts: {} }));
 }

@@ -28,6 +28,7 @@ export class Metrics {
     ]);
     const effects = this.#counter('side_effects_total', 'Calls that are not reads', ['tenant', 'outcome']);
     const cards = this.#counter('cards_answered_total', 'Cards answered', ['tenant', 'kind', 'status']);
+    const approvals = this.#counter('approvals_total', 'Approvals begun (pending) and ended', ['tenant', 'status']);
     const firstText = new Histogram({
       name: 'foyer_first_text_seconds',
       help: 'From a message to the first text of its reply',
@@ -49,6 +50,7 @@ export class Metrics {
     events.on('message', ({ tenant, message }) => messages.inc({ tenant, role: message.role }));
     events.on('side_effect', ({ tenant, outcome }) => effects.inc({ tenant, outcome }));
     events.on('card_answered', ({ tenant, kind, status }) => cards.inc({ tenant, kind, status }));
+    events.on('approval', ({ tenant, status }) => approvals.inc({ tenant, status }));
     events.on('turn_ended', ({ tenant, status, usage, toolFailures, firstTextMs }) => {
       turns.inc({ tenant, status });
       tokens.inc({ tenant, direction: 'input' }, usage.input);

@@ -27,6 +27,8 @@ export type ApprovalStatus = 'pending' | 'approved' | 'declined' | 'withdrawn' |
 /** A rule that asks for approval, with the facts that it read. */
 export interface ApprovalReason {
   rule: string;
+  /** Its expression, which this call does not meet. */
+  require?: string;
   message?: string;
   facts: JsonObject;
 }
@@ -51,6 +53,11 @@ export interface Approval {
   createdAt: string;
   expiresAt: string;
   decision?: ApprovalDecision & { at: string };
+  /** How an approved call ended, once its turn has paused or ended. `dismissed`: a later card went unanswered. */
+  result?: {
+    outcome: 'done' | 'refused' | 'invalid' | 'declined' | 'dismissed' | 'failed' | 'unknown';
+    reason?: string;
+  };
 }
 
 export interface ApprovalPage {

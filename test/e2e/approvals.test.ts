@@ -70,8 +70,9 @@ test('a customer waits, chats on and withdraws, while staff approve, decline and
   await button('Approve').click();
   await field('Note for colleagues').fill('Checked the photo');
   await confirm('Approve');
-  await shown('Ben approved this');
   await customer.shown('on its way');
+  await poll();
+  await shown(/Ben approved this.*It was done/s);
   expect(await chat.locator('foyer-message').last().innerText()).toMatch(/A-1\s+Approved.*on its way/s);
 
   await link(/Refund order A-2/).click();
@@ -91,7 +92,10 @@ test('a customer waits, chats on and withdraws, while staff approve, decline and
   await chat.reload();
   await link(/Refund order A-4/).click();
   await waitingCards.getByRole('button', { name: 'Withdraw' }).click();
-  await customer.shown('Withdrawn');
+  const withdrawn = chat.locator('summary:focus', { hasText: 'Withdrawn' });
+  await expect
+    .poll(async () => (await withdrawn.boundingBox()).y)
+    .toBeLessThan((await chat.getByRole('textbox').boundingBox()).y);
   await poll();
   await shown('The customer withdrew this request.');
   await shown('Nothing to approve');

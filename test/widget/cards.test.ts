@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { html } from 'lit';
 import { cards, message, parts } from './samples.js';
-import { fill, press, stage } from './stage.js';
+import { drawn, fill, press, stage } from './stage.js';
 
 async function show(part, options) {
   const it = stage(options);
@@ -10,6 +10,18 @@ async function show(part, options) {
   await update(part);
   return { ...it, update };
 }
+
+describe('an approval card', () => {
+  it('can only be withdrawn, and not by the double click that confirmed', async () => {
+    const { asked, button, shadow } = await show(cards.approval);
+    expect(shadow.querySelectorAll('button')).to.have.length(1);
+    button('Withdraw').dispatchEvent(new MouseEvent('click', { detail: 2 }));
+    await drawn();
+    expect(asked).to.eql([]);
+    await press(button('Withdraw'));
+    expect(asked).to.eql([['answer', 'approval', { accept: false }]]);
+  });
+});
 
 describe('a confirm card', () => {
   it('sends one answer however often it is pressed', async () => {

@@ -22,6 +22,16 @@ export const cards = {
     arguments: { order: 'A-1042' },
     risk: 'write',
   }),
+  approval: card('approval', {
+    kind: 'approval',
+    answeredBy: 'staff',
+    title: 'Refund order A-1042',
+    rows: [{ label: 'Refund', value: '$480.00' }],
+    reason: 'Refunds over $200 need a second look.',
+    message: 'Thanks for the photo.',
+    arguments: { order: 'A-1042' },
+    risk: 'write',
+  }),
   phrase: card('phrase', {
     kind: 'confirm',
     title: 'Delete your account',

@@ -46,7 +46,10 @@ export class Card extends Piece {
     settleEntries(this.card, this.view);
     if (changed.get('card')?.status !== 'pending' || this.card.status === 'pending') return;
     this.#signIn?.abort();
-    if (this.matches(':focus-within')) void this.focusOn('.resolved > *');
+    // A withdrawn card moves to the end of the conversation, which takes the focus from it.
+    if (this.sending && 'withdrawn' in this.card)
+      void this.focusOn('.resolved > *').then(() => this.scrollIntoView({ block: 'nearest' }));
+    else if (this.matches(':focus-within')) void this.focusOn('.resolved > *');
   }
 
   async #answer(answer: CardAnswer): Promise<void> {
@@ -60,6 +63,11 @@ export class Card extends Piece {
       void this.focusOn('[aria-invalid=true]');
     }
     this.sending = undefined;
+  }
+
+  /** Withdraw appears where Confirm was, so the second click of a double click means nothing. */
+  #decline({ detail }: MouseEvent): void {
+    if (detail < 2) void this.#answer({ accept: false });
   }
 
   #accept(data: FormData): void {
@@ -149,7 +157,7 @@ export class Card extends Piece {
       ${this.#body()}
       ${this.#notice()}
       <div class="buttons">
-        <button type="button" class="button" part="button" aria-disabled=${!!sending} @click=${() => this.#answer({ accept: false })}>
+        <button type="button" class="button" part="button" aria-disabled=${!!sending} @click=${this.#decline}>
           ${sending === 'decline' ? icon('spinner') : nothing}${t(card.kind === 'approval' ? 'withdraw' : 'notNow')}</button>
         ${
           card.kind === 'approval'

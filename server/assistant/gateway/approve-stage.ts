@@ -32,8 +32,9 @@ export async function approve(services: GatewayServices, call: Call): Promise<bo
   await refuseRepeat(call, scope.at('repeat'));
 
   const { record } = call.report;
-  Object.assign(record, { approval: 'pending', action: actionId(call.granted, call.arguments) });
-  const review = { rules, arguments: call.arguments };
+  const action = actionId(call.granted, call.arguments);
+  Object.assign(record, { approval: 'pending', action });
+  const review = { rules: rules.map((reason) => withExpression(call, reason)), arguments: call.arguments, action };
   const card = await scope.approval(approvalCard(shown, rules), { review }, confirmed);
   record.approval = approvalStatus(card);
   if (card.status !== 'accepted') throw endOf(card);
@@ -85,6 +86,11 @@ async function catchUp({ setting: { ledger } }: Call, scope: Scope): Promise<voi
   });
   ledger.notes.uncertain.push(...uncertain.filter((action) => !ledger.notes.uncertain.includes(action)));
   ledger.notes.done = done;
+}
+
+function withExpression({ setting: { rules } }: Call, reason: ApprovalReason): ApprovalReason {
+  const configured = [...rules.current, ...rules.pinned].find(({ name }) => name === reason.rule);
+  return { ...reason, require: configured?.require?.toString() };
 }
 
 function approvalCard(shown: ConfirmCardContent, rules: ApprovalReason[]): ApprovalCardContent {

@@ -34,7 +34,11 @@ describe('a call that a rule puts before staff', () => {
     expect(stage.ran).toMatchObject([{ tool: 'refund', args: { amount: 500 }, user: 'u_42' }]);
     expect(await waiting()).toEqual([]);
     const decision = { approve: true, operator: 'Ana', note: 'Checked the photo' };
-    expect(await shop().approvals.get(approval.id)).toMatchObject({ status: 'approved', decision });
+    expect(await shop().approvals.get(approval.id)).toMatchObject({
+      status: 'approved',
+      decision,
+      result: { outcome: 'done' },
+    });
   });
 
   it('asks nobody where the rule is met', async () => {
@@ -50,7 +54,7 @@ describe('a call that a rule puts before staff', () => {
     const rules = [{ ...LARGE, facts, require: "risk.score == 'low'" }];
     const { chat, approval, decide, shop } = await waitingForStaff(stage, { config: { rules } });
     expect(approval.rules).toEqual([
-      { rule: LARGE.name, message: LARGE.message, facts: { risk: { score: 'SCORE-97' } } },
+      { rule: LARGE.name, require: rules[0].require, message: LARGE.message, facts: { risk: { score: 'SCORE-97' } } },
     ]);
 
     const reply = await decide(false, { note: 'Looks like FRAUD', message: 'Please send a photo.' });
@@ -117,9 +121,13 @@ describe('after an approval', () => {
   it('sends nothing if the preview now refuses', async () => {
     let isOpen = true;
     const preview = () => (isOpen ? { title: 'Refund' } : Promise.reject(new ToolError('It was refunded.')));
-    const { decide } = await waitingForStaff(stage, { tool: { preview } });
+    const { decide, shop, approval } = await waitingForStaff(stage, { tool: { preview } });
     isOpen = false;
     expect(textOf(await decide())).toBe('refused: It was refunded.');
+    expect((await shop().approvals.get(approval.id)).result).toEqual({
+      outcome: 'refused',
+      reason: 'It was refunded.',
+    });
     expect(stage.ran).toEqual([]);
   });
 

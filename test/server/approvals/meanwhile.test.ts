@@ -1,4 +1,6 @@
+import { MongoClient } from 'mongodb';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { withdrawAll } from '../../../server/management/backup/withdraw.js';
 import { textOf } from '../../../shared/messages.js';
 import { partsOf, pendingCard, say, until } from '../../support/foyer.js';
 import { calls, gate, resultsIn, route, type Stage, startStage, textIn } from '../../support/stage.js';
@@ -153,6 +155,29 @@ describe('an approval and the rest of a conversation’s life', () => {
     expect(lastPrompt()).toContain('approved it; done');
   });
 
+  it('is still asked for if the customer confirms and then presses Stop', async () => {
+    const [looking, answered] = [gate(), gate()];
+    const run = () => {
+      looking.open();
+      return answered.then(() => ({ total: 1 }));
+    };
+    stage.tool('order', { risk: 'read', run });
+    const { chat, tenant, shop, waiting } = await waitingForStaff(stage);
+    await say(chat, 'refund 50');
+    const facts = { order: { tool: 'order', arguments: { amount: 'args.amount' } } };
+    await stage.server.foyer.tenants.patch(tenant, {
+      rules: [{ ...LARGE, facts, require: 'args.amount <= order.total' }],
+    });
+    await chat.answer(lastCard(chat).id, { accept: true });
+    await looking;
+    await chat.stop();
+    answered.open();
+    await chat.idle();
+    await shop().approvals.decide((await waiting())[1].id, { approve: true });
+    await until(chat, () => chat.messages.at(-1).status === 'stopped');
+    expect(stage.ran.filter(({ tool }) => tool === 'refund')).toMatchObject([{ args: { amount: 50 } }]);
+  });
+
   it('is not asked for again when a failed reply is tried again', async () => {
     const { chat, decide, waiting } = await waitingForStaff(stage);
     await say(chat, 'hi');
@@ -181,5 +206,16 @@ describe('an approval and the rest of a conversation’s life', () => {
     expect(await audited()).toEqual(['cancelled', 'pending']);
     await shop().users.erase('u_42');
     expect([await audited(), stage.ran]).toEqual([[], []]);
+  });
+
+  it.each([{}, { confirmation: 'none' }])('cannot be approved after a restore, and is in doubt (%j)', async (tool) => {
+    const { shop, approval, waiting } = await waitingForStaff(stage, { tool });
+    const client = new MongoClient(stage.server.options.mongoUri);
+    await withdrawAll(client.db()).finally(() => client.close());
+    expect(await waiting()).toEqual([]);
+    await expect(shop().approvals.decide(approval.id, { approve: true })).rejects.toThrow('has been cancelled');
+    await expect
+      .poll(async () => (await shop().conversations.unknownOutcomes()).outcomes)
+      .toMatchObject([{ actions: [{ tool: 'refund', arguments: { amount: 500 } }] }]);
   });
 });

@@ -33,6 +33,7 @@ export const cardStyles = css`
   /* Answered cards in a row read as one list. */
   foyer-card:has(+ foyer-card > .resolved) > .resolved { margin-bottom: -11px; border-end-start-radius: 0; border-end-end-radius: 0; }
   foyer-card:has(> .resolved) + foyer-card > .resolved { border-start-start-radius: 0; border-start-end-radius: 0; }
+  .resolved + .note { margin-top: 6px; }
   .resolved .rows { padding: 11px 12px; border-top: 1px solid var(--line); }
 
   .result { font-size: 14px; }

@@ -12,7 +12,6 @@ import { icon } from '../ui/icons.js';
 import { button, card } from '../ui/pieces.js';
 import { Resource } from '../ui/resource.js';
 import { loaded } from '../ui/states.js';
-import { toast } from '../ui/toast.js';
 import { cautions, ending, reasonCard, requestCard } from './request.js';
 
 /** One approval, with all that its decision needs: the card, the rules, their facts and the conversation. */
@@ -46,7 +45,7 @@ export class ApprovalDesk extends TenantView {
           name: 'note',
           label: 'Note for colleagues',
           rows: 2,
-          hint: 'Optional. The customer never sees it.',
+          hint: 'Optional. It is not shown in the chat.',
           problems,
         }),
       ],
@@ -60,7 +59,6 @@ export class ApprovalDesk extends TenantView {
           note: note || undefined,
         }),
     });
-    if (decided) toast(approve ? 'Approved' : 'Declined');
     this.changed();
     await Promise.all([this.#approval.reload(), this.#thread.resource.reload()]);
     await this.updateComplete;

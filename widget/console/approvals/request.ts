@@ -27,16 +27,14 @@ export function requestCard({ card: shown, tool, arguments: args }: Approval): T
   );
 }
 
-export function reasonCard({ rule, message, facts: read }: Approval['rules'][number]): TemplateResult {
-  const blocks = Object.entries(read).map(
-    ([name, value]) => html`<details open><summary>Fact: <code>${name}</code></summary>${jsonBlock(value)}</details>`,
-  );
+export function reasonCard({ rule, require, message, facts: read }: Approval['rules'][number]): TemplateResult {
+  const fact = ([name, value]: [string, unknown]): TemplateResult =>
+    html`<details open><summary>Fact: <code>${name}</code></summary>${jsonBlock(value)}</details>`;
   return card(
     html`Rule: <code>${rule}</code>`,
-    blocks.length > 0 ? html`<div class="body stack tight">${blocks}</div>` : nothing,
-    {
-      about: message && revealed(message),
-    },
+    html`<div class="body stack tight">${facts([['Needs you unless', require && html`<code>${require}</code>`]])}
+      ${Object.entries(read).map(fact)}</div>`,
+    { about: message && revealed(message) },
   );
 }
 
@@ -50,13 +48,20 @@ export function cautions({ id, userId, tool, card: shown }: Approval, queue: App
   ].map((text) => (text ? notice('warn', text) : nothing));
 }
 
-export function ending({ status, decision }: Approval): TemplateResult {
+export function ending({ status, decision, result }: Approval): TemplateResult {
   if (!decision) return notice('plain', ENDINGS[status]);
   const { approve, operator = 'Someone', at, message, note } = decision;
+  const fellShort = result && result.outcome !== 'done';
   return notice(
-    approve ? 'good' : 'plain',
-    html`<b><bdi>${operator}</bdi> ${status} this ${ago(at)}.</b>
+    fellShort ? 'warn' : approve ? 'good' : 'plain',
+    html`<b><bdi>${operator}</bdi> ${status} this ${ago(at)}.</b> ${result ? resultWords(result) : nothing}
       ${message ? html`<p>To the customer: ${revealed(message)}</p>` : nothing}
       ${note ? html`<p>Note: ${revealed(note)}</p>` : nothing}`,
   );
+}
+
+function resultWords({ outcome, reason = '' }: NonNullable<Approval['result']>): unknown {
+  if (outcome === 'done') return 'It was done.';
+  if (outcome === 'unknown') return 'It was sent, and its outcome is unknown. See Follow-ups.';
+  return html`It was not done. ${revealed(reason)}`;
 }

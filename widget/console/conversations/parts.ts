@@ -84,8 +84,21 @@ function result(view: ResultView): TemplateResult {
     <ul class="stack tight">${items.map((item) => html`<li>${entry(item)}</li>`)}</ul></details>`;
 }
 
+interface PartOptions {
+  markdown: boolean;
+  save(file: FilePart): unknown;
+  /** Where staff decide on this approval card. */
+  approvalLink(card: CardPart): string;
+}
+
+function cardSlip(card: CardPart, { approvalLink }: PartOptions): TemplateResult {
+  const waits = card.kind === 'approval' && card.status === 'pending';
+  return html`<div class="slip"><div class="row"><b class="grow"><bdi>${card.title}</bdi></b>${cardBadge(card)}
+    ${waits ? html`<a href=${approvalLink(card)}>Decide</a>` : nothing}</div>${cardFacts(card)}</div>`;
+}
+
 /** One part, as a record of what the customer saw. Nothing in it can act for them. */
-export function part(shown: Part, options: { markdown: boolean; save(file: FilePart): unknown }): unknown {
+export function part(shown: Part, options: PartOptions): unknown {
   switch (shown.type) {
     case 'text':
       return html`<div class="bubble">${
@@ -98,7 +111,7 @@ export function part(shown: Part, options: { markdown: boolean; save(file: FileP
       return html`<p class="row aside">${icon('tool')}<bdi>${shown.title}</bdi>${shown.status === 'done' ? nothing : badge(tone, status)}</p>`;
     }
     case 'card':
-      return html`<div class="slip"><div class="row"><b class="grow"><bdi>${shown.title}</bdi></b>${cardBadge(shown)}</div>${cardFacts(shown)}</div>`;
+      return cardSlip(shown, options);
     case 'result':
       return result(shown.view);
     case 'actions':

@@ -1,7 +1,10 @@
 import type { ConversationDetail, ConversationsApi, Message } from 'foyer-chat/admin';
 import { html, nothing, type ReactiveControllerHost, type TemplateResult } from 'lit';
 import { repeat } from 'lit/directives/repeat.js';
+import { approvalId } from '../../../shared/admin/approval-id.js';
+import type { CardPart } from '../../../shared/cards.js';
 import type { FilePart } from '../../../shared/messages.js';
+import { currentRoute, href } from '../shell/route.js';
 import { Action, failedWith } from '../ui/action.js';
 import { Conflict } from '../ui/conflict.js';
 import { download } from '../ui/download.js';
@@ -91,7 +94,11 @@ export class Thread {
   #message(message: Message, customer: string, extra: unknown): TemplateResult {
     const { role, author, parts, feedback, status } = message;
     const name = role === 'user' ? customer : role === 'assistant' ? 'Assistant' : (author ?? 'Staff');
-    const options = { markdown: role !== 'user', save: (file: FilePart) => this.#save(file) };
+    const options = {
+      markdown: role !== 'user',
+      save: (file: FilePart) => this.#save(file),
+      approvalLink: ({ id }: CardPart) => href([currentRoute().tenant, 'approvals', approvalId(this.source.id(), id)]),
+    };
 
     return html`<li class="message ${role}">
       <div class="row byline"><b class="clip"><bdi>${name}</bdi></b>${clock(message.createdAt)}
