@@ -2,8 +2,8 @@ import { setMaxListeners } from 'node:events';
 import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
 import { messageOf } from '../../shared/errors.js';
-import type { VectorIndex } from './search/vector-index.js';
-import { type Collections, SHARED } from './store/records.js';
+import { type Collections, SHARED, type ShelfState } from './store/records.js';
+import { unembedded } from './store/unembedded.js';
 import { type ChunkText, type Embedder, embedChecked, type Reader, storeVectors } from './store/vector-store.js';
 
 const QUERY_TIMEOUT_MS = 5000;
@@ -19,7 +19,7 @@ export class Embeddings {
   readonly #embedderOf: EmbedderOf;
   readonly #log: Logger;
   readonly #closing = new AbortController();
-  readonly #filling = new Map<VectorIndex, Promise<void>>();
+  readonly #filling = new Map<string, Promise<void>>();
   /** Work that failed lately. It is left alone for a while, so that an outage does not slow every put and search. */
   readonly #resting = new LRUCache<string, true>({ max: 10_000, ttl: REST_AFTER_FAILURE_MS });
 
@@ -53,14 +53,17 @@ export class Embeddings {
       await this.#attempt('put', reader, signal, () => storeVectors(this.#collections, reader, texts(), signal));
   }
 
-  /** Starts to embed what the index lacks: after a failure, a change of model, or a put by another owner. */
-  async fill(index: VectorIndex, reader: Reader): Promise<void> {
-    if (index.isComplete || this.#filling.has(index)) return;
+  /** Starts to embed what a shelf lacks, and says whether it did: after a failure, a change of model, or a put by another owner. */
+  async fill(shelf: ShelfState, reader: Reader, dimensions: number): Promise<boolean> {
+    const kind = { reader: reader.tenant, model: reader.embedder.model, dimensions };
+    const key = JSON.stringify([shelf.epoch, kind]);
+    if (this.#filling.has(key)) return false;
     const { signal } = this.#closing;
-    const filling = this.#attempt('fill', reader, signal, () => index.fill(reader, signal)).finally(() =>
-      this.#filling.delete(index),
-    );
-    this.#filling.set(index, filling);
+    const filling = this.#attempt('fill', reader, signal, async () => {
+      for await (const texts of unembedded(this.#collections, shelf._id, kind))
+        await storeVectors(this.#collections, reader, texts, signal);
+    }).finally(() => this.#filling.delete(key));
+    this.#filling.set(key, filling);
     await new Promise<void>((resolve) => {
       const timer = setTimeout(resolve, FILL_WAIT_MS);
       void filling.then(() => {
@@ -68,6 +71,7 @@ export class Embeddings {
         resolve();
       });
     });
+    return true;
   }
 
   async close(): Promise<void> {

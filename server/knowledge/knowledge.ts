@@ -20,8 +20,9 @@ import { FoyerError, messageOf } from '../../shared/errors.js';
 import { shorten } from '../../shared/words.js';
 import { searchText } from './chunker.js';
 import { type EmbedderOf, Embeddings } from './embeddings.js';
+import type { KnowledgeIndex } from './indexes/knowledge-index.js';
+import { MemoryIndex } from './indexes/memory/memory-index.js';
 import { MAX_DOCUMENT_BYTES } from './limits.js';
-import { IndexCache } from './search/index-cache.js';
 import { type Search, Searcher } from './search/searcher.js';
 import { exportDocuments, listDocuments, listNamespaces } from './store/catalogue.js';
 import { type Collections, openCollections, SHARED, type Shelf, shelfOf } from './store/records.js';
@@ -72,7 +73,7 @@ export class Knowledge {
   readonly shared: KnowledgeBase;
   readonly #writer: Writer;
   readonly #collections: Collections;
-  readonly #indexes: IndexCache;
+  readonly #index: KnowledgeIndex;
   readonly #embeddings: Embeddings;
   readonly #searcher: Searcher;
   readonly #parentsOf: KnowledgeOptions['parentsOf'];
@@ -86,9 +87,9 @@ export class Knowledge {
   private constructor(collections: Collections, { log, embedder, parentsOf, maxIndexBytes }: KnowledgeOptions) {
     this.#writer = new Writer(collections);
     this.#collections = collections;
-    this.#indexes = new IndexCache(collections, maxIndexBytes ?? DEFAULT_INDEX_BYTES);
+    this.#index = new MemoryIndex(collections, maxIndexBytes ?? DEFAULT_INDEX_BYTES);
     this.#embeddings = new Embeddings(collections, embedder, log);
-    this.#searcher = new Searcher(collections, this.#indexes, this.#embeddings);
+    this.#searcher = new Searcher(collections, this.#index, this.#embeddings);
     this.#parentsOf = parentsOf;
     this.shared = this.#baseOf(SHARED);
     this.#sweeper = setInterval(() => {
@@ -98,7 +99,7 @@ export class Knowledge {
 
   /** The memory that the indexes take now, in bytes. */
   get indexBytes(): number {
-    return this.#indexes.bytes;
+    return this.#index.bytes;
   }
 
   forTenant(tenant: string): KnowledgeBase {
@@ -159,7 +160,7 @@ export class Knowledge {
   async close(): Promise<void> {
     clearInterval(this.#sweeper);
     await Promise.allSettled([this.#sweeping, this.#embeddings.close()]);
-    this.#indexes.clear();
+    await this.#index.close();
   }
 
   #baseOf(tenant: string): KnowledgeBase {

@@ -1,7 +1,13 @@
-import type { IndexedDocument } from './segment.js';
+/** One version of a document. */
+export interface FoundDocument {
+  id: string;
+  version: string;
+  title: string;
+  url?: string;
+}
 
 export interface Candidate {
-  document: IndexedDocument;
+  document: FoundDocument;
   position: number;
   score: number;
 }

@@ -1,5 +1,6 @@
 import { fold, foldedText, words } from '../../platform/text/words.js';
-import type { Corpus } from './bm25.js';
+import type { WordCounts } from '../indexes/bm25.js';
+import type { Corpus } from '../indexes/corpus.js';
 import type { CommonWords } from './common-words.js';
 import { emitFeatures, isSyllabic, wordFeature } from './features.js';
 import { formsOf, lettersIn, placesOf } from './word-forms.js';
@@ -53,7 +54,13 @@ export class Question {
   /** Of the earlier messages, if this is a follow-up. */
   readonly #context: KeyWord[];
 
-  constructor(query: string, earlier: string[], corpus: Corpus, commonWords: CommonWords) {
+  static async of(query: string, earlier: string[], corpus: Corpus, commonWords: CommonWords): Promise<Question> {
+    const context = earlier.slice(-EARLIER_WEIGHTS.length).map((text) => text.slice(0, MAX_EARLIER_CHARS));
+    const said = [query.slice(0, MAX_QUERY_CHARS), context.join('\n')].flatMap((text) => words(text));
+    return new Question(query, earlier, await corpus.count(said.map((word) => wordFeature(fold(word)))), commonWords);
+  }
+
+  private constructor(query: string, earlier: string[], corpus: WordCounts, commonWords: CommonWords) {
     const asked = query.slice(0, MAX_QUERY_CHARS);
     const askedWords = words(asked);
     this.#commonWords = commonWords;
@@ -97,7 +104,7 @@ export class Question {
   }
 }
 
-function keyWords(found: string[], corpus: Corpus): KeyWord[] {
+function keyWords(found: string[], corpus: WordCounts): KeyWord[] {
   return [...new Set(found.map(fold))]
     .map((word) => {
       const frequency = corpus.frequency(wordFeature(word));

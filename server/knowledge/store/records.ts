@@ -1,10 +1,9 @@
-import { createHash } from 'node:crypto';
+import { createHash, randomBytes } from 'node:crypto';
 import type { Binary, Collection, Db } from 'mongodb';
+import type { Chunk } from '../chunker.js';
 import { Pacer } from '../pacer.js';
 
 const SLICE_CHARS = 256 * 1024;
-
-import type { Chunk } from '../chunker.js';
 
 /** The tenant of documents that every tenant reads. No tenant's id can be this. */
 export const SHARED = '*';
@@ -140,6 +139,10 @@ export async function digestOfLong(...parts: (string | undefined)[]): Promise<st
     }
   }
   return hash.digest('base64url').slice(0, 27);
+}
+
+export function newId(): string {
+  return randomBytes(12).toString('base64url');
 }
 
 export function* batches<Item>(items: Item[], size: number): Generator<Item[]> {

@@ -1,8 +1,9 @@
-import { Binary } from 'mongodb';
+import { Binary, type Filter } from 'mongodb';
 import { FoyerError } from '../../../shared/errors.js';
 import { withinTime } from '../../platform/within-time.js';
-import { chunkKey } from '../search/best.js';
-import { batches, type Collections } from './records.js';
+import { type Candidate, chunkKey, keyOf } from '../search/best.js';
+import { announceVectors } from './changes.js';
+import { batches, type Collections, type VectorRecord } from './records.js';
 
 const BATCH_TEXTS = 32;
 const BATCH_TIMEOUT_MS = 60_000;
@@ -20,6 +21,13 @@ export interface Reader {
   embedder: Embedder;
 }
 
+/** Only vectors of one kind can be compared. */
+export interface VectorKind {
+  reader: string;
+  model: string;
+  dimensions: number;
+}
+
 export interface ChunkText {
   version: string;
   position: number;
@@ -32,13 +40,14 @@ export interface StoredVector {
   vector: Float32Array;
 }
 
-/** Embeds chunks, and stores each vector in place of the one that another model gave this reader. */
+/** Embeds chunks, and stores each vector in place of the one that another model gave this reader. The indexes follow. */
 export async function storeVectors(
-  { chunks, vectors }: Collections,
+  collections: Collections,
   { tenant: reader, embedder }: Reader,
   texts: ChunkText[],
   signal: AbortSignal,
 ): Promise<void> {
+  const { chunks, vectors } = collections;
   for (const batch of batches(texts, BATCH_TEXTS)) {
     const inputs = batch.map(({ text }) => text);
     const embedded = await embedChecked(embedder, inputs, signal, embedder.stallMs ?? BATCH_TIMEOUT_MS);
@@ -55,18 +64,53 @@ export async function storeVectors(
     const kept = await chunks.distinct('version', { _id: { $in: keys } });
     const gone = batch.map(({ version }) => version).filter((version) => !kept.includes(version));
     if (gone.length > 0) await vectors.deleteMany({ version: { $in: gone } });
+    await announceVectors(collections, kept);
   }
 }
 
+export function ofKind({ reader, model, dimensions }: VectorKind, versions: string[]): Filter<VectorRecord> {
+  const bytes = dimensions * Float32Array.BYTES_PER_ELEMENT;
+  return { version: { $in: versions }, reader, model, $expr: { $eq: [{ $binarySize: '$vector' }, bytes] } };
+}
+
+/** `from` leaves out the earlier positions. */
 export async function* readVectors(
   { vectors }: Collections,
-  { tenant, embedder }: Reader,
+  kind: VectorKind,
   versions: string[],
+  from = 0,
 ): AsyncGenerator<StoredVector> {
-  const filter = { version: { $in: versions }, reader: tenant, model: embedder.model };
-  for await (const { version, position, vector } of vectors.find(filter, { batchSize: 500 })) {
+  const filter = { ...ofKind(kind, versions), position: { $gte: from } };
+  const projection = { _id: 0, version: 1, position: 1, vector: 1 };
+  for await (const { version, position, vector } of vectors.find(filter, { projection, batchSize: 1000 })) {
     yield { version, position, vector: decode(vector) };
   }
+}
+
+/** The exact cosine of each candidate with `query`, by `keyOf`. A chunk that has no vector yet is left out. */
+export async function similarities(
+  { vectors }: Collections,
+  { tenant, embedder: { model } }: Reader,
+  query: number[],
+  candidates: Candidate[],
+): Promise<Map<string, number>> {
+  const keys = candidates.map((candidate) => `${keyOf(candidate)}:${tenant}`);
+  const cosines = new Map<string, number>();
+  for (const { version, position, vector } of await vectors.find({ _id: { $in: keys }, model }).toArray()) {
+    const stored = decode(vector);
+    if (stored.length === query.length) cosines.set(chunkKey(version, position), cosine(stored, query));
+  }
+  return cosines;
+}
+
+function cosine(one: Float32Array, other: number[]): number {
+  let [product, ones, others] = [0, 0, 0];
+  one.forEach((value, at) => {
+    product += value * (other[at] ?? 0);
+    ones += value ** 2;
+    others += (other[at] ?? 0) ** 2;
+  });
+  return product / Math.sqrt(ones * others || 1);
 }
 
 /** Gives up after `timeoutMs` even if the embedder ignores its signal. */

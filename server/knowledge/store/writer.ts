@@ -1,23 +1,22 @@
-import { randomBytes } from 'node:crypto';
 import type { Filter } from 'mongodb';
 import type { KnowledgeDocument, PutResult } from '../../../shared/admin/knowledge.js';
 import { FoyerError } from '../../../shared/errors.js';
 import { isDuplicateKey } from '../../platform/database/errors.js';
 import { type Chunk, chunksOf, openingHeading } from '../chunker.js';
 import { chunkKey } from '../search/best.js';
+import { announce } from './changes.js';
 import {
   batches,
   type Collections,
   type DocumentRecord,
   digestOfLong,
   documentKey,
+  newId,
   type Shelf,
   shelfKey,
   shelfOf,
 } from './records.js';
 
-/** A process that is further behind than this compares the whole shelf. */
-const RECENT_CHANGES = 256;
 const TABLE_RULE = /\| ?:?-|-:? ?\|/;
 const ABANDONED_AFTER_MS = 60 * 60 * 1000;
 
@@ -114,7 +113,7 @@ export class Writer {
       const _id = documentKey(shelf, record.id);
       const moved = { ...record, ...shelf, _id, shelf: shelfKey(shelf) };
       await documents.updateOne({ _id }, { $setOnInsert: moved }, { upsert: true });
-      await this.#announce(shelf, _id);
+      await announce(this.#collections, shelf, _id);
       await documents.deleteOne({ _id: record._id });
       await this.#dropUnused([record.version]);
     }
@@ -128,7 +127,7 @@ export class Writer {
     for (const record of await documents.find(expired).limit(1000).toArray()) await this.#remove(record, expired);
 
     for (const write of await writes.find().sort({ startedAt: 1 }).limit(100).toArray()) {
-      await this.#announce(write.shelf, write.document);
+      await announce(this.#collections, write.shelf, write.document);
       if (Date.now() - write.startedAt.getTime() < ABANDONED_AFTER_MS) continue;
       await this.#dropUnused(write.versions);
       await writes.deleteOne({ _id: write._id });
@@ -152,22 +151,10 @@ export class Writer {
     const _id = newId();
     await writes.insertOne({ _id, shelf, document, versions, startedAt: new Date() });
     const before = await switchOver();
-    await this.#announce(shelf, document);
+    await announce(this.#collections, shelf, document);
     if (before) await this.#dropVersions([before.version]);
     await writes.deleteOne({ _id });
     return before;
-  }
-
-  async #announce(shelf: Shelf, document: string): Promise<void> {
-    await this.#collections.shelves.updateOne(
-      { _id: shelfKey(shelf) },
-      {
-        $setOnInsert: { ...shelf, epoch: newId() },
-        $inc: { revision: 1 },
-        $push: { recent: { $each: [document], $slice: -RECENT_CHANGES } },
-      },
-      { upsert: true },
-    );
   }
 
   async #dropUnused(versions: string[]): Promise<void> {
@@ -199,8 +186,4 @@ function isLive({ expiresAt }: DocumentRecord): boolean {
 
 function isOwnedBy(shelf: Shelf, { userId, conversationId }: Owner): boolean {
   return (!userId || shelf.userId === userId) && (!conversationId || shelf.conversationId === conversationId);
-}
-
-function newId(): string {
-  return randomBytes(12).toString('base64url');
 }

@@ -1,68 +1,60 @@
-import { searchText } from '../chunker.js';
-import { Pacer } from '../pacer.js';
-import { batches, type Collections } from '../store/records.js';
-import { type ChunkText, type Reader, readVectors, storeVectors } from '../store/vector-store.js';
-import { type Best, chunkKey } from './best.js';
+import { Pacer } from '../../pacer.js';
+import { Best, type Candidate } from '../../search/best.js';
+import { changesSince } from '../../store/changes.js';
+import { batches, type Collections, type ShelfState } from '../../store/records.js';
+import { readVectors, type VectorKind } from '../../store/vector-store.js';
 import type { IndexedDocument } from './segment.js';
 import type { ShelfIndex } from './shelf-index.js';
 import { centreOf, VectorRows } from './vector-rows.js';
 
-/** Below this cosine, texts are unrelated under any model. */
-const MIN_SIMILARITY = 0.2;
 const BYTES_PER_DOCUMENT = 600;
 /** Up to this many chunks are all compared in full. Of more, this many are picked by their sketches first. */
 const SHORTLIST = 2000;
 
-/** One shelf's vectors for one reader, model and number of dimensions. Vectors of any other kind never enter it. */
+/** One shelf's vectors of one kind. */
 export class VectorIndex {
   readonly #collections: Collections;
+  readonly #kind: VectorKind;
   readonly #dimensions: number;
   readonly #rows = new Map<IndexedDocument, VectorRows>();
   readonly #incomplete = new Set<IndexedDocument>();
   #chunks = 0;
   #centre: Float32Array | undefined;
   #followed: { shelf: WeakRef<ShelfIndex>; generation: number } | undefined;
+  #revision = 0;
   #loading: Promise<void> | undefined;
 
-  constructor(collections: Collections, dimensions: number) {
+  constructor(collections: Collections, kind: VectorKind) {
     this.#collections = collections;
-    this.#dimensions = dimensions;
+    this.#kind = kind;
+    this.#dimensions = kind.dimensions;
   }
 
   get bytes(): number {
     return Math.ceil(this.#chunks * (this.#dimensions * 1.125 + 4)) + this.#rows.size * BYTES_PER_DOCUMENT;
   }
 
-  get isComplete(): boolean {
-    return this.#incomplete.size === 0;
+  get lacksVectors(): boolean {
+    return !this.#loading && this.#incomplete.size > 0;
   }
 
   /** Loads the stored vectors of the documents that `shelf` has now. */
-  async follow(shelf: ShelfIndex, reader: Reader): Promise<void> {
+  async follow(shelf: ShelfIndex, state: ShelfState): Promise<void> {
     const wanted = shelf.generation;
-    while (this.#followed?.shelf.deref() !== shelf || this.#followed.generation < wanted) {
-      this.#loading ??= this.#catchUp(shelf, reader).finally(() => {
+    while (
+      this.#followed?.shelf.deref() !== shelf ||
+      this.#followed.generation < wanted ||
+      this.#revision < state.revision
+    ) {
+      this.#loading ??= this.#catchUp(shelf, state).finally(() => {
         this.#loading = undefined;
       });
       await this.#loading;
     }
   }
 
-  /** Embeds the chunks that have no vector of this kind. */
-  async fill(reader: Reader, signal: AbortSignal): Promise<void> {
-    // Each process takes its own order and looks again before it pays, so that several share the work.
-    const groups = [...batches([...this.#incomplete], 32)].sort(() => Math.random() - 0.5);
-    for (const group of groups) {
-      signal.throwIfAborted();
-      await this.#read(group, reader);
-      const lacking = group.filter((document) => this.#incomplete.has(document));
-      for await (const texts of this.#lackingTexts(lacking))
-        await storeVectors(this.#collections, reader, texts, signal);
-      await this.#read(lacking, reader);
-    }
-  }
-
-  async rank(vector: number[], isVisible: (document: IndexedDocument) => boolean, best: Best): Promise<void> {
+  async rank(vector: number[], isVisible: (document: IndexedDocument) => boolean, limit: number): Promise<Candidate[]> {
+    const best = new Best(limit);
     const query = new VectorRows(1, this.#dimensions);
     query.set(0, Float32Array.from(vector));
     const pacer = new Pacer();
@@ -75,10 +67,11 @@ export class VectorIndex {
       for (let position = 0; position < rows.count; position++) {
         if (shortlist && (shortlist.distances[row++] ?? 0) > shortlist.furthest) continue;
         const score = rows.cosine(position, query);
-        if (score >= MIN_SIMILARITY && score >= best.floor) best.offer({ document, position, score });
+        if (score >= best.floor) best.offer({ document, position, score });
         if (pacer.due) await pacer.pause();
       }
     }
+    return best.candidates;
   }
 
   /** How far each row's sketch is from the query's, and the distance within which the nearest `SHORTLIST` lie. */
@@ -113,9 +106,20 @@ export class VectorIndex {
     return { distances, furthest: Math.min(furthest, this.#dimensions) };
   }
 
-  async #catchUp(shelf: ShelfIndex, reader: Reader): Promise<void> {
+  async #catchUp(shelf: ShelfIndex, state: ShelfState): Promise<void> {
+    const news = await changesSince(this.#collections, state, this.#revision);
     const { generation } = shelf;
-    const current = new Set(shelf.documents.values());
+    const isSame = this.#followed?.shelf.deref() === shelf && this.#followed.generation === generation;
+    const added = isSame ? [] : this.#match(new Set(shelf.documents.values()));
+    const announced = news?.keys?.flatMap((key) => shelf.documents.get(key) ?? []) ?? this.#incomplete;
+    const lacking = [...new Set([...added, ...announced])].filter((document) => this.#incomplete.has(document));
+    for (const batch of batches(lacking, 500)) await this.#read(batch);
+    this.#followed = { shelf: new WeakRef(shelf), generation };
+    this.#revision = Math.max(news?.revision ?? 0, state.revision);
+  }
+
+  /** Keeps rows for these documents alone, and returns the new ones. */
+  #match(current: Set<IndexedDocument>): IndexedDocument[] {
     for (const document of this.#rows.keys()) {
       if (current.has(document)) continue;
       this.#rows.delete(document);
@@ -123,39 +127,23 @@ export class VectorIndex {
       this.#chunks -= document.chunks;
     }
     const added = [...current].filter((document) => !this.#rows.has(document));
-    for (const batch of batches(added, 500)) {
-      for (const document of batch) {
-        const { chunks } = document;
-        this.#rows.set(document, new VectorRows(chunks, this.#dimensions));
-        this.#incomplete.add(document);
-        this.#chunks += chunks;
-      }
-      await this.#read(batch, reader);
+    for (const document of added) {
+      this.#rows.set(document, new VectorRows(document.chunks, this.#dimensions));
+      this.#incomplete.add(document);
+      this.#chunks += document.chunks;
     }
-    this.#followed = { shelf: new WeakRef(shelf), generation };
+    return added;
   }
 
-  async #read(documents: IndexedDocument[], reader: Reader): Promise<void> {
-    if (documents.length === 0) return;
+  async #read(documents: IndexedDocument[]): Promise<void> {
     const pacer = new Pacer();
     const byVersion = new Map(documents.map((document) => [document.version, this.#rows.get(document)]));
-    for await (const { version, position, vector } of readVectors(this.#collections, reader, [...byVersion.keys()])) {
-      if (vector.length === this.#dimensions) byVersion.get(version)?.set(position, vector);
+    const from = Math.min(...[...byVersion.values()].map((rows) => rows?.firstMissing ?? 0));
+    for await (const stored of readVectors(this.#collections, this.#kind, [...byVersion.keys()], from)) {
+      byVersion.get(stored.version)?.set(stored.position, stored.vector);
       if (pacer.due) await pacer.pause();
     }
-    for (const document of documents) {
-      if (!this.#rows.get(document)?.missing().length) this.#incomplete.delete(document);
-    }
-  }
-
-  async *#lackingTexts(documents: IndexedDocument[]): AsyncGenerator<ChunkText[]> {
-    const titles = new Map(documents.map(({ version, title }) => [version, title]));
-    const keys = documents.flatMap((document) =>
-      (this.#rows.get(document)?.missing() ?? []).map((position) => chunkKey(document.version, position)),
-    );
-    for (const batch of batches(keys, 256)) {
-      const chunks = await this.#collections.chunks.find({ _id: { $in: batch } }).toArray();
-      yield chunks.map((chunk) => ({ ...chunk, text: searchText(titles.get(chunk.version) ?? '', chunk) }));
-    }
+    for (const document of documents)
+      if (this.#rows.get(document)?.firstMissing === -1) this.#incomplete.delete(document);
   }
 }

@@ -34,8 +34,9 @@ export class VectorRows {
     this.#sketched = Math.min(this.#sketched, row);
   }
 
-  missing(): number[] {
-    return [...this.#scales.keys()].filter((row) => this.#scales[row] === 0);
+  /** The first row that has no vector, or -1. */
+  get firstMissing(): number {
+    return this.#scales.indexOf(0);
   }
 
   /** With the first row of `query`. */

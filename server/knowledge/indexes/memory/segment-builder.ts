@@ -1,5 +1,6 @@
-import { words } from '../../platform/text/words.js';
-import { emitFeatures } from './features.js';
+import { words } from '../../../platform/text/words.js';
+import { emitFeatures } from '../../search/features.js';
+import { MAX_FREQUENCY } from '../bm25.js';
 import {
   type IndexedChunk,
   type IndexedDocument,
@@ -9,7 +10,6 @@ import {
   type SegmentView,
 } from './segment.js';
 
-const MAX_FREQUENCY = 255;
 const INITIAL_SIZE = 1024;
 
 /** Collects chunks into a segment. It works in typed arrays, since a million small objects would keep the collector busy. */

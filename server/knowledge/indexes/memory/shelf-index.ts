@@ -1,6 +1,7 @@
-import { searchText } from '../chunker.js';
-import { Pacer } from '../pacer.js';
-import { batches, type Collections, type DocumentRecord, type ShelfState } from '../store/records.js';
+import { searchText } from '../../chunker.js';
+import { Pacer } from '../../pacer.js';
+import { changesSince } from '../../store/changes.js';
+import { batches, type Collections, type DocumentRecord, type ShelfState } from '../../store/records.js';
 import {
   bytesOf,
   type IndexedDocument,
@@ -57,16 +58,16 @@ export class ShelfIndex {
     let revision = this.#revision;
     // A version that is replaced while it is being read comes back short. Its successor is announced by then.
     for (let whole = false; !whole; ) {
-      const shelf = await this.#collections.shelves.findOne({ _id: state._id, epoch: state.epoch });
-      if (!shelf || shelf.revision === revision) break;
-      const behind = shelf.revision - revision;
-      const keys = revision > 0 && behind <= shelf.recent.length ? shelf.recent.slice(-behind) : undefined;
-      const added = await this.#compare(state._id, keys, changes);
+      const news = await changesSince(this.#collections, state, revision);
+      if (!news || news.revision === revision) break;
+      const added = await this.#compare(state._id, news.keys, changes);
       whole = await this.#load(added, segments);
-      revision = shelf.revision;
+      revision = news.revision;
     }
-    this.#commit(changes, segments);
-    await this.#compact();
+    if (changes.size > 0) {
+      this.#commit(changes, segments);
+      await this.#compact();
+    }
     this.#revision = Math.max(revision, state.revision);
   }
 

@@ -1,14 +1,12 @@
+import type { FoundDocument } from '../../search/best.js';
+
 /** Small enough that building one holds the event loop for a few milliseconds. */
 export const SEGMENT_CHUNKS = 1024;
 /** Chunks of Chinese, or of serial numbers, have so many features that a segment is full before it has that many. */
 export const SEGMENT_FEATURES = 200_000;
 
 /** One version of a document, as much of it as is kept in memory. */
-export interface IndexedDocument {
-  id: string;
-  version: string;
-  title: string;
-  url?: string;
+export interface IndexedDocument extends FoundDocument {
   chunks: number;
   /** Milliseconds since 1970. */
   expiresAt?: number;
