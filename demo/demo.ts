@@ -61,13 +61,9 @@ export async function startDemo({ dataDir, port, say }: DemoOptions): Promise<De
       Object.assign(ports, Object.fromEntries(Object.entries(servers).map(([name, server]) => [name, portOf(server)]))),
     );
 
-    say('Setting up the assistant and its help centre');
-    await foyer.tenants.put(TENANT, tenantConfig(shopUrl));
+    // The partners come before the config, so that its rules are checked against their tools too.
+    if (!(await foyer.tenants.list()).some(({ id }) => id === TENANT)) await foyer.tenants.put(TENANT, {});
     const tern = foyer.tenant(TENANT);
-    for (const article of ARTICLES) {
-      const { id, title } = article;
-      await tern.knowledge.put('help', { id, title, text: markdownOf(article), url: `${shopUrl}/help/${id}` });
-    }
 
     say('Adding three partner services: OpenAPI, MCP and A2A');
     const partner = (name: keyof Servers): ServiceOptions => ({
@@ -89,6 +85,13 @@ export async function startDemo({ dataDir, port, say }: DemoOptions): Promise<De
       courierUrl: partner('courier').url,
     });
 
+    say('Setting up the assistant and its help centre');
+    await foyer.tenants.put(TENANT, tenantConfig(shopUrl));
+    for (const article of ARTICLES) {
+      const { id, title } = article;
+      await tern.knowledge.put('help', { id, title, text: markdownOf(article), url: `${shopUrl}/help/${id}` });
+    }
+
     const status = await foyer.tenants.status(TENANT);
     const site = await shopSite({
       ...status,
@@ -98,6 +101,7 @@ export async function startDemo({ dataDir, port, say }: DemoOptions): Promise<De
       shop,
       partners: [rewards.ledger, calendar.ledger, courier.ledger],
       signUser: (customer) => tern.signUser(customer),
+      consoleLink: foyer.consoleLink,
     });
     for (const stopAnswering of open) stopAnswering();
     foyer.attach(servers.foyer);

@@ -1,4 +1,5 @@
 import type { TenantConfigInput } from 'foyer-chat';
+import { RULES } from './rules.js';
 
 export const TENANT = 'tern';
 
@@ -57,5 +58,6 @@ export function tenantConfig(shopUrl: string): TenantConfigInput {
         rag: { namespace: 'help' },
       },
     },
+    rules: RULES,
   };
 }

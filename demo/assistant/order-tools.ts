@@ -1,7 +1,7 @@
 import { defineTool, type OutputHints, type Tool, ToolError } from 'foyer-chat';
 import { dollars } from '../shop/catalogue.js';
-import { isFinished, itemsOf, type Order, type Shop, totalOf } from '../shop/orders.js';
-import { findOrder, ordersOf, record, viewOf } from './order-desk.js';
+import { isFinished, itemsOf, type Order, ordersOf, type Shop, totalOf } from '../shop/orders.js';
+import { findOrder, record, viewOf } from './order-desk.js';
 
 const order = {
   type: 'string',
@@ -44,7 +44,7 @@ export function orderTools(shop: Shop): Tool[] {
     risk: 'read',
     input_schema: oneOrder,
     output_hints: orderCard,
-    run: (args, { user }) => viewOf(findOrder(shop.data, user, args.order)),
+    run: (args) => viewOf(shop.data, findOrder(shop.data, args.order)),
   });
 
   const list = defineTool({
@@ -62,7 +62,7 @@ export function orderTools(shop: Shop): Tool[] {
       fields: [{ path: 'status', label: 'Status', format: 'badge' }],
       actions: [{ label: 'Track {id}', tool: 'order_status', arguments: { order: '{id}' } }],
     },
-    run: (_, { user }) => ({ orders: ordersOf(shop.data, user).map(viewOf) }),
+    run: (_, { user }) => ({ orders: ordersOf(shop.data, user).map((found) => viewOf(shop.data, found)) }),
   });
 
   const cancel = defineTool({
@@ -73,19 +73,19 @@ export function orderTools(shop: Shop): Tool[] {
     risk: 'write',
     input_schema: oneOrder,
     output_hints: orderCard,
-    preview(args, { user }) {
-      const found = findOrder(shop.data, user, args.order, ['Preparing', 'cancelled']);
+    preview(args) {
+      const found = findOrder(shop.data, args.order);
       return {
         title: `Cancel order ${found.id}`,
         description: 'It has not shipped yet, so you will not be charged.',
         rows: rowsOf(found, 'Total'),
       };
     },
-    run: (args, { user }) =>
+    run: (args) =>
       record(shop, (data) => {
-        const found = findOrder(data, user, args.order, ['Preparing', 'cancelled']);
+        const found = findOrder(data, args.order);
         found.status = 'Cancelled';
-        return [`Cancelled order ${found.id}`, viewOf(found)];
+        return [`Cancelled order ${found.id}`, viewOf(data, found)];
       }),
   });
 
@@ -97,19 +97,19 @@ export function orderTools(shop: Shop): Tool[] {
     risk: 'side_effect',
     input_schema: oneOrder,
     output_hints: orderCard,
-    preview(args, { user }) {
-      const found = findOrder(shop.data, user, args.order, ['Delivered', 'refunded']);
+    preview(args) {
+      const found = findOrder(shop.data, args.order);
       return {
         title: `Refund order ${found.id}`,
         description: 'The money goes back to your card in three to five working days.',
         rows: rowsOf(found, 'Refund'),
       };
     },
-    run: (args, { user }) =>
+    run: (args) =>
       record(shop, (data) => {
-        const found = findOrder(data, user, args.order, ['Delivered', 'refunded']);
+        const found = findOrder(data, args.order);
         found.status = 'Refunded';
-        return [`Refunded ${dollars(totalOf(found))} for order ${found.id}`, viewOf(found)];
+        return [`Refunded ${dollars(totalOf(found))} for order ${found.id}`, viewOf(data, found)];
       }),
   });
 
@@ -134,8 +134,8 @@ export function orderTools(shop: Shop): Tool[] {
       additionalProperties: false,
     },
     output_hints: orderCard,
-    preview(args, { user }) {
-      const found = findOrder(shop.data, user, args.order, ['Preparing', 'redirected']);
+    preview(args) {
+      const found = findOrder(shop.data, args.order);
       return {
         title: `Send order ${found.id} to a new address`,
         rows: [
@@ -144,11 +144,11 @@ export function orderTools(shop: Shop): Tool[] {
         ],
       };
     },
-    run: (args, { user }) =>
+    run: (args) =>
       record(shop, (data) => {
-        const found = findOrder(data, user, args.order, ['Preparing', 'redirected']);
+        const found = findOrder(data, args.order);
         found.address = addressOf(args);
-        return [`Order ${found.id} now goes to ${found.address}`, viewOf(found)];
+        return [`Order ${found.id} now goes to ${found.address}`, viewOf(data, found)];
       }),
   });
 

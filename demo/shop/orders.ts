@@ -5,6 +5,8 @@ import { product } from './catalogue.js';
 
 export interface Order {
   id: string;
+  /** Default: the demo's customer. */
+  customer?: string;
   status: 'Preparing' | 'Shipped' | 'Delivered' | 'Cancelled' | 'Refunded';
   items: { product: string; quantity: number }[];
   /** Calendar dates, as YYYY-MM-DD. */
@@ -57,9 +59,34 @@ function firstDay(): ShopData {
         delivery: day(-8),
         address,
       },
+      {
+        id: 'TC-1040',
+        status: 'Delivered',
+        items: [one('kettle'), { product: 'dripper', quantity: 2 }],
+        placed: day(-20),
+        delivery: day(-16),
+        address,
+      },
+      {
+        id: 'TC-2077',
+        customer: 'another-customer',
+        status: 'Preparing',
+        items: [one('night-crossing')],
+        placed: day(0),
+        delivery: day(4),
+        address: '80 Sample Avenue, Eugene, 97401',
+      },
     ],
     entries: [],
   };
+}
+
+export function customerOf(data: ShopData, order: Order): string {
+  return order.customer ?? data.customer.id;
+}
+
+export function ordersOf(data: ShopData, user: { id: string }): Order[] {
+  return data.orders.filter((order) => customerOf(data, order) === user.id);
 }
 
 export function totalOf(order: Order): number {

@@ -35,6 +35,7 @@ export function layout(site: Site, customer: string, { title, content }: Page): 
         ? html`Matching keywords, with no language model. Set <code>ANTHROPIC_API_KEY</code> and restart to use Claude.`
         : html`Running on <code>${site.model}</code>.`
     }</p>
+    <form method="post" action="/staff" target="_blank"><button>Staff console</button></form>
     <form method="post" action="/reset"><button>Reset demo</button></form>
   </aside>
   <header>

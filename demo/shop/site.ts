@@ -8,7 +8,7 @@ import { accountView } from './account.js';
 import { artOf, ICON } from './art.js';
 import { PRODUCTS } from './catalogue.js';
 import { ARTICLES } from './help.js';
-import type { Shop, ShopData } from './orders.js';
+import { ordersOf, type Shop, type ShopData } from './orders.js';
 import { articlePage, homePage, layout, missingPage, type Page, type Site } from './pages.js';
 
 interface SiteOptions extends Site {
@@ -16,6 +16,7 @@ interface SiteOptions extends Site {
   shop: Shop;
   partners: Ledger[];
   signUser(customer: ShopData['customer']): Promise<string>;
+  consoleLink(): Promise<string>;
 }
 
 /** The shop's website. Everyone who visits is the one demo customer. */
@@ -27,7 +28,7 @@ export async function shopSite(options: SiteOptions): Promise<RequestListener> {
   const script = (await transformWithOxc(await source('shop.ts'), 'shop.ts')).code;
   const account = (): Html =>
     accountView(
-      shop.data.orders,
+      ordersOf(shop.data, shop.data.customer),
       ledgers.flatMap((ledger) => ledger.data.entries),
     );
   const show = (response: Response, page: Page): unknown =>
@@ -63,8 +64,13 @@ export async function shopSite(options: SiteOptions): Promise<RequestListener> {
     send();
   });
 
-  app.post('/reset', (request, response) => {
-    if ((request.headers.origin ?? url) !== url) return response.status(403).send('Only the shop can reset the demo.');
+  app.post(['/reset', '/staff'], (request, response, next) =>
+    (request.headers.origin ?? url) === url
+      ? next()
+      : response.status(403).send('Only the shop’s own page can do that.'),
+  );
+  app.post('/staff', async (_, response) => response.redirect(303, await options.consoleLink()));
+  app.post('/reset', (_, response) => {
     for (const ledger of ledgers) ledger.reset();
     return response.redirect(303, '/');
   });

@@ -12,6 +12,11 @@ export const SUGGESTIONS: { heading: string; note: string; messages: string[] }[
     ],
   },
   {
+    heading: 'The shop’s rules',
+    note: 'Too late, not yours, and one for staff.',
+    messages: ['Cancel order TC-1042', 'Where is order TC-2077?', 'Refund order TC-1040'],
+  },
+  {
     heading: 'Products and help',
     note: 'Answers cite the help centre.',
     messages: ['Do you sell decaf coffee?', 'What is your return policy?', 'How should I store my beans?'],

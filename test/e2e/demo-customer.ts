@@ -34,6 +34,19 @@ export async function visitShop(browser: Browser, url: string, options = {}) {
       await popup.getByText('Add events to your calendar').waitFor();
       await popup.getByRole('button', { name: decision }).click({ noWaitAfter: true });
     },
+    /** Opens the console from the shop, and approves the request with this title. */
+    async approveAsStaff(title) {
+      const opening = page.getByRole('button', { name: 'Staff console' }).click();
+      const [staff] = await Promise.all([context.waitForEvent('page'), opening]);
+      await staff.getByRole('link', { name: 'Approvals' }).click();
+      await staff.getByRole('link', { name: title }).click();
+      await staff.getByRole('button', { name: 'Approve', exact: true }).click();
+      await staff.getByRole('textbox', { name: 'Your name' }).fill('Ana');
+      await staff.keyboard.press('Enter');
+      await staff.getByRole('dialog').getByRole('button', { name: 'Approve' }).click();
+      await staff.getByText('Ana approved this').waitFor();
+      await staff.close();
+    },
     result: (text) => page.locator('[part~=result]', { hasText: text }).last().waitFor(),
     reply: (text) => page.locator('[part~=assistant]', { hasText: text }).last().waitFor(),
     order: (id, text) => page.locator(`#${id}`, { hasText: text }).waitFor(),

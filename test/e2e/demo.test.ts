@@ -86,7 +86,7 @@ describe('the demo with no model', { timeout: 240_000 }, () => {
         await customer.accept('confirm');
         await customer.result('Cancelled');
         await customer.suggest('Cancel order TC-1043');
-        await customer.reply('Order TC-1043 is cancelled.');
+        await customer.reply('only while we are preparing it');
       },
       ['Cancelled order TC-1043'],
     ],
@@ -112,7 +112,19 @@ describe('the demo with no model', { timeout: 240_000 }, () => {
         await customer.accept('confirm');
         await customer.page.locator('#TC-1041').waitFor({ state: 'detached' });
       },
-      ['Deleted the record of TC-1041'],
+      ['Deleted the record of TC-1041, TC-1040'],
+    ],
+    'Cancel order TC-1042': [() => customer.reply('only while we are preparing it'), []],
+    'Where is order TC-2077?': [() => customer.reply('That order is not on your account.'), []],
+    'Refund order TC-1040': [
+      async () => {
+        await customer.accept('confirm');
+        await customer.reply('need a second look');
+        expect(await customer.ledger()).toEqual([]);
+        await customer.approveAsStaff('Refund order TC-1040');
+        await customer.order('TC-1040', 'Refunded');
+      },
+      ['Refunded $128.00 for order TC-1040'],
     ],
     'Do you sell decaf coffee?': [
       async () => {
@@ -162,7 +174,8 @@ describe('the demo with no model', { timeout: 240_000 }, () => {
     ],
   };
 
-  it.runIf(LONG).each(SUGGESTIONS.flatMap(({ messages }) => messages))('does what it suggests: %s', async (message) => {
+  const suggested = SUGGESTIONS.flatMap(({ messages }) => messages);
+  it.each(LONG ? suggested : ['Refund order TC-1040'])('does what it suggests: %s', async (message) => {
     const [story, ledger] = stories[message];
     await customer.suggest(message);
     await story();
