@@ -48,7 +48,7 @@ export class Card extends Piece {
     this.#signIn?.abort();
     // A withdrawn card moves to the end of the conversation, which takes the focus from it.
     if (this.sending && 'withdrawn' in this.card)
-      void this.focusOn('.resolved > *').then(() => this.scrollIntoView({ block: 'nearest' }));
+      void this.focusOn('.resolved > *').then(() => this.closest('.scroller')?.scrollTo(0, Number.MAX_SAFE_INTEGER));
     else if (this.matches(':focus-within')) void this.focusOn('.resolved > *');
   }
 
