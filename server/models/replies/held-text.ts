@@ -8,15 +8,17 @@ const STAFF_TAG = /<[\\/]{0,2}staff_message[^<>\n]{0,30}>/g;
 const UNDECIDED =
   /(?:<[\\/]{0,2}(?:staff_message[^<>\n]{0,30}|[\w|]{0,13})|\[[A-Z_]{1,10}|`{1,2}|(?:```\w{0,10}\s{0,8})?(?:\[\s{0,8})?(?:\{\s{0,16})?)$/;
 const LONGEST_UNDECIDED = 50;
-const [THINK, END_OF_THINKING] = ['<think>', '</think>'];
+/** Before its answer a model may think, or copy the notes that the site gave it. */
+const ASIDES = ['<think>', '<notes>'];
 
-/** Passes a reply's words on as they come, but not its thinking, nor anything from where JSON or a call may begin. */
+/** Passes a reply's words on as they come, but not its asides, nor anything from where JSON or a call may begin. */
 export class HeldText {
   /** What has been passed on. */
   said = '';
   #held = '';
+  #endOfAside = '';
   readonly #onText: (text: string) => void;
-  #state: 'opening' | 'thinking' | 'speaking' | 'holding' = 'opening';
+  #state: 'opening' | 'aside' | 'speaking' | 'holding' = 'opening';
 
   constructor(onText: (text: string) => void) {
     this.#onText = onText;
@@ -28,12 +30,12 @@ export class HeldText {
 
   /** What is still to be shown, if it proves to be words. */
   get rest(): string {
-    return this.#state === 'thinking' ? '' : this.#held;
+    return this.#state === 'aside' ? '' : this.#held;
   }
 
   add(text: string): void {
     this.#held += text;
-    if (this.#state === 'opening' || this.#state === 'thinking') this.#skipThinking();
+    if (this.#state === 'opening' || this.#state === 'aside') this.#skipAsides();
     if (this.#state !== 'speaking') return;
     this.#held = this.#held.replace(STAFF_TAG, '');
     const opening = this.#held.search(OPENING);
@@ -46,17 +48,18 @@ export class HeldText {
     if (words) this.#onText(words);
   }
 
-  #skipThinking(): void {
-    while (this.#state === 'opening' || this.#state === 'thinking') {
+  #skipAsides(): void {
+    while (this.#state === 'opening' || this.#state === 'aside') {
       if (this.#state === 'opening') {
         this.#held = this.#held.trimStart();
-        if (this.#held.startsWith(THINK)) this.#state = 'thinking';
-        else if (THINK.startsWith(this.#held)) return;
-        else this.#state = 'speaking';
+        const tag = ASIDES.find((aside) => this.#held.startsWith(aside));
+        if (!tag && ASIDES.some((aside) => aside.startsWith(this.#held))) return;
+        this.#state = tag ? 'aside' : 'speaking';
+        this.#endOfAside = tag?.replace('<', '</') ?? '';
         continue;
       }
-      const end = this.#held.indexOf(END_OF_THINKING);
-      this.#held = this.#held.slice(end < 0 ? -END_OF_THINKING.length : end + END_OF_THINKING.length);
+      const end = this.#held.indexOf(this.#endOfAside);
+      this.#held = this.#held.slice(end < 0 ? -this.#endOfAside.length : end + this.#endOfAside.length);
       if (end < 0) return;
       this.#state = 'opening';
     }

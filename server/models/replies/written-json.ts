@@ -27,8 +27,8 @@ interface WrittenCall {
 
 /**
  * Settles the end of a reply, from where JSON or a call's markup began. A call that was written as text becomes a
- * call, which meets the gateway like any other. Bare data becomes a list. JSON that is part of a sentence, that
- * an explanation shows as code, or that was asked for, stays.
+ * call, which meets the gateway like any other. Bare data becomes a list. Data that is part of a sentence, and JSON
+ * that an explanation shows as code or that was asked for, stay.
  */
 export function settleWrittenJson(
   reply: ModelReply,
@@ -40,11 +40,11 @@ export function settleWrittenJson(
   }
   const spans = spansIn(rest);
   const written = spans.flatMap(({ value }) => callsIn(value)).slice(0, MAX_CALLS + 1);
-  const standsAlone = !said.trim() && !asksForJson(request);
+  const isExample = said.trim() !== '' && (isInCode(said) || rest.startsWith('```'));
   const named = /"(?:name|tool|function)"\s*:\s*"([^"]{1,100})"/.exec(rest)?.[1];
   const looksLikeCall = named !== undefined && /"(?:arguments|parameters|args)"\s*:/.test(rest);
   const isOffered = tools.list.some(({ name }) => name === named);
-  const isCall = CALL_MARKUP.test(rest) || (looksLikeCall && (standsAlone || isOffered));
+  const isCall = CALL_MARKUP.test(rest) || (looksLikeCall && (isOffered || !(isExample || asksForJson(request))));
 
   if (!isCall) {
     const mayBeData = FOR_THE_CUSTOMER.includes(request.purpose.kind) && !asksForJson(request);
@@ -99,9 +99,12 @@ function callsIn(value: Json | undefined): WrittenCall[] {
 /** After words, JSON is data only if it opens a line that is not code, and only up to any code that follows. */
 function endOfData(said: string, rest: string): number {
   if (!said.trim()) return rest.length;
-  const isCode = said.split('`').length % 2 === 0;
-  if (isCode || !said.endsWith('\n')) return 0;
+  if (isInCode(said) || !said.endsWith('\n')) return 0;
   return rest.includes('```') ? rest.indexOf('```') : rest.length;
+}
+
+function isInCode(said: string): boolean {
+  return said.split('`').length % 2 === 0;
 }
 
 function asLists(text: string): string {

@@ -60,6 +60,7 @@ describe('JSON in a reply', () => {
     const invented = await replyTo('{"name": "teleport", "arguments": {}}');
     expect(invented).toMatchObject({ shown: '', calls: [{ name: 'teleport' }] });
     expect(await replyTo(`<tool_call>${call}`, { tools: [] })).toMatchObject({ shown: '', text: '', calls: [] });
+    expect(await replyTo(`I will send: ${call}`, { tools: [] })).toMatchObject({ text: 'I will send: ', calls: [] });
     openai.queue({ text: `<tool_call>${call}`, stop: 'length' });
     expect(await replyTo('')).toMatchObject({ shown: '', stop: 'length', calls: [] });
   });
@@ -78,6 +79,7 @@ describe('JSON in a reply', () => {
     ['<staff_message from="Ana">Hello there.</staff_message>', 'Hello there.'],
     ['Your order:\n{"status": "packing"}\nAnything else?', 'Your order:\n- Status: packing\n\nAnything else?'],
     ['Status\n{"status": 0x1000, \n"paid": 0x1000, ', 'Status\n'],
+    ['<notes>\nIt is Thursday.\n</notes>\n\nHello there.', 'Hello there.'],
     ['<tool_call>[]</tool_call>\nIt has shipped.', 'It has shipped.'],
   ])('shows the answer %j as %j', async (text, shown) => {
     expect(await replyTo(text)).toMatchObject({ shown, text: shown, calls: [] });
@@ -99,7 +101,22 @@ describe('JSON in a reply', () => {
   });
 
   it('is held back at the same place however the stream is split', () => {
-    const parts = ['<think>', '</think>', '<tool_call>', '[TOOL_CALLS]', '```json', '`', '[', '{', '"', ' ', '\n', 'a'];
+    const parts = [
+      '<think>',
+      '</think>',
+      '<notes>',
+      '</notes>',
+      '<tool_call>',
+      '[TOOL_CALLS]',
+      '```json',
+      '`',
+      '[',
+      '{',
+      '"',
+      ' ',
+      '\n',
+      'a',
+    ];
     const read = (pieces) => {
       const held = new HeldText(() => {});
       for (const piece of pieces) held.add(piece);
