@@ -47,7 +47,7 @@ rag:
     k: The most passages for one answer. Unset, it is 5.
     max_context_chars: The most text in those passages. Unset, it is 6,000.
     rag_ttl: Seconds for which the result of a tool with `inject_to_rag` can be found. Unset, it never expires.
-    embedding_model: Only in `defaults.rag`. An `openai/`, `google/` or `ollama/` model that adds search by meaning.
+    embedding_model: Only in `defaults.rag`. What searches by meaning. `local` runs on this machine and needs no key. An `openai/`, `google/` or `ollama/` model takes its place in search, and `none` leaves search and routing to keywords.
 
 A provider:
   at: [providers.<name>]

@@ -3,6 +3,7 @@ import type { Logger } from 'pino';
 import type { TenantConfig } from '../../shared/config/config.js';
 import { Code } from '../assistant/agents/code.js';
 import { Guardrails } from '../assistant/guardrails/guardrails.js';
+import { LocalModel } from '../models/local/local-model.js';
 import { Models } from '../models/models.js';
 import { openDatabase } from '../platform/database/database.js';
 import { Events } from '../platform/events/events.js';
@@ -53,6 +54,9 @@ export async function layFoundations(options: FoyerOptions, log: Logger, life: L
   // A malformed entry fails the start, and not the first call.
   outbounds.allowing(allowHosts);
 
+  const localModel = localModelOf({ ...options, dataDir }, log);
+  life.atClose(async () => localModel?.close());
+
   const database = await openDatabase({ mongoUri, dataDir, secret, onProgress, log });
   life.atClose(database.close);
   const { db } = database;
@@ -60,7 +64,7 @@ export async function layFoundations(options: FoyerOptions, log: Logger, life: L
   const adapter = options.adapter ?? (isAlone ? undefined : await mongoAdapter(db));
   const transport = new Transport({ publicUrl, adapter, log });
   life.atClose(() => transport.io.close());
-  const models = new Models({ providers: options.providers, env: process.env, log });
+  const models = new Models({ providers: options.providers, env: process.env, log, local: localModel });
   life.atClose(() => models.close());
 
   return {
@@ -89,4 +93,14 @@ export async function layFoundations(options: FoyerOptions, log: Logger, life: L
       guardrails: guardrails.names,
     }),
   };
+}
+
+function localModelOf(
+  { localModel, dataDir, onProgress }: FoyerOptions & { dataDir: string },
+  log: Logger,
+): LocalModel | undefined {
+  const model = localModel ?? (process.env.FOYER_LOCAL_MODEL || undefined);
+  return model === 'none'
+    ? undefined
+    : new LocalModel({ model, dataDir, endpoint: process.env.HF_ENDPOINT, log, onProgress });
 }

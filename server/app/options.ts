@@ -24,6 +24,11 @@ export interface FoyerOptions extends Registrations {
   mongoUri?: string;
   /** Default: `.foyer`. */
   dataDir?: string;
+  /**
+   * The embedding model that runs on this machine: a folder, a name on the model hub to fetch once into `dataDir`, or
+   * `none`. Default: `FOYER_LOCAL_MODEL`; without that, `Xenova/all-MiniLM-L6-v2`.
+   */
+  localModel?: string;
   /** Signs and encrypts. With the embedded database it may be omitted: one is made and kept in `dataDir`. */
   secret?: string;
   /** Earlier values of `secret`, which still open what they sealed. */
@@ -60,6 +65,7 @@ const isObject = z.custom(isRecord, 'must be an object');
 const optionSchemas = {
   mongoUri: z.string(),
   dataDir: z.string().min(1),
+  localModel: z.string().min(1),
   secret: z.string(),
   previousSecrets: z.array(z.string().min(1)),
   publicUrl: z.url({ protocol: /^https?$/, error: 'must be an http or https URL, such as "https://chat.example.com"' }),

@@ -86,7 +86,7 @@ export async function openStores(foundations: Foundations): Promise<Stores> {
       const { defaults, providers, limits } = (await tenants.recent(id)).config;
       const model = defaults.rag.embedding_model;
       const payer = { tenant: id, limits, providers };
-      if (!model) return undefined;
+      if (!model.includes('/')) return undefined;
       const stallMs = models.stallMs(model, providers);
       return { model, stallMs, embed: (texts, signal) => metered.embed(model, texts, payer, signal) };
     },

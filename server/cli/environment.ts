@@ -34,6 +34,7 @@ const optionsSchema = z
   .object({
     mongoUri: z.string(),
     dataDir: z.string(),
+    localModel: z.string(),
     secret: z.string(),
     previousSecrets: list,
     publicUrl: z.url({ protocol: /^https?$/, error: 'must be a full URL, such as https://chat.example.com' }),

@@ -44,7 +44,7 @@ export async function checkLive(config: TenantConfig, models: Models): Promise<L
     await attempt(model, 'tool call', () => tryTool(ask));
   }
   const embedding = config.defaults.rag.embedding_model;
-  if (embedding) {
+  if (embedding.includes('/')) {
     const signal = AbortSignal.timeout(TIMEOUT_MS);
     await attempt(embedding, 'embedding', () => models.embed(embedding, ['A connection test'], { providers, signal }));
   }

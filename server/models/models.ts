@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
-import type { LlmConfig } from '../../shared/config/config.js';
+import type { LlmConfig, TenantConfig } from '../../shared/config/config.js';
 import { FoyerError, messageOf } from '../../shared/errors.js';
 import { shorten } from '../../shared/words.js';
 import { Outbounds } from '../platform/outbound/outbounds.js';
@@ -18,6 +18,7 @@ import {
   stallMsOf,
   type TenantProviders,
 } from './endpoints.js';
+import type { LocalModel } from './local/local-model.js';
 import { type ModelProvider, type ModelReply, type ModelRequest, type ModelStream, OFFLINE_MODEL } from './model.js';
 import { withBoundedCalls } from './replies/limits.js';
 import { SteadyProvider } from './replies/steady-provider.js';
@@ -34,6 +35,7 @@ export interface ModelsOptions {
   /** Where the providers' usual variables are read. */
   env: Env;
   log: Logger;
+  local?: LocalModel;
   /** The wait before the first retry; it doubles for the second. Default: 500 ms. */
   retryDelayMs?: number;
 }
@@ -74,6 +76,13 @@ export class Models {
       if (defaultModel && keyOf(name, this.#sources(name, tenantProviders))) return `${name}/${defaultModel}`;
     }
     return OFFLINE_MODEL;
+  }
+
+  /** The model on this machine, unless the process or the tenant has turned it off. It starts to load when first asked for. */
+  localFor({ defaults }: Pick<TenantConfig, 'defaults'>): LocalModel | undefined {
+    const local = defaults.rag.embedding_model === 'none' ? undefined : this.#options.local;
+    void local?.ready();
+    return local;
   }
 
   /** The keyword model, and what Ollama runs on its owner's machine. Its cloud takes a key, or a name that ends so. */

@@ -8,6 +8,12 @@ const name = z
   .string()
   .regex(/^[a-zA-Z][\w-]{0,63}$/, 'must start with a letter and hold only letters, digits, "_" and "-"');
 const model = z.string().regex(/^[\w-]+\/.+$/, 'must be provider/model, such as "anthropic/claude-sonnet-5-6"');
+const embeddingModel = z
+  .string()
+  .regex(
+    /^(local|none|[\w-]+\/.+)$/,
+    'must be "local", "none" or provider/model, such as "openai/text-embedding-3-small"',
+  );
 const count = z.int().min(1);
 const seconds = z.number().positive();
 const risk = z.enum(['read', 'write', 'side_effect', 'admin']);
@@ -185,7 +191,10 @@ export const tenantConfigSchema = z.strictObject({
   origins: z.array(z.string()).default([]),
   require_sign_in: z.boolean().default(false),
   defaults: z
-    .strictObject({ llm: llm.default({}), rag: rag.extend({ embedding_model: model.optional() }).default({}) })
+    .strictObject({
+      llm: llm.default({}),
+      rag: rag.extend({ embedding_model: embeddingModel.default('local') }).prefault({}),
+    })
     .prefault({}),
   providers: z
     .record(

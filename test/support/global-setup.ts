@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { pino } from 'pino';
 import { startEmbedded } from '../../server/platform/database/embedded.js';
+import { testModel } from './local-model.js';
 
 /** Whatever would point a test at a real model, or at the developer's own data. */
 const NOT_FOR_TESTS = /^(ANTHROPIC_|OPENAI_|GOOGLE_|GEMINI_|OLLAMA_|MONGODB_URI$|FOYER_(?!CACHE_DIR$|TEST_|BROWSER$))/i;
@@ -26,7 +27,10 @@ export default async function setup() {
 
   const dataDir = await mkdtemp(join(await fastFolder(), 'foyer tests '));
   const mongo = await startEmbedded({ dataDir, log: pino({ level: 'warn' }), onProgress: console.log, cacheGb: 0.25 });
-  // Only now, since mongod may have had to be downloaded through the developer's proxy.
+  // A test that wants the model names its folder. Without a network, only those tests fail.
+  await testModel().catch((error) => console.warn(`The embedding model could not be fetched: ${error.message}`));
+  process.env.FOYER_LOCAL_MODEL = 'none';
+  // Only now, since both may have had to be downloaded through the developer's proxy.
   forget(/^(https?|no)_proxy$/i);
   process.env.FOYER_TEST_MONGO_URI = mongo.uri;
 

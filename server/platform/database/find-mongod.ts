@@ -39,7 +39,7 @@ export async function findMongod(search: Search): Promise<string> {
   }
 }
 
-function cacheFolder(env: NodeJS.ProcessEnv): string {
+export function cacheFolder(env: NodeJS.ProcessEnv): string {
   if (env.FOYER_CACHE_DIR) return resolve(env.FOYER_CACHE_DIR);
   if (process.platform === 'win32') return join(env.LOCALAPPDATA || join(homedir(), 'AppData', 'Local'), 'foyer');
   if (process.platform === 'darwin') return join(homedir(), 'Library', 'Caches', 'foyer');

@@ -1,17 +1,13 @@
-import { type ChildProcess, fork } from 'node:child_process';
-import { createRequire } from 'node:module';
-import { fileURLToPath, pathToFileURL } from 'node:url';
+import type { ChildProcess } from 'node:child_process';
 import { errorFromWire, FoyerError } from '../../../shared/errors.js';
 import type { Answer, Request } from './child.js';
+import { forkBeside, IS_SOURCE } from './fork.js';
 import { pace } from './pace.js';
 
 const IDLE_MS = 30_000;
 const START_TIMEOUT_MS = 120_000;
-const IS_SOURCE = import.meta.url.endsWith('.ts');
 /** Run from source, a process also holds the compiler and what it has compiled. */
 const COMPILER_BYTES = IS_SOURCE ? 200 * 2 ** 20 : 0;
-/** A job has no use for the server's secrets. */
-const PASSED_VARIABLES = /^(path|systemroot|tmpdir|temp|tmp|node_icu_data|ld_library_path)$/i;
 
 /** A function that the module at this URL exports under its own name. What it takes and gives is cloned. */
 export interface Job<Input, Output> {
@@ -106,22 +102,14 @@ export class ProcessPool {
   }
 
   async #start(signal: Lane['signal']): Promise<ChildProcess> {
-    const main = fileURLToPath(new URL(IS_SOURCE ? './child.ts' : './child.js', import.meta.url));
-    const loader = IS_SOURCE ? ['--import', pathToFileURL(createRequire(import.meta.url).resolve('tsx')).href] : [];
     const maxBytes = this.#limits.maxMemory + COMPILER_BYTES;
-    const child = fork(main, [String(maxBytes)], {
-      // Collecting the garbage of one large answer would otherwise take every core.
-      execArgv: [...loader, '--single-threaded-gc', `--max-old-space-size=${Math.floor(maxBytes / 2 ** 20)}`],
-      env: Object.fromEntries(Object.entries(process.env).filter(([name]) => PASSED_VARIABLES.test(name))),
-      serialization: 'advanced',
-      stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
-    });
+    // Collecting the garbage of one large answer would otherwise take every core.
+    const flags = ['--single-threaded-gc', `--max-old-space-size=${Math.floor(maxBytes / 2 ** 20)}`];
+    const child = forkBeside(import.meta.url, 'child', { args: [String(maxBytes)], flags });
     this.#children.add(child);
     child.on('error', () => this.#end(child)).on('exit', () => this.#end(child));
-    child.unref();
-    child.channel?.unref();
     if ((await this.#next<'ready'>(child, START_TIMEOUT_MS, signal)) === 'ready') return child;
-    throw new FoyerError('internal', `A child process did not start: ${main}`);
+    throw new FoyerError('internal', 'A child process did not start.');
   }
 
   /** The child's next message. If there is none, the child has been ended. */

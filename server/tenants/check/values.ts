@@ -52,7 +52,12 @@ function checkModels(document: unknown, providers: string[], findings: Findings)
     const model = valueAt(document, at);
     const provider = typeof model === 'string' && /^([\w-]+)\/./.exec(model)?.[1];
     if (!provider) continue;
-    if (!known.includes(provider)) {
+    if (at === EMBEDDING_MODEL && provider === 'local' && !known.includes(provider)) {
+      findings.error(
+        at,
+        'write "local" alone. The server\'s "localModel" (FOYER_LOCAL_MODEL) says which model that is.',
+      );
+    } else if (!known.includes(provider)) {
       const fix = suggest(provider, known, `For an OpenAI-compatible API, set providers.${provider}.base_url.`);
       findings.error(at, `no provider is named ${quote(provider)}. ${fix}`);
     } else if (at === EMBEDDING_MODEL && (provider === 'anthropic' || provider === 'offline')) {
