@@ -98,6 +98,7 @@ it('chats on while the later part of its code cannot be fetched, and shows the l
   await open();
   await type('Hello');
   await shown('Hello from the shop');
+  await page.getByRole('button', { name: 'Helpful', exact: true }).waitFor();
   await menu('Conversations');
   await page.locator('.blank').waitFor();
   await page.unroute('**/extras-*');

@@ -1,5 +1,4 @@
 import { html, nothing, type TemplateResult } from 'lit';
-import { live } from 'lit/directives/live.js';
 import type { FoyerError } from '../../shared/errors.js';
 import { MAX_FILES_PER_MESSAGE } from '../../shared/limits.js';
 import type { FilePart } from '../../shared/messages.js';
@@ -140,6 +139,12 @@ export class Composer extends Piece {
     </li>`;
   }
 
+  /** The draft is compared with what the box holds now, which typing changes between two renders. */
+  protected override updated(): void {
+    const box = this.querySelector('textarea');
+    if (box && box.value !== this.draft) box.value = this.draft;
+  }
+
   protected override render(): TemplateResult {
     const { t, attempt } = this.view;
     const { draft, session } = this;
@@ -166,7 +171,7 @@ export class Composer extends Piece {
         }
         <div class="grow" data-text=${draft}>
           <textarea part="input" rows="1" dir=${draft ? 'auto' : nothing} enterkeyhint="send" aria-label=${t('message')}
-            aria-describedby="hint" aria-invalid=${tooLong} placeholder=${t('placeholder')} .value=${live(draft)}
+            aria-describedby="hint" aria-invalid=${tooLong} placeholder=${t('placeholder')}
             @input=${({ target }: { target: HTMLTextAreaElement }) => this.#edit(target.value)}
             @keydown=${this.#key} @paste=${this.#paste}></textarea>
         </div>

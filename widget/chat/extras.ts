@@ -2,11 +2,9 @@
 // opened before the server's upgrade can no longer fetch this file.
 import { Agents } from './agents.js';
 import { Conversations } from './conversations.js';
-import { FeedbackBar } from './feedback.js';
 
 export { downloadTranscript } from './download.js';
 export { chooseOnAccent } from './on-accent.js';
 
 customElements.define('foyer-agents', Agents);
 customElements.define('foyer-conversations', Conversations);
-customElements.define('foyer-feedback', FeedbackBar);

@@ -1,6 +1,12 @@
+// gzip finds repeats only within 32 KB, so each kind of code is kept in one run: sockets, storage, Markdown, styles.
+import '../client/link.js';
+import './visit.js';
+import '../markdown/markdown.js';
+import './styles/styles.js';
 import { Card } from '../cards/card.js';
 import { Attachment } from './attachment.js';
 import { Composer } from './composer.js';
+import { FeedbackBar } from './feedback.js';
 import { FloatingChat } from './floating-chat.js';
 import { Menu } from './menu.js';
 import { MessageView } from './message.js';
@@ -15,6 +21,7 @@ export function define(server?: string): void {
     attachment: Attachment,
     card: Card,
     composer: Composer,
+    feedback: FeedbackBar,
     menu: Menu,
     message: MessageView,
     panel: Panel,

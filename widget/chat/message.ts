@@ -79,8 +79,6 @@ export class MessageView extends Piece {
     if (status === 'working') return parts.some(showsWork) || hasText(parts.at(-1)) ? nothing : typing(view);
     const rateable =
       role === 'assistant' && status === 'done' && parts.some((part) => hasText(part) || part.type === 'result');
-    // The bar keeps its place until its code has come.
-    if (rateable) import('./extras.js').catch(() => {});
     return rateable ? html`<foyer-feedback .view=${view} .message=${message}></foyer-feedback>` : nothing;
   }
 }
