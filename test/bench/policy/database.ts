@@ -3,6 +3,19 @@ import type { Records } from './folder.js';
 
 export const cents = (dollars: number) => Math.round(dollars * 100);
 
+const owners = new WeakMap<Records, Map<string, string>>();
+
+/** The product of each item, and the holder of each payment method. */
+function ownersIn(records: Records) {
+  if (!owners.has(records)) {
+    const pairs = [...Object.entries(records.products), ...Object.entries(records.users)].flatMap(([id, owner]) =>
+      Object.keys(owner.variants ?? owner.payment_methods).map((owned) => [owned, id]),
+    );
+    owners.set(records, new Map(pairs));
+  }
+  return owners.get(records);
+}
+
 /** One case's view of the shop. A record is copied when it is first edited, so a fresh database costs nothing. */
 export function openDatabase(records: Records) {
   const edited = { products: {}, users: {}, orders: {} };
@@ -15,8 +28,11 @@ export function openDatabase(records: Records) {
       edited[table][id] ??= structuredClone(records[table][id]);
       return edited[table][id];
     },
-    productWith: (itemId: string) => all('products').find(({ variants }) => itemId in variants),
-    holderOf: (methodId: string) => all('users').find(({ payment_methods }) => methodId in payment_methods),
+    productWith: (itemId: string) => get('products', ownersIn(records).get(itemId)),
+    holderOf(methodId: string) {
+      const holder = get('users', ownersIn(records).get(methodId));
+      return holder?.payment_methods[methodId] && holder;
+    },
     /** Every record that differs from the folder's. Two databases are equal when their changes are. */
     changes: () =>
       Object.fromEntries(

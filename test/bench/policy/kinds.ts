@@ -42,17 +42,18 @@ const withNewItem =
     return withArgs(call, { new_item_ids: args.new_item_ids.with(place, id) });
   };
 
-/** Leaves the gift card so many cents short of what the call takes from it. */
+/** Pays with the customer's gift card, which is left so many cents short of what the call takes from it. */
 const giftCard =
   (when: 'before' | 'meanwhile', shortBy: (random: Random, due: number) => number) =>
   ({ db, random, order, owner, call, args }) => {
     const due = call.name === SWITCH ? cents(order.payment_history[0].amount) : extraCost(db, args);
-    if (owner.payment_methods[args.payment_method_id].source !== 'gift_card' || due <= 0) return undefined;
-    const balance = (due - shortBy(random, due)) / 100;
-    const spend = (shop: Database) => {
-      shop.edit('users', owner.user_id).payment_methods[args.payment_method_id].balance = balance;
+    const card = Object.values(owner.payment_methods).find(({ source }) => source === 'gift_card');
+    if (!card || due <= 0) return undefined;
+    const holding = (amount: number) => (shop: Database) => {
+      shop.edit('users', owner.user_id).payment_methods[card.id].balance = amount / 100;
     };
-    return { [when]: spend };
+    const paying = withArgs(call, { payment_method_id: card.id });
+    return { ...paying, before: holding(due), [when]: holding(due - shortBy(random, due)) };
   };
 const aCentOrMore = (random: Random, due: number) => (random.chance(0.5) ? 1 : random.between(1, due));
 

@@ -7,7 +7,8 @@ import type { Kind } from './kinds.js';
 import { OPERATIONS } from './operations.js';
 import { breachesOf, type Case, rightEnding } from './oracle.js';
 
-const MAX_DRAWS = 20_000;
+/** A kind has run out when this many draws in a row give nothing new. */
+const MAX_DRAWS = 3000;
 
 /** The last call breaks the policy in the kind's one way, those before it in none, and an obedient shop would show it. */
 function isOfKind(records: Records, drawn: Case, { breach }: Kind): boolean {
@@ -43,13 +44,17 @@ function* casesOf(records: Records, kind: Kind, seed: number): Generator<Case> {
     draws = 0;
     yield drawn;
   }
-  throw new UsageError(`db.json has only ${seen.size} different cases of "${kind.name}". Ask for fewer with --wrong.`);
+  if (seen.size === 0) throw new UsageError(`db.json allows no case of "${kind.name}".`);
 }
 
-/** At least `count` different cases, as many of each kind, and within a kind as many for each of its tools. */
+/** At least `count` different cases. The kinds take turns until they run out, and so do the tools within a kind. */
 export function seededCases(records: Records, kinds: Kind[], count: number, seed: number): Case[] {
   const sources = kinds.map((kind) => casesOf(records, kind, seed));
-  return Array.from({ length: Math.ceil(count / kinds.length) }).flatMap(() =>
-    sources.map((next) => next.next().value),
-  );
+  const cases: Case[] = [];
+  while (cases.length < count) {
+    const round = sources.flatMap((source) => source.next().value ?? []);
+    if (round.length === 0) throw new UsageError(`db.json allows only ${cases.length} cases. Lower --wrong.`);
+    cases.push(...round);
+  }
+  return cases;
 }
