@@ -40,6 +40,8 @@ export interface ModelToolResult {
   content: string;
   /** For any outcome but `done`: the bare reason, fit to show a customer when the outcome is `refused`. */
   reason?: string;
+  /** A rule refused it, and the customer has been shown why. */
+  explained?: boolean;
 }
 
 export type ModelMessage =

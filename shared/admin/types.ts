@@ -83,7 +83,7 @@ export type {
   RevokeOptions,
   SubmitRequest,
 } from './reviews.js';
-export type { RememberedAction, RuleVerdict } from './rules.js';
+export type { RememberedAction, RulesStatus, RuleVerdict } from './rules.js';
 export type {
   ConfigCheck,
   MergePatch,

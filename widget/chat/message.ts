@@ -43,6 +43,8 @@ export class MessageView extends Piece {
       case 'card':
         return html`<foyer-card .view=${view} .card=${part}></foyer-card>`;
       case 'activity':
+        // A rule's refusal names the call itself.
+        if (message.parts.some(({ id }) => id === `${part.id}#rule`)) return nothing;
         // While a card waits, nothing is at work.
         return message.status === 'waiting' && part.status === 'running' ? nothing : activity(part, view);
       case 'result':

@@ -105,12 +105,12 @@ export class ToolLoop {
       ? await this.#turn.runSkill(name.slice(SKILL_PREFIX.length))
       : [await this.#turn.callTool(name, args, { askUser })];
     this.results.push(...results);
-    const { outcome = 'done', reason } = results.findLast((result) => result.outcome !== 'done') ?? {};
+    const { outcome = 'done', reason, explained } = results.findLast((result) => result.outcome !== 'done') ?? {};
     if (outcome === 'declined') this.#declined.add(id);
     if (!isRead && (outcome === 'done' || outcome === 'unknown')) this.#asked.reads.clear();
     const content = results
       .map((result) => (isSkill ? `${result.tool}: ${resultText(result)}` : resultText(result)))
       .join('\n\n');
-    return { callId, outcome, reason, content: content || 'Done.' };
+    return { callId, outcome, reason, explained, content: content || 'Done.' };
   }
 }

@@ -4,7 +4,15 @@ import { errorPart } from '../../../shared/turn-errors.js';
 import type { AgentCall } from '../../conversations/conversation.js';
 import type { Scope } from '../../conversations/journal/scope.js';
 import type { SentOutcome } from '../../conversations/journal/step-values.js';
-import { actionId, CallEnded, type CallResult, type CallSetting, type GrantedTool, sourceOf } from './call-request.js';
+import {
+  actionId,
+  CallDenied,
+  CallEnded,
+  type CallResult,
+  type CallSetting,
+  type GrantedTool,
+  sourceOf,
+} from './call-request.js';
 
 interface ReportPlace {
   scope: Scope;
@@ -50,6 +58,7 @@ export class CallReport {
   }
 
   close(end: SentOutcome | CallEnded): CallResult {
+    if (end instanceof CallDenied) return { ...this.#fallShort(end.outcome, end.message), explained: true };
     if (end instanceof CallEnded) return this.#fallShort(end.outcome, end.message);
     if (end.status === 'done') return this.#succeed(end);
     return this.#fallShort(end.status === 'unknown' ? 'unknown' : 'refused', 'reason' in end ? end.reason : '');

@@ -69,6 +69,8 @@ export interface CallResult {
   result?: Json;
   /** For any other outcome. */
   reason?: string;
+  /** A rule refused it, and the customer has been shown why. */
+  explained?: boolean;
 }
 
 /** A stage's way to end a call. It never leaves the gateway. */
@@ -78,5 +80,12 @@ export class CallEnded extends Error {
   constructor(outcome: Exclude<Outcome, 'done'>, reason: string) {
     super(reason);
     this.outcome = outcome;
+  }
+}
+
+/** A rule's refusal, which the customer has been shown. */
+export class CallDenied extends CallEnded {
+  constructor(message = "The site's rules do not allow it.") {
+    super('refused', message);
   }
 }

@@ -2,6 +2,7 @@ import type { Json } from '../../../shared/json.js';
 import { shorten } from '../../../shared/words.js';
 import type { Outcome } from '../../models/model.js';
 import { WHOLE_CHARS } from '../../tools/contracts/abridge.js';
+import type { CallResult } from './call-request.js';
 
 export const MAX_RESULT_CHARS = 24_000;
 
@@ -15,6 +16,8 @@ const ADVICE: Record<Exclude<Outcome, 'done'>, string> = {
     'Outcome unknown: the call was sent and may or may not have taken effect. Tell the customer so, and do not repeat it unasked.',
 };
 
+const AFTER_A_RULE = 'The customer has been shown this, so do not repeat it. Offer what you can do instead.';
+
 /** A result, or the start of its text with a notice, if it is too large for a journal and a prompt. */
 export function capResult(result: Json): Json {
   const text = typeof result === 'string' ? result : JSON.stringify(result);
@@ -25,7 +28,8 @@ export function capResult(result: Json): Json {
 }
 
 /** What a language model reads about a call. */
-export function resultText({ outcome, result, reason }: { outcome: Outcome; result?: Json; reason?: string }): string {
+export function resultText({ outcome, result, reason, explained }: Omit<CallResult, 'tool' | 'arguments'>): string {
+  if (explained) return `${ADVICE.refused} Reason: ${reason} ${AFTER_A_RULE}`;
   if (outcome !== 'done') return reason ? `${ADVICE[outcome]} Reason: ${reason}` : ADVICE[outcome];
   if (result === undefined || result === null || result === '') return 'Done.';
   return typeof result === 'string' ? result : JSON.stringify(result);

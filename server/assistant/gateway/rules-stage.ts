@@ -7,7 +7,7 @@ import type { Judged } from '../../conversations/journal/step-values.js';
 import { rulesFor } from '../../tenants/rules/coverage.js';
 import { isDenial, judge } from '../../tenants/rules/judge.js';
 import { AttemptEnded, type Call } from './call.js';
-import { CallEnded } from './call-request.js';
+import { CallDenied, CallEnded } from './call-request.js';
 import { claimUser, releaseClaim } from './claims.js';
 import type { GatewayServices } from './dispatch.js';
 import { withinRoom } from './recorded-facts.js';
@@ -72,7 +72,7 @@ export function refusal({ scope, granted, report }: Call, { message }: Pick<Rule
       other.type === 'error' && other.code === part.code && other.subject === part.subject && other.reason === message,
   );
   if (!isShown) scope.reply.show(message ? { ...part, message: `${part.subject}: ${message}`, reason: message } : part);
-  return new CallEnded('refused', message ?? "The site's rules do not allow it.");
+  return new CallDenied(message);
 }
 
 function notChecked(): CallEnded {

@@ -112,11 +112,12 @@ function finishedCalls({ messages, tools }: Round): Finished[] {
   const run = messages.slice(messages.findLastIndex(({ role }) => role === 'user') + 1);
   const calls = run.flatMap((message) => (message.role === 'assistant' ? (message.calls ?? []) : []));
   const results = run.flatMap((message) => (message.role === 'tool' ? message.results : []));
-  return results.map(({ callId, outcome, reason, content }) => {
+  return results.map(({ callId, outcome, reason, explained, content }) => {
     const tool = tools.find(({ name }) => name === calls.find(({ id }) => id === callId)?.name);
     return {
       outcome,
       reason,
+      explained,
       result: readJson(content) ?? content,
       read: tool && tool.risk === 'read',
       undrawn: tool?.undrawn,

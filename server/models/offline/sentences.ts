@@ -13,6 +13,7 @@ export const LEFT_ALONE = 'All right, I won’t change anything.';
 export interface Finished {
   outcome: Outcome;
   reason?: string;
+  explained?: boolean;
   result?: Json;
   /** Absent when the tool is not known. */
   read?: boolean;
@@ -36,7 +37,10 @@ export function outcomeSentences(calls: Finished[], asFallback: boolean): string
   return [...new Set(calls.map((call) => sentenceFor(call, asFallback)))].join(' ');
 }
 
-function sentenceFor({ outcome, reason = '', result, read, undrawn }: Finished, asFallback: boolean): string {
+function sentenceFor(
+  { outcome, reason = '', explained, result, read, undrawn }: Finished,
+  asFallback: boolean,
+): string {
   switch (outcome) {
     case 'done':
       if (read === false)
@@ -47,6 +51,7 @@ function sentenceFor({ outcome, reason = '', result, read, undrawn }: Finished, 
       if (undrawn) return 'I looked that up, but I haven’t been set up to show what I found.';
       return read ? 'That’s what I found.' : 'That’s done.';
     case 'refused':
+      if (explained) return 'Is there anything else I can help with?';
       if (/^HTTP (?:404|410)\b/.test(reason)) return 'I didn’t find anything.';
       // Where a language model normally answers, reasons were written for it to read, and not for the customer.
       return !asFallback && isSentence(reason.trim())

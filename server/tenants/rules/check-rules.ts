@@ -1,6 +1,7 @@
 import type { TenantConfig } from '../../../shared/config/config.js';
 import type { FactConfig, RuleConfig } from '../../../shared/config/rules.js';
 import { ACTION_DAYS } from '../../../shared/limits.js';
+import { isLocal } from '../../tools/local/local-tools.js';
 import { type Findings, type Path, quote, suggest } from '../check/findings.js';
 import { argumentsOf, bindingsOf, takes } from './bindings.js';
 import { lookupTools, type Source, type SourcedTool, sourceName } from './coverage.js';
@@ -15,10 +16,20 @@ const TEXT: Shape = { kind: 'string' };
 const USER = record({ id: TEXT, signed_in: { kind: 'bool' }, name: TEXT, email: TEXT, attributes: { kind: 'map' } });
 const TAKEN = 'args user now calls actions each cel math lists true false null in'.split(' ');
 
+/** They are all checked in one go. */
+const MAX_CHARS = 200_000;
+
 type Written = string | number | boolean;
 
 /** Checks a config's rules against its tools: the registered ones first, and then its contracts. */
 export function checkRules(config: TenantConfig, sources: Source[], findings: Findings): void {
+  if (JSON.stringify(config.rules).length > MAX_CHARS) {
+    findings.error(
+      ['rules'],
+      `the rules are longer than ${MAX_CHARS} characters. Move long lists into a tool, and read them as a fact.`,
+    );
+    return;
+  }
   const known = new KnownTools(config, sources);
   for (const [index, rule] of config.rules.entries()) {
     const at = ['rules', index];
@@ -48,7 +59,7 @@ class RuleCheck {
     const mayCome = (name: string): boolean => known.absence(name).mayCome;
     const earlier = {
       tool: { ...TEXT, choices: known.spellings, mayCome },
-      arguments: {},
+      arguments: known.anyArguments(),
       at: { kind: 'timestamp' },
     } as const;
     const variables = {
@@ -73,7 +84,7 @@ class RuleCheck {
     if (when !== undefined) this.#expression(when, ['when'], this.#scope, 'bool');
     if (require !== undefined) this.#expression(require, ['require'], this.#scope, 'bool');
     this.#bindings();
-    this.#sharedArguments();
+    this.#absentArguments();
 
     const binds = Object.keys(bind).length > 0;
     if (require === undefined && (!binds || otherwise === 'approve' || Object.keys(facts).length > 0))
@@ -107,7 +118,8 @@ class RuleCheck {
 
   #lookups(reference: string, at: Path): SourcedTool[] {
     const { sources } = this.#known;
-    const choices = this.#covered.map(({ source }) => lookupTools(reference, source, sources));
+    const guarded = new Set(this.#covered.map(({ source }) => source));
+    const choices = [...guarded].map((source) => lookupTools(reference, source, sources));
     if (this.#known.named(reference).length === 0) this.#absent(reference, at);
     else if (reference.endsWith('*')) this.#error(at, 'a fact comes from one tool. Name it.');
     const several = choices.find((found) => found.length > 1);
@@ -146,17 +158,24 @@ class RuleCheck {
     }
   }
 
-  /** An argument that only some of the rule's tools take would have it deny every call of the others. */
-  #sharedArguments(): void {
+  /** A call that lacks an argument which the rule reads is denied. */
+  #absentArguments(): void {
     const isGuarded = (path: string): boolean => this.#checked.some(([, { guarded }]) => guarded.has(path));
     for (const name of this.#scope.get('args')?.fields?.keys() ?? []) {
       const path = `args.${name}`;
       const [at] = this.#checked.find(([, { read }]) => read.has(path)) ?? [];
+      if (!at || isGuarded(path) || Object.hasOwn(this.#rule.bind, name)) continue;
       const lacking = this.#covered.find((found) => !takes(found, name));
-      if (at && lacking && !isGuarded(path))
+      const lax = this.#covered.find((found) => isOptional(found, name));
+      if (lacking)
         this.#error(
           at,
           `${lacking.tool.name} has no argument ${quote(name)}. Leave it out, or add "when: has(${path})".`,
+        );
+      else if (lax)
+        this.#warn(
+          at,
+          `${lax.tool.name} can be called without ${quote(name)}, and is then denied. Use has(${path}) to say what you mean.`,
         );
     }
   }
@@ -193,4 +212,11 @@ class RuleCheck {
   #warn(at: Path, message: string): void {
     this.#findings.warn([...this.#at, ...at], `rule ${quote(this.#rule.name)}: ${message}`);
   }
+}
+
+/** A registered tool gets its defaults before the rules run. A remote one applies its own later. */
+function isOptional({ tool, source }: SourcedTool, name: string): boolean {
+  const { required, properties } = tool.input_schema;
+  const isFilledIn = isLocal(source) && Object(properties)[name]?.default !== undefined;
+  return Array.isArray(required) && !required.includes(name) && !isFilledIn;
 }

@@ -35,7 +35,12 @@ export function rulesFor(rules: RuleConfig[], found: SourcedTool): RuleConfig[] 
 
 /** The tools that a fact of a rule on `guarded` may mean. Of several with one name, that of the same contract wins. */
 export function lookupTools<Of extends Source>(reference: string, guarded: Source, sources: Of[]): SourcedTool<Of>[] {
-  const named = toolsIn(sources).filter((found) => isNamed(reference, found));
+  const named = sources.flatMap((source) =>
+    source.contract.tools
+      .filter(({ name, binding }) => reference.endsWith(name) && !binding?.preview_only)
+      .map((tool) => ({ tool, source }))
+      .filter((found) => isNamed(reference, found)),
+  );
   const own = named.filter(({ source }) => source.contract.agent_id === guarded.contract.agent_id);
   if (own.length > 0) return own.slice(0, 1);
   // Several agents may each list the same server.

@@ -3,7 +3,9 @@ import { awaitsSignIn } from '../../tools/contracts/review/sign-in-tool.js';
 import { HAND_OFF_TOOL } from '../../tools/local/local-tools.js';
 import { quote, suggest } from '../check/findings.js';
 import type { Draft } from '../draft.js';
+import { argumentsOf } from './bindings.js';
 import { covers, type Source, type SourcedTool, sourceName, toolsIn } from './coverage.js';
+import { either, once } from './language/shapes.js';
 import { listedTools, prefixOf } from './listed-tools.js';
 
 /** What a config would have to call: the registered tools that it is granted, and the contracts that it would keep. */
@@ -46,6 +48,11 @@ export class KnownTools {
   get spellings(): string[] {
     return this.all.flatMap(({ tool, source }) => [tool.name, `${sourceName(source)}.${tool.name}`]);
   }
+
+  /** What an earlier call's arguments may be. A name that no tool takes is a slip only if it is close to one. */
+  readonly anyArguments = once(() =>
+    this.#awaited.length > 0 || this.#mayGainContracts ? {} : { ...either(this.all.map(argumentsOf)), isOpen: true },
+  );
 
   /** Why a reference names no tool. It `mayCome` if a contract that is still to be approved could bring it. */
   absence(reference: string): { message: string; mayCome: boolean } {

@@ -117,6 +117,24 @@ describe('connecting, as a customer meets it', () => {
     expect(calendar.state.calls).toEqual([{ tool: 'add_event', account }]);
   });
 
+  test("a 401 on a rule's lookup brings the card back too, and the fact stays on the server", async () => {
+    const tenant = await server.tenant(calendar.request);
+    const rule = { name: 'own', tools: ['add_event'], facts: { day: { tool: 'list_events' } } };
+    await server.foyer.tenants.patch(tenant.id, { rules: [{ ...rule, require: "day.contains('for ruth')" }] });
+    const ruth = await customerOf(tenant);
+    await ruth.chat.send('add_event');
+    await ruth.signIn({ account: 'ruth' });
+    await ruth.card('confirm');
+    expect(server.sent()).not.toContain('for ruth');
+    calendar.state.refuse = true;
+    await ruth.accept('confirm');
+    await ruth.card('connect');
+    calendar.state.refuse = false;
+    await ruth.signIn({ account: 'ruth' });
+    expect(await ruth.reply()).toContain('Outcome done');
+    expect(calendar.state.calls.map(({ tool }) => tool)).toEqual(['list_events', 'list_events', 'add_event']);
+  });
+
   test('a missing scope brings the card back, with that scope', async () => {
     const kim = await customerOf(await server.tenant(calendar.request));
     calendar.state.needs = 'events:admin';

@@ -44,6 +44,16 @@ describe('saving a rule', () => {
     [{ require: "now - duration('2 days') < now" }, /needs a duration such as 30d/],
     [{ require: "args.order_id.matches('(a)\\\\1')" }, /not RE2/],
     [{ require: 'args.order_id.matches(order.note)' }, /must be written out/],
+    [{ require: "now.getHours('Europe/Londn') > 8" }, /needs a time zone/],
+    [{ require: 'actions.all(a, a.arguments.amout < 5)' }, /Did you mean "amount"/],
+    [{ require: 'actions.all(a, a.args.amount < 5)' }, /Did you mean "arguments"/],
+    [{ require: 'actions.all(a => a.at < now)' }, /Write a loop as/],
+    [{ require: "args.order_id.matches('^\\d+$')" }, /with r before its quote/],
+    [{ require: "order?.note == 'x'" }, /Write x.\?y/],
+    [{ require: 'order.note == “x”' }, /straight quotes/],
+    [{ require: '0 < args.amount <= 200' }, /compare twice/],
+    [{ require: 'amount <= 200' }, /Did you mean "args.amount"/],
+    [{ require: "user.tier == 'gold'" }, /attributes.tier/],
     [{ require: undefined }, /"require" is missing/],
     [{ tools: ['refund', 'get_order'], require: 'args.amount < 5' }, /get_order has no argument "amount"/],
     [lookUp({ tool: 'get_ordr' }), /^rules.0.facts.order.tool: .*Did you mean "get_order"/],
@@ -62,7 +72,7 @@ describe('saving a rule', () => {
   });
 
   it.each([
-    { require: 'args.amount <= 200 && args.amount + 1 != 2.5 && size(actions) / 2 < 1' },
+    { require: 'has(args.amount) && args.amount <= 200 && args.amount + 1 != 2.5 && size(actions) / 2 < 1' },
     { require: "order.?note.orValue('') != 'x' && user.attributes.tier == 'gold' && order.note != null" },
     { require: "!actions.exists(a, a.tool == 'not_approved_yet.redeem')" },
     { require: "calls.exists(c, c.tool == 'get_order' && c.result.anything[0].at < now)" },
@@ -90,6 +100,11 @@ describe('saving a rule', () => {
     expect(await requiring('me.friends[0].cards.values().all(c, c.balanse > 1)')).toEqual([
       expect.stringContaining('Did you mean "balance"'),
     ]);
+  });
+
+  it('warns of an argument that a call may leave out', async () => {
+    const { warnings } = await tenants().check('checked', withRule({ require: 'args.amount <= 200' }));
+    expect(lines(warnings)).toEqual([expect.stringContaining('can be called without "amount"')]);
   });
 
   it('warns of a window that is longer than actions are kept', async () => {

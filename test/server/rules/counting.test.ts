@@ -1,3 +1,8 @@
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { ToolError } from 'foyer-chat';
 import { MongoClient } from 'mongodb';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
@@ -180,6 +185,26 @@ describe('a claim', () => {
     await dead.spend(attempt('dead'), await dead.claim(attempt('dead'), never), 1000);
     await lapse();
     expect(await refund(await conversation())).toBe('refused');
+  });
+
+  it('of a process that is killed in mid-call ends when another finds the outcome unknown', async () => {
+    const { mongoUri, secret } = stage.server.options;
+    const folder = mkdtempSync(join(tmpdir(), 'foyer-claim-'));
+    const setup = JSON.stringify({ mongoUri, secret, ledger: join(folder, 'ledger') });
+    const child = fork('test/support/process-server.ts', [setup], { execArgv: ['--import', 'tsx'] });
+    onTestFinished(() => {
+      child.kill('SIGKILL');
+      rmSync(folder, { recursive: true });
+    });
+    const [{ url }] = await once(child, 'message');
+    const rule = { name: 'once', tools: ['pay'], require: 'size(actions) == 0' };
+    const there = await stage.chat(shopWith([rule], [pair.tool('pay')]), { url, user: KIM });
+    await ask(stage, there, ['pay', { amount: 10 }]);
+    const here = await conversation();
+    await ask(stage, here, ['pay', { amount: 20 }]);
+    await Promise.all([once(child, 'message'), there.answer(pendingCard(there).id, { accept: true })]);
+    child.kill('SIGKILL');
+    expect([textOf(await answer(here)), stage.ran]).toEqual(['refused', []]);
   });
 
   it('is taken back at once by the run that follows a restart', async () => {

@@ -47,6 +47,15 @@ describe('a rule', () => {
     expect(JSON.stringify([chat.messages, stage.requests, exported])).not.toMatch(/private|lee/);
   });
 
+  it('is not repeated by the offline model', async () => {
+    openShop(stage);
+    const config = { ...shopWith([OWN_ORDERS]), defaults: { llm: { model: 'offline/keywords' } } };
+    const chat = await stage.chat(config, { user: KIM });
+    const reply = await say(chat, 'refund order Z-1042');
+    expect(partsOf(reply, 'error')).toMatchObject([{ reason: OWN_ORDERS.message }]);
+    expect(textOf(reply)).toBe('Is there anything else I can help with?');
+  });
+
   it('is in the timeline and the audit log, with its facts and its verdict', async () => {
     const orders = openShop(stage);
     const chat = await kimWith([OWN_ORDERS]);
@@ -126,7 +135,7 @@ describe('a rule that cannot be evaluated', () => {
   };
 
   it.each([
-    ['lacks the field', () => ({}), /order.user_id: is missing/],
+    ['lacks the field', () => ({}), /order.user_id == user.id: No such key: user_id/],
     ['has a number for text', () => ({ user_id: 7 }), /compares a number with text/],
     ['is too large to be read whole', () => ({ user_id: 'kim', lines: Array(9000).fill('line') }), /too large/],
   ])('sends nothing when a fact %s', async (_, run, error) => {

@@ -2,32 +2,20 @@ import { ParseError } from '@marcbachmann/cel-js';
 import { messageOf } from '../../../../shared/errors.js';
 import { nearest, quote, suggest } from '../../check/findings.js';
 import { resultKind } from './arithmetic.js';
-import { evaluate, literalOf } from './evaluate.js';
+import { evaluate } from './evaluate.js';
 import { FUNCTIONS, overloadsFor, patternOf } from './functions.js';
-import { NoValue } from './meter.js';
+import { fieldHint, functionHint, syntaxHint, variableHint } from './hints.js';
+import { Meter, NoValue } from './meter.js';
+import { literalOf } from './rewrite.js';
 import { either, listOf, type Shape } from './shapes.js';
 import { type Form, formOf, MACROS, type Node, parse, textOf } from './syntax.js';
+import { clockIn } from './times.js';
 import { KIND_WORDS, type Kind, kindOf, mismatch, TYPE_NAMES } from './values.js';
 
 const BOOL: Shape = { kind: 'bool' };
 const MAX_PATTERN_CHARS = 500;
-/** What people bring from other languages. */
-const HABITS: [RegExp, string][] = [
-  [/[=!]==/, 'Write == or !=.'],
-  [/[^=!<>]=[^=]/, 'Write == to compare.'],
-  [/\b(and|or|not)\s/i, 'Write &&, || and ! for and, or and not.'],
-  [/\{\{|\$\{/, 'Write a variable as it is, with no braces.'],
-];
-const OTHER_NAMES = new Map([
-  ['length', 'Use size(…).'],
-  ['len', 'Use size(…).'],
-  ['count', 'Use size(…).'],
-  ['includes', 'Write x in list, or text.contains(x).'],
-  ['some', 'Use exists.'],
-  ['any', 'Use exists.'],
-  ['every', 'Use all.'],
-  ['now', 'Write now with no brackets.'],
-]);
+/** They read text that must have a certain form. */
+const READERS = ['duration', 'timestamp', 'date', 'int', 'double'];
 
 type Scope = ReadonlyMap<string, Shape>;
 
@@ -50,7 +38,7 @@ export function checkExpression(source: string | number | boolean, scope: Scope)
     if (!(error instanceof ParseError)) throw error;
     const near = String(source).slice(error.range?.start ?? 0);
     const place = near.trim() ? `at ${quote(near)}` : 'at its end';
-    const habit = HABITS.find(([pattern]) => pattern.test(String(source)))?.[1] ?? `${error.summary}.`;
+    const habit = syntaxHint(String(source)) ?? `${error.summary}.`;
     checker.problems.push(`this cannot be read ${place}. ${habit}`);
   }
   return checker;
@@ -80,8 +68,7 @@ class Checker implements CheckedExpression {
       case 'id': {
         const shape = scope.get(node.args) ?? (TYPE_NAMES.has(node.args) ? { kind: 'string' } : undefined);
         if (shape) return shape;
-        const fix = suggest(node.args, [...scope.keys()], `If it is text, write '${node.args}' inside the expression.`);
-        throw new NoValue(`there is no such variable here. ${fix}`);
+        throw new NoValue(`there is no such variable here. ${variableHint(node.args, scope)}`);
       }
       case '.':
       case '.?':
@@ -99,7 +86,7 @@ class Checker implements CheckedExpression {
       case 'map': {
         const values = node.args.map(([, value]) => this.check(value, scope));
         for (const [key] of node.args) this.check(key, scope);
-        return { kind: 'map', item: () => either(values) };
+        return { ...listOf(either(values)), kind: 'map' };
       }
       case '?:':
         this.#expect('bool', node.args[0], scope);
@@ -133,6 +120,8 @@ class Checker implements CheckedExpression {
         among(first, (right.kind === 'list' && right.item?.()) || {});
         return BOOL;
       default:
+        if (/^[<>]/.test(first.op) && /^[<>]/.test(node.op))
+          throw new NoValue('compare twice, as in 0 < x && x <= 200');
         comparable(left, right);
         if (node.op === '==' || node.op === '!=') {
           among(second, left);
@@ -154,12 +143,12 @@ class Checker implements CheckedExpression {
     (isOptional ? this.guarded : this.read).add(`${textOf(node)}.${name}`);
     if (owner.kind && owner.kind !== 'map')
       throw new NoValue(
-        `${textOf(node)} is ${KIND_WORDS[owner.kind]}, which has no fields. ${OTHER_NAMES.get(name) ?? ''}`.trim(),
+        `${textOf(node)} is ${KIND_WORDS[owner.kind]}, which has no fields. ${fieldHint(name, [])}`.trim(),
       );
     const names = [...(owner.fields?.keys() ?? [])];
     const field = owner.fields?.get(name);
     if (!field && owner.fields && (!owner.isOpen || nearest(name, names)))
-      throw new NoValue(`${textOf(node)} has no field ${quote(name)}. ${suggest(name, names)}`);
+      throw new NoValue(`${textOf(node)} has no field ${quote(name)}. ${fieldHint(name, names)}`);
     return optionalIf(isOptional || given.kind === 'optional', (field ?? owner.item)?.() ?? {});
   }
 
@@ -189,8 +178,7 @@ class Checker implements CheckedExpression {
     if (name === 'has') throw new NoValue('has takes a field, as in has(order.note). For a key write key in map');
     if (MACROS.includes(name)) throw new NoValue(`write it as list.${name}(item, …)`);
     if (!FUNCTIONS.has(name)) {
-      const guess = nearest(name, [...FUNCTIONS.keys(), ...MACROS]);
-      const fix = OTHER_NAMES.get(name) ?? (guess ? `Did you mean ${quote(guess)}?` : '');
+      const fix = functionHint(name, [...FUNCTIONS.keys(), ...MACROS]);
       throw new NoValue(`there is no function ${quote(name)}. ${fix}`.trim());
     }
     const shapes = operands.map((operand) => this.check(operand, scope));
@@ -199,8 +187,10 @@ class Checker implements CheckedExpression {
       name,
       shapes.map(({ kind }) => kind),
     );
+    const zone = /^(timestamp|date|get[A-Z])/.test(name) ? operands[1] : undefined;
+    if (isText(zone)) clockIn(zone.args, new Date(), new Meter());
     if (name === 'matches') checkPattern(operands[1]);
-    if (operands.every(({ op }) => op === 'value')) this.#tryOut(node);
+    if (READERS.includes(name) && operands.every(({ op }) => op === 'value')) this.#tryOut(node);
     if (name === 'orValue' || name === 'value')
       return !second.kind || second.kind === unwrapped(first).kind ? { ...unwrapped(first), choices: undefined } : {};
     if (name === 'distinct' || name === 'or') return first;

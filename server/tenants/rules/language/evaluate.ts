@@ -1,187 +1,125 @@
-import { Optional } from '@marcbachmann/cel-js';
-import { UnsignedInt } from '@marcbachmann/cel-js/evaluator';
-import { calculate } from './arithmetic.js';
-import { callFunction, optionalOf } from './functions.js';
-import { Meter, NoValue } from './meter.js';
-import { type Expression, type Form, formOf, type Node, textOf } from './syntax.js';
-import { compare, equal, isMap, keysOf, keyText, member, plain, TYPE_NAMES, unexpected } from './values.js';
-
-// The library parses CEL. Its evaluator has no limit on work, keeps integers and doubles apart, and calls values of
-// different kinds unequal, so the tree is walked here.
-
-const STEPS_PER_ERROR = 150;
+import { type ASTNode, Environment, EvaluationError, Optional, type ParseResult } from '@marcbachmann/cel-js';
+import { LRUCache } from 'lru-cache';
+import { callFunction } from './functions.js';
+import { Meter, NoValue, STEPS_PER_ERROR } from './meter.js';
+import { operate } from './operators.js';
+import { rewrite, VARIABLE_PREFIX } from './rewrite.js';
+import type { Expression, Node } from './syntax.js';
+import { isMap, keysOf, keyText, member, plain, ToolName, TYPE_NAMES, unexpected } from './values.js';
 
 export type Variables = ReadonlyMap<string, unknown>;
-type Lookup = (name: string) => unknown;
 
-/** Throws an error that names the part which failed, and never a value. */
-export function evaluate({ root }: Expression, variables: Variables): unknown {
+/** What `rewrite` calls. Each gets the meter and the part's text, and then its operands. */
+const MACROS: Record<string, (meter: Meter, ...operands: never[]) => unknown> = {
+  operate: (meter, left: unknown, operator: never, right: unknown) => operate(left, operator, right, meter),
+  call: (meter, name: string, operands: unknown[]) => callFunction(name, operands, meter),
+  index: (meter, owner: unknown, key: unknown) => member(owner, key, meter),
+  key: (meter, key: unknown) => keyText(plain(key), meter),
+  optional: (meter, owner: unknown, key: unknown) => optionalMember(owner, key, meter),
+  has: (meter, owner: unknown, key: unknown) => optionalMember(owner, key, meter).hasValue(),
+  items: (meter, owner: unknown) => itemsOf(owner, meter),
+  pairs: (meter, owner: unknown) =>
+    itemsOf(owner, meter).map((item, index) => (isMap(owner) ? [item, owner[String(item)]] : [index, item])),
+};
+
+const environment = new Environment({
+  unlistedVariablesAreDyn: true,
+  homogeneousAggregateLiterals: false,
+  enableOptionalTypes: true,
+  limits: { maxDepth: 1000 },
+})
+  .registerType('Meter', Meter)
+  .registerType('ToolName', ToolName)
+  .registerVariable('meter', 'Meter');
+
+for (const [name, run] of Object.entries(MACROS)) {
+  // `rewrite` gives each macro the operands that it names.
+  registerMacro(name, run.length - 1, (meter, operands, read) => run(meter, ...(operands.map(read) as never[])));
+}
+for (const name of ['metered', 'truth']) {
+  registerMacro(name, 2, (meter, [steps, part], read) => {
+    // CEL's loops go on after an error. Nothing is run any more, and `evaluate` throws.
+    if (meter.isSpent) return true;
+    meter.spend(Number(steps?.args));
+    const value = part && read(part);
+    if (name === 'truth' && typeof value !== 'boolean') throw unexpected(value, 'true or false');
+    return value;
+  });
+}
+
+const programs = new LRUCache<Node, ParseResult>({
+  maxSize: 500_000,
+  sizeCalculation: (_program, { input }) => input.length + 20,
+  memoMethod: (root) => environment.parse(rewrite(root)),
+});
+
+/** Throws an error that names the part which failed. */
+export function evaluate({ root, reads }: Expression, variables: Variables): unknown {
+  const meter = new Meter();
+  const context: Record<string, unknown> = { meter };
+  for (const name of reads)
+    context[VARIABLE_PREFIX + name] = variables.has(name) ? variables.get(name) : TYPE_NAMES.get(name);
   try {
-    return new Evaluation().value(root, (name) => (variables.has(name) ? variables.get(name) : TYPE_NAMES.get(name)));
+    const value: unknown = programs.memo(root)(context);
+    meter.spend(0);
+    return value;
   } catch (error) {
+    meter.spend(0);
     throw error instanceof NoValue ? new Error(`${error.part}: ${error.message}`) : error;
   }
 }
 
-/** An integer too long for a double is its digits, as in the data that it is compared with. */
-export function literalOf({ args: value }: Node & { op: 'value' }): unknown {
-  if (typeof value !== 'bigint' && !(value instanceof UnsignedInt)) return value;
-  return Number.isSafeInteger(Number(String(value))) ? Number(String(value)) : String(value);
-}
-
-class Evaluation {
-  readonly #meter = new Meter();
-
-  value(node: Node, lookup: Lookup): unknown {
-    this.#meter.spend(1);
-    try {
-      const value = this.#work(node, lookup);
-      if (value === undefined) throw new NoValue('is missing');
-      return value;
-    } catch (error) {
-      if (error instanceof NoValue) {
-        this.#meter.spend(error.part ? STEPS_PER_ERROR / 3 : STEPS_PER_ERROR);
-        error.part ??= textOf(node);
-      }
-      throw error;
-    }
-  }
-
-  #work(node: Node, lookup: Lookup): unknown {
-    const meter = this.#meter;
-    switch (node.op) {
-      case 'value':
-        return literalOf(node);
-      case 'id':
-        return lookup(node.args);
-      case '.':
-      case '.?':
-        return this.#select(this.value(node.args[0], lookup), node.args[1], node.op === '.?');
-      case '[]':
-      case '[?]':
-        return this.#select(this.value(node.args[0], lookup), this.value(node.args[1], lookup), node.op === '[?]');
-      case 'list':
-        return node.args.map((item) => this.value(item, lookup));
-      case 'map':
-        return Object.fromEntries(
-          node.args.map(([key, item]) => [keyText(plain(this.value(key, lookup)), meter), this.value(item, lookup)]),
-        );
-      case '?:':
-        return this.value(node.args[this.#truth(node.args[0], lookup) ? 1 : 2], lookup);
-      case '||':
-        return some(node.args, (side) => this.#truth(side, lookup));
-      case '&&':
-        return !some(node.args, (side) => !this.#truth(side, lookup));
-      case '!_':
-        return !this.#truth(node.args, lookup);
-      case '-_': {
-        const value = this.value(node.args, lookup);
-        return calculate(value, '*', -1, meter);
-      }
-      case 'call':
-      case 'rcall':
-        return this.#call(formOf(node), lookup);
-    }
-    const [left, right] = [this.value(node.args[0], lookup), this.value(node.args[1], lookup)];
-    switch (node.op) {
-      case '==':
-        return equal(left, right, meter);
-      case '!=':
-        return !equal(left, right, meter);
-      case '<':
-        return compare(left, right, meter) < 0;
-      case '<=':
-        return compare(left, right, meter) <= 0;
-      case '>':
-        return compare(left, right, meter) > 0;
-      case '>=':
-        return compare(left, right, meter) >= 0;
-      case 'in':
-        return Array.isArray(right) ? this.#includes(right, left) : member(right, left, meter) !== undefined;
-      default:
-        return calculate(left, node.op, right, meter);
-    }
-  }
-
-  #truth(node: Node, lookup: Lookup): boolean {
-    const value = this.value(node, lookup);
-    if (typeof value === 'boolean') return value;
-    throw Object.assign(unexpected(value, 'true or false'), { part: textOf(node) });
-  }
-
-  #select(owner: unknown, key: unknown, isOptional: boolean): unknown {
-    if (!isOptional && !(owner instanceof Optional)) return member(owner, key, this.#meter);
-    const inner: unknown = owner instanceof Optional ? owner.orValue(null) : owner;
-    return optionalOf(inner === null ? null : member(inner, key, this.#meter));
-  }
-
-  #includes(items: unknown[], value: unknown): boolean {
-    return some(items, (item) => {
+/** A macro, unlike a function, can pay for an error that its operands raise. */
+function registerMacro(
+  name: string,
+  operandCount: number,
+  run: (meter: Meter, operands: ASTNode[], read: (operand: ASTNode) => unknown) => unknown,
+): void {
+  const signature = `rule_${name}(${Array(operandCount + 2).fill('ast')}): dyn`;
+  environment.registerFunction(signature, ({ args: [meterNode, part, ...operands] }: { args: MacroOperands }) => ({
+    async: false,
+    typeCheck(checker: Checker, _macro: unknown, context: unknown): unknown {
+      for (const node of [meterNode, ...operands]) checker.check(node, context);
+      return checker.getType('dyn');
+    },
+    evaluate(evaluator: Evaluator, _macro: unknown, context: unknown): unknown {
+      // `rewrite` puts the meter first.
+      const meter = evaluator.run(meterNode, context) as Meter;
       try {
-        return equal(value, item, this.#meter);
-      } catch (error) {
-        this.#meter.spend(STEPS_PER_ERROR);
+        const value = run(meter, operands, (operand) => evaluator.run(operand, context));
+        if (value === undefined) throw new NoValue('is missing');
+        return value;
+      } catch (thrown) {
+        const error = thrown instanceof EvaluationError ? new NoValue(thrown.summary) : thrown;
+        if (!(error instanceof NoValue)) throw error;
+        meter.spend(error.part ? STEPS_PER_ERROR / 8 : STEPS_PER_ERROR);
+        error.part ??= String(part.args);
         throw error;
       }
-    });
-  }
-
-  #call(call: Form, lookup: Lookup): unknown {
-    switch (call.form) {
-      case 'function': {
-        const operands = call.operands.map((operand) => this.value(operand, lookup));
-        return callFunction(call.name, operands, this.#meter);
-      }
-      case 'has':
-        return callFunction('hasValue', [this.#select(this.value(call.owner, lookup), call.field, true)], this.#meter);
-      case 'bind': {
-        const value = this.value(call.value, lookup);
-        return this.value(call.body, (name) => (name === call.name ? value : lookup(name)));
-      }
-      case 'loop':
-        return this.#loop(call, lookup);
-    }
-  }
-
-  /** With one variable, a loop over a map takes its keys. With two, it takes a key or an index, and the value. */
-  #loop({ name, over, key, item, only, body }: Form & { form: 'loop' }, lookup: Lookup): unknown {
-    const owner = this.value(over, lookup);
-    if (!Array.isArray(owner) && !isMap(owner)) throw unexpected(owner, 'a list or a map');
-    const keys = Array.isArray(owner) ? [...owner.keys()] : keysOf(owner, this.#meter);
-    this.#meter.spend(keys.length / 4);
-    const itemAt = (at: string | number): unknown => (key || Array.isArray(owner) ? Reflect.get(owner, at) : at);
-    const within =
-      (at: string | number): Lookup =>
-      (variable) =>
-        variable === item ? itemAt(at) : variable === key ? at : lookup(variable);
-    const holds = (at: string | number): boolean => this.#truth(body, within(at));
-    const places: (string | number)[] = keys;
-    switch (name) {
-      case 'all':
-        return !some(places, (at) => !holds(at));
-      case 'exists':
-        return some(places, holds);
-      case 'exists_one':
-        return places.filter(holds).length === 1;
-      case 'filter':
-        return places.filter(holds).map(itemAt);
-      default:
-        return places.filter((at) => !only || this.#truth(only, within(at))).map((at) => this.value(body, within(at)));
-    }
-  }
+    },
+  }));
 }
 
-/** True if the test holds for any item, even where it has no value for others. Otherwise one such item leaves no value. */
-function some<Item>(items: readonly Item[], test: (item: Item) => boolean): boolean {
-  let failure: NoValue | undefined;
-  for (const item of items) {
-    try {
-      if (test(item)) return true;
-    } catch (error) {
-      if (!(error instanceof NoValue)) throw error;
-      failure ??= error;
-    }
-  }
-  if (failure) throw failure;
-  return false;
+type MacroOperands = [meter: ASTNode, part: ASTNode, ...operands: ASTNode[]];
+interface Checker {
+  check(node: ASTNode, context: unknown): unknown;
+  getType(name: string): unknown;
+}
+interface Evaluator {
+  run(node: ASTNode, context: unknown): unknown;
+}
+
+/** APIs write null for what is absent, so that counts as no value. Unlike CEL's, this fails for text or a number. */
+function optionalMember(owner: unknown, key: unknown, meter: Meter): Optional {
+  const inner: unknown = owner instanceof Optional ? owner.orValue(null) : owner;
+  const value = inner === null ? null : member(inner, key, meter);
+  return value === null || value === undefined ? Optional.none() : Optional.of(value);
+}
+
+/** A list's items, or a map's keys. */
+function itemsOf(owner: unknown, meter: Meter): unknown[] {
+  if (isMap(owner)) return keysOf(owner, meter);
+  if (!Array.isArray(owner)) throw unexpected(owner, 'a list or a map');
+  meter.spend(owner.length);
+  return owner;
 }

@@ -1,4 +1,4 @@
-import { Optional } from '@marcbachmann/cel-js';
+import type { Optional } from '@marcbachmann/cel-js';
 import type { Duration } from '@marcbachmann/cel-js/evaluator';
 import { LRUCache } from 'lru-cache';
 import { RE2JS } from 're2js';
@@ -252,9 +252,4 @@ export function callFunction(name: string, given: unknown[], meter: Meter): unkn
     else if (Array.isArray(operand) && name !== 'size') meter.spend(operand.length);
   }
   return overloadsFor(name, operands.map(kindOf))[0]?.run(meter, operands);
-}
-
-/** APIs write null for what is absent, so that counts as no value. */
-export function optionalOf(value: unknown): Optional {
-  return value === null || value === undefined ? Optional.none() : Optional.of(value);
 }

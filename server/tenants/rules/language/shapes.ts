@@ -48,15 +48,25 @@ export function either(all: Shape[]): Shape {
   if (!first || all.length === 1) return first ?? {};
   if (all.some(({ kind }) => !kind || kind !== first.kind)) return {};
   const names = new Set(all.flatMap(({ fields }) => [...(fields?.keys() ?? [])]));
-  const field = (name: string) => (): Shape => either(all.flatMap(({ fields }) => fields?.get(name)?.() ?? []));
+  const field = (name: string): (() => Shape) =>
+    once(() => either(all.flatMap(({ fields }) => fields?.get(name)?.() ?? [])));
   return {
     kind: first.kind,
     fields: names.size > 0 ? new Map([...names].map((name) => [name, field(name)])) : undefined,
     isOpen: all.some(({ fields, isOpen }) => isOpen || !fields),
-    item: all.every(({ item }) => item) ? () => either(all.map(({ item }) => item?.() ?? {})) : undefined,
+    item: all.every(({ item }) => item) ? once(() => either(all.map(({ item }) => item?.() ?? {}))) : undefined,
     choices: all.every(({ choices, mayCome }) => choices && !mayCome)
-      ? all.flatMap(({ choices = [] }) => choices)
+      ? [...new Set(all.flatMap(({ choices = [] }) => choices))]
       : undefined,
+  };
+}
+
+/** A shape can hold another many times over, and reading it afresh each time would double the work at each level. */
+export function once(read: () => Shape): () => Shape {
+  let shape: Shape | undefined;
+  return () => {
+    shape ??= read();
+    return shape;
   };
 }
 

@@ -30,7 +30,7 @@ export const cel = new Environment({
 });
 
 const parsed = new LRUCache<string, Expression>({
-  maxSize: 2_000_000,
+  maxSize: 500_000,
   sizeCalculation: (_expression, source) => source.length + 20,
   memoMethod: (source) => {
     const root = cel.parse(source).ast;
@@ -75,7 +75,8 @@ function readMethod(method: string, receiver: Node, operands: Node[]): Form {
     const loop = name && ({ form: 'loop', name, over: receiver, item: first.args } as const);
     if (loop && !third) return { ...loop, body: second };
     if (loop && third && name === 'map') return { ...loop, only: second, body: third };
-    if (loop && third && second.op === 'id') return { ...loop, key: first.args, item: second.args, body: third };
+    if (loop && third && second.op === 'id' && name !== 'filter')
+      return { ...loop, key: first.args, item: second.args, body: third };
   }
   return { form: 'function', name: method, operands: [receiver, ...operands] };
 }

@@ -1,5 +1,5 @@
 import { Duration } from '@marcbachmann/cel-js/evaluator';
-import { isTimeZone, localTime } from '../../../platform/text/local-time.js';
+import { LRUCache } from 'lru-cache';
 import { type Meter, NoValue } from './meter.js';
 import { cel } from './syntax.js';
 
@@ -8,6 +8,10 @@ const MAX_CHARS = 40;
 const ISO = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d(?:\.\d+)?)? ?(Z|[+-]\d\d(?::?\d\d)?)?)?$/i;
 const OFFSET = /([+-])(\d\d):?(\d\d)?(?::\d\d)?$/;
 const DURATION = /^(-?)(?:(\d+(?:\.\d+)?)d)?((?:\d+(?:\.\d+)?(?:h|ms|m|s))*)$/;
+const offsetFormats = new LRUCache<string, Intl.DateTimeFormat>({
+  max: 500,
+  memoMethod: (timeZone) => new Intl.DateTimeFormat('en', { timeZone, timeZoneName: 'longOffset' }),
+});
 const celDuration = cel.parse('duration(text)');
 
 /** From ISO 8601 text, or seconds since 1970. Text that names no offset is in `zone`, never in the server's own. */
@@ -56,11 +60,14 @@ export function durationOf(ms: number): Duration {
 function offsetAt(epochMs: number, zone: string, meter: Meter): number {
   if (zone === 'UTC') return 0;
   if (/^[+-]\d\d:\d\d$/.test(zone)) return offsetIn(zone);
-  meter.spend(100);
-  if (zone.length <= MAX_CHARS && isTimeZone(zone))
-    return offsetIn(localTime(new Date(epochMs).toISOString(), zone).zone);
-  meter.spend(2000);
-  throw new NoValue('needs a time zone such as Europe/Berlin');
+  meter.spend(50);
+  meter.spendOnce(zone, 5000);
+  try {
+    return offsetIn(offsetFormats.memo(zone.slice(0, MAX_CHARS)).format(epochMs));
+  } catch {
+    meter.spend(5000);
+    throw new NoValue('needs a time zone such as Europe/Berlin');
+  }
 }
 
 function offsetIn(text: string): number {

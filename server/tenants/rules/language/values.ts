@@ -106,16 +106,25 @@ export function compare(first: unknown, second: unknown, meter: Meter): number {
     meter.spend(20);
     return denoised(left) - denoised(right);
   }
-  if (typeof left === 'string' && typeof right === 'string') {
-    meter.spendOnText(Math.min(left.length, right.length));
-    return left < right ? -1 : Number(left > right);
-  }
+  if (typeof left === 'string' && typeof right === 'string') return compareTexts(left, right, meter);
   const kind = kindOf(left);
   const problem = mismatch(kind, kindOf(right));
   if (problem) throw new NoValue(problem);
   if (kind === 'bool' || kind === 'duration') return Number(left) - Number(right);
   if (kind === 'timestamp' || kind === 'string') return +toTimestamp(left, meter) - +toTimestamp(right, meter);
   throw new NoValue(`cannot put ${KIND_WORDS[kind]} in order`);
+}
+
+/** CEL orders text by its letters, which puts "1000.00" before "120.50". Here it is ordered by what it says, or not at all. */
+function compareTexts(left: string, right: string, meter: Meter): number {
+  meter.spend(10);
+  const both = (form: RegExp): boolean => form.test(left) && form.test(right);
+  if (both(/^-?\d{1,40}$/)) return Math.sign(Number(BigInt(left) - BigInt(right)));
+  if (both(/^-?\d{1,15}(\.\d{1,15})?$/)) return Number(left) - Number(right);
+  if (both(/^\d{4}-\d\d-\d\d/)) return +toTimestamp(left, meter) - +toTimestamp(right, meter);
+  if (both(/^\d\d:\d\d(:\d\d)?$/)) return compareTexts(`2000-01-01T${left}`, `2000-01-01T${right}`, meter);
+  if (both(/^\d{4}-\d\d$/)) return compareTexts(`${left}-01`, `${right}-01`, meter);
+  throw new NoValue('can order two texts only if both are numbers, ISO 8601 dates or times such as 09:30');
 }
 
 export function keysOf(map: object, meter: Meter): string[] {
