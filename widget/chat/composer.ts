@@ -166,7 +166,7 @@ export class Composer extends Piece {
         ${
           session?.attachments
             ? html`${iconButton('clip', t('attach'), () => this.querySelector('input')?.click())}
-                <input type="file" multiple hidden accept="image/*,text/*,.pdf,.md,.csv,.json" @change=${this.#pick} />`
+                <input type="file" multiple hidden accept="image/*,text/*,.pdf,.docx,.xlsx,.md,.csv,.json" @change=${this.#pick} />`
             : nothing
         }
         <div class="grow" data-text=${draft}>

@@ -235,7 +235,7 @@ async function receive({ name, length = 0, body }: Upload, maxBytes: number): Pr
 
 /** The original holds what was redacted, so the redacted text is kept in its place. */
 function asText({ name, text = '' }: AttachedText): { name: string; mediaType: string; content: Buffer } {
-  return { name: name.replace(/\.pdf$/i, '.txt'), mediaType: 'text/plain', content: Buffer.from(text) };
+  return { name: name.replace(/\.(pdf|docx|xlsx)$/i, '.txt'), mediaType: 'text/plain', content: Buffer.from(text) };
 }
 
 function isKept({ expiresAt }: FileRecord): boolean {

@@ -1,5 +1,6 @@
 import { FoyerError } from '../../../shared/errors.js';
 import type { ReaderPool } from '../../knowledge/reading/reader-pool.js';
+import { MEDIA_TYPES } from '../../knowledge/reading/reading.js';
 
 /** The kinds that every provider's models take. SVG can carry scripts, and counts as text. */
 const IMAGE_TYPES = ['image/png', 'image/jpeg', 'image/gif', 'image/webp'];
@@ -31,13 +32,13 @@ export async function inspect(bytes: Buffer, name: string, readers: ReaderPool):
   } = await readers.read({ bytes, name }).catch((error: unknown) => {
     throw error instanceof FoyerError && error.code === 'invalid_document' ? refusal(error.message) : error;
   });
-  if (format !== 'pdf' && /\.(pdf|png|jpe?g|gif|webp)$/i.test(name)) {
+  if (!MEDIA_TYPES[format] && /\.(pdf|docx|xlsx|png|jpe?g|gif|webp)$/i.test(name)) {
     throw refusal('It is text, not what its name says.');
   }
   if (blank) throw refusal(format === 'pdf' ? 'It is scanned and has no text. Attach a picture of the page.' : blank);
   // First, so that the model sees them however long the text is.
   const notes = warnings.map((warning) => `(${warning})\n\n`).join('');
-  return { mediaType: format === 'pdf' ? 'application/pdf' : 'text/plain', text: notes + text };
+  return { mediaType: MEDIA_TYPES[format] ?? 'text/plain', text: notes + text };
 }
 
 /** A name that is safe to show and to save: no folders, and nothing that hides or reorders characters. */

@@ -3,19 +3,19 @@ import { gunzip } from 'node:zlib';
 import { FoyerError, messageOf } from '../../../shared/errors.js';
 import { withinTime } from '../../platform/within-time.js';
 import { MAX_DOCUMENT_BYTES } from '../limits.js';
-import { type FileToRead, type Format, formatOf, unreadable } from '../reading/reading.js';
+import { type FileToRead, type Format, formatOf, MEDIA_TYPES, unreadable } from '../reading/reading.js';
 
 const TIMEOUT_MS = 60_000;
 const TOO_LARGE = 'It is over the limit of 50 MB.';
 /** Some servers choose by `Accept` between a page and its data. */
 const HEADERS = { 'User-Agent': 'Foyer ingest', Accept: 'text/html, application/xhtml+xml, */*;q=0.8' };
-const FORMATS = new Map<string, Format>([
+const FORMATS = new Map<string | undefined, Format>([
   ['text/html', 'html'],
   ['application/xhtml+xml', 'html'],
   ['text/markdown', 'markdown'],
   ['text/csv', 'csv'],
   ['text/tab-separated-values', 'csv'],
-  ['application/pdf', 'pdf'],
+  ...(['pdf', 'docx', 'xlsx'] as const).map((format) => [MEDIA_TYPES[format], format] as const),
 ]);
 
 export interface Downloaded extends FileToRead {

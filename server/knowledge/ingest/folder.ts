@@ -8,7 +8,7 @@ import { humanise } from '../../../shared/words.js';
 import { MAX_DOCUMENT_BYTES } from '../limits.js';
 import type { ReaderPool } from '../reading/reader-pool.js';
 import { formatOf, type Reading, unreadable } from '../reading/reading.js';
-import { type Entry, OFFICE, type Origin, withUnreadFrames } from './origin.js';
+import { type Entry, type Origin, unreadKind, withUnreadFrames } from './origin.js';
 import { StyledReader } from './styled-reader.js';
 
 /** Hidden files, packages, and what archivers and word processors leave behind. */
@@ -60,7 +60,7 @@ export async function openFolder(path: string, { readers, stored, baseUrl }: Fol
         if (visited.has(real)) return;
         visited.add(real);
         for (const name of (await readdir(file)).sort()) if (!IGNORED.test(name)) await visit(join(file, name));
-      } else if (formatOf(file) || OFFICE.test(file) || !isFolder) origin.entries.push(await entryOf(file));
+      } else if (formatOf(file) || unreadKind(file) || !isFolder) origin.entries.push(await entryOf(file));
       else origin.skipped.push(nameOf(file));
     } catch (error) {
       origin.failed.push({ name: nameOf(file) || path, cause: causeOf(error) });
@@ -107,7 +107,8 @@ class Ids {
 }
 
 async function read(file: string, reader: StyledReader): Promise<Reading | undefined> {
-  if (OFFICE.test(file)) throw unreadable(`Foyer does not read ${extname(file)} files. Export it as PDF or HTML.`);
+  const cause = unreadKind(file);
+  if (cause) throw unreadable(cause);
   const reading = await reader.read({
     bytes: await bytesOf(file),
     format: formatOf(file),

@@ -73,7 +73,10 @@ export async function ingest(source: string, options: IngestOptions): Promise<In
     }
     if (written.size + summary.failed.length === 0) {
       const why = summary.warnings.map(({ cause }) => ` ${cause}`)[0] ?? '';
-      throw new FoyerError('not_found', `"${source}" has no Markdown, HTML, text, CSV or PDF documents.${why}`);
+      throw new FoyerError(
+        'not_found',
+        `"${source}" has no Markdown, HTML, text, CSV, Word, Excel or PDF documents.${why}`,
+      );
     }
     return summary;
   } catch (error) {

@@ -1,7 +1,18 @@
+import { extname } from 'node:path';
 import type { Reading } from '../reading/reading.js';
 
 /** These are documents too, so one that is left out is reported, not skipped. */
-export const OFFICE = /\.(docx?|odt|rtf|pages|pptx?|epub)$/i;
+const UNREAD_KINDS: [pattern: RegExp, advice: string][] = [
+  [/\.(doc|docm|odt|rtf|pages)$/i, 'Save it as .docx.'],
+  [/\.(xls|xlsm|xlsb|ods|numbers)$/i, 'Save it as .xlsx.'],
+  [/\.(pptx?|epub)$/i, 'Export it as PDF.'],
+];
+
+/** Why a document of this name is not read. Undefined for a kind that is read, or that is no document. */
+export function unreadKind(name: string): string | undefined {
+  const [, advice] = UNREAD_KINDS.find(([pattern]) => pattern.test(name)) ?? [];
+  return advice && `Foyer does not read ${extname(name)} files. ${advice}`;
+}
 
 /** One file or page that may become a document. */
 export interface Entry {

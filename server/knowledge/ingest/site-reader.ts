@@ -3,7 +3,7 @@ import type { ReaderPool } from '../reading/reader-pool.js';
 import { type Reading, unreadable } from '../reading/reading.js';
 import { onSite, pageKey } from './addresses.js';
 import type { Download } from './download.js';
-import { type Entry, OFFICE, withUnreadFrames } from './origin.js';
+import { type Entry, unreadKind, withUnreadFrames } from './origin.js';
 import { StyledReader } from './styled-reader.js';
 
 const MAX_REFRESHES = 5;
@@ -52,9 +52,7 @@ export class SiteReader {
 export function whyUnread(address: string, { url, reading }: Visit): string | undefined {
   if (reading) return undefined;
   if (!onSite(url, address)) return leadsAway(url);
-  return OFFICE.test(new URL(url).pathname)
-    ? 'Foyer does not read this kind of file. Publish it as PDF or HTML.'
-    : undefined;
+  return unreadKind(new URL(url).pathname);
 }
 
 export function leadsAway(url: string): string {

@@ -1,6 +1,6 @@
 import { FoyerError } from '../../../shared/errors.js';
 
-export type Format = 'markdown' | 'html' | 'text' | 'csv' | 'pdf';
+export type Format = 'markdown' | 'html' | 'text' | 'csv' | 'pdf' | 'docx' | 'xlsx';
 
 const FORMATS: Readonly<Record<string, Format>> = {
   md: 'markdown',
@@ -14,6 +14,15 @@ const FORMATS: Readonly<Record<string, Format>> = {
   csv: 'csv',
   tsv: 'csv',
   pdf: 'pdf',
+  docx: 'docx',
+  xlsx: 'xlsx',
+};
+
+/** Of the formats that are not text. */
+export const MEDIA_TYPES: Readonly<Partial<Record<Format, string>>> = {
+  pdf: 'application/pdf',
+  docx: 'application/vnd.openxmlformats-officedocument.wordprocessingml.document',
+  xlsx: 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet',
 };
 
 export interface FileToRead {

@@ -9,6 +9,7 @@ import { Knowledge } from '../../../server/knowledge/knowledge.js';
 import { Keyring } from '../../../server/platform/identity/keyring.js';
 import { fileRoutes } from '../../../server/transport/file-routes.js';
 import { TEST_SECRET, testDb } from '../../support/database.js';
+import { paragraph, wordFile, workbook } from './office-samples.js';
 import { PNG, pdfOf } from './samples.js';
 
 let database;
@@ -58,6 +59,30 @@ test('the type comes from the content, and a download cannot run as a page', asy
     'access-control-allow-origin': '*',
   });
   expect(await response.text()).toBe('<script>alert(1)</script>');
+});
+
+test('Word and Excel files are attached as what they are, and the model gets their text', async () => {
+  const { upload, tenant } = conversation();
+  const letter = await upload('letter', await wordFile(paragraph('My order is A-1.')));
+  const order = await upload(
+    'order.xlsx',
+    await workbook({
+      Sheet1: {
+        rows: [
+          ['Item', 'Qty'],
+          ['Mug', 2],
+        ],
+      },
+    }),
+  );
+  expect([letter.mediaType, order.mediaType]).toEqual([
+    expect.stringMatching(/wordproc/),
+    expect.stringMatching(/spread/),
+  ]);
+  expect((await files.forModel(tenant, 'c1', [letter.id, order.id])).texts.map(({ text }) => text)).toEqual([
+    'My order is A-1.',
+    '| Item | Qty |\n| --- | --- |\n| Mug | 2 |',
+  ]);
 });
 
 test('a bad file is refused with its name and the cause', async () => {

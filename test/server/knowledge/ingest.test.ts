@@ -106,7 +106,7 @@ describe('a folder', SLOW, () => {
       'empty.md': ['', 'empty'],
       'encrypted.pdf': [await pdfOf([[11, 'Secret']], { userPassword: 'x' }), 'encrypted'],
       'huge.txt': ['', '50 MB'],
-      'letter.docx': ['PK', 'Export it as PDF'],
+      'letter.doc': ['PK', 'Save it as .docx'],
       'login.pdf': ['<!DOCTYPE html><p>Sign in', 'a web page, not a PDF'],
       'pdf.md': [pdf, 'a PDF, not Markdown'],
       'scan.pdf': [await pdfOf([]), 'scanned'],
@@ -161,7 +161,7 @@ describe('a folder', SLOW, () => {
 
   test('that is missing or holds no documents is an error', async () => {
     const folder = await folderOf({ 'logo.png': PNG });
-    await expect(namespace().run(folder)).rejects.toThrow('has no Markdown, HTML, text, CSV or PDF');
+    await expect(namespace().run(folder)).rejects.toThrow('has no Markdown, HTML, text, CSV, Word, Excel or PDF');
     await expect(namespace().run(join(folder, 'halp'))).rejects.toThrow('no such file or folder');
   });
 });
@@ -248,7 +248,7 @@ describe('a site', SLOW, () => {
       'app',
       'away',
       'private',
-      'terms.docx',
+      'terms.odt',
     ];
     const queries = ['article?id=1&utm_source=x', 'based?ref=nav', 'cart?add-to-cart=7', '/HELP/based'];
     const based =
@@ -273,7 +273,7 @@ describe('a site', SLOW, () => {
       '/help/away': { location: `${other.url}/` },
       '/help/private': { location: '/login' },
       '/login': '<p>Sign in <input type=password>',
-      '/help/terms.docx': 'PK',
+      '/help/terms.odt': 'PK',
       '/help/article?id=1': '<p>Dolphin',
     }));
     const said = (path, cause) => ({ name: url + path, cause: expect.stringContaining(cause) });
@@ -285,7 +285,7 @@ describe('a site', SLOW, () => {
     );
     expect(summary).toMatchObject({
       failed: [said('/help/app', 'script'), said('/help/private', 'sign-in')],
-      warnings: [said('/help/away', 'another site'), said('/help/deep/b', 'frame'), said('/help/terms.docx', 'PDF')],
+      warnings: [said('/help/away', 'another site'), said('/help/deep/b', 'frame'), said('/help/terms.odt', '.docx')],
     });
     expect((await best('mug')).text).toBe('Mug ~~$12~~ $8 B');
 

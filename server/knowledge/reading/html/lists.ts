@@ -1,5 +1,7 @@
 import type { Element } from 'domhandler';
 
+/** Holds the label of an item of a Word list, such as "3.2(a)". */
+export const OWN_MARKER = 'data-foyer-marker';
 const TYPES: Readonly<Record<string, string>> = {
   a: 'lower-alpha',
   A: 'upper-alpha',
@@ -24,7 +26,7 @@ const ROMAN = Object.entries({
 
 /** What a browser puts before each of a list's items, so that "see step 4" finds its step. */
 export function markersOf({ name, attribs }: Element, items: Element[], listStyle = ''): string[] {
-  if (name !== 'ol') return items.map(() => '-');
+  if (name !== 'ol') return items.map((item) => item.attribs[OWN_MARKER] ?? '-');
   const step = 'reversed' in attribs ? -1 : 1;
   let next = integer(attribs.start) ?? (step < 0 ? items.length : 1);
   return items.map((item) => {
@@ -39,7 +41,7 @@ export function integer(attribute = ''): number | undefined {
   return Number.isNaN(number) ? undefined : number;
 }
 
-function spelled(number: number, style: string): string {
+export function spelled(number: number, style: string): string {
   const [, letterCase, system] = /(lower|upper)-(alpha|latin|roman)/.exec(style) ?? [];
   if (!system || number < 1 || number > 3999) return String(number);
   const letters = system === 'roman' ? roman(number) : alphabetic(number);
