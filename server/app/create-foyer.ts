@@ -49,6 +49,7 @@ async function start(options: FoyerOptions, log: Logger, life: Lifetime): Promis
   const foundations = await layFoundations(options, log, life);
   const { db, keyring, events, local, code, guardrails, transport, addresses, allowHosts, registered, mainModel } =
     foundations;
+  const { collections } = foundations;
   const { router, mounts, viewers } = transport;
   const stores = await openStores(foundations);
   const {
@@ -109,7 +110,8 @@ async function start(options: FoyerOptions, log: Logger, life: Lifetime): Promis
     url: () => mounts.url,
   };
   const { adminKey } = options;
-  const sessions = adminKey ? await Sessions.open({ db, adminKey, keys, limits }) : undefined;
+  const sessions = adminKey ? new Sessions({ collections, adminKey, keys, limits }) : undefined;
+  await collections.createIndexes();
   if (sessions) {
     adminRoutes(router, {
       sessions,

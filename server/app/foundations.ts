@@ -5,6 +5,7 @@ import { Code } from '../assistant/agents/code.js';
 import { Guardrails } from '../assistant/guardrails/guardrails.js';
 import { LocalModel } from '../models/local/local-model.js';
 import { Models } from '../models/models.js';
+import { Collections } from '../platform/database/collections.js';
 import { openDatabase } from '../platform/database/database.js';
 import { Events } from '../platform/events/events.js';
 import { Keyring } from '../platform/identity/keyring.js';
@@ -26,6 +27,7 @@ export interface Foundations {
   code: Code;
   guardrails: Guardrails;
   db: Db;
+  collections: Collections;
   /** No other process can be using the database. */
   isAlone: boolean;
   replicaSet: boolean;
@@ -76,6 +78,7 @@ export async function layFoundations(options: FoyerOptions, log: Logger, life: L
     code,
     guardrails,
     db,
+    collections: new Collections(db),
     isAlone,
     replicaSet: database.replicaSet,
     transport,

@@ -1,7 +1,6 @@
 import { Actions } from '../conversations/actions.js';
 import { Conversations } from '../conversations/conversations.js';
 import { Files } from '../conversations/files/files.js';
-import { createStaffIndexes } from '../conversations/staff-indexes.js';
 import { Knowledge } from '../knowledge/knowledge.js';
 import { TenantKeys } from '../management/admin/keys.js';
 import { Audit } from '../platform/events/audit.js';
@@ -35,7 +34,7 @@ export interface Stores {
 
 /** Every part that owns collections. */
 export async function openStores(foundations: Foundations): Promise<Stores> {
-  const { options, db, keyring, log, life, events, models, transport, registered, isAlone } = foundations;
+  const { options, db, collections, keyring, log, life, events, models, transport, registered, isAlone } = foundations;
   const onInherited = async (id: string): Promise<void> =>
     registry.syncConfigured(id, (await tenants.settings(id)).config);
   const outboundOf = async (id: string): Promise<Outbound> =>
@@ -43,25 +42,22 @@ export async function openStores(foundations: Foundations): Promise<Stores> {
   const sourcesOf: TenantsOptions['sourcesOf'] = async (id, draft) =>
     sourcesUnder(draft, foundations.local.contractFor(draft.config), await registry.approved(id, draft.lineage));
 
-  const tenants: Tenants = await Tenants.open({ db, keyring, log, registered, sourcesOf, onInherited });
-  const [conversations, keys, audit, actions, counters, agentTokens, webhooks] = await Promise.all([
-    Conversations.open({ db, replicaSet: foundations.replicaSet, log, events }),
-    TenantKeys.open({ db }),
-    Audit.open({ db }),
-    Actions.open({ db }),
-    Counters.open({ db }),
-    AgentTokens.open({ db, keyring, issuer: () => transport.mounts.url ?? 'foyer' }),
-    Webhooks.open({ db, keyring, outboundOf, isAlone, log }),
-  ]);
+  const tenants: Tenants = new Tenants({ collections, keyring, log, registered, sourcesOf, onInherited });
+  const conversations = new Conversations({ collections, replicaSet: foundations.replicaSet, log, events });
+  const keys = new TenantKeys(collections);
+  const audit = new Audit(collections);
+  const actions = new Actions(collections);
+  const counters = new Counters(collections);
+  const agentTokens = await AgentTokens.open({ db, keyring, issuer: () => transport.mounts.url ?? 'foyer' });
+  const webhooks = new Webhooks({ collections, keyring, outboundOf, isAlone, log });
   life.atClose(() => counters.flush());
   life.atClose(() => webhooks.close());
   events.addSink((kept) => audit.keep(kept));
   events.addSink((kept) => actions.keep(kept));
   events.addSink((kept) => webhooks.keep(kept));
-  await createStaffIndexes(conversations);
 
-  const registry: Registry = await Registry.open({
-    db,
+  const registry: Registry = new Registry({
+    collections,
     keyring,
     outboundOf,
     agentTokens,
@@ -69,13 +65,10 @@ export async function openStores(foundations: Foundations): Promise<Stores> {
     lineageOf: async (id) => (await tenants.settings(id)).lineage,
     objections: (id, candidate) => tenants.rules.brokenBy(id, candidate),
     refreshSeconds: options.contractRefreshSeconds,
-    onAudit: ({ tenant, agent_id, id, at: _, ...decision }) =>
-      events.raise(tenant, 'contract_reviewed', { ...decision, agentId: agent_id, contractId: id }),
-    onDrift: ({ tenant, agent_id, id, ...drift }) =>
-      events.raise(tenant, 'contract_drift', { ...drift, agentId: agent_id, contractId: id }),
+    events,
   });
   life.atClose(() => registry.close());
-  const connections = await Connections.open({ db, keyring, outboundOf, registry, agentTokens, log });
+  const connections = new Connections({ collections, keyring, outboundOf, registry, agentTokens, log });
 
   const metered = new MeteredModels(models, new DailyBudgets(counters, events));
   const knowledge = await Knowledge.open({
@@ -92,7 +85,7 @@ export async function openStores(foundations: Foundations): Promise<Stores> {
     },
   });
   life.atClose(() => knowledge.close());
-  const files = await Files.open({ db, keyring, knowledge, log });
+  const files = new Files({ collections, keyring, knowledge, log });
   life.atClose(() => files.close());
 
   return {

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { AnyBulkWriteOperation, Collection, Db } from 'mongodb';
+import type { AnyBulkWriteOperation, Collection, IndexDescription } from 'mongodb';
 import type { FoyerEvent } from '../../shared/admin/events.js';
 import type { RememberedAction } from '../../shared/admin/rules.js';
 import type { JsonObject } from '../../shared/json.js';
 import { ACTION_DAYS } from '../../shared/limits.js';
+import type { Collections } from '../platform/database/collections.js';
 import { isDuplicateKey } from '../platform/database/errors.js';
 import { callKeyOf } from './journal/effects.js';
 
@@ -16,6 +17,11 @@ const CLAIM_MS = 30_000;
 /** For the outcome of a call to be written, after its time limit. */
 const OUTCOME_MS = 5000;
 const POLL_MS = { first: 10, longest: 250 };
+const INDEXES: IndexDescription[] = [
+  { key: { tenant: 1, userIds: 1, at: 1 } },
+  { key: { 'claim.user': 1 }, unique: true, sparse: true },
+  { key: { expiresAt: 1 }, expireAfterSeconds: 0 },
+];
 
 /** One attempt at a call other than a read. `step` is the position at which it is sent. */
 export interface Attempt {
@@ -61,19 +67,9 @@ interface ActionRecord {
 export class Actions {
   readonly #records: Collection<ActionRecord>;
 
-  private constructor(db: Db) {
+  constructor(collections: Collections) {
     // Whoever holds the claim must see every earlier write. A majority read could miss some just after a failover.
-    this.#records = db.collection('actions', { readConcern: 'local' });
-  }
-
-  static async open({ db }: { db: Db }): Promise<Actions> {
-    const actions = new Actions(db);
-    await actions.#records.createIndexes([
-      { key: { tenant: 1, userIds: 1, at: 1 } },
-      { key: { 'claim.user': 1 }, unique: true, sparse: true },
-      { key: { expiresAt: 1 }, expireAfterSeconds: 0 },
-    ]);
-    return actions;
+    this.#records = collections.get('actions', INDEXES, { readConcern: 'local' });
   }
 
   /** Waits for the user's other actions to end. A call that is run again after a crash takes its own claim back. */

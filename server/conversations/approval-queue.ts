@@ -9,7 +9,7 @@ import type { Conversations } from './conversations.js';
 import { readCursor } from './cursor.js';
 import { findMessage } from './reading.js';
 
-export const HAS_APPROVALS = { approvals: { $exists: true } };
+const HAS_APPROVALS = { approvals: { $exists: true } };
 
 interface Queued {
   page: { _id: string; approvals: string }[];

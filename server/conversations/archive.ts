@@ -1,11 +1,18 @@
-import { type AnyBulkWriteOperation, type Collection, type Db, MongoBulkWriteError } from 'mongodb';
+import { type AnyBulkWriteOperation, type Collection, type IndexDescription, MongoBulkWriteError } from 'mongodb';
 import type { TurnStats } from '../../shared/admin/events.js';
 import { type Message, textOf } from '../../shared/messages.js';
 import { batched } from '../platform/database/batched.js';
+import type { Collections } from '../platform/database/collections.js';
 import type { AgentCall, Conversation, TurnRecord } from './conversation.js';
 import { turnStats } from './turn-stats.js';
 
 const DUPLICATE_KEY = 11000;
+const INDEXES: IndexDescription[] = [
+  { key: { conversationId: 1, position: 1 } },
+  { key: { conversationId: 1, seq: 1 } },
+  { key: { tenant: 1, createdAt: -1 } },
+  { key: { tenant: 1, createdAt: -1, _id: -1 }, partialFilterExpression: { 'stats.unknownOutcomes': { $gt: 0 } } },
+];
 
 /** Messages, calls and turns are JSON text: their keys come from tools, and BSON gives some keys a meaning. */
 export interface ArchivedMessage {
@@ -44,19 +51,9 @@ export class Archive {
     this.collection.find({ _id: { $in: keys } }, { projection: { message: 1 } }).toArray(),
   );
 
-  private constructor(db: Db) {
+  constructor(collections: Collections) {
     // All that is here was committed in its conversation first. A majority read could miss some of it after a failover.
-    this.collection = db.collection('messages', { readConcern: 'local' });
-  }
-
-  static async open(db: Db): Promise<Archive> {
-    const archive = new Archive(db);
-    await archive.collection.createIndexes([
-      { key: { conversationId: 1, position: 1 } },
-      { key: { conversationId: 1, seq: 1 } },
-      { key: { tenant: 1, createdAt: -1 } },
-    ]);
-    return archive;
+    this.collection = collections.get('messages', INDEXES, { readConcern: 'local' });
   }
 
   async put(conversation: Conversation, messages: Message[]): Promise<void> {

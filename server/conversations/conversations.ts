@@ -1,10 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import type { Collection, Db, FindOptions } from 'mongodb';
+import type { Collection, FindOptions } from 'mongodb';
 import type { Logger } from 'pino';
 import { FoyerError } from '../../shared/errors.js';
 import type { Message } from '../../shared/messages.js';
 import type { Caller } from '../../shared/user.js';
+import type { Collections } from '../platform/database/collections.js';
 import type { Events } from '../platform/events/events.js';
 import { Archive } from './archive.js';
 import { type Conversation, isBusy, settledMessages } from './conversation.js';
@@ -19,7 +20,7 @@ export interface Commit {
 }
 
 interface ConversationsOptions {
-  db: Db;
+  collections: Collections;
   log: Logger;
   events: Pick<Events, 'tell' | 'keep'>;
   /** Its primary can change. */
@@ -75,27 +76,23 @@ export class Conversations {
   readonly #queues = new Map<string, Promise<unknown>>();
   readonly #listeners: ((commit: Commit) => void)[] = [];
 
-  private constructor({ db, log, events, replicaSet }: ConversationsOptions, archive: Archive, looseEnds: LooseEnds) {
-    this.looseEnds = looseEnds;
+  constructor({ collections, log, events, replicaSet }: ConversationsOptions) {
+    this.looseEnds = new LooseEnds(collections, events, (id) => this.exists(id));
     this.#events = events;
     this.#certain = replicaSet ? { readConcern: 'linearizable' } : {};
-    this.collection = db.collection('conversations');
-    this.archive = archive;
-    this.recent = new RecentHistory(archive);
-    this.#log = log;
-  }
-
-  static async open(options: ConversationsOptions): Promise<Conversations> {
-    const { db, events } = options;
-    const [archive, looseEnds] = await Promise.all([Archive.open(db), LooseEnds.open(db, events)]);
-    const conversations = new Conversations(options, archive, looseEnds);
-    await conversations.collection.createIndexes([
+    this.collection = collections.get('conversations', [
       { key: { tenant: 1, userId: 1, updatedAt: -1, _id: -1 } },
       { key: { dueAt: 1 }, sparse: true },
       { key: { 'lease.until': 1 }, sparse: true },
       { key: { emptyUntil: 1 }, sparse: true, expireAfterSeconds: 0 },
+      // For the lists that staff read. The partial ones cost an ordinary turn nothing.
+      { key: { tenant: 1, updatedAt: -1, _id: -1 } },
+      { key: { tenant: 1, handoff: 1 }, partialFilterExpression: { handoff: { $exists: true } } },
+      { key: { tenant: 1, approvals: 1 }, partialFilterExpression: { approvals: { $exists: true } } },
     ]);
-    return conversations;
+    this.archive = new Archive(collections);
+    this.recent = new RecentHistory(this.archive);
+    this.#log = log;
   }
 
   /** Hears of every write that this process makes, in order. */

@@ -1,5 +1,6 @@
-import type { Collection, Db } from 'mongodb';
+import type { Collection } from 'mongodb';
 import type { FollowUp, UnknownOutcome } from '../../shared/admin/conversations.js';
+import type { Collections } from '../platform/database/collections.js';
 import { type Cursor, olderThan } from './cursor.js';
 import type { StepCall } from './journal/step-record.js';
 
@@ -24,14 +25,11 @@ export type Owner = { tenant: string; userId?: string };
 export class KeptOutcomes {
   readonly #records: Collection<KeptRecord>;
 
-  private constructor(db: Db) {
-    this.#records = db.collection('kept_outcomes');
-  }
-
-  static async open(db: Db): Promise<KeptOutcomes> {
-    const kept = new KeptOutcomes(db);
-    await kept.#records.createIndexes([{ key: { tenant: 1, at: -1, _id: -1 } }, { key: { tenant: 1, userId: 1 } }]);
-    return kept;
+  constructor(collections: Collections) {
+    this.#records = collections.get('kept_outcomes', [
+      { key: { tenant: 1, at: -1, _id: -1 } },
+      { key: { tenant: 1, userId: 1 } },
+    ]);
   }
 
   /** Harmless when repeated. */

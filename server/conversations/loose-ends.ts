@@ -1,5 +1,5 @@
-import type { Db } from 'mongodb';
 import type { FollowUp } from '../../shared/admin/conversations.js';
+import type { Collections } from '../platform/database/collections.js';
 import type { Events } from '../platform/events/events.js';
 import type { Archive } from './archive.js';
 import { type Conversation, replyOf, type TurnRecord } from './conversation.js';
@@ -17,18 +17,13 @@ export class LooseEnds {
   readonly kept: KeptOutcomes;
   readonly orphans: OrphanedActions;
 
-  private constructor(kept: KeptOutcomes, orphans: OrphanedActions) {
-    this.kept = kept;
-    this.orphans = orphans;
-  }
-
-  static async open(db: Db, events: Pick<Events, 'tell' | 'keep'>): Promise<LooseEnds> {
-    const kept = await KeptOutcomes.open(db);
-    const conversations = db.collection<ConversationDocument>('conversations');
-    const exists = async (_id: string): Promise<boolean> => (await conversations.countDocuments({ _id })) > 0;
-    const orphans = new OrphanedActions(db, { events, kept, exists });
-    await orphans.createIndexes();
-    return new LooseEnds(kept, orphans);
+  constructor(
+    collections: Collections,
+    events: Pick<Events, 'tell' | 'keep'>,
+    exists: (id: string) => Promise<boolean>,
+  ) {
+    this.kept = new KeptOutcomes(collections);
+    this.orphans = new OrphanedActions(collections, { events, kept: this.kept, exists });
   }
 
   /** Copies them out of a conversation that is about to be deleted, and gives the actions that are under way. */

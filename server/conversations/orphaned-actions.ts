@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Collection, Db } from 'mongodb';
+import type { Collection } from 'mongodb';
 import type { FoyerEvents } from '../../shared/admin/events.js';
+import type { Collections } from '../platform/database/collections.js';
 import type { Events } from '../platform/events/events.js';
 import type { EffectOutcome } from './journal/effects.js';
 import type { CallStep } from './journal/step-record.js';
@@ -40,17 +41,13 @@ export class OrphanedActions {
   readonly #exists: (conversationId: string) => Promise<boolean>;
 
   constructor(
-    db: Db,
+    collections: Collections,
     parts: { events: Pick<Events, 'tell' | 'keep'>; kept: KeptOutcomes; exists(id: string): Promise<boolean> },
   ) {
-    this.#records = db.collection('orphaned_actions');
+    this.#records = collections.get('orphaned_actions', [{ key: { dueAt: 1 } }, { key: { tenant: 1, userId: 1 } }]);
     this.#events = parts.events;
     this.#kept = parts.kept;
     this.#exists = parts.exists;
-  }
-
-  async createIndexes(): Promise<void> {
-    await this.#records.createIndexes([{ key: { dueAt: 1 } }, { key: { tenant: 1, userId: 1 } }]);
   }
 
   /** Before a delete. */

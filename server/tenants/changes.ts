@@ -37,7 +37,7 @@ export interface Change {
   byTenant?: boolean;
 }
 
-interface ChangesOptions {
+export interface ChangesOptions {
   tenants: Collection<TenantRecord>;
   past: Collection<PastRevision>;
   keyring: Keyring;

@@ -1,16 +1,15 @@
 import { LRUCache } from 'lru-cache';
-import type { Collection, Db } from 'mongodb';
-import type { Logger } from 'pino';
+import type { Collection } from 'mongodb';
+import type { Page } from '../../shared/admin/access.js';
 import type { ConfigCheck, PutOptions, StoredTenant, TenantConfigPatch } from '../../shared/admin/tenants.js';
 import type { Grants } from '../../shared/config/grants.js';
 import { FoyerError } from '../../shared/errors.js';
 import { confined } from '../models/confinement.js';
 import { batched } from '../platform/database/batched.js';
-import type { Keyring } from '../platform/identity/keyring.js';
-import { type Change, Changes, writtenOf } from './changes.js';
+import type { Collections } from '../platform/database/collections.js';
+import { type Change, Changes, type ChangesOptions, writtenOf } from './changes.js';
 import { excessOf } from './check/check-config.js';
 import { toProblem } from './check/findings.js';
-import type { Registered } from './check/references.js';
 import { type Draft, patchConfig, patchOverrides, templateNameIn } from './draft.js';
 import { FiledConfigs } from './filed-configs.js';
 import { hideKeys } from './provider-keys.js';
@@ -23,10 +22,9 @@ import {
   shownDraft,
   type TenantRecord,
 } from './records.js';
-import { checkPage, isTenantId, unknownTenant } from './requests.js';
+import { isTenantId, unknownTenant } from './requests.js';
 import { resealTenants } from './reseal.js';
 import { withoutInherited } from './round-trip.js';
-import type { Source } from './rules/coverage.js';
 import { TenantRules } from './rules/tenant-rules.js';
 import { unguardedTools } from './rules/unguarded.js';
 
@@ -40,16 +38,7 @@ export interface Tenant extends Draft {
   version: number;
 }
 
-export interface TenantsOptions {
-  db: Db;
-  keyring: Keyring;
-  log: Logger;
-  registered(): Registered;
-  /** The registered tools and the contracts that a tenant would have with this draft. */
-  sourcesOf(id: string, draft: Draft): Promise<Source[]>;
-  /** A template's change has given this tenant a new version. */
-  onInherited?(tenant: string): Promise<void>;
-}
+export type TenantsOptions = Omit<ChangesOptions, 'tenants' | 'past'> & { collections: Collections };
 
 type Conditions = Pick<Change, 'ifVersion' | 'byTenant'>;
 
@@ -68,20 +57,13 @@ export class Tenants {
     this.#tenants.find({ _id: { $in: ids }, live: { $exists: true } }, { projection: { version: 1 } }).toArray(),
   );
 
-  private constructor(options: TenantsOptions) {
+  constructor(options: TenantsOptions) {
     this.#options = options;
-    this.#tenants = options.db.collection('tenants');
+    this.#tenants = options.collections.get('tenants', [{ key: { 'live.template.id': 1 }, sparse: true }]);
     this.filed = new FiledConfigs(this.#tenants);
     this.rules = new TenantRules({ live: (id) => this.settings(id), sourcesOf: options.sourcesOf });
-    this.#past = options.db.collection('tenant_versions');
+    this.#past = options.collections.get('tenant_versions', [{ key: { tenant: 1, version: -1 }, unique: true }]);
     this.#changes = new Changes({ ...options, tenants: this.#tenants, past: this.#past });
-  }
-
-  static async open(options: TenantsOptions): Promise<Tenants> {
-    const tenants = new Tenants(options);
-    await tenants.#past.createIndex({ tenant: 1, version: -1 }, { unique: true });
-    await tenants.#tenants.createIndex({ 'live.template.id': 1 }, { sparse: true });
-    return tenants;
   }
 
   /** Creates the tenant or replaces its config. The same config again makes no new version. */
@@ -140,8 +122,7 @@ export class Tenants {
   }
 
   /** In order of id. For the next page, pass the last id as `after`. Default: all of them. */
-  async list(page: { after?: string; limit?: number } = {}): Promise<StoredTenant[]> {
-    const { after = '', limit = 0 } = checkPage(page);
+  async list({ after = '', limit = 0 }: Page = {}): Promise<StoredTenant[]> {
     const filter = { _id: { $gt: after }, live: { $exists: true } };
     const listed: StoredTenant[] = [];
     const records = this.#tenants.find(filter, { sort: { _id: 1 }, batchSize: limit || undefined });

@@ -1,7 +1,7 @@
 import { stringify } from 'yaml';
 import type { ContractSummary, ContractVersion, TenantContracts } from '../../../shared/admin/contracts.js';
 import { approveSchema, submitSchema } from '../../../shared/admin/reviews.js';
-import { parseRequest } from '../../tools/contracts/review/parse-request.js';
+import { parseInput } from '../../platform/schemas/parse-input.js';
 import type { Input } from '../command.js';
 import { readEnvironment } from '../environment.js';
 import { adminOf, type Outcome, runAction, table } from '../remote.js';
@@ -31,7 +31,7 @@ export async function contracts(input: Input): Promise<number> {
     },
     'submit PROTOCOL URL': async (protocol, url) => {
       const request = { ...signature, protocol, url, agent_id: input.get('agent-id') };
-      return described(await api.submit(parseRequest('submit the contract', submitSchema, request)));
+      return described(await api.submit(parseInput('contracts.submit', submitSchema, request)));
     },
     'show ID': async (id) => described(await api.get(id)),
     'diff ID': async (id) => {
@@ -42,7 +42,7 @@ export async function contracts(input: Input): Promise<number> {
       };
     },
     'approve ID': async (id) => {
-      const options = parseRequest('approve the contract', approveSchema, {
+      const options = parseInput('contracts.approve', approveSchema, {
         ...signature,
         install: input.get('install'),
       });

@@ -4,6 +4,7 @@ import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { type Collection, type Db, type Filter, GridFSBucket, ObjectId } from 'mongodb';
 import { FoyerError } from '../../../shared/errors.js';
+import type { Collections } from '../../platform/database/collections.js';
 import { isDuplicateKey } from '../../platform/database/errors.js';
 
 export const MAX_FILES_PER_CONVERSATION = 20;
@@ -36,20 +37,14 @@ export class FileStore {
   readonly #db: Db;
   readonly #bucket: GridFSBucket;
 
-  static async open(db: Db): Promise<FileStore> {
-    const store = new FileStore(db);
-    await store.records.createIndexes([
+  constructor(collections: Collections) {
+    this.records = collections.get('files', [
       { key: { tenant: 1, conversationId: 1, place: 1 }, unique: true },
       { key: { tenant: 1, userId: 1 } },
       { key: { expiresAt: 1 }, sparse: true },
     ]);
-    return store;
-  }
-
-  private constructor(db: Db) {
-    this.records = db.collection('files');
-    this.#db = db;
-    this.#bucket = new GridFSBucket(db, { bucketName: BUCKET });
+    this.#db = collections.db;
+    this.#bucket = new GridFSBucket(collections.db, { bucketName: BUCKET });
   }
 
   /** Throws `too_large` when the conversation is full. */

@@ -1,5 +1,5 @@
 import type { Readable } from 'node:stream';
-import type { Db, ObjectId } from 'mongodb';
+import type { ObjectId } from 'mongodb';
 import type { Logger } from 'pino';
 import { FoyerError, messageOf } from '../../../shared/errors.js';
 import { MAX_UPLOAD_BYTES } from '../../../shared/limits.js';
@@ -7,6 +7,7 @@ import type { FilePart } from '../../../shared/messages.js';
 import { shorten } from '../../../shared/words.js';
 import type { Knowledge } from '../../knowledge/knowledge.js';
 import { ReaderPool } from '../../knowledge/reading/reader-pool.js';
+import type { Collections } from '../../platform/database/collections.js';
 import type { Keyring } from '../../platform/identity/keyring.js';
 import type { Sender } from '../../tenants/limits/rate-limits.js';
 import { type FileRecord, FileStore } from './file-store.js';
@@ -24,7 +25,7 @@ const SWEEP_INTERVAL_MS = 10 * 60 * 1000;
 const SWEEP_MARGIN_MS = 60_000;
 
 export interface FilesOptions {
-  db: Db;
+  collections: Collections;
   keyring: Keyring;
   knowledge: Pick<Knowledge, 'remember'>;
   log: Logger;
@@ -70,13 +71,9 @@ export class Files {
   readonly #uploading = new Map<string, number>();
   readonly #sweeper: NodeJS.Timeout;
 
-  static async open(options: FilesOptions): Promise<Files> {
-    return new Files(await FileStore.open(options.db), options);
-  }
-
-  private constructor(store: FileStore, { keyring, knowledge, log }: FilesOptions) {
-    this.#store = store;
-    this.#images = new ModelImages(store);
+  constructor({ collections, keyring, knowledge, log }: FilesOptions) {
+    this.#store = new FileStore(collections);
+    this.#images = new ModelImages(this.#store);
     this.#keyring = keyring;
     this.#knowledge = knowledge;
     this.#sweeper = setInterval(() => {

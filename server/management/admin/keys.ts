@@ -1,6 +1,7 @@
 import { createHash, randomBytes } from 'node:crypto';
-import type { Collection, Db } from 'mongodb';
+import type { Collection } from 'mongodb';
 import type { TenantKey } from '../../../shared/admin/access.js';
+import type { Collections } from '../../platform/database/collections.js';
 
 export const KEY_PREFIX = 'foyer_tk_';
 
@@ -19,14 +20,8 @@ interface KeyRecord {
 export class TenantKeys {
   readonly #keys: Collection<KeyRecord>;
 
-  private constructor(db: Db) {
-    this.#keys = db.collection('tenant_keys');
-  }
-
-  static async open({ db }: { db: Db }): Promise<TenantKeys> {
-    const keys = new TenantKeys(db);
-    await keys.#keys.createIndexes([{ key: { hash: 1 }, unique: true }, { key: { tenant: 1, _id: 1 } }]);
-    return keys;
+  constructor(collections: Collections) {
+    this.#keys = collections.get('tenant_keys', [{ key: { hash: 1 }, unique: true }, { key: { tenant: 1, _id: 1 } }]);
   }
 
   async create(tenant: string, name: string): Promise<TenantKey & { key: string }> {

@@ -1,7 +1,8 @@
 import { createHmac, randomBytes } from 'node:crypto';
-import type { Collection, Db } from 'mongodb';
+import type { Collection } from 'mongodb';
 import type { Principal } from '../../../shared/admin/access.js';
 import { FoyerError } from '../../../shared/errors.js';
+import type { Collections } from '../../platform/database/collections.js';
 import { isAdminKey } from '../../platform/identity/admin-key.js';
 import type { RateLimits, Whereabouts } from '../../tenants/limits/rate-limits.js';
 import { KEY_PREFIX, type TenantKeys } from './keys.js';
@@ -19,7 +20,7 @@ interface SessionRecord {
 }
 
 export interface SessionsOptions {
-  db: Db;
+  collections: Collections;
   adminKey: string;
   keys: Pick<TenantKeys, 'find'>;
   limits: Pick<RateLimits, 'admitKey'>;
@@ -30,15 +31,9 @@ export class Sessions {
   readonly #options: SessionsOptions;
   readonly #records: Collection<SessionRecord>;
 
-  private constructor(options: SessionsOptions) {
+  constructor(options: SessionsOptions) {
     this.#options = options;
-    this.#records = options.db.collection('admin_sessions');
-  }
-
-  static async open(options: SessionsOptions): Promise<Sessions> {
-    const sessions = new Sessions(options);
-    await sessions.#records.createIndex({ expiresAt: 1 }, { expireAfterSeconds: 0 });
-    return sessions;
+    this.#records = options.collections.get('admin_sessions', [{ key: { expiresAt: 1 }, expireAfterSeconds: 0 }]);
   }
 
   async ofKey(key: string, from: Whereabouts): Promise<Principal> {

@@ -1,7 +1,8 @@
-import type { Collection, Db } from 'mongodb';
+import type { Collection } from 'mongodb';
 import type { AuditEntry, AuditQuery, FoyerEvent } from '../../../shared/admin/events.js';
 import { AUDITED, auditQuerySchema } from '../../../shared/admin/events.js';
 import { withoutFacts } from '../../../shared/admin/rules.js';
+import type { Collections } from '../database/collections.js';
 import { parseInput } from '../schemas/parse-input.js';
 
 interface AuditRecord {
@@ -18,14 +19,11 @@ interface AuditRecord {
 export class Audit {
   readonly #records: Collection<AuditRecord>;
 
-  private constructor(db: Db) {
-    this.#records = db.collection('audit');
-  }
-
-  static async open({ db }: { db: Db }): Promise<Audit> {
-    const audit = new Audit(db);
-    await audit.#records.createIndexes([{ key: { tenant: 1, at: -1, _id: -1 } }, { key: { tenant: 1, userId: 1 } }]);
-    return audit;
+  constructor(collections: Collections) {
+    this.#records = collections.get('audit', [
+      { key: { tenant: 1, at: -1, _id: -1 } },
+      { key: { tenant: 1, userId: 1 } },
+    ]);
   }
 
   async keep(events: FoyerEvent[]): Promise<void> {

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { Collection, Db } from 'mongodb';
+import type { Collection } from 'mongodb';
+import type { Collections } from '../../platform/database/collections.js';
 
 /** A process that has not written for this long no longer counts towards a gauge. */
 const GAUGE_LIFE_MS = 5000;
@@ -31,14 +32,8 @@ export class Counters {
   readonly #process = randomUUID();
   readonly #counters = new Map<string, Counter>();
 
-  private constructor(db: Db) {
-    this.#records = db.collection('counters');
-  }
-
-  static async open({ db }: { db: Db }): Promise<Counters> {
-    const counters = new Counters(db);
-    await counters.#records.createIndex({ expiresAt: 1 }, { expireAfterSeconds: 0 });
-    return counters;
+  constructor(collections: Collections) {
+    this.#records = collections.get('counters', [{ key: { expiresAt: 1 }, expireAfterSeconds: 0 }]);
   }
 
   /** Adds to a count that ends at `until`, in epoch milliseconds, and returns its total. */

@@ -1,6 +1,7 @@
-import type { Collection, Db } from 'mongodb';
+import type { Collection } from 'mongodb';
 import type { FoyerEvent } from '../../../shared/admin/events.js';
 import type { Delivery, Webhook } from '../../../shared/admin/webhooks.js';
+import type { Collections } from '../../platform/database/collections.js';
 
 const KEPT_SECONDS = 7 * 24 * 60 * 60;
 
@@ -35,27 +36,22 @@ export interface DeliveryRecord {
   createdAt: Date;
 }
 
-export interface Collections {
+export interface WebhookStore {
   webhooks: Collection<WebhookRecord>;
   deliveries: Collection<DeliveryRecord>;
 }
 
-export async function openCollections(db: Db): Promise<Collections> {
-  const collections: Collections = {
-    webhooks: db.collection('webhooks'),
-    deliveries: db.collection('webhook_deliveries'),
-  };
-  await Promise.all([
-    collections.webhooks.createIndex({ tenant: 1 }),
-    collections.deliveries.createIndexes([
+export function webhookStore(collections: Collections): WebhookStore {
+  return {
+    webhooks: collections.get('webhooks', [{ key: { tenant: 1 } }]),
+    deliveries: collections.get('webhook_deliveries', [
       { key: { dueAt: 1 }, sparse: true },
       { key: { webhook: 1, createdAt: -1, _id: -1 } },
       { key: { tenant: 1, userId: 1 } },
       { key: { conversationId: 1 }, sparse: true },
       { key: { createdAt: 1 }, expireAfterSeconds: KEPT_SECONDS },
     ]),
-  ]);
-  return collections;
+  };
 }
 
 export function secretContext({ tenant, _id }: Pick<WebhookRecord, 'tenant' | '_id'>): string {

@@ -2,7 +2,7 @@ import type { Logger } from 'pino';
 import { messageOf } from '../../../shared/errors.js';
 import type { Keyring } from '../../platform/identity/keyring.js';
 import type { Outbound } from '../../platform/outbound/outbound.js';
-import { type Collections, type DeliveryRecord, secretContext } from './records.js';
+import { type DeliveryRecord, secretContext, type WebhookStore } from './records.js';
 import { signedHeaders } from './signature.js';
 
 const HOUR = 3600;
@@ -28,15 +28,15 @@ interface Failure {
 
 /** Sends the deliveries that are due. Each is claimed first, so one process at a time has it. */
 export class Sender {
-  readonly #collections: Collections;
+  readonly #store: WebhookStore;
   readonly #options: SenderOptions;
   readonly #inFlight = new Map<Promise<void>, { tenant: string; controller: AbortController }>();
   #claiming: Promise<void> | undefined;
   #woken = false;
   #closed = false;
 
-  constructor(collections: Collections, options: SenderOptions) {
-    this.#collections = collections;
+  constructor(store: WebhookStore, options: SenderOptions) {
+    this.#store = store;
     this.#options = options;
   }
 
@@ -64,7 +64,7 @@ export class Sender {
     while (!this.#closed && this.#inFlight.size < MAX_IN_FLIGHT) {
       const tenants = [...this.#inFlight.values()].map(({ tenant }) => tenant);
       const busy = tenants.filter((tenant) => tenants.filter((other) => other === tenant).length >= MAX_PER_TENANT);
-      const delivery = await this.#collections.deliveries.findOneAndUpdate(
+      const delivery = await this.#store.deliveries.findOneAndUpdate(
         { dueAt: { $lte: new Date() }, tenant: { $nin: busy } },
         { $set: { dueAt: new Date(Date.now() + CLAIM_MS) }, $inc: { attempts: 1 } },
         { sort: { dueAt: 1 }, returnDocument: 'after' },
@@ -88,7 +88,7 @@ export class Sender {
     signal: AbortSignal,
   ): Promise<Failure | undefined> {
     const { keyring, outboundOf } = this.#options;
-    const webhook = await this.#collections.webhooks.findOne({ _id });
+    const webhook = await this.#store.webhooks.findOne({ _id });
     if (!webhook?.enabled) return { error: 'The webhook is turned off.', isFinal: true };
     const signature = signedHeaders(keyring.open(webhook.secret, secretContext(webhook)), eventId, payload);
     const response = await (await outboundOf(tenant)).fetch(webhook.url, {
@@ -102,12 +102,12 @@ export class Sender {
     await response.body?.cancel().catch(() => {});
     if (response.ok) return undefined;
     if (response.status !== GONE) return { error: `The receiver answered ${response.status}.` };
-    await this.#collections.webhooks.updateOne({ _id, url: webhook.url }, { $set: { enabled: false } });
+    await this.#store.webhooks.updateOne({ _id, url: webhook.url }, { $set: { enabled: false } });
     return { error: 'The receiver answered 410, so the webhook was turned off.', isFinal: true };
   }
 
   async #record({ _id, tenant, webhook, attempts }: DeliveryRecord, failure: Failure | undefined): Promise<void> {
-    const { deliveries } = this.#collections;
+    const { deliveries } = this.#store;
     if (!failure) {
       await deliveries.updateOne({ _id }, { $set: { status: 'delivered' }, $unset: { dueAt: '', error: '' } });
       return;

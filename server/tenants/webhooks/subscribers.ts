@@ -1,14 +1,14 @@
-import type { Collections } from './records.js';
+import type { WebhookStore } from './records.js';
 
 /** No process goes by a reading that is older than this. */
 export const FRESH_MS = 1500;
 
 /** Which tenants have a webhook. A timer keeps this fresh, so that the others' turns ask the database nothing. */
 export class Subscribers {
-  readonly #webhooks: Collections['webhooks'];
+  readonly #webhooks: WebhookStore['webhooks'];
   #reading: { askedAt: number; tenants: Promise<Set<string>> } | undefined;
 
-  constructor(webhooks: Collections['webhooks']) {
+  constructor(webhooks: WebhookStore['webhooks']) {
     this.#webhooks = webhooks;
   }
 

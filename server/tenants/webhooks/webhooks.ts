@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Db, Filter } from 'mongodb';
+import type { Filter } from 'mongodb';
 import type { FoyerEvent } from '../../../shared/admin/events.js';
 import { idSchema } from '../../../shared/admin/tenants.js';
 import type { WebhooksApi } from '../../../shared/admin/webhooks.js';
@@ -14,16 +14,17 @@ import {
   webhookChangesSchema,
 } from '../../../shared/admin/webhooks.js';
 import { FoyerError } from '../../../shared/errors.js';
+import type { Collections } from '../../platform/database/collections.js';
 import { forEvery } from '../../platform/database/every.js';
 import { parseInput } from '../../platform/schemas/parse-input.js';
 import {
-  type Collections,
   type DeliveryRecord,
-  openCollections,
   secretContext,
   shownDelivery,
   shownWebhook,
   type WebhookRecord,
+  type WebhookStore,
+  webhookStore,
 } from './records.js';
 import { Sender, type SenderOptions } from './sender.js';
 import { newSecret } from './signature.js';
@@ -32,31 +33,27 @@ import { FRESH_MS, Subscribers } from './subscribers.js';
 const MAX_PER_TENANT = 20;
 
 export interface WebhooksOptions extends SenderOptions {
-  db: Db;
+  collections: Collections;
   /** No other process uses the database. */
   isAlone: boolean;
 }
 
 /** Each tenant's webhooks, and the events on their way to them. Every event is sent at least once. */
 export class Webhooks {
-  readonly #collections: Collections;
+  readonly #store: WebhookStore;
   readonly #options: WebhooksOptions;
   readonly #subscribers: Subscribers;
   readonly #sender: Sender;
 
-  private constructor(collections: Collections, options: WebhooksOptions) {
-    this.#collections = collections;
+  constructor(options: WebhooksOptions) {
+    this.#store = webhookStore(options.collections);
     this.#options = options;
-    this.#subscribers = new Subscribers(collections.webhooks);
-    this.#sender = new Sender(collections, options);
-  }
-
-  static async open(options: WebhooksOptions): Promise<Webhooks> {
-    return new Webhooks(await openCollections(options.db), options);
+    this.#subscribers = new Subscribers(this.#store.webhooks);
+    this.#sender = new Sender(this.#store, options);
   }
 
   forTenant(tenant: string): WebhooksApi {
-    const { webhooks, deliveries } = this.#collections;
+    const { webhooks, deliveries } = this.#store;
     const keyOf = (id: unknown): { _id: string; tenant: string } => ({
       _id: parseInput("The webhook's id", idSchema, id),
       tenant,
@@ -88,7 +85,7 @@ export class Webhooks {
     const subscribed = await this.#subscribers.tenants();
     const tenants = [...new Set(events.map(({ tenant }) => tenant))].filter((tenant) => subscribed.has(tenant));
     if (tenants.length === 0) return;
-    const webhooks = await this.#collections.webhooks.find({ tenant: { $in: tenants }, enabled: true }).toArray();
+    const webhooks = await this.#store.webhooks.find({ tenant: { $in: tenants }, enabled: true }).toArray();
     const writes = events.flatMap((event) => {
       const { id: eventId, tenant, type, at } = event;
       const delivery = {
@@ -114,7 +111,7 @@ export class Webhooks {
         }));
     });
     if (writes.length === 0) return;
-    await this.#collections.deliveries.bulkWrite(writes, { ordered: false });
+    await this.#store.deliveries.bulkWrite(writes, { ordered: false });
     this.#sender.wake();
   }
 
@@ -126,24 +123,24 @@ export class Webhooks {
   /** Word of an action or an approval still goes out, as its audit entry stays. */
   async eraseConversation(tenant: string, conversationId: string): Promise<void> {
     const owed: Filter<DeliveryRecord> = { type: { $in: ['side_effect', 'approval'] }, status: 'pending' };
-    await this.#collections.deliveries.deleteMany({ tenant, conversationId, $nor: [owed] });
+    await this.#store.deliveries.deleteMany({ tenant, conversationId, $nor: [owed] });
   }
 
   async eraseUser(tenant: string, userId: string): Promise<void> {
-    await this.#collections.deliveries.deleteMany({ tenant, userId });
+    await this.#store.deliveries.deleteMany({ tenant, userId });
   }
 
   async moveUser(tenant: string, fromId: string, toId: string): Promise<void> {
-    await this.#collections.deliveries.updateMany({ tenant, userId: fromId }, { $set: { userId: toId } });
+    await this.#store.deliveries.updateMany({ tenant, userId: fromId }, { $set: { userId: toId } });
   }
 
   async eraseTenant(tenant: string): Promise<void> {
-    await this.#collections.webhooks.deleteMany({ tenant });
-    await this.#collections.deliveries.deleteMany({ tenant });
+    await this.#store.webhooks.deleteMany({ tenant });
+    await this.#store.deliveries.deleteMany({ tenant });
   }
 
   reseal(): Promise<void> {
-    const { webhooks } = this.#collections;
+    const { webhooks } = this.#store;
     return forEvery(
       webhooks.find(),
       ({ tenant, _id }) => `tenant "${tenant}", webhook ${_id}`,
@@ -161,7 +158,7 @@ export class Webhooks {
   async #create(tenant: string, given: NewWebhook): Promise<Webhook & { secret: string }> {
     const { url, events, enabled = true } = parseInput('webhooks.create', newWebhookSchema, given);
     const { keyring, isAlone } = this.#options;
-    if ((await this.#collections.webhooks.countDocuments({ tenant })) >= MAX_PER_TENANT)
+    if ((await this.#store.webhooks.countDocuments({ tenant })) >= MAX_PER_TENANT)
       throw new FoyerError('conflict', `A tenant has at most ${MAX_PER_TENANT} webhooks. Delete one first.`);
     const key = { _id: `wh_${randomBytes(12).toString('hex')}`, tenant };
     const secret = newSecret();
@@ -173,7 +170,7 @@ export class Webhooks {
       secret: keyring.seal(secret, secretContext(key)),
       createdAt: new Date(),
     };
-    await this.#collections.webhooks.insertOne(record);
+    await this.#store.webhooks.insertOne(record);
     // After this wait every process knows of the webhook, so no later event misses it.
     await Promise.all([this.#subscribers.refresh(), isAlone || sleep(FRESH_MS)]);
     return { ...shownWebhook(record), secret };
@@ -181,7 +178,7 @@ export class Webhooks {
 
   async #deliveries(webhook: string, query: DeliveryQuery): Promise<Delivery[]> {
     const { status, after, limit } = parseInput('webhooks.deliveries', deliveryQuerySchema, query);
-    const { deliveries } = this.#collections;
+    const { deliveries } = this.#store;
     const last = after === undefined ? undefined : await deliveries.findOne({ _id: after, webhook });
     if (last === null) return [];
     const older = last && {

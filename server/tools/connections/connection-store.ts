@@ -1,7 +1,8 @@
 import { createHash, randomUUID } from 'node:crypto';
-import type { Collection, Db } from 'mongodb';
+import type { Collection } from 'mongodb';
 import type { AgentContract } from '../../../shared/contract.js';
 import type { Caller } from '../../../shared/user.js';
+import type { Collections } from '../../platform/database/collections.js';
 import { forEvery } from '../../platform/database/every.js';
 import type { Keyring } from '../../platform/identity/keyring.js';
 import type { OwnListing } from '../contracts/registry/own-listings.js';
@@ -68,18 +69,12 @@ export class ConnectionStore {
   readonly #connections: Collection<Stored>;
   readonly #keyring: Keyring;
 
-  private constructor(db: Db, keyring: Keyring) {
-    this.#connections = db.collection('connections');
-    this.#keyring = keyring;
-  }
-
-  static async open(db: Db, keyring: Keyring): Promise<ConnectionStore> {
-    const store = new ConnectionStore(db, keyring);
-    await store.#connections.createIndexes([
+  constructor(collections: Collections, keyring: Keyring) {
+    this.#connections = collections.get('connections', [
       { key: { tenant: 1, user: 1 } },
       { key: { discard_at: 1 }, expireAfterSeconds: 0 },
     ]);
-    return store;
+    this.#keyring = keyring;
   }
 
   async get(key: ConnectionKey): Promise<Connection | undefined> {

@@ -1,9 +1,9 @@
-import type { Db } from 'mongodb';
 import type { Logger } from 'pino';
 import type { ApprovedContract } from '../../../shared/contract.js';
 import type { JsonObject } from '../../../shared/json.js';
 import type { UserAgent } from '../../../shared/session.js';
 import type { Caller } from '../../../shared/user.js';
+import type { Collections } from '../../platform/database/collections.js';
 import { forEvery } from '../../platform/database/every.js';
 import type { AgentTokens } from '../../platform/identity/agent-tokens.js';
 import type { Keyring } from '../../platform/identity/keyring.js';
@@ -22,7 +22,7 @@ import { SignIn, type TicketRequest } from './sign-in.js';
 import { TokenRenewal } from './token-renewal.js';
 
 export interface ConnectionsOptions {
-  db: Db;
+  collections: Collections;
   keyring: Keyring;
   /** The way out for this tenant, with its host rules as they are now. */
   outboundOf(tenant: string): Promise<Outbound>;
@@ -47,31 +47,18 @@ export class Connections {
   readonly #renewal: TokenRenewal;
   readonly #broker: AccessBroker;
 
-  private constructor(
-    { registry, agentTokens, log }: ConnectionsOptions,
-    stores: Stores,
-    requests: (tenant: string) => OAuthRequests,
-  ) {
-    const { store, flows, clients } = stores;
+  constructor({ collections, keyring, outboundOf, registry, agentTokens, log }: ConnectionsOptions) {
+    const requests = (tenant: string): OAuthRequests =>
+      new OAuthRequests({ fetch: async (input, init) => (await outboundOf(tenant)).fetch(input, init) });
+    const store = new ConnectionStore(collections, keyring);
+    const flows = new FlowStore(collections, keyring);
+    const clients = new OAuthClients({ collections, keyring, requests, publicUrl: agentTokens.issuer });
     const renewal = new TokenRenewal({ store, requests, clients, log });
     this.signIn = new SignIn({ flows, store, clients, requests, registry, log });
-    this.#stores = stores;
+    this.#stores = { installs: new Installs(collections), store, flows, clients };
     this.#registry = registry;
     this.#renewal = renewal;
     this.#broker = new AccessBroker({ store, renewal, clients, requests, registry, agentTokens, log });
-  }
-
-  static async open(options: ConnectionsOptions): Promise<Connections> {
-    const { db, keyring, outboundOf, agentTokens } = options;
-    const requests = (tenant: string): OAuthRequests =>
-      new OAuthRequests({ fetch: async (input, init) => (await outboundOf(tenant)).fetch(input, init) });
-    const [installs, store, flows, clients] = await Promise.all([
-      Installs.open(db),
-      ConnectionStore.open(db, keyring),
-      FlowStore.open(db, keyring),
-      OAuthClients.open({ db, keyring, requests, publicUrl: agentTokens.issuer }),
-    ]);
-    return new Connections(options, { installs, store, flows, clients }, requests);
   }
 
   /** The contracts that serve, less whatever a server has listed only to another customer. */

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import type { Collection, Db } from 'mongodb';
+import type { Collection } from 'mongodb';
 import type { Caller } from '../../../shared/user.js';
+import type { Collections } from '../../platform/database/collections.js';
 import type { Keyring } from '../../platform/identity/keyring.js';
 import { digest } from './connection-store.js';
 
@@ -17,18 +18,12 @@ export class FlowStore {
   readonly #flows: Collection<Stored>;
   readonly #keyring: Keyring;
 
-  private constructor(db: Db, keyring: Keyring) {
-    this.#flows = db.collection('oauth_flows');
-    this.#keyring = keyring;
-  }
-
-  static async open(db: Db, keyring: Keyring): Promise<FlowStore> {
-    const store = new FlowStore(db, keyring);
-    await store.#flows.createIndexes([
+  constructor(collections: Collections, keyring: Keyring) {
+    this.#flows = collections.get('oauth_flows', [
       { key: { expires_at: 1 }, expireAfterSeconds: 0 },
       { key: { tenant: 1, user: 1 } },
     ]);
-    return store;
+    this.#keyring = keyring;
   }
 
   async put(secrets: string[], step: { caller: Caller }, seconds: number): Promise<void> {

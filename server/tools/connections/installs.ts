@@ -1,4 +1,5 @@
-import type { Collection, Db } from 'mongodb';
+import type { Collection } from 'mongodb';
+import type { Collections } from '../../platform/database/collections.js';
 
 interface Install {
   tenant: string;
@@ -11,14 +12,8 @@ interface Install {
 export class Installs {
   readonly #installs: Collection<Install>;
 
-  private constructor(db: Db) {
-    this.#installs = db.collection('installs');
-  }
-
-  static async open(db: Db): Promise<Installs> {
-    const installs = new Installs(db);
-    await installs.#installs.createIndex({ tenant: 1, user: 1, agent_id: 1 }, { unique: true });
-    return installs;
+  constructor(collections: Collections) {
+    this.#installs = collections.get('installs', [{ key: { tenant: 1, user: 1, agent_id: 1 }, unique: true }]);
   }
 
   async has(tenant: string, user: string, agentId: string): Promise<boolean> {

@@ -1,7 +1,8 @@
 import { isIP } from 'node:net';
-import type { Collection, Db } from 'mongodb';
+import type { Collection } from 'mongodb';
 import type { OAuthAuth } from '../../../shared/contract.js';
 import type { JsonObject } from '../../../shared/json.js';
+import type { Collections } from '../../platform/database/collections.js';
 import { forEvery } from '../../platform/database/every.js';
 import type { Keyring } from '../../platform/identity/keyring.js';
 import type { RegisteredClient } from '../contracts/registry/tenant-secrets.js';
@@ -28,7 +29,7 @@ interface Registration {
 }
 
 interface Options {
-  db: Db;
+  collections: Collections;
   keyring: Keyring;
   requests(tenant: string): OAuthRequests;
   publicUrl: () => string;
@@ -39,15 +40,9 @@ export class OAuthClients {
   readonly #registrations: Collection<Registration>;
   readonly #options: Options;
 
-  private constructor(options: Options) {
-    this.#registrations = options.db.collection('oauth_clients');
+  constructor(options: Options) {
+    this.#registrations = options.collections.get('oauth_clients', [{ key: { tenant: 1 } }]);
     this.#options = options;
-  }
-
-  static async open(options: Options): Promise<OAuthClients> {
-    const clients = new OAuthClients(options);
-    await clients.#registrations.createIndex({ tenant: 1 });
-    return clients;
   }
 
   canIdentify(auth: OAuthAuth, registered?: RegisteredClient): boolean {

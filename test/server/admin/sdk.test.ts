@@ -297,6 +297,7 @@ describe.each(['in process', 'over HTTP'])('the SDK %s', (where) => {
     const acme = await fresh();
     const mistakes = [
       [() => acme.conversations.list({ limit: 0 }), 'limit'],
+      [() => sdk().tenants.list({ limit: -1 }), 'limit'],
       [() => acme.conversations.list({ serach: 'x' }), 'serach'],
       [() => acme.conversations.list({ after: 'x' }), 'after'],
       [() => acme.conversations.list({ userId: { $ne: '' } }), 'userId'],

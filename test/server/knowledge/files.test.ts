@@ -6,6 +6,7 @@ import { pino } from 'pino';
 import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest';
 import { Files } from '../../../server/conversations/files/files.js';
 import { Knowledge } from '../../../server/knowledge/knowledge.js';
+import { Collections } from '../../../server/platform/database/collections.js';
 import { Keyring } from '../../../server/platform/identity/keyring.js';
 import { fileRoutes } from '../../../server/transport/file-routes.js';
 import { TEST_SECRET, testDb } from '../../support/database.js';
@@ -21,7 +22,9 @@ beforeAll(async () => {
   database = await testDb();
   const shared = { db: database.db, log: pino({ level: 'silent' }) };
   knowledge = await Knowledge.open({ ...shared, embedder: async () => undefined });
-  files = await Files.open({ ...shared, keyring: new Keyring(TEST_SECRET), knowledge });
+  const collections = new Collections(shared.db);
+  files = new Files({ ...shared, collections, keyring: new Keyring(TEST_SECRET), knowledge });
+  await collections.createIndexes();
   const router = new Router();
   fileRoutes(router, { files, screen: async (_sender, _conversation, file) => file });
   server = new Koa().use(router.routes()).listen(0, '127.0.0.1');

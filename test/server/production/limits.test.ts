@@ -2,6 +2,7 @@ import { createFoyer } from 'foyer-chat';
 import { pino } from 'pino';
 import { io } from 'socket.io-client';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it, onTestFinished, vi } from 'vitest';
+import { Collections } from '../../../server/platform/database/collections.js';
 import { Counters } from '../../../server/tenants/limits/counters.js';
 import { DailyBudgets } from '../../../server/tenants/limits/daily-budgets.js';
 import { ClientAddresses } from '../../../server/transport/client-address.js';
@@ -216,7 +217,7 @@ describe("a day's tokens", () => {
   it('are read again by a process that has been quiet while another spent them', async () => {
     const { db, close } = await testDb();
     onTestFinished(close);
-    const [quiet, busy] = [await Counters.open({ db }), await Counters.open({ db })];
+    const [quiet, busy] = [new Counters(new Collections(db)), new Counters(new Collections(db))];
     const ofTenant = { tenant: 't', of: 'embedding', limits: { tokens_per_day: 100 } };
     const reserve = (counters) => new DailyBudgets(counters, {}).reserve(ofTenant, 1, new AbortController().signal);
     (await reserve(quiet))(1);

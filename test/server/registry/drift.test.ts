@@ -105,7 +105,7 @@ describe('drift', () => {
     await expect.poll(() => drifts().length, SOON).toBe(1);
     const looks = server.all('tools/list').length;
     await expect.poll(() => server.all('tools/list').length, SOON).toBeGreaterThan(looks + 2);
-    expect(drifts()).toMatchObject([{ agent_id: 'notes', diff: { changes: [{ kind: 'added', tool: 'b' }] } }]);
+    expect(drifts()).toMatchObject([{ agentId: 'notes', diff: { changes: [{ kind: 'added', tool: 'b' }] } }]);
   });
 
   test("is found while another tenant's agents do not answer", async () => {

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { Collections } from '../../../server/platform/database/collections.js';
 import { offeredTools } from '../../../server/tools/contracts/review/effective.js';
 import { testDb } from '../../support/database.js';
 import { shop, startProcess, toolsBy } from './rig.js';
@@ -30,12 +31,12 @@ describe('submitting', () => {
   });
 
   test.each([
-    [{ protocol: 'soap', url: 'https://a.example' }, /protocol: .*"sdk_api"/],
+    [{ protocol: 'soap', url: 'https://a.example' }, /"protocol": .*"sdk_api"/],
     [{ protocol: 'sdk_api' }, /needs "url" or "document"/],
-    [{ protocol: 'sdk_api', url: 'ftp://a.example' }, /url: must be an http or https URL/],
+    [{ protocol: 'sdk_api', url: 'ftp://a.example' }, /"url": must be an http or https URL/],
     [{ protocol: 'sdk_api', url: 'https://kim:pw@a.example' }, /user name or password/],
-    [shop({}, { agent_id: 'a.b' }), /agent_id: must be/],
-    [shop({}, { credential: 'two\nlines' }), /credential: must be one line/],
+    [shop({}, { agent_id: 'a.b' }), /"agent_id": must be/],
+    [shop({}, { credential: 'two\nlines' }), /"credential": must be one line/],
     [shop({}, { baseUrl: 'https://a.example' }), /"baseUrl"/],
   ])('refuses bad input and says where: %#', async (request, message) => {
     await expect(foyer.tenant().contracts.submit(request)).rejects.toMatchObject({
@@ -76,7 +77,7 @@ describe('submitting', () => {
 
   test('stores a snapshot that compresses to more than a MongoDB document holds', async () => {
     const { Snapshots } = await import('../../../server/tools/contracts/registry/snapshots.js');
-    const snapshots = await Snapshots.open(database.db);
+    const snapshots = new Snapshots(new Collections(database.db));
     const description = randomBytes(17 * 2 ** 20).toString('base64');
     const id = await snapshots.write('big', { contract: { description, tools: [] }, findings: [] });
     expect((await snapshots.read('big', id)).contract.description === description).toBe(true);

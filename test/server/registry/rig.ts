@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import Router from '@koa/router';
 import Koa from 'koa';
 import { pino } from 'pino';
+import { Collections } from '../../../server/platform/database/collections.js';
 import { AgentTokens } from '../../../server/platform/identity/agent-tokens.js';
 import { Keyring } from '../../../server/platform/identity/keyring.js';
 import { createOutbound } from '../../../server/platform/outbound/outbound.js';
@@ -17,26 +18,30 @@ export async function startProcess(db, { secrets = ['first secret'], publicUrl =
   const keyring = new Keyring(secrets[0], secrets.slice(1));
   const outbound = createOutbound({ allowHosts: ['127.0.0.1'] });
   const agentTokens = await AgentTokens.open({ db, keyring, issuer: () => publicUrl ?? http.url });
-  const listeners = { onAudit: (event) => void audits.push(event), onDrift: (event) => void drifts.push(event) };
+  const events = {
+    raise: async (tenant, type, event) => void (type === 'contract_drift' ? drifts : audits).push({ tenant, ...event }),
+  };
+  const collections = new Collections(db);
   const router = new Router();
   const http = await serve(new Koa().use(router.routes()).callback());
-  const registry = await Registry.open({
-    db,
+  const registry = new Registry({
+    collections,
     keyring,
     outboundOf: async () => outbound,
     log,
     agentTokens,
-    ...listeners,
+    events,
     ...options,
   });
-  const connections = await Connections.open({
-    db,
+  const connections = new Connections({
+    collections,
     keyring,
     outboundOf: async () => outbound,
     registry,
     agentTokens,
     log,
   });
+  await collections.createIndexes();
   connectRoutes(router, { connections, agentTokens, finished: async (end) => void ends.push(end) });
 
   return {

@@ -7,6 +7,7 @@ import { ToolError } from 'foyer-chat';
 import { MongoClient } from 'mongodb';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { Actions } from '../../../server/conversations/actions.js';
+import { Collections } from '../../../server/platform/database/collections.js';
 import { textOf } from '../../../shared/messages.js';
 import { answer, pendingCard } from '../../support/foyer.js';
 import { gate, type Stage } from '../../support/stage.js';
@@ -172,7 +173,7 @@ describe('a claim', () => {
 
   it('of a process that froze before sending counts for nothing, and cannot be sent once it is taken over', async () => {
     await shop([refundsADay(1)], { confirmation: 'none' });
-    const frozen = await Actions.open({ db: mongo.db() });
+    const frozen = new Actions(new Collections(mongo.db()));
     const claim = await frozen.claim(attempt('frozen'), never);
     await lapse();
     expect(await refund(await conversation())).toBe('done');
@@ -181,7 +182,7 @@ describe('a claim', () => {
 
   it('of a process that died after sending counts', async () => {
     await shop([refundsADay(1)], { confirmation: 'none' });
-    const dead = await Actions.open({ db: mongo.db() });
+    const dead = new Actions(new Collections(mongo.db()));
     await dead.spend(attempt('dead'), await dead.claim(attempt('dead'), never), 1000);
     await lapse();
     expect(await refund(await conversation())).toBe('refused');

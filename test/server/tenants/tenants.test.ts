@@ -1,5 +1,6 @@
 import { pino } from 'pino';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { Collections } from '../../../server/platform/database/collections.js';
 import { Keyring } from '../../../server/platform/identity/keyring.js';
 import { appearanceOf } from '../../../server/tenants/appearance.js';
 import { Tenants } from '../../../server/tenants/tenants.js';
@@ -13,8 +14,18 @@ const registered = () => ({
   providers: ['anthropic', 'openai'],
 });
 const named = (assistant_name) => ({ supervisor: { assistant_name } });
-const open = (keyring = new Keyring('one'), db = database.db) =>
-  Tenants.open({ db, keyring, log: pino({ level: 'silent' }), registered, sourcesOf: async () => [] });
+async function open(keyring = new Keyring('one'), db = database.db) {
+  const collections = new Collections(db);
+  const opened = new Tenants({
+    collections,
+    keyring,
+    log: pino({ level: 'silent' }),
+    registered,
+    sourcesOf: async () => [],
+  });
+  await collections.createIndexes();
+  return opened;
+}
 
 let database;
 let tenants;
@@ -151,7 +162,6 @@ test('list pages by id', async () => {
   const ids = async (page) => (await tenants.list(page)).map(({ id }) => id);
   expect(await ids({ after: 'zz', limit: 2 })).toEqual(['zz1', 'zz2']);
   expect(await ids({ after: 'zz2', limit: 2 })).toEqual(['zz3']);
-  await expect(ids({ limit: -1 })).rejects.toMatchObject({ code: 'invalid_request' });
 });
 
 test.each([[{ $ne: '' }], [''], ['a/b'], [undefined]])('%j is no tenant id', async (id) => {

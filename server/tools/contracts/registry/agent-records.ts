@@ -1,9 +1,10 @@
-import type { Collection, Db, FindCursor } from 'mongodb';
+import type { Collection, FindCursor } from 'mongodb';
 import type { ContractStatus } from '../../../../shared/admin/reviews.js';
 import type { ApprovedContract } from '../../../../shared/contract.js';
 import { FoyerError } from '../../../../shared/errors.js';
 import type { Protocol } from '../../../../shared/protocols.js';
 import { batched } from '../../../platform/database/batched.js';
+import type { Collections } from '../../../platform/database/collections.js';
 import type { GivenAuth } from '../sign-in-settings.js';
 import { type Lineage, nearest } from './lineage.js';
 
@@ -83,17 +84,11 @@ export class AgentRecords {
       .toArray();
   });
 
-  private constructor(db: Db) {
-    this.#agents = db.collection('contract_agents');
-  }
-
-  static async open(db: Db): Promise<AgentRecords> {
-    const records = new AgentRecords(db);
-    await records.#agents.createIndexes([
+  constructor(collections: Collections) {
+    this.#agents = collections.get('contract_agents', [
       { key: { tenant: 1, agent_id: 1 }, unique: true },
       { key: { 'check.due': 1 }, sparse: true },
     ]);
-    return records;
   }
 
   async serving(tenant: string, lineage: Lineage): Promise<string[]> {

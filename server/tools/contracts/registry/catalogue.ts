@@ -2,11 +2,11 @@ import type { ContractDiff, ContractSummary, ContractVersion } from '../../../..
 import { listSchema } from '../../../../shared/admin/reviews.js';
 import type { ApprovedContract, Finding } from '../../../../shared/contract.js';
 import { FoyerError } from '../../../../shared/errors.js';
+import { parseInput } from '../../../platform/schemas/parse-input.js';
 import { decide } from '../review/decisions.js';
 import { diffContracts } from '../review/diff.js';
 import { effectiveContract } from '../review/effective.js';
 import { successionFindings } from '../review/findings.js';
-import { parseRequest } from '../review/parse-request.js';
 import { type AgentRecord, type AgentRecords, servingVersion, type VersionRecord } from './agent-records.js';
 import type { Snapshots } from './snapshots.js';
 import { revisionOf } from './staleness.js';
@@ -70,7 +70,7 @@ export class Catalogue {
 
   /** Newest first. */
   async list(tenant: string, options: unknown, inherited: AgentRecord[]): Promise<ContractSummary[]> {
-    const { status, agent_id, after, limit } = parseRequest('list contracts', listSchema, options);
+    const { status, agent_id, after, limit } = parseInput('contracts.list', listSchema, options);
     const all = [...(await this.#records.all(tenant)), ...inherited]
       .flatMap((agent) =>
         agent.versions.map((version) => ({

@@ -18,7 +18,7 @@ const AUTH_OF_MODE: Record<McpServerConfig['auth']['mode'], AgentContractAuth | 
   oauth: undefined,
 };
 
-type Used = Pick<Parts, 'records' | 'snapshots' | 'versions' | 'announcer'>;
+type Used = Pick<Parts, 'records' | 'snapshots' | 'versions' | 'announce'>;
 
 /** Brings the registry in line with a tenant's `mcp_servers`, and gives the agents whose tools are yet to be listed. */
 export async function applyConfig(
@@ -27,7 +27,7 @@ export async function applyConfig(
   config: TenantConfig,
   { inheritedServers }: Lineage,
 ): Promise<string[]> {
-  const { records, announcer } = parts;
+  const { records, announce } = parts;
   const entries = new Map<string, { owner: string; entry: McpServerConfig }>(
     Object.entries(config.agents).flatMap(([owner, { mcp_servers }]) =>
       mcp_servers.map((entry) => [`${owner}:${entry.name}`, { owner, entry }] as const),
@@ -37,7 +37,7 @@ export async function applyConfig(
   for (const { agent_id, configured } of await records.all(tenant)) {
     if (!configured || entries.has(agent_id)) continue;
     await records.change(tenant, agent_id, withdraw);
-    await announcer.audit({ tenant, action: 'withdraw', agent_id, ...BY_CONFIG });
+    await announce(tenant, { action: 'withdraw', agentId: agent_id, ...BY_CONFIG });
   }
 
   const unlisted: string[] = [];
@@ -46,7 +46,7 @@ export async function applyConfig(
       amended: await applyEntry(parts, agent, owner, entry),
       waits: agent.configured?.first && !agent.serving,
     }));
-    if (amended) await announcer.audit({ tenant, action: 'approve', agent_id, id: amended, ...BY_CONFIG });
+    if (amended) await announce(tenant, { action: 'approve', agentId: agent_id, contractId: amended, ...BY_CONFIG });
     if (waits) unlisted.push(agent_id);
   }
   return unlisted;

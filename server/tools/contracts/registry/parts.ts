@@ -1,8 +1,9 @@
 import type { Logger } from 'pino';
+import type { Events } from '../../../platform/events/events.js';
 import type { Adapters } from './adapters.js';
 import type { AgentRecords } from './agent-records.js';
 import type { Catalogue } from './catalogue.js';
-import type { Announcer } from './events.js';
+import type { Announce } from './events.js';
 import type { Snapshots } from './snapshots.js';
 import type { TenantSecrets } from './tenant-secrets.js';
 import type { Versions } from './versions.js';
@@ -15,6 +16,7 @@ export interface Parts {
   catalogue: Catalogue;
   secrets: TenantSecrets;
   adapters: Adapters;
-  announcer: Announcer;
+  announce: Announce;
+  events: Pick<Events, 'raise'>;
   log: Logger;
 }

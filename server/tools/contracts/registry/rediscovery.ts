@@ -66,7 +66,7 @@ export class Rediscovery {
   }
 
   async #look(agent: AgentRecord, look: Look): Promise<string | undefined> {
-    const { versions, announcer, catalogue } = this.#parts;
+    const { versions, announce, events, catalogue } = this.#parts;
     const { credential, requested, byCustomer } = look;
     const { tenant, agent_id } = agent;
     const { source, ...described } = await this.discover(agent, credential);
@@ -92,8 +92,13 @@ export class Rediscovery {
     );
     if (!found) return undefined;
     const { id, effect } = found;
-    if (effect === 'approved') await announcer.audit({ tenant, action: 'approve', agent_id, id, ...BY_CONFIG });
-    if (effect === 'drift') await announcer.drift({ tenant, agent_id, id, diff: await catalogue.diff(tenant, id) });
+    const about = { agentId: agent_id, contractId: id };
+    if (effect === 'approved') await announce(tenant, { action: 'approve', ...about, ...BY_CONFIG });
+    if (effect === 'drift') {
+      const diff = await catalogue.diff(tenant, id);
+      await announce(tenant, { action: 'drift', ...about, details: { changes: diff.changes.length } });
+      await events.raise(tenant, 'contract_drift', { ...about, diff });
+    }
     return id;
   }
 

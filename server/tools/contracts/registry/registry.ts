@@ -1,21 +1,23 @@
-import type { Db } from 'mongodb';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import type { TenantContracts } from '../../../../shared/admin/contracts.js';
 import { refreshSchema } from '../../../../shared/admin/reviews.js';
 import type { TenantConfig } from '../../../../shared/config/config.js';
 import type { ApprovedContract } from '../../../../shared/contract.js';
 import { FoyerError, messageOf } from '../../../../shared/errors.js';
+import type { Collections } from '../../../platform/database/collections.js';
 import { forEvery } from '../../../platform/database/every.js';
+import type { Events } from '../../../platform/events/events.js';
 import type { AgentTokens } from '../../../platform/identity/agent-tokens.js';
 import type { Keyring } from '../../../platform/identity/keyring.js';
 import type { Outbound } from '../../../platform/outbound/outbound.js';
+import { parseInput } from '../../../platform/schemas/parse-input.js';
 import type { CallOutcome, Credential, ToolCall } from '../adapter.js';
-import { parseRequest } from '../review/parse-request.js';
 import { Adapters } from './adapters.js';
 import { type AgentRecord, AgentRecords } from './agent-records.js';
 import { Catalogue, type Objections } from './catalogue.js';
 import { applyConfig } from './configured.js';
-import { Announcer, type RegistryListeners } from './events.js';
+import { announcer } from './events.js';
 import { type Lineage, NO_LINEAGE } from './lineage.js';
 import { OwnListings } from './own-listings.js';
 import type { Parts } from './parts.js';
@@ -31,14 +33,15 @@ const CLAIM_MS = 120_000;
 const PARALLEL_CHECKS = 4;
 const SYNC_WAIT_MS = 10_000;
 
-export interface RegistryOptions extends RegistryListeners {
-  db: Db;
+export interface RegistryOptions {
+  collections: Collections;
   keyring: Keyring;
   /** The way out for this tenant's contracts, with its host rules as they are now. */
   outboundOf(tenant: string): Promise<Outbound>;
   /** Default: no tenant has a template. */
   lineageOf?(tenant: string): Promise<Lineage>;
   objections?: Objections;
+  events: Pick<Events, 'raise'>;
   log: Logger;
   /** Signs the request that lists the tools of a `passthrough` server. */
   agentTokens?: Pick<AgentTokens, 'mint'>;
@@ -59,9 +62,11 @@ export class Registry {
   readonly #checking = new Set<string>();
   #closed = false;
 
-  private constructor(options: RegistryOptions, records: AgentRecords, snapshots: Snapshots) {
-    const { keyring, outboundOf, log, agentTokens, refreshSeconds = 3600 } = options;
+  constructor(options: RegistryOptions) {
+    const { collections, keyring, outboundOf, events, log, agentTokens, refreshSeconds = 3600 } = options;
     const refreshMs = refreshSeconds * 1000;
+    const records = new AgentRecords(collections);
+    const snapshots = new Snapshots(collections);
     const versions = new Versions(records, snapshots, refreshMs);
     this.#parts = {
       records,
@@ -70,7 +75,8 @@ export class Registry {
       catalogue: new Catalogue(records, snapshots, versions, options.objections),
       secrets: new TenantSecrets(keyring),
       adapters: new Adapters({ outboundOf, log }),
-      announcer: new Announcer(options, log),
+      announce: announcer(events, log),
+      events,
       log,
     };
     this.#lineageOf = options.lineageOf ?? (async () => NO_LINEAGE);
@@ -81,11 +87,6 @@ export class Registry {
       if (this.#background.size < PARALLEL_CHECKS) void this.#inBackground(this.#checkDue());
     };
     this.#timer = setInterval(poll, Math.min(POLL_MS, refreshMs || POLL_MS)).unref();
-  }
-
-  static async open(options: RegistryOptions): Promise<Registry> {
-    const [records, snapshots] = await Promise.all([AgentRecords.open(options.db), Snapshots.open(options.db)]);
-    return new Registry(options, records, snapshots);
   }
 
   forTenant(tenant: string): TenantContracts {
@@ -109,7 +110,7 @@ export class Registry {
       revoke: async (id, options = {}) => this.#reviews.revoke(tenant, await own(id), options),
       rollback: async (id, options = {}) => this.#reviews.rollback(tenant, await own(id), options),
       refresh: async (id, options = {}) => {
-        const { credential } = parseRequest('refresh the contract', refreshSchema, options);
+        const { credential } = parseInput('contracts.refresh', refreshSchema, options);
         const agent = typeof id === 'string' ? await records.get(tenant, await own(id)) : null;
         const subject = agent ?? (await catalogue.locate(tenant, id)).agent;
         const found = await this.#rediscovery.look(subject, { credential, requested: true });
@@ -151,12 +152,7 @@ export class Registry {
     const unlisted = await applyConfig(this.#parts, tenant, config, await this.#lineageOf(tenant));
     const agents = await Promise.all(unlisted.map((agentId) => this.#parts.records.get(tenant, agentId)));
     const looks = agents.map((agent) => agent && this.#inBackground(this.#check(agent)));
-    let timer: NodeJS.Timeout | undefined;
-    const patience = new Promise((resolve) => {
-      timer = setTimeout(resolve, SYNC_WAIT_MS);
-    });
-    await Promise.race([Promise.all(looks), patience]);
-    clearTimeout(timer);
+    await Promise.race([Promise.all(looks), sleep(SYNC_WAIT_MS, undefined, { ref: false })]);
   }
 
   call(call: ToolCall): Promise<CallOutcome> {

@@ -7,8 +7,8 @@ import {
   submitSchema,
 } from '../../../../shared/admin/reviews.js';
 import { FoyerError } from '../../../../shared/errors.js';
+import { parseInput } from '../../../platform/schemas/parse-input.js';
 import { checkToolNames, decide } from '../review/decisions.js';
-import { parseRequest } from '../review/parse-request.js';
 import { awaitsSignIn } from '../review/sign-in-tool.js';
 import { type AgentRecord, servingVersion, type VersionRecord } from './agent-records.js';
 import { lastServed } from './catalogue.js';
@@ -18,15 +18,15 @@ import { mark, revokeAgent, supersedePending } from './versions.js';
 
 /** What a reviewer can do. Each decision is one write, then one audit event. */
 export class Reviews {
-  readonly #parts: Omit<Parts, 'log'>;
+  readonly #parts: Omit<Parts, 'log' | 'events'>;
 
-  constructor(parts: Omit<Parts, 'log'>) {
+  constructor(parts: Omit<Parts, 'log' | 'events'>) {
     this.#parts = parts;
   }
 
   async submit(tenant: string, request: unknown): Promise<ContractVersion> {
-    const { adapters, versions, secrets, records, announcer, catalogue } = this.#parts;
-    const parsed = parseRequest('submit the contract', submitSchema, request);
+    const { adapters, versions, secrets, records, announce, catalogue } = this.#parts;
+    const parsed = parseInput('contracts.submit', submitSchema, request);
     const { agent_id: agentId, document, credential, by, note, if_pending, ...source } = parsed;
     const { protocol, url, base_url: baseUrl, auth } = source;
     const known = agentId && url && !credential ? await records.get(tenant, agentId) : null;
@@ -57,13 +57,13 @@ export class Reviews {
       checkPending(agent, if_pending);
       return true;
     });
-    await announcer.audit({ tenant, action: 'submit', agent_id, id, by, note });
+    await announce(tenant, { action: 'submit', agentId: agent_id, contractId: id, by, note });
     return catalogue.get(tenant, id ?? agent_id);
   }
 
   async approve(tenant: string, id: string, options: unknown): Promise<ContractVersion> {
-    const { snapshots, versions, secrets, announcer, catalogue } = this.#parts;
-    const parsed = parseRequest('approve the contract', approveSchema, options);
+    const { snapshots, versions, secrets, announce, catalogue } = this.#parts;
+    const parsed = parseInput('contracts.approve', approveSchema, options);
     const { credentials, by, note, if_revision, ...approval } = parsed;
     const decided = await this.#edit({ tenant, id, if_revision }, async (agent, version) => {
       // An agent's id would approve whichever version had arrived last, seen or not.
@@ -87,12 +87,12 @@ export class Reviews {
       return version;
     });
     const details = JSON.parse(JSON.stringify({ ...approval, credentials: credentials && Object.keys(credentials) }));
-    await announcer.audit({ tenant, action: 'approve', ...decided, by, note, details });
-    return catalogue.get(tenant, decided.id);
+    await announce(tenant, { action: 'approve', ...decided, by, note, details });
+    return catalogue.get(tenant, decided.contractId);
   }
 
   async reject(tenant: string, id: string, options: unknown): Promise<ContractVersion> {
-    const { if_revision, ...signature } = parseRequest('reject the contract', decisionSchema, options);
+    const { if_revision, ...signature } = parseInput('contracts.reject', decisionSchema, options);
     const decided = await this.#edit({ tenant, id, if_revision }, (_agent, version) => {
       if (version.status !== 'pending' && version.status !== 'rejected') {
         const instead = version.callable.length > 0 ? ' To stop it, revoke it.' : '';
@@ -101,13 +101,13 @@ export class Reviews {
       if (version.status === 'pending') mark(version, 'rejected', signature);
       return version;
     });
-    await this.#parts.announcer.audit({ tenant, action: 'reject', ...decided, ...signature });
-    return this.#parts.catalogue.get(tenant, decided.id);
+    await this.#parts.announce(tenant, { action: 'reject', ...decided, ...signature });
+    return this.#parts.catalogue.get(tenant, decided.contractId);
   }
 
   /** Whoever revokes wants the agent stopped, even if a colleague has approved another of its versions meanwhile. */
   async revoke(tenant: string, id: string, options: unknown): Promise<ContractVersion> {
-    const { if_revision, version_only, ...signature } = parseRequest('revoke the contract', revokeSchema, options);
+    const { if_revision, version_only, ...signature } = parseInput('contracts.revoke', revokeSchema, options);
     let served: VersionRecord | undefined;
     const decided = await this.#edit({ tenant, id, if_revision }, (agent, version) => {
       if (!version.release) {
@@ -122,15 +122,15 @@ export class Reviews {
       version.callable = [];
       return version;
     });
-    for (const revoked of new Set([decided.id, served?.id ?? decided.id]))
-      await this.#parts.announcer.audit({ tenant, action: 'revoke', ...decided, id: revoked, ...signature });
-    return this.#parts.catalogue.get(tenant, decided.id);
+    for (const revoked of new Set([decided.contractId, served?.id ?? decided.contractId]))
+      await this.#parts.announce(tenant, { action: 'revoke', ...decided, contractId: revoked, ...signature });
+    return this.#parts.catalogue.get(tenant, decided.contractId);
   }
 
   /** Serves an earlier version as it was approved: the one named, or the one before the approved one. */
   async rollback(tenant: string, id: string, options: unknown): Promise<ContractVersion> {
-    const { snapshots, versions, announcer, catalogue } = this.#parts;
-    const { if_revision, ...signature } = parseRequest('roll the contract back', decisionSchema, options);
+    const { snapshots, versions, announce, catalogue } = this.#parts;
+    const { if_revision, ...signature } = parseInput('contracts.rollback', decisionSchema, options);
     const decided = await this.#edit({ tenant, id, if_revision }, async (agent, version) => {
       const current = servingVersion(agent);
       const isEarlier = (other: VersionRecord): boolean => other.status === 'superseded' && !other.rolled_back;
@@ -144,20 +144,20 @@ export class Reviews {
       if (current) current.rolled_back = true;
       return target;
     });
-    await announcer.audit({ tenant, action: 'rollback', ...decided, ...signature });
-    return catalogue.get(tenant, decided.id);
+    await announce(tenant, { action: 'rollback', ...decided, ...signature });
+    return catalogue.get(tenant, decided.contractId);
   }
 
   async #edit(
     { tenant, id, if_revision }: { tenant: string; id: string; if_revision?: string },
     edit: (agent: AgentRecord, version: VersionRecord) => VersionRecord | Promise<VersionRecord>,
-  ): Promise<{ agent_id: string; id: string }> {
+  ): Promise<{ agentId: string; contractId: string }> {
     const found = await this.#parts.catalogue.locate(tenant, id);
     return this.#parts.records.change(tenant, found.agent.agent_id, async (agent) => {
       const version = agent.versions.find((candidate) => candidate.id === found.version.id);
       if (!version) throw new FoyerError('not_found', `Tenant "${tenant}" has no contract "${id}".`);
       checkRevision(agent, version, if_revision);
-      return { agent_id: agent.agent_id, id: (await edit(agent, version)).id };
+      return { agentId: agent.agent_id, contractId: (await edit(agent, version)).id };
     });
   }
 }

@@ -2,11 +2,12 @@ import { createHash, randomUUID } from 'node:crypto';
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
-import { Binary, type Collection, type Db } from 'mongodb';
+import { Binary, type Collection } from 'mongodb';
 import type { AgentContract, ApprovedContract } from '../../../../shared/contract.js';
 import { FoyerError } from '../../../../shared/errors.js';
 import { canonicalJson } from '../../../../shared/json.js';
 import { readWording } from '../../../models/offline/rank.js';
+import type { Collections } from '../../../platform/database/collections.js';
 import { pacer } from '../../../platform/offload/pace.js';
 import { viewOf } from '../../mcp/own-view.js';
 import type { Discovery } from '../adapter.js';
@@ -47,18 +48,9 @@ export class Snapshots {
   });
   readonly #loading = new Map<string, Promise<ApprovedContract>>();
 
-  private constructor(db: Db) {
-    this.#chunks = db.collection('contract_snapshots');
-    this.#releases = db.collection('contract_releases');
-  }
-
-  static async open(db: Db): Promise<Snapshots> {
-    const snapshots = new Snapshots(db);
-    await Promise.all([
-      snapshots.#chunks.createIndex({ tenant: 1, snapshot: 1, index: 1 }, { unique: true }),
-      snapshots.#releases.createIndex({ tenant: 1 }),
-    ]);
-    return snapshots;
+  constructor(collections: Collections) {
+    this.#chunks = collections.get('contract_snapshots', [{ key: { tenant: 1, snapshot: 1, index: 1 }, unique: true }]);
+    this.#releases = collections.get('contract_releases', [{ key: { tenant: 1 } }]);
   }
 
   async write(tenant: string, discovery: Discovery): Promise<string> {
