@@ -8,6 +8,7 @@ import { TypedAnswers } from '../assistant/turns/typed-answers.js';
 import { callsBeside } from '../conversations/earlier-calls.js';
 import { Summaries } from '../conversations/summaries.js';
 import { Metrics } from '../management/metrics.js';
+import { Sense } from '../models/meaning/sense.js';
 import { RateLimits } from '../tenants/limits/rate-limits.js';
 import type { Foundations } from './foundations.js';
 import type { Stores } from './stores.js';
@@ -22,7 +23,10 @@ export interface Assistant {
 
 /** The way of a message, from the inbox to the gateway. */
 export function assembleAssistant(
-  foundations: Pick<Foundations, 'options' | 'log' | 'life' | 'events' | 'local' | 'code' | 'guardrails' | 'transport'>,
+  foundations: Pick<
+    Foundations,
+    'options' | 'log' | 'life' | 'events' | 'local' | 'code' | 'guardrails' | 'transport' | 'models'
+  >,
   stores: Omit<Stores, 'keys' | 'audit' | 'agentTokens' | 'webhooks'>,
 ): Assistant {
   const { options, log, life, events, local, code, guardrails } = foundations;
@@ -38,6 +42,11 @@ export function assembleAssistant(
     actions,
     callsBeside: (conversationId, turnId) => callsBeside(conversations, conversationId, turnId),
     models: metered,
+    senseOf: (tenant, config) => {
+      const model = foundations.models.localFor(config);
+      return model && new Sense(model, tenant);
+    },
+    lessons: stores.lessons,
     guardrails,
     files,
     knowledge: {

@@ -31,6 +31,7 @@ export function dataStores(keepers: Keepers): Record<string, DataStore> {
     connections,
     knowledge,
     files,
+    lessons,
     identity,
   } = keepers;
   const { looseEnds } = conversations;
@@ -70,6 +71,7 @@ export function dataStores(keepers: Keepers): Record<string, DataStore> {
       ...methodsOf(actions),
       exportUser: async (tenant, userId) => ({ actions: await actions.exportUser(tenant, userId) }),
     },
+    lessons: { collections: ['routing_lessons'], ...methodsOf(lessons) },
     webhooks: { collections: ['webhooks', 'webhook_deliveries'], ...methodsOf(webhooks) },
     identity: { collections: ['retired_visitors'], ...methodsOf(identity) },
     agentTokens: { collections: ['agent_token_keys'], ...methodsOf(agentTokens) },

@@ -1,3 +1,4 @@
+import { Lessons } from '../assistant/supervisor/lessons.js';
 import { Actions } from '../conversations/actions.js';
 import { Conversations } from '../conversations/conversations.js';
 import { Files } from '../conversations/files/files.js';
@@ -30,6 +31,7 @@ export interface Stores {
   connections: Connections;
   knowledge: Knowledge;
   files: Files;
+  lessons: Lessons;
 }
 
 /** Every part that owns collections. */
@@ -87,6 +89,8 @@ export async function openStores(foundations: Foundations): Promise<Stores> {
   life.atClose(() => knowledge.close());
   const files = new Files({ collections, keyring, knowledge, log });
   life.atClose(() => files.close());
+  const lessons = await Lessons.open({ db, log, conversationExists: (id) => conversations.exists(id) });
+  life.atClose(() => lessons.close());
 
   return {
     tenants,
@@ -102,5 +106,6 @@ export async function openStores(foundations: Foundations): Promise<Stores> {
     connections,
     knowledge,
     files,
+    lessons,
   };
 }

@@ -1,6 +1,7 @@
 import type { Risk } from '../../shared/cards.js';
 import type { Json, JsonObject, JsonSchema } from '../../shared/json.js';
 import type { Usage } from '../../shared/usage.js';
+import type { Sense } from './meaning/sense.js';
 
 export const OFFLINE_MODEL = 'offline/keywords';
 
@@ -57,8 +58,27 @@ export interface RawReply {
 
 export interface RouteChoice {
   name: string;
+  title?: string;
   description: string;
   intents: string[];
+}
+
+export interface RouteAgent extends RouteChoice {
+  tools: Omit<ModelTool, 'risk'>[];
+  hasKnowledge: boolean;
+}
+
+/** A button under a question. Pressing it sends `message`. */
+export interface Choice {
+  label: string;
+  message: string;
+}
+
+/** What `offline/keywords` has to go on, beside a request. */
+export interface Senses {
+  sense?: Sense;
+  /** Whether this agent's documents hold an answer to the message. */
+  hasAnswer?(agent: string): Promise<boolean>;
 }
 
 export interface AgentOutput {
@@ -91,7 +111,7 @@ export type Purpose =
       kind: 'route';
       query: string;
       assistantName: string;
-      agents: (RouteChoice & { tools: Omit<ModelTool, 'risk'>[]; hasKnowledge: boolean })[];
+      agents: RouteAgent[];
       skills: RouteChoice[];
       lastAgent?: string;
     }
@@ -135,6 +155,8 @@ export interface ModelReply {
   /** Empty unless `stop` is `tools`: a reply that was cut short runs nothing. */
   calls: ModelCall[];
   stop: 'end' | 'tools' | 'length' | 'refusal';
+  /** The readings that `offline/keywords` could not choose between. */
+  choices?: Choice[];
   raw?: RawReply;
   usage: Usage;
 }

@@ -19,7 +19,14 @@ import {
   type TenantProviders,
 } from './endpoints.js';
 import type { LocalModel } from './local/local-model.js';
-import { type ModelProvider, type ModelReply, type ModelRequest, type ModelStream, OFFLINE_MODEL } from './model.js';
+import {
+  type ModelProvider,
+  type ModelReply,
+  type ModelRequest,
+  type ModelStream,
+  OFFLINE_MODEL,
+  type Senses,
+} from './model.js';
 import { withBoundedCalls } from './replies/limits.js';
 import { SteadyProvider } from './replies/steady-provider.js';
 import { withRetries } from './retry.js';
@@ -45,12 +52,14 @@ export interface ModelChoice {
   providers: TenantProviders;
   /** Skip the main model, as when its budget is spent. */
   fallbackOnly?: boolean;
+  senses?: Senses;
 }
 
 interface Use {
   providers: TenantProviders;
   signal: AbortSignal;
   asFallback?: boolean;
+  senses?: Senses;
   onRetry?(): void;
 }
 
@@ -100,7 +109,7 @@ export class Models {
   /** Throws `model_failed`, or the signal's reason once it is aborted. */
   async generate(
     request: ModelRequest,
-    { llm, providers, fallbackOnly }: ModelChoice,
+    { llm, providers, fallbackOnly, senses }: ModelChoice,
     stream: ModelStream,
   ): Promise<ModelReply> {
     const main = llm.model ?? this.defaultModel(providers);
@@ -120,7 +129,7 @@ export class Models {
       ? [llm.fallback_model]
       : candidates(request, main, llm.fallback_model)) {
       try {
-        const use = { providers, signal: stream.signal, asFallback: model !== main, onRetry: onReset };
+        const use = { providers, signal: stream.signal, asFallback: model !== main, senses, onRetry: onReset };
         const reply = await this.#use(model, use, (provider, id, signal) =>
           provider.generate(id, ownRawOnly(request, model), settings, { signal, onText, onReset }),
         );
@@ -161,7 +170,7 @@ export class Models {
 
   async #use<T>(
     model: string,
-    { providers, signal, asFallback = false, onRetry }: Use,
+    { providers, signal, asFallback = false, senses, onRetry }: Use,
     work: (provider: ModelProvider, id: string, signal: AbortSignal) => Promise<T>,
   ): Promise<T> {
     signal.throwIfAborted();
@@ -177,7 +186,8 @@ export class Models {
     signal.addEventListener('abort', abort, { once: true });
     this.#running.add(call);
     try {
-      const provider = name === 'offline' ? await offline(model, asFallback) : await this.#provider(name, providers);
+      const provider =
+        name === 'offline' ? await offline(model, { asFallback, senses }) : await this.#provider(name, providers);
       return await withRetries(() => work(provider, rest.join('/'), call.signal), {
         signal: call.signal,
         delayMs: retryDelayMs,
@@ -247,10 +257,10 @@ async function connectTo(endpoint: Endpoint): Promise<WireProvider> {
   return new OpenAiProvider(endpoint);
 }
 
-async function offline(model: string, asFallback: boolean): Promise<ModelProvider> {
+async function offline(model: string, use: { asFallback: boolean; senses?: Senses }): Promise<ModelProvider> {
   if (model !== OFFLINE_MODEL) throw new Error(`the only offline model is ${OFFLINE_MODEL}`);
   const { offlineProvider } = await import('./offline/provider.js');
-  return offlineProvider({ asFallback });
+  return offlineProvider(use);
 }
 
 function closed(): FoyerError {

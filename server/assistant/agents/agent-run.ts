@@ -5,8 +5,9 @@ import type { JsonObject } from '../../../shared/json.js';
 import type { PageContext } from '../../../shared/requests.js';
 import { errorPart } from '../../../shared/turn-errors.js';
 import type { User } from '../../../shared/user.js';
-import type { Scope } from '../../conversations/journal/scope.js';
+import { CHECK, type Scope } from '../../conversations/journal/scope.js';
 import type { Knowledge } from '../../knowledge/knowledge.js';
+import { rankTools } from '../../models/meaning/shortlist.js';
 import {
   type AgentOutput,
   type ModelMessage,
@@ -98,6 +99,7 @@ export class AgentRun implements AgentTurn {
   /** As it stood when this run began, so that its notes stay the same from call to call. */
   readonly #record: string[];
   #waits = 0;
+  #modelCalls = 0;
   #isStoppedShort = false;
 
   constructor(place: Workplace, scope: Scope, assignment: Assignment) {
@@ -178,6 +180,7 @@ export class AgentRun implements AgentTurn {
   async model(request: AgentModelRequest = {}): Promise<ModelReply> {
     const { member: speaker, visible } = this.#assignment;
     const scope = this.#next('model');
+    this.#modelCalls++;
     const reply = await this.#place.model.ask(scope, this.toAsk(request), {
       stream: request.stream && visible,
       speaker,
@@ -189,6 +192,14 @@ export class AgentRun implements AgentTurn {
 
   callTool(name: string, args: JsonObject = {}, { askUser }: { askUser?: boolean } = {}): Promise<CallResult> {
     return this.#call({ tool: name, arguments: args, askUser });
+  }
+
+  async rankTools(query = this.query): Promise<string[]> {
+    const scope = this.#next('rank');
+    // A journal of format 1 has the model's call with no ranking before it. That call is only replayed, so any order will do.
+    if (!scope.isRecorded && this.#scope.at(`model-${this.#modelCalls + 1}`).isRecorded)
+      return this.tools.map(({ name }) => name);
+    return [...(await scope.step(CHECK, () => rankTools(query, this.tools, this.#place.model.sense)))];
   }
 
   async runSkill(name: string): Promise<CallResult[]> {

@@ -57,6 +57,8 @@ export interface AgentTurn {
   model(request?: AgentModelRequest): Promise<ModelReply>;
   /** Passes the gateway, and may wait days on a card. It never throws: see the result's `outcome`. */
   callTool(name: string, args?: JsonObject, options?: { askUser?: boolean }): Promise<CallResult>;
+  /** The names of the agent's tools that best fit `query`, the best first: at most 60. Default: `turn.query`. */
+  rankTools(query?: string): Promise<string[]>;
   /** Runs one of this agent's skills, up to its first step that does not succeed. */
   runSkill(name: string): Promise<CallResult[]>;
   /** For an agent that gives up at a limit. The customer is told, and `messages()` then asks for what was and was not done. */

@@ -3,12 +3,14 @@ import type { TurnErrorCode } from '../../../shared/messages.js';
 import { errorPart, isTurnErrorCode } from '../../../shared/turn-errors.js';
 import type { Scope } from '../../conversations/journal/scope.js';
 import { StepError } from '../../conversations/journal/step-record.js';
+import { rankTools } from '../../models/meaning/shortlist.js';
 import type { AgentOutput } from '../../models/model.js';
 import { createAgent } from './agent.js';
 import { AgentRun, type AgentServices, type Assignment, type Workplace } from './agent-run.js';
 import { GenericAgent } from './generic-agent.js';
 import { decompose, type SubTask } from './mini-agents.js';
 import { hasKnowledge, Passages, search, shouldSearch } from './passages.js';
+import { Planner } from './planner.js';
 import { unfinishedNote } from './prompts.js';
 import { summarise } from './summarise.js';
 import { synthesise } from './synthesis.js';
@@ -71,7 +73,14 @@ export class Crew implements Workplace {
       const turn = new AgentRun(this, scope, assignment);
       const found = shouldSearch(member, this.facts) ? await search(this, member, { query, signal }) : [];
       const passages = found.length > 0 || hasKnowledge(config, this.facts) ? new Passages().number(found) : undefined;
-      return turn.toAsk(new ToolLoop(turn, member.name, passages).request);
+      const { tools, pastCalls } = turn;
+      const planner = await Planner.of({
+        tools,
+        query,
+        pastCalls,
+        rankTools: () => rankTools(query, tools, this.model.sense),
+      });
+      return turn.toAsk(new ToolLoop(turn, planner, member.name, passages).request);
     });
   }
 

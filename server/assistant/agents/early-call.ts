@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { LlmConfig } from '../../../shared/config/config.js';
-import type { ModelReply, ModelRequest, ModelStream } from '../../models/model.js';
+import type { ModelReply, ModelRequest, ModelStream, Senses } from '../../models/model.js';
 
 export interface ModelAsk {
   request: ModelRequest;
   llm: LlmConfig;
+  hasAnswer?: Senses['hasAnswer'];
 }
 
 /** A model call begun on a guess. Its text is held back, and its tool calls are only data, until it is adopted. */

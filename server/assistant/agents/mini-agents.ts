@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { shorten } from '../../../shared/words.js';
-import { rankTools } from '../../models/offline/rank.js';
 import type { AgentTurn } from './agent-turn.js';
+import { bestTools } from './planner.js';
 import { parseStructured } from './structured.js';
 
 const MAX_LISTED_TOOLS = 60;
@@ -28,7 +28,7 @@ export type SubTask = z.infer<typeof splitSchema>['tasks'][number];
 /** Independent sub-tasks for mini-agents, or nothing where there is no useful split or the model gives a bad one. */
 export async function decompose(turn: AgentTurn, maxCount: number): Promise<SubTask[] | undefined> {
   const tools =
-    turn.tools.length > MAX_LISTED_TOOLS ? rankTools(turn.query, turn.tools).slice(0, MAX_LISTED_TOOLS) : turn.tools;
+    turn.tools.length > MAX_LISTED_TOOLS ? (await bestTools(turn, turn.query)).slice(0, MAX_LISTED_TOOLS) : turn.tools;
   const system = `Split the request into at most ${maxCount} sub-tasks that can run at the same time, none needing another's result.
 Give each a complete instruction and the names of the tools that it needs. If the request is one task, return no tasks.
 

@@ -26,7 +26,11 @@ interface SearchPlace {
 }
 
 /** With no namespace, an agent still reads what its customer has attached. */
-export function hasKnowledge({ rag }: AgentConfig, { history }: TurnFacts, namespace = rag.namespace): boolean {
+export function hasKnowledge(
+  { rag }: AgentConfig,
+  { history }: { history: { hasFiles?: boolean } },
+  namespace = rag.namespace,
+): boolean {
   return rag.enabled !== false && (namespace !== undefined || history.hasFiles === true);
 }
 

@@ -1,8 +1,8 @@
 import { isJsonObject } from '../../../shared/json.js';
 import { shorten } from '../../../shared/words.js';
 import type { ModelCall, ModelTool } from '../../models/model.js';
-import { rankTools } from '../../models/offline/rank.js';
 import type { CallResult } from '../gateway/call-request.js';
+import type { AgentTurn } from './agent-turn.js';
 
 const MAX_OFFERED = 24;
 const SHORTLIST = 16;
@@ -36,20 +36,31 @@ const CALL_TOOL: ModelTool = {
   risk: 'write',
 };
 
+type Ranker = Pick<AgentTurn, 'tools' | 'query' | 'pastCalls' | 'rankTools'>;
+
+/** The tools that best fit `query`, the best first. */
+export async function bestTools(turn: Pick<AgentTurn, 'tools' | 'rankTools'>, query: string): Promise<ModelTool[]> {
+  const byName = new Map(turn.tools.map((tool) => [tool.name, tool]));
+  return (await turn.rankTools(query)).flatMap((name) => byName.get(name) ?? []);
+}
+
 /** Keeps a model's tool list short, and the same for a whole run: a ranked shortlist, and two tools that reach the rest. */
 export class Planner {
   readonly offered: ModelTool[];
-  readonly #all: ModelTool[];
+  readonly #turn: Ranker;
 
-  constructor(tools: ModelTool[], query: string, recentlyUsed: string[]) {
-    this.#all = tools;
-    if (tools.length <= MAX_OFFERED) {
-      this.offered = tools;
-      return;
-    }
-    const own = tools.filter(({ name }) => name !== FIND_TOOLS.name && name !== CALL_TOOL.name);
-    const recent = own.filter(({ name }) => recentlyUsed.slice(-3).includes(name));
-    this.offered = [...new Set([...rankTools(query, own).slice(0, SHORTLIST), ...recent]), FIND_TOOLS, CALL_TOOL];
+  private constructor(turn: Ranker, offered: ModelTool[]) {
+    this.#turn = turn;
+    this.offered = offered;
+  }
+
+  static async of(turn: Ranker): Promise<Planner> {
+    const { tools, query, pastCalls } = turn;
+    if (tools.length <= MAX_OFFERED) return new Planner(turn, tools);
+    const isOwn = ({ name }: ModelTool): boolean => name !== FIND_TOOLS.name && name !== CALL_TOOL.name;
+    const best = (await bestTools(turn, query)).filter(isOwn).slice(0, SHORTLIST);
+    const recent = tools.filter((tool) => isOwn(tool) && pastCalls.slice(-3).some((call) => call.tool === tool.name));
+    return new Planner(turn, [...new Set([...best, ...recent]), FIND_TOOLS, CALL_TOOL]);
   }
 
   /** The call that a `call_tool` stands for. Any other call is itself. */
@@ -59,10 +70,13 @@ export class Planner {
     return { ...call, name: String(name), arguments: isJsonObject(args) ? args : {} };
   }
 
-  /** The answer to a `find_tools` call, if this is one. */
-  find({ name, arguments: args }: ModelCall): CallResult | undefined {
-    if (name !== FIND_TOOLS.name || !this.offered.includes(FIND_TOOLS)) return undefined;
-    const found = rankTools(String(args.query), this.#all).slice(0, FOUND);
+  isFind({ name }: ModelCall): boolean {
+    return name === FIND_TOOLS.name && this.offered.includes(FIND_TOOLS);
+  }
+
+  /** The answer to a `find_tools` call. */
+  async find({ name, arguments: args }: ModelCall): Promise<CallResult> {
+    const found = (await bestTools(this.#turn, String(args.query))).slice(0, FOUND);
     const lines = found.map(
       (tool) =>
         `${tool.name}: ${shorten(tool.description, 400)}\ninput_schema: ${shorten(JSON.stringify(tool.input_schema), 3500)}`,

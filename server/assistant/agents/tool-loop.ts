@@ -9,14 +9,6 @@ import { SKILL_PREFIX } from './team.js';
 
 const MAX_SAME_CALLS = 2;
 
-function plannerFor({ tools, query, pastCalls }: AgentTurn): Planner {
-  return new Planner(
-    tools,
-    query,
-    pastCalls.map(({ tool }) => tool),
-  );
-}
-
 /** The native tool-calling loop of one agent run. Its system prompt stays the same, as do its tools unless a sign-in reveals more. */
 export class ToolLoop {
   /** Every call so far, for a summary if the loop ends with no answer. */
@@ -30,10 +22,11 @@ export class ToolLoop {
   readonly #declined = new Set<string>();
   #ending: 'circling' | 'declined' | undefined;
 
-  constructor(turn: AgentTurn, agent: string, passages: NumberedPassage[] | undefined) {
+  /** `planner` is `Planner.of(turn)`. */
+  constructor(turn: AgentTurn, planner: Planner, agent: string, passages: NumberedPassage[] | undefined) {
     const { query, pastCalls, context, skills } = turn;
     this.#turn = turn;
-    this.#planner = plannerFor(turn);
+    this.#planner = planner;
     this.#opening = {
       purpose: { kind: 'agent', agent, query, pastCalls, passages, timeZone: context?.timeZone },
       messages: turn.messages(passages),
@@ -54,7 +47,7 @@ export class ToolLoop {
       const { text, calls, raw } = await this.#turn.model(this.request);
       if (calls.length === 0) return text;
       this.#rounds.push({ role: 'assistant', text, calls, raw }, { role: 'tool', results: await this.#makeAll(calls) });
-      if (this.#turn.tools.length > toolCount) this.#offerNewTools();
+      if (this.#turn.tools.length > toolCount) await this.#offerNewTools();
       else if (this.#turn.waits === waits) counted++;
     }
     if (this.#ending !== 'declined') this.#turn.stopShort();
@@ -62,8 +55,8 @@ export class ToolLoop {
   }
 
   /** Where the sign-in is all that has happened, the request is put again, as it would be had the tools been there. */
-  #offerNewTools(): void {
-    this.#planner = plannerFor(this.#turn);
+  async #offerNewTools(): Promise<void> {
+    this.#planner = await Planner.of(this.#turn);
     this.#opening.tools = [...this.#planner.offered, ...this.#turn.skills];
     if (this.results.length === 1) this.#rounds.push({ role: 'user', text: untrusted(this.#turn.query) });
   }
@@ -98,8 +91,8 @@ export class ToolLoop {
       return { callId, ...ended, content: resultText(ended) };
     }
 
-    const found = this.#planner.find(call);
-    if (found) return { callId, outcome: 'done', content: resultText(found) };
+    if (this.#planner.isFind(call))
+      return { callId, outcome: 'done', content: resultText(await this.#planner.find(call)) };
     const isSkill = this.#turn.skills.some((skill) => skill.name === name);
     const results = isSkill
       ? await this.#turn.runSkill(name.slice(SKILL_PREFIX.length))

@@ -3,6 +3,7 @@ import type { Usage } from '../../../shared/usage.js';
 import type { Files } from '../../conversations/files/files.js';
 import type { Scope } from '../../conversations/journal/scope.js';
 import { StepError } from '../../conversations/journal/step-record.js';
+import type { Sense } from '../../models/meaning/sense.js';
 import { type ModelReply, type ModelStream, OFFLINE_MODEL } from '../../models/model.js';
 import type { MeteredModels } from '../../tenants/limits/metered-models.js';
 import type { Guardrails } from '../guardrails/guardrails.js';
@@ -19,6 +20,8 @@ export interface ModelServices {
   models: Pick<MeteredModels, 'generate' | 'modelOf'>;
   guardrails: Pick<Guardrails, 'screen'>;
   files: Pick<Files, 'forModel'>;
+  /** The local model, unless it is turned off. */
+  senseOf(tenant: string, config: TurnFacts['config']): Sense | undefined;
   /** A guess was adopted, or was wrong and wasted these tokens. */
   onGuess(tenant: string, wasted: Usage | undefined): void;
 }
@@ -36,6 +39,7 @@ export interface AskOptions {
 export class TurnModel {
   readonly voice: Voice;
   readonly attachments: Attachments;
+  readonly sense: Sense | undefined;
   readonly #services: ModelServices;
   readonly #facts: TurnFacts;
   #early: EarlyCall | undefined;
@@ -46,6 +50,7 @@ export class TurnModel {
     this.#facts = facts;
     this.voice = new Voice(services.guardrails, facts);
     this.attachments = new Attachments(services.files, facts);
+    this.sense = services.senseOf(facts.caller.tenant, facts.config);
   }
 
   /** `begin` runs only when the call is really made, and not on a replay. */
@@ -82,6 +87,8 @@ export class TurnModel {
       });
       if (stream) await this.voice.say(scope, reply.text, speaker);
       if (stream && reply.stop === 'length') parts.show(errorPart(key + CUT_OFF, 'limit_reached'));
+      if (reply.choices)
+        parts.show({ type: 'actions', id: `${key}#choices`, agent: speaker?.name ?? '', actions: reply.choices });
       return reply;
     } catch (error) {
       parts.remove(key);
@@ -119,7 +126,7 @@ export class TurnModel {
   }
 
   async #generate(
-    { request, llm }: ModelAsk,
+    { request, llm, hasAnswer }: ModelAsk,
     stream: ModelStream,
     onUsage?: (usage: Usage) => void,
   ): Promise<ModelReply> {
@@ -127,7 +134,14 @@ export class TurnModel {
     const messages = await this.attachments.addTo(request);
     return this.#services.models.generate(
       { ...request, messages },
-      { tenant: caller.tenant, limits: config.limits, llm, providers, onUsage },
+      {
+        tenant: caller.tenant,
+        limits: config.limits,
+        llm,
+        providers,
+        onUsage,
+        senses: { sense: this.sense, hasAnswer },
+      },
       stream,
     );
   }

@@ -28,7 +28,7 @@ export async function follow(crew: Crew, scope: Scope, route: Route): Promise<st
   };
   if (route.mode === 'direct') return show(route.reply);
 
-  const { mode } = route;
+  const { mode, message = input.text } = route;
   // A skill's steps are the tenant's own, and as many as its config lists.
   const tasks = mode === 'skill' ? route.tasks : route.tasks.slice(0, MAX_AGENTS);
   for (const [index, { member }] of route.tasks.slice(tasks.length).entries())
@@ -38,8 +38,7 @@ export async function follow(crew: Crew, scope: Scope, route: Route): Promise<st
   const visible = isLone && skipsSynthesis;
   const run = ({ member, task }: Task, index: number, earlier: AgentOutput[]): Promise<AgentOutput> => {
     const repeats = tasks.slice(0, index).filter((other) => other.member === member).length;
-    const query =
-      mode === 'skill' ? [task, input.text].filter(Boolean).join('\n\n') : isLone ? input.text : task || input.text;
+    const query = mode === 'skill' ? [task, message].filter(Boolean).join('\n\n') : isLone ? message : task || message;
     const name = repeats > 0 ? `${member.name}#${repeats + 1}` : member.name;
     // Agents in turn are one line of work: a retry of one redoes those that saw it fail.
     const place = mode === 'parallel' ? scope.branch(name) : scope.at(name);

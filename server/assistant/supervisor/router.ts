@@ -3,9 +3,10 @@ import type { TenantConfig } from '../../../shared/config/config.js';
 import type { JsonSchema } from '../../../shared/json.js';
 import { shorten } from '../../../shared/words.js';
 import { StepError } from '../../conversations/journal/step-record.js';
-import type { ModelRequest, RouteChoice } from '../../models/model.js';
-import { rank } from '../../models/offline/rank.js';
+import type { ModelRequest, RouteAgent, RouteChoice } from '../../models/model.js';
+import { chosenIn } from '../../models/offline/choices.js';
 import { untrusted } from '../../platform/text/tags.js';
+import { words } from '../../platform/text/words.js';
 import { isStranger, notesMessage } from '../agents/notes.js';
 import { hasKnowledge } from '../agents/passages.js';
 import { recordNotes } from '../agents/past-calls.js';
@@ -13,6 +14,7 @@ import { historyMessages, READING_RULES } from '../agents/prompts.js';
 import { parseStructured } from '../agents/structured.js';
 import type { Member, Team } from '../agents/team.js';
 import type { TurnFacts } from '../agents/turn-facts.js';
+import { Guesser } from './guess.js';
 
 const LISTED = 10;
 
@@ -21,7 +23,9 @@ export interface Task {
   task: string;
 }
 
-export type Route = { mode: 'direct'; reply: string } | { mode: 'parallel' | 'sequential' | 'skill'; tasks: Task[] };
+/** `message` stands for the customer's words, where those were sent again by a button. */
+export type Route =
+  { mode: 'direct'; reply: string } | { mode: 'parallel' | 'sequential' | 'skill'; tasks: Task[]; message?: string };
 
 const askedSchema = z.union([
   z.object({ name: z.string(), task: z.string().catch('') }),
@@ -48,6 +52,7 @@ ${READING_RULES}`;
 
 /** Asks for, and reads, the routing decision for one team. */
 export class Router {
+  readonly guesser: Guesser;
   readonly #team: Team;
   readonly #skills: TenantConfig['skills'];
   readonly #assistantName: string;
@@ -55,6 +60,8 @@ export class Router {
   readonly #schema: JsonSchema;
   readonly #skillChoices: RouteChoice[];
   readonly #profiles: (RouteChoice & { member: Member })[];
+  /** The same objects for every message, so that what is worked out from them is kept. Files give every agent knowledge. */
+  readonly #agents: { plain: RouteAgent[]; withFiles: RouteAgent[] };
 
   constructor(team: Team, { supervisor, skills }: TenantConfig) {
     this.#team = team;
@@ -84,6 +91,17 @@ export class Router {
         .join('\n') || '(none)';
     const rules = supervisor.routing_system_prompt ?? routingPrompt(supervisor.assistant_name);
     this.#system = `${rules}\n\nAgents:\n${list(this.#profiles)}\n\nSkills:\n${list(this.#skillChoices)}`;
+    const agentsWith = (hasFiles: boolean): RouteAgent[] =>
+      [...team.values()].map(({ name, title, config, tools, skills }) => ({
+        name,
+        title,
+        description: config.description,
+        intents: config.intents,
+        tools: [...tools, ...skills],
+        hasKnowledge: hasKnowledge(config, { history: { hasFiles } }),
+      }));
+    this.#agents = { plain: agentsWith(false), withFiles: agentsWith(true) };
+    this.guesser = new Guesser(this.#agents.plain, this.#skillChoices, this.#system);
     const object = (properties: JsonSchema): JsonSchema => ({
       type: 'object',
       properties,
@@ -107,22 +125,20 @@ export class Router {
     return this.#skillChoices.length === 0 && this.#team.size === 1 ? this.#profiles[0]?.member : undefined;
   }
 
-  /** The agent that keywords clearly favour or, where they say nothing else, the one that had the last turn. */
-  likelyAgent({ input, history }: TurnFacts): Member | undefined {
-    const [best, second] = rank(input.text, this.#profiles).filter(({ matched }) => matched.length > 0);
-    if (best && best.score >= 1.5 * (second?.score ?? 0)) return best.item.member;
-    return this.#team.get(history.lastAgent ?? '');
+  /** The route that the customer chose, by a button under "Which of these do you mean?". */
+  chosen({ input, history }: TurnFacts): Route | undefined {
+    const { item, message = '' } = chosenIn(input.text, [...this.#agents.plain, ...this.#skillChoices]) ?? {};
+    const opening = (text: string): string => words(text.slice(0, 200)).slice(0, 3).join();
+    if (!item || !history.messages.some(({ role, text }) => role === 'user' && opening(text) === opening(message)))
+      return undefined;
+    const decision = 'tools' in item ? { agents: [item.name] } : { mode: 'skill', skill: item.name };
+    const route = this.read(JSON.stringify(decision));
+    return route.mode === 'direct' ? route : { ...route, message };
   }
 
   request(facts: TurnFacts): ModelRequest {
     const { input, history } = facts;
-    const agents = [...this.#team.values()].map(({ name, config, tools, skills }) => ({
-      name,
-      description: config.description,
-      intents: config.intents,
-      tools: [...tools, ...skills],
-      hasKnowledge: hasKnowledge(config, facts),
-    }));
+    const agents = history.hasFiles ? this.#agents.withFiles : this.#agents.plain;
     const notes = recordNotes(facts);
     if (input.files.length > 0 || history.images?.length)
       notes.push('The customer has attached files, which only an agent can read.');

@@ -6,10 +6,13 @@ import { type ModelReply, OFFLINE_MODEL } from '../../models/model.js';
 import { accountOf } from '../agents/account.js';
 import type { AgentServices, Assignment } from '../agents/agent-run.js';
 import { Crew } from '../agents/crew.js';
+import { search } from '../agents/passages.js';
 import { assembleTeam, type Member, type Team } from '../agents/team.js';
 import type { TurnFacts } from '../agents/turn-facts.js';
 import { reportUnreachedCalls } from '../gateway/unreached-calls.js';
 import { closeReply } from './close-reply.js';
+import type { Guess } from './guess.js';
+import type { Lessons } from './lessons.js';
 import { follow, routingLlm } from './modes.js';
 import { type Route, Router } from './router.js';
 
@@ -20,12 +23,16 @@ interface Roster {
   router: Router;
 }
 
-/** Decides who answers a message, and sees that it gets one answer. It never calls a tool or reads knowledge itself. */
+interface SupervisorServices extends AgentServices {
+  lessons: Pick<Lessons, 'of' | 'learn'>;
+}
+
+/** Decides who answers a message, and sees that it gets one answer. It never calls a tool, or answers from knowledge itself. */
 export class Supervisor {
-  readonly #services: AgentServices;
+  readonly #services: SupervisorServices;
   #rosters = new WeakMap<TenantConfig, Roster>();
 
-  constructor(services: AgentServices) {
+  constructor(services: SupervisorServices) {
     this.#services = services;
   }
 
@@ -42,7 +49,7 @@ export class Supervisor {
     try {
       const answer = facts.input.action
         ? await act(crew, scope, facts.input.action)
-        : await follow(crew, scope, await route(crew, scope, router));
+        : await follow(crew, scope, await route(crew, scope, router, this.#services.lessons));
       const sources = crew.passages.sourcesOf(answer);
       if (sources) reply.show(sources);
     } catch (error) {
@@ -78,22 +85,43 @@ async function act(crew: Crew, scope: Scope, action: NonNullable<TurnFacts['inpu
 }
 
 /** One structured-output call. The likely agent's first call starts beside it, and counts only if routing agrees. */
-async function route(crew: Crew, scope: Scope, router: Router): Promise<Route> {
-  const { facts, model, services } = crew;
+async function route(crew: Crew, scope: Scope, router: Router, lessons: SupervisorServices['lessons']): Promise<Route> {
+  const { facts, model, services, team } = crew;
   if (router.onlyAgent) return { mode: 'parallel', tasks: [{ member: router.onlyAgent, task: '' }] };
+  const chosen = router.chosen(facts);
+  if (chosen) return chosen;
   const llm = routingLlm(facts.config);
+  let guessing: Promise<Guess | undefined> | undefined;
   let guessed: Member | undefined;
-  const guess = (signal: AbortSignal): void => {
-    const routesAtOnce = services.models.modelOf({ llm, providers: facts.providers }) === OFFLINE_MODEL;
-    guessed = facts.config.supervisor.speculation && !routesAtOnce ? router.likelyAgent(facts) : undefined;
+  let isDecided = false;
+  let stop: AbortSignal | undefined;
+  const start = (guess: Guess): Guess => {
+    guessed = isDecided || stop?.aborted ? undefined : team.get(guess.agent ?? '');
     if (guessed) crew.guess(scope.branch(guessed.name), alone(guessed, facts));
+    return guess;
+  };
+  const begin = (signal: AbortSignal): void => {
+    stop = signal;
+    const routesAtOnce = services.models.modelOf({ llm, providers: facts.providers }) === OFFLINE_MODEL;
+    if (!facts.config.supervisor.speculation || routesAtOnce) return;
+    guessing = router.guesser.guess(facts, model.sense, lessons).then(start);
+    guessing = guessing.catch((err: unknown) => void facts.log.error({ err }, 'The guess of an agent failed'));
     signal.addEventListener('abort', () => model.dropGuess(), { once: true });
   };
+  const hasAnswer = async (agent: string): Promise<boolean> => {
+    const member = team.get(agent);
+    const found = member && stop ? await search(crew, member, { query: facts.input.text, signal: stop }) : [];
+    return found.some(({ isResult }) => !isResult);
+  };
   const check = ({ text }: ModelReply): void => void router.read(text);
-  const decided = router.read(
-    (await model.ask(scope.at('#route'), { request: router.request(facts), llm }, { check }, guess)).text,
-  );
-  const agrees = decided.mode !== 'direct' && decided.tasks.length === 1 && decided.tasks[0]?.member === guessed;
-  if (!agrees) model.dropGuess();
+  const ask = { request: router.request(facts), llm, hasAnswer };
+  const reply = await model.ask(scope.at('#route'), ask, { check }, begin).finally(() => {
+    isDecided = true;
+  });
+  const decided = router.read(reply.text);
+  const lone = decided.mode !== 'direct' && decided.tasks.length === 1 ? decided.tasks[0]?.member : undefined;
+  if (!lone || lone !== guessed) model.dropGuess();
+  if (reply.model !== OFFLINE_MODEL)
+    void guessing?.then((guess) => guess?.learn(decided.mode === 'skill' ? undefined : lone?.name));
   return decided;
 }

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type { JsonObject } from '../../../shared/json.js';
-import { humanise } from '../../../shared/words.js';
-import type { ModelCall, ModelMessage, ModelTool, NumberedPassage } from '../model.js';
+import type { Choice, ModelCall, ModelMessage, ModelTool, NumberedPassage } from '../model.js';
 import { readJson } from '../wire/json.js';
-import type { Situation } from './arguments.js';
-import { chooseTool, chooseTools, searchFor } from './choose.js';
+import { fillArguments, type Situation, takesSearch } from './arguments.js';
+import { chosenIn, titleOf, whichOf } from './choices.js';
+import { chooseTool, chooseTools, searchFor, toolsInDoubt } from './choose.js';
 import { bestQuote } from './quote.js';
 import {
   type Finished,
@@ -17,7 +17,7 @@ import {
   smallTalkReply,
   withAbilities,
 } from './sentences.js';
-import { clausesOf, readUtterance, smallTalkOf } from './utterance.js';
+import { clausesOf, readUtterance, seeks, smallTalkOf } from './utterance.js';
 import { ACTING, wordsOf } from './vocabulary.js';
 
 export interface Round extends Situation {
@@ -28,8 +28,8 @@ export interface Round extends Situation {
   asFallback: boolean;
 }
 
-/** Words for the customer, or calls to make. */
-export type Move = string | ModelCall[];
+/** Words for the customer, a question with buttons, or calls to make. */
+export type Move = string | { text: string; choices?: Choice[] } | ModelCall[];
 
 export function agentRound(round: Round): Move {
   const finished = finishedCalls(round);
@@ -48,6 +48,8 @@ function firstMove(round: Round): Move {
   const abilities = [...usable.map(titleOf), ...(passages ? ['Answer your questions'] : [])];
   const smallTalk = smallTalkOf(query);
   if (smallTalk) return smallTalkReply(smallTalk, abilities);
+  const pressed = chosenIn(query, usable);
+  if (pressed) return [callOf(pressed.item, fillArguments(pressed.item, pressed.message, round).arguments)];
 
   const utterance = readUtterance(query);
   if (utterance.negated && !utterance.question && clausesOf(query).length === 1) return LEFT_ALONE;
@@ -59,6 +61,9 @@ function firstMove(round: Round): Move {
   const [first] = allowed;
   const wish = utterance.question && !asFallback ? wishedFor(query, round) : undefined;
   const offer = wish && `I can help with that here: “${titleOf(wish.tool)}”. ${OFFER}`;
+  const doubts =
+    allowed.length > 1 ? [] : toolsInDoubt(utterance, first, round).filter((tool) => usable.includes(tool));
+  if (first && doubts.length > 1) return whichOf(doubts, query);
   if (first) {
     const lead = (utterance.personal ? 0.35 : 0) - (first.missing > 0 && !utterance.personal ? 0.35 : 0);
     const outdone = first.coverage < 1 || first.missing > 0;
@@ -69,8 +74,9 @@ function firstMove(round: Round): Move {
   }
   if (quote) return quote.text;
   if (offer) return offer;
+  if (doubts.some((tool) => !takesSearch(tool))) return whichOf(doubts, query);
   const search = ACTING.has(wordsOf(query)[0] ?? '') ? undefined : searchFor(query, usable, round);
-  if (search && !utterance.personal) return [callOf(search.tool, search.arguments)];
+  if (search && seeks(utterance) && !utterance.personal) return [callOf(search.tool, search.arguments)];
   const signIn = usable.find(({ revealsTools }) => revealsTools);
   if (signIn && !round.messages.some(({ role }) => role === 'tool')) return [callOf(signIn, {})];
   return passages && (utterance.question || usable.length === 0)
@@ -123,8 +129,4 @@ function finishedCalls({ messages, tools }: Round): Finished[] {
       undrawn: tool?.undrawn,
     };
   });
-}
-
-function titleOf({ title, name }: ModelTool): string {
-  return title || humanise(name.replace(/^skill_/, ''));
 }

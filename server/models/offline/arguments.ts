@@ -1,8 +1,10 @@
 import type { JsonObject } from '../../../shared/json.js';
+import type { Verdict } from '../meaning/matcher.js';
 import type { ModelTool, PastCall } from '../model.js';
 import { type Clock, fillDates } from './dates.js';
-import { Draft } from './draft.js';
-import { fieldsOf } from './fields.js';
+import { hiding, RULED_OUT, unsettled } from './doubts.js';
+import { Draft, GAP } from './draft.js';
+import { type Field, fieldsOf } from './fields.js';
 import { fillPhrases, fillQuoted, SEARCH } from './phrases.js';
 import { fillFromResults, fillReferences } from './references.js';
 import {
@@ -22,6 +24,8 @@ export interface Situation extends Clock {
   pastCalls: PastCall[];
   /** The past calls are earlier steps of the same task, so their values carry over. */
   chained?: boolean;
+  /** What the local model makes of the message and of each clause, by their text. */
+  verdicts?: Map<string, Verdict<ModelTool>>;
 }
 
 export interface Filled {
@@ -41,12 +45,7 @@ export function fillArguments(tool: ModelTool, text: string, situation: Situatio
   const nouns = [...heading, ...keyTerms(tool.description.slice(0, 200))];
   fillLabelled(draft);
   fillQuoted(draft);
-  fillAddresses(draft);
-  fillPatterns(draft);
-  fillIdentifiers(draft, nouns);
-  fillDates(draft, situation, tool.risk === 'read');
-  fillChoices(draft);
-  fillNumbers(draft);
+  const doubted = fillSettled(draft, { nouns, situation, isRead: tool.risk === 'read' });
   fillBooleans(draft);
   const recognised = draft.values.size;
   if (situation.chained) fillFromResults(draft, situation.pastCalls);
@@ -55,12 +54,52 @@ export function fillArguments(tool: ModelTool, text: string, situation: Situatio
   for (const field of draft.fields) {
     if (field.required && !draft.values.has(field)) draft.offer(field, field.schema.constraints?.default);
   }
+  const ruledOut = text.match(RULED_OUT) ?? [];
+  for (const [field, value] of draft.values) {
+    const isRuledOut = typeof value === 'string' && ruledOut.some((words) => words.includes(value, 1));
+    if (doubted.includes(field) || (field.kind === 'text' && value !== '' && isRuledOut)) draft.values.delete(field);
+  }
   return {
     arguments: draft.toArguments(),
     missing: draft.fields.filter((field) => field.required && !draft.values.has(field)).length,
     recognised,
     identified: [...draft.values.keys()].some((field) => isIdentifier(field, nouns)),
   };
+}
+
+/**
+ * Fills the values that have a form of their own, from the words that settle them. Returns the fields that only other
+ * words speak of, as in "any day but Monday". Those are asked for, and not taken from a default or an earlier call.
+ */
+function fillSettled(draft: Draft, given: { nouns: string[]; situation: Situation; isRead: boolean }): Field[] {
+  const { nouns, situation, isRead } = given;
+  const { text, rest } = draft;
+  const fill = (target: Draft, hide: (pattern: RegExp) => void): void => {
+    hide(RULED_OUT);
+    fillAddresses(target);
+    fillPatterns(target);
+    fillIdentifiers(target, nouns);
+    hide(unsettled(isRead));
+    fillDates(target, situation, isRead);
+    fillChoices(target);
+    fillNumbers(target);
+  };
+  const hidden = new Set<number>();
+  const literal = new Draft(
+    text,
+    draft.fields.filter((field) => !draft.values.has(field)),
+  );
+  literal.rest = rest;
+  fill(draft, (pattern) => {
+    const before = draft.rest;
+    draft.rest = hiding(pattern, rest, before);
+    for (let at = 0; at < before.length; at++) if (draft.rest[at] === GAP && before[at] !== GAP) hidden.add(at);
+  });
+  if (hidden.size === 0) return [];
+  // Free text, such as a reason, keeps every word.
+  draft.rest = draft.rest.replaceAll(GAP, (gap, at: number) => (hidden.has(at) ? (rest[at] ?? gap) : gap));
+  fill(literal, () => {});
+  return [...literal.values.keys()].filter((field) => !draft.values.has(field));
 }
 
 /** Whether the message holds a value in the very form that one of the tool's patterns asks for. */

@@ -1,7 +1,9 @@
+import { PARAPHRASE, SAME_SUBJECT } from '../meaning/matcher.js';
+import type { Reading } from '../meaning/readings.js';
 import type { ModelTool } from '../model.js';
 import { type Filled, fillArguments, type Situation, takesSearch } from './arguments.js';
 import { isTypo, type Match, rank, topicTerms } from './rank.js';
-import { clausesOf, IDENTIFIER, readUtterance, type Utterance } from './utterance.js';
+import { clausesOf, IDENTIFIER, isRequest, readUtterance, seeks, type Utterance } from './utterance.js';
 import { verbsOf } from './verbs.js';
 import { LOOKING_TERMS, synonymsOf } from './vocabulary.js';
 
@@ -14,6 +16,8 @@ export interface Choice extends Filled {
 
 export const MIN_SCORE = 1.5;
 const CONSIDERED = 12;
+/** Below this nearness, a word that a message shares with a tool is there by chance. */
+const BY_CHANCE = 0.2;
 
 /** One tool for each request in the message; none when nothing fits. */
 export function chooseTools(text: string, tools: ModelTool[], situation: Situation): Choice[] {
@@ -62,28 +66,66 @@ export function chooseTool(utterance: Utterance, tools: ModelTool[], situation: 
   const { text, refers } = utterance;
   const topic = topicTerms(text).filter((term) => !/^(?:first|second|third|fourth|fifth|last|detail|mor)$/.test(term));
   const lastTool = situation.pastCalls.at(-1)?.tool;
-  const allowed = rank(text, tools).filter((match) => match.item.risk === 'read' || isRequested(match, utterance));
-  const considered = allowed.filter(({ item }, index) => index < CONSIDERED || item.name === lastTool);
+  const verdict = situation.verdicts?.get(text);
+  const readingOf = (tool: ModelTool): Reading<ModelTool> | undefined =>
+    verdict?.readings.find(({ item }) => item === tool);
+  const meant = verdict?.kind === 'sure' ? verdict.readings[0]?.item : undefined;
+  const allowed = rank(text, tools).filter((match) => {
+    const { item, intent } = match;
+    const isPlain = intent >= 0.85 || (readingOf(item)?.nearness ?? 0) >= PARAPHRASE;
+    if (item.risk === 'read') return !takesSearch(item) || seeks(utterance) || isPlain;
+    // Where a tool has no verb to go by, one shared word asks for it only if the meaning agrees.
+    return isRequested(match, utterance) && (!verdict || verbsOf(item).length > 0 || isPlain || item === meant);
+  });
+  const considered = allowed.filter(
+    ({ item }, index) => index < CONSIDERED || item.name === lastTool || item === meant,
+  );
 
   const choices = considered.flatMap(({ item: tool, score, matched, intent }): Choice | [] => {
     const filled = fillArguments(tool, text, situation);
     const { identified, recognised, missing } = filled;
-    const described = score >= MIN_SCORE && (matched.length > 0 || intent >= 0.7);
+    const { nearness = 0, score: likelihood = 0 } = readingOf(tool) ?? {};
+    const byChance =
+      verdict !== undefined && nearness < BY_CHANCE && intent < 0.85 && tool.risk === 'read' && !identified;
+    const worded = score >= MIN_SCORE && (matched.length > 0 || intent >= 0.7) && !byChance;
+    const described = worded || (tool === meant && nearness >= SAME_SUBJECT);
+    // An id says more of the tool than the words around it do.
+    const paraphrased = tool === meant && nearness >= PARAPHRASE && !IDENTIFIER.test(text);
+    const meaning = tool.risk === 'read' ? likelihood * (paraphrased ? 20 : 6) : 0;
     const pointedAt = identified && (recognised > 0 || (refers && topic.length === 0));
     const varied = /^(?:and|what about|how about)\b/i.test(text) || topic.length === 0;
     const repeated = tool.name === lastTool && tool.risk === 'read' && varied && hasValues(filled);
     if (!described && !pointedAt && !repeated) return [];
     const fit = Math.min(recognised, 3) + (pointedAt || (identified && refers) ? 4 : 0) - Math.min(missing, 2) * 1.25;
     const leads = leadOf(tool, utterance, intent);
-    const plain = intent >= 0.85 || pointedAt || repeated || tool.risk !== 'read';
+    const plain = intent >= 0.85 || paraphrased || pointedAt || repeated || tool.risk !== 'read';
     const coverage = plain ? 1 : Math.min(1, (matched.length + recognised) / Math.max(topic.length, 1));
     const again = repeated ? 1 : 0;
     const last = situation.pastCalls.at(-1);
     const previous = repeated && !described && !identified && last?.outcome !== 'refused' ? last?.arguments : undefined;
     const input = { ...previous, ...filled.arguments };
-    return { ...filled, arguments: input, tool, score: score + fit + leads + again, coverage };
+    return { ...filled, arguments: input, tool, score: score + fit + leads + again + meaning, coverage };
   });
   return choices.sort((a, b) => b.score - a.score)[0];
+}
+
+/**
+ * The tools to offer as buttons, where meaning leans to one that was not chosen. Meaning alone never makes a change,
+ * since "freeze" and "unfreeze" are as near as two words get.
+ */
+export function toolsInDoubt(utterance: Utterance, chosen: Choice | undefined, { verdicts }: Situation): ModelTool[] {
+  const verdict = verdicts?.get(utterance.text);
+  if (!verdict || verdict.kind === 'none' || (chosen && chosen.tool.risk !== 'read')) return [];
+  const [best, second] = verdict.readings.filter(({ item }) => !takesSearch(item) || seeks(utterance));
+  if (!best || !isRelatedEnough(best)) return [];
+  if (!chosen)
+    return second && second.score >= best.score / 2 && isRelatedEnough(second) ? [best.item, second.item] : [best.item];
+  const wantsChange = best.item.risk !== 'read' && best.nearness >= SAME_SUBJECT && !isRequest(utterance);
+  return wantsChange && verdict.kind === 'sure' ? [best.item, chosen.tool] : [];
+}
+
+function isRelatedEnough({ nearness, score }: Reading<ModelTool>): boolean {
+  return score > 0 && nearness >= BY_CHANCE;
 }
 
 /** A change that was asked for by its verb comes before any look-up. Where its verb is unknown, a look-up wins a tie. */

@@ -1,3 +1,4 @@
+import { RULED_OUT } from './doubts.js';
 import { type Draft, GAP, labelPattern } from './draft.js';
 import type { Field } from './fields.js';
 import { QUOTED } from './utterance.js';
@@ -58,7 +59,7 @@ export function fillPhrases(draft: Draft, nouns: string[]): void {
   }
   const search = draft.open('text').find(({ label }) => SEARCH.test(label));
   if (search) {
-    const words = draft.rest.match(/[\p{L}\d][\p{L}\p{M}\d-]*/gu) ?? [];
+    const words = draft.rest.replace(RULED_OUT, ' ').match(/[\p{L}\d][\p{L}\p{M}\d-]*/gu) ?? [];
     const telling = words.filter((word) => !isFraming(word, []) && !SHOPPING.test(word.toLowerCase()));
     const query = telling.filter((word) => !nouns.includes(termOf(word))).join(' ');
     if (query || search.required) draft.offer(search, query);

@@ -1,11 +1,21 @@
 import type { JsonObject } from '../../../shared/json.js';
 import { shorten } from '../../../shared/words.js';
-import type { AgentOutput, ModelProvider, ModelRequest, ModelTool, NumberedPassage, Purpose } from '../model.js';
+import { matcherOf } from '../meaning/matcher.js';
+import type {
+  AgentOutput,
+  ModelProvider,
+  ModelRequest,
+  ModelTool,
+  NumberedPassage,
+  Purpose,
+  Senses,
+} from '../model.js';
 import { agentRound, callOf, type Move } from './agent.js';
 import { fillArguments, type Situation } from './arguments.js';
 import { chooseTool, chooseTools } from './choose.js';
 import { bestQuote } from './quote.js';
 import { route } from './route.js';
+import { WAIT_MS } from './route-by-meaning.js';
 import { NOTHING_FOUND, outcomeSentences } from './sentences.js';
 import { clausesOf, readUtterance } from './utterance.js';
 import { verbsOf } from './verbs.js';
@@ -21,19 +31,23 @@ const SHORTLIST_TOOLS = ['find_tools', 'call_tool'];
  * `offline/keywords`: answers every purpose from its data, with no language model. As a fallback it only reads,
  * since a customer who was talking to a real model does not expect to be understood by keywords.
  */
-export function offlineProvider({ asFallback }: { asFallback: boolean }): ModelProvider {
+export function offlineProvider({ asFallback, senses = {} }: { asFallback: boolean; senses?: Senses }): ModelProvider {
   return {
     async generate(model, request, _settings, stream) {
-      const move = respond(request, asFallback);
-      const [text, calls] = typeof move === 'string' ? [move, []] : ['', move];
+      await senses.sense?.justLoaded();
+      const move = await respond(request, asFallback, senses);
+      const calls = Array.isArray(move) ? move : [];
+      const said = typeof move === 'string' ? { text: move } : Array.isArray(move) ? { text: '' } : move;
+      const { text } = said;
       if (text) stream.onText?.(text);
       const stop = calls.length > 0 ? 'tools' : 'end';
-      return { model, text, calls, stop, raw: { model, content: null }, usage: { input: 0, output: 0 } };
+      return { model, ...said, calls, stop, raw: { model, content: null }, usage: { input: 0, output: 0 } };
     },
   };
 }
 
-function respond({ purpose, messages, tools: offered = [], schema }: ModelRequest, asFallback: boolean): Move {
+async function respond(request: ModelRequest, asFallback: boolean, senses: Senses): Promise<Move> {
+  const { purpose, messages, tools: offered = [], schema } = request;
   const tools = offered.filter(({ name }) => !SHORTLIST_TOOLS.includes(name));
   const said = 'query' in purpose ? purpose.query : messages.findLast((message) => message.role === 'user')?.text;
   const query = shorten(said ?? '', MAX_QUERY_CHARS)
@@ -44,10 +58,16 @@ function respond({ purpose, messages, tools: offered = [], schema }: ModelReques
     now: new Date(),
     timeZone: 'timeZone' in purpose ? purpose.timeZone : undefined,
     pastCalls: [],
+    verdicts: await verdictsOn(query, purpose.kind === 'decompose' ? purpose.tools : tools, senses),
   };
   switch (purpose.kind) {
-    case 'route':
-      return JSON.stringify(route({ ...purpose, query, skills: asFallback ? [] : purpose.skills }));
+    case 'route': {
+      const { choices, ...decision } = await route(
+        { ...purpose, query, skills: asFallback ? [] : purpose.skills },
+        senses,
+      );
+      return { text: JSON.stringify(decision), ...(choices && { choices }) };
+    }
     case 'agent':
       return agentRound({ ...situation, ...purpose, passages: quotable(purpose), query, messages, tools, asFallback });
     case 'brief':
@@ -71,6 +91,16 @@ function respond({ purpose, messages, tools: offered = [], schema }: ModelReques
       return JSON.stringify(fillArguments(form, query, situation).arguments);
     }
   }
+}
+
+async function verdictsOn(query: string, tools: ModelTool[], { sense }: Senses): Promise<Situation['verdicts']> {
+  if (!sense || tools.length === 0) return undefined;
+  const matcher = matcherOf(tools);
+  const texts = [...new Set([query, ...clausesOf(query)])];
+  const read = await Promise.all(
+    texts.map(async (text) => ({ text, sample: await matcher.sampleOf(text, sense, WAIT_MS) })),
+  );
+  return new Map(read.filter(({ sample }) => sample.vector).map(({ text, sample }) => [text, matcher.judge(sample)]));
 }
 
 /** A tool's result is for a language model to put into words. Quoted, it would show every field. */

@@ -1,6 +1,5 @@
 import { distance } from 'fastest-levenshtein';
 import { isRecord, type JsonSchema } from '../../../shared/json.js';
-import type { ModelTool } from '../model.js';
 import { IDENTIFIER } from './utterance.js';
 import { keyTerms, LOOKING_TERMS, synonymsOf, termOf, wordsOf } from './vocabulary.js';
 
@@ -35,11 +34,6 @@ const TYPO = 0.6;
 const profiles = new WeakMap<Described, Profile>();
 /** The costly part of a tool's profile, kept by its schema, which is the same under every name that agents give it. */
 const wordings = new WeakMap<JsonSchema, { description: string; weights: Map<string, number> }>();
-
-/** Every tool, the best fit for `query` first. Tools that fit equally keep their order. */
-export function rankTools(query: string, tools: ModelTool[]): ModelTool[] {
-  return rank(query, tools).map(({ item }) => item);
-}
 
 export function rank<T extends Described>(query: string, items: T[]): Match<T>[] {
   const entries = items.map((item) => ({ item, profile: profileOf(item), score: 0, matched: [] as string[] }));

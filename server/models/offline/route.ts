@@ -1,107 +1,28 @@
-import type { JsonObject } from '../../../shared/json.js';
-import type { Purpose } from '../model.js';
-import { mentionsPattern, takesSearch } from './arguments.js';
-import { MIN_SCORE } from './choose.js';
-import { rank, topicTerms } from './rank.js';
+import { mayBeEnglish } from '../../platform/text/english.js';
+import { type Matcher, matcherOf } from '../meaning/matcher.js';
+import type { Senses } from '../model.js';
+import { chosenIn } from './choices.js';
+import { type Decision, direct, toAgents } from './decision.js';
+import { type Routing, routeByKeywords } from './route-by-keywords.js';
+import { type Destination, routeByMeaning, WAIT_MS } from './route-by-meaning.js';
 import { NOT_UNDERSTOOD, smallTalkReply, withAbilities } from './sentences.js';
-import { clausesOf, IDENTIFIER, readUtterance, smallTalkOf, type Utterance } from './utterance.js';
-import { verbsOf } from './verbs.js';
+import { smallTalkOf } from './utterance.js';
 
-type Routing = Extract<Purpose, { kind: 'route' }>;
-
-const SEEKING = /\b(?:(?:need|want|have|got) (?:an?|any|some)|looking for|find|search)\b/i;
-
-interface Pick {
-  name: string;
-  score: number;
-}
-
-export function route(routing: Routing): JsonObject {
-  const { query, agents, skills, assistantName } = routing;
+/** Routes by meaning where the local model can read the message, and by its words where it cannot. */
+export async function route(routing: Routing, senses: Senses): Promise<Decision> {
+  const { query, agents, skills, assistantName, lastAgent } = routing;
   const abilities = [...agents, ...skills].map(({ description }) => description);
-  const last = agents.find(({ name }) => name === routing.lastAgent);
-  const direct = (reply: string): JsonObject => ({ mode: 'direct', agents: [], skill: '', reply });
-  const to = (tasks: [name: string, task: string][], mode = 'parallel'): JsonObject => ({
-    mode,
-    agents: tasks.map(([name, task]) => ({ name, task })),
-    skill: '',
-    reply: '',
-  });
-
+  const last = agents.find(({ name }) => name === lastAgent);
   const smallTalk = smallTalkOf(query);
-  if (smallTalk === 'yes' && last) return to([[last.name, query]]);
+  if (smallTalk === 'yes' && last) return toAgents([[last.name, query]], query);
   if (smallTalk) return direct(smallTalkReply(smallTalk, abilities, assistantName));
+  const asker = [...(last ? [last] : []), ...agents].find(({ tools }) => chosenIn(query, tools));
+  if (asker) return toAgents([[asker.name, query]], query);
 
-  const utterance = readUtterance(query);
-  const best = pickAgent(utterance, routing);
-  const [skill] = rank(query, skills);
-  if (skill && !utterance.negated) {
-    const covers = skill.matched.length >= Math.max(2, topicTerms(query).length / 2);
-    const outranks = skill.score >= MIN_SCORE && (!best || (covers && skill.score >= best.score * 0.8));
-    const meant = skill.intent >= 0.95 || (outranks && (!utterance.question || verbsOf(skill.item).length === 0));
-    if (meant) return { mode: 'skill', agents: [], skill: skill.item.name, reply: '' };
-  }
-
-  const tasks = splitTasks(routing);
-  if (tasks.length > 1) return to(tasks, /\b(?:then|after that)\b/i.test(query) ? 'sequential' : 'parallel');
-  if (best) return to([[best.name, query]]);
-
-  const bare = topicTerms(query).length === 0;
-  if (last && (bare || (utterance.refers && (!utterance.question || topicTerms(query).length < 3)))) {
-    return to([[last.name, query]]);
-  }
-  const reader = last?.hasKnowledge ? last : agents.find(({ hasKnowledge }) => hasKnowledge);
-  if (reader && utterance.question) return to([[reader.name, query]]);
-  const searcher = SEEKING.test(query) && agents.find(({ tools }) => tools.some(takesSearch));
-  if (searcher) return to([[searcher.name, query]]);
-  return direct(withAbilities(NOT_UNDERSTOOD, abilities));
-}
-
-/** A clause that points back, or matches nothing, stays with the one before it. */
-function splitTasks(routing: Routing): [name: string, task: string][] {
-  const clauses = clausesOf(routing.query);
-  if (clauses.length < 2) return [];
-  const reader = routing.agents.find(({ hasKnowledge }) => hasKnowledge)?.name;
-  const tasks = new Map<string, string>();
-  let current: string | undefined;
-  let unplaced = '';
-  for (const clause of clauses) {
-    const utterance = readUtterance(clause);
-    const asks = utterance.question && !utterance.refers && topicTerms(clause).length > 0;
-    const pick = pickAgent(utterance, { ...routing, lastAgent: current ?? routing.lastAgent });
-    current = pick?.name ?? (asks ? reader : undefined) ?? current;
-    unplaced += /[.!?]$/.test(clause) ? `${clause} ` : `${clause}. `;
-    if (!current) continue;
-    tasks.set(current, (tasks.get(current) ?? '') + unplaced);
-    unplaced = '';
-  }
-  return [...tasks].map(([name, task]) => [name, task.trim()]);
-}
-
-function pickAgent(utterance: Utterance, { agents, lastAgent }: Routing): Pick | undefined {
-  const { text, question, personal, refers } = utterance;
-  const general = question && !personal;
-  const hasReader = agents.some(({ hasKnowledge }) => hasKnowledge);
-  const asksAbout = question && hasReader && !IDENTIFIER.test(text);
-  const tools = rank(text, [...new Set(agents.flatMap((agent) => agent.tools))]);
-  const topicSize = Math.max(topicTerms(text).length, 1);
-
-  const picks = rank(text, agents).map(({ item: agent, score: own, matched, intent }) => {
-    const owned = new Set(agent.tools);
-    const fitting = tools.filter((match) => owned.has(match.item) && (match.matched.length > 0 || match.intent >= 0.7));
-    // A question is not answered by a tool that acts, so that tool says little about where it should go.
-    const tool = fitting.find(({ item }) => !asksAbout || verbsOf(item).length === 0);
-    const named = agent.tools.slice(0, 100).some((candidate) => mentionsPattern(candidate, text));
-    const scores = [matched.length > 0 || intent >= 0.7 ? own : 0, tool?.score ?? 0];
-    let score = Math.max(...scores) + 0.4 * Math.min(...scores) + (named ? 5 : 0);
-    if (general && hasReader && !agent.hasKnowledge && Math.max(intent, tool?.intent ?? 0) < 0.85) {
-      score *= tool ? Math.min(1, 0.25 + tool.matched.length / topicSize) : 0.3;
-    }
-    if (agent.hasKnowledge && !tool && !question) score *= 0.75;
-    if (score > 0 && agent.name === lastAgent) score += refers ? 3 : 0.5;
-    if (general && agent.hasKnowledge && score > 0) score += 1;
-    return { name: agent.name, score };
-  });
-  const [best] = picks.sort((a, b) => b.score - a.score);
-  return best && best.score >= MIN_SCORE * 0.7 ? best : undefined;
+  const matcher: Matcher<Destination> = matcherOf([...agents, ...skills]);
+  const sample = await matcher.sampleOf(query, senses.sense, WAIT_MS);
+  // The keywords' grammar and synonyms are English. In other languages, spelling tells more.
+  const isMatched = sample.vector !== undefined || !mayBeEnglish(query);
+  const decision = isMatched ? await routeByMeaning(routing, { matcher, sample, senses }) : routeByKeywords(routing);
+  return decision ?? direct(withAbilities(NOT_UNDERSTOOD, abilities));
 }

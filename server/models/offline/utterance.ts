@@ -22,6 +22,9 @@ export const QUOTED = /"([^"]+)"|“([^”]+)”|«([^»]+)»|(?<![\p{L}\d])['�
 export const IDENTIFIER =
   /(?<![\w@.-])(?=[\w-]*\d)(?=[\w-]*[a-z])(?!\d+(?:am|pm|st|nd|rd|th|h|x|kg|g)\b)[a-z\d][\w-]*(?![\w@])/i;
 
+export const SEEKING = /\b(?:(?:need|want|have|got) (?:an?|any|some)|looking for|find|search)\b/i;
+const WISHING = /\b(?:buy|sell|recommend|suggest|something|anything|like|love|prefer|price|cost|how much|in stock)\b/i;
+
 const MAX_CLAUSES = 6;
 const OPENING = /^(?:(?:hi|hello|hey|ok|okay|so|and|but|also|then|well|actually|thanks|please|yes|no(?=,))\b[\s,.!]*)+/;
 const POLITE = /^(?:can|could|would|will) (?:you|u)\b/;
@@ -33,6 +36,8 @@ const WANTING = /^i(?:'d like| would like| want| need) to\b/;
 const REFERRING =
   /\b(?:it|that|this|them|those|these|same|again|instead|(?:first|second|third|fourth|fifth|last|other) one|what about|how about)\b|^\s*and\b/;
 const NEGATED = /^(?:i )?(?:don'?t|do not|never|didn'?t|did not|no need to|won'?t)\b|\b(?:not to|rather not)\b/;
+/** Words that make a phrase a report. */
+const TELLING = /^(?:i|we|the|this|is|are|was|were|has|had|came|got|broke|broken|arrived|showed|t)$/;
 const DETERMINERS = new Set(['my', 'the', 'our', 'your', 'this', 'that', 'last', 'latest', 'which']);
 
 const SMALL_TALK: [SmallTalk, RegExp][] = [
@@ -79,6 +84,21 @@ export function readUtterance(text: string): Utterance {
     negated: own.split(/[.!?,]\s+/).some((part) => NEGATED.test(part.replace(OPENING, '')) && hasAction(part)),
     verbs: verbs.map(termOf),
   };
+}
+
+/** It asks for something, and does not only tell of it. */
+export function isRequest({ text, question }: Utterance): boolean {
+  const plain = text.toLowerCase().replace(OPENING, '');
+  const [first = ''] = wordsOf(plain);
+  return question || isOrder(plain) || LOOKING.has(first) || first === 'track';
+}
+
+/** It looks for a thing, as against telling of one that the customer has. A few bare words are a search too. */
+export function seeks(utterance: Utterance): boolean {
+  const { text, question, personal } = utterance;
+  if (SEEKING.test(text) || WISHING.test(text)) return true;
+  if (question) return !personal;
+  return isRequest(utterance) || (!personal && !wordsOf(text).some((word) => TELLING.test(word)));
 }
 
 function isQuestion(sentence: string): boolean {

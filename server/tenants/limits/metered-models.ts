@@ -35,9 +35,13 @@ export class MeteredModels {
   }
 
   async generate(request: ModelRequest, choice: PaidChoice, stream: ModelStream): Promise<ModelReply> {
-    const { tenant, limits, llm, providers } = choice;
+    const { tenant, limits, llm, providers, senses } = choice;
     const only = (model: string): Promise<ModelReply> =>
-      this.#models.generate(request, { llm: { ...llm, fallback_model: model }, providers, fallbackOnly: true }, stream);
+      this.#models.generate(
+        request,
+        { llm: { ...llm, fallback_model: model }, providers, senses, fallbackOnly: true },
+        stream,
+      );
     if (this.modelOf(choice) === OFFLINE_MODEL) return only(OFFLINE_MODEL);
 
     const input = tokensInRequest(request);
@@ -72,7 +76,7 @@ export class MeteredModels {
     };
     let finished = 0;
     try {
-      const reply = await this.#models.generate(request, { llm, providers }, counting);
+      const reply = await this.#models.generate(request, { llm, providers, senses }, counting);
       const { usage, model, text, calls } = reply;
       if (model !== OFFLINE_MODEL)
         finished = usage.input + usage.output || input + tokensInChars(text.length + JSON.stringify(calls).length);

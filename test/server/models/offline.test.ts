@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { scriptedModel } from '../../../server/kit/testing/index.js';
-import { rankTools } from '../../../server/models/offline/rank.js';
+import { rankTools } from '../../../server/models/meaning/shortlist.js';
 import { answered, modelsWith, tool } from './asking.js';
 import { bank, helpdesk, moves, restaurant, round, routed } from './offline-tenants.js';
 
@@ -236,11 +236,11 @@ describe('routing', () => {
     expect(await routed(bank, 'show my account balance', { skills })).toMatchObject({ agents: [{ name: 'money' }] });
   });
 
-  it('ranks every tool, the best first', () => {
+  it('shortlists tools, the best first', async () => {
     const many = Array.from({ length: 300 }, (_, n) => tool(`get_thing_${n}`, 'read', `Get thing ${n}`));
-    const ranked = rankTools('block my card', [...many, ...bank.cards.tools]);
-    expect(ranked).toHaveLength(304);
-    expect(ranked[0].name).toBe('freeze_card');
+    const ranked = await rankTools('block my card', [...many, ...bank.cards.tools]);
+    expect(ranked).toHaveLength(60);
+    expect(ranked[0]).toBe('freeze_card');
   });
 });
 

@@ -1,0 +1,95 @@
+import { likeness, type Spelling } from './spelling.js';
+
+/** A text, as it is compared. With no vector, only its spelling counts. */
+export interface Sample {
+  spelling: Spelling;
+  vector?: Float32Array;
+}
+
+export interface Example<Item> extends Sample {
+  item: Item;
+}
+
+export interface Reading<Item> {
+  item: Item;
+  /** About 1 for a text that is one of the item's examples, and about 0 for one that they do not explain. */
+  score: number;
+  /** The similarity of the item's nearest example, up to 1. */
+  nearness: number;
+}
+
+const NEIGHBOURS = 24;
+const SPELLING_SHARE = 0.2;
+const STEEPNESS = 2;
+/** How far an example may be doubted. It also keeps two equal examples from making the system singular. */
+const RIDGE = 0.1;
+
+/**
+ * What a text may mean, the likeliest first, by kernel ridge regression on its nearest examples. That discounts what
+ * rival examples share, which a vote of neighbours cannot. Nothing is trained, so an example can come or go at any time.
+ */
+export function readingsOf<Item>(sample: Sample, examples: Example<Item>[]): Reading<Item>[] {
+  const near = nearestTo(sample, examples);
+  const similarities = near.map((example) => similarity(sample, example));
+  // With no vector, the examples too are compared by spelling alone.
+  const peers = sample.vector ? near : near.map(({ spelling }) => ({ spelling }));
+  const matrix = peers.map((a, row) =>
+    peers.slice(0, row + 1).map((b) => (a === b ? 1 + RIDGE : kernel(similarity(a, b)))),
+  );
+  const weights = solve(matrix, similarities.map(kernel));
+  const readings = new Map<Item, Reading<Item>>();
+  for (const [index, { item }] of near.entries()) {
+    const reading = readings.get(item) ?? { item, score: 0, nearness: 0 };
+    reading.score += weights[index] ?? 0;
+    reading.nearness = Math.max(reading.nearness, similarities[index] ?? 0);
+    readings.set(item, reading);
+  }
+  return [...readings.values()].sort((a, b) => b.score - a.score);
+}
+
+export function similarity(a: Sample, b: Sample): number {
+  const spelt = likeness(a.spelling, b.spelling);
+  return a.vector && b.vector ? SPELLING_SHARE * spelt + (1 - SPELLING_SHARE) * dot(a.vector, b.vector) : spelt;
+}
+
+function nearestTo<Item>({ vector, spelling }: Sample, examples: Example<Item>[]): Example<Item>[] {
+  if (examples.length <= NEIGHBOURS) return examples;
+  const best: { example: Example<Item>; value: number }[] = [];
+  for (const example of examples) {
+    const value = vector && example.vector ? dot(vector, example.vector) : likeness(spelling, example.spelling);
+    if (value <= (best[NEIGHBOURS - 1]?.value ?? Number.NEGATIVE_INFINITY)) continue;
+    best.splice(best.findLastIndex((other) => other.value >= value) + 1, 0, { example, value });
+    best.length = Math.min(best.length, NEIGHBOURS);
+  }
+  return best.map(({ example }) => example);
+}
+
+function kernel(cosine: number): number {
+  return Math.expm1(STEEPNESS * cosine) / Math.expm1(STEEPNESS);
+}
+
+function dot(a: Float32Array, b: Float32Array): number {
+  let sum = 0;
+  for (let index = 0; index < a.length; index++) sum += (a[index] ?? 0) * (b[index] ?? 0);
+  return sum;
+}
+
+/** Solves a positive definite system, given as its lower triangle, by Cholesky's method. It overwrites both arguments. */
+function solve(lower: number[][], values: number[]): number[] {
+  const less = (value = 0, a: number[], b: number[], count: number): number => {
+    let rest = value;
+    for (let index = 0; index < count; index++) rest -= (a[index] ?? 0) * (b[index] ?? 0);
+    return rest;
+  };
+  for (const [i, row] of lower.entries()) {
+    for (let j = 0; j < i; j++) row[j] = less(row[j], row, lower[j] ?? [], j) / (lower[j]?.[j] ?? 1);
+    row[i] = Math.sqrt(Math.max(less(row[i], row, row, i), RIDGE));
+    values[i] = less(values[i], row, values, i) / (row[i] ?? 1);
+  }
+  for (let i = lower.length - 1; i >= 0; i--) {
+    const value = (values[i] ?? 0) / (lower[i]?.[i] ?? 1);
+    values[i] = value;
+    for (let j = 0; j < i; j++) values[j] = (values[j] ?? 0) - value * (lower[i]?.[j] ?? 0);
+  }
+  return values;
+}
