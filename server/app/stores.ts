@@ -7,6 +7,7 @@ import { TenantKeys } from '../management/admin/keys.js';
 import { Audit } from '../platform/events/audit.js';
 import { AgentTokens } from '../platform/identity/agent-tokens.js';
 import type { Outbound } from '../platform/outbound/outbound.js';
+import type { Draft } from '../tenants/draft.js';
 import { Counters } from '../tenants/limits/counters.js';
 import { DailyBudgets } from '../tenants/limits/daily-budgets.js';
 import { MeteredModels } from '../tenants/limits/metered-models.js';
@@ -39,12 +40,15 @@ export async function openStores(foundations: Foundations): Promise<Stores> {
   const { options, db, collections, keyring, log, life, events, models, transport, registered, isAlone } = foundations;
   const onInherited = async (id: string): Promise<void> =>
     registry.syncConfigured(id, (await tenants.settings(id)).config);
-  const outboundOf = async (id: string): Promise<Outbound> =>
-    foundations.outbounds.allowing((await tenants.settings(id)).grants?.hosts ?? foundations.allowHosts);
+  const outboundUnder = ({ grants }: Draft): Outbound =>
+    foundations.outbounds.allowing(grants?.hosts ?? foundations.allowHosts);
+  const outboundOf = async (id: string): Promise<Outbound> => outboundUnder(await tenants.settings(id));
+  const foresee: TenantsOptions['foresee'] = (id, draft, agent, entry) =>
+    registry.foresee(id, agent, entry, outboundUnder(draft));
   const sourcesOf: TenantsOptions['sourcesOf'] = async (id, draft) =>
     sourcesUnder(draft, foundations.local.contractFor(draft.config), await registry.approved(id, draft.lineage));
 
-  const tenants: Tenants = new Tenants({ collections, keyring, log, registered, sourcesOf, onInherited });
+  const tenants: Tenants = new Tenants({ collections, keyring, log, registered, sourcesOf, foresee, onInherited });
   const conversations = new Conversations({ collections, replicaSet: foundations.replicaSet, log, events });
   const keys = new TenantKeys(collections);
   const audit = new Audit(collections);

@@ -18,7 +18,7 @@ export function tenantsApi(services: SdkServices, byTenant: boolean): TenantsApi
     await registry.syncConfigured(stored.id, (await tenants.settings(stored.id)).config);
     const { warnings: earlier = [], ...saved } = stored;
     if (!earlier.some(isOfRule)) return stored;
-    // A new MCP server has listed its tools only now.
+    // The rules could not be checked against an MCP server's new settings before they were stored.
     const warnings = [
       ...earlier.filter((warning) => !isOfRule(warning)),
       ...(await tenants.rules.status(stored.id)).problems,

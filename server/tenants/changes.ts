@@ -7,7 +7,7 @@ import { FoyerError, messageOf } from '../../shared/errors.js';
 import { isDuplicateKey } from '../platform/database/errors.js';
 import type { Keyring } from '../platform/identity/keyring.js';
 import { invalidConfig } from './check/check-config.js';
-import { type Finding, Findings, quote } from './check/findings.js';
+import { type Finding, quote } from './check/findings.js';
 import type { Registered } from './check/references.js';
 import { type Draft, type Drafted, draftOf, type Template, templateNameIn } from './draft.js';
 import {
@@ -20,8 +20,7 @@ import {
   type TenantRecord,
 } from './records.js';
 import { checkTenantId, isTenantId, unknownTenant } from './requests.js';
-import { checkRules } from './rules/check-rules.js';
-import type { Source } from './rules/coverage.js';
+import type { TenantRules } from './rules/tenant-rules.js';
 
 const MAX_HEIR_ERRORS = 20;
 
@@ -43,8 +42,7 @@ export interface ChangesOptions {
   keyring: Keyring;
   log: Logger;
   registered(): Registered;
-  /** The registered tools and the contracts that a tenant would have with this draft. */
-  sourcesOf(id: string, draft: Draft): Promise<Source[]>;
+  rules: Pick<TenantRules, 'check'>;
   /** A template's change has given this tenant a new version. */
   onInherited?(tenant: string): Promise<void>;
 }
@@ -65,7 +63,7 @@ export class Changes {
   }
 
   /** What a change would come to. It stores nothing. */
-  async plan(id: string, change: Change): Promise<Plan> {
+  async plan(id: string, change: Change, { isSave = false } = {}): Promise<Plan> {
     checkTenantId(id);
     const record = await this.#options.tenants.findOne({ _id: id });
     const live = record?.live;
@@ -96,7 +94,17 @@ export class Changes {
       registered: this.#options.registered(),
     });
     const isNew = contentOf(draft) !== contentOf(earlier) || template?.version !== live?.template?.version;
-    if (draft) await this.#checkRules(id, draft, findings, isNew && change.write !== undefined);
+    if (draft) {
+      const { errors, warnings } = await this.#options.rules.check(
+        id,
+        draft,
+        earlier,
+        isSave && change.write !== undefined,
+      );
+      // A rule that a contract's new version has broken does not stop a start, a grant or a template's change.
+      (isNew && change.write ? findings.errors : findings.warnings).push(...errors);
+      findings.warnings.push(...warnings);
+    }
     const version = (record?.version ?? 0) + (isNew ? 1 : 0);
     if (draft && live && isNew) {
       const was = { ...shownDraft(live), id, version: live.version };
@@ -108,7 +116,7 @@ export class Changes {
   /** Starts again from the new live version whenever another writer got there first. */
   async apply(id: string, change: Change): Promise<Plan & { draft: Draft }> {
     for (;;) {
-      const plan = await this.plan(id, change);
+      const plan = await this.plan(id, change, { isSave: true });
       const { draft, findings, record, template, version } = plan;
       if (!draft) throw invalidConfig(id, findings.errors);
       const basis = template && { id: template.id, version: template.version };
@@ -130,15 +138,6 @@ export class Changes {
 
   newIdentitySecret(id: string): string {
     return this.#options.keyring.seal(randomBytes(32).toString('hex'), identityContext(id));
-  }
-
-  /** A rule that a contract's new version has broken does not stop a start, a grant or a template's change. */
-  async #checkRules(id: string, draft: Draft, findings: Findings, isEdit: boolean): Promise<void> {
-    if (draft.config.rules.length === 0) return;
-    const found = new Findings();
-    checkRules(draft.config, await this.#options.sourcesOf(id, draft), found);
-    findings.warnings.push(...found.warnings);
-    (isEdit ? findings.errors : findings.warnings).push(...found.errors);
   }
 
   async #passDown(id: string, version: number): Promise<void> {

@@ -25,7 +25,7 @@ import {
 import { isTenantId, unknownTenant } from './requests.js';
 import { resealTenants } from './reseal.js';
 import { withoutInherited } from './round-trip.js';
-import { TenantRules } from './rules/tenant-rules.js';
+import { TenantRules, type ToolReaders } from './rules/tenant-rules.js';
 import { unguardedTools } from './rules/unguarded.js';
 
 const DAY_SECONDS = 24 * 60 * 60;
@@ -38,7 +38,8 @@ export interface Tenant extends Draft {
   version: number;
 }
 
-export type TenantsOptions = Omit<ChangesOptions, 'tenants' | 'past'> & { collections: Collections };
+export type TenantsOptions = Omit<ChangesOptions, 'tenants' | 'past' | 'rules'> &
+  ToolReaders & { collections: Collections };
 
 type Conditions = Pick<Change, 'ifVersion' | 'byTenant'>;
 
@@ -61,9 +62,9 @@ export class Tenants {
     this.#options = options;
     this.#tenants = options.collections.get('tenants', [{ key: { 'live.template.id': 1 }, sparse: true }]);
     this.filed = new FiledConfigs(this.#tenants);
-    this.rules = new TenantRules({ live: (id) => this.settings(id), sourcesOf: options.sourcesOf });
+    this.rules = new TenantRules({ ...options, live: (id) => this.settings(id) });
     this.#past = options.collections.get('tenant_versions', [{ key: { tenant: 1, version: -1 }, unique: true }]);
-    this.#changes = new Changes({ ...options, tenants: this.#tenants, past: this.#past });
+    this.#changes = new Changes({ ...options, tenants: this.#tenants, past: this.#past, rules: this.rules });
   }
 
   /** Creates the tenant or replaces its config. The same config again makes no new version. */

@@ -1,5 +1,4 @@
 import type { AsyncLocalStorage } from 'node:async_hooks';
-import type { ApprovedContract } from '../../../shared/contract.js';
 import { FoyerError } from '../../../shared/errors.js';
 import type { JsonObject } from '../../../shared/json.js';
 import type { PageContext } from '../../../shared/requests.js';
@@ -19,7 +18,7 @@ import {
 } from '../../models/model.js';
 import { tagged, untrusted } from '../../platform/text/tags.js';
 import { withBound } from '../gateway/bound-arguments.js';
-import type { CallRequest, CallResult, GrantedTool } from '../gateway/call-request.js';
+import type { CallRequest, CallResult, CallSetting, GrantedTool } from '../gateway/call-request.js';
 import type { GatewayServices } from '../gateway/dispatch.js';
 import { Gateway } from '../gateway/gateway.js';
 import { noteNumbers } from '../gateway/long-numbers.js';
@@ -65,12 +64,10 @@ export interface Assignment {
 }
 
 /** What the agents of one turn share. */
-export interface Workplace {
+export interface Workplace extends Pick<CallSetting, 'rules' | 'sources'> {
   services: AgentServices;
   facts: TurnFacts;
   team: Team;
-  /** The registered tools and every contract. */
-  sources: ApprovedContract[];
   model: TurnModel;
   passages: Passages;
   delegate(scope: Scope, agent: string, assignment: Omit<Assignment, 'member'>): Promise<AgentOutput>;
@@ -132,7 +129,7 @@ export class AgentRun implements AgentTurn {
       ledger,
       log,
       timeoutMs: config.limits.tool_timeout_seconds * 1000,
-      rules: { pinned: config.rules, current: facts.currentRules },
+      rules: place.rules,
       sources: place.sources,
     });
   }
@@ -283,7 +280,7 @@ export class AgentRun implements AgentTurn {
     const tool = granted?.tool;
     if (granted && result.outcome === 'done') {
       const listed = await facts.lateTools.gainedBy(scope.at('listed'), granted, this.#grantedTools);
-      const gained = listed.map((late) => withBound(late, facts.config.rules));
+      const gained = listed.map((late) => withBound(late, this.#place.rules.pinned));
       this.#grantedTools.push(...gained);
       this.tools.push(...gained.map(modelToolOf));
     }

@@ -26,15 +26,21 @@ export class Crew implements Workplace {
   readonly services: AgentServices;
   readonly facts: TurnFacts;
   readonly team: Team;
+  readonly rules: Workplace['rules'];
   readonly sources: Workplace['sources'];
   readonly model: TurnModel;
   readonly passages = new Passages();
 
-  constructor(services: AgentServices, facts: TurnFacts, { team, sources }: Pick<Workplace, 'team' | 'sources'>) {
+  constructor(
+    services: AgentServices,
+    facts: TurnFacts,
+    { team, sources, rules }: Pick<Workplace, 'team' | 'sources' | 'rules'>,
+  ) {
     this.services = services;
     this.facts = facts;
     this.team = team;
     this.sources = sources;
+    this.rules = rules;
     this.model = new TurnModel(services, facts);
   }
 

@@ -23,6 +23,8 @@ import { defaultsOf } from './form-fields.js';
 
 const LOOKUPS_AT_ONCE = 6;
 const MAX_REASON_CHARS = 300;
+/** Such a refusal says nothing of what was asked about. */
+const BUSY = /\bHTTP (408|425|429)\b/;
 
 /** What one look at the rules knows of a call. Its lookups pass no stage and show nothing, and equal ones are made once. */
 export class RuleCase implements Case {
@@ -97,7 +99,8 @@ export class RuleCase implements Case {
     if (outcome.status === 'unauthorized' && found.source.id === this.found.source.id)
       this.unauthorized = { status: 'unauthorized', scopes: [...found.tool.scopes, ...(outcome.scopes ?? [])] };
     const reason = `${name}: ${'reason' in outcome ? shorten(outcome.reason, MAX_REASON_CHARS) : outcome.status}`;
-    throw outcome.status === 'refused' && !outcome.unreachable ? new Error(reason) : new Unavailable(reason);
+    const isAnswer = outcome.status === 'refused' && !outcome.unreachable && !BUSY.test(outcome.reason);
+    throw isAnswer ? new Error(reason) : new Unavailable(reason);
   }
 
   async #send(

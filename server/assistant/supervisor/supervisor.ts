@@ -3,6 +3,7 @@ import type { ApprovedContract } from '../../../shared/contract.js';
 import { errorPart } from '../../../shared/turn-errors.js';
 import type { Scope } from '../../conversations/journal/scope.js';
 import { type ModelReply, OFFLINE_MODEL } from '../../models/model.js';
+import { asMeant } from '../../tenants/rules/as-meant.js';
 import { accountOf } from '../agents/account.js';
 import type { AgentServices, Assignment } from '../agents/agent-run.js';
 import { Crew } from '../agents/crew.js';
@@ -19,6 +20,7 @@ import { type Route, Router } from './router.js';
 interface Roster {
   contractIds: string;
   sources: ApprovedContract[];
+  rules: TenantConfig['rules'];
   team: Team;
   router: Router;
 }
@@ -42,8 +44,9 @@ export class Supervisor {
   }
 
   async run(facts: TurnFacts, scope: Scope): Promise<void> {
-    const { team, sources, router } = this.#rosterOf(facts);
-    const crew = new Crew(this.#services, facts, { team, sources });
+    const { team, sources, rules, router } = this.#rosterOf(facts);
+    const current = facts.currentRules === facts.config.rules ? rules : asMeant(facts.currentRules, sources);
+    const crew = new Crew(this.#services, facts, { team, sources, rules: { pinned: rules, current } });
     const { reply } = scope;
     void scope.over.then(() => crew.model.dropGuess());
     try {
@@ -67,8 +70,10 @@ export class Supervisor {
     const known = this.#rosters.get(config);
     if (known?.contractIds === contractIds) return known;
     const local = this.#services.local.contractFor(config);
-    const team = assembleTeam(config, local, contracts, toolsOnly);
-    const roster = { contractIds, sources: [local, ...contracts], team, router: new Router(team, config) };
+    const sources = [local, ...contracts];
+    const rules = asMeant(config.rules, sources);
+    const team = assembleTeam({ ...config, rules }, local, contracts, toolsOnly);
+    const roster = { contractIds, sources, rules, team, router: new Router(team, config) };
     this.#rosters.set(config, roster);
     return roster;
   }

@@ -33,6 +33,10 @@ const PASTED: [RegExp, string][] = [
   [/^```/m, 'a line of ``` is part of the page that this was copied from. Remove it.'],
   [/^\s*\/[/*]/m, 'a comment starts with "#", not with "//" or "/*". Change it or remove it.'],
   [/[:-]\u00a0|^ *\u00a0/m, 'there is a no-break space here or on the next line. Type a plain space in its place.'],
+  [
+    /^[ -]*(require|when): +(!|(['"]).*?\3 *[^\s#])/,
+    'put an expression that starts with "!" in quotes, or one that starts with a quote after ">-".',
+  ],
 ];
 
 /** Where a path leads in a document, or how far along it the document goes. */

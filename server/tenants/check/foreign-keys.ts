@@ -11,6 +11,8 @@ const SAFETY_RULES =
 /** Keys that protect something. Any of them, or a slip for one, is an error wherever it does not belong. */
 const PROTECTING = 'rules guardrails require_sign_in confirmation requires_approval origins retention_days'.split(' ');
 
+const RULE_KEYS = ['require', 'requires', 'bind', 'otherwise'];
+
 /** Keys that say nothing to Foyer and lose nothing by it. `x-` keys are a place for YAML anchors. */
 const HARMLESS = /^(version|\$schema|x-.*|agents\.[^.]+\.name|tools\.[^.]+\.name|rules\.\d+\.description)$/;
 
@@ -79,7 +81,7 @@ export function judgeForeignKey(at: Path, value: unknown, { known, deeper }: Sur
     findings.error(at, `${quote(key)} does not belong here. Did you mean ${quote(deeper.get(key) ?? key)}?`);
   } else if (at[0] === 'rules') {
     findings.error(at, `unknown key ${quote(key)}. The keys here are: ${known.join(', ')}.`);
-  } else if (protecting === 'rules' && !asksNothing(value)) {
+  } else if ((protecting === 'rules' || RULE_KEYS.includes(key)) && !asksNothing(value)) {
     findings.error(at, `${quote(key)} does nothing here. Write "rules" at the top level, where each names its tools.`);
   } else if (!protecting && !isSafetyRule(at)) {
     findings.warn(at, `unknown key ${quote(key)} is ignored. The keys here are: ${known.join(', ')}.`);

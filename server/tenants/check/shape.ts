@@ -57,7 +57,7 @@ function explain(issue: Issue, at: Path, value: unknown): string {
         return `${subject} must be a full http or https URL, such as "https://example.com/api".`;
       return `${subject} ${issue.message}, but is ${found}.`;
     case 'invalid_union':
-      return `${subject} must be ${alternatives(issue.errors)}, but is ${found}.`;
+      return `${subject} must be ${alternatives(issue.errors)}, but is ${found}.${key === 'require' && Array.isArray(value) ? ' Join its parts with &&.' : ''}`;
     default:
       return `${subject} ${issue.message}.`;
   }

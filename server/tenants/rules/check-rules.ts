@@ -91,7 +91,7 @@ class RuleCheck {
       this.#error([], '"require" is missing. Add what must be true, or "require: false" if nothing may pass.');
     if (binds && when !== undefined)
       this.#error(['when'], 'an argument is bound for every call or for none. Move "bind" to a rule of its own.');
-    if (message && /\{\{|\$\{/.test(message))
+    if (message && /\{\{|\$\{|\{\s*\w+\.\w+/.test(message))
       this.#error(['message'], 'a message is shown as it is written, so that it can never hold a fact.');
     this.#window(keptDays);
   }
@@ -127,7 +127,10 @@ class RuleCheck {
     if (names) this.#error(at, `several tools are named ${quote(reference)}. Choose from: ${names.join(', ')}.`);
     const lookups = [...new Map(choices.flat().map((found) => [found.tool, found])).values()];
     if (lookups.some(({ tool }) => tool.risk !== 'read'))
-      this.#error(at, `${quote(reference)} may change something. A fact needs a tool whose risk is "read".`);
+      this.#error(
+        at,
+        `${quote(reference)} may change something. If it only reads, give it "risk: read" where it is defined or approved, or under its MCP server's "tools".`,
+      );
     return lookups;
   }
 

@@ -29,9 +29,11 @@ export class KnownTools {
   /** Contracts that the config names and that are not approved, and MCP servers that have not listed their tools. */
   readonly #awaited: string[];
   readonly #mayGainContracts: boolean;
+  readonly #agents: TenantConfig['agents'];
 
   constructor({ agents }: Pick<TenantConfig, 'agents'>, sources: Source[]) {
     this.sources = sources.filter(({ contract }) => !awaitsSignIn(contract));
+    this.#agents = agents;
     this.all = toolsIn(this.sources);
     const unknown = listedTools({ agents }).filter((reference) => this.named(reference).length === 0);
     const servers = Object.values(agents).flatMap(({ mcp_servers }) => mcp_servers.map(({ name }) => name));
@@ -57,6 +59,14 @@ export class KnownTools {
   /** Why a reference names no tool. It `mayCome` if a contract that is still to be approved could bring it. */
   absence(reference: string): { message: string; mayCome: boolean } {
     const prefix = prefixOf(reference);
+    if (prefix && Object.hasOwn(this.#agents, prefix) && !this.#awaited.includes(prefix) && !this.#hasSource(prefix)) {
+      const listed = this.#agents[prefix]?.tools ?? [];
+      const fix = suggest(reference.slice(prefix.length + 1), listed);
+      return {
+        mayCome: false,
+        message: `${quote(prefix)} is an agent, and a rule names tools as the agent lists them. ${fix}`,
+      };
+    }
     const names = this.all.map(({ tool, source }) => (prefix ? `${sourceName(source)}.${tool.name}` : tool.name));
     const wildcards = [...this.sources.map(sourceName), ...this.#awaited].map((name) => `${name}.*`);
     const later = prefix ? this.#awaited.map((name) => `${name}${reference.slice(prefix.length)}`) : [];

@@ -54,10 +54,15 @@ describe('saving a rule', () => {
     [{ require: '0 < args.amount <= 200' }, /compare twice/],
     [{ require: 'amount <= 200' }, /Did you mean "args.amount"/],
     [{ require: "user.tier == 'gold'" }, /attributes.tier/],
+    [{ tools: ['shop.refund'] }, /"shop" is an agent.*Did you mean "refund"/],
+    [{ tools: ['shop.*'] }, /"shop" is an agent/],
+    [{ require: ['true', 'true'] }, /Join its parts with &&/],
+    [{ require: 'true\u00a0&& true' }, /no-break/],
+    [{ message: 'Not {args.order_id}.' }, /never hold a fact/],
     [{ require: undefined }, /"require" is missing/],
     [{ tools: ['refund', 'get_order'], require: 'args.amount < 5' }, /get_order has no argument "amount"/],
     [lookUp({ tool: 'get_ordr' }), /^rules.0.facts.order.tool: .*Did you mean "get_order"/],
-    [{ ...lookUp({ tool: 'refund' }), require: true }, /may change something/],
+    [{ ...lookUp({ tool: 'refund' }), require: true }, /may change something. If it only reads/],
     [lookUp({ arguments: {} }), /needs the argument "order_id"/],
     [lookUp({ arguments: { order_id: 'args.amount' } }), /takes text here, and this is a number/],
     [lookUp({ arguments: { order_id: 'order.note' } }), /order: there is no such variable/],
@@ -118,6 +123,7 @@ describe('saving a rule', () => {
     ['guardrail', { guardrail: { input: [{ type: 'pii_detection' }] } }],
     ['agents.shop.rules', { agents: { shop: { description: 'Shop', rules: [OWN_ORDERS] } } }],
     ['tools.refund.rule', { tools: { refund: { rule: 'args.amount < 5' } } }],
+    ['tools.refund.require', { tools: { refund: { require: 'args.amount < 5' } } }],
     ['supervisor.gaurdrails', { supervisor: { gaurdrails: { input: [{ type: 'pii_detection' }] } } }],
     ['widget.require_signin', { widget: { require_signin: true } }],
   ])('refuses %s, which would protect nothing', async (path, config) => {
@@ -211,7 +217,7 @@ tools:
     ]);
   });
 
-  it.each(['! has(args.amount)', '!has(args.amount) && true'])(
+  it.each(['! has(args.amount)', '!has(args.amount) && true', '!has(args.amount) || true'])(
     'YAML does not swallow the "!" of %s',
     async (require) => {
       expect(await errorsIn(require)).toEqual([expect.stringMatching(/^rules.yaml:4: .*starts with "!" in quotes/)]);

@@ -4,6 +4,7 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vites
 import { textOf } from '../../../shared/messages.js';
 import { answer, partsOf, say } from '../../support/foyer.js';
 import { startMcpShop } from '../../support/mcp-shop.js';
+import { serve } from '../../support/peers/serve.js';
 import { calls, callThenReport, resultsIn, route, type Stage, startStage } from '../../support/stage.js';
 import { PROTOCOLS, startPartner } from '../tool-data/partner.js';
 import { ask, KIM, OWN_ORDERS, object, openShop, sent } from './shop.js';
@@ -121,16 +122,32 @@ describe("an agent's MCP server", () => {
     },
   );
 
-  it('has its rules checked by the put that first lists its tools', async () => {
-    const put = (require) =>
-      stage.server.foyer.tenants.put(`mcp-${require.length}`, {
-        ...lone({ mcp_servers: [server()] }),
-        rules: [{ name: 'mugs', tools: ['price'], require }],
-      });
-    expect((await put("args.item == 'mug'")).warnings).toBeUndefined();
-    expect((await put("args.itme == 'a mug'")).warnings).toMatchObject([
-      { message: expect.stringContaining('Did you mean "item"') },
-    ]);
+  it('is asked for its tools by the save that adds it, so that a slip is an error', async () => {
+    const rules = [{ name: 'mugs', tools: ['price'], require: "args.itme == 'mug'" }];
+    const put = stage.server.foyer.tenants.put('new-server', { ...lone({ mcp_servers: [server()] }), rules });
+    await expect(put).rejects.toThrow('Did you mean "item"');
+  });
+
+  it('is not asked by a check, or by a tenant that may not reach it', async () => {
+    const asked = [];
+    const http = await serve((request, response) => response.writeHead(404).end(asked.push(request.url) && ''));
+    onTestFinished(http.close);
+    const id = await stage.tenant([]);
+    const config = {
+      ...lone({ mcp_servers: [{ ...server(), url: http.url }] }),
+      rules: [{ name: 'no', tools: ['price'], require: false }],
+    };
+    await stage.server.foyer.tenants.check(id, config);
+    await stage.server.foyer.tenant(id).grants.set({ providers: ['scripted'] });
+    expect([(await stage.server.foyer.tenants.put(id, config)).warnings.length, asked]).toEqual([1, []]);
+  });
+
+  it('can gain a tool and a rule on it in one save, and a slip then still guards it', async () => {
+    const chat = await stage.chat(lone({ mcp_servers: [{ ...server(), tools: ['advise'] }] }));
+    const rules = [{ name: 'never', tools: ['store.prise'], require: false }];
+    const { warnings } = await patch({ ...lone({ mcp_servers: [server()] }), rules });
+    expect(warnings).toMatchObject([{ message: expect.stringContaining('Did you mean "store.price"') }]);
+    expect(textOf(await ask(stage, chat, ['price', { item: 'mug' }]))).toBe('refused');
   });
 });
 
@@ -152,6 +169,17 @@ describe('a contract that is routed to directly', () => {
       outcomes.push(textOf(await ask(stage, chat, ['look', { message: 'Look' }])));
     }
     expect([outcomes, reasons(chat), partner.requests.length]).toEqual([['done', 'refused'], ['Closed.'], 3]);
+  });
+
+  it.each([
+    [404, 'refused'],
+    [429, 'failed'],
+    [503, 'failed'],
+  ])('takes a lookup that is answered %i for a call that %s', async (status, outcome) => {
+    const chat = await customer('openapi');
+    await patch({ rules: [{ name: 'open', tools: ['act'], facts: { found: { tool: 'look' } }, require: true }] });
+    partner.status = status;
+    expect([textOf(await ask(stage, chat, ['act'])), partner.requests.length]).toEqual([outcome, 1]);
   });
 
   describe('whose tools an agent lists', () => {

@@ -185,6 +185,20 @@ describe('a bound argument', () => {
     expect(sent(stage, 'change_address')).toEqual([{ user_id: 'kim', street: 'Elm' }]);
   });
 
+  it('is in no other keyword of the schema that the model sees', async () => {
+    const both = ['user_id', 'street'];
+    const input_schema = {
+      ...object({ user_id: 'string', street: 'string' }, []),
+      dependentRequired: { user_id: both, street: both },
+    };
+    stage.tool('change_address', { input_schema });
+    await ask(stage, await kimWith([OWN_ACCOUNT], ['change_address']), ['change_address', { street: 'Elm' }]);
+    expect(stage.requests[0].tools[0].input_schema).toEqual({
+      ...object({ street: 'string' }),
+      dependentRequired: { street: ['street'] },
+    });
+  });
+
   it('is in no form, and a form cannot set it', async () => {
     openShop(stage);
     const chat = await kimWith([OWN_ACCOUNT]);

@@ -22,6 +22,7 @@ async function open(keyring = new Keyring('one'), db = database.db) {
     log: pino({ level: 'silent' }),
     registered,
     sourcesOf: async () => [],
+    foresee: async () => undefined,
   });
   await collections.createIndexes();
   return opened;

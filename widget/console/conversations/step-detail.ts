@@ -23,7 +23,8 @@ export function stepSubject(step: TimelineStep): string {
   if (kind === 'model' && label === 'agent' && text) subject = 'writes its answer';
   if (passages) subject = plural(passages.length, 'passage');
   if (kind === 'model' && calls?.length) subject = `asks for ${calls.map(({ name }) => name).join(', ')}`;
-  const objection = verdicts?.find(({ verdict }) => verdict !== 'allow');
+  const objections = verdicts?.filter(({ verdict }) => verdict !== 'allow') ?? [];
+  const objection = objections.findLast(({ mode }) => mode === 'enforce') ?? objections[0];
   return [branch, subject, objection && `${objection.rule} ${VERDICTS[objection.mode][objection.verdict]}`]
     .filter(Boolean)
     .join(' · ');

@@ -5,6 +5,7 @@ import type { Shape } from './shapes.js';
 
 const SYNTAX: [RegExp, string][] = [
   [/[‘’“”]/, 'Use straight quotes.'],
+  [/[\u00a0\u2000-\u200b\u3000\ufeff]/, 'That is a no-break or invisible space. Type a plain one.'],
   [/=>/, 'Write a loop as list.all(item, item.price > 0).'],
   [/\?\.[a-z_]/i, 'Write x.?y for a field that may be absent.'],
   [/[=!]==/, 'Write == or !=.'],

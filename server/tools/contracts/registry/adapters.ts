@@ -42,6 +42,7 @@ export class Adapters {
     tenant: string,
     protocol: Protocol,
     request: Omit<DiscoveryRequest, 'signal' | 'auth'> & { auth?: GivenAuth },
+    outbound?: Outbound,
   ): Promise<Discovery> {
     const controller = new AbortController();
     const late = new FoyerError(
@@ -53,7 +54,7 @@ export class Adapters {
     const { auth, ...where } = request;
     const scrub = scrubber(secretsIn(request.credential, forDiscovery(auth).auth));
     try {
-      const adapter = await this.#adapter(tenant, protocol);
+      const adapter = await this.#adapter(tenant, protocol, outbound);
       const described = await adapter.discover({ ...where, ...forDiscovery(auth), tenant, signal: controller.signal });
       const found = withSignInSettings(described, auth);
       // Whatever the agent calls itself today, it cannot become a version of another.
@@ -81,8 +82,8 @@ export class Adapters {
     await Promise.allSettled(loaded.map(async (adapter) => (await adapter).close()));
   }
 
-  async #adapter(tenant: string, protocol: Protocol): Promise<ProtocolAdapter> {
-    const outbound = await this.#options.outboundOf(tenant);
+  async #adapter(tenant: string, protocol: Protocol, given?: Outbound): Promise<ProtocolAdapter> {
+    const outbound = given ?? (await this.#options.outboundOf(tenant));
     if (this.#closed) throw new FoyerError('closed', 'Foyer has been closed.');
     const adapters = this.#loaded.get(outbound) ?? new Map<Protocol, Promise<ProtocolAdapter>>();
     const adapter = adapters.get(protocol) ?? load(protocol, { outbound, log: this.#options.log });

@@ -2,8 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import type { TenantContracts } from '../../../../shared/admin/contracts.js';
 import { refreshSchema } from '../../../../shared/admin/reviews.js';
-import type { TenantConfig } from '../../../../shared/config/config.js';
-import type { ApprovedContract } from '../../../../shared/contract.js';
+import type { McpServerConfig, TenantConfig } from '../../../../shared/config/config.js';
+import type { AgentContract, ApprovedContract } from '../../../../shared/contract.js';
 import { FoyerError, messageOf } from '../../../../shared/errors.js';
 import type { Collections } from '../../../platform/database/collections.js';
 import { forEvery } from '../../../platform/database/every.js';
@@ -13,10 +13,12 @@ import type { Keyring } from '../../../platform/identity/keyring.js';
 import type { Outbound } from '../../../platform/outbound/outbound.js';
 import { parseInput } from '../../../platform/schemas/parse-input.js';
 import type { CallOutcome, Credential, ToolCall } from '../adapter.js';
+import { NO_DECISIONS } from '../review/decisions.js';
+import { effectiveContract } from '../review/effective.js';
 import { Adapters } from './adapters.js';
 import { type AgentRecord, AgentRecords } from './agent-records.js';
 import { Catalogue, type Objections } from './catalogue.js';
-import { applyConfig } from './configured.js';
+import { applyConfig, configuredDecisions, sourceOfEntry } from './configured.js';
 import { announcer } from './events.js';
 import { type Lineage, NO_LINEAGE } from './lineage.js';
 import { OwnListings } from './own-listings.js';
@@ -152,7 +154,20 @@ export class Registry {
     const unlisted = await applyConfig(this.#parts, tenant, config, await this.#lineageOf(tenant));
     const agents = await Promise.all(unlisted.map((agentId) => this.#parts.records.get(tenant, agentId)));
     const looks = agents.map((agent) => agent && this.#inBackground(this.#check(agent)));
-    await Promise.race([Promise.all(looks), sleep(SYNC_WAIT_MS, undefined, { ref: false })]);
+    await patiently(Promise.all(looks));
+  }
+
+  /** What a new entry of `mcp_servers` would serve, if its server says so soon. Nothing is stored. */
+  async foresee(
+    tenant: string,
+    owner: string,
+    entry: McpServerConfig,
+    outbound: Outbound,
+  ): Promise<AgentContract | undefined> {
+    const request = { agentId: `${owner}:${entry.name}`, url: entry.url, auth: sourceOfEntry(entry).auth };
+    const listing = this.#parts.adapters.discover(tenant, 'mcp_remote', request, outbound).catch(() => undefined);
+    const { contract } = (await patiently(listing)) ?? {};
+    return contract && effectiveContract(contract, configuredDecisions(contract, entry, NO_DECISIONS));
   }
 
   call(call: ToolCall): Promise<CallOutcome> {
@@ -220,4 +235,9 @@ export class Registry {
     this.#background.add(tracked);
     return tracked;
   }
+}
+
+/** Undefined if the work takes longer than a save should wait. It goes on regardless. */
+function patiently<Value>(work: Promise<Value>): Promise<Value | undefined> {
+  return Promise.race([work, sleep(SYNC_WAIT_MS, undefined, { ref: false })]);
 }
