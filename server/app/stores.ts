@@ -3,6 +3,7 @@ import { Actions } from '../conversations/actions.js';
 import { Conversations } from '../conversations/conversations.js';
 import { Files } from '../conversations/files/files.js';
 import { Knowledge } from '../knowledge/knowledge.js';
+import { SHARED } from '../knowledge/store/records.js';
 import { TenantKeys } from '../management/admin/keys.js';
 import { Audit } from '../platform/events/audit.js';
 import { AgentTokens } from '../platform/identity/agent-tokens.js';
@@ -82,15 +83,18 @@ export async function openStores(foundations: Foundations): Promise<Stores> {
     log,
     parentsOf: async (id) => (await tenants.recent(id)).lineage.templates,
     embedder: async (id) => {
+      if (id === SHARED) return models.localFor();
       const { defaults, providers, limits } = (await tenants.recent(id)).config;
       const model = defaults.rag.embedding_model;
       const payer = { tenant: id, limits, providers };
-      if (!model.includes('/')) return undefined;
+      if (!model.includes('/')) return models.localFor({ defaults });
       const stallMs = models.stallMs(model, providers);
       return { model, stallMs, embed: (texts, signal) => metered.embed(model, texts, payer, signal) };
     },
   });
   life.atClose(() => knowledge.close());
+  // Not awaited: it may take hours, and closing must not wait for it.
+  life.every(60_000, 'Embedding stored documents', async () => void knowledge.embedStored());
   const files = new Files({ collections, keyring, knowledge, log });
   life.atClose(() => files.close());
   const lessons = await Lessons.open({ db, log, conversationExists: (id) => conversations.exists(id) });

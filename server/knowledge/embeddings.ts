@@ -2,16 +2,18 @@ import { setMaxListeners } from 'node:events';
 import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
 import { messageOf } from '../../shared/errors.js';
-import { type Collections, SHARED, type ShelfState } from './store/records.js';
+import { LocalModel } from '../models/local/local-model.js';
+import { waitAtMost } from '../platform/within-time.js';
+import type { Collections, ShelfState } from './store/records.js';
 import { unembedded } from './store/unembedded.js';
 import { type ChunkText, type Embedder, embedChecked, type Reader, storeVectors } from './store/vector-store.js';
 
 const QUERY_TIMEOUT_MS = 5000;
 /** The search that finds vectors missing waits this long for them, which is enough for a small shelf. */
-const FILL_WAIT_MS = 2000;
+export const FILL_WAIT_MS = 2000;
 const REST_AFTER_FAILURE_MS = 30_000;
 
-export type EmbedderOf = (tenant: string) => Promise<Embedder | undefined>;
+export type EmbedderOf = (tenant: string) => Promise<Embedder | LocalModel | undefined>;
 
 /** Every use of an embedding model. None of them throws: when the model fails, keywords answer alone. */
 export class Embeddings {
@@ -30,15 +32,23 @@ export class Embeddings {
     setMaxListeners(0, this.#closing.signal);
   }
 
-  async readerFor(tenant: string): Promise<Reader | undefined> {
-    if (tenant === SHARED) return undefined;
-    try {
-      const embedder = await this.#embedderOf(tenant);
-      return embedder && { tenant, embedder };
-    } catch (error) {
-      this.#log.warn({ tenant, cause: messageOf(error) }, 'No embedding model could be set up; using keywords alone');
-      return undefined;
-    }
+  /** A local model that is still being fetched counts as none. */
+  async modelFor(tenant: string): Promise<Embedder | LocalModel | undefined> {
+    const model = await this.#configured(tenant);
+    return model instanceof LocalModel && !(await model.readySoon()) ? undefined : model;
+  }
+
+  /** One vector for all of `texts`, each of which counts alike. */
+  async ofLocalQuery(
+    model: LocalModel,
+    texts: string[],
+    { tenant, signal }: { tenant: string; signal?: AbortSignal },
+  ): Promise<number[] | undefined> {
+    const embed = async (_: string[], limited: AbortSignal): Promise<number[][]> => {
+      const [first = [], ...rest] = await Promise.all(texts.map((text) => model.ofQuery(text, limited, tenant)));
+      return [[...first].map((value, at) => rest.reduce((sum, other) => sum + (other[at] ?? 0), value))];
+    };
+    return this.ofQuery({ tenant, embedder: { model: model.id, embed } }, '', signal);
   }
 
   async ofQuery(reader: Reader, text: string, signal = this.#closing.signal): Promise<number[] | undefined> {
@@ -46,11 +56,13 @@ export class Embeddings {
     return (await this.#attempt('query', reader, signal, embed))?.[0];
   }
 
+  /** A provider's model embeds as a document is put. The local one does so later, in the `Backlog`. */
   async ofNewChunks(tenant: string, texts: () => ChunkText[]): Promise<void> {
     const { signal } = this.#closing;
-    const reader = await this.readerFor(tenant);
-    if (reader)
-      await this.#attempt('put', reader, signal, () => storeVectors(this.#collections, reader, texts(), signal));
+    const embedder = await this.#configured(tenant);
+    if (!embedder || embedder instanceof LocalModel) return;
+    const reader = { tenant, embedder };
+    await this.#attempt('put', reader, signal, () => storeVectors(this.#collections, reader, texts(), signal));
   }
 
   /** Starts to embed what a shelf lacks, and says whether it did: after a failure, a change of model, or a put by another owner. */
@@ -64,19 +76,20 @@ export class Embeddings {
         await storeVectors(this.#collections, reader, texts, signal);
     }).finally(() => this.#filling.delete(key));
     this.#filling.set(key, filling);
-    await new Promise<void>((resolve) => {
-      const timer = setTimeout(resolve, FILL_WAIT_MS);
-      void filling.then(() => {
-        clearTimeout(timer);
-        resolve();
-      });
-    });
+    await waitAtMost(FILL_WAIT_MS, filling);
     return true;
   }
 
   async close(): Promise<void> {
     this.#closing.abort();
     await Promise.all(this.#filling.values());
+  }
+
+  #configured(tenant: string): ReturnType<EmbedderOf> {
+    return this.#embedderOf(tenant).catch((error: unknown) => {
+      this.#log.warn({ tenant, cause: messageOf(error) }, 'No embedding model could be set up; using keywords alone');
+      return undefined;
+    });
   }
 
   async #attempt<Result>(

@@ -10,7 +10,6 @@ import {
   type KnowledgeScope,
   listOptionsSchema,
   namespaceSchema,
-  type Passage,
   type PutResult,
   putOptionsSchema,
   searchOptionsSchema,
@@ -18,14 +17,16 @@ import {
 import type { ErrorCode } from '../../shared/errors.js';
 import { FoyerError, messageOf } from '../../shared/errors.js';
 import { shorten } from '../../shared/words.js';
+import { LocalModel } from '../models/local/local-model.js';
+import { Backlog } from './backlog.js';
 import { searchText } from './chunker.js';
 import { type EmbedderOf, Embeddings } from './embeddings.js';
 import type { KnowledgeIndex } from './indexes/knowledge-index.js';
 import { MemoryIndex } from './indexes/memory/memory-index.js';
 import { MAX_DOCUMENT_BYTES } from './limits.js';
-import { type Search, Searcher } from './search/searcher.js';
+import { type JudgedPassage, type Search, Searcher } from './search/searcher.js';
 import { exportDocuments, listDocuments, listNamespaces } from './store/catalogue.js';
-import { type Collections, openCollections, SHARED, type Shelf, shelfOf } from './store/records.js';
+import { type Collections, openCollections, SHARED, type Shelf, shelfKey, shelfOf } from './store/records.js';
 import { Writer } from './store/writer.js';
 
 /** Where `remember` keeps a conversation's text. */
@@ -38,6 +39,7 @@ const MIN_PASSAGE_CHARS = 200;
 export interface KnowledgeOptions {
   db: Db;
   log: Logger;
+  /** Also asked for `SHARED`, whose documents belong to no tenant. */
   embedder: EmbedderOf;
   /** The tenants whose documents a tenant inherits, nearest first. Default: none. */
   parentsOf?: (tenant: string) => Promise<string[]>;
@@ -75,6 +77,7 @@ export class Knowledge {
   readonly #collections: Collections;
   readonly #index: KnowledgeIndex;
   readonly #embeddings: Embeddings;
+  readonly #backlog: Backlog;
   readonly #searcher: Searcher;
   readonly #parentsOf: KnowledgeOptions['parentsOf'];
   readonly #sweeper: NodeJS.Timeout;
@@ -89,7 +92,10 @@ export class Knowledge {
     this.#collections = collections;
     this.#index = new MemoryIndex(collections, maxIndexBytes ?? DEFAULT_INDEX_BYTES);
     this.#embeddings = new Embeddings(collections, embedder, log);
-    this.#searcher = new Searcher(collections, this.#index, this.#embeddings);
+    const localOf = (tenant: string): Promise<LocalModel | undefined> =>
+      embedder(tenant).then((model) => (model instanceof LocalModel ? model : undefined));
+    this.#backlog = new Backlog(collections, localOf, log);
+    this.#searcher = new Searcher(collections, this.#index, this.#embeddings, this.#backlog);
     this.#parentsOf = parentsOf;
     this.shared = this.#baseOf(SHARED);
     this.#sweeper = setInterval(() => {
@@ -108,8 +114,8 @@ export class Knowledge {
   }
 
   /** The passages for one turn, within `maxChars`. The conversation's own text is searched whatever the namespace. */
-  async retrieve({ maxChars, ...search }: Retrieval): Promise<Passage[]> {
-    const fitting: Passage[] = [];
+  async retrieve({ maxChars, ...search }: Retrieval): Promise<JudgedPassage[]> {
+    const fitting: JudgedPassage[] = [];
     let room = maxChars;
     for (const passage of await this.#search({ ...search, wholeConversation: true })) {
       const fits = passage.text.length <= room;
@@ -157,9 +163,14 @@ export class Knowledge {
     return this.#sweeping;
   }
 
+  /** Has the local model embed every stored document that it has not, and resolves when that is done. */
+  embedStored(): Promise<void> {
+    return this.#backlog.sweep();
+  }
+
   async close(): Promise<void> {
     clearInterval(this.#sweeper);
-    await Promise.allSettled([this.#sweeping, this.#embeddings.close()]);
+    await Promise.allSettled([this.#sweeping, this.#embeddings.close(), this.#backlog.close()]);
     await this.#index.close();
   }
 
@@ -181,12 +192,13 @@ export class Knowledge {
       },
       search: async (namespace, query, options = {}) => {
         const { k, earlier, ...scope } = parseArgument('options', searchOptionsSchema, options);
-        return this.#search({
+        const found = await this.#search({
           ...shelfAt(namespace, scope),
           query: parseArgument('query', z.string(), query),
           earlier,
           k,
         });
+        return found.map(({ confidence: _, ...passage }) => passage);
       },
       list: async (namespace, options = {}) => {
         const { userId, conversationId, ...page } = parseArgument('options', listOptionsSchema, options);
@@ -200,7 +212,7 @@ export class Knowledge {
     };
   }
 
-  async #search(search: Omit<Search, 'parents'>): Promise<Passage[]> {
+  async #search(search: Omit<Search, 'parents'>): Promise<JudgedPassage[]> {
     const inherits = search.tenant !== SHARED && search.namespace !== undefined;
     const parents = (inherits && (await this.#parentsOf?.(search.tenant))) || [];
     return this.#searcher.search({ ...search, parents });
@@ -210,7 +222,7 @@ export class Knowledge {
     if (Buffer.byteLength(document.text) > MAX_DOCUMENT_BYTES) {
       throw new FoyerError('too_large', `Document "${document.id}" is over 50 MB. Split it into several.`);
     }
-    return this.#writer.put(shelf, document, {
+    const result = await this.#writer.put(shelf, document, {
       ttlSeconds,
       ifUpdatedAt,
       prepare: (version, title, chunks) =>
@@ -218,6 +230,8 @@ export class Knowledge {
           chunks.map((chunk, position) => ({ version, position, text: searchText(title, chunk) })),
         ),
     });
+    if (result.status !== 'unchanged') void this.#backlog.follow({ _id: shelfKey(shelf), tenant: shelf.tenant });
+    return result;
   }
 }
 

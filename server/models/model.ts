@@ -96,12 +96,17 @@ export interface PastCall {
   reason?: string;
 }
 
+/** A `faint` passage is worth a language model's reading, and no quotation. */
+export type Confidence = 'sure' | 'likely' | 'faint';
+
 export interface NumberedPassage {
   number: number;
   title: string;
   text: string;
   /** It is a tool's raw result, from `inject_to_rag`: for a model to read, and never to be quoted. */
   isResult?: boolean;
+  /** How well it answers, where the local embedding model could judge that. */
+  confidence?: Confidence;
 }
 
 /** Why a request is made, with its inputs as data, so that `offline/keywords` never parses a prompt. */

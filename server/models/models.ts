@@ -88,8 +88,8 @@ export class Models {
   }
 
   /** The model on this machine, unless the process or the tenant has turned it off. It starts to load when first asked for. */
-  localFor({ defaults }: Pick<TenantConfig, 'defaults'>): LocalModel | undefined {
-    const local = defaults.rag.embedding_model === 'none' ? undefined : this.#options.local;
+  localFor(config?: Pick<TenantConfig, 'defaults'>): LocalModel | undefined {
+    const local = config?.defaults.rag.embedding_model === 'none' ? undefined : this.#options.local;
     void local?.ready();
     return local;
   }

@@ -19,3 +19,11 @@ export async function withinTime<Result>(
     outer?.removeEventListener('abort', stop);
   }
 }
+
+/** What `work` gives, or nothing if it takes longer. It goes on either way. */
+export function waitAtMost<Result>(ms: number, work: Promise<Result>): Promise<Result | undefined> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(resolve, ms, undefined);
+    work.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}

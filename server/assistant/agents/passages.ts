@@ -15,8 +15,10 @@ export const KNOWLEDGE_TIMEOUT_MS = 30_000;
 const EXCERPT_CHARS = 240;
 const DEFAULT_K = 5;
 const DEFAULT_CONTEXT_CHARS = 6000;
-/** The share of an uncited answer's terms that a passage must hold to count as its source. */
+/** The share of an uncited answer's terms that a passage must hold to count as its source… */
 const MIN_OVERLAP = 0.4;
+/** …and the share that a further passage must add. */
+const MIN_ADDED = 0.25;
 
 interface SearchPlace {
   services: { knowledge: Pick<Knowledge, 'retrieve'> };
@@ -83,30 +85,47 @@ export class Passages {
       const known = this.#found.findIndex(
         ({ documentId, text }) => documentId === passage.documentId && text === passage.text,
       );
-      const { title, text, isResult } = passage;
-      return { number: known >= 0 ? known + 1 : this.#found.push(passage), title, text, ...(isResult && { isResult }) };
+      const { title, text, isResult, confidence } = passage;
+      return {
+        number: known >= 0 ? known + 1 : this.#found.push(passage),
+        title,
+        text,
+        ...(isResult && { isResult }),
+        ...(confidence && { confidence }),
+      };
     });
   }
 
   /** The passages that `answer` cites or, if it cites none, plainly draws on. A number that was never retrieved is no source. */
-  sourcesOf(answer: string): SourcesPart | undefined {
+  sourcesOf(answer: string, question: string): SourcesPart | undefined {
     if (this.#found.length === 0) return undefined;
     const cited = [...answer.matchAll(/\[(\d{1,3}(?:, ?\d{1,3})*)\]/g)].flatMap((match) =>
       (match[1] ?? '').split(',').map(Number),
     );
-    const said = [...new Set(terms(answer))];
-    const isUsed = (text: string, number: number): boolean => {
-      if (cited.length > 0) return cited.includes(number);
-      const held = new Set(terms(text));
-      return said.filter((term) => held.has(term)).length > said.length * MIN_OVERLAP;
-    };
-    const sources = this.#found.flatMap(({ documentId, title, url, text, isResult }, index): Source[] => {
-      // Of a tool's result, only what its output hints name may reach the browser.
-      const shown = isResult ? '' : text;
-      return isUsed(shown, index + 1)
-        ? [{ number: index + 1, documentId, title, url, excerpt: shorten(shown, EXCERPT_CHARS) }]
-        : [];
-    });
+    // Of a tool's result, only what its output hints name may reach the browser.
+    const shown = this.#found.map(({ text, isResult }) => (isResult ? '' : text));
+    const used = cited.length > 0 ? cited : drawnOn(answer, question, shown);
+    const sources = this.#found.flatMap(({ documentId, title, url }, index): Source[] =>
+      used.includes(index + 1)
+        ? [{ number: index + 1, documentId, title, url, excerpt: shorten(shown[index] ?? '', EXCERPT_CHARS) }]
+        : [],
+    );
     return sources.length > 0 ? { type: 'sources', id: 'sources', sources } : undefined;
+  }
+}
+
+/** The numbers of the fewest passages that account for an answer. What it only repeats of the question shows nothing. */
+function drawnOn(answer: string, question: string, passages: string[]): number[] {
+  const asked = new Set(terms(question));
+  const said = [...new Set(terms(answer))].filter((term) => !asked.has(term));
+  const held = passages.map((text) => new Set(terms(text)));
+  const numbers: number[] = [];
+  for (let left = said; ; ) {
+    const counts = held.map((has) => left.filter((term) => has.has(term)).length);
+    const most = Math.max(...counts);
+    if (most <= said.length * (numbers.length === 0 ? MIN_OVERLAP : MIN_ADDED)) return numbers;
+    const best = counts.indexOf(most);
+    numbers.push(best + 1);
+    left = left.filter((term) => !held[best]?.has(term));
   }
 }

@@ -53,7 +53,7 @@ export class Supervisor {
       const answer = facts.input.action
         ? await act(crew, scope, facts.input.action)
         : await follow(crew, scope, await route(crew, scope, router, this.#services.lessons));
-      const sources = crew.passages.sourcesOf(answer);
+      const sources = crew.passages.sourcesOf(answer, facts.input.text);
       if (sources) reply.show(sources);
     } catch (error) {
       reply.show(errorPart('error', crew.codeOf(error)));

@@ -4,6 +4,7 @@ import type { Preview } from '../../../shared/cards.js';
 import type { JsonObject, JsonSchema } from '../../../shared/json.js';
 import type { Action } from '../../../shared/messages.js';
 import type { ResultView } from '../../../shared/results.js';
+import type { Confidence } from '../../models/model.js';
 import type { CallOutcome, InputRequest } from '../../tools/contracts/adapter.js';
 
 // What steps leave in the journal. These shapes are stored, so a field may be added and never changed.
@@ -47,6 +48,7 @@ export interface FoundPassage {
   url?: string;
   text: string;
   isResult?: boolean;
+  confidence?: Confidence;
 }
 
 /** What the server keeps about a card and the browser never sees. */

@@ -22,6 +22,12 @@ const EARLIER_WEIGHTS = [0.5, 0.25];
 /** About a sentence, in characters. */
 const NEARBY = 150;
 const NEARBY_SYLLABIC = 60;
+/** As in "and in Canada?", "for how long?" and "is it free?". */
+const LEANS =
+  /^(and|or|but|what about|how about|for|in|to|on|with|even)\b|\b(it|that|this|they|them|those|one)\b|^(how \w+|why|when|where)\W*$/i;
+const MAX_LEANING_WORDS = 6;
+/** Letters with digits, or a number too long to be a year or a price. */
+const CODE = /^(?=.*\d)(?=.*\D).{4,}|^\d{5,}$/;
 
 interface KeyWord {
   word: string;
@@ -41,14 +47,23 @@ export interface Match {
   relevant: boolean;
   /** From 1 to 3: more where the question's words stand together, and where a follow-up's context is there too. */
   boost: number;
+  /** From 0 to 1: the share of the question's subject that the passage has. */
+  share: number;
+  /** How much of that subject it has. A rare, long word counts 1. */
+  found: number;
+  /** It has all of the subject, or a rare code that the question names. */
+  isExact: boolean;
 }
 
 /** What a user asks, weighed against the chunks that the search may see. */
 export class Question {
   /** For BM25. */
   readonly features = new Map<number, number>();
-  /** For an embedding model. */
+  readonly asked: string;
+  /** For a provider's embedding model. */
   readonly text: string;
+  /** The question and, if it cannot be understood alone, the messages that it leans on. */
+  readonly inFull: string[];
   readonly #commonWords: CommonWords;
   readonly #own: KeyWord[];
   /** Of the earlier messages, if this is a follow-up. */
@@ -75,7 +90,13 @@ export class Question {
       this.#addFeatures(words(text), EARLIER_WEIGHTS[age] ?? 0);
     });
     this.#context = keyWords(words(context.join('\n')), corpus);
+    this.asked = asked;
     this.text = [...context, asked].join('\n');
+    this.inFull = [asked, ...leanedOn(asked, context)];
+  }
+
+  isInCorpus(word: string): boolean {
+    return this.#own.some((key) => key.word === word && key.known);
   }
 
   /** `headings` are the passage's title and the headings that it stands under. */
@@ -91,8 +112,14 @@ export class Question {
     // Like "how much is it?", which asks about whatever came before.
     const hasNoSubject =
       own.length > 1 && strongestOf(subject) < TELLING_WEIGHT && weightOf(subject.filter(({ known }) => !known)) <= 0.5;
+    const present = subject.filter(isPresent);
+    const relevant = isEnough(subject) || namesTopic(subject, headings);
+    const isRareCode = ({ word, weight }: KeyWord): boolean => weight >= TELLING_WEIGHT && CODE.test(word);
     return {
-      relevant: isEnough(subject) || namesTopic(subject, headings) || (hasNoSubject && isEnough(telling(context))),
+      share: weightOf(present) / (weightOf(subject) || 1),
+      found: weightOf(present),
+      isExact: (relevant && present.length === subject.length) || present.some(isRareCode),
+      relevant: relevant || (hasNoSubject && isEnough(telling(context))),
       boost: 1 + closeness(own) + weightOf(context.filter(isPresent)) / (weightOf(context) || 1),
     };
   }
@@ -102,6 +129,22 @@ export class Question {
       this.features.set(feature, Math.max(this.features.get(feature) ?? 0, weight * scale));
     });
   }
+}
+
+/** The earlier messages, back to the last that stands by itself, as one text. */
+function leanedOn(asked: string, earlier: string[]): string[] {
+  const leans = (text: string): boolean => words(text).length <= MAX_LEANING_WORDS && LEANS.test(text.trim());
+  if (earlier.length === 0 || !leans(asked)) return [];
+  return [
+    earlier
+      .slice(
+        Math.max(
+          0,
+          earlier.findLastIndex((text) => !leans(text)),
+        ),
+      )
+      .join('\n'),
+  ];
 }
 
 function keyWords(found: string[], corpus: WordCounts): KeyWord[] {

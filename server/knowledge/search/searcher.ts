@@ -1,20 +1,26 @@
 import type { Passage } from '../../../shared/admin/knowledge.js';
+import { LocalModel } from '../../models/local/local-model.js';
+import type { Confidence } from '../../models/model.js';
+import { waitAtMost } from '../../platform/within-time.js';
+import { type Backlog, localReader } from '../backlog.js';
 import { HEADING_JOINT, passageText, searchText } from '../chunker.js';
-import type { Embeddings } from '../embeddings.js';
+import { type Embeddings, FILL_WAIT_MS } from '../embeddings.js';
 import { Corpus } from '../indexes/corpus.js';
 import type { KnowledgeIndex } from '../indexes/knowledge-index.js';
 import { type Scope, shelvesInScope } from '../indexes/scope.js';
-import type { ChunkRecord, Collections } from '../store/records.js';
-import { byScore, type Candidate, keyOf } from './best.js';
+import type { Collections } from '../store/records.js';
+import { type Embedder, similarities } from '../store/vector-store.js';
+import { type Candidate, keyOf } from './best.js';
 import { CommonWords } from './common-words.js';
+import { FoundChunks } from './found-chunks.js';
+import { byEvidence, byKeywords, byRanks, type Ranked, type Reread } from './merge.js';
 import { Question } from './question.js';
+import { respell } from './respell.js';
 
 const SPARE_CANDIDATES = 10;
-/** The constant of reciprocal rank fusion. A small one lets the first hit of either list stay near the top. */
-const FUSION_DAMPING = 10;
 const MAX_ATTEMPTS = 4;
-/** Below this cosine, texts are unrelated under any model. */
-const MIN_SIMILARITY = 0.2;
+/** Up to this many chunks are embedded in moments, so a search waits for them. */
+const SMALL_CORPUS = 500;
 
 export interface Search extends Scope {
   query: string;
@@ -23,41 +29,50 @@ export interface Search extends Scope {
   signal?: AbortSignal;
 }
 
+export interface JudgedPassage extends Passage {
+  confidence?: Confidence;
+}
+
+/** One attempt at a search, with what its words have found. */
+interface Attempt {
+  search: Search;
+  corpus: Corpus;
+  chunks: FoundChunks;
+  limit: number;
+  question: Question;
+  matches: Candidate[];
+}
+
 export class Searcher {
   readonly #collections: Collections;
   readonly #index: KnowledgeIndex;
   readonly #embeddings: Embeddings;
+  readonly #backlog: Backlog;
   #commonWords: CommonWords | undefined;
 
-  constructor(collections: Collections, index: KnowledgeIndex, embeddings: Embeddings) {
+  constructor(collections: Collections, index: KnowledgeIndex, embeddings: Embeddings, backlog: Backlog) {
     this.#collections = collections;
     this.#index = index;
     this.#embeddings = embeddings;
+    this.#backlog = backlog;
   }
 
-  async search(search: Search): Promise<Passage[]> {
+  async search(search: Search): Promise<JudgedPassage[]> {
     if (search.query.trim() === '') return [];
     const limit = search.k + SPARE_CANDIDATES;
-    for (let attempt = 1; ; attempt++) {
+    for (let count = 1; ; count++) {
       const corpus = await this.#open(search);
       search.signal?.throwIfAborted();
       if (corpus.size === 0) return [];
 
-      this.#commonWords ??= new CommonWords();
-      const question = await Question.of(search.query, search.earlier, corpus, this.#commonWords);
-      const byKeywords = await corpus.byKeywords(question.features, limit);
-      const byMeaning = await this.#byMeaning(corpus, question.text, search, limit);
+      const chunks = new FoundChunks(this.#collections);
+      const attempt = await this.#byWords(search.query, { search, corpus, chunks, limit });
+      const model = await this.#embeddings.modelFor(search.tenant);
+      const ranked =
+        model instanceof LocalModel ? await this.#withLocal(model, attempt) : await this.#withProvider(model, attempt);
       search.signal?.throwIfAborted();
-
-      const keys = [...new Set([...byKeywords, ...byMeaning].map(keyOf))];
-      const chunks = await this.#chunks(keys);
-      // A chunk is gone when its document was replaced in the meantime.
-      if (chunks.size < keys.length && attempt < MAX_ATTEMPTS) continue;
-
-      const relevant = reread(byKeywords, chunks, question);
-      return (byMeaning.length > 0 ? fuse(relevant, byMeaning) : relevant)
-        .flatMap((candidate) => passageOf(candidate, chunks.get(keyOf(candidate))))
-        .slice(0, search.k);
+      if (chunks.areSomeGone && count < MAX_ATTEMPTS) continue;
+      return ranked.flatMap((candidate) => passageOf(candidate, chunks)).slice(0, search.k);
     }
   }
 
@@ -65,47 +80,79 @@ export class Searcher {
     return new Corpus(await this.#index.open(await shelvesInScope(this.#collections, scope)));
   }
 
-  async #byMeaning(corpus: Corpus, text: string, search: Search, limit: number): Promise<Candidate[]> {
-    const reader = await this.#embeddings.readerFor(search.tenant);
-    const vector = reader && (await this.#embeddings.ofQuery(reader, text, search.signal));
-    if (!reader || !vector) return [];
+  async #byWords(query: string, setting: Omit<Attempt, 'question' | 'matches'>): Promise<Attempt> {
+    const { search, corpus, chunks, limit } = setting;
+    this.#commonWords ??= new CommonWords();
+    const question = await Question.of(query, search.earlier, corpus, this.#commonWords);
+    return { ...setting, question, matches: await chunks.load(await corpus.byKeywords(question.features, limit)) };
+  }
+
+  async #withProvider(embedder: Embedder | undefined, attempt: Attempt): Promise<Ranked[]> {
+    const { search, corpus, chunks, limit, question } = attempt;
+    const keywords = byKeywords(reread(attempt.matches, attempt));
+    const reader = embedder && { tenant: search.tenant, embedder };
+    const vector = reader && (await this.#embeddings.ofQuery(reader, question.text, search.signal));
+    if (!reader || !vector) return keywords;
     let found = await corpus.byMeaning(reader, vector, limit);
     const filled = await Promise.all(
       found.unembedded.map((shelf) => this.#embeddings.fill(shelf, reader, vector.length)),
     );
     if (filled.includes(true)) found = await (await this.#open(search)).byMeaning(reader, vector, limit);
-    return found.candidates.filter(({ score }) => score >= MIN_SIMILARITY);
+    return byRanks(keywords, await chunks.load(found.candidates));
   }
 
-  async #chunks(keys: string[]): Promise<Map<string, ChunkRecord>> {
-    const chunks = keys.length > 0 ? await this.#collections.chunks.find({ _id: { $in: keys } }).toArray() : [];
-    return new Map(chunks.map((chunk) => [chunk._id, chunk]));
-  }
-}
+  async #withLocal(model: LocalModel, asked: Attempt): Promise<Ranked[]> {
+    const { search, corpus, chunks } = asked;
+    if (!model.reads(search.query)) return byKeywords(reread(asked.matches, asked));
+    const texts = asked.matches.map((candidate) => textOf(candidate, chunks)).filter((text) => model.reads(text));
+    const query = respell(asked.question.asked, texts, (word) => asked.question.isInCorpus(word) || model.knows(word));
+    const attempt = query === asked.question.asked ? asked : await this.#byWords(query, asked);
 
-/** Drops the passages that share only common words with the question, and favours those that have its words together. */
-function reread(candidates: Candidate[], chunks: Map<string, ChunkRecord>, question: Question): Candidate[] {
-  return candidates
-    .flatMap((candidate) => {
-      const chunk = chunks.get(keyOf(candidate));
-      const { title } = candidate.document;
-      const match = chunk && question.match(searchText(title, chunk), [title, ...chunk.heading.split(HEADING_JOINT)]);
-      return match?.relevant ? [{ ...candidate, score: candidate.score * match.boost }] : [];
-    })
-    .sort(byScore);
-}
-
-function fuse(...rankings: Candidate[][]): Candidate[] {
-  const fused = new Map<string, Candidate>();
-  for (const ranking of rankings) {
-    ranking.forEach((candidate, rank) => {
-      const key = keyOf(candidate);
-      fused.set(key, { ...candidate, score: (fused.get(key)?.score ?? 0) + 1 / (FUSION_DAMPING + rank) });
+    const { matches, question } = attempt;
+    const vector = await this.#embeddings.ofLocalQuery(model, question.inFull, search);
+    if (!vector) return byKeywords(reread(matches, attempt));
+    const matched = new Set(matches.map(keyOf));
+    const nearest = await this.#nearest(model, vector, attempt);
+    const others = nearest.filter((near) => !matched.has(keyOf(near))).map((near) => ({ ...near, score: 0 }));
+    const [cosines, loaded] = await Promise.all([
+      similarities(this.#collections, localReader(model, search.tenant), vector, [...matches, ...others]),
+      chunks.load(others),
+    ]);
+    const compared = reread([...matches, ...loaded], attempt).map((candidate) => {
+      const isOtherLanguage = !model.reads(textOf(candidate, chunks));
+      return { ...candidate, isOtherLanguage, cosine: isOtherLanguage ? undefined : cosines.get(keyOf(candidate)) };
     });
+    return byEvidence(compared, corpus.size);
   }
-  return [...fused.values()].sort((one, other) => other.score - one.score);
+
+  async #nearest(model: LocalModel, vector: number[], { search, corpus, limit }: Attempt): Promise<Candidate[]> {
+    const reader = localReader(model, search.tenant);
+    const { candidates, unembedded } = await corpus.byMeaning(reader, vector, limit);
+    const embedding = unembedded.map((shelf) => this.#backlog.complete(shelf, model));
+    if (embedding.length === 0 || corpus.size > SMALL_CORPUS) return candidates;
+    await waitAtMost(FILL_WAIT_MS, Promise.all(embedding));
+    return (await (await this.#open(search)).byMeaning(reader, vector, limit)).candidates;
+  }
 }
 
-function passageOf({ document: { id, title, url }, score }: Candidate, chunk: ChunkRecord | undefined): Passage[] {
-  return chunk ? [{ documentId: id, title, ...(url && { url }), text: passageText(chunk), score }] : [];
+function textOf(candidate: Candidate, chunks: FoundChunks): string {
+  const chunk = chunks.of(candidate);
+  return chunk ? searchText(candidate.document.title, chunk) : '';
+}
+
+function reread(candidates: Candidate[], { chunks, question }: Attempt): Reread[] {
+  return candidates.map((candidate) => {
+    const headings = [candidate.document.title, ...(chunks.of(candidate)?.heading.split(HEADING_JOINT) ?? [])];
+    return { ...candidate, match: question.match(textOf(candidate, chunks), headings) };
+  });
+}
+
+function passageOf(candidate: Ranked, chunks: FoundChunks): JudgedPassage[] {
+  const { document, score, confidence } = candidate;
+  const { id, title, url } = document;
+  const chunk = chunks.of(candidate);
+  if (!chunk) return [];
+  return [
+    { documentId: id, title, ...(url && { url }), text: passageText(chunk), score, ...(confidence && { confidence }) },
+  ];
 }

@@ -25,6 +25,8 @@ export interface ShelfRecord extends Shelf {
   revision: number;
   /** The `_id`s of the documents that the latest revisions changed, one each, oldest first. */
   recent: string[];
+  /** Up to this revision, every chunk has a vector of this local model. */
+  embedded?: { model: string; revision: number };
 }
 
 export type ShelfState = Omit<ShelfRecord, 'recent'>;

@@ -10,17 +10,21 @@ type Pointer = Pick<DocumentRecord, 'id' | 'version' | 'title' | 'chunks'>;
 
 /**
  * The chunks of a shelf that have no vector of this kind, in batches. It looks again before each page of documents,
- * so that processes which take turns share the work.
+ * so that processes which take turns share the work. `only` has the `_id`s of the documents to look at.
  */
 export async function* unembedded(
   collections: Collections,
   shelf: string,
   kind: VectorKind,
+  only?: string[],
 ): AsyncGenerator<ChunkText[]> {
   const { documents, chunks, vectors } = collections;
   for (let after = ''; ; ) {
     const page = await documents
-      .find<Pointer>({ shelf, id: { $gt: after } }, { projection: { id: 1, version: 1, title: 1, chunks: 1 } })
+      .find<Pointer>(
+        { shelf, id: { $gt: after }, ...(only && { _id: { $in: only } }) },
+        { projection: { id: 1, version: 1, title: 1, chunks: 1 } },
+      )
       .sort({ id: 1 })
       .limit(PAGE_DOCUMENTS)
       .toArray();

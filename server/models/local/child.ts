@@ -27,7 +27,10 @@ interface Runtime {
 
 export interface Loaded {
   fingerprint: string;
+  dimensions: number;
   isMultilingual: boolean;
+  /** The English words that are one token each. */
+  words: Set<string>;
 }
 
 export type Answer<Output> = { output: Output } | { error: string };
@@ -55,11 +58,15 @@ async function load(files: ModelFiles): Promise<Loaded> {
     if (!(output?.data instanceof Float32Array)) throw new Error('The model gives no vectors.');
     return unitMean(output.data, output.dims.at(-1) ?? 0);
   };
-  await embed('The first run is slow.');
+  const { length: dimensions } = await embed('The first run is slow.');
+  const { vocab } = description.model;
+  const tokens: string[] = Array.isArray(vocab) ? vocab.map(([token]) => token) : Object.keys(vocab);
   process.on('message', (text: string) => void answer(embed(text)));
   return {
     fingerprint: createHash('sha256').update(weights).digest('hex').slice(0, 16),
-    isMultilingual: Object.keys(description.model.vocab).length >= MULTILINGUAL_TOKENS,
+    dimensions,
+    isMultilingual: tokens.length >= MULTILINGUAL_TOKENS,
+    words: new Set(tokens.flatMap((token) => /^[▁Ġ]?([a-z]+)$/.exec(token)?.[1] ?? [])),
   };
 }
 

@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
 import { FoyerError, messageOf } from '../../../shared/errors.js';
 import { mayBeEnglish } from '../../platform/text/english.js';
+import { waitAtMost } from '../../platform/within-time.js';
 import type { Loaded } from './child.js';
 import { DEFAULT_MODEL, filesOf, type ModelSource, sourceOf } from './model-files.js';
 import { ModelProcess } from './model-process.js';
@@ -9,6 +10,7 @@ import { TurnQueue } from './turn-queue.js';
 
 /** More than the model reads of any text. */
 const MAX_CHARS = 2000;
+const LOAD_MS = 4000;
 const RETRY_MS = 5 * 60_000;
 
 export interface LocalModelOptions {
@@ -33,6 +35,7 @@ export class LocalModel {
   #loaded: Loaded | undefined;
   #loading: Promise<boolean> | undefined;
   #retry: NodeJS.Timeout | undefined;
+  #expectedAt = 0;
   #problem: string | undefined;
 
   /** Starts nothing. Throws `invalid_config` for a folder that holds no model. */
@@ -50,6 +53,10 @@ export class LocalModel {
     return `local:${this.#loaded?.fingerprint ?? ''}`;
   }
 
+  get dimensions(): number {
+    return this.#loaded?.dimensions ?? 0;
+  }
+
   get pid(): number | undefined {
     return this.#process?.pid;
   }
@@ -58,6 +65,19 @@ export class LocalModel {
   ready(): Promise<boolean> {
     this.#loading ??= this.#load();
     return this.#loading;
+  }
+
+  /** The same, for a customer who is waiting: false while the model takes longer than it does from disk. */
+  async readySoon(): Promise<boolean> {
+    if (this.isReady) return true;
+    const loading = this.ready();
+    return (await waitAtMost(Math.max(0, this.#expectedAt - performance.now()), loading)) ?? false;
+  }
+
+  /** Whether a lower-case word is a common one, and so no misspelling. */
+  knows(word: string): boolean {
+    const stems = [word, word.replace(/s$/, ''), word.replace(/(es|ed|ing)$/, '')];
+    return stems.some((stem) => this.#loaded?.words.has(stem));
   }
 
   /** False for a text in a language that the model does not know. Its vector then says little but which language it is. */
@@ -104,6 +124,7 @@ export class LocalModel {
   async #load(): Promise<boolean> {
     const { log, endpoint, onProgress = (line) => log.info(line) } = this.#options;
     const { signal } = this.#closing;
+    if (!this.#problem) this.#expectedAt = performance.now() + LOAD_MS;
     try {
       const files = await filesOf(this.#source, { endpoint, signal, onProgress });
       signal.throwIfAborted();

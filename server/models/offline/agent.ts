@@ -5,7 +5,7 @@ import { readJson } from '../wire/json.js';
 import { fillArguments, type Situation, takesSearch } from './arguments.js';
 import { chosenIn, titleOf, whichOf } from './choices.js';
 import { chooseTool, chooseTools, searchFor, toolsInDoubt } from './choose.js';
-import { bestQuote } from './quote.js';
+import { bestQuote, quoteByWords } from './quote.js';
 import {
   type Finished,
   LEFT_ALONE,
@@ -110,7 +110,7 @@ function sideAnswers(round: Round): string[] {
   if (clauses.length < 2) return [];
   return clauses
     .filter((clause) => clause.question && !chooseTool(clause, round.tools, round))
-    .flatMap(({ text }) => bestQuote(text, round.passages ?? [])?.text ?? []);
+    .flatMap(({ text }) => quoteByWords(text, round.passages ?? [])?.text ?? []);
 }
 
 /** The calls of this run: all since the customer's last message. */

@@ -14,16 +14,35 @@ const MIN_COVERAGE = 0.3;
 /** They give a question its form, as in "how long does it take", and say little of its subject. */
 const FRAMING = new Set(keyTerms('long take much many often make way possible happen'));
 
-/** The paragraph that best answers `query`, with its passage's number. Retrieval's order breaks ties. */
+const UNSURE = 'I’m not sure that this answers your question, but it is the closest I found:';
+
+/** The answer to `query`, if the passages have one. The search's own judgement comes first, where it could make one. */
 export function bestQuote(query: string, passages: NumberedPassage[]): Quote | undefined {
-  const topic = topicTerms(query).map((term) => ({ term, weight: FRAMING.has(term) ? 0.25 : 1 }));
-  const total = topic.reduce((sum, { weight }) => sum + weight, 0) || 1;
-  const held = (text: string): number => {
-    const terms = new Set(keyTerms(text));
-    const worth = (term: string): number =>
-      terms.has(term) ? 1 : 0.6 * Number(synonymsOf(term).some((other) => terms.has(other)));
-    return topic.reduce((sum, { term, weight }) => sum + weight * worth(term), 0) / total;
+  const quotable = passages.filter(({ confidence }) => confidence !== 'faint');
+  const [best] = quotable;
+  if (!best?.confidence) return quoteByWords(query, quotable);
+  const held = heldOf(query);
+  const paragraphs = paragraphsOf(best.text);
+  const scores = paragraphs.map(({ heading, body }) => held(`${heading} ${body}`));
+  const isShort = paragraphs.reduce((sum, { body }) => sum + body.length, 0) <= MAX_CHARS;
+  const bodies = paragraphs.slice(isShort ? 0 : scores.indexOf(Math.max(...scores))).map(({ body }) => body);
+  let body = bodies.shift();
+  if (!body) return undefined;
+  // A paragraph often only leads up to the list or the command below it.
+  for (const next of bodies) {
+    if (!isShort && body.length + next.length > MAX_CHARS) break;
+    body += `\n\n${next}`;
+  }
+  const text = quoted(excerpt(body, held), best.number);
+  return {
+    text: best.confidence === 'sure' ? text : `${UNSURE}\n\n${text}`,
+    coverage: held(`${best.title} ${best.text}`),
   };
+}
+
+/** The paragraph that has most of the words of `query`, with its passage's number. Retrieval's order breaks ties. */
+export function quoteByWords(query: string, passages: NumberedPassage[]): Quote | undefined {
+  const held = heldOf(query);
   const [best] = passages
     .flatMap(({ number, title, text }, index) =>
       paragraphsOf(text).map(({ heading, body }) => {
@@ -33,11 +52,26 @@ export function bestQuote(query: string, passages: NumberedPassage[]): Quote | u
     )
     .filter(({ coverage }) => coverage >= MIN_COVERAGE)
     .sort((a, b) => b.score - a.score);
-  if (!best) return undefined;
-  const lines = excerpt(best.body, held).split('\n');
-  // After a table's row, the number would be one more cell.
-  const gap = lines.at(-1)?.endsWith('|') ? '\n\n' : ' ';
-  return { text: `${lines.map((line) => `> ${line}`).join('\n')}${gap}[${best.number}]`, coverage: best.coverage };
+  return best && { text: quoted(excerpt(best.body, held), best.number), coverage: best.coverage };
+}
+
+/** Tells the share of the question's topic that a text holds. */
+function heldOf(query: string): (text: string) => number {
+  const topic = topicTerms(query).map((term) => ({ term, weight: FRAMING.has(term) ? 0.25 : 1 }));
+  const total = topic.reduce((sum, { weight }) => sum + weight, 0) || 1;
+  return (text) => {
+    const terms = new Set(keyTerms(text));
+    const worth = (term: string): number =>
+      terms.has(term) ? 1 : 0.6 * Number(synonymsOf(term).some((other) => terms.has(other)));
+    return topic.reduce((sum, { term, weight }) => sum + weight * worth(term), 0) / total;
+  };
+}
+
+function quoted(text: string, number: number): string {
+  const lines = text.split('\n');
+  // After a table's row, the number would be one more cell, and after a fence it would keep the fence open.
+  const gap = /(\||```|~~~)$/.test(text) ? '\n\n' : ' ';
+  return `${lines.map((line) => `> ${line}`).join('\n')}${gap}[${number}]`;
 }
 
 function paragraphsOf(text: string): { heading: string; body: string }[] {
@@ -62,10 +96,10 @@ function excerpt(body: string, held: (text: string) => number): string {
   const head = /^(?:.*\n){0,2}?.*\|.*\n[ :|]*-[ :|-]*\n/.exec(body)?.[0] ?? '';
   const sentences = head ? body.slice(head.length).split(/(?<=\n)/) : body.split(/(?<=[.!?]\s|[。！？\n])/);
   const scores = sentences.map(held);
-  let quoted = '';
+  let kept = '';
   for (const sentence of sentences.slice(scores.indexOf(Math.max(...scores)))) {
-    if (quoted && quoted.length + sentence.length > MAX_CHARS) break;
-    quoted += sentence;
+    if (kept && kept.length + sentence.length > MAX_CHARS) break;
+    kept += sentence;
   }
-  return head + shorten(quoted.trim(), 2 * MAX_CHARS);
+  return head + shorten(kept.trim(), 2 * MAX_CHARS);
 }

@@ -1,20 +1,30 @@
-// Keyword recall on XQuAD (github.com/google-deepmind/xquad), for every xquad.<language>.json in a folder.
+// Recall on XQuAD (github.com/google-deepmind/xquad), for every xquad.<language>.json in a folder, and how often
+// messages about something else find nothing.
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Knowledge } from '../../../server/knowledge/knowledge.js';
-import { log, withDatabase } from './database.js';
+import { parseArgs } from 'node:util';
+import Papa from 'papaparse';
+import { percent, withKnowledge } from './database.js';
 
-const folder = process.argv[2];
+const USAGE = `Usage: npm run bench:recall -- FOLDER [--off-topic CSV] [--keywords]
+FOLDER holds XQuAD files, such as xquad.en.json. CSV has messages in a column "text", as Banking77's test.csv has.
+--keywords leaves out the local model.`;
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { 'off-topic': { type: 'string' }, keywords: { type: 'boolean' } },
+});
+const [folder] = positionals;
 const files = folder ? (await readdir(folder)).filter((name) => /^xquad\.\w+\.json$/.test(name)).sort() : [];
 if (files.length === 0) {
-  console.error('Usage: npm run bench:recall -- FOLDER\nFOLDER holds XQuAD files, such as xquad.en.json.');
+  console.error(USAGE);
   process.exit(2);
 }
+const offTopic = values['off-topic']
+  ? Papa.parse(await readFile(values['off-topic'], 'utf8'), { header: true, skipEmptyLines: true }).data
+  : [];
 
-const percent = (part, whole) => Number(((100 * part) / whole).toFixed(1));
-
-await withDatabase(async (db) => {
-  const knowledge = await Knowledge.open({ db, log, embedder: async () => undefined });
+await withKnowledge({ keywordsOnly: values.keywords }, async (knowledge) => {
   const base = knowledge.forTenant('bench');
   const rows = {};
   for (const file of files) {
@@ -25,21 +35,29 @@ await withDatabase(async (db) => {
     for (const [index, { context }] of paragraphs.entries()) {
       await base.put(language, { id: `p${index}`, text: context });
     }
-    const ranks = [];
-    let empty = 0;
+    await knowledge.embedStored();
+    const asked = [];
     for (const [index, { qas }] of paragraphs.entries()) {
       for (const hits of await Promise.all(qas.map(({ question }) => base.search(language, question, { k: 5 })))) {
-        ranks.push(hits.findIndex(({ documentId }) => documentId === `p${index}`));
-        if (hits.length === 0) empty += 1;
+        const rank = hits.findIndex(({ documentId }) => documentId === `p${index}`);
+        // The thresholds were chosen on the questions of the even paragraphs.
+        asked.push({ rank, isEmpty: hits.length === 0, isHeldOut: index % 2 === 1 });
       }
     }
+    let refused = 0;
+    for (const { text } of offTopic) if ((await base.search(language, text)).length === 0) refused += 1;
+    const share = (of, test) => percent(of.filter(test).length, of.length);
     rows[language] = {
-      questions: ranks.length,
-      'recall at 1, %': percent(ranks.filter((rank) => rank === 0).length, ranks.length),
-      'recall at 5, %': percent(ranks.filter((rank) => rank >= 0).length, ranks.length),
-      'nothing found, %': percent(empty, ranks.length),
+      questions: asked.length,
+      'recall at 1, %': share(asked, ({ rank }) => rank === 0),
+      'held-out half, %': share(
+        asked.filter(({ isHeldOut }) => isHeldOut),
+        ({ rank }) => rank === 0,
+      ),
+      'recall at 5, %': share(asked, ({ rank }) => rank >= 0),
+      'nothing found, %': share(asked, ({ isEmpty }) => isEmpty),
+      ...(offTopic.length > 0 && { 'off topic: nothing found, %': percent(refused, offTopic.length) }),
     };
   }
   console.table(rows);
-  await knowledge.close();
 });

@@ -1,0 +1,98 @@
+import type { Confidence } from '../../models/model.js';
+import { byScore, type Candidate, keyOf } from './best.js';
+import type { Match } from './question.js';
+
+/** The constant of reciprocal rank fusion. A small one lets the first hit of either list stay near the top. */
+const FUSION_DAMPING = 10;
+/** Below this cosine, texts are unrelated under any model. */
+const MIN_SIMILARITY = 0.2;
+
+// The rest are on the scale of the local model's cosines. `npm run bench:answers` shows what they do.
+/** What the best match by keywords adds to its place, if it has all of the question's subject. */
+const KEYWORD_BONUS = 0.25;
+/** What each telling word adds to the evidence that a passage answers, if no other is missing. */
+const WORD_EVIDENCE = 0.06;
+/** The place of the best match by keywords where there is no cosine: that of a good answer. */
+const KEYWORDS_ALONE = 0.55;
+/** Between two languages, a few shared words are chance. */
+const MIN_SHARE_ACROSS_LANGUAGES = 0.4;
+const LIKELY_MARGIN = 0.05;
+const SURE_MARGIN = 0.12;
+/** A passage with a lower score is sure only if it has this lead: otherwise both are just near the subject. */
+const PLAIN_ANSWER = 0.55;
+const CLEAR_LEAD = 0.05;
+
+export interface Ranked extends Candidate {
+  /** Only where the local model has read both the question and the passage. */
+  confidence?: Confidence;
+}
+
+/** A candidate whose text has been read. Its `score` is BM25, or 0 if only its meaning found it. */
+export interface Reread extends Candidate {
+  match: Match;
+}
+
+export interface Compared extends Reread {
+  /** Absent if the passage has no vector yet, or either text is in a language that the model does not know. */
+  cosine?: number;
+  isOtherLanguage: boolean;
+}
+
+/** Drops the passages that share only common words with the question, and favours those that have its words together. */
+export function byKeywords(candidates: Reread[]): Ranked[] {
+  return candidates
+    .filter(({ match }) => match.relevant)
+    .map((candidate) => ({ ...candidate, score: keywordScore(candidate) }))
+    .sort(byScore);
+}
+
+/** For a provider's model. Each has its own scale of cosines, so only their order is used. */
+export function byRanks(keywords: Ranked[], meaning: Candidate[]): Ranked[] {
+  const related = meaning.filter(({ score }) => score >= MIN_SIMILARITY);
+  if (related.length === 0) return keywords;
+  const fused = new Map<string, Candidate>();
+  for (const ranking of [keywords, related]) {
+    ranking.forEach((candidate, rank) => {
+      const key = keyOf(candidate);
+      fused.set(key, { ...candidate, score: (fused.get(key)?.score ?? 0) + 1 / (FUSION_DAMPING + rank) });
+    });
+  }
+  return [...fused.values()].sort((one, other) => other.score - one.score);
+}
+
+/** For the local model: keeps only the passages that may answer. `corpusSize` is in chunks. */
+export function byEvidence(candidates: Compared[], corpusSize: number): Ranked[] {
+  const bar = barFor(corpusSize);
+  const best = Math.max(...candidates.map(keywordScore)) || 1;
+  const ranked = candidates
+    .flatMap((candidate): Ranked[] => {
+      const { cosine, match, isOtherLanguage } = candidate;
+      const keywords = keywordScore(candidate) / best;
+      if (cosine === undefined) {
+        const isKept =
+          match.relevant && keywords > 0 && (!isOtherLanguage || match.share >= MIN_SHARE_ACROSS_LANGUAGES);
+        return isKept ? [{ ...candidate, score: KEYWORDS_ALONE * keywords }] : [];
+      }
+      const margin = cosine + WORD_EVIDENCE * match.found * match.share - bar;
+      // A name or a code means little to the model, and one row is lost in the vector of its table.
+      if (margin < LIKELY_MARGIN && match.isExact)
+        return [{ ...candidate, score: Math.max(cosine, bar) + KEYWORD_BONUS * keywords, confidence: 'likely' }];
+      if (margin < 0) return [];
+      const confidence = margin >= SURE_MARGIN ? 'sure' : margin >= LIKELY_MARGIN ? 'likely' : 'faint';
+      return [{ ...candidate, score: cosine + KEYWORD_BONUS * keywords * match.share, confidence }];
+    })
+    .sort(byScore);
+  const [first, second] = ranked;
+  if (first?.confidence === 'sure' && second && first.score < PLAIN_ANSWER && first.score - second.score < CLEAR_LEAD)
+    first.confidence = 'likely';
+  return ranked;
+}
+
+/** The more passages there are, the nearer the nearest comes by chance. */
+function barFor(corpusSize: number): number {
+  return Math.min(0.34, Math.max(0.24, 0.2 + 0.02 * Math.log(corpusSize)));
+}
+
+function keywordScore({ score, match }: Reread): number {
+  return score * match.boost;
+}
