@@ -63,6 +63,7 @@ async function start(options: FoyerOptions, log: Logger, life: Lifetime): Promis
     registry,
     connections,
     knowledge,
+    sources,
     files,
   } = stores;
   const { supervisor, turns, inbox, limits, metrics } = assembleAssistant(foundations, stores);
@@ -101,6 +102,7 @@ async function start(options: FoyerOptions, log: Logger, life: Lifetime): Promis
     files,
     registry,
     knowledge,
+    sources,
     audit,
     webhooks,
     data,
@@ -130,6 +132,7 @@ async function start(options: FoyerOptions, log: Logger, life: Lifetime): Promis
   const reconcile = (busyOnly: boolean) => () => viewers.reconcile((ids) => lastChanges(conversations, ids), busyOnly);
   life.every(1000, 'Sharing counters', () => counters.flush());
   life.every(1000, 'Sending webhooks', () => webhooks.poll());
+  life.every(2000, 'Syncing sources', () => sources.poll());
   life.atClose(() => transport.close());
   life.every(3000, 'Checking running conversations for missed changes', reconcile(true));
   life.every(30_000, 'Checking open conversations for missed changes', reconcile(false));

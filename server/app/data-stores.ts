@@ -30,6 +30,7 @@ export function dataStores(keepers: Keepers): Record<string, DataStore> {
     registry,
     connections,
     knowledge,
+    sources,
     files,
     lessons,
     identity,
@@ -56,6 +57,7 @@ export function dataStores(keepers: Keepers): Record<string, DataStore> {
       ...methodsOf(files),
       exportUser: async (tenant, userId) => ({ files: await files.exportUser(tenant, userId) }),
     },
+    sources: { collections: ['knowledge_sources', 'knowledge_source_pages'], ...methodsOf(sources) },
     knowledge: {
       collections: ['shelves', 'documents', 'chunks', 'vectors', 'writes'].map((name) => `knowledge_${name}`),
       ...methodsOf(knowledge),

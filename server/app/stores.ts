@@ -3,6 +3,7 @@ import { Actions } from '../conversations/actions.js';
 import { Conversations } from '../conversations/conversations.js';
 import { Files } from '../conversations/files/files.js';
 import { Knowledge } from '../knowledge/knowledge.js';
+import { Sources } from '../knowledge/sources/sources.js';
 import { SHARED } from '../knowledge/store/records.js';
 import { TenantKeys } from '../management/admin/keys.js';
 import { Audit } from '../platform/events/audit.js';
@@ -32,6 +33,7 @@ export interface Stores {
   registry: Registry;
   connections: Connections;
   knowledge: Knowledge;
+  sources: Sources;
   files: Files;
   lessons: Lessons;
 }
@@ -95,6 +97,8 @@ export async function openStores(foundations: Foundations): Promise<Stores> {
   life.atClose(() => knowledge.close());
   // Not awaited: it may take hours, and closing must not wait for it.
   life.every(60_000, 'Embedding stored documents', async () => void knowledge.embedStored());
+  const sources = await Sources.open({ db, log, outboundOf, knowledgeOf: (id) => knowledge.forTenant(id) });
+  life.atClose(() => sources.close());
   const files = new Files({ collections, keyring, knowledge, log });
   life.atClose(() => files.close());
   const lessons = await Lessons.open({ db, log, conversationExists: (id) => conversations.exists(id) });
@@ -113,6 +117,7 @@ export async function openStores(foundations: Foundations): Promise<Stores> {
     registry,
     connections,
     knowledge,
+    sources,
     files,
     lessons,
   };

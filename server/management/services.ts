@@ -1,5 +1,6 @@
 import type { TenantConfig } from '../../shared/config/config.js';
 import type { Knowledge } from '../knowledge/knowledge.js';
+import type { Sources } from '../knowledge/sources/sources.js';
 import type { Audit } from '../platform/events/audit.js';
 import type { Identity } from '../platform/identity/identity.js';
 import type { Registered } from '../tenants/check/references.js';
@@ -16,6 +17,7 @@ export interface SdkServices extends ConversationServices {
   data: TenantData;
   registry: Registry;
   knowledge: Knowledge;
+  sources: Sources;
   audit: Audit;
   webhooks: Webhooks;
   identity: Identity;

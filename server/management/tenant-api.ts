@@ -21,7 +21,7 @@ export function managementApi(services: SdkServices, { byTenant = false } = {}):
 }
 
 function tenantApi(services: SdkServices, id: string, held: HeldConversations): TenantApi {
-  const { tenants, identity, registry, knowledge, audit, conversations, webhooks, data } = services;
+  const { tenants, identity, registry, knowledge, sources, audit, conversations, webhooks, data } = services;
   const userIdOf = (given: unknown): string => parseInput('The user id', idSchema, given);
   const exists = (): Promise<unknown> => tenants.settings(id);
   return {
@@ -47,7 +47,7 @@ function tenantApi(services: SdkServices, id: string, held: HeldConversations): 
     approvals: after(exists, approvalsApi(services, id)),
     webhooks: after(exists, webhooks.forTenant(id)),
     contracts: after(exists, registry.forTenant(id)),
-    knowledge: after(exists, knowledge.forTenant(id)),
+    knowledge: after(exists, { ...knowledge.forTenant(id), sources: after(exists, sources.forTenant(id)) }),
   };
 }
 

@@ -6,6 +6,7 @@ import type { TenantContracts } from './contracts.js';
 import type { ConversationsApi, Stats } from './conversations.js';
 import type { AuditEntry, AuditQuery } from './events.js';
 import type { KnowledgeBase } from './knowledge.js';
+import type { TenantKnowledge } from './sources.js';
 import type { TenantsApi } from './tenants.js';
 import type { UserErasure, UserExport } from './user-data.js';
 import type { WebhooksApi } from './webhooks.js';
@@ -57,7 +58,7 @@ export interface TenantApi {
     set(grants: GrantsInput): Promise<Grants>;
   };
   readonly contracts: TenantContracts;
-  readonly knowledge: KnowledgeBase;
+  readonly knowledge: TenantKnowledge;
   readonly conversations: ConversationsApi;
   readonly approvals: ApprovalsApi;
   readonly webhooks: WebhooksApi;

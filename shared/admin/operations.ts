@@ -15,6 +15,7 @@ export type Operation = readonly [access: Access, route: `${string} /${string}`,
 const TENANT = '/tenants/:tenant';
 const CONTRACT = `${TENANT}/contracts/:id`;
 const CONVERSATION = `${TENANT}/conversations/:id`;
+const SOURCE = `${TENANT}/knowledge/sources/:id`;
 const WEBHOOK = `${TENANT}/webhooks/:id`;
 
 /** The admin API, by the SDK's names for its methods. Those under `tenant.` belong to `foyer.tenant(id)`. */
@@ -68,6 +69,10 @@ export const OPERATIONS = {
   'tenant.knowledge.put': ['tenant', `PUT ${TENANT}/knowledge/documents`, 'namespace', 'body', 'options'],
   'tenant.knowledge.delete': ['tenant', `DELETE ${TENANT}/knowledge/documents`, 'namespace', 'id', 'options'],
   'tenant.knowledge.search': ['tenant', `POST ${TENANT}/knowledge/search`, 'namespace', 'query', 'options'],
+  'tenant.knowledge.sources.list': ['tenant', `GET ${TENANT}/knowledge/sources`],
+  'tenant.knowledge.sources.put': ['tenant', `PUT ${SOURCE}`, 'id', 'body'],
+  'tenant.knowledge.sources.sync': ['tenant', `POST ${SOURCE}/sync`, 'id', 'options'],
+  'tenant.knowledge.sources.delete': ['tenant', `DELETE ${SOURCE}`, 'id', 'options'],
 
   'tenant.conversations.list': ['tenant', `GET ${TENANT}/conversations`, 'options'],
   'tenant.conversations.get': ['tenant', `GET ${CONVERSATION}`, 'id', 'options'],

@@ -85,6 +85,15 @@ export type {
 } from './reviews.js';
 export type { RememberedAction, RulesStatus, RuleVerdict } from './rules.js';
 export type {
+  KnowledgeSource,
+  SourceDeleteOptions,
+  SourceInput,
+  SourcesApi,
+  SyncOptions,
+  SyncResult,
+  TenantKnowledge,
+} from './sources.js';
+export type {
   ConfigCheck,
   MergePatch,
   PutOptions,

@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
+import { HELP, startSite } from '../server/knowledge/sources-site.js';
 import { answer, say, until } from '../support/foyer.js';
 import { calls, callThenReport, resultsIn, route } from '../support/stage.js';
 import { ADMIN_KEY, startDesk } from './console-desk.js';
@@ -556,6 +557,31 @@ describe('colleagues', () => {
     await ben.button('Delete').click();
     await ben.shown('Someone saved “Rewritten” under this id');
     expect(await titles()).toEqual(['Rewritten']);
+    await ben.confirm('Delete');
+    await ben.shown('No knowledge yet');
+  });
+
+  test('a source is added, shows how its syncs went, and is deleted with its documents', async () => {
+    const site = await startSite({ ...HELP, '/help/hours': 500 });
+    await freshTenant();
+    await open('setup/knowledge');
+    await ben.button('Add a source').click();
+    await ben.field('Address').fill(site.url());
+    await ben.field('Name').fill('centre');
+    await ben.field('Hours between syncs').fill('daily');
+    await ben.button('Add source').click();
+    await ben.shown('Give a number');
+    await ben.field('Hours between syncs').fill('12');
+    await ben.confirm('Add source');
+    await ben.shown('4 added, 1 failed');
+    await ben.shown('Shipping');
+    await ben.page.getByText('1 problem').click();
+    await ben.shown('The server answered 500.');
+    site.files = { '/help/': 503 };
+    await ben.button('Sync now: centre').click();
+    await ben.shown('No document was removed.');
+    await ben.audit();
+    await ben.button('Delete source centre').click();
     await ben.confirm('Delete');
     await ben.shown('No knowledge yet');
   });

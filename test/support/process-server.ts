@@ -4,7 +4,7 @@ import { scriptedModel } from 'foyer-chat/testing';
 
 // A Foyer in a process of its own, for tests that kill or freeze it. Its tool notes each run in a file, and never returns.
 
-const { mongoUri, secret, ledger } = JSON.parse(process.argv[2] ?? '{}');
+const { mongoUri, secret, ledger, allowHosts } = JSON.parse(process.argv[2] ?? '{}');
 const pay = defineTool({
   name: 'pay',
   description: 'Pay',
@@ -21,6 +21,7 @@ const scripted = scriptedModel(({ messages }) =>
 const foyer = await createFoyer({
   mongoUri,
   secret,
+  allowHosts,
   tools: [pay],
   providers: { scripted },
   leaseSeconds: 2,

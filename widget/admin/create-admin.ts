@@ -48,8 +48,14 @@ function methods<Api>(options: AdminOptions, prefix: string, bound: Record<strin
       const named = route.argumentNames.map((name, index) => [name, args[index]]);
       return request(options, route, { ...bound, ...Object.fromEntries(named) });
     };
-    const [first = '', second] = route.name.slice(prefix.length).split('.');
-    api[first] = second ? { ...api[first], [second]: call } : call;
+    const groups = route.name.slice(prefix.length).split('.');
+    const method = groups.pop() ?? '';
+    let owner: object = api;
+    for (const group of groups) {
+      if (!Object.hasOwn(owner, group)) Reflect.set(owner, group, {});
+      owner = Reflect.get(owner, group);
+    }
+    Reflect.set(owner, method, call);
   }
   // The server's table of inputs holds the operations to the SDK's interface, at compile time.
   return api as Api;

@@ -6,7 +6,7 @@ import { FoyerError, messageOf } from '../../../shared/errors.js';
 import { isRecord } from '../../../shared/json.js';
 import { humanise } from '../../../shared/words.js';
 import { MAX_DOCUMENT_BYTES } from '../limits.js';
-import type { ReaderPool } from '../reading/reader-pool.js';
+import type { Readers } from '../reading/reader-pool.js';
 import { formatOf, type Reading, unreadable } from '../reading/reading.js';
 import { type Entry, type Origin, unreadKind, withUnreadFrames } from './origin.js';
 import { StyledReader } from './styled-reader.js';
@@ -15,7 +15,7 @@ import { StyledReader } from './styled-reader.js';
 const IGNORED = /^(\.|~\$|node_modules$|__MACOSX$)/;
 
 interface FolderOptions {
-  readers: ReaderPool;
+  readers: Readers;
   stored: DocumentSummary[];
   baseUrl?: string;
 }

@@ -1,14 +1,14 @@
 import type { DocumentSummary, KnowledgeBase } from '../../../shared/admin/knowledge.js';
 import { FoyerError } from '../../../shared/errors.js';
 import { shorten } from '../../../shared/words.js';
-import { ReaderPool } from '../reading/reader-pool.js';
+import { ReaderPool, type Readers } from '../reading/reader-pool.js';
 import { unreadable } from '../reading/reading.js';
-import { downloader } from './download.js';
+import { type Download, downloader } from './download.js';
 import { openFolder } from './folder.js';
 import type { Entry, Failure, Origin } from './origin.js';
 import { openSite } from './site.js';
 
-const READER_LIMITS = { processes: 1, timeoutMs: 120_000, maxMemory: 1536 * 1024 * 1024 };
+export const READER_LIMITS = { processes: 1, timeoutMs: 120_000, maxMemory: 1536 * 1024 * 1024 };
 const ENTRIES_AT_ONCE = 4;
 const MAX_TITLE_CHARS = 300;
 
@@ -26,6 +26,10 @@ export interface IngestOptions {
   baseUrl?: string;
   /** Default: the global one, which reaches any host. */
   fetch?: typeof fetch;
+  /** Default: made from `fetch`. */
+  download?: Download;
+  /** Default: a process of its own. */
+  readers?: Readers;
   signal?: AbortSignal;
   onProgress?(progress: IngestProgress): void;
 }
@@ -54,12 +58,13 @@ export async function ingest(source: string, options: IngestOptions): Promise<In
     throw new FoyerError('invalid_request', `The base URL "${baseUrl}" must start with "https://", "http://" or "/".`);
   }
   const stored = await listAll(knowledge, namespace);
-  const readers = new ReaderPool(READER_LIMITS);
-  const stop = (): void => readers.close();
+  const pool = new ReaderPool(READER_LIMITS);
+  const { readers = pool, download = downloader(options.fetch ?? fetch, signal) } = options;
+  const stop = (): void => pool.close();
   signal?.addEventListener('abort', stop);
   try {
     const origin = /^https?:\/\//i.test(source)
-      ? await openSite(source, { readers, download: downloader(options.fetch ?? fetch, signal) })
+      ? await openSite(source, { readers, download })
       : await openFolder(source, { readers, stored, baseUrl });
     const summary = await putAll(origin, options);
 
@@ -84,11 +89,11 @@ export async function ingest(source: string, options: IngestOptions): Promise<In
     throw error;
   } finally {
     signal?.removeEventListener('abort', stop);
-    readers.close();
+    pool.close();
   }
 }
 
-async function listAll(knowledge: IngestOptions['knowledge'], namespace: string): Promise<DocumentSummary[]> {
+export async function listAll(knowledge: IngestOptions['knowledge'], namespace: string): Promise<DocumentSummary[]> {
   const documents: DocumentSummary[] = [];
   let after: string | undefined;
   do {

@@ -1,5 +1,5 @@
 import { unescape as unescapeQuery } from 'node:querystring';
-import type { ReaderPool } from '../reading/reader-pool.js';
+import type { Readers } from '../reading/reader-pool.js';
 import { type Reading, unreadable } from '../reading/reading.js';
 import { onSite, pageKey } from './addresses.js';
 import type { Download } from './download.js';
@@ -20,7 +20,7 @@ export class SiteReader {
   readonly #download: Download;
   readonly #reader: StyledReader;
 
-  constructor(home: string, download: Download, readers: ReaderPool) {
+  constructor(home: string, download: Download, readers: Readers) {
     this.#download = download;
     this.#reader = new StyledReader(readers, async (url) =>
       onSite(url, home) ? (await download(url)).bytes : undefined,

@@ -1,6 +1,6 @@
 import { FoyerError, messageOf } from '../../../shared/errors.js';
 import { Pacer } from '../pacer.js';
-import type { ReaderPool } from '../reading/reader-pool.js';
+import type { Readers } from '../reading/reader-pool.js';
 import { type Reading, unreadable } from '../reading/reading.js';
 import { isUnder, MAX_URL_CHARS, onSite } from './addresses.js';
 import { Crawl } from './crawl.js';
@@ -13,7 +13,7 @@ import { isSitemap, type Listing, listPages, listSite } from './sitemap.js';
 const MAX_FRAMED_PAGES = 500;
 
 interface SiteOptions {
-  readers: ReaderPool;
+  readers: Readers;
   download: Download;
 }
 
@@ -23,7 +23,7 @@ interface SiteOptions {
  */
 export async function openSite(address: string, options: SiteOptions): Promise<Origin> {
   if (!URL.canParse(address)) throw new FoyerError('invalid_request', `"${address}" is not a valid URL.`);
-  const source = new URL(address).href.replace(/#.*/, '');
+  const source = sourceOf(address);
   const first = await options.download(source).catch((error: unknown) => {
     throw new FoyerError('unreachable', `Cannot read ${source}. ${messageOf(error)}`, { cause: error });
   });
@@ -57,6 +57,10 @@ export async function openSite(address: string, options: SiteOptions): Promise<O
   // A page that leads out of the section, as to a sign-in, says nothing about what the section holds.
   const complete = listing.complete && !hasMoved;
   return new Crawl({ source, start: landing ? start : source, isInside, failed: listing.failed, complete }, site);
+}
+
+export function sourceOf(address: string): string {
+  return new URL(address).href.replace(/#.*/, '');
 }
 
 async function listed(source: string, { pages, failed, complete }: Listing, site: SiteReader): Promise<Origin> {

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { FoyerError } from '../../../shared/errors.js';
 import { decodeText } from '../../platform/text/decode.js';
-import type { ReaderPool } from '../reading/reader-pool.js';
+import type { Readers } from '../reading/reader-pool.js';
 import type { FileToRead, Reading } from '../reading/reading.js';
 
 const MAX_SHEET_BYTES = 2 * 1024 * 1024;
@@ -11,12 +11,12 @@ type LoadSheet = (url: string) => Promise<Uint8Array | undefined>;
 
 /** Reads pages with the style sheets that they link to, which decide what is hidden and what is struck out. */
 export class StyledReader {
-  readonly #readers: ReaderPool;
+  readonly #readers: Readers;
   readonly #sheets: LRUCache<string, Promise<string>>;
   /** The next page most likely has the sheets of the last, and is then parsed only once. */
   #latest: Record<string, string> = {};
 
-  constructor(readers: ReaderPool, load: LoadSheet) {
+  constructor(readers: Readers, load: LoadSheet) {
     this.#readers = readers;
     this.#sheets = new LRUCache({ max: 50, memoMethod: (url) => textOf(url, load) });
   }

@@ -1,13 +1,15 @@
 import { FoyerError } from '../../../shared/errors.js';
-import { ProcessPool } from '../../platform/offload/process-pool.js';
+import { type Lane, ProcessPool } from '../../platform/offload/process-pool.js';
 import { MAX_DOCUMENT_BYTES } from '../limits.js';
 import { type FileToRead, type Reading, unreadable } from './reading.js';
+
+export type Readers = Pick<ReaderPool, 'read'>;
 
 /** Parses files in child processes. */
 export class ReaderPool extends ProcessPool {
   /** Throws `invalid_document`, with the cause as a sentence about the file. */
-  read(file: FileToRead): Promise<Reading> {
-    return this.run({ module: import.meta.url, run: readHere }, file).catch((error: unknown) => {
+  read(file: FileToRead, lane?: Lane): Promise<Reading> {
+    return this.run({ module: import.meta.url, run: readHere }, file, lane).catch((error: unknown) => {
       throw error instanceof FoyerError && error.code === 'too_large' ? unreadable(error.message) : error;
     });
   }

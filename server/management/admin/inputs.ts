@@ -14,6 +14,7 @@ import {
   revokeSchema,
   submitSchema,
 } from '../../../shared/admin/reviews.js';
+import { sourceDeleteOptionsSchema, sourceSchema, syncOptionsSchema } from '../../../shared/admin/sources.js';
 import {
   getOptionsSchema,
   idSchema,
@@ -146,6 +147,13 @@ export const INPUTS: Record<OperationName, Input> = {
   'tenant.knowledge.put': KNOWLEDGE.put,
   'tenant.knowledge.delete': KNOWLEDGE.delete,
   'tenant.knowledge.search': KNOWLEDGE.search,
+  'tenant.knowledge.sources.list': { summary: 'List the sources, each with its last result' },
+  'tenant.knowledge.sources.put': { summary: 'Add or replace a source', body: sourceSchema },
+  'tenant.knowledge.sources.sync': { summary: 'Sync a source now', fields: syncOptionsSchema },
+  'tenant.knowledge.sources.delete': {
+    summary: 'Delete a source and its documents',
+    fields: sourceDeleteOptionsSchema,
+  },
 
   'tenant.conversations.list': { summary: 'Search conversations', fields: conversations.conversationQuerySchema },
   'tenant.conversations.get': { summary: 'Read a conversation', fields: conversations.messagePageSchema },

@@ -15,7 +15,7 @@ export async function askForDocument(
   let chosen: string | undefined;
   await ask({
     title: 'Add a document',
-    about: html`For files, folders and whole sites, use <code>foyer ingest</code>.`,
+    about: html`For a whole site, add a source. For files and folders, use <code>foyer ingest</code>.`,
     fields: (problems) => html`<div class="pair">
         ${field({ name: 'namespace', label: 'Namespace', value: usual, required: true, problems })}
         ${field({

@@ -12,6 +12,7 @@ import { Resource } from '../ui/resource.js';
 import { blank, loaded } from '../ui/states.js';
 import { askForDocument } from './add-document.js';
 import { SeenDocuments } from './seen-documents.js';
+import { Sources } from './sources.js';
 
 interface Shelf {
   namespace: string;
@@ -25,15 +26,16 @@ export class KnowledgeTab extends TenantView {
   /** A namespace that an agent reads is listed even with no documents of the tenant's own. */
   readonly #shelves = new Resource<Shelf[]>(this, {
     read: async () => {
-      const [own, { config }] = await Promise.all([
+      const [own, sources, { config }] = await Promise.all([
         this.tenant.knowledge.namespaces(),
+        this.tenant.knowledge.sources.list(),
         this.workspace.admin.tenants.get(this.tenant.id),
       ]);
       const reading = Object.entries(config.agents).flatMap(([agent, { rag }]) => {
         const { namespace, enabled } = { ...config.defaults.rag, ...rag };
         return namespace && enabled !== false ? [{ agent, namespace }] : [];
       });
-      const names = new Set([...reading, ...own].map(({ namespace }) => namespace));
+      const names = new Set([...reading, ...own, ...sources].map(({ namespace }) => namespace));
       return [...names].map((namespace) => ({
         namespace,
         readers: reading.filter((one) => one.namespace === namespace).map(({ agent }) => agent),
@@ -54,6 +56,12 @@ export class KnowledgeTab extends TenantView {
     key: () => [this.#shelf?.namespace, this.#question],
     read: async () =>
       this.#shelf && this.#question ? this.tenant.knowledge.search(this.#shelf.namespace, this.#question) : [],
+  });
+
+  readonly #sources = new Sources(this, {
+    api: () => this.tenant.knowledge.sources,
+    namespace: () => this.#shelf?.namespace ?? 'help',
+    onDocuments: () => this.#reload(),
   });
 
   readonly #search = afterPause(300, (question: string) => {
@@ -157,6 +165,6 @@ export class KnowledgeTab extends TenantView {
   }
 
   protected override render(): unknown {
-    return loaded(this.#shelves, (shelves) => this.#content(shelves), 'card');
+    return html`<div class="stack">${this.#sources.render()}${loaded(this.#shelves, (shelves) => this.#content(shelves), 'card')}</div>`;
   }
 }
