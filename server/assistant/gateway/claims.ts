@@ -1,15 +1,31 @@
+import type { RuleConfig } from '../../../shared/config/rules.js';
 import type { Attempt } from '../../conversations/actions.js';
 import { withinTime } from '../../platform/within-time.js';
-import { expressionsOf } from '../../tenants/rules/judge.js';
-import { parse } from '../../tenants/rules/language/syntax.js';
+import { rulesFor } from '../../tenants/rules/coverage.js';
+import { reads } from '../../tenants/rules/judge.js';
 import type { Call } from './call.js';
-import { type CallSetting, sourceOf } from './call-request.js';
+import { type CallSetting, type GrantedTool, sourceOf } from './call-request.js';
 import type { GatewayServices } from './dispatch.js';
 
 /** Beyond a tool's time limit. It outlasts the claim of a process that has died. */
 const PATIENCE_MS = 60_000;
 
 const counting = new WeakMap<CallSetting['rules']['current'], boolean>();
+
+const readLines = new WeakMap<CallSetting['ledger'], Promise<unknown>>();
+
+/** Reads run at once and take no claim. Those that a rule judges by `calls` go one at a time, among all of a turn's agents. */
+export function afterCountedReads<Value>(
+  { rules, ledger }: CallSetting,
+  granted: GrantedTool,
+  call: () => Promise<Value>,
+): Promise<Value> {
+  const isCounted = (rule: RuleConfig): boolean => rule.mode === 'enforce' && reads(rule, 'calls');
+  if (granted.tool.risk !== 'read' || !rulesFor(rules.current, granted).some(isCounted)) return call();
+  const result = (readLines.get(ledger) ?? Promise.resolve()).then(call, call);
+  readLines.set(ledger, result);
+  return result;
+}
 
 export function attemptOf({ setting, granted, attempt, arguments: args }: Call): Attempt {
   const { caller, conversationId, turnId } = setting;
@@ -53,8 +69,7 @@ export async function countAction({ actions }: GatewayServices, call: Call): Pro
 }
 
 function countsActions(rules: CallSetting['rules']['current']): boolean {
-  const counts =
-    counting.get(rules) ?? rules.flatMap(expressionsOf).some((source) => parse(source).reads.has('actions'));
+  const counts = counting.get(rules) ?? rules.some((rule) => reads(rule, 'actions'));
   counting.set(rules, counts);
   return counts;
 }

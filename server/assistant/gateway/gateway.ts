@@ -9,7 +9,7 @@ import { throughAttempts } from './attempts.js';
 import type { Call } from './call.js';
 import { CallReport } from './call-report.js';
 import { CallEnded, type CallRequest, type CallResult, type CallSetting, type GrantedTool } from './call-request.js';
-import { releaseClaim } from './claims.js';
+import { afterCountedReads, releaseClaim } from './claims.js';
 import { confirm } from './confirm-stage.js';
 import type { GatewayServices } from './dispatch.js';
 import { recheck } from './recheck-stage.js';
@@ -44,10 +44,11 @@ export class Gateway {
       { scope, setting: this.#setting, granted, failures: this.#failures },
       request.arguments,
     );
-    const pass = (): Promise<SentOutcome | CallEnded> =>
+    const attempts = (): Promise<SentOutcome | CallEnded> =>
       throughAttempts({ scope, setting: this.#setting, granted, request, report }, (call) =>
         this.#stages(call).finally(() => releaseClaim(this.#services, call)),
       ).catch((error: unknown) => this.#ending(error));
+    const pass = (): Promise<SentOutcome | CallEnded> => afterCountedReads(this.#setting, granted, attempts);
     const isPlainRead = granted.tool.risk === 'read' && granted.tool.confirmation === 'none';
     return report.close(await (isPlainRead ? pass() : this.#inLine('actions', pass)));
   }

@@ -5,11 +5,10 @@ import { isLocal } from '../../tools/local/local-tools.js';
 import { type Findings, type Path, quote, suggest } from '../check/findings.js';
 import { argumentsOf, bindingsOf, takes } from './bindings.js';
 import { lookupTools, type Source, type SourcedTool, sourceName } from './coverage.js';
-import { expressionsOf } from './judge.js';
+import { reads } from './judge.js';
 import { KnownTools } from './known-tools.js';
 import { type CheckedExpression, checkExpression } from './language/check-expression.js';
 import { either, listOf, record, type Shape, shapeOf } from './language/shapes.js';
-import { parse } from './language/syntax.js';
 import { KIND_WORDS, type Kind } from './language/values.js';
 
 const TEXT: Shape = { kind: 'string' };
@@ -186,7 +185,7 @@ class RuleCheck {
   #window(keptDays: number): void {
     const [at] = this.#checked.find(([, { durations }]) => durations.some((ms) => ms > keptDays * 86_400_000)) ?? [];
     if (!at || this.#checked.some(([, { problems }]) => problems.length > 0)) return;
-    if (expressionsOf(this.#rule).some((source) => parse(source).reads.has('actions')))
+    if (reads(this.#rule, 'actions'))
       this.#warn(at, `"actions" goes back only ${keptDays} days. Count what is older with a fact.`);
   }
 

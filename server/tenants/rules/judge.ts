@@ -56,9 +56,9 @@ export function isDenial({ verdict, mode }: RuleVerdict): boolean {
   return verdict === 'deny' && mode === 'enforce';
 }
 
-/** Every expression of a rule but its bindings. */
-export function expressionsOf({ when, facts, require }: RuleConfig): (string | number | boolean)[] {
-  return [when ?? [], ...Object.values(facts).map(expressionsIn), require ?? []].flat();
+export function reads({ when, facts, require }: RuleConfig, variable: 'calls' | 'actions'): boolean {
+  const sources = [when ?? [], ...Object.values(facts).map(expressionsIn), require ?? []].flat();
+  return sources.some((source) => parse(source).reads.has(variable));
 }
 
 function expressionsIn(fact: FactConfig): (string | number | boolean)[] {

@@ -10,6 +10,7 @@ import { Actions } from '../../../server/conversations/actions.js';
 import { Collections } from '../../../server/platform/database/collections.js';
 import { textOf } from '../../../shared/messages.js';
 import { answer, pendingCard } from '../../support/foyer.js';
+import { LONG } from '../../support/long.js';
 import { gate, type Stage } from '../../support/stage.js';
 import { type Pair, startPair } from '../cluster/pair.js';
 import { ask, KIM, OWN_ORDERS, openShop, type Rule, refundsADay, sent, shopWith } from './shop.js';
@@ -188,7 +189,7 @@ describe('a claim', () => {
     expect(await refund(await conversation())).toBe('refused');
   });
 
-  it('of a process that is killed in mid-call ends when another finds the outcome unknown', async () => {
+  it.runIf(LONG)('of a process that is killed in mid-call ends when another finds the outcome unknown', async () => {
     const { mongoUri, secret } = stage.server.options;
     const folder = mkdtempSync(join(tmpdir(), 'foyer-claim-'));
     const setup = JSON.stringify({ mongoUri, secret, ledger: join(folder, 'ledger') });

@@ -68,6 +68,7 @@ describe('times', () => {
     "date(now) == '2030-03-31' && date(now, 'America/New_York') == '2030-03-30' && string(now) == '2030-03-31T00:30:00Z'",
     "(trip.day - now).getHours() == 47 && duration('1d') * args.qty == duration('48h') && duration('36h') / duration('1d') == 1.5",
     "'2027-02-01T05:00:00Z' > '2027-02-01T09:00:00+09:00' && trip.day > trip.booked && '09:30' < '17:00:01' && '2030-01' < '2030-10'",
+    "years('2012-03-31', now) == 18 && years('2012-04-01', now) == 17 && years('2012-02-29', '2030-02-28') == 17",
     "-duration('1.5s') < duration('-1s') && max([now, timestamp(trip.day)]) == timestamp(trip.day)",
   ])('%s', holds);
 });

@@ -107,6 +107,13 @@ describe('a rule', () => {
     expect([textOf(reply), sent(stage, 'get_order').length]).toEqual(['done,refused,refused', 3]);
   });
 
+  it('counts reads that the model asks for at once', async () => {
+    openShop(stage);
+    const chat = await kimWith([{ name: 'one-look', tools: ['get_order'], require: 'size(calls) < 1' }]);
+    const reply = await ask(stage, chat, ...['A', 'B', 'C'].map((order_id) => ['get_order', { order_id }]));
+    expect([textOf(reply), stage.ran.length]).toEqual(['done,refused,refused', 1]);
+  });
+
   it('sees the calls of this turn and of turns that the model no longer sees', async () => {
     openShop(stage, { confirmation: 'none' });
     const require =

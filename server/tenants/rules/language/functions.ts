@@ -5,7 +5,7 @@ import { RE2JS } from 're2js';
 import { decimal } from './arithmetic.js';
 import { type Meter, NoValue } from './meter.js';
 import { cel } from './syntax.js';
-import { clockIn, toDuration, toTimestamp } from './times.js';
+import { clockIn, toDuration, toTimestamp, yearsBetween } from './times.js';
 import { compare, denoised, equal, KIND_WORDS, type Kind, keysOf, kindOf, plain, unexpected } from './values.js';
 
 interface Values {
@@ -217,6 +217,11 @@ export const FUNCTIONS = new Map<string, Overload[]>(
         .toISOString()
         .slice(0, 10),
     ),
+    years: [
+      overload(['any', 'any'], 'number', (meter, from, to) =>
+        yearsBetween(toTimestamp(from, meter), toTimestamp(to, meter)),
+      ),
+    ],
     duration: [overload(['string'], 'duration', (meter, text) => toDuration(text, meter))],
     ...Object.fromEntries(CLOCK_FIELDS.map((field) => [`get${field}`, clockField(`get${field}`)])),
 

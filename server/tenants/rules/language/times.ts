@@ -42,6 +42,12 @@ export function clockIn(zone: string, at: Date, meter: Meter): Date {
   return new Date(+at + offsetAt(+at, zone, meter));
 }
 
+/** Whole years, as an age is counted. Someone born on 29 February is a year older on 1 March. */
+export function yearsBetween(from: Date, to: Date): number {
+  const dayOf = (date: Date): number => date.getUTCMonth() * 31 + date.getUTCDate();
+  return to.getUTCFullYear() - from.getUTCFullYear() - Number(dayOf(to) < dayOf(from));
+}
+
 /** As CEL writes it, such as `1h30m`, and with `d` for days of 24 hours. */
 export function toDuration(value: unknown, meter: Meter): Duration {
   if (value instanceof Duration) return value;
