@@ -40,7 +40,7 @@ export function isWithStaff({ outcome, approval }: AgentCall): boolean {
 
 export function approvalOf(conversation: Conversation, { turn, card }: HeldApproval): Approval {
   const step = turn.steps.filter((step) => step.kind === 'card').find(({ value }) => value?.cardId === card.id);
-  const { rules = [], arguments: args = card.arguments, action } = step?.value?.review ?? {};
+  const { rules = [], arguments: args = card.arguments, action, setback } = step?.value?.review ?? {};
   const { title, description, rows, mayHaveRun, doneAt } = card;
   return {
     id: approvalId(conversation.id, card.id),
@@ -56,6 +56,7 @@ export function approvalOf(conversation: Conversation, { turn, card }: HeldAppro
     card: { title, description, rows, mayHaveRun, doneAt },
     createdAt: new Date(step?.startedAt ?? turn.createdAt).toISOString(),
     expiresAt: card.expiresAt,
+    setback,
     decision: turn.decisions?.[card.id],
     result: card.status === 'accepted' ? resultOf(turn, action) : undefined,
   };

@@ -52,6 +52,8 @@ export interface Approval {
   /** ISO 8601. */
   createdAt: string;
   expiresAt: string;
+  /** Staff have approved this call before, and this is why it could not be made then. */
+  setback?: string;
   decision?: ApprovalDecision & { at: string };
   /** How an approved call ended, once its turn has paused or ended. `dismissed`: a later card went unanswered. */
   result?: {

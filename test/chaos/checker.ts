@@ -106,7 +106,7 @@ export const INVARIANTS = {
   'actions run unapproved, or not as staff saw them': (evidence) => {
     const cards = approvals(evidence).filter(({ status }) => status === 'accepted');
     return evidence.ledger.flatMap((entry) => {
-      const card = cards.find((one) => isDeepStrictEqual(one.arguments, entry.arguments));
+      const card = cards.findLast((one) => isDeepStrictEqual(one.arguments, entry.arguments));
       const isApproved = evidence.decisions.some(
         ({ cardId, approve, at }) => cardId === card?.id && approve && at <= entry.at,
       );

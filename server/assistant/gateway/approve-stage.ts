@@ -6,6 +6,7 @@ import { CHECK, type Scope } from '../../conversations/journal/scope.js';
 import type { Call } from './call.js';
 import { actionId, CallEnded } from './call-request.js';
 import { confirmCard } from './card-contents.js';
+import { releaseClaim } from './claims.js';
 import { takePreview, warningsFor } from './confirm-stage.js';
 import type { GatewayServices } from './dispatch.js';
 
@@ -25,6 +26,7 @@ const REPEATS: Partial<Record<NonNullable<AgentCall['approval']>, string>> = {
 export async function approve(services: GatewayServices, call: Call): Promise<boolean> {
   const rules = unapproved(call);
   if (rules.length === 0) return false;
+  releaseClaim(services, call);
   const scope = call.attempt.next('approve');
   const confirmed = call.confirmation?.card !== undefined;
   const preview = confirmed ? call.confirmation?.preview : await takePreview(services, call, scope.at('preview'));
@@ -34,30 +36,40 @@ export async function approve(services: GatewayServices, call: Call): Promise<bo
   const { record } = call.report;
   const action = actionId(call.granted, call.arguments);
   Object.assign(record, { approval: 'pending', action });
-  const review = { rules: rules.map((reason) => withExpression(call, reason)), arguments: call.arguments, action };
+  const reasons = rules.map((reason) => withExpression(call, reason));
+  const review = { rules: reasons, arguments: call.arguments, action, setback: call.setback };
+  call.setback = undefined;
   const card = await scope.approval(approvalCard(shown, rules), { review }, confirmed);
   record.approval = approvalStatus(card);
   if (card.status !== 'accepted') throw endOf(card);
 
-  const staffApproved = [...(call.confirmation?.staffApproved ?? []), ...rules.map(({ rule }) => rule)];
+  const staffApproved = [...(call.confirmation?.staffApproved ?? []), ...rules];
   // With no confirm card, what staff saw is the card that must still be true.
   call.confirmation = { account: call.account, card: shown, preview, staffApproved };
   await catchUp(call, scope.at('meanwhile'));
   return true;
 }
 
-/** Spares the customer a confirm card for a call that staff have already been asked about. */
-export async function ensureNotWithStaff(call: Call): Promise<void> {
-  if (needsStaff(call)) await refuseRepeat(call, call.attempt.at('repeat'));
+/**
+ * An outage must not use an approval up, since the customer may have left hours ago. For an attempt that certainly
+ * changed nothing: readies a new one that asks staff again, and says whether they had approved.
+ */
+export function returnToStaff(call: Call, setback: string): boolean {
+  const { confirmation, report } = call;
+  if (!confirmation?.staffApproved || report.isUncertain) return false;
+  call.needsApproval = confirmation.staffApproved;
+  call.confirmation = { ...confirmation, staffApproved: undefined };
+  call.setback = setback;
+  return true;
 }
 
-/** Whether `approve` would wait. */
-export function needsStaff(call: Call): boolean {
-  return unapproved(call).length > 0;
+/** Spares the customer a confirm card for a call that staff have already been asked about. */
+export async function ensureNotWithStaff(call: Call): Promise<void> {
+  if (unapproved(call).length > 0) await refuseRepeat(call, call.attempt.at('repeat'));
 }
 
 function unapproved({ needsApproval, confirmation }: Call): ApprovalReason[] {
-  return needsApproval.filter(({ rule }) => !confirmation?.staffApproved?.includes(rule));
+  return needsApproval.filter(({ rule }) => !confirmation?.staffApproved?.some((approved) => approved.rule === rule));
 }
 
 async function refuseRepeat(

@@ -1,6 +1,8 @@
 import type { Scope } from '../../conversations/journal/scope.js';
+import { StepError } from '../../conversations/journal/step-record.js';
 import type { SentOutcome } from '../../conversations/journal/step-values.js';
 import { lookupTools, rulesFor } from '../../tenants/rules/coverage.js';
+import { returnToStaff } from './approve-stage.js';
 import { AttemptEnded, type Call } from './call.js';
 import { CallEnded } from './call-request.js';
 import { noteNumbers } from './long-numbers.js';
@@ -47,14 +49,14 @@ async function attempt(call: Call, stages: Stages): Promise<SentOutcome> {
     call.attempt = call.scope.at(`try-${count}`);
     const outcome = await stages(call).catch((error: unknown) => {
       if (error instanceof AttemptEnded) return error.outcome;
-      throw error;
+      if (!isOutage(error) || !returnToStaff(call, error.message)) throw error;
     });
-    if (!(await readyAnotherAttempt(call, outcome))) return outcome;
+    if (outcome && !(await readyAnotherAttempt(call, outcome))) return outcome;
   }
   throw new CallEnded('refused', `${call.granted.source.contract.display_name} did not accept the call.`);
 }
 
-/** Takes in an attempt's outcome, and says whether the call goes on: with a new credential, an answer, or once more. */
+/** Takes in an attempt's outcome, and says whether the call goes on: with a new credential, answer or approval, or once more. */
 async function readyAnotherAttempt(call: Call, outcome: SentOutcome): Promise<boolean> {
   const { setting, report } = call;
   const { tool, source } = call.granted;
@@ -77,5 +79,12 @@ async function readyAnotherAttempt(call: Call, outcome: SentOutcome): Promise<bo
   }
   if (outcome.status === 'refused' && call.resume?.answer?.accept === false)
     throw new CallEnded('declined', outcome.reason);
-  return false;
+  return outcome.status === 'refused' && outcome.unreachable === true && returnToStaff(call, outcome.reason);
+}
+
+/** A fact, a preview or a read could not be had. */
+function isOutage(error: unknown): error is Error {
+  return error instanceof StepError
+    ? error.code !== 'replay_differs'
+    : error instanceof CallEnded && error.outcome === 'failed';
 }

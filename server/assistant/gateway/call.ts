@@ -15,7 +15,7 @@ export interface Confirmation {
   card?: ConfirmCardContent;
   preview?: Preview;
   /** The rules under which staff have approved that card. */
-  staffApproved?: string[];
+  staffApproved?: ApprovalReason[];
 }
 
 /** One call on its way through the gateway. Each stage fills in its part, and a later attempt finds it filled. */
@@ -44,6 +44,8 @@ export interface Call {
   clearedAt?: Scope;
   /** Held from the last look at the rules until the call is sent. */
   claim?: Claim;
+  /** Why the attempt that staff last approved could not be made. */
+  setback?: string;
   resume?: ToolCall['resume'];
   /** The agent's own form that the customer last answered, and one that they put right before this call began. */
   answered?: AnsweredForm;

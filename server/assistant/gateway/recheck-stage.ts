@@ -3,12 +3,11 @@ import type { ConfirmCardContent, Preview } from '../../../shared/cards.js';
 import { CHECK, type Scope } from '../../conversations/journal/scope.js';
 import type { Previewed } from '../../conversations/journal/step-values.js';
 import { rulesFor } from '../../tenants/rules/coverage.js';
-import { approve, needsStaff } from './approve-stage.js';
+import { approve } from './approve-stage.js';
 import type { Call } from './call.js';
 import { CallEnded } from './call-request.js';
 import { changesBetween, mayBeDrift } from './card-changes.js';
 import { confirmCard, type Warnings } from './card-contents.js';
-import { releaseClaim } from './claims.js';
 import { askToConfirm, warningsFor } from './confirm-stage.js';
 import type { GatewayServices } from './dispatch.js';
 import { fetchPreview, previewIn, previewStep, previewToolOf } from './preview.js';
@@ -42,7 +41,6 @@ export async function recheck(services: GatewayServices, call: Call): Promise<vo
     const look: Look = shown ? await lookAgain(services, call, scope, shown) : { status: 'done' };
     const preview = previewIn(look);
     if (!look.news) {
-      if (needsStaff(call)) releaseClaim(services, call);
       if ((await approve(services, call)) || isReplay) continue;
       return;
     }

@@ -60,5 +60,5 @@ export interface CardTerms {
   /** A request stays open for the answer, so the card dies with this process. */
   held?: boolean;
   /** What staff are shown beside an approval card. */
-  review?: { rules: ApprovalReason[]; arguments: JsonObject; action: string };
+  review?: { rules: ApprovalReason[]; arguments: JsonObject; action: string; setback?: string };
 }

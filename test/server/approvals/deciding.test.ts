@@ -3,10 +3,10 @@ import { ToolError } from 'foyer-chat';
 import { createAdmin } from 'foyer-chat/admin';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { textOf } from '../../../shared/messages.js';
-import { answer, partsOf, pendingCard, say, startFoyer } from '../../support/foyer.js';
-import { serve } from '../../support/peers/serve.js';
+import { answer, partsOf, pendingCard, say, startFoyer, until } from '../../support/foyer.js';
+import { sendJson, serve } from '../../support/peers/serve.js';
 import { calls, gate, resultsIn, type Stage, startStage, textIn } from '../../support/stage.js';
-import { approvalCards, KIM, LARGE, waitingForStaff } from './desk.js';
+import { approvalCards, KIM, LARGE, script, waitingForStaff } from './desk.js';
 
 let stage: Stage;
 beforeAll(async () => {
@@ -159,6 +159,46 @@ describe('after an approval', () => {
     await shop().approvals.decide(second.id, { approve: true });
     await ended;
     expect(stage.ran).toHaveLength(1);
+  });
+
+  it.each(['fact', 'preview'])('returns to the queue if its %s cannot be had', async (failing) => {
+    let down = '';
+    const unless = (part, value) => () => (down === part ? Promise.reject(new Error('Unavailable')) : value);
+    stage.tool('order', { risk: 'read', run: unless('fact', { total: 1 }) });
+    const facts = { order: { tool: 'order', arguments: { amount: 'args.amount' } } };
+    const rules = [{ ...LARGE, facts, require: 'args.amount <= order.total' }];
+    const tool = { preview: unless('preview', { title: 'Refund' }) };
+    const { chat, decide, waiting, shop } = await waitingForStaff(stage, { tool, config: { rules } });
+    const refunds = () => stage.ran.filter(({ tool }) => tool === 'refund');
+    down = failing;
+    await decide();
+    const [again] = await waiting();
+    expect(again).toMatchObject({ arguments: { amount: 500 }, setback: expect.stringContaining('could not') });
+    expect(refunds()).toEqual([]);
+    down = '';
+    await shop().approvals.decide(again.id, { approve: true });
+    await until(chat, () => textOf(chat.messages.at(-1)) === 'done');
+    expect(refunds()).toHaveLength(1);
+  });
+
+  it("returns to the queue if the tool's server is down", async () => {
+    const bank = await serve((_request, response) => sendJson(response, {}));
+    const requestBody = { content: { 'application/json': { schema: { properties: { amount: { type: 'number' } } } } } };
+    const paths = { '/pay': { post: { operationId: 'pay', requestBody, responses: { 200: { description: 'OK' } } } } };
+    const document = { openapi: '3.1.0', info: { title: 'Bank', version: '1' }, servers: [{ url: bank.url }], paths };
+    const tenant = await stage.tenant({});
+    const { contracts, approvals } = stage.server.foyer.tenant(tenant);
+    const draft = await contracts.submit({ protocol: 'sdk_api', agent_id: 'bank', document });
+    await contracts.approve(draft.id, { install: 'automatic' });
+    await stage.server.foyer.tenants.patch(tenant, { rules: [{ ...LARGE, tools: ['bank.pay'] }] });
+    stage.script(script);
+    const chat = await stage.server.chat(tenant);
+    await say(chat, 'pay 500');
+    await answer(chat);
+    await bank.close();
+    await approvals.decide((await approvals.list()).approvals[0].id, { approve: true });
+    await until(chat, () => approvalCards(chat).length === 2);
+    expect((await approvals.list()).approvals).toMatchObject([{ setback: expect.any(String) }]);
   });
 
   it('keeps to a rule that was added during the wait', async () => {

@@ -38,10 +38,11 @@ export function reasonCard({ rule, require, message, facts: read }: Approval['ru
   );
 }
 
-/** What could make an approval pay twice. */
-export function cautions({ id, userId, tool, card: shown }: Approval, queue: Approval[]): unknown[] {
+/** What staff should know before they decide. */
+export function cautions({ id, userId, tool, setback, card: shown }: Approval, queue: Approval[]): unknown[] {
   const alike = queue.filter((other) => other.id !== id && other.userId === userId && other.tool === tool).length;
   return [
+    setback && html`This was approved before, but could not be done. ${revealed(setback)} Approve it to try again.`,
     alike > 0 && html`This customer has ${plural(alike, 'other request')} waiting for <code>${tool}</code>.`,
     shown.doneAt && html`This very action was already done ${ago(shown.doneAt)}. Approving does it again.`,
     shown.mayHaveRun && 'An earlier attempt may have gone through. Approving could do this twice.',
