@@ -59,7 +59,9 @@ export function dataStores(keepers: Keepers): Record<string, DataStore> {
     },
     sources: { collections: ['knowledge_sources', 'knowledge_source_pages'], ...methodsOf(sources) },
     knowledge: {
-      collections: ['shelves', 'documents', 'chunks', 'vectors', 'writes'].map((name) => `knowledge_${name}`),
+      collections: ['shelves', 'documents', 'chunks', 'vectors', 'segments', 'writes'].map(
+        (name) => `knowledge_${name}`,
+      ),
       ...methodsOf(knowledge),
       exportUser: async (tenant, userId) => ({ knowledge: await knowledge.exportUser(tenant, userId) }),
     },

@@ -6,6 +6,7 @@ import { isRecord } from '../../shared/json.js';
 import type { AgentClass } from '../assistant/agents/agent.js';
 import type { Strategy } from '../assistant/agents/strategies.js';
 import type { Guardrail } from '../assistant/guardrails/guardrails.js';
+import { type SearchOptions, searchSchema } from '../knowledge/indexes/options.js';
 import { KEY_PREFIX } from '../management/admin/keys.js';
 import type { ProviderOptions } from '../models/models.js';
 import type { Tool } from '../tools/local/define-tool.js';
@@ -29,6 +30,8 @@ export interface FoyerOptions extends Registrations {
    * `none`. Default: `FOYER_LOCAL_MODEL`; without that, `Xenova/all-MiniLM-L6-v2`.
    */
   localModel?: string;
+  /** Indexes knowledge in OpenSearch. Default: in the process. */
+  search?: SearchOptions;
   /** Signs and encrypts. With the embedded database it may be omitted: one is made and kept in `dataDir`. */
   secret?: string;
   /** Earlier values of `secret`, which still open what they sealed. */
@@ -66,6 +69,7 @@ const optionSchemas = {
   mongoUri: z.string(),
   dataDir: z.string().min(1),
   localModel: z.string().min(1),
+  search: searchSchema,
   secret: z.string(),
   previousSecrets: z.array(z.string().min(1)),
   publicUrl: z.url({ protocol: /^https?$/, error: 'must be an http or https URL, such as "https://chat.example.com"' }),

@@ -83,6 +83,7 @@ export async function openStores(foundations: Foundations): Promise<Stores> {
   const knowledge = await Knowledge.open({
     db,
     log,
+    search: options.search,
     parentsOf: async (id) => (await tenants.recent(id)).lineage.templates,
     embedder: async (id) => {
       if (id === SHARED) return models.localFor();

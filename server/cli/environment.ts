@@ -4,6 +4,7 @@ import { parseEnv } from 'node:util';
 import { z } from 'zod';
 import { FoyerError, messageOf } from '../../shared/errors.js';
 import type { FoyerOptions, Registrations } from '../app/options.js';
+import { searchPrefixSchema, searchUrlSchema } from '../knowledge/indexes/options.js';
 import type { ProviderAddress } from '../models/endpoints.js';
 import { namesProxy } from '../platform/outbound/proxy-variables.js';
 import { nearest } from '../tenants/check/findings.js';
@@ -27,7 +28,10 @@ const OTHER_VARIABLES = [
 const list = z.string().transform((text) => text.split(/\s*,\s*/).filter(Boolean));
 const seconds = z.coerce.number('must be a number of seconds').min(0, 'cannot be negative');
 
-type DataOption = Exclude<keyof FoyerOptions, keyof Registrations | 'providers' | 'adapter' | 'logger' | 'onProgress'>;
+type SearchOption = 'searchUrl' | 'searchPrefix';
+type DataOption =
+  | SearchOption
+  | Exclude<keyof FoyerOptions, keyof Registrations | 'providers' | 'adapter' | 'logger' | 'onProgress' | 'search'>;
 
 /** The data options of `createFoyer`. Each one's variable is its name in capitals: `dataDir` is FOYER_DATA_DIR. */
 const optionsSchema = z
@@ -35,6 +39,8 @@ const optionsSchema = z
     mongoUri: z.string(),
     dataDir: z.string(),
     localModel: z.string(),
+    searchUrl: searchUrlSchema,
+    searchPrefix: searchPrefixSchema,
     secret: z.string(),
     previousSecrets: list,
     publicUrl: z.url({ protocol: /^https?$/, error: 'must be a full URL, such as https://chat.example.com' }),
@@ -49,7 +55,8 @@ const optionsSchema = z
   .partial();
 
 export interface Environment {
-  options: z.output<typeof optionsSchema> & { dataDir: string; providers: Record<string, ProviderAddress> };
+  options: Omit<z.output<typeof optionsSchema>, SearchOption> &
+    Pick<FoyerOptions, 'search'> & { dataDir: string; providers: Record<string, ProviderAddress> };
   tenant: string;
   codeFiles: string[];
 }
@@ -72,8 +79,9 @@ export async function readEnvironment(configPath: string | undefined, input: Inp
   const tenant = input.get('tenant') ?? (env.FOYER_TENANT || 'default');
   checkTenantId(tenant);
   const dataDir = data.dataDir ?? (existsSync(join(root, '.foyer')) ? join(root, '.foyer') : '.foyer');
+  const { searchUrl: url, searchPrefix: prefix, ...rest } = data;
   return {
-    options: { ...data, dataDir, providers: providersIn(env) },
+    options: { ...rest, ...(url && { search: { url, prefix } }), dataDir, providers: providersIn(env) },
     tenant,
     codeFiles: input.has('code') ? input.all('code') : (env.FOYER_CODE ?? '').split(delimiter).filter(Boolean),
   };

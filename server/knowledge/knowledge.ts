@@ -22,7 +22,7 @@ import { Backlog } from './backlog.js';
 import { searchText } from './chunker.js';
 import { type EmbedderOf, Embeddings } from './embeddings.js';
 import type { KnowledgeIndex } from './indexes/knowledge-index.js';
-import { MemoryIndex } from './indexes/memory/memory-index.js';
+import { type IndexOptions, openIndex } from './indexes/open-index.js';
 import { MAX_DOCUMENT_BYTES } from './limits.js';
 import { type JudgedPassage, type Search, Searcher } from './search/searcher.js';
 import { exportDocuments, listDocuments, listNamespaces } from './store/catalogue.js';
@@ -45,6 +45,8 @@ export interface KnowledgeOptions {
   parentsOf?: (tenant: string) => Promise<string[]>;
   /** Bytes of memory for the indexes of all tenants together. Default 512 MB. */
   maxIndexBytes?: number;
+  /** Default: the index in the process. */
+  search?: IndexOptions['search'];
 }
 
 interface InConversation {
@@ -84,13 +86,15 @@ export class Knowledge {
   #sweeping: Promise<void> | undefined;
 
   static async open(options: KnowledgeOptions): Promise<Knowledge> {
-    return new Knowledge(await openCollections(options.db), options);
+    const { db, log, search, maxIndexBytes: maxBytes = DEFAULT_INDEX_BYTES } = options;
+    const collections = await openCollections(db);
+    return new Knowledge(collections, await openIndex({ db, collections, log, search, maxBytes }), options);
   }
 
-  private constructor(collections: Collections, { log, embedder, parentsOf, maxIndexBytes }: KnowledgeOptions) {
-    this.#writer = new Writer(collections);
+  private constructor(collections: Collections, index: KnowledgeIndex, { log, embedder, parentsOf }: KnowledgeOptions) {
+    this.#writer = new Writer(collections, (shelf) => index.changed(shelf));
     this.#collections = collections;
-    this.#index = new MemoryIndex(collections, maxIndexBytes ?? DEFAULT_INDEX_BYTES);
+    this.#index = index;
     this.#embeddings = new Embeddings(collections, embedder, log);
     const localOf = (tenant: string): Promise<LocalModel | undefined> =>
       embedder(tenant).then((model) => (model instanceof LocalModel ? model : undefined));
@@ -101,6 +105,7 @@ export class Knowledge {
     this.#sweeper = setInterval(() => {
       this.sweep().catch((error: unknown) => log.warn({ cause: messageOf(error) }, 'The knowledge sweep failed'));
     }, SWEEP_INTERVAL_MS).unref();
+    index.start();
   }
 
   /** The memory that the indexes take now, in bytes. */
@@ -143,8 +148,9 @@ export class Knowledge {
     return this.#writer.erase({ tenant, userId: parseArgument('userId', z.string(), userId) });
   }
 
-  eraseTenant(tenant: string): Promise<void> {
-    return this.#writer.erase({ tenant });
+  async eraseTenant(tenant: string): Promise<void> {
+    await this.#writer.erase({ tenant });
+    await this.#index.erased(tenant);
   }
 
   exportUser(tenant: string, userId: string): Promise<ExportedDocument[]> {
@@ -159,6 +165,7 @@ export class Knowledge {
   sweep(): Promise<void> {
     this.#sweeping ??= this.#writer.sweep().finally(() => {
       this.#sweeping = undefined;
+      this.#index.sweep();
     });
     return this.#sweeping;
   }

@@ -2,12 +2,14 @@ import { randomBytes } from 'node:crypto';
 import { createFoyer, type Foyer, type FoyerOptions, type TenantConfigInput, type UserProfile } from 'foyer-chat';
 import { type Chat, type ChatOptions, connect, type Message, type Part } from 'foyer-chat/client';
 import { TEST_SECRET, testMongoUri } from './database.js';
+import { TEST_SEARCH } from './search.js';
 
 /** A real server on a new database, and real clients of it. `restart` keeps the database and the port. */
 export async function startFoyer(options: FoyerOptions = {}) {
   const settings = {
     mongoUri: testMongoUri(),
     secret: TEST_SECRET,
+    search: TEST_SEARCH,
     logLevel: 'silent',
     allowHosts: ['127.0.0.1', 'localhost'],
     ...options,

@@ -1,7 +1,10 @@
 import type { Candidate } from '../search/best.js';
-import type { ShelfState } from '../store/records.js';
+import type { Shelf, ShelfState } from '../store/records.js';
 import type { VectorKind } from '../store/vector-store.js';
 import type { KeywordQuery } from './bm25.js';
+
+/** Goes up with any change to the features that a chunk has, so that what was indexed before is indexed again. */
+export const FEATURES_FORMAT = 1;
 
 /** Finds chunks by their words and by their vectors. It is only ever a copy of what MongoDB holds. */
 export interface KnowledgeIndex {
@@ -9,6 +12,14 @@ export interface KnowledgeIndex {
   readonly bytes: number;
   /** One view for each shelf. */
   open(shelves: ShelfInScope[]): Promise<ShelfView[]>;
+  /** Starts to get ready for the first search, in the background. */
+  start(): void;
+  /** A hint that lets it get ready sooner. A search finds every change without it. */
+  changed(shelf: Shelf): void;
+  /** Drops what it keeps outside this process of a tenant that MongoDB no longer has. `sweep` makes up for a failure. */
+  erased(tenant: string): Promise<void>;
+  /** Starts to put right, in the background, whatever it keeps outside this process. */
+  sweep(): void;
   close(): Promise<void>;
 }
 

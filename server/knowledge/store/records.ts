@@ -66,6 +66,18 @@ export interface VectorRecord {
   vector: Binary;
 }
 
+/** A built part of a shelf's keyword index. The binary fields are the typed arrays of a `Segment`, little-endian. */
+export interface SegmentRecord extends Record<'lengths' | 'features' | 'starts' | 'slots' | 'frequencies', Binary> {
+  _id: string;
+  tenant: string;
+  shelf: string;
+  format: number;
+  versions: string[];
+  /** For each chunk, the place of its version in `versions`. */
+  owners: Binary;
+  positions: Binary;
+}
+
 /** A write in progress. One that is left behind tells the sweep what to finish. */
 export interface WriteRecord {
   _id: string;
@@ -80,6 +92,7 @@ export interface Collections {
   documents: Collection<DocumentRecord>;
   chunks: Collection<ChunkRecord>;
   vectors: Collection<VectorRecord>;
+  segments: Collection<SegmentRecord>;
   writes: Collection<WriteRecord>;
 }
 
@@ -89,6 +102,7 @@ export async function openCollections(db: Db): Promise<Collections> {
     documents: db.collection('knowledge_documents'),
     chunks: db.collection('knowledge_chunks'),
     vectors: db.collection('knowledge_vectors'),
+    segments: db.collection('knowledge_segments'),
     writes: db.collection('knowledge_writes'),
   };
   const byOwner = [{ key: { tenant: 1, userId: 1 } }, { key: { conversationId: 1, tenant: 1 }, sparse: true }] as const;
@@ -102,6 +116,7 @@ export async function openCollections(db: Db): Promise<Collections> {
     ]),
     collections.chunks.createIndexes([{ key: { version: 1, position: 1 } }, { key: { tenant: 1 } }]),
     collections.vectors.createIndexes([{ key: { version: 1, reader: 1 } }, { key: { reader: 1 } }]),
+    collections.segments.createIndexes([{ key: { shelf: 1 } }, { key: { versions: 1 } }]),
   ]);
   return collections;
 }

@@ -35,8 +35,10 @@ interface PutSteps {
  */
 export class Writer {
   readonly #collections: Collections;
+  readonly #onChange: (shelf: Shelf) => void;
 
-  constructor(collections: Collections) {
+  constructor(collections: Collections, onChange: (shelf: Shelf) => void) {
+    this.#onChange = onChange;
     this.#collections = collections;
   }
 
@@ -83,7 +85,7 @@ export class Writer {
 
   /** The documents go last, so that an erasure that was cut short can be run again. */
   async erase(owner: Owner): Promise<void> {
-    const { shelves, documents, chunks, vectors, writes } = this.#collections;
+    const { shelves, documents, chunks, vectors, segments, writes } = this.#collections;
     const unfinished = await writes.find({ 'shelf.tenant': owner.tenant }).toArray();
     const stored = await documents.find(owner).project<{ version: string }>({ version: 1 }).toArray();
     const versions = [
@@ -97,6 +99,7 @@ export class Writer {
     await Promise.all([
       chunks.deleteMany({ tenant: owner.tenant }),
       vectors.deleteMany({ reader: owner.tenant }),
+      segments.deleteMany({ tenant: owner.tenant }),
       writes.deleteMany({ 'shelf.tenant': owner.tenant }),
     ]);
   }
@@ -154,6 +157,7 @@ export class Writer {
     await announce(this.#collections, shelf, document);
     if (before) await this.#dropVersions([before.version]);
     await writes.deleteOne({ _id });
+    this.#onChange(shelf);
     return before;
   }
 
@@ -162,10 +166,13 @@ export class Writer {
     await this.#dropVersions(versions.filter((version) => !used.includes(version)));
   }
 
-  /** Chunks go first: whoever stores a vector afterwards sees that its chunk is gone, and takes it back. */
+  /** Chunks go first: whoever stores a vector or a segment afterwards sees that its chunk is gone, and takes it back. */
   async #dropVersions(versions: string[]): Promise<void> {
     await this.#collections.chunks.deleteMany({ version: { $in: versions } });
-    await this.#collections.vectors.deleteMany({ version: { $in: versions } });
+    await Promise.all([
+      this.#collections.vectors.deleteMany({ version: { $in: versions } }),
+      this.#collections.segments.deleteMany({ versions: { $in: versions } }),
+    ]);
   }
 }
 

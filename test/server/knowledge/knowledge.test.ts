@@ -3,6 +3,7 @@ import { pino } from 'pino';
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
 import { Knowledge } from '../../../server/knowledge/knowledge.js';
 import { testDb } from '../../support/database.js';
+import { SEARCH_ALONE } from '../../support/search.js';
 
 const HELP = {
   returns: 'You can return any item within 30 days of delivery. Send it back in the box that it came in.',
@@ -24,6 +25,7 @@ async function open(options = {}) {
     log: pino({ level: 'silent' }),
     embedder: async (tenant) => embedders.get(tenant),
     parentsOf: async (tenant) => parents.get(tenant) ?? [],
+    search: SEARCH_ALONE,
     ...options,
   });
   opened.push(instance);
@@ -291,7 +293,7 @@ describe('several processes', () => {
   });
 
   test('the indexes of many tenants stay under the limit', async () => {
-    const small = await open({ maxIndexBytes: 20_000 });
+    const small = await open({ maxIndexBytes: 20_000, search: undefined });
     const tenants = await Promise.all([1, 2, 3, 4, 5].map(() => tenantWith(HELP)));
     for (const { tenant } of [...tenants, ...tenants]) {
       expect(await small.forTenant(tenant).search('help', 'Toronto')).toHaveLength(1);

@@ -1,7 +1,8 @@
-import { searchText } from '../../chunker.js';
 import { Pacer } from '../../pacer.js';
 import { changesSince } from '../../store/changes.js';
-import { batches, type Collections, type DocumentRecord, type ShelfState } from '../../store/records.js';
+import type { Collections, DocumentRecord, ShelfState } from '../../store/records.js';
+import { buildSegments, Lacking } from './build-segments.js';
+import { readSegments } from './saved-segments.js';
 import {
   bytesOf,
   type IndexedDocument,
@@ -29,11 +30,13 @@ export class ShelfIndex {
   /** Goes up whenever `documents` changes. */
   generation = 0;
   readonly #collections: Collections;
+  readonly #closing: AbortSignal;
   #revision = 0;
   #nextExpiry = Number.POSITIVE_INFINITY;
   #updating: Promise<void> | undefined;
 
-  constructor(collections: Collections) {
+  constructor(collections: Collections, closing: AbortSignal) {
+    this.#closing = closing;
     this.#collections = collections;
   }
 
@@ -61,7 +64,7 @@ export class ShelfIndex {
       const news = await changesSince(this.#collections, state, revision);
       if (!news || news.revision === revision) break;
       const added = await this.#compare(state._id, news.keys, changes);
-      whole = await this.#load(added, segments);
+      whole = await this.#load(state._id, added, segments);
       revision = news.revision;
     }
     if (changes.size > 0) {
@@ -95,26 +98,11 @@ export class ShelfIndex {
   }
 
   /** Returns whether every chunk was still there. */
-  async #load(documents: IndexedDocument[], segments: Segment[]): Promise<boolean> {
-    const pacer = new Pacer();
-    let builder = new SegmentBuilder();
-    let missing = documents.reduce((sum, { chunks }) => sum + chunks, 0);
-    for (const batch of batches(documents, 500)) {
-      const byVersion = new Map(batch.map((document) => [document.version, document]));
-      const filter = { version: { $in: [...byVersion.keys()] } };
-      for await (const chunk of this.#collections.chunks.find(filter, { batchSize: 500 })) {
-        const document = byVersion.get(chunk.version);
-        if (!document) continue;
-        builder.add(document, chunk.position, searchText(document.title, chunk));
-        missing -= 1;
-        if (pacer.due) await pacer.pause();
-        if (!builder.isFull) continue;
-        segments.push(builder.finish());
-        builder = new SegmentBuilder();
-      }
-    }
-    if (builder.size > 0) segments.push(builder.finish());
-    return missing === 0;
+  async #load(shelf: string, documents: IndexedDocument[], segments: Segment[]): Promise<boolean> {
+    const lacking = new Lacking(documents);
+    segments.push(...(await readSegments(this.#collections, shelf, lacking)));
+    for await (const { segment } of buildSegments(this.#collections, lacking, this.#closing)) segments.push(segment);
+    return lacking.count === 0;
   }
 
   #commit(changes: Map<string, IndexedDocument | undefined>, added: Segment[]): void {

@@ -13,7 +13,10 @@ const SHORTLIST = 2000;
 
 /** One shelf's vectors of one kind. */
 export class VectorIndex {
+  /** On the clock of `performance.now`. */
+  readonly madeAt = performance.now();
   readonly #collections: Collections;
+  readonly #closing: AbortSignal;
   readonly #kind: VectorKind;
   readonly #dimensions: number;
   readonly #rows = new Map<IndexedDocument, VectorRows>();
@@ -24,7 +27,8 @@ export class VectorIndex {
   #revision = 0;
   #loading: Promise<void> | undefined;
 
-  constructor(collections: Collections, kind: VectorKind) {
+  constructor(collections: Collections, kind: VectorKind, closing: AbortSignal) {
+    this.#closing = closing;
     this.#collections = collections;
     this.#kind = kind;
     this.#dimensions = kind.dimensions;
@@ -32,6 +36,10 @@ export class VectorIndex {
 
   get bytes(): number {
     return Math.ceil(this.#chunks * (this.#dimensions * 1.125 + 4)) + this.#rows.size * BYTES_PER_DOCUMENT;
+  }
+
+  get hasLoaded(): boolean {
+    return this.#followed !== undefined;
   }
 
   get lacksVectors(): boolean {
@@ -113,7 +121,10 @@ export class VectorIndex {
     const added = isSame ? [] : this.#match(new Set(shelf.documents.values()));
     const announced = news?.keys?.flatMap((key) => shelf.documents.get(key) ?? []) ?? this.#incomplete;
     const lacking = [...new Set([...added, ...announced])].filter((document) => this.#incomplete.has(document));
-    for (const batch of batches(lacking, 500)) await this.#read(batch);
+    for (const batch of batches(lacking, 500)) {
+      this.#closing.throwIfAborted();
+      await this.#read(batch);
+    }
     this.#followed = { shelf: new WeakRef(shelf), generation };
     this.#revision = Math.max(news?.revision ?? 0, state.revision);
   }

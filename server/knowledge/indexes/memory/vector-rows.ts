@@ -1,3 +1,5 @@
+import { quantize } from '../quantize.js';
+
 /**
  * One document's vectors, at a byte for each dimension. Each also has a sketch of one bit for each dimension, which says
  * on which side of a centre it lies. Sketches compare many times faster, and similar vectors have similar ones.
@@ -20,17 +22,7 @@ export class VectorRows {
   }
 
   set(row: number, vector: Float32Array): void {
-    const { length } = vector;
-    let largest = 0;
-    for (let at = 0; at < length; at++) largest = Math.max(largest, Math.abs(vector[at] ?? 0));
-    const factor = 127 / (largest || 1);
-    let squares = 0;
-    for (let at = 0; at < length; at++) {
-      const rounded = Math.round((vector[at] ?? 0) * factor) | 0;
-      this.#values[row * length + at] = rounded;
-      squares += rounded * rounded;
-    }
-    this.#scales[row] = 1 / Math.sqrt(squares || 1);
+    this.#scales[row] = 1 / (quantize(vector, this.#values, row * this.#dimensions) || 1);
     this.#sketched = Math.min(this.#sketched, row);
   }
 
