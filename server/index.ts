@@ -13,25 +13,8 @@ export type { CallResult } from './assistant/gateway/call-request.js';
 export type { Guardrail, GuardrailContext, GuardrailVerdict } from './assistant/guardrails/guardrails.js';
 export type { SearchOptions } from './knowledge/indexes/options.js';
 export type { ProviderAddress } from './models/endpoints.js';
-export type {
-  AgentOutput,
-  ModelCall,
-  ModelMessage,
-  ModelProvider,
-  ModelReply,
-  ModelRequest,
-  ModelSettings,
-  ModelStream,
-  ModelTool,
-  ModelToolResult,
-  NumberedPassage,
-  Outcome,
-  PastCall,
-  Purpose,
-  RawReply,
-  RouteChoice,
-} from './models/model.js';
 export type { ProviderOptions } from './models/models.js';
+export type * from './models/types.js';
 export type { ArgumentsOf } from './tools/local/define-tool.js';
 export {
   defineTool,

@@ -1,9 +1,8 @@
-import { destination, pino } from 'pino';
 import type { KnowledgeBase } from '../../shared/admin/knowledge.js';
 import { FoyerError } from '../../shared/errors.js';
 import { type IngestSummary, ingest } from '../knowledge/ingest/ingest.js';
 import { Knowledge } from '../knowledge/knowledge.js';
-import { openDatabase } from '../platform/database/database.js';
+import { withDatabase } from './database.js';
 import type { Environment } from './environment.js';
 import { ProgressBar, printable } from './progress-bar.js';
 import { stopSignal } from './signals.js';
@@ -20,17 +19,11 @@ export interface Ingestion {
  * Writes straight to the database, as a guest of any server that holds it. That server sees the change at its next
  * search, and makes the embeddings, so this command needs no model key.
  */
-export async function ingestAll({ options, tenant }: Environment, job: Ingestion): Promise<IngestSummary> {
-  const log = pino({ level: options.logLevel ?? 'warn' }, destination(2));
-  const database = await openDatabase({ ...options, log, guest: true, onProgress: (line) => console.error(line) });
-  let knowledge: Knowledge | undefined;
-  try {
-    knowledge = await Knowledge.open({ db: database.db, log, embedder: async () => undefined });
-    return await ingestInto(knowledge.forTenant(tenant), job);
-  } finally {
-    await knowledge?.close();
-    await database.close();
-  }
+export function ingestAll({ options, tenant }: Environment, job: Ingestion): Promise<IngestSummary> {
+  return withDatabase(options, { guest: true }, async ({ db }, log) => {
+    const knowledge = await Knowledge.open({ db, log, embedder: async () => undefined });
+    return ingestInto(knowledge.forTenant(tenant), job).finally(() => knowledge.close());
+  });
 }
 
 /** The sources are always read on this machine, wherever the knowledge is. */

@@ -1,12 +1,12 @@
 import { readApprovalId } from '../../shared/admin/approval-id.js';
 import type { Approval, ApprovalPage } from '../../shared/admin/approvals.js';
 import { FoyerError } from '../../shared/errors.js';
+import { readCursor } from '../platform/database/cursor.js';
 import { approvalCards, approvalOf, pendingApprovals, queueKey } from './approvals.js';
 import type { Archive } from './archive.js';
 import type { Conversation } from './conversation.js';
 import { fromDocument } from './conversation-document.js';
 import type { Conversations } from './conversations.js';
-import { readCursor } from './cursor.js';
 import { findMessage } from './reading.js';
 
 const HAS_APPROVALS = { approvals: { $exists: true } };

@@ -7,6 +7,7 @@ import type { Message } from '../../shared/messages.js';
 import type { Caller } from '../../shared/user.js';
 import type { Collections } from '../platform/database/collections.js';
 import type { Events } from '../platform/events/events.js';
+import { Lines } from '../platform/lines.js';
 import { Archive } from './archive.js';
 import { type Conversation, isBusy, settledMessages } from './conversation.js';
 import { type ConversationDocument, fromDocument, swapOf, toDocument } from './conversation-document.js';
@@ -73,7 +74,7 @@ export class Conversations {
     maxSize: CACHE_CHARS,
     sizeCalculation: ({ state }) => state.length + 500,
   });
-  readonly #queues = new Map<string, Promise<unknown>>();
+  readonly #lines = new Lines();
   readonly #listeners: ((commit: Commit) => void)[] = [];
 
   constructor({ collections, log, events, replicaSet }: ConversationsOptions) {
@@ -123,15 +124,15 @@ export class Conversations {
   }
 
   read(id: string): Promise<Conversation> {
-    return this.#inOrder(id, async () => fromDocument(await this.#load(id)));
+    return this.#lines.join(id, async () => fromDocument(await this.#load(id)));
   }
 
   /** Applies `change` to a copy and stores the result. It may be run again on a newer copy; if it throws, nothing is stored. */
   update(id: string, change: (conversation: Conversation) => void | Promise<void>): Promise<Conversation> {
-    return this.#inOrder(id, async () => {
+    return this.#lines.join(id, async () => {
       const conversation = await this.#swap(id, change);
       if (settledMessages(conversation).length + conversation.outbox.length > 0)
-        void this.#inOrder(id, () => this.#settle(conversation));
+        void this.#lines.join(id, () => this.#settle(conversation));
       return conversation;
     });
   }
@@ -163,10 +164,12 @@ export class Conversations {
     const close = (conversation: Conversation): void => {
       if (isIdle(conversation)) conversation.erasingUntil = Date.now() + ERASING_MS;
     };
-    return this.#inOrder(id, () => this.#swap(id, close)).then(isIdle, (error: unknown) => {
-      if (isGone(error)) return false;
-      throw error;
-    });
+    return this.#lines
+      .join(id, () => this.#swap(id, close))
+      .then(isIdle, (error: unknown) => {
+        if (isGone(error)) return false;
+        throw error;
+      });
   }
 
   async exists(id: string): Promise<boolean> {
@@ -175,7 +178,7 @@ export class Conversations {
 
   /** The messages go first, so that a delete which fails midway can be asked for again, and last, to catch a late archiving. */
   delete(id: string): Promise<void> {
-    return this.#inOrder(id, async () => {
+    return this.#lines.join(id, async () => {
       let isDeleted = false;
       while (!isDeleted) isDeleted = await this.#deleteIfUnchanged(id);
       this.#cache.delete(id);
@@ -186,8 +189,8 @@ export class Conversations {
 
   /** Waits for the writes asked for so far, then for their archiving. Not for later ones: under load those never end. */
   async flush(): Promise<void> {
-    await Promise.all(this.#queues.values());
-    await Promise.all(this.#queues.values());
+    await this.#lines.passed();
+    await this.#lines.passed();
   }
 
   /** The audit log and the loose ends outlive the conversation, so they get their part of exactly the version that goes. */
@@ -279,15 +282,5 @@ export class Conversations {
     if (!document && options !== this.#certain) return this.#load(id, this.#certain);
     if (!document) throw noSuchConversation();
     return document;
-  }
-
-  #inOrder<Result>(id: string, task: () => Promise<Result>): Promise<Result> {
-    const result = (this.#queues.get(id) ?? Promise.resolve()).then(task);
-    const release = (): void => {
-      if (this.#queues.get(id) === tail) this.#queues.delete(id);
-    };
-    const tail = result.then(release, release);
-    this.#queues.set(id, tail);
-    return result;
   }
 }

@@ -1,7 +1,7 @@
 import type { Collection } from 'mongodb';
 import type { FollowUp, UnknownOutcome } from '../../shared/admin/conversations.js';
 import type { Collections } from '../platform/database/collections.js';
-import { type Cursor, olderThan } from './cursor.js';
+import { type Cursor, olderThan } from '../platform/database/cursor.js';
 import type { StepCall } from './journal/step-record.js';
 
 export const MAX_MARKS = 500;

@@ -4,10 +4,10 @@ import type { JsonObject } from '../../shared/json.js';
 import { MESSAGE_PAGE } from '../../shared/limits.js';
 import type { Message } from '../../shared/messages.js';
 import type { Caller } from '../../shared/user.js';
+import { olderThan, readCursor, writeCursor } from '../platform/database/cursor.js';
 import type { Archive } from './archive.js';
 import { type Conversation, changeOf, mergeMessages } from './conversation.js';
 import type { Conversations } from './conversations.js';
-import { olderThan, readCursor, writeCursor } from './cursor.js';
 import type { StepRecord } from './journal/step-record.js';
 import { isRuling } from './journal/step-record.js';
 

@@ -9,11 +9,11 @@ import { FoyerError } from '../../shared/errors.js';
 import { textOf } from '../../shared/messages.js';
 import type { User } from '../../shared/user.js';
 import { shorten } from '../../shared/words.js';
+import { olderThan, readCursor, writeCursor } from '../platform/database/cursor.js';
 import type { Archive } from './archive.js';
 import type { Conversation } from './conversation.js';
 import { type ConversationDocument, fromDocument } from './conversation-document.js';
 import type { Conversations } from './conversations.js';
-import { olderThan, readCursor, writeCursor } from './cursor.js';
 import { pageBefore } from './reading.js';
 
 const LAST_CHARS = 140;

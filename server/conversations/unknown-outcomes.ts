@@ -8,10 +8,10 @@ import type {
 } from '../../shared/admin/conversations.js';
 import { FoyerError } from '../../shared/errors.js';
 import type { User } from '../../shared/user.js';
+import { type Cursor, olderThan, readCursor, writeCursor } from '../platform/database/cursor.js';
 import type { AgentCall } from './conversation.js';
 import { fromDocument } from './conversation-document.js';
 import type { Conversations } from './conversations.js';
-import { type Cursor, olderThan, readCursor, writeCursor } from './cursor.js';
 import { type KeptOutcomes, MAX_MARKS, shownMarks, turnKey } from './kept-outcomes.js';
 import type { FollowedUp } from './loose-ends.js';
 import { HAS_UNKNOWN_OUTCOME, unsettledWith } from './search.js';

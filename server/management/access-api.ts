@@ -11,7 +11,12 @@ import { checkGranted } from '../tenants/check/granted.js';
 import type { Tenant } from '../tenants/tenants.js';
 import type { SdkServices } from './services.js';
 
-export function keysApi(services: SdkServices, id: string): TenantApi['keys'] {
+type ConfiningServices = Pick<SdkServices, 'registry' | 'webhooks' | 'mainModel' | 'allowHosts' | 'registered'>;
+
+export function keysApi(
+  services: ConfiningServices & Pick<SdkServices, 'tenants' | 'keys'>,
+  id: string,
+): TenantApi['keys'] {
   const { tenants, keys } = services;
   return {
     create: async (options) => {
@@ -32,7 +37,7 @@ export function keysApi(services: SdkServices, id: string): TenantApi['keys'] {
   };
 }
 
-export function grantsApi({ tenants }: SdkServices, id: string): TenantApi['grants'] {
+export function grantsApi({ tenants }: Pick<SdkServices, 'tenants'>, id: string): TenantApi['grants'] {
   return {
     get: async () => structuredClone((await tenants.settings(id)).grants) ?? null,
     set: async (given) => {
@@ -46,7 +51,7 @@ export function grantsApi({ tenants }: SdkServices, id: string): TenantApi['gran
 }
 
 /** What works today and could stop with no grants. Making a key must not quietly break a live assistant. */
-async function harmOfConfining(services: SdkServices, { id, config }: Tenant): Promise<Problem[]> {
+async function harmOfConfining(services: ConfiningServices, { id, config }: Tenant): Promise<Problem[]> {
   const { registry, webhooks, mainModel, allowHosts } = services;
   const none = grantsSchema.parse({});
   const problems = checkGranted(config, services.registered(), none).findings.errors.map(toProblem);

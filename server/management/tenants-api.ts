@@ -7,8 +7,10 @@ import { parseInput } from '../platform/schemas/parse-input.js';
 import { available } from '../tenants/check/granted.js';
 import type { SdkServices } from './services.js';
 
+type Services = Pick<SdkServices, 'tenants' | 'registry' | 'keys' | 'data' | 'mainModel' | 'url' | 'registered'>;
+
 /** `byTenant`: it serves a tenant's own key. */
-export function tenantsApi(services: SdkServices, byTenant: boolean): TenantsApi {
+export function tenantsApi(services: Services, byTenant: boolean): TenantsApi {
   const { tenants, registry, keys, data } = services;
   const conditions = (method: string, options: unknown = {}): { ifVersion?: number; byTenant: boolean } => ({
     ...parseInput(`tenants.${method}`, putOptionsSchema, options),

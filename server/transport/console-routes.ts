@@ -19,9 +19,9 @@ const POLICY = [
 ].join('; ');
 
 /** Serves the console's page and its hashed assets. They hold no data: that comes from the admin API. */
-export function consoleRoutes(router: Router, build: URL = BUILD): void {
+export function consoleRoutes(router: Router): void {
   router.get('/console', async (context) => {
-    if (context.path.endsWith('/')) return serve(context, new URL('index.html', build), 'no-cache');
+    if (context.path.endsWith('/')) return serve(context, new URL('index.html', BUILD), 'no-cache');
     // Relative, because a mount or a proxy may have taken a prefix off the path.
     context.status = 302;
     context.set('Location', `console/${context.search}`);
@@ -29,7 +29,7 @@ export function consoleRoutes(router: Router, build: URL = BUILD): void {
   router.get('/console/assets/:file', async (context) => {
     const { file = '' } = context.params;
     if (!/^[\w-]{1,100}\.(js|css|svg)$/.test(file)) return;
-    await serve(context, new URL(`assets/${file}`, build), 'public, max-age=31536000, immutable');
+    await serve(context, new URL(`assets/${file}`, BUILD), 'public, max-age=31536000, immutable');
   });
 }
 

@@ -7,14 +7,14 @@ const BUILD = new URL(import.meta.url.endsWith('.ts') ? '../../dist/browser/' : 
 const EXTENSIONS: Record<string, string> = { br: '.br', gzip: '.gz', identity: '' };
 
 /** Serves the script tag's loader, the chat's stable entry, and its hashed chunks. */
-export function widgetRoutes(router: Router, build: URL = BUILD): void {
-  router.get('/widget.js', (context) => serve(context, new URL('widget.js', build), 'public, max-age=300'));
+export function widgetRoutes(router: Router): void {
+  router.get('/widget.js', (context) => serve(context, new URL('widget.js', BUILD), 'public, max-age=300'));
   router.get('/widget/:file', async (context) => {
     const { file = '' } = context.params;
     // The entry names this build's chunk, so a loader of any age reaches the chat that fits this server.
-    if (file === 'chat.js') await serve(context, new URL('widget/chat.js', build), 'no-cache');
+    if (file === 'chat.js') await serve(context, new URL('widget/chat.js', BUILD), 'no-cache');
     else if (/^[\w-]+\.js$/.test(file)) {
-      await serve(context, new URL(`widget/${file}`, build), 'public, max-age=31536000, immutable');
+      await serve(context, new URL(`widget/${file}`, BUILD), 'public, max-age=31536000, immutable');
     }
   });
 }

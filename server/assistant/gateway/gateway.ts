@@ -2,6 +2,7 @@ import { errorPart } from '../../../shared/turn-errors.js';
 import type { Scope } from '../../conversations/journal/scope.js';
 import { StepError } from '../../conversations/journal/step-record.js';
 import type { SentOutcome } from '../../conversations/journal/step-values.js';
+import { Lines } from '../../platform/lines.js';
 import { ensureConnected, ensureInstalled } from './access-stages.js';
 import { approve, ensureNotWithStaff } from './approve-stage.js';
 import { ensureArguments } from './arguments-stage.js';
@@ -21,7 +22,7 @@ export class Gateway {
   readonly #services: GatewayServices;
   readonly #setting: CallSetting;
   /** Calls that can raise a card take their turns here, so that cards come one at a time and in order. */
-  readonly #lines = new Map<string, Promise<unknown>>();
+  readonly #lines = new Lines();
   readonly #turnedDown = new Map<string, CallEnded>();
   /** The error part of each tool's last failure, which goes away if a later call works. */
   readonly #failures = new Map<string, string>();
@@ -50,7 +51,7 @@ export class Gateway {
       ).catch((error: unknown) => this.#ending(error));
     const pass = (): Promise<SentOutcome | CallEnded> => afterCountedReads(this.#setting, granted, attempts);
     const isPlainRead = granted.tool.risk === 'read' && granted.tool.confirmation === 'none';
-    return report.close(await (isPlainRead ? pass() : this.#inLine('actions', pass)));
+    return report.close(await (isPlainRead ? pass() : this.#lines.join('actions', pass)));
   }
 
   /** Every attempt passes these stages, in this order. One that an earlier attempt has satisfied asks nothing again. */
@@ -86,7 +87,7 @@ export class Gateway {
 
   /** Several calls to one contract raise one install or connect card between them, and one "no" answers for all. */
   #askOnce<Value>({ source }: GrantedTool, stage: () => Promise<Value>): Promise<Value> {
-    return this.#inLine(source.id, async () => {
+    return this.#lines.join(source.id, async () => {
       const earlier = this.#turnedDown.get(source.id);
       if (earlier) throw earlier;
       return stage().catch((error: unknown) => {
@@ -94,15 +95,6 @@ export class Gateway {
         throw error;
       });
     });
-  }
-
-  #inLine<Value>(line: string, task: () => Promise<Value>): Promise<Value> {
-    const result = (this.#lines.get(line) ?? Promise.resolve()).then(task);
-    this.#lines.set(
-      line,
-      result.catch(() => {}),
-    );
-    return result;
   }
 }
 

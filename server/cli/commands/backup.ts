@@ -1,18 +1,15 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { destination, type Logger, pino } from 'pino';
 import { FoyerError, messageOf } from '../../../shared/errors.js';
 import { backUp } from '../../management/backup/backup.js';
 import { checkedHeading, type Heading, secretCheckOf } from '../../management/backup/backup-file.js';
 import { restore } from '../../management/backup/restore.js';
 import { DataDir } from '../../platform/database/data-dir.js';
-import { type Database, openDatabase } from '../../platform/database/database.js';
 import { storedFormat } from '../../platform/database/format.js';
 import type { Input } from '../command.js';
-import { type Environment, readEnvironment } from '../environment.js';
+import { withDatabase } from '../database.js';
+import { readEnvironment } from '../environment.js';
 import { counted } from '../report.js';
-
-type Options = Environment['options'];
 
 export async function backupCommand(input: Input): Promise<number> {
   const [file = ''] = input.operands;
@@ -22,7 +19,7 @@ export async function backupCommand(input: Input): Promise<number> {
     const advice = 'Run this where Foyer runs, or set FOYER_DATA_DIR or MONGODB_URI.';
     throw new FoyerError('not_found', `There is no database in ${resolve(options.dataDir)}. ${advice}`);
   }
-  const { secret } = await withDatabase(options, { guest: true }, (database) =>
+  const { secret } = await withDatabase(options, { guest: true, asItIs: true }, (database) =>
     backUp(database, file).catch((error: unknown) => {
       const isFileError = error instanceof Error && 'syscall' in error && 'path' in error;
       throw isFileError ? new FoyerError('invalid_request', `${file} cannot be written: ${messageOf(error)}`) : error;
@@ -39,7 +36,7 @@ export async function restoreCommand(input: Input): Promise<number> {
   const [file = ''] = input.operands;
   const { options } = await readEnvironment(input.get('config'), input);
   const heading = await checkedHeading(file);
-  const told = await withDatabase(options, { guest: false }, async (database, log) => {
+  const told = await withDatabase(options, { asItIs: true }, async (database, log) => {
     const secret = database.secretIsGenerated ? heading.secret : undefined;
     if (!secret && !input.has('lost-secret'))
       checkSecret(heading, [database.secret, ...(options.previousSecrets ?? [])]);
@@ -67,24 +64,4 @@ function checkSecret({ secretCheck, secret }: Heading, known: string[]): void {
     'invalid_config',
     `The backup was made under another secret, without which its credentials cannot be read. Put that one in FOYER_SECRET or FOYER_PREVIOUS_SECRETS.${where} If it is lost, add --lost-secret. Nothing was changed.`,
   );
-}
-
-async function withDatabase<Result>(
-  options: Options,
-  { guest }: { guest: boolean },
-  work: (database: Database, log: Logger) => Promise<Result>,
-): Promise<Result> {
-  const log = pino({ level: options.logLevel ?? 'warn' }, destination(2));
-  const database = await openDatabase({
-    ...options,
-    log,
-    guest,
-    asItIs: true,
-    onProgress: (line) => console.error(line),
-  });
-  try {
-    return await work(database, log);
-  } finally {
-    await database.close();
-  }
 }

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { Lines } from '../../platform/lines.js';
 import type { FileRecord, FileStore } from './file-store.js';
 import { imageForModel, type ModelImage } from './scale-image.js';
 
@@ -15,23 +16,14 @@ export class ModelImages {
     ttlAutopurge: true,
   });
   /** A tenant scales one image at a time, so that it cannot take all of libuv's threads. */
-  readonly #lastOf = new Map<string, Promise<unknown>>();
+  readonly #lines = new Lines();
 
   constructor(store: Pick<FileStore, 'bytes'>) {
     this.#store = store;
   }
 
   async of(file: FileRecord): Promise<ModelImage | undefined> {
-    const known = this.#copies.get(file._id);
-    if (known) return known;
-    const make = (): Promise<ModelImage | undefined> => this.#make(file);
-    const making = Promise.resolve(this.#lastOf.get(file.tenant)).then(make, make);
-    this.#lastOf.set(file.tenant, making);
-    try {
-      return await making;
-    } finally {
-      if (this.#lastOf.get(file.tenant) === making) this.#lastOf.delete(file.tenant);
-    }
+    return this.#copies.get(file._id) ?? this.#lines.join(file.tenant, () => this.#make(file));
   }
 
   async #make({ _id, content, mediaType }: FileRecord): Promise<ModelImage | undefined> {

@@ -1,4 +1,4 @@
-import { connect, createServer } from 'node:net';
+import { createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { FoyerError, messageOf } from '../../../shared/errors.js';
@@ -6,7 +6,7 @@ import { DataDir } from './data-dir.js';
 import { findMongod } from './find-mongod.js';
 import { embeddedUri, isStillStarting, MongodAdmin } from './mongod-admin.js';
 import { KEY_FILE, type MongodProcess, type MongodSettings, spawnMongod } from './mongod-process.js';
-import { tryLock } from './process-lock.js';
+import { answers, tryLock } from './process-lock.js';
 
 const START_TIMEOUT_MS = 120_000;
 const FOLDER_IN_USE_MS = 30_000;
@@ -76,7 +76,8 @@ async function takeOver(
   const oldPort = await lastPort(dir);
   const deadline = Date.now() + FOLDER_IN_USE_MS;
   for (;;) {
-    const orphan = oldPort && (await isListening(oldPort)) && (await MongodAdmin.reach(dir, oldPort, key));
+    const orphan =
+      oldPort && (await answers({ host: '127.0.0.1', port: oldPort })) && (await MongodAdmin.reach(dir, oldPort, key));
     if (orphan) {
       log.info('Stopping a mongod that an earlier run left behind');
       await orphan.shutDown();
@@ -118,7 +119,7 @@ async function launch(settings: MongodSettings, key: string): Promise<MongodProc
 }
 
 async function becameReady({ dir, port }: MongodSettings, key: string, signal: AbortSignal): Promise<boolean> {
-  const admin = (await isListening(port)) && (await MongodAdmin.reach(dir, port, key));
+  const admin = (await answers({ host: '127.0.0.1', port })) && (await MongodAdmin.reach(dir, port, key));
   if (!admin) return false;
   try {
     // Written only now: until this mongod holds the data, the old port is the way to find an orphan.
@@ -170,15 +171,6 @@ function keepRunning(first: MongodProcess, settings: MongodSettings, key: string
     }
     await mongod.stop();
   };
-}
-
-function isListening(port: number): Promise<boolean> {
-  return new Promise((resolve) => {
-    const socket = connect(port, '127.0.0.1', () => {
-      socket.destroy();
-      resolve(true);
-    }).once('error', () => resolve(false));
-  });
 }
 
 function freePort(preferred = 0): Promise<number> {

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { readFile, rm } from 'node:fs/promises';
 import { z } from 'zod';
+import { parseJson } from '../../../shared/json.js';
 import type { DataDir } from './data-dir.js';
 
 export const REPLICA_SET = 'foyer';
@@ -93,12 +94,8 @@ async function complaints(dir: DataDir): Promise<string[]> {
   return log
     .split('\n')
     .flatMap((line) => {
-      try {
-        const { msg, attr } = logLine.parse(JSON.parse(line));
-        return [`${msg} ${JSON.stringify(attr) ?? ''}`.slice(0, 500)];
-      } catch {
-        return [];
-      }
+      const { data } = logLine.safeParse(parseJson(line));
+      return data ? [`${data.msg} ${JSON.stringify(data.attr) ?? ''}`.slice(0, 500)] : [];
     })
     .slice(0, 3);
 }

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { realpath, rm } from 'node:fs/promises';
-import { connect, createServer, type Server } from 'node:net';
+import { connect, createServer, type NetConnectOpts, type Server } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
@@ -37,7 +37,7 @@ async function claim(name: string): Promise<Server | undefined> {
   // Elsewhere a socket is a file that outlives a killed process. Its path must be short, and the same for every shell.
   const file = join('/tmp', `${name}.sock`);
   const server = await listen(file);
-  if (server || (await answers(file))) return server;
+  if (server || (await answers({ path: file }))) return server;
   await rm(file, { force: true });
   return listen(file);
 }
@@ -53,9 +53,10 @@ function listen(path: string): Promise<Server | undefined> {
   });
 }
 
-function answers(path: string): Promise<boolean> {
+/** Whether anything listens there. */
+export function answers(address: NetConnectOpts): Promise<boolean> {
   return new Promise((resolve) => {
-    const socket = connect(path, () => {
+    const socket = connect(address, () => {
       socket.destroy();
       resolve(true);
     }).once('error', () => resolve(false));

@@ -1,6 +1,7 @@
-import { spawn } from 'node:child_process';
+import { type ExecFileException, execFile } from 'node:child_process';
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { promisify } from 'node:util';
 
 const OUTPUT_TAIL_CHARS = 600;
 
@@ -25,19 +26,13 @@ export function findOnPath(name: string, env: NodeJS.ProcessEnv): string | undef
     .find(isExecutable);
 }
 
-/** Runs a program without a shell and returns the end of its output. If it fails, that is the error's message. */
-export function runProgram(file: string, args: string[], env: NodeJS.ProcessEnv): Promise<string> {
-  return new Promise((resolve, reject) => {
-    const child = spawn(file, args, { env, stdio: ['ignore', 'pipe', 'pipe'], windowsHide: true });
-    let output = '';
-    for (const stream of [child.stdout, child.stderr]) {
-      stream.setEncoding('utf8').on('data', (text: string) => {
-        output = (output + text).slice(-OUTPUT_TAIL_CHARS);
-      });
-    }
-    child.once('error', reject);
-    child.once('close', (code, signal) =>
-      code === 0 ? resolve(output) : reject(new Error(output.trim() || `it ended with ${signal ?? `code ${code}`}`)),
+/** Runs a program without a shell. If it fails, the end of its output is the error's message. */
+export async function runProgram(file: string, args: string[], env: NodeJS.ProcessEnv): Promise<void> {
+  const running = promisify(execFile)(file, args, { env, windowsHide: true, maxBuffer: Number.POSITIVE_INFINITY });
+  running.child.stdin?.end();
+  await running.catch(({ stdout, stderr, signal, code }: ExecFileException) => {
+    throw new Error(
+      `${stdout}${stderr}`.trim().slice(-OUTPUT_TAIL_CHARS) || `it ended with ${signal ?? `code ${code}`}`,
     );
   });
 }

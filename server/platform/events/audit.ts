@@ -3,6 +3,7 @@ import type { AuditEntry, AuditQuery, FoyerEvent } from '../../../shared/admin/e
 import { AUDITED, auditQuerySchema } from '../../../shared/admin/events.js';
 import { withoutFacts } from '../../../shared/admin/rules.js';
 import type { Collections } from '../database/collections.js';
+import { olderThan } from '../database/cursor.js';
 import { parseInput } from '../schemas/parse-input.js';
 
 interface AuditRecord {
@@ -42,7 +43,7 @@ export class Audit {
     const { after, limit, ...filter } = parseInput('audit.list', auditQuerySchema, query);
     const last = after === undefined ? undefined : await this.#records.findOne({ _id: after, tenant });
     if (last === null) return [];
-    const older = last && { $or: [{ at: { $lt: last.at } }, { at: last.at, _id: { $lt: last._id } }] };
+    const older = last && olderThan('at', { at: last.at, id: last._id });
     const found = await this.#records
       .find({ tenant, ...filter, ...older }, { sort: { at: -1, _id: -1 }, limit })
       .toArray();

@@ -1,5 +1,6 @@
 import type { ChildProcess } from 'node:child_process';
 import { errorFromWire, FoyerError } from '../../../shared/errors.js';
+import { Lines } from '../lines.js';
 import type { Answer, Request } from './child.js';
 import { forkBeside, IS_SOURCE } from './fork.js';
 import { pace } from './pace.js';
@@ -40,7 +41,7 @@ export class ProcessPool {
   readonly #limits: PoolLimits;
   readonly #children = new Set<ChildProcess>();
   readonly #idle = new Map<ChildProcess, NodeJS.Timeout>();
-  readonly #lanes = new Map<string, Promise<unknown>>();
+  readonly #lines = new Lines();
   readonly #waiting: (() => void)[] = [];
   #busy = 0;
   #isClosed = false;
@@ -51,15 +52,8 @@ export class ProcessPool {
 
   /** A tenant's jobs run one at a time, so tenants take turns however many each has. Past a limit, throws `too_large`. */
   run<Input, Output>(job: Job<Input, Output>, input: Input, lane: Lane = {}): Promise<Output> {
-    const { tenant } = lane;
-    if (tenant === undefined) return this.#runInTurn(job, input, lane);
-    const lanes = this.#lanes;
-    const result = Promise.resolve(lanes.get(tenant)).then(() => this.#runInTurn(job, input, lane));
-    const over: Promise<unknown> = result
-      .catch(() => {})
-      .then(() => lanes.get(tenant) === over && lanes.delete(tenant));
-    lanes.set(tenant, over);
-    return result;
+    const run = (): Promise<Output> => this.#runInTurn(job, input, lane);
+    return lane.tenant === undefined ? run() : this.#lines.join(lane.tenant, run);
   }
 
   close(): void {

@@ -15,6 +15,7 @@ import {
 } from '../../../shared/admin/webhooks.js';
 import { FoyerError } from '../../../shared/errors.js';
 import type { Collections } from '../../platform/database/collections.js';
+import { olderThan } from '../../platform/database/cursor.js';
 import { forEvery } from '../../platform/database/every.js';
 import { parseInput } from '../../platform/schemas/parse-input.js';
 import {
@@ -181,9 +182,7 @@ export class Webhooks {
     const { deliveries } = this.#store;
     const last = after === undefined ? undefined : await deliveries.findOne({ _id: after, webhook });
     if (last === null) return [];
-    const older = last && {
-      $or: [{ createdAt: { $lt: last.createdAt } }, { createdAt: last.createdAt, _id: { $lt: last._id } }],
-    };
+    const older = last && olderThan('createdAt', { at: last.createdAt, id: last._id });
     const page = deliveries.find(
       { webhook, ...(status && { status }), ...older },
       { projection: { payload: 0 }, limit },

@@ -1,3 +1,4 @@
+import { ANONYMOUS_PREFIX } from '../../../shared/user.js';
 import type { ConversationDetail, ConversationSummary } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
 import { plural } from '../ui/format.js';
@@ -7,16 +8,15 @@ import { initials } from '../ui/text.js';
 
 type Customer = Pick<ConversationDetail, 'userId' | 'user' | 'userName'>;
 
-const VISITOR = 'anon:';
 const TONES: Tone[] = ['info', 'good', 'special', 'warn'];
 
 export function customerName({ userId, user, userName }: Customer): string {
-  return userName || user?.name || user?.email || (userId.startsWith(VISITOR) ? `Visitor ${userId.slice(-4)}` : userId);
+  return userName || user?.name || user?.email || (userId.startsWith(ANONYMOUS_PREFIX) ? `Visitor ${userId.slice(-4)}` : userId);
 }
 
 export function portrait(customer: Customer): TemplateResult {
   const { userId } = customer;
-  if (userId.startsWith(VISITOR)) return html`<span class="emblem round plain">${icon('person')}</span>`;
+  if (userId.startsWith(ANONYMOUS_PREFIX)) return html`<span class="emblem round plain">${icon('person')}</span>`;
   const tone = TONES[[...userId].reduce((sum, letter) => sum + letter.charCodeAt(0), 0) % TONES.length];
   return html`<span class="emblem round ${tone}" aria-hidden="true">${initials(customerName(customer))}</span>`;
 }

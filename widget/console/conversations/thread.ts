@@ -1,3 +1,4 @@
+import { messageOf } from '../../../shared/errors.js';
 import type { ConversationDetail, ConversationsApi, Message } from 'foyer-chat/admin';
 import { html, nothing, type ReactiveControllerHost, type TemplateResult } from 'lit';
 import { repeat } from 'lit/directives/repeat.js';
@@ -11,7 +12,7 @@ import { download } from '../ui/download.js';
 import { clock } from '../ui/format.js';
 import { badge, button } from '../ui/pieces.js';
 import { Resource } from '../ui/resource.js';
-import { explain, failure } from '../ui/states.js';
+import { failure } from '../ui/states.js';
 import { toast } from '../ui/toast.js';
 import { customerName, newsBetween, ratingBadge } from './customer.js';
 import { part } from './parts.js';
@@ -87,7 +88,7 @@ export class Thread {
       .attachment(this.source.id(), file.id)
       .then(
         (content) => download(file.name, content),
-        (error: unknown) => toast(explain(error)),
+        (error: unknown) => toast(messageOf(error)),
       );
   }
 

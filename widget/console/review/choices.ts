@@ -10,10 +10,6 @@ export class Edits {
   typed: Record<string, string> = {};
 }
 
-export function usualConfirmation(risk: AgentContractTool['risk']): AgentContractTool['confirmation'] {
-  return risk === 'read' ? 'none' : risk === 'admin' ? 'type_to_confirm' : 'confirm';
-}
-
 /** What the reviewer has set on the page, over what a bare approval would serve. */
 export class Choices {
   readonly #start = new Map<string, ToolChoice>();

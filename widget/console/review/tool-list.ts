@@ -1,3 +1,4 @@
+import { defaultConfirmation } from '../../../shared/contract.js';
 import type { AgentContractTool } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
 import { live } from 'lit/directives/live.js';
@@ -7,7 +8,7 @@ import { count } from '../ui/format.js';
 import { badge, button, card } from '../ui/pieces.js';
 import { jsonBlock, revealed } from '../ui/text.js';
 import { View } from '../ui/view.js';
-import { type Choices, type ToolChoice, usualConfirmation } from './choices.js';
+import { type Choices, type ToolChoice } from './choices.js';
 import { RISKS, riskBadge } from './words.js';
 
 const PAGE = 40;
@@ -73,7 +74,7 @@ export class ToolList extends View {
           `Risk of ${name}`,
           RISK_CHOICES,
           risk,
-          (chosen) => this.#choose([tool], { risk: chosen, confirmation: usualConfirmation(chosen) }),
+          (chosen) => this.#choose([tool], { risk: chosen, confirmation: defaultConfirmation(chosen) }),
           locked,
         )}
         ${select(

@@ -1,7 +1,8 @@
+import { messageOf } from '../../../shared/errors.js';
 import { createAdmin, type Principal } from 'foyer-chat/admin';
 import { html, type TemplateResult } from 'lit';
 import { failedWith } from '../ui/action.js';
-import { explain, loadFailure, skeleton } from '../ui/states.js';
+import { loadFailure, skeleton } from '../ui/states.js';
 import { View } from '../ui/view.js';
 import { currentRoute } from './route.js';
 import { Drafts } from './tenant-view.js';
@@ -40,7 +41,7 @@ export class App extends View {
       await this.#admin.session.signIn({ link }).catch((error: unknown) => {
         reason = failedWith(error, 'invalid_token')
           ? 'That sign-in link has been used, or has expired.'
-          : explain(error);
+          : messageOf(error);
       });
     }
     this.session = await this.#admin.session.get().then(

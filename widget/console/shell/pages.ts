@@ -1,83 +1,63 @@
-import { html, type TemplateResult } from 'lit';
+import type { TemplateResult } from 'lit';
+import { keyed } from 'lit/directives/keyed.js';
+import { html, unsafeStatic } from 'lit/static-html.js';
+import { humanise } from '../../../shared/words.js';
 import type { IconName } from '../ui/icons.js';
 import { heading, tabs } from '../ui/pieces.js';
 import { blank } from '../ui/states.js';
 import { href } from './route.js';
 import type { Workspace } from './tenant-view.js';
 
-export const SECTIONS: { id: string; label: string; icon: IconName }[] = [
+interface Section {
+  id: string;
+  label: string;
+  icon: IconName;
+  /** The element that shows one of its items on a page of its own. */
+  item?: string;
+  /** It lists what waits, beside the chosen entry, and fills the window. */
+  isQueue?: boolean;
+}
+
+/** The element of a section, and of a tab of Set-up, is `console-<id>`. */
+export const SECTIONS: Section[] = [
   { id: 'overview', label: 'Overview', icon: 'chart' },
-  { id: 'inbox', label: 'Inbox', icon: 'inbox' },
-  { id: 'approvals', label: 'Approvals', icon: 'stamp' },
-  { id: 'conversations', label: 'Conversations', icon: 'chat' },
+  { id: 'inbox', label: 'Inbox', icon: 'inbox', isQueue: true },
+  { id: 'approvals', label: 'Approvals', icon: 'stamp', isQueue: true },
+  { id: 'conversations', label: 'Conversations', icon: 'chat', item: 'conversation' },
   { id: 'follow-ups', label: 'Follow-ups', icon: 'alert' },
-  { id: 'review', label: 'Review', icon: 'shield' },
+  { id: 'review', label: 'Review', icon: 'shield', item: 'contract' },
   { id: 'setup', label: 'Set-up', icon: 'sliders' },
 ];
 
-export function pageFor(workspace: Workspace): TemplateResult {
-  const { section, item } = workspace.route;
-  switch (section) {
-    case 'overview':
-      return html`<console-overview class="page stack" .workspace=${workspace}></console-overview>`;
-    case 'inbox':
-      return html`<console-inbox .workspace=${workspace}></console-inbox>`;
-    case 'approvals':
-      return html`<console-approvals .workspace=${workspace}></console-approvals>`;
-    case 'conversations':
-      return item
-        ? html`<console-conversation class="page stack" .workspace=${workspace}></console-conversation>`
-        : html`<console-conversations class="page stack" .workspace=${workspace}></console-conversations>`;
-    case 'follow-ups':
-      return html`<console-follow-ups class="page stack" .workspace=${workspace}></console-follow-ups>`;
-    case 'review':
-      return item
-        ? html`<console-contract class="page stack" .workspace=${workspace}></console-contract>`
-        : html`<console-review class="page stack" .workspace=${workspace}></console-review>`;
-    case 'setup':
-      return setup(workspace);
-    default:
-      return html`<h1 class="unseen">Not found</h1>${blank('search', 'There is no such page', 'Choose one from the sidebar.')}`;
-  }
+const SETUP_TABS = ['install', 'appearance', 'config', 'versions', 'knowledge'];
+
+export function pageFor(workspace: Workspace): unknown {
+  const { tenant, section: id, item } = workspace.route;
+  const section = SECTIONS.find((one) => one.id === id);
+  if (!section)
+    return html`<h1 class="unseen">Not found</h1>${blank('search', 'There is no such page', 'Choose one from the sidebar.')}`;
+  const own = item && section.item;
+  const page = id === 'setup' ? setup(workspace) : element(own || id, section.isQueue ? '' : 'page stack', workspace);
+  // A queue stays as it is while one of its entries gives way to another.
+  return keyed(href([tenant, id, own ? item : '']), page);
 }
 
 function setup(workspace: Workspace): TemplateResult {
   const { tenant, item } = workspace.route;
-  const install = html`<console-install class="stack" .workspace=${workspace}></console-install>`;
-  const all = [
-    { id: '', label: 'Install', content: install },
-    {
-      id: 'appearance',
-      label: 'Appearance',
-      content: html`<console-appearance class="stack" .workspace=${workspace}></console-appearance>`,
-    },
-    {
-      id: 'config',
-      label: 'Config',
-      content: html`<console-config class="stack" .workspace=${workspace}></console-config>`,
-    },
-    {
-      id: 'versions',
-      label: 'Versions',
-      content: html`<console-versions class="stack" .workspace=${workspace}></console-versions>`,
-    },
-    {
-      id: 'knowledge',
-      label: 'Knowledge',
-      content: html`<console-knowledge class="stack" .workspace=${workspace}></console-knowledge>`,
-    },
-  ];
-  const current = all.find(({ id }) => id === item) ?? all[0];
+  const current = SETUP_TABS.includes(item) ? item : 'install';
+  const entries = SETUP_TABS.map((id) => ({
+    label: humanise(id),
+    href: href(id === 'install' ? [tenant, 'setup'] : [tenant, 'setup', id]),
+    current: id === current,
+  }));
   return html`<div class="page stack">
     ${heading('Set-up', 'Put the assistant on your site, and decide how it looks and what it knows.')}
-    ${tabs(
-      'Set-up',
-      all.map((tab) => ({
-        label: tab.label,
-        href: href([tenant, 'setup', tab.id].filter(Boolean)),
-        current: tab === current,
-      })),
-    )}
-    ${current?.content}
+    ${tabs('Set-up', entries)}${element(current, 'stack', workspace)}
   </div>`;
+}
+
+/** `name` is always one from the tables above, and never the address's own text. */
+function element(name: string, look: string, workspace: Workspace): TemplateResult {
+  const tag = unsafeStatic(`console-${name}`);
+  return html`<${tag} class=${look} .workspace=${workspace}></${tag}>`;
 }

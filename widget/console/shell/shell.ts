@@ -1,3 +1,4 @@
+import { messageOf } from '../../../shared/errors.js';
 import type { Principal, StoredTenant } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
 import { keyed } from 'lit/directives/keyed.js';
@@ -5,7 +6,7 @@ import { failedWith } from '../ui/action.js';
 import { icon } from '../ui/icons.js';
 import { button, iconButton, notice } from '../ui/pieces.js';
 import { Resource } from '../ui/resource.js';
-import { blank, explain, loaded } from '../ui/states.js';
+import { blank, loaded } from '../ui/states.js';
 import { initials } from '../ui/text.js';
 import { toast } from '../ui/toast.js';
 import { View } from '../ui/view.js';
@@ -129,7 +130,7 @@ export class Shell extends View {
     await Promise.allSettled((this.#tenants.value ?? []).map(({ id }) => requeueMine(admin.tenant(id).conversations)));
     await admin.session.signOut().then(
       () => this.emit('signed-out'),
-      (error: unknown) => toast(`You are still signed in. ${explain(error)}`),
+      (error: unknown) => toast(`You are still signed in. ${messageOf(error)}`),
     );
   }
 
@@ -167,13 +168,8 @@ export class Shell extends View {
   }
 
   #page(tenants: StoredTenant[]): unknown {
-    const { tenant, section, item } = this.workspace.route;
-    // A queue stays as it is while one of its entries gives way to another.
-    if (this.#current)
-      return keyed(
-        href([tenant, section, ['inbox', 'approvals', 'setup'].includes(section) ? '' : item]),
-        pageFor(this.workspace),
-      );
+    if (this.#current) return pageFor(this.workspace);
+    const { tenant } = this.workspace.route;
     const title = html`<h1 class="unseen">Foyer console</h1>`;
     if (tenants.length === 0) {
       const create = button('Create a tenant', () => this.#create(), { look: 'primary', icon: 'plus' });

@@ -64,12 +64,12 @@ export function card(
 
 export function tabs(
   name: string,
-  entries: { label: string; href: string; current: boolean; count?: number }[],
+  entries: { label: string; href: string; current: boolean }[],
 ): TemplateResult {
   return html`<nav class="tabs" aria-label=${name}>
     ${entries.map(
-      ({ label, href, current, count }) =>
-        html`<a href=${href} aria-current=${current ? 'page' : nothing}>${label}${count ? html`<span class="count">${count}</span>` : nothing}</a>`,
+      ({ label, href, current }) =>
+        html`<a href=${href} aria-current=${current ? 'page' : nothing}>${label}</a>`,
     )}
   </nav>`;
 }

@@ -14,13 +14,9 @@ export function skeleton(): TemplateResult {
   return html`<div class="skeleton" role="status"><span class="unseen">Loading</span><i></i><i></i><i></i><i></i><i></i><i></i></div>`;
 }
 
-export function explain(error: unknown): string {
-  return messageOf(error);
-}
-
 export function failure(error: unknown): unknown {
   if (error instanceof Conflict) return conflictNotice(error);
-  return error ? notice('bad', html`<span class="verbatim">${explain(error)}</span>`) : nothing;
+  return error ? notice('bad', html`<span class="verbatim">${messageOf(error)}</span>`) : nothing;
 }
 
 export function loadFailure(error: unknown, retry: () => unknown): TemplateResult {
@@ -28,7 +24,7 @@ export function loadFailure(error: unknown, retry: () => unknown): TemplateResul
   return html`<div class="blank" role="alert">
     ${missing ? emblem('plain', 'search') : emblem('bad', 'alert')}
     <b>${missing ? 'Not found' : 'This could not be loaded'}</b>
-    <p>${explain(error)}</p>
+    <p>${messageOf(error)}</p>
     ${button('Try again', retry, { icon: 'refresh' })}
   </div>`;
 }
@@ -39,7 +35,7 @@ export function loaded<Value>(resource: Resource<Value>, draw: (value: Value) =>
   if (value === undefined) return html`<div class=${frame}>${error ? loadFailure(error, reload) : skeleton()}</div>`;
   const retry = button('Try again', reload, { look: 'small' });
   const stale = error
-    ? html`<div class="stale" role="status">${notice('warn', html`<b>Not up to date.</b> ${explain(error)}`, retry)}</div>`
+    ? html`<div class="stale" role="status">${notice('warn', html`<b>Not up to date.</b> ${messageOf(error)}`, retry)}</div>`
     : nothing;
   return html`${stale}${draw(value)}`;
 }

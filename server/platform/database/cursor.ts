@@ -1,4 +1,4 @@
-import { FoyerError } from '../../shared/errors.js';
+import { FoyerError } from '../../../shared/errors.js';
 
 /** A place in a list that runs from the newest to the oldest, which stays good when its entry is deleted. */
 export interface Cursor {
