@@ -2,6 +2,8 @@
 
 export type {
   AgentOutput,
+  Choice,
+  Confidence,
   ModelCall,
   ModelMessage,
   ModelProvider,
@@ -16,5 +18,6 @@ export type {
   PastCall,
   Purpose,
   RawReply,
+  RouteAgent,
   RouteChoice,
 } from './model.js';
