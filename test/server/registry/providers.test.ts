@@ -218,8 +218,8 @@ describe('settings', () => {
   });
 
   test.each([
-    [{ authorization_params: { redirect_uri: 'https://else.example' } }, /redirect_uri: is set by Foyer/],
-    [{ authorization_params: { max_age: 0 } }, /max_age: must be a string/],
+    [{ authorization_params: { redirect_uri: 'https://else.example' } }, /redirect_uri": is set by Foyer/],
+    [{ authorization_params: { max_age: 0 } }, /max_age": must be a string/],
     [{ token_url: 'https://else.example/token' }, /both "authorization_url" and "token_url"/],
   ])('%j is refused', async (auth, message) => {
     await expect(submit(await providerWith({}), { type: 'oauth2', ...auth })).rejects.toThrow(message);
