@@ -112,7 +112,9 @@ export class Runner {
         (await outboundOf(tenant)).fetch(url, { ...init, ...OUTBOUND_LIMITS });
       const site = new SiteCopy(this.#collections.pages, source, conditionalDownloader(send, signal));
       const read: ReaderPool['read'] = (file) => this.#readers.read(file, { tenant, signal });
-      await syncSite({ hold, documents, site, readers: { read }, tally });
+      const beside = { tenant, namespace: source.namespace, _id: { $ne: source._id } };
+      const neighbours = await this.#collections.sources.distinct('url', beside);
+      await syncSite({ hold, documents, site, readers: { read }, tally, neighbours });
       if (former.length > 0 && tally.added + tally.changed + tally.unchanged > tally.failed) {
         tally.removed += await this.#vacate(hold, documents, former);
         former = [];

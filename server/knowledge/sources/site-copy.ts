@@ -10,6 +10,7 @@ import type { PageCopy, PageRecord, SourceRecord } from './records.js';
 const MAX_COPY_BYTES = 15 * 1024 * 1024;
 const MAX_SITE_BYTES = 512 * 1024 * 1024;
 const MAX_TIMEOUTS_IN_A_ROW = 12;
+const STYLE_SHEET = /\.css(\?|$)/i;
 
 /**
  * What a source's site last sent, for one sync's conditional requests. An unchanged file is read again from its copy,
@@ -98,6 +99,9 @@ export class SiteCopy {
     } catch (error) {
       this.isShaken ||= known?.landsAt !== undefined;
       this.#timeouts = error instanceof FoyerError && error.cause === TIMED_OUT ? this.#timeouts + 1 : 0;
+      // Without its style sheet, a page would show its hidden text and its old prices.
+      const isPassing = error instanceof FoyerError && error.code === 'invalid_document';
+      if (isPassing && known?.copy && STYLE_SHEET.test(url)) return { url: known.landsAt ?? url };
       throw error;
     }
   }

@@ -1,4 +1,4 @@
-import type { KnowledgeBase } from '../../../shared/admin/knowledge.js';
+import type { DocumentSummary, KnowledgeBase } from '../../../shared/admin/knowledge.js';
 import type { SyncResult } from '../../../shared/admin/sources.js';
 import { shorten } from '../../../shared/words.js';
 import { ingest, listAll } from '../ingest/ingest.js';
@@ -26,15 +26,21 @@ interface Sync {
   site: SiteCopy;
   readers: Readers;
   tally: Tally;
+  /** The addresses of the namespace's other sources. */
+  neighbours: string[];
 }
 
 /** Makes a source's documents match its site. Throws if the site as a whole cannot be read. */
-export async function syncSite({ hold, documents, site, readers, tally }: Sync): Promise<void> {
+export async function syncSite({ hold, documents, site, readers, tally, neighbours }: Sync): Promise<void> {
   const { namespace, url } = hold.source;
   const stored = await listAll(documents, namespace);
-  const doubts = new Doubts(stored.filter(({ source }) => source?.split('#')[0] === url));
+  const doubts = new Doubts(stored.filter((one) => addressOf(one) === url));
+  // A page that two sources reach stays with the first, or each sync would write it again.
+  const theirs = new Map(
+    stored.filter((one) => neighbours.includes(addressOf(one))).map(({ id, source }) => [id, source]),
+  );
   const put: Documents['put'] = async (_, document) => {
-    const result = await documents.put(namespace, document);
+    const result = await documents.put(namespace, { ...document, source: theirs.get(document.id) ?? document.source });
     tally[result.status] += 1;
     return result;
   };
@@ -76,11 +82,16 @@ export function whileHeld(hold: Hold, documents: Documents): Documents {
   };
 }
 
-/** Resolves to how many there were. A frame's `source` has the page that shows it after a `#`. */
+/** Resolves to how many there were. */
 export async function removeDocuments(documents: Documents, { namespace, url }: Place): Promise<number> {
-  const own = (await listAll(documents, namespace)).filter(({ source }) => source?.split('#')[0] === url);
+  const own = (await listAll(documents, namespace)).filter((one) => addressOf(one) === url);
   for (const { id } of own) await documents.delete(namespace, id);
   return own.length;
+}
+
+/** A frame's `source` has the page that shows it after a `#`. */
+function addressOf({ source = '' }: DocumentSummary): string {
+  return source.replace(/#.*/, '');
 }
 
 function problemsOf(failures: Failure[]): SyncResult['problems'] {

@@ -189,6 +189,25 @@ test("a new address or a deletion takes the source's own documents, and no other
   await expect(sync()).rejects.toMatchObject({ code: 'not_found' });
 });
 
+test('a page that two sources reach is written once, and outlives either', async () => {
+  const { site, sources, sync, titles } = await follow();
+  await sync();
+  await sources.put('hours', { url: site.url('/help/hours'), namespace: 'help' });
+  expect((await sources.sync('hours')).lastSync).toMatchObject({ unchanged: 1 });
+  await sources.delete('help');
+  await eventually(async () => expect(await titles()).toEqual(['Hours']));
+});
+
+test('a style sheet counts when it alone has changed, and while it fails', async () => {
+  const offer = `${page('Offer', '<i>$12</i> $9')}<link rel="stylesheet" href="/site.css">`;
+  const { site, sync } = await follow({ '/offer': offer, '/site.css': 'b { color: red }' }, '/offer');
+  await sync();
+  site.files['/site.css'] = 'i { text-decoration: line-through }';
+  expect(await sync()).toMatchObject({ changed: 1 });
+  site.files['/site.css'] = 503;
+  expect(await sync()).toMatchObject({ unchanged: 1 });
+});
+
 test('bad input is refused with its cause', async () => {
   const { site, sources } = await follow({});
   for (const [source, cause] of [
