@@ -10,6 +10,7 @@ x-foyer: &foyer
     mongo: { condition: service_healthy }
   volumes:
     - ./config:/app/config:ro
+    - models:/app/.foyer
   # Also the place for a model's key and FOYER_ADMIN_KEY.
   env_file: .env
   environment:
@@ -48,4 +49,5 @@ services:
       retries: 12
 
 volumes:
+  models:
   mongo:

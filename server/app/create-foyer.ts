@@ -142,6 +142,11 @@ async function start(options: FoyerOptions, log: Logger, life: Lifetime): Promis
   await holdStranded(conversations, tenants).catch((err) => log.error({ err }, 'Some hand-offs could not be resumed'));
   await turns.start(foundations.isAlone);
 
+  // Otherwise the first customer's message would start the download.
+  const loadModelEarly = async (): Promise<void> => {
+    for (const { config } of await tenants.list({ limit: 10 }).catch(() => [])) foundations.models.localFor(config);
+  };
+
   const foyer: Foyer = {
     ...managementApi(sdk),
     on: (type, listener) => events.on(type, listener),
@@ -153,8 +158,14 @@ async function start(options: FoyerOptions, log: Logger, life: Lifetime): Promis
       guardrails.register(rest.guardrails);
       supervisor.forgetTeams();
     },
-    listen: ({ port = 3000, host } = {}) => mounts.listen(port, host),
-    attach: (server, { path } = {}) => mounts.attach(server, path),
+    listen: ({ port = 3000, host } = {}) => {
+      void loadModelEarly();
+      return mounts.listen(port, host);
+    },
+    attach: (server, { path } = {}) => {
+      void loadModelEarly();
+      return mounts.attach(server, path);
+    },
     close: () => life.close(),
   };
   return { foyer, filed: tenants.filed };

@@ -21,6 +21,7 @@ const SURE_MARGIN = 0.12;
 /** A passage with a lower score is sure only if it has this lead: otherwise both are just near the subject. */
 const PLAIN_ANSWER = 0.55;
 const CLEAR_LEAD = 0.05;
+const MIN_REST_SIMILARITY = 0.08;
 
 export interface Ranked extends Candidate {
   /** Only where the local model has read both the question and the passage. */
@@ -61,11 +62,11 @@ export function byRanks(keywords: Ranked[], meaning: Candidate[]): Ranked[] {
 }
 
 /** For the local model: keeps only the passages that may answer. `corpusSize` is in chunks. */
-export function byEvidence(candidates: Compared[], corpusSize: number): Ranked[] {
+export function byEvidence(candidates: Compared[], corpusSize: number): (Compared & Ranked)[] {
   const bar = barFor(corpusSize);
   const best = Math.max(...candidates.map(keywordScore)) || 1;
   const ranked = candidates
-    .flatMap((candidate): Ranked[] => {
+    .flatMap((candidate): (Compared & Ranked)[] => {
       const { cosine, match, isOtherLanguage } = candidate;
       const keywords = keywordScore(candidate) / best;
       if (cosine === undefined) {
@@ -83,9 +84,23 @@ export function byEvidence(candidates: Compared[], corpusSize: number): Ranked[]
     })
     .sort(byScore);
   const [first, second] = ranked;
-  if (first?.confidence === 'sure' && second && first.score < PLAIN_ANSWER && first.score - second.score < CLEAR_LEAD)
-    first.confidence = 'likely';
-  return ranked;
+  const isClose = first && second && first.score < PLAIN_ANSWER && first.score - second.score < CLEAR_LEAD;
+  return noSurerThan(isClose && first.confidence === 'sure' ? 'likely' : first?.confidence, ranked);
+}
+
+/**
+ * "Are your beans fair trade?" is near any passage on beans. `cosine` is that of the best passage with the words that
+ * it lacks, "fair trade", and tells whether it speaks of them in other words.
+ */
+export function heedingRest<Item extends Ranked>(ranked: Item[], cosine: number): Item[] {
+  return cosine >= MIN_REST_SIMILARITY
+    ? ranked
+    : noSurerThan(ranked[0]?.confidence === 'sure' ? 'likely' : 'faint', ranked);
+}
+
+function noSurerThan<Item extends Ranked>(limit: Confidence | undefined, ranked: Item[]): Item[] {
+  if (!limit || limit === 'sure') return ranked;
+  return ranked.map((item) => (item.confidence && item.confidence !== 'faint' ? { ...item, confidence: limit } : item));
 }
 
 /** The more passages there are, the nearer the nearest comes by chance. */

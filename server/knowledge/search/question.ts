@@ -26,6 +26,9 @@ const NEARBY_SYLLABIC = 60;
 const LEANS =
   /^(and|or|but|what about|how about|for|in|to|on|with|even)\b|\b(it|that|this|they|them|those|one)\b|^(how \w+|why|when|where)\W*$/i;
 const MAX_LEANING_WORDS = 6;
+/** A longer message may well have words that are beside its point. */
+const SHORT_QUESTION_WORDS = 10;
+const TELLING_REST = 0.7;
 /** Letters with digits, or a number too long to be a year or a price. */
 const CODE = /^(?=.*\d)(?=.*\D).{4,}|^\d{5,}$/;
 
@@ -53,6 +56,8 @@ export interface Match {
   found: number;
   /** It has all of the subject, or a rare code that the question names. */
   isExact: boolean;
+  /** The words of a short question that the passage lacks, if they say much. */
+  rest?: string;
 }
 
 /** What a user asks, weighed against the chunks that the search may see. */
@@ -113,11 +118,14 @@ export class Question {
     const hasNoSubject =
       own.length > 1 && strongestOf(subject) < TELLING_WEIGHT && weightOf(subject.filter(({ known }) => !known)) <= 0.5;
     const present = subject.filter(isPresent);
+    const missing = subject.filter((key) => !isPresent(key));
+    const saysMuch = present.length > 0 && own.length <= SHORT_QUESTION_WORDS && weightOf(missing) >= TELLING_REST;
     const relevant = isEnough(subject) || namesTopic(subject, headings);
     const isRareCode = ({ word, weight }: KeyWord): boolean => weight >= TELLING_WEIGHT && CODE.test(word);
     return {
       share: weightOf(present) / (weightOf(subject) || 1),
       found: weightOf(present),
+      rest: saysMuch ? inOrder(missing, this.asked) : undefined,
       isExact: (relevant && present.length === subject.length) || present.some(isRareCode),
       relevant: relevant || (hasNoSubject && isEnough(telling(context))),
       boost: 1 + closeness(own) + weightOf(context.filter(isPresent)) / (weightOf(context) || 1),
@@ -184,6 +192,12 @@ function closeness(keys: Sighting[]): number {
     closest = Math.max(closest, weightOf(present.filter(({ places }) => places.some(isNear))));
   }
   return closest / (weightOf(keys) || 1);
+}
+
+function inOrder(keys: KeyWord[], text: string): string {
+  return words(text)
+    .filter((written) => keys.some(({ word }) => word === fold(written)))
+    .join(' ');
 }
 
 function isPresent({ places }: Sighting): boolean {

@@ -13,7 +13,7 @@ import { type Embedder, similarities } from '../store/vector-store.js';
 import { type Candidate, keyOf } from './best.js';
 import { CommonWords } from './common-words.js';
 import { FoundChunks } from './found-chunks.js';
-import { byEvidence, byKeywords, byRanks, type Ranked, type Reread } from './merge.js';
+import { byEvidence, byKeywords, byRanks, heedingRest, type Ranked, type Reread } from './merge.js';
 import { Question } from './question.js';
 import { respell } from './respell.js';
 
@@ -122,7 +122,16 @@ export class Searcher {
       const isOtherLanguage = !model.reads(textOf(candidate, chunks));
       return { ...candidate, isOtherLanguage, cosine: isOtherLanguage ? undefined : cosines.get(keyOf(candidate)) };
     });
-    return byEvidence(compared, corpus.size);
+    return this.#checkedForRest(model, byEvidence(compared, corpus.size), search);
+  }
+
+  async #checkedForRest(model: LocalModel, ranked: (Ranked & Reread)[], search: Search): Promise<Ranked[]> {
+    const [best] = ranked;
+    if (!best?.match.rest || best.match.isExact || !best.confidence || best.confidence === 'faint') return ranked;
+    const vector = await this.#embeddings.ofLocalQuery(model, [best.match.rest], search);
+    const cosines =
+      vector && (await similarities(this.#collections, localReader(model, search.tenant), vector, [best]));
+    return heedingRest(ranked, cosines?.get(keyOf(best)) ?? 1);
   }
 
   async #nearest(model: LocalModel, vector: number[], { search, corpus, limit }: Attempt): Promise<Candidate[]> {

@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { createWriteStream, existsSync } from 'node:fs';
-import { mkdir, readdir, rename, rm, stat } from 'node:fs/promises';
+import { mkdir, readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { Agent, fetch } from 'undici';
@@ -49,6 +49,9 @@ export function sourceOf(model: string, dataDir: string): ModelSource {
 export async function filesOf({ folder, hub }: ModelSource, fetching: Fetching): Promise<ModelFiles> {
   const missing = Object.entries(FILES).filter(([name]) => !existsSync(join(folder, name)));
   if (!hub || missing.length === 0) return filesIn(folder);
+  await mkdir(folder, { recursive: true });
+  // With a database of the site's own, nothing else keeps `dataDir` out of git.
+  await writeFile(join(folder, '.gitignore'), '*\n');
   const isDefault = hub === DEFAULT_MODEL;
   const endpoint = (fetching.endpoint || 'https://huggingface.co').replace(/\/+$/, '');
   for (const [name, sha256] of missing) {

@@ -11,10 +11,9 @@ export interface Quote {
 
 const MAX_CHARS = 450;
 const MIN_COVERAGE = 0.3;
+const SURE_COVERAGE = 0.6;
 /** They give a question its form, as in "how long does it take", and say little of its subject. */
 const FRAMING = new Set(keyTerms('long take much many often make way possible happen'));
-
-const UNSURE = 'I’m not sure that this answers your question, but it is the closest I found:';
 
 /** The answer to `query`, if the passages have one. The search's own judgement comes first, where it could make one. */
 export function bestQuote(query: string, passages: NumberedPassage[]): Quote | undefined {
@@ -35,7 +34,7 @@ export function bestQuote(query: string, passages: NumberedPassage[]): Quote | u
   }
   const text = quoted(excerpt(body, held), best.number);
   return {
-    text: best.confidence === 'sure' ? text : `${UNSURE}\n\n${text}`,
+    text: best.confidence === 'sure' ? text : withDoubt(text),
     coverage: held(`${best.title} ${best.text}`),
   };
 }
@@ -52,7 +51,9 @@ export function quoteByWords(query: string, passages: NumberedPassage[]): Quote 
     )
     .filter(({ coverage }) => coverage >= MIN_COVERAGE)
     .sort((a, b) => b.score - a.score);
-  return best && { text: quoted(excerpt(best.body, held), best.number), coverage: best.coverage };
+  if (!best) return undefined;
+  const text = quoted(excerpt(best.body, held), best.number);
+  return { text: best.coverage >= SURE_COVERAGE ? text : withDoubt(text), coverage: best.coverage };
 }
 
 /** Tells the share of the question's topic that a text holds. */
@@ -65,6 +66,10 @@ function heldOf(query: string): (text: string) => number {
       terms.has(term) ? 1 : 0.6 * Number(synonymsOf(term).some((other) => terms.has(other)));
     return topic.reduce((sum, { term, weight }) => sum + weight * worth(term), 0) / total;
   };
+}
+
+function withDoubt(quotation: string): string {
+  return `I’m not sure that this answers your question, but it is the closest I found:\n\n${quotation}`;
 }
 
 function quoted(text: string, number: number): string {

@@ -92,6 +92,7 @@ test('with no key, the chat quotes an answer that shares no word with the questi
     expect.stringMatching(/^> There are six spaces/),
     ['parking'],
   ]);
+  expect((await ask('Is the parking suitable for vegetarians?'))[0]).not.toMatch(/^>/);
   expect(await ask('Do you have a physical store I can visit?')).toEqual([
     expect.stringContaining('couldn’t find'),
     [],

@@ -254,9 +254,14 @@ describe('knowledge', () => {
     expect(await moves(tenants[tenant], query)).toEqual([answer]);
   });
 
+  it('says that it is not sure when the passage has only half of the question', async () => {
+    const passages = [['Storage', 'Keep beans in a dark cupboard.']];
+    expect((await ask(round({ passages }, 'Are your beans organic?'))).text).toMatch(/^I’m not sure/);
+  });
+
   it('quotes the answer under a question, and not the question', async () => {
     const passages = [['FAQ', 'Are dogs allowed?\nOnly on the terrace.\nIs there parking?\nBehind the church.']];
-    expect((await ask(round({ passages }, 'Can I bring my dog?'))).text).toBe('> Only on the terrace. [1]');
+    expect((await ask(round({ passages }, 'Is a dog allowed?'))).text).toBe('> Only on the terrace. [1]');
   });
 
   it('chooses between the tools and the passages of one agent', async () => {

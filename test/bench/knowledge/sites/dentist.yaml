@@ -105,4 +105,12 @@ unanswered:
     How much is a train ticket to Leeds?,
     Can you check my spelling?,
     Do you do botox?,
+    Is whitening safe in pregnancy?,
+    Do you take credit cards for check-ups?,
+    Is the parking lit at night?,
+    Which insurance company is the cheapest?,
+    Are your X-rays digital?,
+    Do children get stickers?,
+    Can I request a female dentist for my appointment?,
+    Who makes your sedation drugs?,
   ]

@@ -96,4 +96,10 @@ unanswered:
     Can I add my partner to the account?,
     What time is it in Tokyo?,
     Do you supply businesses?,
+    Who manufactures your smart meters?,
+    Can my bill be sent in Welsh?,
+    Does the app work on a smartwatch?,
+    Is your gas from Norway?,
+    Do wind farms harm birds?,
+    Can I paint my meter box?,
   ]

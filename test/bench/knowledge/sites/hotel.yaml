@@ -103,4 +103,10 @@ unanswered:
     How do I pool money with friends?,
     Is there a safe?,
     Who owns the hotel?,
+    Is the pool salt water?,
+    Is the coffee at breakfast organic?,
+    Do you offer dog walking?,
+    Is the garage guarded by cameras?,
+    Does the gym have yoga classes?,
+    Do rooms have a balcony?,
   ]

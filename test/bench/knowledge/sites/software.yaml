@@ -104,4 +104,12 @@ unanswered:
     Do you have an affiliate programme?,
     Can I track time on tasks?,
     Where is your office?,
+    Can boards have a background picture?,
+    Are your servers powered by renewable energy?,
+    Is the Android app open source?,
+    Can invoices be in Japanese yen?,
+    Do guests get a birthday badge?,
+    Can I print a card?,
+    Is there a plan for charities?,
+    Can notifications play a custom sound?,
   ]
