@@ -43,7 +43,7 @@ export async function addPartners(contracts: Contracts, partners: Partners): Pro
       add_event: {
         risk: 'write',
         scopes: ['calendar.read', 'calendar.write'],
-        intents: ['add a coffee tasting to my calendar', 'remind me'],
+        intents: ['put it in my diary', 'remind me'],
         output_hints: {
           kind: 'record',
           title: '{title}',

@@ -6,7 +6,7 @@ export function productTools(shopUrl: string): Tool[] {
     name: 'search_products',
     title: 'Search the shop',
     description: 'Search the coffee and brewing gear on sale, with prices.',
-    intents: ['do you sell', 'recommend a coffee', 'show me your products', 'price of a kettle, mug or dripper'],
+    intents: ['what is on sale', 'recommend a coffee', 'show me your products', 'price of a kettle, mug or dripper'],
     risk: 'read',
     input_schema: {
       type: 'object',

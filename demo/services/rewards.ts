@@ -27,7 +27,7 @@ export function rewardsService({ folder, foyerUrl, tenant }: ServiceOptions): Se
     name: 'points_balance',
     title: 'Check your points',
     description: 'Get the balance of loyalty points, and the rewards that it covers.',
-    intents: ['how many reward points do I have', 'my points balance'],
+    intents: ['my points balance', 'what have I earned so far'],
     risk: 'read',
     require_sign_in: true,
     output_hints: {

@@ -17,6 +17,8 @@ export interface ModelTool {
   undrawn?: boolean;
   /** It signs in to a server that lists its other tools only then. */
   revealsTools?: boolean;
+  /** It asks for a person. Every agent has it, where hand-off is on. */
+  handsOff?: boolean;
 }
 
 export interface ModelCall {
@@ -66,6 +68,7 @@ export interface RouteChoice {
 export interface RouteAgent extends RouteChoice {
   tools: Omit<ModelTool, 'risk'>[];
   hasKnowledge: boolean;
+  requiresSignIn?: boolean;
 }
 
 /** A button under a question. Pressing it sends `message`. */
@@ -77,8 +80,8 @@ export interface Choice {
 /** What `offline/keywords` has to go on, beside a request. */
 export interface Senses {
   sense?: Sense;
-  /** Whether this agent's documents hold an answer to the message. */
-  hasAnswer?(agent: string): Promise<boolean>;
+  /** How well this agent's documents answer the message, if at all. */
+  hasAnswer?(agent: string): Promise<Confidence | undefined>;
 }
 
 export interface AgentOutput {
@@ -119,6 +122,7 @@ export type Purpose =
       agents: RouteAgent[];
       skills: RouteChoice[];
       lastAgent?: string;
+      signedIn?: boolean;
     }
   /** One round of an agent's tool loop. This run's earlier rounds are the last of `messages`. */
   | {

@@ -16,10 +16,12 @@ const DAY_FORM = {
   properties: { day: { type: 'string', title: 'Day', enum: DAYS } },
   required: ['day'],
 };
+const HEDGED =
+  /\b(?:but|not|no|never|cannot|except|other|apart|besides|avoid|before|after|away|busy|out|or)\b|n['’]t\b/i;
 /** Long enough to read each line of progress. */
 const STAGE_MS = 700;
 
-/** Books a pickup, and asks for the day if the message names none. */
+/** Books a pickup, and asks for the day unless the message settles on one. */
 export class Dispatcher implements AgentExecutor {
   /** The context of each task that is being worked on. Cancelling takes the task out. */
   private readonly running = new Map<string, string>();
@@ -34,7 +36,7 @@ export class Dispatcher implements AgentExecutor {
       return this.running.has(taskId);
     };
     const said = userMessage.parts.map((part) => JSON.stringify(part.content?.value)).join(' ');
-    const day = DAYS.find((name) => new RegExp(`\\b${name.slice(0, 3)}(${name.slice(3)})?\\b`, 'i').test(said));
+    const day = dayIn(said);
 
     this.running.set(taskId, contextId);
     bus.publish(
@@ -68,6 +70,12 @@ export class Dispatcher implements AgentExecutor {
       return { reference, day, window: '9 am to noon' };
     });
   }
+}
+
+/** "Any day but Monday" and "Monday or Tuesday" name a day too. */
+function dayIn(said: string): string | undefined {
+  const named = DAYS.filter((name) => new RegExp(`\\b${name.slice(0, 3)}(${name.slice(3)})?\\b`, 'i').test(said));
+  return named.length === 1 && !HEDGED.test(said) ? named[0] : undefined;
 }
 
 function publish(

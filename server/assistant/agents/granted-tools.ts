@@ -3,7 +3,7 @@ import type { AgentContractTool, ApprovedContract } from '../../../shared/contra
 import type { ModelTool } from '../../models/model.js';
 import { sourceName, toolsIn } from '../../tenants/rules/coverage.js';
 import { isSignInTool } from '../../tools/contracts/review/sign-in-tool.js';
-import { isLocal } from '../../tools/local/local-tools.js';
+import { HAND_OFF_TOOL, isLocal } from '../../tools/local/local-tools.js';
 import { openSchemaOf } from '../gateway/bound-arguments.js';
 import type { GrantedTool } from '../gateway/call-request.js';
 
@@ -13,7 +13,11 @@ export type Found = Omit<GrantedTool, 'name'>;
 export function modelToolOf(granted: GrantedTool): ModelTool {
   const { name, tool } = granted;
   const { title, description, intents, risk, output_hints } = tool;
-  const marks = { ...(!output_hints && { undrawn: true }), ...(isSignInTool(tool) && { revealsTools: true }) };
+  const marks = {
+    ...(!output_hints && { undrawn: true }),
+    ...(isSignInTool(tool) && { revealsTools: true }),
+    ...(tool.binding?.handler === HAND_OFF_TOOL && { handsOff: true }),
+  };
   return { name, title, description, input_schema: openSchemaOf(granted), intents, risk, ...marks };
 }
 

@@ -73,7 +73,7 @@ export class Guesser {
     const isPrepared = this.#matcher.isPrepared(sense);
     if (this.#named?.isPrepared !== isPrepared) {
       const examples = this.#matcher.examples.map(({ item, spelling, vector }) => ({
-        item: 'tools' in item ? item.name : '',
+        item: item && ('tools' in item ? item.name : ''),
         spelling,
         vector,
       }));

@@ -99,6 +99,7 @@ export class Router {
         intents: config.intents,
         tools: [...tools, ...skills],
         hasKnowledge: hasKnowledge(config, { history: { hasFiles } }),
+        requiresSignIn: config.require_sign_in,
       }));
     this.#agents = { plain: agentsWith(false), withFiles: agentsWith(true) };
     this.guesser = new Guesser(this.#agents.plain, this.#skillChoices, this.#system);
@@ -151,6 +152,7 @@ export class Router {
         agents,
         skills: this.#skillChoices,
         lastAgent: history.lastAgent,
+        signedIn: facts.caller.user.signedIn,
       },
       system: this.#system,
       messages: [...historyMessages(history), ...noted, { role: 'user', text: untrusted(input.text) }],

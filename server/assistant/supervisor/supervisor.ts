@@ -2,7 +2,7 @@ import type { TenantConfig } from '../../../shared/config/config.js';
 import type { ApprovedContract } from '../../../shared/contract.js';
 import { errorPart } from '../../../shared/turn-errors.js';
 import type { Scope } from '../../conversations/journal/scope.js';
-import { type ModelReply, OFFLINE_MODEL } from '../../models/model.js';
+import { type Confidence, type ModelReply, OFFLINE_MODEL } from '../../models/model.js';
 import { asMeant } from '../../tenants/rules/as-meant.js';
 import { accountOf } from '../agents/account.js';
 import type { AgentServices, Assignment } from '../agents/agent-run.js';
@@ -113,10 +113,11 @@ async function route(crew: Crew, scope: Scope, router: Router, lessons: Supervis
     guessing = guessing.catch((err: unknown) => void facts.log.error({ err }, 'The guess of an agent failed'));
     signal.addEventListener('abort', () => model.dropGuess(), { once: true });
   };
-  const hasAnswer = async (agent: string): Promise<boolean> => {
+  const hasAnswer = async (agent: string): Promise<Confidence | undefined> => {
     const member = team.get(agent);
     const found = member && stop ? await search(crew, member, { query: facts.input.text, signal: stop }) : [];
-    return found.some(({ isResult }) => !isResult);
+    const best = found.find(({ isResult }) => !isResult);
+    return best && (best.confidence ?? 'likely');
   };
   const check = ({ text }: ModelReply): void => void router.read(text);
   const ask = { request: router.request(facts), llm, hasAnswer };

@@ -1,5 +1,6 @@
 import type { FormCardContent, FormField } from '../../../shared/cards.js';
 import type { Json } from '../../../shared/json.js';
+import { RULED_OUT, unsettled } from '../../models/offline/doubts.js';
 import { readUtterance, smallTalkOf } from '../../models/offline/utterance.js';
 import { ACTING, LOOKING, wordsOf } from '../../models/offline/vocabulary.js';
 
@@ -71,7 +72,7 @@ export function wholeValue({ type, options }: FormField, text: string): Json | u
 /** What the field's value may be within a longer message, such as "Tuesday, please" or "it is TC-1043". */
 export function valuesWithin({ type, options }: FormField, text: string): Json[] {
   const said = ` ${plain(text)} `;
-  if (/ (?:not|no|except|but|t) /.test(said)) return [];
+  if (/ (?:no|but|t) /.test(said) || [RULED_OUT, unsettled(false)].some((doubt) => text.match(doubt))) return [];
   if (options) {
     const named = options.filter(({ label }) => said.includes(` ${plain(label)} `)).map(({ value }) => value);
     return type === 'multiselect' && named.length > 0 ? [named] : named;

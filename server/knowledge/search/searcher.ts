@@ -1,6 +1,8 @@
 import type { Passage } from '../../../shared/admin/knowledge.js';
 import { LocalModel } from '../../models/local/local-model.js';
 import type { Confidence } from '../../models/model.js';
+import { respell } from '../../platform/text/respell.js';
+import { words } from '../../platform/text/words.js';
 import { waitAtMost } from '../../platform/within-time.js';
 import { type Backlog, localReader } from '../backlog.js';
 import { HEADING_JOINT, passageText, searchText } from '../chunker.js';
@@ -15,7 +17,6 @@ import { CommonWords } from './common-words.js';
 import { FoundChunks } from './found-chunks.js';
 import { byEvidence, byKeywords, byRanks, heedingRest, type Ranked, type Reread } from './merge.js';
 import { Question } from './question.js';
-import { respell } from './respell.js';
 
 const SPARE_CANDIDATES = 10;
 const MAX_ATTEMPTS = 4;
@@ -105,7 +106,11 @@ export class Searcher {
     const { search, corpus, chunks } = asked;
     if (!model.reads(search.query)) return byKeywords(reread(asked.matches, asked));
     const texts = asked.matches.map((candidate) => textOf(candidate, chunks)).filter((text) => model.reads(text));
-    const query = respell(asked.question.asked, texts, (word) => asked.question.isInCorpus(word) || model.knows(word));
+    const query = respell(
+      asked.question.asked,
+      () => [...new Set(words(texts.join('\n')))],
+      (word) => asked.question.isInCorpus(word) || model.knows(word),
+    );
     const attempt = query === asked.question.asked ? asked : await this.#byWords(query, asked);
 
     const { matches, question } = attempt;

@@ -1,7 +1,9 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import { humanise } from '../../../shared/words.js';
+import { words } from '../../platform/text/words.js';
+import { waitAtMost } from '../../platform/within-time.js';
 import { type Example, type Reading, readingsOf, type Sample } from './readings.js';
-import { MAX_SAMPLE_CHARS, type Sense, unlessLate } from './sense.js';
+import { MAX_SAMPLE_CHARS, type Sense } from './sense.js';
 import { spellingOf } from './spelling.js';
 
 /** An agent, a skill or a tool. */
@@ -40,6 +42,31 @@ const SHARE_OF_USUAL = 0.65;
 const HALF_TRUSTED = 60;
 const TRIALS = 200;
 
+/**
+ * Ways of asking, with no subject. Any two messages are a little alike in their form, and without these that likeness would
+ * add up for whichever item has the most examples.
+ */
+const FORMS = [
+  'Do you have that?',
+  'Do you do this?',
+  'Can I do something?',
+  'Could you do it for me, please?',
+  'I need a thing',
+  'I want to do that',
+  'I would like something',
+  'Tell me something',
+  'Give me one',
+  'What is this?',
+  'Who is that?',
+  'How do I do it?',
+  'Is there any?',
+  'Are you one?',
+  'I have a question',
+  'It is mine',
+  'My thing is like this',
+  'I did it and then this happened',
+];
+
 /** By first item and count, so that a shortlist does not push out the list that it came from. */
 const matchers = new WeakMap<Choosable, Map<number, Matcher<Choosable>>>();
 
@@ -58,6 +85,7 @@ export function matcherOf<Item extends Choosable>(items: Item[]): Matcher<Item> 
 export class Matcher<Item extends Choosable> {
   readonly items: Item[];
   #examples: (Example<Item> & { text: string })[] | undefined;
+  #words: Set<string> | undefined;
   #preparing: { modelId: string; done: Promise<void> } | undefined;
   #prepared: { modelId: string; bar: number } | undefined;
 
@@ -66,7 +94,10 @@ export class Matcher<Item extends Choosable> {
   }
 
   get examples(): (Example<Item> & { text: string })[] {
-    this.#examples ??= wordingsOf(this.items).map((wording) => ({ ...wording, spelling: spellingOf(wording.text) }));
+    this.#examples ??= [...wordingsOf(this.items), ...FORMS.map((text) => ({ text }))].map((wording) => ({
+      ...wording,
+      spelling: spellingOf(wording.text),
+    }));
     return this.#examples;
   }
 
@@ -85,12 +116,13 @@ export class Matcher<Item extends Choosable> {
 
   /** The text with its vector, if that and the examples' can be had within `waitMs`. A model that is not loaded is not waited for. */
   async sampleOf(text: string, sense: Sense | undefined, waitMs: number): Promise<Sample> {
-    const spelling = spellingOf(text.slice(0, MAX_SAMPLE_CHARS));
-    if (!sense) return { spelling };
-    const preparing = this.prepare(sense);
-    if (!sense.id) return { spelling };
-    const [vector] = (await unlessLate(Promise.all([sense.ofMessage(text), preparing]), waitMs)) ?? [];
-    return { spelling, vector: this.isPrepared(sense) ? vector : undefined };
+    const opening = text.slice(0, MAX_SAMPLE_CHARS);
+    const preparing = sense && this.prepare(sense);
+    if (!sense?.id) return { spelling: spellingOf(opening) };
+    this.#words ??= new Set(this.examples.flatMap((example) => words(example.text)));
+    const meant = sense.respelt(opening, this.#words);
+    const [vector] = (await waitAtMost(waitMs, Promise.all([sense.ofMessage(meant), preparing]))) ?? [];
+    return { spelling: spellingOf(meant), vector: this.isPrepared(sense) ? vector : undefined };
   }
 
   /** `allows` leaves out the items that the text cannot mean, for reasons of grammar. */
@@ -101,10 +133,12 @@ export class Matcher<Item extends Choosable> {
     const verdict = (kind: Verdict<Item>['kind']): Verdict<Item> => ({ kind, readings, byMeaning });
     if (!best) return verdict('none');
     const rivalry = (second?.score ?? 0) / best.score;
+    const isFaint = best.nearness < SAME_SUBJECT;
+    if (second && isRelated(second, sample) && isFaint && rivalry >= CLOSE.faint) return verdict('close');
     if (!isRelated(best, sample))
       return verdict(byMeaning && best.nearness >= WORTH_ASKING && rivalry < 0.5 ? 'doubtful' : 'none');
     if (byMeaning && best.score < (this.#prepared?.bar ?? 0)) return verdict('doubtful');
-    return verdict(rivalry >= (best.nearness < SAME_SUBJECT ? CLOSE.faint : CLOSE.clear) ? 'close' : 'sure');
+    return verdict(rivalry >= (isFaint ? CLOSE.faint : CLOSE.clear) ? 'close' : 'sure');
   }
 
   async #embed(sense: Sense, modelId: string): Promise<void> {
@@ -115,7 +149,7 @@ export class Matcher<Item extends Choosable> {
       this.#preparing = undefined;
       return;
     }
-    const { length } = this.examples;
+    const length = this.examples.length - FORMS.length;
     const bar = SHARE_OF_USUAL * (await this.#usualScore()) * (length / (length + HALF_TRUSTED));
     this.#prepared = { modelId, bar };
   }
@@ -123,8 +157,9 @@ export class Matcher<Item extends Choosable> {
   /** The median score of an example for its own item, when it is left out. So each tenant's own examples set its bar. */
   async #usualScore(): Promise<number> {
     const { examples } = this;
+    const count = examples.length - FORMS.length;
     const scores: number[] = [];
-    for (let at = 0; at < examples.length; at += Math.max(1, examples.length / TRIALS)) {
+    for (let at = 0; at < count; at += Math.max(1, count / TRIALS)) {
       const tried = examples[Math.floor(at)];
       if (!tried) break;
       const others = examples.filter((example) => example !== tried);

@@ -7,7 +7,8 @@ export interface Sample {
 }
 
 export interface Example<Item> extends Sample {
-  item: Item;
+  /** Absent for an example that stands for no item. It takes its share of a text's score all the same. */
+  item?: Item;
 }
 
 export interface Reading<Item> {
@@ -39,6 +40,7 @@ export function readingsOf<Item>(sample: Sample, examples: Example<Item>[]): Rea
   const weights = solve(matrix, similarities.map(kernel));
   const readings = new Map<Item, Reading<Item>>();
   for (const [index, { item }] of near.entries()) {
+    if (item === undefined) continue;
     const reading = readings.get(item) ?? { item, score: 0, nearness: 0 };
     reading.score += weights[index] ?? 0;
     reading.nearness = Math.max(reading.nearness, similarities[index] ?? 0);

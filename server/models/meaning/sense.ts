@@ -1,16 +1,14 @@
 import { LRUCache } from 'lru-cache';
+import { respell } from '../../platform/text/respell.js';
 import type { LocalModel } from '../local/local-model.js';
 
 /** What is asked stands near the start of a message, and the model's time grows with its length. */
 export const MAX_SAMPLE_CHARS = 400;
 
-type Model = Pick<LocalModel, 'id' | 'isReady' | 'ready' | 'reads' | 'ofQuery' | 'ofTexts'>;
+type Model = Pick<LocalModel, 'id' | 'isReady' | 'ready' | 'readySoon' | 'knows' | 'reads' | 'ofQuery' | 'ofTexts'>;
 
 /** Vectors of what configs say, and never of what a customer said. Tenants of one template say the same. */
 const wordings = new LRUCache<string, Float32Array>({ max: 10_000 });
-
-const LOAD_MS = 3000;
-const firstLoads = new WeakMap<Model, Promise<unknown>>();
 
 /** The local model, as one tenant uses it. It never fails: where there is no vector, words have to do. */
 export class Sense {
@@ -31,10 +29,15 @@ export class Sense {
     return this.#model.ready();
   }
 
-  /** Waits as long as a model takes to load from disk, once in the process's life. Nobody waits for a download. */
-  async justLoaded(): Promise<void> {
-    if (!firstLoads.has(this.#model)) firstLoads.set(this.#model, unlessLate(this.#model.ready(), LOAD_MS));
-    await firstLoads.get(this.#model);
+  /** Waits as long as a model takes to load from disk. Nobody waits for a download. */
+  readySoon(): Promise<boolean> {
+    return this.#model.readySoon();
+  }
+
+  /** `text` with its slips put right, where `known` has the word that was meant. */
+  respelt(text: string, known: Set<string>): string {
+    const isKnown = (word: string): boolean => known.has(word) || this.#model.knows(word);
+    return this.#model.isReady ? respell(text, () => [...known], isKnown) : text;
   }
 
   async ofMessage(text: string): Promise<Float32Array | undefined> {
@@ -49,14 +52,4 @@ export class Sense {
     if (vector) wordings.set(key, vector);
     return vector;
   }
-}
-
-/** The work's result, or nothing once `ms` have passed. The work goes on. */
-export async function unlessLate<Value>(work: Promise<Value>, ms: number): Promise<Value | undefined> {
-  let timer: NodeJS.Timeout | undefined;
-  const late = new Promise<undefined>((resolve) => {
-    // A result that has arrived while the event loop was busy is not late.
-    timer = setTimeout(() => setImmediate(resolve, undefined), ms);
-  });
-  return Promise.race([work, late]).finally(() => clearTimeout(timer));
 }

@@ -16,7 +16,7 @@ export async function rankTools(query: string, tools: ModelTool[], sense: Sense 
   const sample = await matcher.sampleOf(query, sense, WAIT_MS);
   const matches = rank(query, tools);
   if (!sample.vector) return matches.slice(0, RANKED).map(({ item }) => item.name);
-  const nearness = new Map<ModelTool, number>();
+  const nearness = new Map<ModelTool | undefined, number>();
   for (const example of matcher.examples)
     nearness.set(example.item, Math.max(nearness.get(example.item) ?? 0, similarity(sample, example)));
   // One weak word is not a full match, even where nothing matches better.

@@ -18,6 +18,8 @@ export const MIN_SCORE = 1.5;
 const CONSIDERED = 12;
 /** Below this nearness, a word that a message shares with a tool is there by chance. */
 const BY_CHANCE = 0.2;
+/** From this one on, a remark may stand for a request. */
+const ASKED_FOR = 0.4;
 
 /** One tool for each request in the message; none when nothing fits. */
 export function chooseTools(text: string, tools: ModelTool[], situation: Situation): Choice[] {
@@ -72,10 +74,14 @@ export function chooseTool(utterance: Utterance, tools: ModelTool[], situation: 
   const meant = verdict?.kind === 'sure' ? verdict.readings[0]?.item : undefined;
   const allowed = rank(text, tools).filter((match) => {
     const { item, intent } = match;
-    const isPlain = intent >= 0.85 || (readingOf(item)?.nearness ?? 0) >= PARAPHRASE;
+    const nearness = readingOf(item)?.nearness ?? 0;
+    const isPlain = intent >= 0.85 || nearness >= PARAPHRASE;
     if (item.risk === 'read') return !takesSearch(item) || seeks(utterance) || isPlain;
     // Where a tool has no verb to go by, one shared word asks for it only if the meaning agrees.
-    return isRequested(match, utterance) && (!verdict || verbsOf(item).length > 0 || isPlain || item === meant);
+    return (
+      isRequested(match, utterance) &&
+      (!verdict || verbsOf(item).length > 0 || isPlain || (item === meant && nearness >= ASKED_FOR))
+    );
   });
   const considered = allowed.filter(
     ({ item }, index) => index < CONSIDERED || item.name === lastTool || item === meant,
@@ -88,7 +94,7 @@ export function chooseTool(utterance: Utterance, tools: ModelTool[], situation: 
     const byChance =
       verdict !== undefined && nearness < BY_CHANCE && intent < 0.85 && tool.risk === 'read' && !identified;
     const worded = score >= MIN_SCORE && (matched.length > 0 || intent >= 0.7) && !byChance;
-    const described = worded || (tool === meant && nearness >= SAME_SUBJECT);
+    const described = worded || (tool === meant && nearness >= (utterance.question ? SAME_SUBJECT : ASKED_FOR));
     // An id says more of the tool than the words around it do.
     const paraphrased = tool === meant && nearness >= PARAPHRASE && !IDENTIFIER.test(text);
     const meaning = tool.risk === 'read' ? likelihood * (paraphrased ? 20 : 6) : 0;

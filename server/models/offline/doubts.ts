@@ -12,8 +12,8 @@ export const RULED_OUT = new RegExp(
 /** Words that deny a day, a choice or a number, or leave it open. An id stands through them: "I haven't had A-1". */
 const UNSETTLED = [
   String.raw`\b(?:not|never|cannot|cant|dont|\w+n['’]t|busy|away|unavailable)\b${TO_CLAUSE_END}`,
-  String.raw`(?:[\w'’]+ ){1,2}(?:(?:does|do|wo|would|is|are)(?:n['’]?t| not) (?:work|suit|good|possible|ok)|(?:is|are) (?:no good|out|bad|impossible))`,
-  String.raw`(?:[\w:]+,? ){1,2}or(?: [\w:]+){1,2}`,
+  String.raw`\b(?:[\w'’]+ ){1,2}(?:(?:does|do|wo|would|is|are)(?:n['’]?t| not) (?:work|suit|good|possible|ok)|(?:is|are) (?:no good|out|bad|impossible))`,
+  String.raw`\b(?:[\w:]+,? ){1,2}or(?: [\w:]+){1,2}`,
 ];
 /** A bound will do for a search. A change needs the value itself. */
 const BOUND = String.raw`(?<!day )\b(?:before|after(?! that)|(?:more|less|fewer|later|earlier) than|at (?:least|most)|up to)(?: [^\s,;]+){1,2}`;

@@ -34,7 +34,7 @@ const SHORTLIST_TOOLS = ['find_tools', 'call_tool'];
 export function offlineProvider({ asFallback, senses = {} }: { asFallback: boolean; senses?: Senses }): ModelProvider {
   return {
     async generate(model, request, _settings, stream) {
-      await senses.sense?.justLoaded();
+      await senses.sense?.readySoon();
       const move = await respond(request, asFallback, senses);
       const calls = Array.isArray(move) ? move : [];
       const said = typeof move === 'string' ? { text: move } : Array.isArray(move) ? { text: '' } : move;

@@ -1,9 +1,9 @@
-import type { Purpose } from '../model.js';
+import type { Purpose, RouteAgent, RouteChoice } from '../model.js';
 import { mentionsPattern, takesSearch } from './arguments.js';
 import { MIN_SCORE } from './choose.js';
 import { type Decision, type Task, toAgents, toSkill } from './decision.js';
 import { rank, topicTerms } from './rank.js';
-import { clausesOf, IDENTIFIER, readUtterance, SEEKING, type Utterance } from './utterance.js';
+import { clausesOf, IDENTIFIER, readUtterance, SEEKING, seeks, type Utterance } from './utterance.js';
 import { verbsOf } from './verbs.js';
 
 export type Routing = Extract<Purpose, { kind: 'route' }>;
@@ -38,9 +38,15 @@ export function followsUp({ text, refers, question }: Utterance): boolean {
   return topicSize === 0 || (refers && (!question || topicSize < 3));
 }
 
+/** Such an agent is for those who seek. "My mug showed up cracked" is about a mug, and is no search for one. */
+export function onlySearches(choice: RouteAgent | RouteChoice): boolean {
+  if (!('tools' in choice) || choice.hasKnowledge) return false;
+  return choice.tools.some(takesSearch) && choice.tools.every((tool) => takesSearch(tool) || tool.handsOff);
+}
+
 /** Documents and searches hold things that no description names. */
-export function unplaced({ query, agents, lastAgent }: Routing, { question }: Utterance): Decision | undefined {
-  const readers = question ? agents.filter(({ hasKnowledge }) => hasKnowledge) : [];
+export function unplaced({ query, agents, lastAgent }: Routing, { question, text }: Utterance): Decision | undefined {
+  const readers = question || text.endsWith('?') ? agents.filter(({ hasKnowledge }) => hasKnowledge) : [];
   const searcher = SEEKING.test(query) ? agents.find(({ tools }) => tools.some(takesSearch)) : undefined;
   const taker = readers.find(({ name }) => name === lastAgent) ?? readers[0] ?? searcher;
   return taker && toAgents([[taker.name, query]], query);
@@ -86,6 +92,7 @@ export function pickAgent(utterance: Utterance, { agents, lastAgent }: Routing):
     if (general && hasReader && !agent.hasKnowledge && Math.max(intent, tool?.intent ?? 0) < 0.85) {
       score *= tool ? Math.min(1, 0.25 + tool.matched.length / topicSize) : 0.3;
     }
+    if (onlySearches(agent) && intent < 0.85 && !seeks(utterance)) score = 0;
     if (agent.hasKnowledge && !tool && !question) score *= 0.75;
     if (score > 0 && agent.name === lastAgent) score += refers ? 3 : 0.5;
     if (general && agent.hasKnowledge && score > 0) score += 1;

@@ -23,7 +23,8 @@ export const IDENTIFIER =
   /(?<![\w@.-])(?=[\w-]*\d)(?=[\w-]*[a-z])(?!\d+(?:am|pm|st|nd|rd|th|h|x|kg|g)\b)[a-z\d][\w-]*(?![\w@])/i;
 
 export const SEEKING = /\b(?:(?:need|want|have|got) (?:an?|any|some)|looking for|find|search)\b/i;
-const WISHING = /\b(?:buy|sell|recommend|suggest|something|anything|like|love|prefer|price|cost|how much|in stock)\b/i;
+export const SHOPPING = /\b(?:buy|sell|stock|recommend|suggest|looking for|(?:have|got) (?:an?|any\w*|some\w*))\b/i;
+const WISHING = /\b(?:something|anything|i(?:'d| would)? (?:like|love|prefer)|price|cost|how much)\b/i;
 
 const MAX_CLAUSES = 6;
 const OPENING = /^(?:(?:hi|hello|hey|ok|okay|so|and|but|also|then|well|actually|thanks|please|yes|no(?=,))\b[\s,.!]*)+/;
@@ -96,7 +97,7 @@ export function isRequest({ text, question }: Utterance): boolean {
 /** It looks for a thing, as against telling of one that the customer has. A few bare words are a search too. */
 export function seeks(utterance: Utterance): boolean {
   const { text, question, personal } = utterance;
-  if (SEEKING.test(text) || WISHING.test(text)) return true;
+  if ([SEEKING, SHOPPING, WISHING].some((cue) => cue.test(text))) return true;
   if (question) return !personal;
   return isRequest(utterance) || (!personal && !wordsOf(text).some((word) => TELLING.test(word)));
 }

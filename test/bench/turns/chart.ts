@@ -1,5 +1,5 @@
 const WIDTH = 720;
-const LABEL = 150;
+const LABEL = 200;
 const ROW = 26;
 
 /** Groups of horizontal bars as an SVG document, Foyer's in colour. */

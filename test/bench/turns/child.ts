@@ -16,6 +16,7 @@ export async function startChild(file: string, settings: object = {}) {
   const reply = async () =>
     (await Promise.race([once(child, 'message'), exited.then(() => Promise.reject(new Error(`${file} exited.`)))]))[0];
   return {
+    pid: child.pid,
     ready: await reply(),
     call(command: string, input?: object) {
       child.send({ command, input });

@@ -2,13 +2,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Db } from 'mongodb';
 import { type Child, startChild } from './child.js';
 import { turn, withCustomers } from './customers.js';
-import { inLanes, MISLEADING_QUESTION, now, percentile, QUESTION } from './scenario.js';
+import { childrenOf, cpuMsOf } from './process-time.js';
+import { inLanes, mean, now, percentile, QUESTION } from './scenario.js';
+import type { Traffic } from './traffic.js';
 
 export interface Bench {
   /** The stand-in's address for a delay before each reply, and a gap between tokens. */
   model(delayMs: number, gapMs?: number): string;
   /** Runs `use` on a new Foyer process with an empty database. */
   withFoyer<Value>(use: (foyer: Child, db: Db) => Promise<Value>): Promise<Value>;
+  traffic: Traffic;
   /** Shrinks the long runs, for a quick look. */
   scale: number;
 }
@@ -29,55 +32,85 @@ async function eachPeer(measure: (peer: Child) => Promise<number>): Promise<Reco
   return results;
 }
 
-/** The median of 11 turns, one at a time, each the first of its conversation, after 60 to warm up. */
-async function firstToken({ model, withFoyer }: Bench) {
+/**
+ * The mean, with each turn the first of its conversation. Foyer gets a tenant's first 200 messages, and 200 more once it
+ * has had 1,000, three at a time. A peer's time does not depend on the message, so it gets 15, one at a time.
+ */
+async function firstToken({ model, withFoyer, traffic, scale }: Bench) {
+  const callMs = 300;
   const peers = await eachPeer(async (peer) => {
     await peer.call('turns', { baseUrl: model(0), count: 60, atOnce: 4 });
-    return median(await peer.call('turns', { baseUrl: model(300), count: 11, atOnce: 1 }));
+    return mean(await peer.call('turns', { baseUrl: model(callMs), count: 15, atOnce: 1 }));
   });
   return withFoyer(async (foyer) => {
-    const measure = async (tenant: object, count: number, question: string) =>
-      withCustomers(await addressOf(foyer, tenant), count, async (chats) => {
-        const waiting = [...chats];
-        return median(await inLanes(count, 1, async () => (await turn(waiting.pop(), question)).firstMs));
-      });
-    await measure({ baseUrl: model(0) }, 60, QUESTION);
+    const { agents } = traffic;
+    const waiting = [...traffic.messages];
+    const measure = (address, count: number, atOnce: number) =>
+      inLanes(count, atOnce, () =>
+        withCustomers(address, 1, async ([chat]) => (await turn(chat, waiting.shift().text)).firstMs),
+      );
+    await measure(await addressOf(foyer, { baseUrl: model(0), agents }), 100, 4);
+    const site = await addressOf(foyer, { baseUrl: model(callMs), agents });
+    const first = await measure(site, 200 * scale, 3);
+    await measure(site, 800 * scale, 25);
+    const later = await measure(site, 200 * scale, 3);
+    const off = await measure(await addressOf(foyer, { baseUrl: model(callMs), agents, speculation: false }), 15, 1);
+    // Three calls in a row cannot take less, so a quicker turn had its guess adopted.
+    const wasRight = (ms: number) => ms < 3 * callMs;
+    const share = (times: number[]) => (100 * times.filter(wasRight).length) / times.length;
     return {
       ...peers,
-      'Foyer, guess right': await measure({ baseUrl: model(300) }, 11, QUESTION),
-      'Foyer, guess wrong': await measure({ baseUrl: model(300) }, 11, MISLEADING_QUESTION),
-      'Foyer, guess off': await measure({ baseUrl: model(300), speculation: false }, 11, QUESTION),
+      'Foyer, a new site': mean(first),
+      '  guessed right, % of those': share(first),
+      'Foyer, after 1,000 messages': mean(later),
+      '  guessed right, % of these': share(later),
+      '  when the guess is right': mean([...first, ...later].filter(wasRight)),
+      '  when it is not': mean([...first, ...later].filter((ms) => !wasRight(ms))),
+      'Foyer, guess off': mean(off),
     };
   });
 }
 
 /**
- * The process's user and system time over 300 turns, 50 at once: the median of 3 rounds, after 3 to warm up.
- * The contenders take their rounds in turn, so that a change in the machine's speed falls on all of them.
+ * User and system time over 300 turns, 50 at once: the median of 3 rounds, after 3 to warm up. Foyer's takes in mongod and
+ * the embedding model, with a new message in every turn. The contenders take their rounds in turn, so that a change in
+ * the machine's speed falls on all of them.
  */
-function cpuPerTurn({ model, withFoyer, scale }: Bench) {
+function cpuPerTurn({ model, withFoyer, traffic, scale }: Bench) {
   const count = Math.max(50, 300 * scale);
-  const spent = async (child: Child, run: () => Promise<unknown>) => {
-    const before = await child.call('cpuMs');
+  const spent = async (read: () => number[], run: () => Promise<unknown>) => {
+    const before = read();
     await run();
-    return ((await child.call('cpuMs')) - before) / count;
+    // What a turn leaves to be done after its reply is part of its cost.
+    await sleep(300);
+    return read().map((ms, at) => (ms - before[at]) / count);
   };
-  return withFoyer(async (foyer) => {
-    const address = await addressOf(foyer, { baseUrl: model(50) });
+  return withFoyer(async (foyer, db) => {
+    const address = await addressOf(foyer, { baseUrl: model(50), agents: traffic.agents });
+    const mongod = Number((await db.admin().serverStatus()).pid);
+    const helpers = () => childrenOf(foyer.pid).reduce((sum, pid) => sum + cpuMsOf(pid), 0);
+    const waiting = [...traffic.messages];
     const peers = await Promise.all(Object.values(PEERS).map((file) => startChild(file)));
     const rounds: number[][] = [];
     try {
       while (rounds.length < 6) {
         const round = [];
-        for (const peer of peers)
-          round.push(await spent(peer, () => peer.call('turns', { baseUrl: model(50), count, atOnce: 50 })));
-        const own = (chats) => spent(foyer, () => inLanes(count, 50, (lane) => turn(chats[lane])));
-        rounds.push([...round, await withCustomers(address, 50, own)]);
+        for (const peer of peers) {
+          const run = () => peer.call('turns', { baseUrl: model(50), count, atOnce: 50 });
+          round.push(...(await spent(() => [cpuMsOf(peer.pid)], run)));
+        }
+        const parts = await withCustomers(address, 50, (chats) =>
+          spent(
+            () => [cpuMsOf(foyer.pid), cpuMsOf(mongod), helpers()],
+            () => inLanes(count, 50, (lane) => turn(chats[lane], waiting.shift().text)),
+          ),
+        );
+        rounds.push([...round, parts[0] + parts[1] + parts[2], ...parts]);
       }
     } finally {
       await Promise.all(peers.map((peer) => peer.stop()));
     }
-    const names = [...Object.keys(PEERS), 'Foyer'];
+    const names = [...Object.keys(PEERS), 'Foyer, all counted', '  the server', '  mongod', '  the embedding model'];
     return Object.fromEntries(names.map((name, at) => [name, median(rounds.slice(3).map((round) => round[at]))]));
   });
 }

@@ -16,9 +16,11 @@ const agents = Object.fromEntries(
 const plenty = 1e9;
 let count = 0;
 
-async function addTenant({ baseUrl, speculation = true }) {
+async function addTenant({ baseUrl, speculation = true, agents: own }) {
   const config = {
-    agents,
+    agents: own
+      ? Object.fromEntries(Object.entries(own).map(([name, agent]) => [name, { ...agent, tools: [TOOL.name] }]))
+      : agents,
     defaults: { llm: { model: `anthropic/${MODEL}` } },
     providers: { anthropic: { api_key: 'stand-in', base_url: baseUrl } },
     supervisor: { speculation },

@@ -10,16 +10,18 @@ import { MongoClient } from 'mongodb';
 import { pino } from 'pino';
 import { runTool } from '../../../scripts/run.js';
 import { startEmbedded } from '../../../server/platform/database/embedded.js';
+import { testModel } from '../../support/local-model.js';
 import { chart } from './chart.js';
 import { startChild } from './child.js';
 import { type Bench, FIGURES } from './figures.js';
 import { TARGETS } from './targets.js';
+import { trafficOf } from './traffic.js';
 
-// npm run bench [-- FIGURE... --scale 0.1 --chart FILE]
+// npm run bench [-- FIGURE... --messages FOLDER --scale 0.1 --chart FILE]
 
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
-  options: { scale: { type: 'string', default: '1' }, chart: { type: 'string' } },
+  options: { scale: { type: 'string', default: '1' }, chart: { type: 'string' }, messages: { type: 'string' } },
 });
 const names = positionals.length > 0 ? positionals : Object.keys(FIGURES);
 const unknown = names.find((name) => !Object.hasOwn(FIGURES, name));
@@ -33,37 +35,50 @@ if (
   process.exit(1);
 if (!(await runTool('typescript', ['--project', 'tsconfig.build.json'])).ok) process.exit(1);
 
+const traffic = await trafficOf(flags.messages);
+const localModel = await testModel();
 const dataDir = await mkdtemp(join(tmpdir(), 'foyer-bench-'));
 const mongo = await startEmbedded({ dataDir, log: pino({ level: 'warn' }), onProgress: console.log });
 const standIn = await startChild('stand-in.ts');
+await standIn.call('label', traffic);
 const bench: Bench = {
+  traffic,
   scale: Number(flags.scale),
   model: (delayMs, gapMs = 0) => `${standIn.ready.url}/${delayMs}/${gapMs}`,
   async withFoyer(use) {
     const mongoUri = Object.assign(new URL(mongo.uri), { pathname: `/bench_${randomBytes(6).toString('hex')}` }).href;
     const client = new MongoClient(mongoUri);
-    const foyer = await startChild('foyer-server.ts', { mongoUri, secret: randomBytes(32).toString('hex') });
+    const foyer = await startChild('foyer-server.ts', {
+      mongoUri,
+      localModel,
+      secret: randomBytes(32).toString('hex'),
+    });
     return use(foyer, client.db()).finally(() => Promise.all([foyer.stop(), client.close()]));
   },
 };
 
 console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}`);
+console.log(
+  flags.messages ? 'Messages: Banking77.' : 'Messages: a few model-written ones. For real ones, add --messages FOLDER.',
+);
 const results = {};
 try {
   for (const name of names) {
     results[name] = await FIGURES[name](bench);
     console.log(`\n${name}`);
     for (const [label, value] of Object.entries(results[name]))
-      console.log(`  ${label.padEnd(22)}${value.toFixed(2).padStart(10)}`);
+      console.log(`  ${label.padEnd(30)}${value.toFixed(2).padStart(10)}`);
     for (const [label, value, most] of TARGETS[name](results[name]))
       console.log(`  ${value <= most ? 'met   ' : 'MISSED'} ${label}: ${value.toFixed(2)}, at most ${most}`);
   }
   if (flags.chart) {
+    // An indented label is a part of the figure above it.
+    const drawn = (values) => Object.fromEntries(Object.entries(values).filter(([label]) => !label.startsWith(' ')));
     await writeFile(
       flags.chart,
       chart([
-        ['First token at 300 ms a model call, in ms', results.firstToken],
-        ['CPU per turn, 50 at once, in ms', results.cpuPerTurn],
+        ['First token at 300 ms a model call, in ms', drawn(results.firstToken)],
+        ['CPU per turn, 50 at once, in ms', drawn(results.cpuPerTurn)],
       ]),
     );
   }

@@ -2,8 +2,6 @@
 
 export const MODEL = 'claude-sonnet-5-6';
 export const QUESTION = 'Where is my order A-1042?';
-/** Its keywords favour billing, and the stand-in routes it to orders all the same. */
-export const MISLEADING_QUESTION = 'About the invoice and payment for A-1042';
 export const ANSWER_TOKENS = 200;
 
 export const AGENTS = {
@@ -22,6 +20,8 @@ export const lookUp = ({ order }: { order: string }) => ({ order, status: 'shipp
 
 /** The same clock in every process, in milliseconds. */
 export const now = () => performance.timeOrigin + performance.now();
+
+export const mean = (values: number[]) => values.reduce((sum, value) => sum + value, 0) / values.length;
 
 export function percentile(values: number[], share: number): number {
   return values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * share))] ?? Number.NaN;

@@ -8,6 +8,14 @@ import { ANSWER_TOKENS, now, TOOL } from './scenario.js';
 // <delay> ms and its tokens come <gap> ms apart. Each token is the time at which it was sent.
 
 let calls = 0;
+const labels = new Map<string, string>();
+const keyOf = (text: string) => text.replace(/&\w+;|\W/g, '');
+
+/** The agent that the last message is labelled with. */
+function agentFor(messages) {
+  const { content } = messages.at(-1);
+  return labels.get(keyOf(typeof content === 'string' ? content : content.at(-1).text)) ?? 'orders';
+}
 
 function replyTo({ tools = [], messages, output_config, output_format, system }) {
   const used = (name: string) =>
@@ -20,7 +28,7 @@ function replyTo({ tools = [], messages, output_config, output_format, system })
     (output_config?.format ?? output_format)?.schema ?? tools.find(({ name }) => name === 'json')?.input_schema;
   if (schema) {
     const route = schema.properties.mode
-      ? { mode: 'parallel', agents: [{ name: 'orders', task: 'Find it' }], skill: '', reply: '' }
+      ? { mode: 'parallel', agents: [{ name: agentFor(messages), task: 'Find it' }], skill: '', reply: '' }
       : { agent: 'orders' };
     return has('json') ? { tool: 'json', input: route } : { text: JSON.stringify(route) };
   }
@@ -76,5 +84,12 @@ const server = createServer(async (request, response) => {
 
 server.keepAliveTimeout = 60_000;
 server.listen({ port: 0, host: '127.0.0.1', backlog: 2048 }, () =>
-  serveCommands({ url: `http://127.0.0.1:${server.address().port}` }),
+  serveCommands(
+    { url: `http://127.0.0.1:${server.address().port}` },
+    {
+      label: ({ messages }) => {
+        for (const { text, agent } of messages) labels.set(keyOf(text), agent);
+      },
+    },
+  ),
 );

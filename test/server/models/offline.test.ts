@@ -121,6 +121,50 @@ describe('a request becomes a call', () => {
   });
 });
 
+describe('a value that the message leaves open is asked for', () => {
+  const days = ['Monday', 'Tuesday', 'Wednesday'];
+  const tools = [
+    tool('book_pickup', 'write', 'Book a pickup', { day: { enum: days, default: 'Monday' } }),
+    tool('book_visit', 'write', 'Book a visit', {
+      date: { type: 'string', format: 'date' },
+      guests: { type: 'integer' },
+    }),
+    ...bank.cards.tools,
+    ...restaurant.weather.tools,
+  ];
+  const pastCalls = [{ tool: 'freeze_card', arguments: { card_id: 'CARD-1000' }, outcome: 'done', result: {} }];
+
+  it.each([
+    ['book a pickup any day but Monday', {}],
+    ['book a pickup, except on Monday, Tuesday or Wednesday', {}],
+    ['book a pickup on a day other than Tuesday', {}],
+    ["book a pickup, I can't do Tuesday", {}],
+    ['book a pickup, Tuesday doesn’t work', {}],
+    ['book a pickup on Tuesday or Wednesday', {}],
+    ['book a pickup on Tuesday, not Monday', { day: 'Tuesday' }],
+    ['book a pickup, not Monday but Wednesday', { day: 'Wednesday' }],
+    ['book a pickup on Wednesday instead of Tuesday', { day: 'Wednesday' }],
+    ['book a visit for 3 guests any day but Monday', { guests: 3 }],
+    ['book a visit after Monday', {}],
+    ['book a visit on Monday for more than 3 guests', { date: '2026-03-30' }],
+    ['freeze every card except CARD-1000', {}],
+    ["freeze CARD-2000, I haven't got it", { card_id: 'CARD-2000' }],
+    ['show the forecast anywhere other than in Oslo', {}],
+  ])('%s', async (query, input) => {
+    const { calls } = await ask(round({ tools }, query, { pastCalls }));
+    expect(calls.map((call) => call.arguments)).toEqual([input]);
+  });
+
+  it('leaves what is ruled out from a search, and keeps it in a reason', async () => {
+    expect(await moves(restaurant, 'search the menu for any soup except tomato')).toEqual([
+      ['search_menu', { query: 'soup' }],
+    ]);
+    expect(await moves(helpdesk, 'close ticket 5 because it is not broken')).toEqual([
+      ['tickets.close', { id: 5, reason: 'it is not broken' }],
+    ]);
+  });
+});
+
 describe('nothing is changed', () => {
   it.each([
     ['bank', 'Is CARD-4411 frozen?'],
@@ -225,6 +269,24 @@ describe('routing', () => {
 
   it('searches for a thing that no description names', async () => {
     expect(await moves(restaurant, 'I want some paella')).toEqual([['search_menu', { query: 'paella' }]]);
+  });
+
+  it('does not search for a thing that the customer only tells of', async () => {
+    const search = tool('search_shop', 'read', 'Search the mugs and kettles on sale', { query: { type: 'string' } });
+    const called = async (query) => (await ask(round({ tools: [search] }, query))).calls.length;
+    expect(await called('My mug showed up cracked')).toBe(0);
+    expect(await called('The kettle came with a dent')).toBe(0);
+    expect(await called('Do you have a mug?')).toBe(1);
+    expect(await called('blue mugs')).toBe(1);
+  });
+
+  it('goes by spelling in a language whose grammar it does not know', async () => {
+    const garage = {
+      termine: { description: 'Termine für Inspektion und Reparatur', intents: ['ich möchte einen Termin'] },
+      reifen: { description: 'Reifen wechseln und einlagern' },
+    };
+    expect((await routed(garage, 'Was kostet der Reifenwechsel?')).agents).toMatchObject([{ name: 'reifen' }]);
+    expect(await routed(garage, 'Wie wird das Wetter?')).toMatchObject({ mode: 'direct' });
   });
 
   it('picks a skill only when it is meant', async () => {

@@ -1,18 +1,17 @@
 import { distance } from 'fastest-levenshtein';
-import { words } from '../../platform/text/words.js';
 
 const WORD = /\b[a-z]{5,24}\b/gi;
 
 /**
- * `query` with each word that `isKnown` rejects put right, where `passages` have a word that is one slip away. The
+ * `query` with each word that `isKnown` rejects put right, where one of `candidates` is one slip away. The
  * embedding model cuts a misspelt word into pieces that mean something else.
  */
-export function respell(query: string, passages: string[], isKnown: (word: string) => boolean): string {
+export function respell(query: string, candidates: () => string[], isKnown: (word: string) => boolean): string {
   let spellings: string[] | undefined;
   return query.replace(WORD, (written) => {
     const word = written.toLowerCase();
     if (isKnown(word)) return written;
-    spellings ??= [...new Set(words(passages.join('\n')))];
+    spellings ??= candidates();
     return spellings.find((spelling) => isSlip(word, spelling)) ?? written;
   });
 }
