@@ -1,6 +1,7 @@
 # The retail shop's policy, as rules. The API behind `shop` checks nothing.
 defaults:
   llm: { model: scripted/any }
+  rag: { embedding_model: none }
 agents:
   retail: { description: Orders and accounts, tools: [shop.*] }
   help: { description: Other questions }
