@@ -1,3 +1,4 @@
+import { FoyerError } from '../../../../shared/errors.js';
 import type { Candidate } from '../../search/best.js';
 import type { Collections } from '../../store/records.js';
 import type { ShelfInScope, ShelfView } from '../knowledge-index.js';
@@ -130,7 +131,8 @@ export class ClusterViews {
       this.#options.onFailure(error);
       const view = await standIn();
       // An error is more honest than "nothing was found".
-      if (!view) throw error;
+      if (!view)
+        throw new FoyerError('unreachable', "Knowledge cannot be searched now. The server's log has the cause.");
       return inProcess(view);
     }
   }

@@ -1,11 +1,13 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, errors } from '@opensearch-project/opensearch';
 import type { Db } from 'mongodb';
-import { FoyerError, messageOf } from '../../../../shared/errors.js';
+import { messageOf } from '../../../../shared/errors.js';
 import { type Collections, digest } from '../../store/records.js';
 import type { SearchOptions } from '../options.js';
 
 const SEARCH_TIMEOUT_MS = 4000;
 const WRITE_TIMEOUT_MS = 120_000;
+const SHARD_POLL_MS = 100;
 
 export type Json = Record<string, unknown>;
 
@@ -21,14 +23,15 @@ export interface SearchRequest {
 
 type Reply<Aggregations> = Found<Aggregations> & {
   error?: { type: string; reason: string };
+  status?: number;
   timed_out?: boolean;
-  _shards?: { failed: number };
+  _shards?: { total: number; successful: number };
 };
 
 /** A failure of the cluster, and not of MongoDB. It holds no part of the request, so no credentials. */
-export class ClusterError extends FoyerError {
+export class ClusterError extends Error {
   constructor(host: string, cause: string) {
-    super('unreachable', `OpenSearch at ${host} failed: ${cause}`);
+    super(`OpenSearch at ${host} failed: ${cause}`);
   }
 }
 
@@ -69,12 +72,19 @@ export class Cluster {
     if (requests.length === 0) return [];
     const body = requests.flatMap(({ index, body }) => [{ index: this.#named(index), ignore_unavailable: true }, body]);
     const requestTimeout = patient ? WRITE_TIMEOUT_MS : this.#timeoutMs;
-    const answer = await this.#send(this.#client.msearch({ body }, { requestTimeout }));
-    // The client cannot know which aggregations were asked for.
-    const replies = answer.body.responses as unknown as Reply<Aggregations>[];
-    const failed = replies.find((reply) => reply.error || reply.timed_out || reply._shards?.failed);
-    if (failed) throw new ClusterError(this.host, failed.error ? describe(failed.error) : 'some shards did not answer');
-    return replies;
+    const patientUntil = performance.now() + requestTimeout / 4;
+    for (;;) {
+      const answer = await this.#send(this.#client.msearch({ body }, { requestTimeout }));
+      // The client cannot know which aggregations were asked for.
+      const replies = answer.body.responses as unknown as Reply<Aggregations>[];
+      const failed = replies.find((reply) => reply.error || reply.timed_out || lacksShards(reply));
+      if (!failed) return replies;
+      // The shards of an index that has just been made take a moment to start.
+      if ((failed.error && failed.status !== 503) || performance.now() > patientUntil) {
+        throw new ClusterError(this.host, failed.error ? describe(failed.error) : 'some shards did not answer');
+      }
+      await sleep(SHARD_POLL_MS);
+    }
   }
 
   /**
@@ -141,6 +151,10 @@ export class Cluster {
       this.#underWay.delete(request);
     }
   }
+}
+
+function lacksShards({ _shards }: Reply<unknown>): boolean {
+  return _shards !== undefined && _shards.successful < _shards.total;
 }
 
 function describe({ type, reason }: { type: string; reason?: string }): string {

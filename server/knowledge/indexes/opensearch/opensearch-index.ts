@@ -47,6 +47,8 @@ export class OpenSearchIndex implements KnowledgeIndex {
   readonly #follower: Follower;
   readonly #views: ClusterViews;
   readonly #warned = new LRUCache<string, true>({ max: 100, ttl: REPEAT_WARNING_MS });
+  /** By epoch, the revision at which a shelf had no vectors, so that sweeps do not look again. */
+  readonly #unembedded = new LRUCache<string, number>({ max: 100_000 });
   #restUntil = 0;
 
   /** Sends no request, so Foyer starts while the cluster is down. */
@@ -134,8 +136,10 @@ export class OpenSearchIndex implements KnowledgeIndex {
   }
 
   async #followVectors(state: ShelfState): Promise<void> {
+    if (this.#unembedded.get(state.epoch) === state.revision) return;
     const kind = await storedKind(this.#options.collections, state._id);
     if (kind) await this.#follower.follow(vectorsOf(state, kind));
+    else this.#unembedded.set(state.epoch, state.revision);
   }
 
   async #standIns(shelves: ShelfInScope[]): Promise<ShelfView[]> {

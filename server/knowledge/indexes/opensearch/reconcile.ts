@@ -33,9 +33,10 @@ export async function reconcile(job: Reconciliation): Promise<void> {
   const trusted = status.marker?.entries === status.entries ? status.marker : undefined;
   const news = await changesSince(collections, copy.state, trusted?.revision ?? 0);
   if (!news) return cluster.delete({ term: { copy: copy.id } });
-  if (news.revision === trusted?.revision && suspects.length === 0) return;
-
-  const keys = news.keys && [...new Set([...news.keys, ...suspects])];
+  const unannounced = suspects.filter((key) => !news.keys?.includes(key));
+  const keys =
+    news.keys && !(await isWrongAbout(job, unannounced)) ? [...new Set([...news.keys, ...suspects])] : undefined;
+  if (keys?.length === 0) return;
   if (!keys) {
     await cluster.create(copy.index, copy.definition);
     await cluster.refresh(copy.index);
@@ -61,8 +62,17 @@ export async function reconcile(job: Reconciliation): Promise<void> {
   }
   await bulk.flush();
   if (bulk.isUsed) await cluster.refresh(copy.index);
-  const changed = bulk.isUsed || !trusted ? news.revision : trusted.changed;
+  const changed = bulk.isUsed || !trusted ? Date.now() : trusted.changed;
   await writeMarker(cluster, copy, { revision: news.revision, changed, entries });
+}
+
+/** Whether the copy has a version of these documents that MongoDB has not, and no write under way explains it. */
+async function isWrongAbout({ cluster, collections, copy }: Reconciliation, keys: string[]): Promise<boolean> {
+  if (keys.length === 0) return false;
+  const versions = [...(await heldVersions(cluster, copy, keys)).keys()];
+  const current = await collections.documents.distinct('version', { _id: { $in: keys }, shelf: copy.state._id });
+  const inWrites = await collections.writes.distinct('versions', { document: { $in: keys } });
+  return versions.some((version) => !current.includes(version) && !inWrites.includes(version));
 }
 
 async function heldVersions(cluster: Cluster, copy: Copy, keys: string[] | undefined): Promise<Map<string, Held>> {

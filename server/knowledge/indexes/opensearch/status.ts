@@ -7,7 +7,7 @@ const PAGE = 5000;
 export interface Marker {
   /** The shelf's revision that the copy has reached. */
   revision: number;
-  /** The revision at which its entries last changed. */
+  /** When its entries last changed, in milliseconds since 1970. */
   changed: number;
   /** How many entries there should be. */
   entries: number;
