@@ -10,7 +10,7 @@ export default defineConfig({
     ...base.test,
     include: [
       'test/opensearch/*.test.ts',
-      'test/server/knowledge/{knowledge,answers}.test.ts',
+      'test/server/knowledge/{knowledge,answers,meaning}.test.ts',
       'test/server/production/data.test.ts',
     ],
     globalSetup: ['test/opensearch/global-setup.ts', 'test/support/global-setup.ts'],

@@ -107,7 +107,10 @@ export async function openCollections(db: Db): Promise<Collections> {
   };
   const byOwner = [{ key: { tenant: 1, userId: 1 } }, { key: { conversationId: 1, tenant: 1 }, sparse: true }] as const;
   await Promise.all([
-    collections.shelves.createIndexes([...byOwner]),
+    collections.shelves.createIndexes([
+      ...byOwner,
+      { key: { scope: 1 }, partialFilterExpression: { scope: 'tenant' } },
+    ]),
     collections.documents.createIndexes([
       ...byOwner,
       { key: { shelf: 1, id: 1 } },

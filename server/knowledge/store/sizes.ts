@@ -13,22 +13,25 @@ export async function holdMoreThan({ documents }: Collections, shelves: string[]
   return (sum?.chunks ?? 0) > chunks;
 }
 
-/** The tenant-wide shelves with at least `chunks`, the largest first. */
-export function largeShelves(
+/** The tenant-wide shelves with at least `least` chunks, the largest first. */
+export async function largeShelves(
   { documents, shelves }: Collections,
-  chunks: number,
+  least: number,
 ): Promise<{ state: ShelfState; chunks: number }[]> {
-  return documents
-    .aggregate<{ state: ShelfState; chunks: number }>([
-      { $match: { scope: 'tenant' } },
+  const states = await shelves.find<ShelfState>({ scope: 'tenant' }, { projection: { recent: 0 } }).toArray();
+  const byKey = new Map(states.map((state) => [state._id, state]));
+  const sizes = await documents
+    .aggregate<{ _id: string; chunks: number }>([
+      { $match: { shelf: { $in: [...byKey.keys()] } } },
       { $group: { _id: '$shelf', chunks: { $sum: '$chunks' } } },
-      { $match: { chunks: { $gte: chunks } } },
+      { $match: { chunks: { $gte: least } } },
       { $sort: { chunks: -1 } },
-      { $lookup: { from: shelves.collectionName, localField: '_id', foreignField: '_id', as: 'state' } },
-      { $unwind: '$state' },
-      { $unset: 'state.recent' },
     ])
     .toArray();
+  return sizes.flatMap(({ _id, chunks }) => {
+    const state = byKey.get(_id);
+    return state ? [{ state, chunks }] : [];
+  });
 }
 
 /** The kind of vector that the next search of a shelf is likely to ask for, going by one that is stored. */
