@@ -11,14 +11,17 @@ import { type Reader, storeVectors } from './store/vector-store.js';
 const SHELVES_AT_ONCE = 8;
 /** A batch waits for the turns of other tenants, and the model has its own limit for one text. */
 const BATCH_TIMEOUT_MS = 60 * 60_000;
+const UNREAD_CHARS = 40;
 const WITHOUT_CHANGES = { projection: { recent: 0 } };
 
 type ShelfName = Pick<ShelfState, '_id' | 'tenant'>;
 
 /** The local model gives every tenant the same vectors, so an inherited or shared document is embedded once. */
 export function localReader(model: LocalModel, tenant: string): Reader {
+  // A search never uses the vector of a text in a language that the model does not know, so a cheap one will do.
+  const worthReading = (text: string): string => (model.reads(text) ? text : text.slice(0, UNREAD_CHARS));
   const embed = async (texts: string[], signal: AbortSignal): Promise<number[][]> =>
-    (await model.ofTexts(texts, tenant, signal)).map((vector) => [...vector]);
+    (await model.ofTexts(texts.map(worthReading), tenant, signal)).map((vector) => [...vector]);
   return { tenant: SHARED, embedder: { model: model.id, stallMs: BATCH_TIMEOUT_MS, embed } };
 }
 
