@@ -43,7 +43,7 @@ export class TurnModel {
   readonly #services: ModelServices;
   readonly #facts: TurnFacts;
   #early: EarlyCall | undefined;
-  #earlyUsage: Usage = { input: 0, output: 0 };
+  #earlySpent: { usage: Usage } = { usage: { input: 0, output: 0 } };
 
   constructor(services: ModelServices, facts: TurnFacts) {
     this.#services = services;
@@ -98,9 +98,11 @@ export class TurnModel {
 
   /** Starts a call that the next `ask` is likely to want. */
   guess(prepare: (signal: AbortSignal) => Promise<ModelAsk>): void {
+    const spent = { usage: { input: 0, output: 0 } };
+    this.#earlySpent = spent;
     this.#early = new EarlyCall(prepare, (ask, stream) =>
       this.#generate(ask, stream, (usage) => {
-        this.#earlyUsage = usage;
+        spent.usage = usage;
       }),
     );
   }
@@ -110,7 +112,8 @@ export class TurnModel {
     if (!early) return;
     this.#early = undefined;
     early.abort();
-    const report = (): void => this.#services.onGuess(this.#facts.caller.tenant, this.#earlyUsage);
+    const spent = this.#earlySpent;
+    const report = (): void => this.#services.onGuess(this.#facts.caller.tenant, spent.usage);
     void early.reply.then(report, report);
   }
 

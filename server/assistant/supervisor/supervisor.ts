@@ -12,7 +12,7 @@ import { assembleTeam, type Member, type Team } from '../agents/team.js';
 import type { TurnFacts } from '../agents/turn-facts.js';
 import { reportUnreachedCalls } from '../gateway/unreached-calls.js';
 import { closeReply } from './close-reply.js';
-import type { Guess } from './guess.js';
+import type { Teach } from './guess.js';
 import type { Lessons } from './lessons.js';
 import { follow, routingLlm } from './modes.js';
 import { type Route, Router } from './router.js';
@@ -96,20 +96,21 @@ async function route(crew: Crew, scope: Scope, router: Router, lessons: Supervis
   const chosen = router.chosen(facts);
   if (chosen) return chosen;
   const llm = routingLlm(facts.config);
-  let guessing: Promise<Guess | undefined> | undefined;
+  let guessing: Promise<Teach | undefined> | undefined;
   let guessed: Member | undefined;
   let isDecided = false;
   let stop: AbortSignal | undefined;
-  const start = (guess: Guess): Guess => {
-    guessed = isDecided || stop?.aborted ? undefined : team.get(guess.agent ?? '');
+  const onGuess = (agent = ''): void => {
+    if (isDecided || stop?.aborted || team.get(agent) === guessed) return;
+    model.dropGuess();
+    guessed = team.get(agent);
     if (guessed) crew.guess(scope.branch(guessed.name), alone(guessed, facts));
-    return guess;
   };
   const begin = (signal: AbortSignal): void => {
     stop = signal;
     const routesAtOnce = services.models.modelOf({ llm, providers: facts.providers }) === OFFLINE_MODEL;
     if (!facts.config.supervisor.speculation || routesAtOnce) return;
-    guessing = router.guesser.guess(facts, model.sense, lessons).then(start);
+    guessing = router.guesser.guess(facts, { sense: model.sense, lessons, onGuess });
     guessing = guessing.catch((err: unknown) => void facts.log.error({ err }, 'The guess of an agent failed'));
     signal.addEventListener('abort', () => model.dropGuess(), { once: true });
   };
@@ -128,6 +129,6 @@ async function route(crew: Crew, scope: Scope, router: Router, lessons: Supervis
   const lone = decided.mode !== 'direct' && decided.tasks.length === 1 ? decided.tasks[0]?.member : undefined;
   if (!lone || lone !== guessed) model.dropGuess();
   if (reply.model !== OFFLINE_MODEL)
-    void guessing?.then((guess) => guess?.learn(decided.mode === 'skill' ? undefined : lone?.name));
+    void guessing?.then((teach) => teach?.(decided.mode === 'skill' ? undefined : lone?.name));
   return decided;
 }

@@ -37,7 +37,7 @@ const WORTH_ASKING = 0.15;
 /** A second reading with this share of the first one's score is as good. A faint reading needs a longer lead. */
 const CLOSE = { clear: 0.85, faint: 0.75 };
 /** A text must score this share of what the examples score against each other. */
-const SHARE_OF_USUAL = 0.65;
+const SHARE_OF_USUAL = 0.73;
 /** With this many examples, their usual score is half trusted. A few say little of how customers write. */
 const HALF_TRUSTED = 60;
 const TRIALS = 200;

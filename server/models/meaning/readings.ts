@@ -71,9 +71,14 @@ function kernel(cosine: number): number {
 }
 
 function dot(a: Float32Array, b: Float32Array): number {
-  let sum = 0;
-  for (let index = 0; index < a.length; index++) sum += (a[index] ?? 0) * (b[index] ?? 0);
-  return sum;
+  // Two sums, so that each addition need not wait for the one before it.
+  let even = 0;
+  let odd = 0;
+  for (let index = 0; index < a.length; index += 2) {
+    even += (a[index] ?? 0) * (b[index] ?? 0);
+    odd += (a[index + 1] ?? 0) * (b[index + 1] ?? 0);
+  }
+  return even + odd;
 }
 
 /** Solves a positive definite system, given as its lower triangle, by Cholesky's method. It overwrites both arguments. */

@@ -1,7 +1,7 @@
 import { fold, isUnspaced, words } from '../../platform/text/words.js';
 
-/** A text's runs of three letters, hashed and in order. They match through typos, endings and compounds, in any script. */
-export type Spelling = Int32Array;
+/** A text's runs of three letters, hashed to 16 bits. They match through typos, endings and compounds, in any script. */
+export type Spelling = Uint16Array;
 
 export function spellingOf(text: string): Spelling {
   const runs = new Set<number>();
@@ -14,24 +14,28 @@ export function spellingOf(text: string): Spelling {
       if (length > 1 || padded[at] !== ' ') runs.add(hashOf(padded, at, at + length));
     }
   }
-  return Int32Array.from(runs).sort();
+  return Uint16Array.from(runs);
 }
 
+/** One spelling is compared with many in a row, so its runs stay marked in a table until another takes its place. */
+const marks = new Uint8Array(1 << 16);
+let marked: Spelling = new Uint16Array();
+
 /** The cosine of two spellings, from 0 to 1. */
-export function likeness(a: Spelling, b: Spelling): number {
-  let shared = 0;
-  for (let i = 0, j = 0; i < a.length && j < b.length; ) {
-    const difference = (a[i] ?? 0) - (b[j] ?? 0);
-    if (difference === 0) shared++;
-    if (difference <= 0) i++;
-    if (difference >= 0) j++;
+export function likeness(one: Spelling, other: Spelling): number {
+  if (marked !== one) {
+    for (const run of marked) marks[run] = 0;
+    for (const run of one) marks[run] = 1;
+    marked = one;
   }
-  return shared && shared / Math.sqrt(a.length * b.length);
+  let shared = 0;
+  for (let index = 0; index < other.length; index++) shared += marks[other[index] ?? 0] ?? 0;
+  return shared && shared / Math.sqrt(one.length * other.length);
 }
 
 /** FNV-1a. */
 function hashOf(text: string, start: number, end: number): number {
   let hash = 0x811c9dc5;
   for (let at = start; at < end; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
-  return hash;
+  return (hash ^ (hash >>> 16)) & 0xffff;
 }

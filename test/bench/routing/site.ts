@@ -74,7 +74,7 @@ export async function startSite({ localModel = '' }) {
         const early = { guessed: undefined, delayMs: undefined };
         let [routingSince, answer] = [0, () => {}];
         script = async ({ purpose }) => {
-          if (purpose.kind === 'agent' && routingSince > 0) {
+          if (purpose.kind === 'agent' && routingSince > 0 && !early.guessed) {
             Object.assign(early, { guessed: purpose.agent, delayMs: performance.now() - routingSince });
             answer();
           }

@@ -53,7 +53,7 @@ describe('with no key', () => {
   }, 60_000);
 
   it('understands a paraphrase and a typo, and says when a message is none of its business', async () => {
-    expect((await ask('until when can I go swimming')).ran).toEqual(['pool_hours']);
+    expect((await ask('Until when can I go swimming?')).ran).toEqual(['pool_hours']);
     expect((await ask('is there spinnnig')).ran).toEqual(['timetable']);
     expect(await ask('Who painted the Mona Lisa?')).toMatchObject({ ran: [], text: expect.stringMatching(/^Sorry/) });
   });
