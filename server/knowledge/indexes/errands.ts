@@ -62,11 +62,3 @@ export class Errands {
     }
   }
 }
-
-/** Waits for `work`, but not past `deadline` on the clock of `performance.now`. The work goes on either way. */
-export function untilAtMost(deadline: number, work: Promise<void>): Promise<void> {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(resolve, Math.max(0, deadline - performance.now()));
-    void work.then(resolve, reject).finally(() => clearTimeout(timer));
-  });
-}

@@ -3,10 +3,11 @@ import type { Db } from 'mongodb';
 import type { Logger } from 'pino';
 import { messageOf } from '../../../../shared/errors.js';
 import { takeLease } from '../../../platform/database/lease.js';
+import { waitAtMost } from '../../../platform/within-time.js';
 import { type Collections, type Shelf, type ShelfState, shelfKey } from '../../store/records.js';
 import { holdMoreThan, largeShelves, storedKind } from '../../store/sizes.js';
 import type { VectorKind } from '../../store/vector-store.js';
-import { Errands, untilAtMost } from '../errands.js';
+import { Errands } from '../errands.js';
 import type { KnowledgeIndex, ShelfInScope, ShelfView } from '../knowledge-index.js';
 import { frequencyIn, rankByKeywords } from './rank.js';
 import { saveSegments } from './saved-segments.js';
@@ -112,9 +113,8 @@ export class MemoryIndex implements KnowledgeIndex {
       byKeywords: async (query, limit) => rankByKeywords(views, query, limit),
       byMeaning: async (kind, vector, limit) => {
         const { vectors, loaded } = this.#vectors(state, index, kind);
-        await (vectors.hasLoaded || size <= QUICK_VECTORS
-          ? loaded
-          : untilAtMost(vectors.madeAt + VECTOR_WAIT_MS, loaded));
+        const patience = Math.max(0, vectors.madeAt + VECTOR_WAIT_MS - performance.now());
+        await (vectors.hasLoaded || size <= QUICK_VECTORS ? loaded : waitAtMost(patience, loaded));
         return { candidates: await vectors.rank(vector, isVisible, limit), lacksVectors: vectors.lacksVectors };
       },
     };

@@ -1,8 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import type { Db } from 'mongodb';
 import { takeLease } from '../../../platform/database/lease.js';
+import { waitAtMost } from '../../../platform/within-time.js';
 import type { Collections } from '../../store/records.js';
-import { untilAtMost } from '../errands.js';
 import type { Cluster } from './cluster.js';
 import type { Copy } from './copy.js';
 import { reconcile } from './reconcile.js';
@@ -54,7 +54,8 @@ export class Follower {
   async wait(copy: Copy, deadline: number, suspects: string[] = []): Promise<boolean> {
     if (this.#resting.has(copy.id) || this.#options.signal.aborted) return false;
     const job = this.#job(copy, suspects);
-    await untilAtMost(Math.min(deadline, job.startedAt + this.#options.waitMs), job.done);
+    const until = Math.min(deadline, job.startedAt + this.#options.waitMs);
+    await waitAtMost(Math.max(0, until - performance.now()), job.done);
     // The copy of a shelf that was erased meanwhile never reaches its revision.
     const { _id, epoch } = copy.state;
     return (

@@ -2,9 +2,10 @@ import { LRUCache } from 'lru-cache';
 import type { Db } from 'mongodb';
 import type { Logger } from 'pino';
 import { messageOf } from '../../../../shared/errors.js';
+import { waitAtMost } from '../../../platform/within-time.js';
 import { batches, type Collections, type Shelf, type ShelfState, shelfKey } from '../../store/records.js';
 import { holdMoreThan, storedKind } from '../../store/sizes.js';
-import { Errands, untilAtMost } from '../errands.js';
+import { Errands } from '../errands.js';
 import type { KnowledgeIndex, ShelfInScope, ShelfView } from '../knowledge-index.js';
 import type { SearchOptions } from '../options.js';
 import { Cluster } from './cluster.js';
@@ -15,6 +16,7 @@ import { survey } from './survey.js';
 
 /** After a failure, searches that the process can answer leave OpenSearch alone for this long. */
 const REST_AFTER_FAILURE_MS = 10_000;
+const ERASURE_WAIT_MS = 5000;
 const REPEAT_WARNING_MS = 60_000;
 
 export interface Patience {
@@ -112,7 +114,7 @@ export class OpenSearchIndex implements KnowledgeIndex {
       .catch((error: unknown) =>
         this.#warn('A deleted tenant is still in OpenSearch; the sweep will remove it', error),
       );
-    await untilAtMost(performance.now() + 5 * (this.#options.search.waitMs ?? 1000), deleting);
+    await waitAtMost(this.#options.search.timeoutMs ?? ERASURE_WAIT_MS, deleting);
   }
 
   sweep(): void {
