@@ -21,7 +21,7 @@ async function run(): Promise<void> {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, stop);
   });
   const model = demo.offlineModel
-    ? `${demo.model}, which matches keywords and is not a language model.\n          For real answers, set ANTHROPIC_API_KEY and start again.`
+    ? `${demo.model}, which matches meanings and is not a language model.\n          For real answers, set ANTHROPIC_API_KEY and start again.`
     : demo.model;
   console.log(`
   Model   ${model}

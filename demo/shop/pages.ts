@@ -32,7 +32,7 @@ export function layout(site: Site, customer: string, { title, content }: Page): 
   <aside class="notice" aria-label="About this demo">
     <p><strong>Foyer demo.</strong> ${
       site.offlineModel
-        ? html`Matching keywords, with no language model. Set <code>ANTHROPIC_API_KEY</code> and restart to use Claude.`
+        ? html`Running with no language model. Set <code>ANTHROPIC_API_KEY</code> and restart to use Claude.`
         : html`Running on <code>${site.model}</code>.`
     }</p>
     <form method="post" action="/staff" target="_blank"><button>Staff console</button></form>

@@ -69,12 +69,18 @@ export function wholeValue({ type, options }: FormField, text: string): Json | u
   return chosen !== undefined && type === 'multiselect' ? [chosen] : chosen;
 }
 
+/** The field's options that the message names, whatever it says of them. */
+export function optionsIn({ options = [] }: Pick<FormField, 'options'>, text: string): Json[] {
+  const said = ` ${plain(text)} `;
+  return options.filter(({ label }) => said.includes(` ${plain(label)} `)).map(({ value }) => value);
+}
+
 /** What the field's value may be within a longer message, such as "Tuesday, please" or "it is TC-1043". */
 export function valuesWithin({ type, options }: FormField, text: string): Json[] {
   const said = ` ${plain(text)} `;
   if (/ (?:no|but|t) /.test(said) || [RULED_OUT, unsettled(false)].some((doubt) => text.match(doubt))) return [];
   if (options) {
-    const named = options.filter(({ label }) => said.includes(` ${plain(label)} `)).map(({ value }) => value);
+    const named = optionsIn({ options }, text);
     return type === 'multiselect' && named.length > 0 ? [named] : named;
   }
   const tokens = text

@@ -11,7 +11,7 @@ import type { MeteredModels } from '../../tenants/limits/metered-models.js';
 import { parseStructured } from '../agents/structured.js';
 import { propertiesOf } from '../gateway/form-fields.js';
 import { routingLlm } from '../supervisor/modes.js';
-import { changesSubject, givesUp, valuesWithin, wholeValue, wouldConfirm } from './answer-words.js';
+import { changesSubject, givesUp, optionsIn, valuesWithin, wholeValue, wouldConfirm } from './answer-words.js';
 import { findPendingCard, formProblems, type OpenCard } from './card-answer.js';
 import { problemsText } from './form-problems.js';
 import { pendingCards } from './lifecycle.js';
@@ -143,8 +143,8 @@ async function byWords(form: OpenForm, text: string): Promise<JsonObject> {
   for (const value of valuesWithin(field, text)) if (await fits(form, field, value)) within.push(value);
   const [only, another] = within;
   if (only !== undefined && another === undefined) return { [field.name]: only };
-  // One word that does not fit is a slip, which the form can explain.
-  return /\s/.test(text.trim()) ? {} : { [field.name]: whole ?? text.trim() };
+  // One word that does not fit is a slip, and "any day but Monday" is half an answer. The form can explain both.
+  return /\s/.test(text.trim()) && optionsIn(field, text).length === 0 ? {} : { [field.name]: whole ?? text.trim() };
 }
 
 /** In a longer form, the values that could belong to one field only: a choice, a number, or text of a set shape. */

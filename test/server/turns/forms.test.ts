@@ -106,6 +106,12 @@ describe('a message typed while a question waits', () => {
     expect(stage.ran).toMatchObject([{ args: { field: value } }]);
   });
 
+  it.each(['any day but Monday', 'a day other than Monday', 'Monday is out'])('asks again after "%s"', async (text) => {
+    const chat = await formFor({ day: { enum: ['Monday', 'Tuesday'] } });
+    await say(chat, text);
+    expect([pendingCard(chat).reason, stage.ran]).toEqual([expect.stringContaining('Day'), []]);
+  });
+
   it('fills the fields of a longer form that it cannot be mistaken about', async () => {
     const chat = await formFor({
       day: { enum: ['Monday', 'Tuesday'] },
