@@ -1,6 +1,6 @@
-import { ANONYMOUS_PREFIX } from '../../../shared/user.js';
 import type { ConversationDetail, ConversationSummary } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
+import { ANONYMOUS_PREFIX } from '../../../shared/user.js';
 import { plural } from '../ui/format.js';
 import { icon } from '../ui/icons.js';
 import { badge, type Tone } from '../ui/pieces.js';
@@ -11,7 +11,12 @@ type Customer = Pick<ConversationDetail, 'userId' | 'user' | 'userName'>;
 const TONES: Tone[] = ['info', 'good', 'special', 'warn'];
 
 export function customerName({ userId, user, userName }: Customer): string {
-  return userName || user?.name || user?.email || (userId.startsWith(ANONYMOUS_PREFIX) ? `Visitor ${userId.slice(-4)}` : userId);
+  return (
+    userName ||
+    user?.name ||
+    user?.email ||
+    (userId.startsWith(ANONYMOUS_PREFIX) ? `Visitor ${userId.slice(-4)}` : userId)
+  );
 }
 
 export function portrait(customer: Customer): TemplateResult {

@@ -1,9 +1,9 @@
-import { messageOf } from '../../../shared/errors.js';
 import type { ConversationDetail, ConversationsApi, Message } from 'foyer-chat/admin';
 import { html, nothing, type ReactiveControllerHost, type TemplateResult } from 'lit';
 import { repeat } from 'lit/directives/repeat.js';
 import { approvalId } from '../../../shared/admin/approval-id.js';
 import type { CardPart } from '../../../shared/cards.js';
+import { messageOf } from '../../../shared/errors.js';
 import type { FilePart } from '../../../shared/messages.js';
 import { currentRoute, href } from '../shell/route.js';
 import { Action, failedWith } from '../ui/action.js';

@@ -1,14 +1,14 @@
-import { defaultConfirmation } from '../../../shared/contract.js';
 import type { AgentContractTool } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
 import { live } from 'lit/directives/live.js';
 import { repeat } from 'lit/directives/repeat.js';
+import { defaultConfirmation } from '../../../shared/contract.js';
 import { searchBox, select } from '../ui/fields.js';
 import { count } from '../ui/format.js';
 import { badge, button, card } from '../ui/pieces.js';
 import { jsonBlock, revealed } from '../ui/text.js';
 import { View } from '../ui/view.js';
-import { type Choices, type ToolChoice } from './choices.js';
+import type { Choices, ToolChoice } from './choices.js';
 import { RISKS, riskBadge } from './words.js';
 
 const PAGE = 40;

@@ -1,6 +1,6 @@
-import { messageOf } from '../../../shared/errors.js';
 import { createAdmin, type Principal } from 'foyer-chat/admin';
 import { html, type TemplateResult } from 'lit';
+import { messageOf } from '../../../shared/errors.js';
 import { failedWith } from '../ui/action.js';
 import { loadFailure, skeleton } from '../ui/states.js';
 import { View } from '../ui/view.js';

@@ -1,7 +1,6 @@
-import { messageOf } from '../../../shared/errors.js';
 import type { Principal, StoredTenant } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
-import { keyed } from 'lit/directives/keyed.js';
+import { messageOf } from '../../../shared/errors.js';
 import { failedWith } from '../ui/action.js';
 import { icon } from '../ui/icons.js';
 import { button, iconButton, notice } from '../ui/pieces.js';

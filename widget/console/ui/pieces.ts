@@ -62,14 +62,10 @@ export function card(
   </section>`;
 }
 
-export function tabs(
-  name: string,
-  entries: { label: string; href: string; current: boolean }[],
-): TemplateResult {
+export function tabs(name: string, entries: { label: string; href: string; current: boolean }[]): TemplateResult {
   return html`<nav class="tabs" aria-label=${name}>
     ${entries.map(
-      ({ label, href, current }) =>
-        html`<a href=${href} aria-current=${current ? 'page' : nothing}>${label}</a>`,
+      ({ label, href, current }) => html`<a href=${href} aria-current=${current ? 'page' : nothing}>${label}</a>`,
     )}
   </nav>`;
 }
