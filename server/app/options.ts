@@ -6,7 +6,7 @@ import { isRecord } from '../../shared/json.js';
 import type { AgentClass } from '../assistant/agents/agent.js';
 import type { Strategy } from '../assistant/agents/strategies.js';
 import type { Guardrail } from '../assistant/guardrails/guardrails.js';
-import { type SearchOptions, searchSchema } from '../knowledge/indexes/options.js';
+import { type SearchServerOptions, searchSchema } from '../knowledge/indexes/options.js';
 import { KEY_PREFIX } from '../management/admin/keys.js';
 import type { ProviderOptions } from '../models/models.js';
 import type { Tool } from '../tools/local/define-tool.js';
@@ -31,7 +31,7 @@ export interface FoyerOptions extends Registrations {
    */
   localModel?: string;
   /** Indexes knowledge in OpenSearch. Default: in the process. */
-  search?: SearchOptions;
+  search?: SearchServerOptions;
   /** Signs and encrypts. With the embedded database it may be omitted: one is made and kept in `dataDir`. */
   secret?: string;
   /** Earlier values of `secret`, which still open what they sealed. */

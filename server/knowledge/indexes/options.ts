@@ -1,7 +1,7 @@
 import { z } from 'zod';
 
 /** An OpenSearch cluster, for knowledge that outgrows one process. */
-export interface SearchOptions {
+export interface SearchServerOptions {
   /** Such as `https://user:password@search.internal:9200`. The user and password are never logged. */
   url: string;
   /** What the names of Foyer's indexes start with. Default: `foyer`. */

@@ -3,7 +3,7 @@ import { Client, errors } from '@opensearch-project/opensearch';
 import type { Db } from 'mongodb';
 import { messageOf } from '../../../../shared/errors.js';
 import { type Collections, digest } from '../../store/records.js';
-import type { SearchOptions } from '../options.js';
+import type { SearchServerOptions } from '../options.js';
 
 const SEARCH_TIMEOUT_MS = 4000;
 const WRITE_TIMEOUT_MS = 120_000;
@@ -46,7 +46,7 @@ export class Cluster {
 
   /** A collection's UUID is new in a restored backup, so a copy of a deployment does not write to the original's indexes. */
   static async of(
-    options: SearchOptions,
+    options: SearchServerOptions,
     db: Db,
     { shelves }: Collections,
     timeoutMs = SEARCH_TIMEOUT_MS,
@@ -56,7 +56,7 @@ export class Cluster {
     return new Cluster(options, `${options.prefix ?? 'foyer'}-${id.toString('hex', 0, 6)}`, timeoutMs);
   }
 
-  private constructor({ url }: SearchOptions, name: string, timeoutMs: number) {
+  private constructor({ url }: SearchServerOptions, name: string, timeoutMs: number) {
     this.name = name;
     this.host = new URL(url).host;
     this.#timeoutMs = timeoutMs;

@@ -7,7 +7,7 @@ import { batches, type Collections, type Shelf, type ShelfState, shelfKey } from
 import { holdMoreThan, storedKind } from '../../store/sizes.js';
 import { Errands } from '../errands.js';
 import type { KnowledgeIndex, ShelfInScope, ShelfView } from '../knowledge-index.js';
-import type { SearchOptions } from '../options.js';
+import type { SearchServerOptions } from '../options.js';
 import { Cluster } from './cluster.js';
 import { ClusterViews } from './cluster-views.js';
 import { type Copy, vectorsOf, wordsOf } from './copy.js';
@@ -29,7 +29,7 @@ export interface Patience {
 }
 
 export interface OpenSearchOptions {
-  search: SearchOptions & Patience;
+  search: SearchServerOptions & Patience;
   db: Db;
   collections: Collections;
   log: Logger;
