@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join, relative } from 'node:path';
-import { defineConfig, type Plugin } from 'vitest/config';
+import { defineConfig, type Plugin, type UserWorkspaceConfig } from 'vitest/config';
 import { LONG } from './test/support/long.js';
 
 /** Under `npm test`, what has just been built stands in for its source. It is what users run, and its child processes start sooner. */
@@ -16,7 +16,11 @@ const fromBuild: Plugin = {
   },
 };
 
-export default defineConfig({
+/** These load pdf.js, whose polyfills slow JSON and arrays several times over, so they share no process with the rest. */
+const WITH_PDF = ['test/server/knowledge/{pdf,reading}.test.ts'];
+const ONLY_LONG = ['test/package/installed.test.ts'];
+
+export const project = (name: string, include: string[], exclude: string[] = []): UserWorkspaceConfig => ({
   plugins: process.env.FOYER_TEST_BUILT ? [fromBuild] : [],
   resolve: {
     alias: [
@@ -28,15 +32,25 @@ export default defineConfig({
     ],
   },
   test: {
-    include: ['test/{server,e2e,package,chaos}/**/*.test.ts'],
-    exclude: LONG ? [] : ['test/package/installed.test.ts'],
-    globalSetup: ['test/support/global-setup.ts'],
+    name,
+    include,
+    exclude,
     server: { deps: { external: [/\/dist\//] } },
     // Importing the server costs more than most files' tests, and it keeps no module-level state.
     isolate: false,
-    // One more than the cores, since tests spend a good part of their time waiting for other processes.
-    maxWorkers: Math.min(4, availableParallelism() + 1),
     testTimeout: 60_000,
     hookTimeout: 120_000,
+  },
+});
+
+export default defineConfig({
+  test: {
+    globalSetup: ['test/support/global-setup.ts'],
+    // One more than the cores, since tests spend a good part of their time waiting for other processes.
+    maxWorkers: Math.min(4, availableParallelism() + 1),
+    projects: [
+      project('main', ['test/{server,e2e,package,chaos}/**/*.test.ts'], [...WITH_PDF, ...(LONG ? [] : ONLY_LONG)]),
+      project('pdf', WITH_PDF),
+    ],
   },
 });

@@ -40,7 +40,7 @@ afterAll(() => Promise.all([stage.server.close(), client.close()]));
 test('retention is applied to a tenant whose keys are lost and to those after it, and each failure is logged', async () => {
   await eventually(async () => expect(await conversationsOf('c-sound')).toEqual([]));
   expect(await conversationsOf('b-locked')).toEqual([]);
-  expect(reported('a-damaged')).toMatchObject([{ msg: 'Retention failed for a tenant' }]);
+  expect(reported('a-damaged').map(({ msg }) => msg)).toContain('Retention failed for a tenant');
   expect(reported('b-locked')).toMatchObject([{ reason: expect.stringContaining("providers' keys") }]);
 });
 

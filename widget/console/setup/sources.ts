@@ -114,7 +114,8 @@ export class Sources {
       danger: true,
       submit: () => this.#options.api().delete(id),
     });
-    await this.#list.reload();
+    // A poll may have seen the source go while its documents were still there.
+    await Promise.all([this.#list.reload(), this.#options.onDocuments()]);
   }
 }
 
