@@ -18,7 +18,11 @@ const fromBuild: Plugin = {
 
 /** These load pdf.js, whose polyfills slow JSON and arrays several times over, so they share no process with the rest. */
 const WITH_PDF = ['test/server/knowledge/{pdf,reading}.test.ts'];
-const ONLY_LONG = ['test/package/installed.test.ts'];
+const ONLY_LONG = [
+  'test/package/installed.test.ts',
+  'test/server/cluster/chaos.test.ts',
+  'test/e2e/demo-claude.test.ts',
+];
 
 export const project = (name: string, include: string[], exclude: string[] = []): UserWorkspaceConfig => ({
   plugins: process.env.FOYER_TEST_BUILT ? [fromBuild] : [],
@@ -38,6 +42,8 @@ export const project = (name: string, include: string[], exclude: string[] = [])
     server: { deps: { external: [/\/dist\//] } },
     // Importing the server costs more than most files' tests, and it keeps no module-level state.
     isolate: false,
+    // The server makes much short-lived garbage.
+    execArgv: ['--max-semi-space-size=64'],
     testTimeout: 60_000,
     hookTimeout: 120_000,
   },

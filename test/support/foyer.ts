@@ -1,19 +1,21 @@
 import { randomBytes } from 'node:crypto';
 import { createFoyer, type Foyer, type FoyerOptions, type TenantConfigInput, type UserProfile } from 'foyer-chat';
 import { type Chat, type ChatOptions, connect, type Message, type Part } from 'foyer-chat/client';
-import { TEST_SECRET, testMongoUri } from './database.js';
+import { emptyDatabase, spareDatabases, TEST_SECRET } from './database.js';
 import { TEST_SEARCH } from './search.js';
 
-/** A real server on a new database, and real clients of it. `restart` keeps the database and the port. */
+/** A real server on an empty database, and real clients of it. `restart` keeps the database and the port. */
 export async function startFoyer(options: FoyerOptions = {}) {
   const settings = {
-    mongoUri: testMongoUri(),
+    mongoUri: 'mongoUri' in options ? undefined : await emptyDatabase(),
     secret: TEST_SECRET,
     search: TEST_SEARCH,
     logLevel: 'silent',
     allowHosts: ['127.0.0.1', 'localhost'],
     ...options,
   } as FoyerOptions;
+  // A database is used again only if the test never learnt where it is.
+  let isPrivate = !('mongoUri' in options);
   const chats: Chat[] = [];
   let foyer: Foyer = await createFoyer(settings);
   const { url, port } = await foyer.listen({ port: 0, host: '127.0.0.1' });
@@ -22,7 +24,12 @@ export async function startFoyer(options: FoyerOptions = {}) {
       return foyer;
     },
     url,
-    options: settings,
+    options: new Proxy(settings, {
+      get(target, key) {
+        if (key === 'mongoUri') isPrivate = false;
+        return target[key];
+      },
+    }),
     async tenant(config: TenantConfigInput = {}) {
       return (await foyer.tenants.put(`t${randomBytes(6).toString('hex')}`, config)).id;
     },
@@ -32,6 +39,7 @@ export async function startFoyer(options: FoyerOptions = {}) {
       return chat;
     },
     async restart(changes: FoyerOptions = {}) {
+      if ('mongoUri' in changes) isPrivate = false;
       const online = chats.filter(({ connection }) => connection === 'online');
       const dropped = online.map((chat) => until(chat, () => chat.connection !== 'online'));
       await foyer.close();
@@ -42,6 +50,8 @@ export async function startFoyer(options: FoyerOptions = {}) {
     async close() {
       for (const chat of chats) chat.close();
       await foyer.close();
+      if (isPrivate) spareDatabases.push(settings.mongoUri);
+      isPrivate = false;
     },
   };
 }

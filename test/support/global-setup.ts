@@ -26,7 +26,7 @@ export default async function setup() {
   if (process.env.FOYER_TEST_BUILT) process.env.TSX_TSCONFIG_PATH = resolve('tsconfig.build.json');
 
   const dataDir = await mkdtemp(join(await fastFolder(), 'foyer tests '));
-  const mongo = await startEmbedded({ dataDir, log: pino({ level: 'warn' }), onProgress: console.log, cacheGb: 0.25 });
+  const mongo = await startEmbedded({ dataDir, log: pino({ level: 'warn' }), onProgress: console.log, cacheGb: 1 });
   // A test that wants the model names its folder. Without a network, only those tests fail.
   await testModel().catch((error) => console.warn(`The embedding model could not be fetched: ${error.message}`));
   process.env.FOYER_LOCAL_MODEL = 'none';

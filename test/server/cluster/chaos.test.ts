@@ -8,7 +8,6 @@ import { cardsOf, check, type Evidence, saysUnknown } from '../../chaos/checker.
 import { Children } from '../../chaos/children.js';
 import { proxyDatabase } from '../../chaos/tcp-proxy.js';
 import { testMongoUri } from '../../support/database.js';
-import { LONG } from '../../support/long.js';
 
 const LIMIT_MS = 420_000;
 const SHORT = {
@@ -110,7 +109,7 @@ describe('a short chaos run', () => {
   });
 });
 
-it.runIf(LONG)('finds actions run twice when the guard against that is removed', { timeout: LIMIT_MS }, async () => {
+it('finds actions run twice when the guard against that is removed', { timeout: LIMIT_MS }, async () => {
   const { broken } = await shortRun({ sabotage: true, customers: 4, turns: 4, faults: 1, kinds: ['kill'] });
   expect(broken['actions run twice']).not.toEqual([]);
 });

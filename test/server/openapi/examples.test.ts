@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { compileSchema } from '../../../server/platform/schemas/validator.js';
+import { LONG } from '../../support/long.js';
 import { imported } from './fixtures.js';
 
 const root = dirname(createRequire(import.meta.url).resolve('@readme/oas-examples/package.json'));
@@ -22,7 +23,9 @@ it('finds the examples', () => {
 });
 
 const compiled = new Set();
-it.each(files)('imports %s, and every schema compiles', async (file) => {
+// Nearly every YAML file is the twin of a JSON one.
+const tried = files.filter((file, index) => LONG || file.endsWith('.json') || index % 6 === 0);
+it.each(tried)('imports %s, and every schema compiles', async (file) => {
   const content = readFileSync(join(root, file));
   const { contract, findings } = await imported(content, {
     baseUrl: 'https://api.example.com',

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { Agent } from 'foyer-chat';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { partsOf, say } from '../../support/foyer.js';
+import { LONG } from '../../support/long.js';
 import { calls, resultsIn, type Stage, startStage } from '../../support/stage.js';
 
 class Planned extends Agent {
@@ -124,7 +125,7 @@ it('gives the same transcript and calls with a restart at every pause as with no
       expect(await play(plan, () => stage.restart())).toEqual(straight);
       pauses += straight.pauses;
     }),
-    { seed: 11, numRuns: Number(process.env.PLANS ?? 10), unbiased: true, endOnFailure: true },
+    { seed: 11, numRuns: Number(process.env.PLANS ?? (LONG ? 10 : 5)), unbiased: true, endOnFailure: true },
   );
-  expect(pauses).toBeGreaterThan(15);
+  expect(pauses).toBeGreaterThan(LONG ? 15 : 6);
 });
