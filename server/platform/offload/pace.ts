@@ -4,12 +4,14 @@ const LONGEST_REST_MS = 100;
 
 /** Each tenant's waiting work, in the order of the tenants' turns. */
 const queues = new Map<string | undefined, (() => void)[]>();
+/** The time that a tenant's pieces have taken since its last rest, while more of them wait. */
+const spent = new Map<string | undefined, number>();
 const resting = new Set<string | undefined>();
 let isScheduled = false;
 
 /**
  * Resolves in a lap of the event loop of its own. Await it before each of many pieces of work. Tenants take turns, and
- * after a piece that took time its tenant's next waits twice as long, which leaves most of the thread to others.
+ * after pieces that took time their tenant's next waits twice as long, which leaves most of the thread to others.
  */
 export function pace(tenant?: string): Promise<void> {
   return new Promise((resolve) => {
@@ -37,8 +39,11 @@ function wake(): void {
   setImmediate(() => {
     isScheduled = false;
     if (!released) return;
-    const tookMs = performance.now() - released.at;
-    if (tookMs >= NOTICEABLE_MS) rest(released.tenant, Math.min(2 * tookMs, LONGEST_REST_MS));
+    const { tenant, at } = released;
+    const tookMs = (spent.get(tenant) ?? 0) + performance.now() - at;
+    spent.delete(tenant);
+    if (tookMs >= NOTICEABLE_MS) rest(tenant, Math.min(2 * tookMs, LONGEST_REST_MS));
+    else if (queues.has(tenant)) spent.set(tenant, tookMs);
     if (queues.size > 0) wake();
   });
 }

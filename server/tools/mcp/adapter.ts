@@ -16,7 +16,7 @@ export function createAdapter({ outbound, log, maxIdleSessions = 200 }: McpAdapt
   const calls = new RunningCalls(log);
 
   async function attempt(call: ToolCall): Promise<CallOutcome> {
-    const { contract, credential, signal } = call;
+    const { contract, credential, signal, tenant } = call;
     const { locator } = contract;
     if (locator.type !== 'mcp') return { status: 'refused', reason: 'The contract does not name an MCP server.' };
     const key = poolKey(call);
@@ -29,7 +29,7 @@ export function createAdapter({ outbound, log, maxIdleSessions = 200 }: McpAdapt
       { ...call, ask },
       {
         reuse: () => pool.take(key),
-        open: () => openSession({ outbound, locator, credential, signal }),
+        open: () => openSession({ outbound, locator, credential, signal, tenant }),
         keep: (session) => pool.give(key, session),
         discard: (session) => pool.discard(session),
       },

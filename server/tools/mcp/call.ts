@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import { pace } from '../../platform/offload/pace.js';
 import type { CallOutcome, ToolCall } from '../contracts/adapter.js';
 import { HttpFailure, outcomeOfFailure } from '../remote/failure.js';
 import { readerOf } from '../remote/messages.js';
@@ -63,8 +62,6 @@ async function send(
 ): Promise<Attempt> {
   let session = idle;
   try {
-    // A library's client takes milliseconds to build, and a model may ask for many calls at once.
-    if (!session) await pace(call.tenant);
     session ??= await sessions.open();
     call.signal.throwIfAborted();
   } catch (error) {

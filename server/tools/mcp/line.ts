@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { withBareNumbers } from '../../../shared/long-numbers.js';
+import { pace } from '../../platform/offload/pace.js';
 import type { Outbound } from '../../platform/outbound/outbound.js';
 import type { Credential } from '../contracts/adapter.js';
 import { HttpFailure } from '../remote/failure.js';
@@ -37,7 +38,7 @@ interface Exchange {
  */
 export class Line {
   credential: Credential | undefined;
-  /** The call that the line carries, once there is one. Until then, servers take turns as tenants do. */
+  /** The call that the line carries, once there is one. Where there is no tenant, servers take turns as tenants do. */
   reader: Reader;
   /** Legacy SSE: every answer arrives on the one stream that the session opens. */
   singleStream = false;
@@ -51,11 +52,11 @@ export class Line {
   #listenedBytes = 0;
   #broken = false;
 
-  constructor(outbound: Outbound, url: string, credential: Credential | undefined) {
+  constructor(outbound: Outbound, url: string, credential: Credential | undefined, tenant = url) {
     this.#outbound = outbound;
     this.url = new URL(url);
     this.credential = credential;
-    this.reader = { tenant: url };
+    this.reader = { tenant };
   }
 
   /** False once its standing stream has failed, or has too little time or room left for another call. */
@@ -204,6 +205,8 @@ export class Line {
     const { method, headers, signal } = init;
     const body = typeof init.body === 'string' ? withBareNumbers(init.body) : init.body;
     const { credential } = this;
+    // Opening a session takes four requests, and a model may ask for many calls at once.
+    await pace(this.reader.tenant);
     const response = await this.#outbound.fetch(url, {
       method,
       headers,

@@ -1,5 +1,6 @@
 import type { ClientCapabilities } from '@modelcontextprotocol/sdk/types.js';
 import type { AgentContractLocator } from '../../../shared/contract.js';
+import { pace } from '../../platform/offload/pace.js';
 import { neverSent, type Outbound } from '../../platform/outbound/outbound.js';
 import { withinTime } from '../../platform/within-time.js';
 import type { Credential } from '../contracts/adapter.js';
@@ -16,20 +17,25 @@ export interface SessionRequest {
   locator: McpLocator;
   credential?: Credential;
   signal: AbortSignal;
+  tenant?: string;
 }
 
 /** The era is found anew for each session, so an approved contract outlives its server's upgrade. */
-export async function openSession({ outbound, locator, credential, signal }: SessionRequest): Promise<Session> {
+export async function openSession(request: SessionRequest): Promise<Session> {
+  const { outbound, locator, credential, signal, tenant } = request;
   const newLine = (): Line =>
-    Object.assign(new Line(outbound, locator.url, credential), { singleStream: locator.transport === 'sse' });
+    Object.assign(new Line(outbound, locator.url, credential, tenant), { singleStream: locator.transport === 'sse' });
   // Each era has a large library, and loading both at once would hold the event loop.
   const shakeHands = async (capabilities: ClientCapabilities): Promise<Session> => {
     const { openHandshakeSession } = await import('./handshake-session.js');
+    await pace(tenant);
     return withinTime(signal, OPEN_TIMEOUT_MS, (limited) => openHandshakeSession(newLine(), capabilities, limited));
   };
 
   if (locator.transport !== 'sse') {
     const { openStatelessSession } = await import('./stateless-session.js');
+    // A library's client takes milliseconds to build.
+    await pace(tenant);
     try {
       return await withinTime(signal, OPEN_TIMEOUT_MS, (limited) => openStatelessSession(newLine(), limited));
     } catch (error) {
