@@ -48,14 +48,10 @@ export async function check(schema: JsonSchema, value: Json, lane: Lane, numbers
   for (let tries = 1; tries <= TRIES; tries++) {
     await pace(lane.tenant);
     if (entry.isSlow) break;
-    const verdict = withinCpuTime(entry.judge ? CHECK_MS : COMPILE_MS + CHECK_MS, () => {
-      const judge = entry.judge ?? compileJudge(schema);
-      // An interrupted match may leave its cache half written, so only a judge that finishes is kept.
-      entry.judge = undefined;
-      const found = judge(value, numbers);
-      entry.judge = judge;
-      return found;
-    });
+    const judge = entry.judge ?? withinCpuTime(COMPILE_MS, () => compileJudge(schema));
+    const verdict = judge && withinCpuTime(CHECK_MS, () => judge(value, numbers));
+    // An interrupted match may leave its cache half written, so only a judge that finishes is kept.
+    entry.judge = verdict && judge;
     entry.misses = verdict ? 0 : entry.misses + 1;
     if (verdict) return verdict;
     entry.isSlow = entry.misses >= TRIES;
