@@ -10,7 +10,10 @@ interface FieldOptions {
   hint?: unknown;
   value?: string;
   placeholder?: string;
-  type?: 'text' | 'url' | 'password';
+  type?: 'text' | 'url' | 'email' | 'password' | 'number' | 'date' | 'time';
+  /** It is never kept as a draft. A password is secret already. */
+  secret?: boolean;
+  disabled?: boolean;
   autocomplete?: string;
   required?: boolean;
   maxLength?: number;
@@ -30,13 +33,17 @@ export function isAbout({ path }: Problem, name: string): boolean {
   return path === name || path.startsWith(`${name}.`);
 }
 
+function messageFor(name: string, problems: Problem[] = []): string {
+  return problems
+    .filter((one) => isAbout(one, name))
+    .map(({ message }) => message)
+    .join(' ');
+}
+
 export function field(options: FieldOptions): TemplateResult {
   const { name, label, hint, value = '', placeholder = '', required = false, rows } = options;
   const id = `field-${name}`;
-  const problem = options.problems
-    ?.filter((one) => isAbout(one, name))
-    .map(({ message }) => message)
-    .join(' ');
+  const problem = messageFor(name, options.problems);
   const input = (event: Event): void => options.input?.(typed(event));
   const note = problem || hint;
   const described = note ? `${id}-note` : nothing;
@@ -45,12 +52,59 @@ export function field(options: FieldOptions): TemplateResult {
     ${
       rows
         ? html`<textarea id=${id} name=${name} rows=${rows} .value=${value} placeholder=${placeholder} ?required=${required}
-            aria-invalid=${Boolean(problem)} aria-describedby=${described} @input=${input}></textarea>`
+            ?data-secret=${options.secret} ?disabled=${options.disabled} aria-invalid=${Boolean(problem)} aria-describedby=${described} @input=${input}></textarea>`
         : html`<input id=${id} name=${name} type=${options.type ?? 'text'} .value=${value} placeholder=${placeholder}
           ?required=${required}
             maxlength=${options.maxLength ?? nothing} autocomplete=${options.autocomplete ?? 'off'}
-              aria-invalid=${Boolean(problem)} aria-describedby=${described} @input=${input}>`
+              ?data-secret=${options.secret} ?disabled=${options.disabled} aria-invalid=${Boolean(problem)} aria-describedby=${described} @input=${input}>`
     }
+    ${note ? html`<small id="${id}-note" class=${problem ? 'problem' : ''}>${note}</small>` : nothing}
+  </div>`;
+}
+
+interface ChoiceOptions<Value extends string>
+  extends Pick<FieldOptions, 'name' | 'label' | 'hint' | 'problems' | 'disabled'> {
+  choices: Choices<Value>;
+  value?: string;
+  choose?(value: Value): void;
+}
+
+/** A labelled list to choose from, with its message beside it. */
+export function choiceField<Value extends string>(options: ChoiceOptions<Value>): TemplateResult {
+  const { name, label, hint, choices } = options;
+  const id = `field-${name}`;
+  const problem = messageFor(name, options.problems);
+  const note = problem || hint;
+  const change = (event: Event): void => {
+    const choice = choices.find(([value]) => value === typed(event));
+    if (choice) options.choose?.(choice[0]);
+  };
+  return html`<div class="field"><label for=${id}>${label}</label>
+    <select id=${id} name=${name} ?disabled=${options.disabled} aria-invalid=${Boolean(problem)}
+      aria-describedby=${note ? `${id}-note` : nothing} @change=${change}>
+      ${choices.map(([value, text]) => html`<option value=${value} .selected=${value === options.value}>${text}</option>`)}
+    </select>
+    ${note ? html`<small id="${id}-note" class=${problem ? 'problem' : ''}>${note}</small>` : nothing}
+  </div>`;
+}
+
+interface TickOptions extends Pick<FieldOptions, 'name' | 'hint' | 'problems' | 'disabled'> {
+  label: unknown;
+  checked?: boolean;
+  change?(checked: boolean): void;
+}
+
+/** A check box, with its message beside it. Ticked, it submits `on`. */
+export function tickField(options: TickOptions): TemplateResult {
+  const { name, label, hint, checked = false } = options;
+  const id = `field-${name}`;
+  const problem = messageFor(name, options.problems);
+  const note = problem || hint;
+  const change = ({ target }: Event): void => options.change?.(target instanceof HTMLInputElement && target.checked);
+  return html`<div class="tick-field">
+    <input type="checkbox" id=${id} name=${name} .checked=${checked} ?disabled=${options.disabled}
+      aria-invalid=${Boolean(problem)} aria-describedby=${note ? `${id}-note` : nothing} @change=${change}>
+    <label for=${id}>${label}</label>
     ${note ? html`<small id="${id}-note" class=${problem ? 'problem' : ''}>${note}</small>` : nothing}
   </div>`;
 }

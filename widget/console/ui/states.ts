@@ -1,7 +1,8 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { messageOf } from '../../../shared/errors.js';
-import { failedWith } from './action.js';
+import { failedWith, problemsOf } from './action.js';
 import { Conflict, conflictNotice } from './conflict.js';
+import { isAbout } from './fields.js';
 import type { IconName } from './icons.js';
 import { button, emblem, notice } from './pieces.js';
 import type { Resource } from './resource.js';
@@ -14,7 +15,10 @@ export function skeleton(): TemplateResult {
   return html`<div class="skeleton" role="status"><span class="unseen">Loading</span><i></i><i></i><i></i><i></i><i></i><i></i></div>`;
 }
 
-export function failure(error: unknown): unknown {
+/** `fields` names those of the form: a failure that they show in full is not said twice. */
+export function failure(error: unknown, fields: string[] = []): unknown {
+  const problems = problemsOf(error);
+  if (problems.length > 0 && problems.every((one) => fields.some((name) => isAbout(one, name)))) return nothing;
   if (error instanceof Conflict) return conflictNotice(error);
   return error ? notice('bad', html`<span class="verbatim">${messageOf(error)}</span>`) : nothing;
 }
