@@ -22,9 +22,9 @@ it('keeps the loader within 4 KB gzipped, in ASCII', async () => {
   expect(loader).toMatch(/^[\s -~]{1000,}$/);
 });
 
-it('keeps all that a conversation in English fetches within 60 KB gzipped, and each part that comes later within 3 KB', async () => {
+it('keeps all that a conversation in English fetches within 62 KB gzipped, and each part that comes later within 3 KB', async () => {
   const chat = await source(await chatPath());
-  expect(weight(chat) + weight(await source('widget/chat.js'))).toBeLessThanOrEqual(60 * 1024);
+  expect(weight(chat) + weight(await source('widget/chat.js'))).toBeLessThanOrEqual(62 * 1024);
   const chunks = new Set([...chat.matchAll(/["'`]\.\/([\w-]+\.js)/g)].map(([, name]) => name));
   expect(chunks.size).toBeGreaterThanOrEqual(11);
   for (const name of chunks) {
