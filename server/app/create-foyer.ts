@@ -118,10 +118,11 @@ async function start(options: FoyerOptions, log: Logger, life: Lifetime): Promis
     adminRoutes(router, {
       sessions,
       addresses,
-      sdkFor: ({ scope }) => managementApi(sdk, { byTenant: scope === 'tenant' }),
+      sdkFor: (actor) => managementApi({ ...sdk, actor }),
       baseUrlOf: (request) => mounts.baseUrlOf(request),
     });
     consoleRoutes(router);
+    life.every(1000, "Checking the sessions of staff's sockets", () => sessions.followers.check());
   }
   const checkReady = async (): Promise<void> => {
     if (turns.draining) throw new FoyerError('closed', 'This process is draining.');

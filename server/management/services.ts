@@ -1,3 +1,4 @@
+import type { Actor } from '../../shared/admin/access.js';
 import type { TenantConfig } from '../../shared/config/config.js';
 import type { Knowledge } from '../knowledge/knowledge.js';
 import type { Sources } from '../knowledge/sources/sources.js';
@@ -13,6 +14,8 @@ import type { TenantData } from './tenant-data.js';
 
 /** What the SDK is made from. */
 export interface SdkServices extends ConversationServices {
+  /** Who is calling over HTTP. Absent in process. */
+  actor?: Actor;
   tenants: Tenants;
   data: TenantData;
   registry: Registry;

@@ -10,8 +10,9 @@ import { conversationsApi } from './conversations-api.js';
 import type { SdkServices } from './services.js';
 import { tenantsApi } from './tenants-api.js';
 
-/** `byTenant`: it serves a tenant's own key. Which methods that key may call is for the routes to decide. */
-export function managementApi(services: SdkServices, { byTenant = false } = {}): Management {
+/** Which methods `services.actor` may call is for the routes to decide. */
+export function managementApi(services: SdkServices): Management {
+  const byTenant = services.actor !== undefined && services.actor.kind !== 'admin';
   const held = new HeldConversations();
   return {
     tenants: tenantsApi(services, byTenant),

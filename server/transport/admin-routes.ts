@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import type Router from '@koa/router';
 import type { RouterContext } from '@koa/router';
 import type { Context, Next } from 'koa';
-import { type Principal, signInSchema } from '../../shared/admin/access.js';
+import { type Actor, type Principal, signInSchema } from '../../shared/admin/access.js';
 import type { Management } from '../../shared/admin/api.js';
 import { ADMIN_PATH, CONSOLE_HEADER, type Route, adminRoutes as routeTable } from '../../shared/admin/operations.js';
 import { FoyerError } from '../../shared/errors.js';
@@ -10,6 +10,7 @@ import { DEFAULT_BODY_BYTES, INPUTS } from '../management/admin/inputs.js';
 import { openApiDocument } from '../management/admin/openapi.js';
 import { authorise, perform } from '../management/admin/perform.js';
 import { SESSION_SECONDS, type Sessions } from '../management/admin/sessions.js';
+import { signed } from '../management/admin/signatures.js';
 import { bearerOf } from '../platform/identity/admin-key.js';
 import { parseInput } from '../platform/schemas/parse-input.js';
 import type { Whereabouts } from '../tenants/limits/rate-limits.js';
@@ -20,7 +21,7 @@ const COOKIE = 'foyer_console';
 
 export interface AdminServices {
   sessions: Sessions;
-  sdkFor(principal: Principal): Management;
+  sdkFor(actor: Actor): Management;
   baseUrlOf(request: IncomingMessage): string;
   addresses: Pick<ClientAddresses, 'ofKeyHolder' | 'notice'>;
 }
@@ -88,11 +89,13 @@ async function answer(services: AdminServices, route: Route, context: RouterCont
   const cookie = key === undefined && context.cookies.get(COOKIE) ? cookieOf(context) : undefined;
   if (key === undefined && !cookie)
     throw new FoyerError('invalid_token', 'Sign in, or send the header "Authorization: Bearer <key>".');
-  const principal = await (key === undefined ? sessions.ofCookie(cookie ?? '') : sessions.ofKey(key, from));
+  const caller = await (key === undefined ? sessions.ofCookie(cookie ?? '') : sessions.ofKey(key, from));
+  const { principal, actor } = caller;
   authorise(route, principal, parameters.tenant);
   if (route.name === 'session.get') return withNotice(services, principal);
+  if (route.name === 'session.ticket') return sessions.ticket(caller, cookie);
   const query = new URLSearchParams(context.querystring);
-  return perform(sdkFor(principal), route, { parameters, query, body: await readBody() });
+  return perform(sdkFor(actor), route, { parameters, query, body: signed(route.name, actor, await readBody()) });
 }
 
 function whereFrom({ addresses }: AdminServices, { headers, socket }: IncomingMessage): Whereabouts {

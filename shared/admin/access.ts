@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Role } from './roles.js';
 
 export const pageSchema = z.strictObject({
   /** The `id` of the last entry of the page before. */
@@ -24,4 +25,18 @@ export interface TenantKey {
 }
 
 /** Whom a key or a session stands for. A `notice` names a setting of the process that needs attention. */
-export type Principal = { scope: 'admin'; notice?: string } | { scope: 'tenant'; tenant: string };
+export type Principal =
+  | { scope: 'admin'; notice?: string }
+  | { scope: 'tenant'; tenant: string }
+  | { scope: 'staff'; id: string; name: string; email: string; roles: Record<string, Role> };
+
+/** Who made a call, as the server verified it: a member of staff, a tenant's key, or the admin key. */
+export type Actor =
+  | { kind: 'staff'; id: string; name: string; email: string }
+  | { kind: 'key'; id: string; name: string }
+  | { kind: 'admin' };
+
+export interface Caller {
+  principal: Principal;
+  actor: Actor;
+}

@@ -20,7 +20,7 @@ export type { Protocol } from '../protocols.js';
 export type { PageContext } from '../requests.js';
 export type { Usage } from '../usage.js';
 export type { User, UserProfile } from '../user.js';
-export type { Page, TenantKey } from './access.js';
+export type { Actor, Page, TenantKey } from './access.js';
 export type { Management, TenantApi } from './api.js';
 export type {
   Approval,
@@ -83,6 +83,7 @@ export type {
   RevokeOptions,
   SubmitRequest,
 } from './reviews.js';
+export type { Role } from './roles.js';
 export type { RememberedAction, RulesStatus, RuleVerdict } from './rules.js';
 export type {
   KnowledgeSource,

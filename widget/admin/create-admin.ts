@@ -14,6 +14,8 @@ export interface Admin extends Management {
     signIn(proof: { key: string } | { link: string }): Promise<Principal>;
     /** Whom this client's key or cookie stands for. Throws `invalid_token` if nobody. */
     get(): Promise<Principal>;
+    /** Opens one socket for staff, within a minute. */
+    ticket(): Promise<string>;
     signOut(): Promise<void>;
   };
 }

@@ -85,6 +85,7 @@ const KNOWLEDGE = {
 export const INPUTS: Record<OperationName, Input> = {
   'session.signIn': { summary: "Sign in, and get the console's cookie", body: signInSchema, maxBytes: 4096 },
   'session.get': { summary: 'Say whom the key or cookie stands for' },
+  'session.ticket': { summary: 'Get a ticket that opens a socket' },
   'session.signOut': { summary: "End the cookie's session" },
 
   'tenants.list': { summary: 'List tenants', fields: pageSchema },
@@ -185,4 +186,4 @@ export const INPUTS: Record<OperationName, Input> = {
   'tenant.webhooks.delete': { summary: 'Delete a webhook' },
   'tenant.webhooks.deliveries': { summary: "List a webhook's deliveries", fields: deliveryQuerySchema },
   'tenant.webhooks.redeliver': { summary: 'Try a delivery again now' },
-} satisfies Record<SdkMethod | `session.${'signIn' | 'get' | 'signOut'}`, Input>;
+} satisfies Record<SdkMethod | Extract<OperationName, `${'session' | 'account'}.${string}`>, Input>;

@@ -16,6 +16,12 @@ interface KeyRecord {
   createdAt: Date;
 }
 
+export interface FoundKey {
+  id: string;
+  tenant: string;
+  name: string;
+}
+
 /** Tenants' own keys. They are never cached, so a revocation holds on every process at once. */
 export class TenantKeys {
   readonly #keys: Collection<KeyRecord>;
@@ -41,9 +47,9 @@ export class TenantKeys {
     return (await this.#keys.deleteOne({ _id: id, tenant })).deletedCount === 1;
   }
 
-  async find(by: { key: string } | { id: string }): Promise<{ id: string; tenant: string } | undefined> {
+  async find(by: { key: string } | { id: string }): Promise<FoundKey | undefined> {
     const record = await this.#keys.findOne('key' in by ? { hash: hashOf(by.key) } : { _id: by.id });
-    return record ? { id: record._id, tenant: record.tenant } : undefined;
+    return record ? { id: record._id, tenant: record.tenant, name: record.name } : undefined;
   }
 
   async eraseTenant(tenant: string): Promise<void> {

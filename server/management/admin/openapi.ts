@@ -6,8 +6,11 @@ import { INPUTS } from './inputs.js';
 
 const WHO: Record<Access, string> = {
   admin: 'Needs the admin key.',
-  tenant: "Needs the admin key or this tenant's key.",
-  signed_in: 'Needs any key.',
+  owner: 'Needs the role owner.',
+  builder: 'Needs the role builder or owner.',
+  support: 'Needs the role support or owner.',
+  viewer: 'Needs any role in this tenant.',
+  signed_in: 'Needs any key or session.',
   anyone: 'Needs the header `X-Foyer-Console: 1`, and no key.',
 };
 

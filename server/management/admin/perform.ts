@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { type Principal, pageSchema } from '../../../shared/admin/access.js';
 import type { Management } from '../../../shared/admin/api.js';
 import type { Route } from '../../../shared/admin/operations.js';
+import { may, roleIn } from '../../../shared/admin/roles.js';
 import { FoyerError } from '../../../shared/errors.js';
 import { isRecord } from '../../../shared/json.js';
 import { INPUTS } from './inputs.js';
@@ -13,11 +14,16 @@ export interface AdminRequest {
 }
 
 /** Throws `forbidden`, in the same words whether or not the tenant exists. */
-export function authorise({ name, access }: Route, principal: Principal, tenant: string | undefined): void {
-  if (principal.scope === 'admin' || access === 'signed_in') return;
-  if (access !== 'tenant') throw new FoyerError('forbidden', `${name} needs the admin key.`);
-  if (tenant !== principal.tenant)
-    throw new FoyerError('forbidden', `This key covers only tenant "${principal.tenant}".`);
+export function authorise({ name, access }: Route, principal: Principal, tenant = ''): void {
+  if (may(principal, name, tenant)) return;
+  const refuse = (message: string): never => {
+    throw new FoyerError('forbidden', message);
+  };
+  const role = roleIn(principal, tenant);
+  if (access === 'admin') refuse(`${name} needs the admin key.`);
+  if (principal.scope === 'tenant')
+    refuse(role ? `${name} needs the admin key, or an owner.` : `This key covers only tenant "${principal.tenant}".`);
+  refuse(role ? `This needs the role ${access}, and yours is ${role}.` : 'You are not on the team of this tenant.');
 }
 
 /** Calls the SDK's method of the operation's name. */

@@ -68,7 +68,13 @@ export class App extends View {
   #screen(): TemplateResult {
     const { session } = this;
     if (session.state === 'in') {
-      const workspace = { admin: this.#admin, url: this.#url, drafts: this.#drafts, route: this.route };
+      const workspace = {
+        admin: this.#admin,
+        principal: session.principal,
+        url: this.#url,
+        drafts: this.#drafts,
+        route: this.route,
+      };
       return html`<console-shell .workspace=${workspace} .principal=${session.principal} @session-ended=${this.#end}
         @signed-out=${this.#leave}></console-shell>`;
     }

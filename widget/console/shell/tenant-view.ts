@@ -1,5 +1,7 @@
-import type { Admin, StoredTenant, TenantApi } from 'foyer-chat/admin';
+import type { Admin, Principal, StoredTenant, TenantApi } from 'foyer-chat/admin';
 import type { PropertyDeclarations } from 'lit';
+import type { OperationName } from '../../../shared/admin/operations.js';
+import { may } from '../../../shared/admin/roles.js';
 import type { Edits } from '../review/choices.js';
 import { View } from '../ui/view.js';
 import { href, type Route } from './route.js';
@@ -27,6 +29,7 @@ export class Drafts {
 
 export interface Workspace {
   admin: Admin;
+  principal: Principal;
   /** Foyer's address as this page reaches it, with its prefix. */
   url: string;
   drafts: Drafts;
@@ -42,6 +45,11 @@ export class TenantView extends View {
   protected get tenant(): TenantApi {
     this.#api ??= this.workspace.admin.tenant(this.workspace.route.tenant);
     return this.#api;
+  }
+
+  /** Whether the server would let this person call an operation here. */
+  protected may(operation: OperationName): boolean {
+    return may(this.workspace.principal, operation, this.workspace.route.tenant);
   }
 
   protected query(name: string): string {
