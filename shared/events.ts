@@ -4,10 +4,23 @@ import type { Message } from './messages.js';
 import type { Session, UserAgent } from './session.js';
 
 export interface Handoff {
-  /** `missed`: nobody came in time, so the assistant is back and the customer may leave an email address. */
+  /** `missed`: nobody came in time, so the assistant is back and the customer may leave a message or an address. */
   status: 'requested' | 'active' | 'missed';
   operator?: string;
   email?: string;
+  /** With `missed`: it is outside office hours. */
+  closed?: true;
+  /** With `closed`: when the team is next in, in ISO 8601. */
+  backAt?: string;
+  /** With `missed`: the customer has left a message for staff. */
+  messageLeft?: true;
+}
+
+/** A member of staff has begun or stopped writing a reply. Not stored. */
+export interface StaffTyping {
+  conversationId: string;
+  name: string;
+  typing: boolean;
 }
 
 /** One stored change. Changes are numbered without gaps, and carry whole messages. */
@@ -74,7 +87,10 @@ export interface Responses {
   'agent:disconnect': null;
   'agent:uninstall': null;
   'handoff:request': { seq: number };
+  'handoff:cancel': { seq: number };
   'handoff:email': { seq: number };
+  'handoff:message': { seq: number };
+  typing: null;
 }
 
 export type Reply<Result> = { ok: true; result: Result } | { ok: false; error: WireError };
@@ -87,6 +103,7 @@ export interface ServerEvents {
   /** The conversation has reached this number by a change that was not sent here: ask for the rest. */
   behind: (event: { conversationId: string; seq: number }) => void;
   deleted: (event: { conversationId: string }) => void;
+  typing: (event: StaffTyping) => void;
   'connect:failed': (failure: ConnectFailure) => void;
   /** Why the server is about to close this socket, or what was wrong with an event that asked for no reply. */
   problem: (error: WireError) => void;

@@ -10,3 +10,7 @@ export const MAX_FILES_PER_MESSAGE = 5;
 
 /** How far back the `actions` of a rule go. */
 export const ACTION_DAYS = 90;
+
+/** Whoever is typing says so this often, and is shown as typing for this long after. */
+export const TYPING_EVERY_MS = 3000;
+export const TYPING_LIFE_MS = 6000;

@@ -5,6 +5,7 @@ import { MAX_CONTEXT_CHARS, MAX_FILES_PER_MESSAGE } from './limits.js';
 
 const id = z.string().regex(/^[\w-]{1,64}$/, 'must be 1 to 64 letters, digits, "_" or "-"');
 const partId = z.string().min(1).max(512);
+const email = z.email().max(320);
 const jsonObject = z.record(z.string(), z.json());
 const inConversation = z.object({ conversationId: id });
 
@@ -67,7 +68,11 @@ export const requestSchemas = {
   'agent:disconnect': z.object({ agentId: z.string().max(128) }),
   'agent:uninstall': z.object({ agentId: z.string().max(128) }),
   'handoff:request': inConversation,
-  'handoff:email': inConversation.extend({ email: z.email().max(320) }),
+  'handoff:cancel': inConversation,
+  'handoff:email': inConversation.extend({ email }),
+  /** A message for staff, which the assistant does not answer. */
+  'handoff:message': inConversation.extend({ id, text: z.string(), email: email.optional() }),
+  typing: inConversation.extend({ typing: z.boolean() }),
 };
 
 export type Handshake = z.infer<typeof handshakeSchema>;

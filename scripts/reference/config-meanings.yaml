@@ -10,6 +10,17 @@ Top level:
     attachments.max_bytes: The largest file
     handoff.enabled: Lets customers [ask for a person](../guides/handoff.md)
     handoff.timeout_seconds: How long a customer waits for a person, or for their reply
+    handoff.hours: "[Office hours](../guides/inbox.md#office-hours). Without them, the team counts as always in"
+    handoff.hours.time_zone: The zone of these times, such as `Europe/Berlin`
+    handoff.hours.weekdays: The hours of each day from Monday to Friday that has none of its own, such as `09:00-12:00, 13:00-17:00`
+    handoff.hours.monday: That day's hours, or `closed`
+    handoff.hours.tuesday: That day's hours, or `closed`
+    handoff.hours.wednesday: That day's hours, or `closed`
+    handoff.hours.thursday: That day's hours, or `closed`
+    handoff.hours.friday: That day's hours, or `closed`
+    handoff.hours.saturday: That day's hours, or `closed`
+    handoff.hours.sunday: That day's hours, or `closed`
+    handoff.hours.holidays: Closed days, each like `2027-03-26`, `12-25` or `12-24 to 01-02`
     retention_days: How long [conversations are kept](../guides/customer-data.md#delete-old-conversations). Unset, they are kept for good.
 
 An agent:

@@ -1,4 +1,5 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
+import { absenceAt } from '../../shared/office-hours.js';
 import { Supervisor } from '../assistant/supervisor/supervisor.js';
 import { handOffTool } from '../assistant/turns/hand-off-tool.js';
 import { Inbox } from '../assistant/turns/inbox.js';
@@ -70,6 +71,12 @@ export function assembleAssistant(
     conversations,
     source: new TurnSource({ conversations, tenants, registry, connections, supervisor, summaries }),
     audience: viewers,
+    // A wait ends even if its tenant cannot be read.
+    absenceOf: (tenant) =>
+      tenants.settings(tenant).then(
+        ({ config }) => absenceAt(config.handoff.hours, Date.now()),
+        () => undefined,
+      ),
     leaseMs: (options.leaseSeconds ?? 10) * 1000,
     log,
   });

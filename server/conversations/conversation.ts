@@ -136,6 +136,8 @@ export interface Conversation {
     involved: string[];
     /** The turns of messages that wait for a person's reply, each with the change that set it aside. */
     held: { seq: number; turn: TurnRecord }[];
+    /** What the customer has left for staff, who have yet to answer. */
+    leftWord?: 'message' | 'address';
   };
   /** An address that the customer left for staff. It outlasts the hand-off. */
   email?: string;

@@ -99,7 +99,7 @@ export function conversationsApi(services: ConversationServices, tenant: string)
         if (posted) return;
         checkPost(draft, { operator: named ?? operator, seenSeq });
         const author = named ?? draft.handoff?.operator;
-        post(draft, { id: messageId, text, role: author ? 'operator' : 'assistant', author }, seenSeq);
+        post(draft, { id: messageId, text, files: [], role: author ? 'operator' : 'assistant', author }, seenSeq);
         posted = draft.messages.at(-1);
       });
       if (!posted) throw noSuchConversation();

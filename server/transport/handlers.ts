@@ -45,6 +45,11 @@ export interface HandlerServices {
   baseUrlOf(socket: ChatSocket): string;
 }
 
+function checkLength({ length }: string, most: number): void {
+  if (length > most)
+    throw new FoyerError('too_large', `A message holds at most ${most} characters; this one has ${length}.`);
+}
+
 /** What each socket event does. The request has been parsed; every path here checks that the conversation is the caller's. */
 export function createHandlers(services: HandlerServices): Handlers {
   const { tenants, conversations, inbox, viewers, registry, connections, files, guardrails } = services;
@@ -108,12 +113,7 @@ export function createHandlers(services: HandlerServices): Handlers {
       if (request.fresh) await beginNamed(conversations, caller, conversationId);
       if (!text.trim() && fileIds.length === 0)
         throw new FoyerError('invalid_request', 'A message needs text or a file.');
-      if (text.length > limits.max_message_chars) {
-        throw new FoyerError(
-          'too_large',
-          `A message holds at most ${limits.max_message_chars} characters; this one has ${text.length}.`,
-        );
-      }
+      checkLength(text, limits.max_message_chars);
       const screen = new InputScreen(guardrails, { config: tenant.config, caller, conversationId });
       if (!screen.hasRules && fileIds.length === 0) return inbox.send(caller, tenant, request, { files: [], screen });
       // The inbox checks all this too, but a rule and a file's indexing come before it, and may cost money.
@@ -174,8 +174,27 @@ export function createHandlers(services: HandlerServices): Handlers {
     'agent:disconnect': ({ agentId }, caller) => connections.disconnect(caller, agentId).then(() => null),
     'agent:uninstall': ({ agentId }, caller) => connections.uninstall(caller, agentId).then(() => null),
 
-    'handoff:request': async ({ conversationId }, caller) =>
-      inbox.requestHandoff(caller, await tenants.current(caller.tenant), conversationId),
+    'handoff:request': async ({ conversationId }, caller) => {
+      const { seq } = await inbox.requestHandoff(caller, await tenants.current(caller.tenant), conversationId);
+      return { seq };
+    },
+    'handoff:cancel': ({ conversationId }, caller) => inbox.cancelHandoff(caller, conversationId),
     'handoff:email': (request, caller) => inbox.leaveEmail(caller, request),
+    'handoff:message': async (request, caller) => {
+      const { conversationId, text } = request;
+      const [tenant] = await Promise.all([tenants.current(caller.tenant), own(caller, conversationId)]);
+      const { config } = tenant;
+      if (!text.trim()) throw new FoyerError('invalid_request', 'A message needs text.');
+      checkLength(text, config.limits.max_message_chars);
+      const screen = new InputScreen(guardrails, { config, caller, conversationId });
+      if (screen.hasRules) services.limits.admitScreening('message', caller, config.limits);
+      return inbox.leaveMessage(caller, tenant, { ...request, text: await screen.text(text) });
+    },
+    typing: async ({ conversationId, typing }, { tenant, user }, socket) => {
+      // Following a conversation is the proof that it is theirs.
+      if (conversationId === socket.data.conversationId)
+        viewers.announce({ type: 'typing', userId: user.id, typist: { tenant, conversationId, role: 'user', typing } });
+      return null;
+    },
   };
 }

@@ -1,6 +1,7 @@
 import type { ChangeStream, Db } from 'mongodb';
 import type { Logger } from 'pino';
 import type { ServerOptions } from 'socket.io';
+import type { Typist } from '../../shared/admin/inbox.js';
 import type { ConnectFailure, Delta, Draft } from '../../shared/events.js';
 import type { ChatServer } from './socket.js';
 
@@ -24,6 +25,7 @@ export type Notice =
   | { type: 'draft'; draft: Draft; userId: string }
   | { type: 'delta'; delta: Delta; userId: string }
   | { type: 'connect:failed'; failure: ConnectFailure }
+  | { type: 'typing'; typist: Typist; userId: string }
   | { type: 'dismissed'; tenant: string; userId?: string };
 
 export async function mongoAdapter(db: Db): Promise<SocketAdapter> {

@@ -1,3 +1,4 @@
+import type { Typist } from '../../shared/admin/inbox.js';
 import type { ConnectFailure, Delta, Draft } from '../../shared/events.js';
 import type { Audience } from '../assistant/turns/turn-run.js';
 import { changeOf, isBusy } from '../conversations/conversation.js';
@@ -89,7 +90,7 @@ export class Viewers implements Audience {
   }
 
   /** Acts on a notice here and on every other process. */
-  announce(notice: Extract<Notice, { type: 'deleted' | 'connect:failed' | 'dismissed' }>): void {
+  announce(notice: Extract<Notice, { type: 'deleted' | 'connect:failed' | 'dismissed' | 'typing' }>): void {
     this.#hear(notice);
     this.#relay.tell(notice);
   }
@@ -135,6 +136,7 @@ export class Viewers implements Audience {
       for (const socket of this.#socketsOf(notice.delta.conversationId, notice.userId))
         socket.emit('delta', notice.delta);
     } else if (notice.type === 'connect:failed') this.#connectFailed(notice.failure);
+    else if (notice.type === 'typing') this.#typing(notice.typist, notice.userId);
     else if (notice.type === 'dismissed') this.#dismiss(notice.tenant, notice.userId);
   }
 
@@ -143,6 +145,12 @@ export class Viewers implements Audience {
     if (!room || seq <= room.seq) return;
     room.seq = seq;
     for (const socket of room.sockets) socket.emit('behind', { conversationId, seq });
+  }
+
+  #typing({ conversationId, role, name = '', typing, note }: Typist, userId: string): void {
+    if (role !== 'operator' || note) return;
+    for (const socket of this.#socketsOf(conversationId, userId))
+      socket.emit('typing', { conversationId, name, typing });
   }
 
   #connectFailed(failure: ConnectFailure): void {

@@ -47,7 +47,8 @@ export interface ConversationEvents {
   };
   /** A rule has been applied to a call: before its card, and again before it is sent. */
   rule: { turnId: string; step: string; agent: string; tool: string; arguments: JsonObject } & RuleVerdict;
-  handoff: { status: Handoff['status'] | 'ended'; operator?: string; email?: string; summary?: string };
+  /** `cancelled`: the customer stopped waiting. */
+  handoff: Omit<Handoff, 'status'> & { status: Handoff['status'] | 'ended'; summary?: string; cancelled?: true };
   feedback: { messageId: string; feedback: Feedback | null };
 }
 

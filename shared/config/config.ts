@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { MAX_UPLOAD_BYTES } from '../limits.js';
+import { handoffSchema } from './handoff.js';
 import { outputHintsSchema } from './output-hints.js';
 import { ruleSchema } from './rules.js';
 import { signInSettings } from './sign-in-settings.js';
@@ -225,7 +226,7 @@ export const tenantConfigSchema = z.strictObject({
     .prefault({}),
   limits: limits.prefault({}),
   guardrails: guardrails.prefault({}),
-  handoff: z.strictObject({ enabled: z.boolean().default(false), timeout_seconds: seconds.default(300) }).prefault({}),
+  handoff: handoffSchema.prefault({}),
   retention_days: z.number().positive().optional(),
 });
 

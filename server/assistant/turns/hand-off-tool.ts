@@ -1,3 +1,4 @@
+import type { Absence } from '../../../shared/office-hours.js';
 import type { Caller } from '../../../shared/user.js';
 import { shorten } from '../../../shared/words.js';
 import { defineTool, type Tool } from '../../tools/local/define-tool.js';
@@ -5,7 +6,7 @@ import { HAND_OFF_TOOL } from '../../tools/local/local-tools.js';
 
 /** An agent's way to ask for a person. It passes the gateway like any tool, and only tenants with hand-off on grant it. */
 export function handOffTool(
-  request: (caller: Caller, conversationId: string, summary: string | undefined) => Promise<unknown>,
+  request: (caller: Caller, conversationId: string, summary: string | undefined) => Promise<{ absence?: Absence }>,
 ): Tool {
   return defineTool({
     name: HAND_OFF_TOOL,
@@ -21,7 +22,9 @@ export function handOffTool(
     confirmation: 'none',
     idempotent: true,
     run: async ({ summary }, { tenant, user, conversationId }) => {
-      await request({ tenant, user }, conversationId, summary && shorten(summary, 2000));
+      const { absence } = await request({ tenant, user }, conversationId, summary && shorten(summary, 2000));
+      // The chat shows when they are back, in the customer's own time.
+      return absence && 'The team is away right now. You can leave them a message below.';
     },
   });
 }

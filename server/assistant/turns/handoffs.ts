@@ -1,5 +1,7 @@
 import { FoyerError } from '../../../shared/errors.js';
 import type { Handoff } from '../../../shared/events.js';
+import type { FilePart, Part } from '../../../shared/messages.js';
+import type { Absence } from '../../../shared/office-hours.js';
 import { append, type Conversation, note, replyOf } from '../../conversations/conversation.js';
 import { dismiss, isActive } from './lifecycle.js';
 
@@ -15,13 +17,17 @@ export function isWithPerson({ handoff }: Conversation): boolean {
   return handoff?.status === 'requested' || handoff?.status === 'active';
 }
 
-/** `exceptTurn` is the turn of an agent that asks: it may still tell the customer so. */
+/** `exceptTurn` is the turn of an agent that asks: it may still tell the customer so. With an `absence`, nobody waits. */
 export function requestHandoff(
   conversation: Conversation,
-  request: { timeoutSeconds: number; summary: string; exceptTurn?: string },
+  request: { timeoutSeconds: number; summary: string; exceptTurn?: string; absence?: Absence },
 ): void {
   if (isWithPerson(conversation)) return;
   conversation.handoffSummary = request.summary;
+  if (request.absence) {
+    miss(conversation, request.absence);
+    return;
+  }
   become(conversation, { status: 'requested' });
   silence(conversation, request.timeoutSeconds, request.exceptTurn);
   startWaiting(conversation);
@@ -36,11 +42,18 @@ export function takeOver(conversation: Conversation, staff: string, timeoutSecon
   silence(conversation, timeoutSeconds);
 }
 
-export function handBack(conversation: Conversation): void {
+/** Once someone has joined, it is too late. A customer who had left word for staff before stays among the missed. */
+export function cancelHandoff(conversation: Conversation): void {
+  if (conversation.handoff?.status !== 'requested') return;
+  if (handoffsOf(conversation).leftWord) miss(conversation);
+  else handBack(conversation, { cancelled: true });
+}
+
+export function handBack(conversation: Conversation, how?: { cancelled: true }): void {
   if (!conversation.handoff) return;
   conversation.handoffSummary = undefined;
-  handoffsOf(conversation).involved = [];
-  become(conversation, undefined);
+  Object.assign(handoffsOf(conversation), { involved: [], leftWord: undefined });
+  become(conversation, undefined, how);
   releaseTurns(conversation);
 }
 
@@ -53,14 +66,33 @@ export function requeue(conversation: Conversation, timeoutSeconds: number): voi
 }
 
 /** Staff who leave the customer waiting lose the conversation to the queue, and the queue to the assistant. */
-export function expireHandoff(conversation: Conversation): void {
-  if (conversation.handoffUntil === undefined || conversation.handoffUntil > Date.now()) return;
-  if (conversation.handoff?.status === 'active') {
+export function expireHandoff(conversation: Conversation, absence: Absence | undefined): void {
+  if (conversation.handoff?.status === 'active' && !absence)
     requeue(conversation, handoffsOf(conversation).timeoutMs / 1000);
-  } else {
-    become(conversation, { status: 'missed' });
-    releaseTurns(conversation);
-  }
+  else miss(conversation, absence);
+}
+
+export function isOverdue({ handoffUntil }: Conversation): boolean {
+  return handoffUntil !== undefined && handoffUntil <= Date.now();
+}
+
+/** Nobody came, or nobody is in. The assistant is back, and the request stays in the inbox. */
+export function miss(conversation: Conversation, absence?: Absence): void {
+  const messageLeft = handoffsOf(conversation).leftWord === 'message' || undefined;
+  become(conversation, { status: 'missed', ...(absence && { closed: true, ...absence }), messageLeft });
+  releaseTurns(conversation);
+}
+
+/** It starts no turn. If staff have closed the request meanwhile, it returns to the inbox. */
+export function leaveMessage(conversation: Conversation, left: { id: string; text: string; email?: string }): void {
+  const { handoff, handoffs, handoffUntil } = conversation;
+  if (!handoff && !handoffs)
+    throw new FoyerError('conflict', 'A message can be left once a person has been asked for.');
+  append(conversation, { id: left.id, role: 'user', parts: [{ type: 'text', id: 'text', text: left.text }] });
+  conversation.email = left.email ?? conversation.email;
+  handoffsOf(conversation).leftWord = 'message';
+  become(conversation, isWithPerson(conversation) ? handoff : { ...handoff, status: 'missed', messageLeft: true });
+  conversation.handoffUntil = handoffUntil;
 }
 
 export function leaveEmail(conversation: Conversation, email: string): void {
@@ -69,6 +101,7 @@ export function leaveEmail(conversation: Conversation, email: string): void {
     throw new FoyerError('conflict', 'An email address can be left once a person has been asked for.');
   if ((conversation.email ?? handoff?.email) === email) return;
   conversation.email = email;
+  handoffsOf(conversation).leftWord ??= 'address';
   // Staff may have closed the request while the address was being typed. It needs their reply, so it returns to the inbox.
   become(conversation, handoff ?? { status: 'missed' });
   conversation.handoffUntil = handoffUntil;
@@ -77,13 +110,15 @@ export function leaveEmail(conversation: Conversation, email: string): void {
 /** A message from staff answers those that they had seen: by default, all. While someone holds the conversation, only theirs does. */
 export function post(
   conversation: Conversation,
-  message: { id: string; text: string; role: 'operator' | 'assistant'; author?: string },
+  message: { id: string; text: string; files: FilePart[]; role: 'operator' | 'assistant'; author?: string },
   seenSeq = Number.POSITIVE_INFINITY,
 ): void {
-  const { text, ...heading } = message;
-  append(conversation, { ...heading, parts: [{ type: 'text', id: 'text', text }] });
+  const { text, files, ...heading } = message;
+  const parts: Part[] = text.trim() ? [{ type: 'text', id: 'text', text }, ...files] : files;
+  append(conversation, { ...heading, parts });
   const { handoff, handoffs } = conversation;
   if (message.role !== 'operator' || !handoffs || (handoff?.operator ?? message.author) !== message.author) return;
+  handoffs.leftWord = undefined;
   handoffs.held = handoffs.held.filter(({ seq }) => seq > seenSeq);
   if (handoff?.status !== 'active') return;
   conversation.handoffUntil = undefined;
@@ -120,13 +155,13 @@ function startWaiting(conversation: Conversation): void {
 }
 
 /** Every change of a hand-off passes here, so none drops the customer's address. It stops the clock. */
-function become(conversation: Conversation, next: Handoff | undefined): void {
+function become(conversation: Conversation, next: Handoff | undefined, how?: { cancelled: true }): void {
   handoffsOf(conversation).seq = conversation.seq + 1;
   conversation.email ??= conversation.handoff?.email;
   const { email } = conversation;
   conversation.handoff = next && { ...next, email };
   conversation.handoffUntil = undefined;
-  note(conversation, 'handoff', { status: 'ended', ...next, email, summary: conversation.handoffSummary });
+  note(conversation, 'handoff', { status: 'ended', ...next, ...how, email, summary: conversation.handoffSummary });
 }
 
 function handoffsOf(conversation: Conversation): Handoffs {

@@ -2,6 +2,7 @@ import type { CardAnswer } from '../../../shared/cards.js';
 import { FoyerError } from '../../../shared/errors.js';
 import type { Responses } from '../../../shared/events.js';
 import { cardsOf, type FilePart, type Part } from '../../../shared/messages.js';
+import { type Absence, absenceAt } from '../../../shared/office-hours.js';
 import type { Request } from '../../../shared/requests.js';
 import type { Caller, User } from '../../../shared/user.js';
 import { shorten } from '../../../shared/words.js';
@@ -23,7 +24,7 @@ import type { Tenant } from '../../tenants/tenants.js';
 import type { InputScreen } from '../guardrails/screen-input.js';
 import { cancelApprovals, withdraw } from './approvals.js';
 import { applyAnswer, applyTypedAnswer, findPendingCard, type OpenCard, replyIdOf } from './card-answer.js';
-import { holdTurns, isWithPerson, leaveEmail, requestHandoff } from './handoffs.js';
+import { cancelHandoff, holdTurns, isWithPerson, leaveEmail, leaveMessage, requestHandoff } from './handoffs.js';
 import { dismiss, isActive, markReply, runningTurn, supersedeCards } from './lifecycle.js';
 import type { Turns } from './turns.js';
 import type { TypedAnswer, TypedAnswers } from './typed-answers.js';
@@ -36,6 +37,10 @@ type Change = (conversation: Conversation) => void | Promise<void>;
 interface Sending {
   files: FilePart[];
   screen: Pick<InputScreen, 'typedAnswer'>;
+}
+
+function titleFrom(text: string): string {
+  return shorten(text.trim().replace(/\s+/g, ' '), TITLE_CHARS);
 }
 
 /** What a customer can do to a conversation. Each of these is one write, and is harmless when repeated. */
@@ -80,7 +85,7 @@ export class Inbox {
       const parts: Part[] = text.trim() ? [{ type: 'text', id: 'text', text }, ...files] : files;
       const message = append(conversation, { id, role: 'user', parts });
       const { position, createdAt } = message;
-      conversation.title ||= shorten(text.trim().replace(/\s+/g, ' ') || (files[0]?.name ?? ''), TITLE_CHARS);
+      conversation.title ||= titleFrom(text.trim() || (files[0]?.name ?? ''));
       if (files.length > 0) conversation.hasFiles = true;
       conversation.user = caller.user;
       if (form && typed) return applyTypedAnswer(conversation, form, message, typed);
@@ -202,19 +207,36 @@ export class Inbox {
     tenant: Tenant,
     conversationId: string,
     byAgent?: { summary?: string },
-  ): Promise<{ seq: number }> {
+  ): Promise<{ seq: number; absence?: Absence }> {
     const { config } = tenant;
     const before = await this.#conversations.read(conversationId);
     assertOwner(before, caller);
     if (!config.handoff.enabled)
       throw new FoyerError('forbidden', 'This chat has nobody to hand over to. Its owner can set "handoff.enabled".');
     if (isWithPerson(before)) return { seq: before.seq };
+    const absence = absenceAt(config.handoff.hours, Date.now());
+    if (absence && before.handoff?.closed && before.handoff.backAt === absence.backAt)
+      return { seq: before.seq, absence };
     if (!byAgent) this.#limits.admitMessage(caller, config.limits);
     const summary = byAgent?.summary || (await this.#summaries.describe(before, config));
-    return this.#change(caller, conversationId, (conversation) => {
+    const { seq } = await this.#change(caller, conversationId, (conversation) => {
       const exceptTurn = byAgent && runningTurn(conversation)?.id;
       if (!byAgent) conversation.user = caller.user;
-      requestHandoff(conversation, { timeoutSeconds: config.handoff.timeout_seconds, summary, exceptTurn });
+      requestHandoff(conversation, { timeoutSeconds: config.handoff.timeout_seconds, summary, exceptTurn, absence });
+    });
+    return { seq, absence };
+  }
+
+  cancelHandoff(caller: Caller, conversationId: string): Promise<{ seq: number }> {
+    return this.#change(caller, conversationId, cancelHandoff);
+  }
+
+  leaveMessage(caller: Sender, tenant: Tenant, left: Request<'handoff:message'>): Promise<{ seq: number }> {
+    return this.#start(caller, tenant, left.conversationId, async (conversation, admit) => {
+      if (await findMessage(this.#conversations.archive, conversation, left.id)) return;
+      admit();
+      leaveMessage(conversation, left);
+      conversation.title ||= titleFrom(left.text);
     });
   }
 

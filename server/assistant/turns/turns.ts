@@ -2,13 +2,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
 import { FoyerError } from '../../../shared/errors.js';
+import type { Absence } from '../../../shared/office-hours.js';
 import { type Conversation, hasWork } from '../../conversations/conversation.js';
 import { type Conversations, newId } from '../../conversations/conversations.js';
 import { lastChanges } from '../../conversations/reading.js';
 import { isDatabaseUnavailable } from '../../platform/database/errors.js';
 import { repeat } from '../../platform/repeat.js';
 import { expireApprovals } from './approvals.js';
-import { expireHandoff } from './handoffs.js';
+import { expireHandoff, isOverdue } from './handoffs.js';
 import { LeaseGrace } from './lease-grace.js';
 import { expireCards, reclaim, runningTurn, startNext } from './lifecycle.js';
 import { type Audience, TurnRun } from './turn-run.js';
@@ -36,6 +37,8 @@ export interface TurnsOptions {
   leaseMs: number;
   /** A tenant's turn has begun (1) or stopped (-1) running here. */
   countTurn(tenant: string, change: 1 | -1): void;
+  /** Undefined within the tenant's office hours. */
+  absenceOf(tenant: string): Promise<Absence | undefined>;
   log: Logger;
 }
 
@@ -90,7 +93,7 @@ export class Turns {
     try {
       const conversation = await this.#options.conversations.update(id, async (draft) => {
         expireCards(draft);
-        expireHandoff(draft);
+        if (isOverdue(draft)) expireHandoff(draft, await this.#options.absenceOf(draft.tenant));
         expireApprovals(draft);
         await change(draft);
         if (this.#draining || this.#isOwned(draft) || !(hasWork(draft) || draft.lease)) return;

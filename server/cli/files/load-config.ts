@@ -95,7 +95,7 @@ export async function loadConfig(path: string | undefined, options: LoadOptions)
 
 function registeredTools(code: Code, config: TenantConfig, findings: Findings): ApprovedContract {
   const local = new LocalTools();
-  for (const tool of [...code.tools.values(), handOffTool(async () => {})]) {
+  for (const tool of [...code.tools.values(), handOffTool(async () => ({}))]) {
     try {
       local.register([tool]);
     } catch (error) {
