@@ -15,6 +15,7 @@ export type { SearchServerOptions } from './knowledge/indexes/options.js';
 export type { ProviderAddress } from './models/endpoints.js';
 export type { ProviderOptions } from './models/models.js';
 export type * from './models/types.js';
+export type { EmailOptions } from './platform/mail/options.js';
 export type { ArgumentsOf } from './tools/local/define-tool.js';
 export {
   defineTool,

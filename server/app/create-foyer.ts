@@ -105,6 +105,7 @@ async function start(options: FoyerOptions, log: Logger, life: Lifetime): Promis
     sources,
     audit,
     webhooks,
+    mailer: stores.mailer,
     data,
     allowHosts,
     registered,
@@ -133,6 +134,7 @@ async function start(options: FoyerOptions, log: Logger, life: Lifetime): Promis
   const reconcile = (busyOnly: boolean) => () => viewers.reconcile((ids) => lastChanges(conversations, ids), busyOnly);
   life.every(1000, 'Sharing counters', () => counters.flush());
   life.every(1000, 'Sending webhooks', () => webhooks.poll());
+  life.every(1000, 'Sending mail', () => stores.mailer.poll());
   life.every(2000, 'Syncing sources', () => sources.poll());
   life.atClose(() => transport.close());
   life.every(3000, 'Checking running conversations for missed changes', reconcile(true));

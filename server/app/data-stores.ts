@@ -76,7 +76,9 @@ export function dataStores(keepers: Keepers): Record<string, DataStore> {
       exportUser: async (tenant, userId) => ({ actions: await actions.exportUser(tenant, userId) }),
     },
     lessons: { collections: ['routing_lessons'], ...methodsOf(lessons) },
-    webhooks: { collections: ['webhooks', 'webhook_deliveries'], ...methodsOf(webhooks) },
+    webhooks: { collections: ['webhooks'], ...methodsOf(webhooks) },
+    mail: { collections: [], ...methodsOf(keepers.mailer) },
+    deliveries: { collections: ['webhook_deliveries'], ...methodsOf(keepers.deliveries) },
     identity: { collections: ['retired_visitors'], ...methodsOf(identity) },
     agentTokens: { collections: ['agent_token_keys'], ...methodsOf(agentTokens) },
   };

@@ -9,6 +9,7 @@ import type { Guardrail } from '../assistant/guardrails/guardrails.js';
 import { type SearchServerOptions, searchSchema } from '../knowledge/indexes/options.js';
 import { KEY_PREFIX } from '../management/admin/keys.js';
 import type { ProviderOptions } from '../models/models.js';
+import { type EmailOptions, emailSchema } from '../platform/mail/options.js';
 import type { Tool } from '../tools/local/define-tool.js';
 import type { SocketAdapter } from '../transport/relay.js';
 
@@ -32,6 +33,8 @@ export interface FoyerOptions extends Registrations {
   localModel?: string;
   /** Indexes knowledge in OpenSearch. Default: in the process. */
   search?: SearchServerOptions;
+  /** An SMTP server, for invitations, notices to staff and replies to customers who have left. Default: no mail. */
+  email?: EmailOptions;
   /** Signs and encrypts. With the embedded database it may be omitted: one is made and kept in `dataDir`. */
   secret?: string;
   /** Earlier values of `secret`, which still open what they sealed. */
@@ -70,6 +73,7 @@ const optionSchemas = {
   dataDir: z.string().min(1),
   localModel: z.string().min(1),
   search: searchSchema,
+  email: emailSchema,
   secret: z.string(),
   previousSecrets: z.array(z.string().min(1)),
   publicUrl: z.url({ protocol: /^https?$/, error: 'must be an http or https URL, such as "https://chat.example.com"' }),

@@ -6,8 +6,10 @@ import { Knowledge } from '../knowledge/knowledge.js';
 import { Sources } from '../knowledge/sources/sources.js';
 import { SHARED } from '../knowledge/store/records.js';
 import { TenantKeys } from '../management/admin/keys.js';
+import { Deliveries } from '../platform/deliveries/deliveries.js';
 import { Audit } from '../platform/events/audit.js';
 import { AgentTokens } from '../platform/identity/agent-tokens.js';
+import { Mailer } from '../platform/mail/mailer.js';
 import type { Outbound } from '../platform/outbound/outbound.js';
 import type { Draft } from '../tenants/draft.js';
 import { Counters } from '../tenants/limits/counters.js';
@@ -29,7 +31,9 @@ export interface Stores {
   counters: Counters;
   metered: MeteredModels;
   agentTokens: AgentTokens;
+  deliveries: Deliveries;
   webhooks: Webhooks;
+  mailer: Mailer;
   registry: Registry;
   connections: Connections;
   knowledge: Knowledge;
@@ -58,9 +62,11 @@ export async function openStores(foundations: Foundations): Promise<Stores> {
   const actions = new Actions(collections);
   const counters = new Counters(collections);
   const agentTokens = await AgentTokens.open({ db, keyring, issuer: () => transport.mounts.url ?? 'foyer' });
-  const webhooks = new Webhooks({ collections, keyring, outboundOf, isAlone, log });
+  const deliveries = new Deliveries(collections, log);
+  const webhooks = new Webhooks({ collections, deliveries, keyring, outboundOf, isAlone, log });
+  const mailer = new Mailer({ email: options.email, deliveries, keyring, log });
   life.atClose(() => counters.flush());
-  life.atClose(() => webhooks.close());
+  life.atClose(() => deliveries.close());
   events.addSink((kept) => audit.keep(kept));
   events.addSink((kept) => actions.keep(kept));
   events.addSink((kept) => webhooks.keep(kept));
@@ -114,7 +120,9 @@ export async function openStores(foundations: Foundations): Promise<Stores> {
     counters,
     metered,
     agentTokens,
+    deliveries,
     webhooks,
+    mailer,
     registry,
     connections,
     knowledge,

@@ -6,6 +6,7 @@ import { FoyerError, messageOf } from '../../shared/errors.js';
 import type { FoyerOptions, Registrations } from '../app/options.js';
 import { searchPrefixSchema, searchUrlSchema } from '../knowledge/indexes/options.js';
 import type { ProviderAddress } from '../models/endpoints.js';
+import { emailFromSchema, emailUrlSchema } from '../platform/mail/options.js';
 import { namesProxy } from '../platform/outbound/proxy-variables.js';
 import { nearest } from '../tenants/check/findings.js';
 import { checkTenantId } from '../tenants/requests.js';
@@ -28,10 +29,13 @@ const OTHER_VARIABLES = [
 const list = z.string().transform((text) => text.split(/\s*,\s*/).filter(Boolean));
 const seconds = z.coerce.number('must be a number of seconds').min(0, 'cannot be negative');
 
-type SearchOption = 'searchUrl' | 'searchPrefix';
+type NestedOption = 'searchUrl' | 'searchPrefix' | 'emailUrl' | 'emailFrom';
 type DataOption =
-  | SearchOption
-  | Exclude<keyof FoyerOptions, keyof Registrations | 'providers' | 'adapter' | 'logger' | 'onProgress' | 'search'>;
+  | NestedOption
+  | Exclude<
+      keyof FoyerOptions,
+      keyof Registrations | 'providers' | 'adapter' | 'logger' | 'onProgress' | 'search' | 'email'
+    >;
 
 /** The data options of `createFoyer`. Each one's variable is its name in capitals: `dataDir` is FOYER_DATA_DIR. */
 const optionsSchema = z
@@ -41,6 +45,8 @@ const optionsSchema = z
     localModel: z.string(),
     searchUrl: searchUrlSchema,
     searchPrefix: searchPrefixSchema,
+    emailUrl: emailUrlSchema,
+    emailFrom: emailFromSchema,
     secret: z.string(),
     previousSecrets: list,
     publicUrl: z.url({ protocol: /^https?$/, error: 'must be a full URL, such as https://chat.example.com' }),
@@ -55,8 +61,8 @@ const optionsSchema = z
   .partial();
 
 export interface Environment {
-  options: Omit<z.output<typeof optionsSchema>, SearchOption> &
-    Pick<FoyerOptions, 'search'> & { dataDir: string; providers: Record<string, ProviderAddress> };
+  options: Omit<z.output<typeof optionsSchema>, NestedOption> &
+    Pick<FoyerOptions, 'search' | 'email'> & { dataDir: string; providers: Record<string, ProviderAddress> };
   tenant: string;
   codeFiles: string[];
 }
@@ -79,9 +85,12 @@ export async function readEnvironment(configPath: string | undefined, input: Inp
   const tenant = input.get('tenant') ?? (env.FOYER_TENANT || 'default');
   checkTenantId(tenant);
   const dataDir = data.dataDir ?? (existsSync(join(root, '.foyer')) ? join(root, '.foyer') : '.foyer');
-  const { searchUrl: url, searchPrefix: prefix, ...rest } = data;
+  const { searchUrl: url, searchPrefix: prefix, emailUrl, emailFrom, ...rest } = data;
+  if (emailUrl && !emailFrom)
+    throw new FoyerError('invalid_config', 'FOYER_EMAIL_URL needs FOYER_EMAIL_FROM, the address that mail comes from.');
+  const email = emailUrl && emailFrom ? { url: emailUrl, from: emailFrom } : undefined;
   return {
-    options: { ...rest, ...(url && { search: { url, prefix } }), dataDir, providers: providersIn(env) },
+    options: { ...rest, ...(url && { search: { url, prefix } }), email, dataDir, providers: providersIn(env) },
     tenant,
     codeFiles: input.has('code') ? input.all('code') : (env.FOYER_CODE ?? '').split(delimiter).filter(Boolean),
   };

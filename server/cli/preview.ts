@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { TenantConfig } from '../../shared/config/config.js';
+import { escapeHtml } from '../platform/text/html.js';
 import { appearanceOf } from '../tenants/appearance.js';
 import { OFFLINE_NOTICE } from './report.js';
 
@@ -32,15 +33,11 @@ function stampOf({ version, stale, offline }: PreviewState): string {
   return `${version} ${stale} ${offline}`;
 }
 
-function escaped(text: string): string {
-  return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
-}
-
 /** Anyone who can reach the server can open it, so it shows nothing that the widget would not. */
 function page(state: PreviewState): string {
   const { tenant, config, offline, url, stale } = state;
-  const name = escaped(appearanceOf(config).name);
-  const note = (text: string): string => `<p class="note">${escaped(text)}</p>`;
+  const name = escapeHtml(appearanceOf(config).name);
+  const note = (text: string): string => `<p class="note">${escapeHtml(text)}</p>`;
   return `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -66,7 +63,7 @@ function page(state: PreviewState): string {
   ${offline ? note(OFFLINE_NOTICE) : ''}
   <h2>Put it on your site</h2>
   <p>Add your site's address to <code>origins</code> in the config, and this line to its pages:</p>
-  <pre>${escaped(scriptTag(url, tenant))}</pre>
+  <pre>${escapeHtml(scriptTag(url, tenant))}</pre>
 </main>
 <script>
   window.Foyer ??= (...call) => (Foyer.q ??= []).push(call);

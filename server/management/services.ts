@@ -4,6 +4,7 @@ import type { Knowledge } from '../knowledge/knowledge.js';
 import type { Sources } from '../knowledge/sources/sources.js';
 import type { Audit } from '../platform/events/audit.js';
 import type { Identity } from '../platform/identity/identity.js';
+import type { Mailer } from '../platform/mail/mailer.js';
 import type { Registered } from '../tenants/check/references.js';
 import type { Tenants } from '../tenants/tenants.js';
 import type { Webhooks } from '../tenants/webhooks/webhooks.js';
@@ -23,6 +24,7 @@ export interface SdkServices extends ConversationServices {
   sources: Sources;
   audit: Audit;
   webhooks: Webhooks;
+  mailer: Mailer;
   identity: Identity;
   keys: TenantKeys;
   allowHosts: string[];

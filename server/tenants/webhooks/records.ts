@@ -1,9 +1,7 @@
 import type { Collection } from 'mongodb';
 import type { FoyerEvent } from '../../../shared/admin/events.js';
 import type { Delivery, Webhook } from '../../../shared/admin/webhooks.js';
-import type { Collections } from '../../platform/database/collections.js';
-
-const KEPT_SECONDS = 7 * 24 * 60 * 60;
+import type { DeliveryRecord } from '../../platform/deliveries/delivery.js';
 
 export interface WebhookRecord {
   _id: string;
@@ -16,42 +14,16 @@ export interface WebhookRecord {
   createdAt: Date;
 }
 
-/** One event on its way to one webhook. */
-export interface DeliveryRecord {
-  _id: string;
-  tenant: string;
+/** One event on its way to one webhook. Its payload is the body, exactly as it is signed and sent. */
+export interface WebhookDelivery extends DeliveryRecord {
   webhook: string;
   eventId: string;
   type: FoyerEvent['type'];
-  userId?: string;
-  conversationId?: string;
-  /** The body, exactly as it is signed and sent. */
-  payload: string;
-  status: Delivery['status'];
-  /** Goes up when a process claims the delivery, and so fences one whose claim ran out. */
-  attempts: number;
-  /** While pending: the next attempt, or the end of a claim. */
-  dueAt?: Date;
-  error?: string;
-  createdAt: Date;
 }
 
 export interface WebhookStore {
   webhooks: Collection<WebhookRecord>;
-  deliveries: Collection<DeliveryRecord>;
-}
-
-export function webhookStore(collections: Collections): WebhookStore {
-  return {
-    webhooks: collections.get('webhooks', [{ key: { tenant: 1 } }]),
-    deliveries: collections.get('webhook_deliveries', [
-      { key: { dueAt: 1 }, sparse: true },
-      { key: { webhook: 1, createdAt: -1, _id: -1 } },
-      { key: { tenant: 1, userId: 1 } },
-      { key: { conversationId: 1 }, sparse: true },
-      { key: { createdAt: 1 }, expireAfterSeconds: KEPT_SECONDS },
-    ]),
-  };
+  deliveries: Collection<WebhookDelivery>;
 }
 
 export function secretContext({ tenant, _id }: Pick<WebhookRecord, 'tenant' | '_id'>): string {
@@ -71,7 +43,7 @@ export function shownDelivery({
   createdAt,
   dueAt,
   error,
-}: DeliveryRecord): Delivery {
+}: WebhookDelivery): Delivery {
   return {
     id,
     eventId,

@@ -1,6 +1,5 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Filter } from 'mongodb';
 import type { FoyerEvent } from '../../../shared/admin/events.js';
 import { idSchema } from '../../../shared/admin/tenants.js';
 import type { WebhooksApi } from '../../../shared/admin/webhooks.js';
@@ -17,23 +16,17 @@ import { FoyerError } from '../../../shared/errors.js';
 import type { Collections } from '../../platform/database/collections.js';
 import { olderThan } from '../../platform/database/cursor.js';
 import { forEvery } from '../../platform/database/every.js';
+import type { Deliveries } from '../../platform/deliveries/deliveries.js';
 import { parseInput } from '../../platform/schemas/parse-input.js';
-import {
-  type DeliveryRecord,
-  secretContext,
-  shownDelivery,
-  shownWebhook,
-  type WebhookRecord,
-  type WebhookStore,
-  webhookStore,
-} from './records.js';
-import { Sender, type SenderOptions } from './sender.js';
+import { type CarrierOptions, webhookCarrier } from './carrier.js';
+import { secretContext, shownDelivery, shownWebhook, type WebhookRecord, type WebhookStore } from './records.js';
 import { newSecret } from './signature.js';
 import { FRESH_MS, Subscribers } from './subscribers.js';
 
 const MAX_PER_TENANT = 20;
 
-export interface WebhooksOptions extends SenderOptions {
+export interface WebhooksOptions extends CarrierOptions {
+  deliveries: Deliveries;
   collections: Collections;
   /** No other process uses the database. */
   isAlone: boolean;
@@ -44,13 +37,12 @@ export class Webhooks {
   readonly #store: WebhookStore;
   readonly #options: WebhooksOptions;
   readonly #subscribers: Subscribers;
-  readonly #sender: Sender;
 
   constructor(options: WebhooksOptions) {
-    this.#store = webhookStore(options.collections);
+    const webhooks = options.collections.get<WebhookRecord>('webhooks', [{ key: { tenant: 1 } }]);
+    this.#store = { webhooks, deliveries: options.deliveries.carry(webhookCarrier(webhooks, options)) };
     this.#options = options;
     this.#subscribers = new Subscribers(this.#store.webhooks);
-    this.#sender = new Sender(this.#store, options);
   }
 
   forTenant(tenant: string): WebhooksApi {
@@ -76,7 +68,7 @@ export class Webhooks {
         const filter = { _id: parseInput("The delivery's id", idSchema, deliveryId), tenant, webhook: keyOf(id)._id };
         const { matchedCount } = await deliveries.updateOne(filter, { $set: { status: 'pending', dueAt: new Date() } });
         if (matchedCount === 0) throw new FoyerError('not_found', 'This webhook has no such delivery.');
-        this.#sender.wake();
+        this.#options.deliveries.wake();
       },
     };
   }
@@ -113,31 +105,16 @@ export class Webhooks {
     });
     if (writes.length === 0) return;
     await this.#store.deliveries.bulkWrite(writes, { ordered: false });
-    this.#sender.wake();
+    this.#options.deliveries.wake();
   }
 
   /** Call it every second: it learns of other processes' webhooks, and starts the retries that are due. */
   async poll(): Promise<void> {
-    if ((await this.#subscribers.refresh()).size > 0) this.#sender.wake();
-  }
-
-  /** Word of an action or an approval still goes out, as its audit entry stays. */
-  async eraseConversation(tenant: string, conversationId: string): Promise<void> {
-    const owed: Filter<DeliveryRecord> = { type: { $in: ['side_effect', 'approval'] }, status: 'pending' };
-    await this.#store.deliveries.deleteMany({ tenant, conversationId, $nor: [owed] });
-  }
-
-  async eraseUser(tenant: string, userId: string): Promise<void> {
-    await this.#store.deliveries.deleteMany({ tenant, userId });
-  }
-
-  async moveUser(tenant: string, fromId: string, toId: string): Promise<void> {
-    await this.#store.deliveries.updateMany({ tenant, userId: fromId }, { $set: { userId: toId } });
+    if ((await this.#subscribers.refresh()).size > 0) this.#options.deliveries.wake();
   }
 
   async eraseTenant(tenant: string): Promise<void> {
     await this.#store.webhooks.deleteMany({ tenant });
-    await this.#store.deliveries.deleteMany({ tenant });
   }
 
   reseal(): Promise<void> {
@@ -150,10 +127,6 @@ export class Webhooks {
         await webhooks.updateOne({ _id: webhook._id }, { $set: { secret } });
       },
     );
-  }
-
-  close(): Promise<void> {
-    return this.#sender.close();
   }
 
   async #create(tenant: string, given: NewWebhook): Promise<Webhook & { secret: string }> {
