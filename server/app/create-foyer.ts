@@ -20,6 +20,7 @@ import { Lifetime } from './lifetime.js';
 import { checkOptions, type FoyerOptions } from './options.js';
 import { serveCustomers } from './serve-customers.js';
 import { openStores } from './stores.js';
+import { assembleTrials } from './trials.js';
 
 interface Opened {
   foyer: Foyer;
@@ -67,6 +68,7 @@ async function start(options: FoyerOptions, log: Logger, life: Lifetime): Promis
     files,
   } = stores;
   const { supervisor, turns, inbox, limits, metrics } = assembleAssistant(foundations, stores);
+  const trials = assembleTrials(foundations, stores);
 
   const identity: Identity = new Identity({
     db,
@@ -81,7 +83,7 @@ async function start(options: FoyerOptions, log: Logger, life: Lifetime): Promis
   const data = new TenantData({
     conversations,
     turns,
-    stores: dataStores({ ...stores, identity }),
+    stores: dataStores({ ...stores, identity, trials }),
     announce: (notice) => viewers.announce(notice),
   });
 
@@ -107,6 +109,7 @@ async function start(options: FoyerOptions, log: Logger, life: Lifetime): Promis
     webhooks,
     mailer: stores.mailer,
     data,
+    trials,
     allowHosts,
     registered,
     mainModel,
@@ -141,6 +144,7 @@ async function start(options: FoyerOptions, log: Logger, life: Lifetime): Promis
   life.every(30_000, 'Checking open conversations for missed changes', reconcile(false));
   life.every(30_000, "Passing templates' changes down", () => tenants.catchUp());
   life.every(10 * 60_000, 'Applying retention', () => applyRetention(tenants, data, log));
+  life.every(10 * 60_000, 'Ending old trials', () => trials.endExpired());
   life.atClose(() => turns.drain((options.drainSeconds ?? 10) * 1000));
   await holdStranded(conversations, tenants).catch((err) => log.error({ err }, 'Some hand-offs could not be resumed'));
   await turns.start(foundations.isAlone);

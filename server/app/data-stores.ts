@@ -1,4 +1,5 @@
 import type { DataStore } from '../management/data-store.js';
+import type { Trials } from '../management/trials/trials.js';
 import type { Identity } from '../platform/identity/identity.js';
 import type { Stores } from './stores.js';
 
@@ -12,7 +13,7 @@ export const PASSING_COLLECTIONS = [
   'socket_notices',
 ];
 
-type Keepers = Omit<Stores, 'counters' | 'metered'> & { identity: Pick<Identity, 'eraseTenant'> };
+type Keepers = Omit<Stores, 'counters' | 'metered'> & { trials: Trials; identity: Pick<Identity, 'eraseTenant'> };
 
 /**
  * The one list of what holds a tenant's or a user's data. Export, erasure, retention, sign-in and deleting a tenant go
@@ -45,6 +46,13 @@ export function dataStores(keepers: Keepers): Record<string, DataStore> {
       eraseUser: (tenant, userId) => looseEnds.erase({ tenant, userId }),
       eraseBefore: (tenant, cutoff) => looseEnds.kept.eraseBefore(tenant, cutoff),
       eraseTenant: (tenant) => looseEnds.erase({ tenant }),
+    },
+    trials: {
+      collections: [
+        'trials',
+        ...['conversations', 'messages', 'kept_outcomes', 'orphaned_actions', 'actions'].map((name) => `trial_${name}`),
+      ],
+      ...methodsOf(keepers.trials),
     },
     connections: {
       collections: ['installs', 'connections', 'oauth_clients'],

@@ -12,6 +12,7 @@ import type { Registry } from '../tools/contracts/registry/registry.js';
 import type { TenantKeys } from './admin/keys.js';
 import type { ConversationServices } from './conversations-api.js';
 import type { TenantData } from './tenant-data.js';
+import type { Trials } from './trials/trials.js';
 
 /** What the SDK is made from. */
 export interface SdkServices extends ConversationServices {
@@ -19,6 +20,7 @@ export interface SdkServices extends ConversationServices {
   actor?: Actor;
   tenants: Tenants;
   data: TenantData;
+  trials: Trials;
   registry: Registry;
   knowledge: Knowledge;
   sources: Sources;

@@ -9,6 +9,7 @@ import { approvalsApi } from './approvals-api.js';
 import { conversationsApi } from './conversations-api.js';
 import type { SdkServices } from './services.js';
 import { tenantsApi } from './tenants-api.js';
+import { trialsApi } from './trials/trials-api.js';
 
 /** Which methods `services.actor` may call is for the routes to decide. */
 export function managementApi(services: SdkServices): Management {
@@ -16,12 +17,12 @@ export function managementApi(services: SdkServices): Management {
   const held = new HeldConversations();
   return {
     tenants: tenantsApi(services, byTenant),
-    tenant: (id) => tenantApi(services, id, held),
+    tenant: (id) => tenantApi(services, id, held, byTenant),
     knowledge: services.knowledge.shared,
   };
 }
 
-function tenantApi(services: SdkServices, id: string, held: HeldConversations): TenantApi {
+function tenantApi(services: SdkServices, id: string, held: HeldConversations, byTenant: boolean): TenantApi {
   const { tenants, identity, registry, knowledge, sources, audit, conversations, webhooks, data } = services;
   const userIdOf = (given: unknown): string => parseInput('The user id', idSchema, given);
   const exists = (): Promise<unknown> => tenants.settings(id);
@@ -46,6 +47,7 @@ function tenantApi(services: SdkServices, id: string, held: HeldConversations): 
     grants: grantsApi(services, id),
     conversations: after(exists, held.naming(conversationsApi(services, id))),
     approvals: after(exists, approvalsApi(services, id)),
+    trials: trialsApi(services.trials, id, { byTenant }),
     webhooks: after(exists, webhooks.forTenant(id)),
     contracts: after(exists, registry.forTenant(id)),
     knowledge: after(exists, { ...knowledge.forTenant(id), sources: after(exists, sources.forTenant(id)) }),

@@ -8,7 +8,7 @@ import { confined } from '../models/confinement.js';
 import { batched } from '../platform/database/batched.js';
 import type { Collections } from '../platform/database/collections.js';
 import { type Change, Changes, type ChangesOptions, writtenOf } from './changes.js';
-import { excessOf } from './check/check-config.js';
+import { excessOf, invalidConfig } from './check/check-config.js';
 import { toProblem } from './check/findings.js';
 import { type Draft, patchConfig, patchOverrides, templateNameIn } from './draft.js';
 import { FiledConfigs } from './filed-configs.js';
@@ -97,6 +97,13 @@ export class Tenants {
     if (!draft) return { problems, warnings };
     const unguarded = unguardedTools(draft.config, await this.#options.sourcesOf(id, draft));
     return { config: hideKeys(draft.config), problems, warnings, unguarded };
+  }
+
+  /** What `put` would store, with its providers' keys. Throws as `put` does. */
+  async draft(id: string, config: unknown, options: Conditions): Promise<Draft> {
+    const { draft, findings } = await this.#changes.plan(id, { ...options, write: writing(config) }, { isSave: true });
+    if (!draft) throw invalidConfig(id, findings.errors);
+    return draft;
   }
 
   /** Grants are part of a version, so no config that exceeds them can be stored, whatever the order of writes. */

@@ -8,6 +8,7 @@ import type { AuditEntry, AuditQuery } from './events.js';
 import type { KnowledgeBase } from './knowledge.js';
 import type { TenantKnowledge } from './sources.js';
 import type { TenantsApi } from './tenants.js';
+import type { TrialsApi } from './trials.js';
 import type { UserErasure, UserExport } from './user-data.js';
 import type { WebhooksApi } from './webhooks.js';
 
@@ -61,5 +62,6 @@ export interface TenantApi {
   readonly knowledge: TenantKnowledge;
   readonly conversations: ConversationsApi;
   readonly approvals: ApprovalsApi;
+  readonly trials: TrialsApi;
   readonly webhooks: WebhooksApi;
 }

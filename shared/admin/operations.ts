@@ -16,6 +16,7 @@ const TENANT = '/tenants/:tenant';
 const CONTRACT = `${TENANT}/contracts/:id`;
 const CONVERSATION = `${TENANT}/conversations/:id`;
 const SOURCE = `${TENANT}/knowledge/sources/:id`;
+const TRIAL = `${TENANT}/trials/:id`;
 const WEBHOOK = `${TENANT}/webhooks/:id`;
 
 /** The admin API, by the SDK's names for its methods. Those under `tenant.` belong to `foyer.tenant(id)`. */
@@ -95,6 +96,13 @@ export const OPERATIONS = {
   'tenant.approvals.list': ['viewer', `GET ${TENANT}/approvals`, 'options'],
   'tenant.approvals.get': ['viewer', `GET ${TENANT}/approvals/:id`, 'id'],
   'tenant.approvals.decide': ['support', `POST ${TENANT}/approvals/:id/decide`, 'id', 'body'],
+
+  'tenant.trials.start': ['builder', `POST ${TENANT}/trials`, 'options'],
+  'tenant.trials.get': ['builder', `GET ${TRIAL}`, 'id'],
+  'tenant.trials.say': ['builder', `POST ${TRIAL}/messages`, 'id', 'body'],
+  'tenant.trials.answer': ['builder', `POST ${TRIAL}/answer`, 'id', 'body'],
+  'tenant.trials.decide': ['builder', `POST ${TRIAL}/decide`, 'id', 'body'],
+  'tenant.trials.end': ['builder', `DELETE ${TRIAL}`, 'id'],
 
   'tenant.webhooks.list': ['owner', `GET ${TENANT}/webhooks`],
   'tenant.webhooks.create': ['owner', `POST ${TENANT}/webhooks`, 'body'],

@@ -103,5 +103,16 @@ export type {
   TenantStatus,
   TenantsApi,
 } from './tenants.js';
+export type {
+  StandIn,
+  StandIns,
+  Trial,
+  TrialAnswer,
+  TrialCall,
+  TrialMessage,
+  TrialOptions,
+  TrialsApi,
+  TrialTurn,
+} from './trials.js';
 export type { UserErasure, UserExport } from './user-data.js';
 export type { Delivery, DeliveryQuery, NewWebhook, Webhook, WebhooksApi } from './webhooks.js';

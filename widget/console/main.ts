@@ -21,6 +21,7 @@ import { Shell } from './shell/shell.js';
 import { SignIn } from './shell/sign-in.js';
 import { Switcher } from './shell/switcher.js';
 import { applyTheme } from './shell/theme.js';
+import { TrialChat } from './tests/trial-chat.js';
 
 const elements = {
   appearance: AppearanceTab,
@@ -43,6 +44,7 @@ const elements = {
   switcher: Switcher,
   timeline: TurnTimeline,
   tools: ToolList,
+  'trial-chat': TrialChat,
   versions: VersionsTab,
   app: App,
 };

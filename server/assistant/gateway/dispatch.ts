@@ -20,7 +20,7 @@ import { numbersIn } from './long-numbers.js';
 const MAX_PROGRESS_CHARS = 2000;
 
 export interface GatewayServices {
-  local: LocalTools;
+  local: Pick<LocalTools, 'contractFor' | 'adapter'>;
   registry: Pick<Registry, 'isRevoked' | 'call'>;
   connections: Pick<Connections, 'isInstalled' | 'install' | 'access' | 'rejected' | 'forbidden'>;
   actions: Pick<Actions, 'claim' | 'release' | 'spend' | 'note' | 'before'>;

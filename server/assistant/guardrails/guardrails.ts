@@ -46,13 +46,20 @@ const pii_detection: Guardrail = async (text, { config, signal }) => {
 
 /** Runs a tenant's or an agent's rules over a text. A rule that cannot be run counts as failed. */
 export class Guardrails {
-  readonly #registered = new Map<string, Guardrail>(Object.entries({ max_length, pii_detection }));
+  #registered = new Map<string, Guardrail>(Object.entries({ max_length, pii_detection }));
   readonly #events: Pick<Events, 'raise'>;
   readonly #log: Logger;
 
   constructor(events: Pick<Events, 'raise'>, log: Logger) {
     this.#events = events;
     this.#log = log;
+  }
+
+  /** The same guardrails, with their events sent elsewhere. */
+  reportingTo(events: Pick<Events, 'raise'>): Pick<Guardrails, 'screen'> {
+    const twin = new Guardrails(events, this.#log);
+    twin.#registered = this.#registered;
+    return twin;
   }
 
   get names(): string[] {

@@ -57,7 +57,13 @@ export class Inbox {
     limits,
     summaries,
     answers,
-  }: { turns: Turns; conversations: Conversations; limits: RateLimits; summaries: Summaries; answers: TypedAnswers }) {
+  }: {
+    turns: Turns;
+    conversations: Conversations;
+    limits: Pick<RateLimits, 'admitMessage' | 'countTurn'>;
+    summaries: Summaries;
+    answers: TypedAnswers;
+  }) {
     this.#answers = answers;
     this.#limits = limits;
     this.#summaries = summaries;

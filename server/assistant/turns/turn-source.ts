@@ -22,8 +22,8 @@ export interface PreparedTurn {
 
 interface Sources {
   conversations: Conversations;
-  tenants: Tenants;
-  registry: Registry;
+  tenants: Pick<Tenants, 'pinned' | 'current'>;
+  registry: Pick<Registry, 'pinned'>;
   connections: Pick<Connections, 'offeredTo'>;
   supervisor: Supervisor;
   summaries: Summaries;

@@ -32,7 +32,7 @@ interface Worker {
 
 export interface TurnsOptions {
   conversations: Conversations;
-  source: TurnSource;
+  source: Pick<TurnSource, 'prepare'>;
   audience: Audience;
   leaseMs: number;
   /** A tenant's turn has begun (1) or stopped (-1) running here. */

@@ -23,6 +23,7 @@ import {
   versionPageSchema,
   versionSchema,
 } from '../../../shared/admin/tenants.js';
+import { trialAnswerSchema, trialMessageSchema, trialOptionsSchema } from '../../../shared/admin/trials.js';
 import { deliveryQuerySchema, newWebhookSchema, webhookChangesSchema } from '../../../shared/admin/webhooks.js';
 import { tenantConfigSchema } from '../../../shared/config/config.js';
 import { grantsSchema } from '../../../shared/config/grants.js';
@@ -179,6 +180,13 @@ export const INPUTS: Record<OperationName, Input> = {
   'tenant.approvals.list': { summary: 'List the calls that wait for staff', fields: approvalQuerySchema },
   'tenant.approvals.get': { summary: 'Read an approval' },
   'tenant.approvals.decide': { summary: 'Approve or decline a call', body: approvalDecisionSchema },
+
+  'tenant.trials.start': { summary: 'Start a conversation that tries a config', fields: trialOptionsSchema },
+  'tenant.trials.get': { summary: 'Read a trial' },
+  'tenant.trials.say': { summary: 'Send a message in a trial', body: trialMessageSchema },
+  'tenant.trials.answer': { summary: "Answer a trial's card as its customer", body: trialAnswerSchema },
+  'tenant.trials.decide': { summary: "Decide a trial's approval as staff", body: approvalDecisionSchema },
+  'tenant.trials.end': { summary: 'End a trial' },
 
   'tenant.webhooks.list': { summary: 'List webhooks' },
   'tenant.webhooks.create': { summary: 'Create a webhook', body: newWebhookSchema },

@@ -62,6 +62,11 @@ export class LocalTools {
     };
   }
 
+  /** The risk that a tool's code declares, whatever a config makes of it. */
+  riskInCode(name: string): Tool['risk'] {
+    return this.#tools.get(name)?.risk;
+  }
+
   /** The adapter for one caller's calls. */
   adapter(setting: LocalSetting): Pick<ProtocolAdapter, 'call'> {
     return createLocalAdapter(this.#tools, setting);

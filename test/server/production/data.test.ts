@@ -199,6 +199,7 @@ it('answers health checks to anyone, and metrics only to the admin key', async (
 });
 
 it('has every collection on the list of stores, or among those that hold nothing for long', async () => {
+  await stage.server.foyer.tenant(await stage.server.tenant()).trials.start();
   const keeper = new Proxy({}, { get: () => ({}) });
   const listed = Object.values(dataStores(keeper)).flatMap(({ collections }) => collections);
   const made = (await client.db().collections()).map(({ collectionName }) => collectionName);

@@ -123,7 +123,7 @@ export class Snapshots {
       await pace();
       readWording(tool);
     }
-    Object.defineProperty(approved.contract, OWNER, { value: tenant });
+    setOwner(approved.contract, tenant);
     this.#approved.set(id, { approved, chars: text.length });
     return approved;
   }
@@ -139,6 +139,10 @@ export class Snapshots {
     if (chunks.length === 0) throw new FoyerError('not_found', 'That version of the contract is no longer stored.');
     return (await promisify(gunzip)(Buffer.concat(chunks.map((chunk) => chunk.gzip.value())))).toString('utf8');
   }
+}
+
+export function setOwner(contract: AgentContract, tenant: string): void {
+  Object.defineProperty(contract, OWNER, { value: tenant });
 }
 
 /** The tenant whose reviewer approved this contract, and whose credentials and host rules it has: the user's, or a template. */
