@@ -1,4 +1,5 @@
 import type { JsonObject } from './json.js';
+import type { PageCardContent } from './page-tools.js';
 
 export type CardStatus = 'pending' | 'accepted' | 'declined' | 'superseded' | 'expired';
 export type Risk = 'read' | 'write' | 'side_effect' | 'admin';
@@ -102,7 +103,12 @@ export interface ApprovalCardContent extends Omit<ConfirmCardContent, 'kind' | '
 }
 
 export type CardContent =
-  ConfirmCardContent | FormCardContent | InstallCardContent | ConnectCardContent | ApprovalCardContent;
+  | ConfirmCardContent
+  | FormCardContent
+  | InstallCardContent
+  | ConnectCardContent
+  | ApprovalCardContent
+  | PageCardContent;
 
 export type CardPart = CardContent & {
   type: 'card';

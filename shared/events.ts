@@ -79,6 +79,9 @@ export interface Responses {
   'card:answer': { seq: number; status: CardStatus };
   /** Single use. Post it as the form field `ticket` to `path`, under the server's address, in a new window. */
   'card:ticket': { path: string; ticket: string };
+  /** Only the page load that is `granted` may run the call. */
+  'page:take': { granted: boolean };
+  'page:answer': { seq: number };
   'turn:stop': { seq: number };
   'turn:retry': { seq: number };
   /** A short-lived path under the server's address: GET it for `fileId`, or with no `fileId` POST a file to it. */

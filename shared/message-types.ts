@@ -31,4 +31,5 @@ export type {
   TextPart,
   TurnErrorCode,
 } from './messages.js';
+export type { PageCardContent } from './page-tools.js';
 export type { Cell, LabelledCell, ResultItem, ResultView } from './results.js';

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { MAX_CONTEXT_CHARS, MAX_FILES_PER_MESSAGE } from './limits.js';
+import { MAX_PAGE_REASON_CHARS, MAX_PAGE_RESULT_CHARS, MAX_PAGE_TOOLS } from './page-tools.js';
 
 // Browser code imports only types from this file, so the validator is never part of the widget's weight.
 
@@ -33,6 +34,20 @@ const pageContextSchema = z.object({
     .optional(),
 });
 
+const pageOfferSchema = z.object({
+  tab: id,
+  tools: z.array(z.string().max(64)).max(MAX_PAGE_TOOLS),
+  url: z.string().max(2000).optional(),
+});
+const page = pageOfferSchema.optional();
+
+const pageOutcomeSchema = z.union([
+  z.object({ status: z.literal('done'), json: z.string().max(MAX_PAGE_RESULT_CHARS + 1) }),
+  z.object({ status: z.literal('refused'), reason: z.string().max(MAX_PAGE_REASON_CHARS) }),
+  // The page has no such tool, its function threw, or the page that took the call has gone.
+  z.object({ status: z.enum(['absent', 'failed', 'lost']) }),
+]);
+
 export const requestSchemas = {
   /**
    * Follows one conversation: the one named, a new one, or else the latest. With `after`, only what changed since.
@@ -51,6 +66,7 @@ export const requestSchemas = {
     fresh: z.boolean().optional(),
     text: z.string(),
     context: pageContextSchema.optional(),
+    page,
     files: z.array(id).max(MAX_FILES_PER_MESSAGE).optional(),
     action: z.object({ messageId: partId, partId, index: z.int().min(0) }).optional(),
   }),
@@ -58,11 +74,13 @@ export const requestSchemas = {
     messageId: partId,
     feedback: z.object({ rating: z.enum(['up', 'down']), comment: z.string().max(2000).optional() }).nullable(),
   }),
-  'card:answer': inConversation.extend({ cardId: partId, accept: z.boolean(), values: jsonObject.optional() }),
+  'card:answer': inConversation.extend({ cardId: partId, accept: z.boolean(), values: jsonObject.optional(), page }),
   'card:ticket': inConversation.extend({ cardId: partId }),
+  'page:take': inConversation.extend({ cardId: partId, tab: id, load: id }),
+  'page:answer': inConversation.extend({ cardId: partId, outcome: pageOutcomeSchema, page: pageOfferSchema }),
   /** `upTo`: the position of the reply that the client sees running. A later one is not stopped. */
   'turn:stop': inConversation.extend({ upTo: z.int().min(0).optional() }),
-  'turn:retry': inConversation.extend({ messageId: partId }),
+  'turn:retry': inConversation.extend({ messageId: partId, page }),
   'file:ticket': inConversation.extend({ fileId: id.optional() }),
   'agent:list': z.object({}),
   'agent:disconnect': z.object({ agentId: z.string().max(128) }),
@@ -78,5 +96,8 @@ export const requestSchemas = {
 export type Handshake = z.infer<typeof handshakeSchema>;
 /** Where the customer is. It comes from the browser, so agents are told that it is untrusted. */
 export type PageContext = z.infer<typeof pageContextSchema>;
+/** The tab in which the customer acts, and the page tools that it has a function for now. */
+export type PageOffer = z.infer<typeof pageOfferSchema>;
+export type PageOutcome = z.infer<typeof pageOutcomeSchema>;
 export type RequestName = keyof typeof requestSchemas;
 export type Request<Name extends RequestName> = z.infer<(typeof requestSchemas)[Name]>;

@@ -27,6 +27,8 @@ export interface Session {
   attachments?: { maxBytes: number };
   /** The customer may ask for a person. */
   handoff: boolean;
+  /** The names of the tenant's page tools. Absent where it has none. */
+  pageTools?: string[];
 }
 
 /** An agent that the user has installed or connected. */

@@ -4,9 +4,10 @@ import type { JsonObject } from '../shared/json.js';
 import type { Message } from '../shared/messages.js';
 import type { ResultView } from '../shared/results.js';
 import type { TokenSource } from '../shared/session.js';
+import type { PageTool } from './client/page-tool.js';
 
 export type * from '../shared/message-types.js';
-export type { TokenSource };
+export type { PageTool, TokenSource };
 
 /** How the widget looks. Each option falls back to the tenant's `widget` config. */
 export interface WidgetOptions {
@@ -63,6 +64,9 @@ export interface FoyerCommands {
   (command: 'send' | 'prefill', text: string): void;
   (command: 'identify', token: TokenSource): void;
   (command: 'setContext', data: JsonObject | undefined): void;
+  /** Supplies the function of one of the tenant's `page_tools`. Returns a function that takes it away again. */
+  <Arguments = JsonObject>(command: 'tool', tool: PageTool<Arguments>): () => void;
+  <Arguments>(command: 'off', name: 'tool', tool: PageTool<Arguments>): void;
   (command: 'update', options: LauncherOptions): void;
   <Name extends keyof WidgetEvents>(
     command: 'on' | 'off',
@@ -92,6 +96,7 @@ export interface FoyerChatElement extends HTMLElement, WidgetOptions {
   logout(): void;
   setContext(data: JsonObject | undefined): void;
   newConversation(): void;
+  tool<Arguments = JsonObject>(tool: PageTool<Arguments>): () => void;
 }
 
 type ElementEvents = { [Name in keyof WidgetEvents as `foyer-${Name}`]: CustomEvent<WidgetEvents[Name]> };

@@ -32,7 +32,7 @@ An agent:
     prompt: Its instructions
     intents: Things that customers say when they want it
     class: A [custom agent](../guides/custom-agents.md) class
-    tools: Registered tools, entries under `tools`, and a contract's tools as `agent_id.tool` or `agent_id.*`. The last kind is not checked, since the contract may be approved later.
+    tools: Registered tools, entries under `tools` and `page_tools`, `open_page`, and a contract's tools as `agent_id.tool` or `agent_id.*`. The last kind is not checked, since the contract may be approved later.
     mini_agent.enabled: Splits a request among [mini-agents](../guides/agents.md#mini-agents)
     mini_agent.max_count: The most mini-agents for one request
     mini_agent.timeout_seconds: The time that each gets, without time on a card
@@ -128,7 +128,7 @@ A tool:
     require_sign_in: Refuses anonymous visitors
 
 Output hints:
-  at: [tools.<name>.output_hints, "agents.<name>.mcp_servers[].tools[].output_hints"]
+  at: [tools.<name>.output_hints, page_tools.<name>.output_hints, "agents.<name>.mcp_servers[].tools[].output_hints"]
   about: See [Show the result](../guides/tools.md#show-the-result). In a template, `{a.b}` is a field of the record or entry.
   keys:
     kind: How the result is drawn
@@ -149,6 +149,25 @@ Output hints:
     actions[].tool: A tool that it calls
     actions[].arguments: That tool's arguments, as templates
     actions[].when: "Offers the button only where these fields have these values, as in `{ status: open }`"
+
+A page tool:
+  at: ["page_tools.<name>"]
+  about: See [Act on the page](../guides/page-tools.md).
+  keys:
+    title: Its name for customers
+    description: What it does, for the model. Only `open_page` has a default.
+    intents: Things that customers say when they want it
+    risk: What it can do. Without it, `write`.
+    confirmation: The card that comes before it. Without it, as its risk asks, and `none` for `open_page`.
+    require_sign_in: Refuses anonymous visitors
+    input_schema: The JSON Schema of its arguments
+    parameters: A short way to write `input_schema`
+    parameters.<name>.type: The argument's type
+    parameters.<name>.description: What the argument is
+    parameters.<name>.required: Unset, it is required unless it has a `default`.
+    parameters.<name>.default: Its value when none is given
+    parameters.<name>.enum: The values that it may have
+    pages: "For `open_page`: addresses, by what customers call them"
 
 An MCP server:
   at: ["agents.<name>.mcp_servers[]"]

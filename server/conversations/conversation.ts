@@ -5,7 +5,7 @@ import type { Risk } from '../../shared/cards.js';
 import type { Change, Handoff } from '../../shared/events.js';
 import type { Json } from '../../shared/json.js';
 import type { Message } from '../../shared/messages.js';
-import type { PageContext } from '../../shared/requests.js';
+import type { PageContext, PageOffer, PageOutcome } from '../../shared/requests.js';
 import type { User } from '../../shared/user.js';
 import type { PastCall } from '../models/model.js';
 import type { StepCall, StepRecord } from './journal/step-record.js';
@@ -13,6 +13,8 @@ import type { StepCall, StepRecord } from './journal/step-record.js';
 export interface TurnInput {
   text: string;
   context?: PageContext;
+  /** The page tools that the customer's page had when they wrote. */
+  pageTools?: string[];
   files: string[];
   /** A follow-up button that calls a tool. */
   action?: StepCall;
@@ -24,6 +26,8 @@ export interface AgentCall extends PastCall {
   /** On one that was done: when, in ISO 8601, and the contract or MCP server of a tool that has one. */
   at?: string;
   source?: string;
+  /** Its result is a page's word, which no rule may read. */
+  onPage?: boolean;
   /** The customer accepted a confirm card for it. Known only in a turn's history. */
   accepted?: boolean;
   /** For a call that was put before staff: how that stands, and the fingerprint of its action. */
@@ -67,6 +71,8 @@ export interface CallNotes {
 /** What a run gathers beside its steps and parts. */
 export interface TurnLedger extends Pick<TurnRecord, 'pins' | 'calls' | 'agents'> {
   notes: CallNotes;
+  /** The page's tools, as of the latest call that it was sent. */
+  pageTools?: string[];
 }
 
 export interface TurnRecord {
@@ -86,6 +92,10 @@ export interface TurnRecord {
   agents: string[];
   /** What staff said to its approval cards, by the card's id. */
   decisions?: Record<string, Approval['decision']>;
+  /** The tab in which the customer last acted on this turn. It runs the turn's page tools. */
+  page?: PageOffer;
+  /** What it said to page cards, by the card's id. Kept until the run has ended. */
+  pageAnswers?: Record<string, { outcome: PageOutcome; tools: string[] }>;
   /** Once set, the turn calls no model and asks the customer nothing. A confirmed call may still wait for staff. */
   ending?: 'stopped' | 'superseded' | 'expired';
   /** Owners that died while running it, since it last paused. */

@@ -17,11 +17,11 @@ export async function callsBeside(
     .flatMap(({ message, calls }) =>
       calls
         .filter(({ outcome }) => outcome === 'done')
-        .map(({ tool, source, arguments: args, result, at = message.createdAt }) => ({
+        .map(({ tool, source, arguments: args, result, onPage, at = message.createdAt }) => ({
           tool,
           source,
           arguments: args,
-          result,
+          result: onPage ? null : result,
           at,
         })),
     );

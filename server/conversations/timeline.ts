@@ -22,6 +22,7 @@ export function timelineOf(turn: TurnRecord, reply: Message): Timeline {
   const steps = turn.steps
     .filter(({ kind, label, error }) => kind !== 'check' || label || error)
     .toSorted((a, b) => a.startedAt - b.startedAt || a.after - b.after)
+    .filter((step) => !(step.kind === 'card' && step.value?.page))
     .map(
       (step): TimelineStep => ({
         key: step.key,

@@ -83,17 +83,18 @@ export function draftOf(id: string, written: unknown, { template, earlier, ownGr
 
 /** A merge patch on a stored config. `parameters` is stored as `input_schema`, so new parameters replace that. */
 export function patchConfig(config: object, patch: unknown): unknown {
-  const reshaped = keysOf(valueAt(patch, ['tools'])).filter(
-    (name) => valueAt(patch, ['tools', name, 'parameters']) && valueAt(config, ['tools', name, 'input_schema']),
+  const cleared = ['tools', 'page_tools'].flatMap((map) =>
+    keysOf(valueAt(patch, [map]))
+      .filter((name) => valueAt(patch, [map, name, 'parameters']) && valueAt(config, [map, name, 'input_schema']))
+      .map((name) => ({ [map]: { [name]: { input_schema: null } } })),
   );
-  const tools = Object.fromEntries(reshaped.map((name) => [name, { input_schema: null }]));
-  return mergePatch(reshaped.length > 0 ? mergePatch(config, { tools }) : config, patch);
+  return [...cleared, patch].reduce(mergePatch, config);
 }
 
 /** A merge patch on what an heir wrote. An entry of the template is removed by a `null` that stays. */
 export function patchOverrides(overrides: object, patch: unknown, template: TenantConfig): unknown {
   const patched = patchConfig(overrides, patch);
-  for (const map of ['agents', 'tools', 'skills'] as const) {
+  for (const map of ['agents', 'tools', 'page_tools', 'skills'] as const) {
     const entries = valueAt(patched, [map]);
     const removed = keysOf(template[map]).filter((name) => valueAt(patch, [map, name]) === null);
     if (isRecord(entries)) for (const name of removed) entries[name] = null;

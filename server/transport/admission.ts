@@ -7,6 +7,7 @@ import { appearanceOf } from '../tenants/appearance.js';
 import type { RateLimits } from '../tenants/limits/rate-limits.js';
 import { originAllowed } from '../tenants/origins.js';
 import type { Tenant, Tenants } from '../tenants/tenants.js';
+import { pageToolNames } from '../tools/page/page-tools.js';
 import type { ClientAddresses } from './client-address.js';
 import { parseEvent } from './parse-event.js';
 import type { ChatSocket, SocketState } from './socket.js';
@@ -45,6 +46,7 @@ export async function admit(services: AdmissionServices, { handshake }: ChatSock
       `Tenant "${request.tenant}" is for signed-in users. Call Foyer('identify', token), or pass "token".`,
     );
   }
+  const pageTools = pageToolNames(config);
   const session = {
     user: { id: user.id, signedIn: user.signedIn, name: user.name },
     token,
@@ -53,6 +55,7 @@ export async function admit(services: AdmissionServices, { handshake }: ChatSock
     maxMessageChars: config.limits.max_message_chars,
     attachments: config.attachments.enabled ? { maxBytes: config.attachments.max_bytes } : undefined,
     handoff: config.handoff.enabled,
+    pageTools: pageTools.length > 0 ? pageTools : undefined,
   };
   return { caller: { tenant: request.tenant, user, ...from }, limits: config.limits, session, expiresAt };
 }

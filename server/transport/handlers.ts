@@ -160,6 +160,9 @@ export function createHandlers(services: HandlerServices): Handlers {
       });
     },
 
+    'page:take': (request, caller) => inbox.takePageCall(caller, request),
+    'page:answer': (request, caller) => inbox.answerPageCall(caller, request),
+
     'turn:stop': ({ conversationId, upTo }, caller) => inbox.stop(caller, conversationId, upTo),
     'turn:retry': async (request, caller) => inbox.retry(caller, await tenants.current(caller.tenant), request),
 

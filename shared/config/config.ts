@@ -70,6 +70,12 @@ const tool = z.strictObject({
   require_sign_in: z.boolean().optional(),
 });
 
+const pageTool = tool
+  .pick({ title: true, description: true, intents: true, risk: true, confirmation: true, require_sign_in: true })
+  .extend(tool.pick({ input_schema: true, parameters: true, output_hints: true }).shape)
+  /** For `open_page`: addresses, by what customers call them. */
+  .extend({ pages: z.record(z.string().min(1), z.string().max(2000)).optional() });
+
 const mcpServer = z.strictObject({
   name,
   url: z.url({ protocol: /^https?$/ }),
@@ -216,6 +222,7 @@ export const tenantConfigSchema = z.strictObject({
   agents: z.record(name, agent).default({}),
   skills: z.record(name, z.strictObject({ ...skillHeading, steps: z.array(agentStep).min(1) })).default({}),
   tools: z.record(z.string(), tool).default({}),
+  page_tools: z.record(name, pageTool).optional(),
   rules: z.array(ruleSchema).max(500).default([]),
   widget: widget.prefault({}),
   attachments: z
@@ -237,5 +244,6 @@ export type TenantConfig = z.output<typeof tenantConfigSchema>;
 export type AgentConfig = z.output<typeof agent>;
 export type LlmConfig = z.output<typeof llm>;
 export type McpServerConfig = z.output<typeof mcpServer>;
+export type PageToolConfig = z.output<typeof pageTool>;
 export type GuardrailConfig = z.output<typeof guardrail>;
 export type ParameterConfig = z.output<typeof parameter>;

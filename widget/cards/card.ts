@@ -1,5 +1,5 @@
 import { html, nothing, type PropertyValues, type TemplateResult } from 'lit';
-import type { ApprovalCard, CardAnswer, CardPart } from '../../shared/cards.js';
+import type { ApprovalCard, CardAnswer } from '../../shared/cards.js';
 import type { FoyerError, Problem } from '../../shared/errors.js';
 import { type IconName, icon } from '../chat/icons.js';
 import { explain } from '../chat/language.js';
@@ -10,9 +10,9 @@ import { approvalBody, confirmBody, connectBody, installBody, rows, warning } fr
 import { keptEntries, settleEntries } from './card-entries.js';
 import { answeredRows, formField, readForm } from './form-fields.js';
 import { type SignInState, signIn } from './sign-in-window.js';
-import { statusLabel } from './status.js';
+import { type DrawnCard, statusLabel } from './status.js';
 
-const ICONS: Record<CardPart['kind'], IconName> = {
+const ICONS: Record<DrawnCard['kind'], IconName> = {
   confirm: 'shield',
   form: 'pen',
   install: 'apps',
@@ -29,7 +29,7 @@ export class Card extends Piece {
     phrase: { state: true },
     signInState: { state: true },
   };
-  declare card: CardPart;
+  declare card: DrawnCard;
   private sending: 'accept' | 'decline' | undefined;
   private refusal: { code: string; problems?: Problem[] } | undefined;
   private phrase = '';
@@ -123,7 +123,7 @@ export class Card extends Piece {
       ${card.fields.map((field, index) => formField(field, index, this.#problemWith(field.name), view))}`;
   }
 
-  #acceptLabel(card: Exclude<CardPart, ApprovalCard>): string {
+  #acceptLabel(card: Exclude<DrawnCard, ApprovalCard>): string {
     const { signInState } = this;
     const { t } = this.view;
     if (card.kind !== 'connect') return t(card.kind === 'form' ? 'submit' : card.kind);

@@ -1,13 +1,18 @@
 import { LitElement, type PropertyDeclarations, type PropertyValues } from 'lit';
 import type { FoyerError } from '../../shared/errors.js';
 import type { JsonObject } from '../../shared/json.js';
-import type { TokenSource, WidgetEvents } from '../api.js';
+import type { PageTool, TokenSource, WidgetEvents } from '../api.js';
 import type { Chat } from '../client/chat.js';
+import { addTool } from '../client/page-tool.js';
+import type { Shell } from '../loader/shell.js';
 import { storageKey } from '../loader/tenure.js';
 import { NewsReader } from './news.js';
 import { contextData } from './page-context.js';
 import { isTokenSource, type Presence, presenceOf } from './presence.js';
 import { Visit } from './visit.js';
+
+/** The page's script tags. The page tools that each is given serve every chat of its tenant. */
+export const shells = new Set<Shell>();
 
 /** The half of `<foyer-chat>` that has no looks: who is chatting, the connection, and the events that report on it. */
 export abstract class ChatElement extends LitElement {
@@ -24,6 +29,7 @@ export abstract class ChatElement extends LitElement {
   /** That of the last visit. */
   #presence: Presence | undefined;
   #news = new NewsReader();
+  readonly #tools = new Set<PageTool>();
   #connection = '';
   #complaint = '';
   /** What this element was given, and at which turn of the presence. With no turn, a visit has yet to start. */
@@ -47,6 +53,17 @@ export abstract class ChatElement extends LitElement {
   setContext(data: JsonObject | undefined): void {
     this.#context = { data: contextData(data), turn: this.#presence?.turn };
   }
+
+  tool<Arguments>(tool: PageTool<Arguments>): () => void {
+    return addTool(this.#tools, tool);
+  }
+
+  readonly #pageTools = (): PageTool[] => [
+    ...[...shells].flatMap(({ tenant = this.tenant, listeners }) =>
+      tenant === this.tenant ? [...(listeners?.tool ?? [])] : [],
+    ),
+    ...this.#tools,
+  ];
 
   /** The page's context, unless it was set for someone who has left. */
   protected get data(): JsonObject | undefined {
@@ -151,6 +168,11 @@ export abstract class ChatElement extends LitElement {
     this.requestUpdate();
     const chat = this.visit?.chat;
     if (!chat) return;
+    if (chat.session && (chat.session.pageTools || this.#pageTools()[0]))
+      chat.runner ??= import('../page/page.js').then(
+        (page) => page.runnerFor(chat, this.#pageTools),
+        () => (chat.runner = undefined),
+      );
     const status = chat.connection;
     if (status !== this.#connection) {
       this.#connection = status;

@@ -3,6 +3,7 @@ import type { TokenSource, WidgetEvents, WidgetOptions } from '../api.js';
 import { claimsOf } from '../client/claims.js';
 import type { Run, Shell } from '../loader/shell.js';
 import { isReplaying, storageKey, storedTenants } from '../loader/tenure.js';
+import { shells } from './chat-element.js';
 import type { FloatingChat } from './floating-chat.js';
 import { FIRST_TOKEN_MS, isTokenSource, presenceOf, presences } from './presence.js';
 
@@ -24,6 +25,7 @@ const EVENTS: (keyof WidgetEvents)[] = ['message', 'unread', 'card', 'connection
 export function mount(shell: Shell): Run {
   const own = shell.tenant ? (document.createElement('foyer-chat') as FloatingChat) : undefined;
   const listening = new AbortController();
+  shells.add(shell);
   if (own) {
     Object.assign(own, { shell, server: shell.server, tenant: shell.tenant });
     own.toggleAttribute('floating', true);
@@ -50,6 +52,7 @@ export function mount(shell: Shell): Run {
     if (/^(identify|logout|destroy)$/.test(command)) identifications++;
     if (command === 'destroy') {
       listening.abort();
+      shells.delete(shell);
       own?.visit?.tab.write({ open: false });
       own?.end();
       own?.remove();
@@ -90,7 +93,7 @@ export function mount(shell: Shell): Run {
       };
       if (!Object.hasOwn(commands, command)) {
         throw new Error(
-          `There is no command "${command}". Use ${Object.keys(commands).join(', ')}, on, off, boot or destroy.`,
+          `There is no command "${command}". Use ${Object.keys(commands).join(', ')}, tool, on, off, boot or destroy.`,
         );
       }
       commands[command]?.();

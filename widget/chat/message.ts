@@ -41,7 +41,7 @@ export class MessageView extends Piece {
         if (message.role === 'user') return html`<p class="bubble" part="bubble" dir="auto">${part.text}</p>`;
         return part.text ? markdownText(part.text, message.status !== 'working', view) : nothing;
       case 'card':
-        return html`<foyer-card .view=${view} .card=${part}></foyer-card>`;
+        return part.kind === 'page' ? nothing : html`<foyer-card .view=${view} .card=${part}></foyer-card>`;
       case 'activity':
         // A rule's refusal names the call itself.
         if (message.parts.some(({ id }) => id === `${part.id}#rule`)) return nothing;

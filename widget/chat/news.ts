@@ -35,7 +35,8 @@ export class NewsReader {
         !this.#told.has(key) && !!this.#told.add(key) && !opening && !earlierPage;
       this.#told.add(id);
       for (const part of parts) {
-        if (part.type === 'card' && isNews(`${id} ${part.id} ${part.status}`)) news.cards.push(part);
+        if (part.type === 'card' && part.kind !== 'page' && isNews(`${id} ${part.id} ${part.status}`))
+          news.cards.push(part);
         if (role !== 'user' && status !== 'working' && isNews(`${id} ${part.id}`)) news.parts.push(part);
       }
       if (status !== 'working' && status !== 'waiting' && isNews(`${id} is ${status}`)) news.messages.push(message);

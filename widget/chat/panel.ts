@@ -160,7 +160,9 @@ export class Panel extends Piece {
     const cardWaiting = messages
       .slice(-3)
       .some((message) =>
-        cardsOf(message).some((card) => card.status === 'pending' && card.kind !== 'approval' && !fieldForWords(card)),
+        cardsOf(message).some(
+          (card) => card.status === 'pending' && !/approval|page/.test(card.kind) && !fieldForWords(card),
+        ),
       );
     return html`${chat?.session?.offlineModel ? keywordNotice(empty, view) : nothing}
       ${keyed(

@@ -13,6 +13,7 @@ export function plainText(part: Part, language: Language): string {
     case 'text':
       return part.text;
     case 'card': {
+      if (part.kind === 'page') return '';
       const rows = 'rows' in part ? part.rows.map(({ label, value }) => `${reword(label)}: ${value}`) : [];
       return lines(`${statusLabel(part, t)}: ${reword(part.title)}`, ...rows);
     }

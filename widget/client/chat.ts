@@ -2,12 +2,13 @@ import type { CardAnswer, CardStatus } from '../../shared/cards.js';
 import { FoyerError } from '../../shared/errors.js';
 import type { ConnectFailure, Handoff, ListedConversation, Responses } from '../../shared/events.js';
 import type { Feedback, FilePart, Message } from '../../shared/messages.js';
-import type { PageContext, Request, RequestName } from '../../shared/requests.js';
+import type { PageContext, PageOffer, Request, RequestName } from '../../shared/requests.js';
 import type { Session, TokenSource, UserAgent } from '../../shared/session.js';
 import { Emitter } from './emitter.js';
 import { Follower, type Place, type Target } from './follower.js';
 import { type ConnectionStatus, Link } from './link.js';
 import { type LetterStore, Outbox } from './outbox.js';
+import { addTool, type PageTool } from './page-tool.js';
 import { postFile } from './post-file.js';
 import { randomId } from './random-id.js';
 
@@ -52,6 +53,10 @@ type InConversation = {
 
 /** One user's chat with one tenant. It connects in the background, and its methods wait while it is offline. */
 export class Chat extends Emitter<ChatEvents> {
+  /** @internal */
+  readonly tools = new Set<PageTool>();
+  /** Set by whoever knows the page. @internal */
+  runner?: Promise<{ offer(): Promise<PageOffer | undefined> } | undefined>;
   readonly #url: string;
   readonly #link: Link;
   readonly #follower: Follower;
@@ -90,6 +95,7 @@ export class Chat extends Emitter<ChatEvents> {
     });
     const host = {
       ready: () => this.ready(),
+      page: () => this.#page(),
       reach: (conversationId: string, seq: number) => this.#reach(conversationId, seq),
       changed: () => this.emit('change', this),
     };
@@ -130,6 +136,16 @@ export class Chat extends Emitter<ChatEvents> {
   }
   get token(): string | undefined {
     return this.#link.token;
+  }
+
+  /** @internal */
+  get link(): Link {
+    return this.#link;
+  }
+
+  /** Supplies the function of one of the tenant's `page_tools`. Returns a function that takes it away again. */
+  tool<Arguments>(tool: PageTool<Arguments>): () => void {
+    return addTool(this.tools, tool);
   }
 
   /** Resolves once connected and up to date. */
@@ -307,12 +323,19 @@ export class Chat extends Emitter<ChatEvents> {
   ): Promise<Responses[Name]> {
     const person = this.#person;
     if (!this.conversationId) await this.ready();
-    if (person !== this.#person) throw new FoyerError('closed', 'Another user has taken over this chat.');
     const conversationId = asked || this.conversationId;
+    const page = await this.#page(person, /^(card:answer|turn:retry)$/.test(name));
     // Putting back the one key that was left out gives the whole request.
-    const result = await this.#link.request(name, { ...request, conversationId } as Request<Name>);
+    const result = await this.#link.request(name, { ...request, conversationId, page } as Request<Name>);
     if (result && 'seq' in result) await this.#reach(conversationId, result.seq);
     return result;
+  }
+
+  /** What goes with a request by which the customer acts. It throws if `person` has left meanwhile. */
+  async #page(person = this.#person, acts = true): Promise<PageOffer | undefined> {
+    const page = acts ? await (await this.runner)?.offer() : undefined;
+    if (person !== this.#person) throw new FoyerError('closed', 'Another user has taken over this chat.');
+    return page;
   }
 
   async #reach(conversationId: string, seq: number): Promise<void> {

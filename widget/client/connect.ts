@@ -1,8 +1,10 @@
 import { Chat, type ChatOptions } from './chat.js';
+import { headlessRunner } from './headless-page.js';
 
 /** Opens a chat, or rejects with the reason that the first attempt failed. After that it reconnects by itself. */
 export async function connect(options: ChatOptions): Promise<Chat> {
   const chat = new Chat(options);
+  chat.runner = Promise.resolve(headlessRunner(chat));
   const listeners: (() => void)[] = [];
   try {
     await new Promise<void>((resolve, reject) => {

@@ -9,3 +9,4 @@ export { connect } from './connect.js';
 export type { Emitter } from './emitter.js';
 export type { Target } from './follower.js';
 export type { ConnectionStatus } from './link.js';
+export type { PageTool } from './page-tool.js';

@@ -1,6 +1,6 @@
 import type { FoyerError } from '../../shared/errors.js';
 import type { FilePart, Message } from '../../shared/messages.js';
-import type { Request } from '../../shared/requests.js';
+import type { PageOffer, Request } from '../../shared/requests.js';
 import type { Follower, Place } from './follower.js';
 import type { Link } from './link.js';
 import { randomId } from './random-id.js';
@@ -22,6 +22,7 @@ export interface LetterStore {
 
 export interface OutboxHost {
   ready(): Promise<void>;
+  page(): Promise<PageOffer | undefined>;
   /** Resolves when the transcript shows this change, if its conversation is open. */
   reach(conversationId: string, seq: number): Promise<void>;
   changed(): void;
@@ -176,7 +177,9 @@ export class Outbox {
     const { id, text, context, action, conversationId, fresh } = letter;
     const files = letter.files.map((file) => file.id);
     try {
-      const request = { id, text, context, action, files, conversationId, fresh };
+      // A letter that was written in another tab, or before a reload, does not act on this page.
+      const page = this.#posted.has(id) ? await this.#host.page() : undefined;
+      const request = { id, text, context, page, action, files, conversationId, fresh };
       const { seq } = await this.#link.request('message:send', request);
       await this.#host.reach(conversationId, seq);
       this.#store.delete(id);

@@ -37,6 +37,7 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
     server,
     tenant,
     options,
+    listeners,
     keep: (element) => {
       kept.push(element);
       restore();
@@ -122,6 +123,10 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
   const run: Run = (command, ...args) => {
     // The chat checks the arguments of every other command.
     const [name, listener] = args as [string, Listener];
+    if (command === 'tool') {
+      run('on', command, name);
+      return () => run('off', command, name);
+    }
     if (command === 'on') {
       listeners[name] = (listeners[name] ?? new Set()).add(listener);
       if (name === 'ready' && ready) tell(listener);

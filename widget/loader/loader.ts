@@ -26,7 +26,7 @@ else {
           widgets.delete(id);
           destroyed.set(tenant, run);
         }
-        run(command, ...args);
+        return run(command, ...args);
       } else if (command !== 'destroy') complain(`Call Foyer('boot') before "${command}".`);
     };
 
@@ -36,7 +36,8 @@ else {
   };
 
   const run = commandsOf();
-  window.Foyer = Object.assign(run, { tenant: commandsOf });
+  // One function takes every command, and only `tool` returns anything.
+  window.Foyer = Object.assign(run, { tenant: commandsOf }) as FoyerGlobal;
   start(defaults);
   for (const call of earlier?.q ?? []) run(...(call as Parameters<Run>));
 }

@@ -1,5 +1,5 @@
 import type { Appearance } from '../../shared/session.js';
-import type { LauncherOptions, TokenSource } from '../api.js';
+import type { LauncherOptions, PageTool, TokenSource } from '../api.js';
 import type { Notice } from './tenure.js';
 
 // What the loader and the chat know of each other. A browser may hold last month's loader and today's chat,
@@ -19,6 +19,8 @@ export interface Shell {
   tenant?: string;
   options: LauncherOptions;
   appearance?: Appearance;
+  /** What `on` has been given, by event. Page tools are kept the same way. */
+  listeners?: { tool?: Set<PageTool> };
   /** The customer has reached for the launcher, so the panel is drawn before it is asked for. */
   intent?: boolean;
   /** What another tab last said before the chat had loaded. */
@@ -33,7 +35,7 @@ export interface Shell {
   emit(name: string, detail?: unknown): void;
 }
 
-export type Run = (command: string, ...args: unknown[]) => void;
+export type Run = (command: string, ...args: unknown[]) => unknown;
 
 export interface ChatModule {
   /** Defines `<foyer-chat>`, with the server to use where an element names none. */

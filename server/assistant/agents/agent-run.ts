@@ -17,6 +17,7 @@ import {
   type PastCall,
 } from '../../models/model.js';
 import { tagged, untrusted } from '../../platform/text/tags.js';
+import { isPageTool } from '../../tools/page/page-tools.js';
 import { withBound } from '../gateway/bound-arguments.js';
 import type { CallRequest, CallResult, CallSetting, GrantedTool } from '../gateway/call-request.js';
 import type { GatewayServices } from '../gateway/dispatch.js';
@@ -118,6 +119,7 @@ export class AgentRun implements AgentTurn {
     this.earlier = assignment.earlier;
     this.#grantedTools = [...member.grantedTools];
     this.tools = [...member.tools];
+    this.#followPage();
     this.skills = [...member.skills];
     this.#gateway = new Gateway(services, {
       turnId: facts.id,
@@ -125,6 +127,7 @@ export class AgentRun implements AgentTurn {
       conversationId,
       agent: member.name,
       grantedTools: this.#grantedTools,
+      pageTools: () => this.#pageTools,
       notes,
       ledger,
       log,
@@ -275,6 +278,7 @@ export class AgentRun implements AgentTurn {
       arguments: JSON.parse(JSON.stringify(request.arguments)),
     });
     if (scope.hasCard) this.#waits++;
+    this.#followPage();
     const { name: agent, config } = this.#assignment.member;
     const granted = this.#grantedTools.find(({ name }) => name === request.tool);
     const tool = granted?.tool;
@@ -296,6 +300,22 @@ export class AgentRun implements AgentTurn {
       });
     }
     return structuredClone(result);
+  }
+
+  get #pageTools(): string[] {
+    const { ledger, input } = this.#place.facts;
+    return ledger.pageTools ?? input.pageTools ?? [];
+  }
+
+  /** Offers the page tools that the customer's page has now, and no others. They stay granted, so a skill's step is told why it cannot run. */
+  #followPage(): void {
+    const { member } = this.#assignment;
+    const present = this.#pageTools;
+    for (const { name } of member.grantedTools.filter(({ tool }) => isPageTool(tool))) {
+      const at = this.tools.findIndex((tool) => tool.name === name);
+      if (at >= 0 && !present.includes(name)) this.tools.splice(at, 1);
+      if (at < 0 && present.includes(name)) this.tools.push(...member.tools.filter((tool) => tool.name === name));
+    }
   }
 
   #next(name: string): Scope {

@@ -9,7 +9,7 @@ import { SKILL_PREFIX } from './team.js';
 
 const MAX_SAME_CALLS = 2;
 
-/** The native tool-calling loop of one agent run. Its system prompt stays the same, as do its tools unless a sign-in reveals more. */
+/** The native tool-calling loop of one agent run. Its system prompt stays the same, as do its tools unless a sign-in or the page changes them. */
 export class ToolLoop {
   /** Every call so far, for a summary if the loop ends with no answer. */
   readonly results: CallResult[] = [];
@@ -43,22 +43,28 @@ export class ToolLoop {
   async run(maxRounds: number): Promise<string | undefined> {
     for (let counted = 0; counted < maxRounds && !this.#ending; ) {
       const { waits } = this.#turn;
-      const toolCount = this.#turn.tools.length;
+      const before = [...this.#turn.tools];
       const { text, calls, raw } = await this.#turn.model(this.request);
       if (calls.length === 0) return text;
       this.#rounds.push({ role: 'assistant', text, calls, raw }, { role: 'tool', results: await this.#makeAll(calls) });
-      if (this.#turn.tools.length > toolCount) await this.#offerNewTools();
-      else if (this.#turn.waits === waits) counted++;
+      const { tools } = this.#turn;
+      const isChanged = tools.length !== before.length || tools.some((tool) => !before.includes(tool));
+      const hasSignedIn =
+        isChanged &&
+        before.some(({ name, revealsTools }) => revealsTools && this.results.some(({ tool }) => tool === name));
+      if (isChanged) await this.#offerNewTools(hasSignedIn);
+      if (!hasSignedIn && this.#turn.waits === waits) counted++;
     }
     if (this.#ending !== 'declined') this.#turn.stopShort();
     return undefined;
   }
 
   /** Where the sign-in is all that has happened, the request is put again, as it would be had the tools been there. */
-  async #offerNewTools(): Promise<void> {
+  async #offerNewTools(hasSignedIn: boolean): Promise<void> {
     this.#planner = await Planner.of(this.#turn);
     this.#opening.tools = [...this.#planner.offered, ...this.#turn.skills];
-    if (this.results.length === 1) this.#rounds.push({ role: 'user', text: untrusted(this.#turn.query) });
+    if (hasSignedIn && this.results.length === 1)
+      this.#rounds.push({ role: 'user', text: untrusted(this.#turn.query) });
   }
 
   /** Reads that stand next to each other run at once. Anything else waits for what the model put before it. */

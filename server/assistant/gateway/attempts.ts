@@ -61,6 +61,7 @@ async function readyAnotherAttempt(call: Call, outcome: SentOutcome): Promise<bo
   const { setting, report } = call;
   const { tool, source } = call.granted;
   if (outcome.memory !== undefined) setting.ledger.notes.memory.push([source.contract.agent_id, outcome.memory]);
+  if (outcome.page) setting.ledger.pageTools = outcome.page.tools;
   noteNumbers(setting.ledger, outcome.numbers);
   if (outcome.status === 'unauthorized') {
     call.rejections++;

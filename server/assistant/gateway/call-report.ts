@@ -64,7 +64,7 @@ export class CallReport {
     return this.#fallShort(end.status === 'unknown' ? 'unknown' : 'refused', 'reason' in end ? end.reason : '');
   }
 
-  #succeed({ result, view, actions, at }: Extract<SentOutcome, { status: 'done' }>): CallResult {
+  #succeed({ result, view, actions, at, page }: Extract<SentOutcome, { status: 'done' }>): CallResult {
     const { scope, setting, granted, failures } = this.#place;
     const { reply, key } = scope;
     const { agent, tool, arguments: args } = this.record;
@@ -75,7 +75,7 @@ export class CallReport {
     this.show('done');
     if (view) reply.show({ type: 'result', id: `${key}#result`, tool, view });
     if (actions?.length) reply.show({ type: 'actions', id: `${key}#actions`, agent, actions });
-    Object.assign(this.record, { outcome: 'done', result, at, source: sourceOf(granted) });
+    Object.assign(this.record, { outcome: 'done', result, at, source: sourceOf(granted), onPage: page && true });
     return { tool, arguments: args, outcome: 'done', result };
   }
 

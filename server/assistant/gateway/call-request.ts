@@ -37,6 +37,8 @@ export interface CallSetting {
   conversationId: string;
   agent: string;
   grantedTools: GrantedTool[];
+  /** The page tools that the customer's page has, as far as this turn has heard. */
+  pageTools(): string[];
   timeoutMs: number;
   /** The rules that the turn began under, and those in force for this run of it. */
   rules: { pinned: RuleConfig[]; current: RuleConfig[] };

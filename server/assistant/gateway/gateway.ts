@@ -3,6 +3,7 @@ import type { Scope } from '../../conversations/journal/scope.js';
 import { StepError } from '../../conversations/journal/step-record.js';
 import type { SentOutcome } from '../../conversations/journal/step-values.js';
 import { Lines } from '../../platform/lines.js';
+import { isPageTool } from '../../tools/page/page-tools.js';
 import { ensureConnected, ensureInstalled } from './access-stages.js';
 import { approve, ensureNotWithStaff } from './approve-stage.js';
 import { ensureArguments } from './arguments-stage.js';
@@ -57,6 +58,7 @@ export class Gateway {
   /** Every attempt passes these stages, in this order. One that an earlier attempt has satisfied asks nothing again. */
   async #stages(call: Call): Promise<SentOutcome> {
     ensureSignedIn(call);
+    ensureOnPage(call);
     await ensureArguments(this.#services, call);
     await this.#install(call);
     await this.#connect(call);
@@ -96,6 +98,12 @@ export class Gateway {
       });
     });
   }
+}
+
+/** So that nobody is asked to confirm what their page cannot do. */
+function ensureOnPage({ granted, setting }: Call): void {
+  if (isPageTool(granted.tool) && !setting.pageTools().includes(granted.name))
+    throw new CallEnded('refused', 'The page that is open now cannot do that.');
 }
 
 function ensureSignedIn({ granted, setting, scope }: Call): void {

@@ -15,6 +15,7 @@ import { lookupTools, type SourcedTool } from '../../tenants/rules/coverage.js';
 import { type Case, type EarlierCall, Unavailable } from '../../tenants/rules/judge.js';
 import { isAbridged } from '../../tools/contracts/abridge.js';
 import { isLocal, LOCAL_AGENT_ID } from '../../tools/local/local-tools.js';
+import { isPageTool } from '../../tools/page/page-tools.js';
 import type { Call } from './call.js';
 import type { GrantedTool } from './call-request.js';
 import { attemptOf } from './claims.js';
@@ -70,6 +71,8 @@ export class RuleCase implements Case {
     ]);
     if (!found || other || found.tool.risk !== 'read')
       return Promise.reject(new Error(`"${reference}" does not name one read tool`));
+    if (isPageTool(found.tool))
+      return Promise.reject(new Error(`"${reference}" is a page tool, and no source of facts`));
     const key = fingerprint([found.source.id, found.tool.name, args]);
     const known = this.#lookups.get(key);
     if (known) return known;

@@ -3,11 +3,13 @@ import { shorten } from '../../../shared/words.js';
 import { StepError } from '../../conversations/journal/step-record.js';
 import type { SentOutcome } from '../../conversations/journal/step-values.js';
 import { fingerprint } from '../../platform/text/fingerprint.js';
+import { isPageTool } from '../../tools/page/page-tools.js';
 import type { Call } from './call.js';
 import { actionId, type CallSetting, type GrantedTool, sourceOf } from './call-request.js';
 import { countAction } from './claims.js';
 import { dispatch, type GatewayServices } from './dispatch.js';
 import { hintedActions, hintedView } from './hinted-view.js';
+import { callOnPage } from './page-call.js';
 import { askCustomer } from './questions.js';
 import { capResult } from './result-text.js';
 
@@ -38,22 +40,24 @@ export async function send(services: GatewayServices, call: Call): Promise<SentO
       report.show('running');
       if (!isRead && !(await countAction(services, call))) return NOT_COUNTED;
       signal.throwIfAborted();
-      const outcome = await dispatch(services, setting, {
-        source,
-        tool,
-        arguments: call.arguments,
-        account,
-        scopes,
-        preview: confirmation?.preview,
-        memory,
-        resume,
-        signal,
-        idempotencyKey: fingerprint([setting.turnId, call.scope.key]),
-        onProgress: (progress) =>
-          signal.aborted ||
-          report.show('running', { ...progress, message: progress.message && shorten(progress.message, 200) }),
-        ask: (request) => control.pause(askCustomer(scope.next('ask'), call, request, true)),
-      });
+      const outcome = isPageTool(tool)
+        ? await callOnPage(scope, call, control)
+        : await dispatch(services, setting, {
+            source,
+            tool,
+            arguments: call.arguments,
+            account,
+            scopes,
+            preview: confirmation?.preview,
+            memory,
+            resume,
+            signal,
+            idempotencyKey: fingerprint([setting.turnId, call.scope.key]),
+            onProgress: (progress) =>
+              signal.aborted ||
+              report.show('running', { ...progress, message: progress.message && shorten(progress.message, 200) }),
+            ask: (request) => control.pause(askCustomer(scope.next('ask'), call, request, true)),
+          });
       const wentWrong = outcome.status === 'unknown' || (outcome.status === 'refused' && outcome.unreachable);
       if (isRead && wentWrong) throw new Error(shorten(outcome.reason, MAX_REASON_CHARS));
       if ('reason' in outcome) {

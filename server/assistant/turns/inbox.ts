@@ -3,7 +3,7 @@ import { FoyerError } from '../../../shared/errors.js';
 import type { Responses } from '../../../shared/events.js';
 import { cardsOf, type FilePart, type Part } from '../../../shared/messages.js';
 import { type Absence, absenceAt } from '../../../shared/office-hours.js';
-import type { Request } from '../../../shared/requests.js';
+import type { PageOffer, Request } from '../../../shared/requests.js';
 import type { Caller, User } from '../../../shared/user.js';
 import { shorten } from '../../../shared/words.js';
 import {
@@ -26,6 +26,7 @@ import { cancelApprovals, withdraw } from './approvals.js';
 import { applyAnswer, applyTypedAnswer, findPendingCard, type OpenCard, replyIdOf } from './card-answer.js';
 import { cancelHandoff, holdTurns, isWithPerson, leaveEmail, leaveMessage, requestHandoff } from './handoffs.js';
 import { dismiss, isActive, markReply, runningTurn, supersedeCards } from './lifecycle.js';
+import { answerPageCall, takePageCall } from './page-answer.js';
 import type { Turns } from './turns.js';
 import type { TypedAnswer, TypedAnswers } from './typed-answers.js';
 
@@ -72,7 +73,7 @@ export class Inbox {
   }
 
   send(caller: Sender, tenant: Tenant, request: Request<'message:send'>, more: Sending): Promise<{ seq: number }> {
-    const { id, text, context } = request;
+    const { id, text, context, page } = request;
     const { files, screen } = more;
     let typed: TypedAnswer | undefined;
     return this.#start(caller, tenant, request.conversationId, async (conversation, admit) => {
@@ -94,6 +95,7 @@ export class Inbox {
       conversation.title ||= titleFrom(text.trim() || (files[0]?.name ?? ''));
       if (files.length > 0) conversation.hasFiles = true;
       conversation.user = caller.user;
+      if (form) form.turn.page = page;
       if (form && typed) return applyTypedAnswer(conversation, form, message, typed);
       conversation.turns.push({
         id: newId(),
@@ -102,7 +104,8 @@ export class Inbox {
         user: caller.user,
         createdAt,
         tenantVersion: tenant.version,
-        input: { text, context, files: files.map((file) => file.id), action },
+        input: { text, context, pageTools: page?.tools, files: files.map((file) => file.id), action },
+        page,
         steps: [],
         calls: [],
         agents: [],
@@ -116,7 +119,7 @@ export class Inbox {
   /** `connected`: the server has seen the credential that a connect card asked for. A client's word is not enough. */
   async answer(
     caller: Caller,
-    to: { conversationId: string; cardId: string },
+    to: { conversationId: string; cardId: string; page?: PageOffer },
     answer: CardAnswer,
     connected = false,
   ): Promise<Responses['card:answer']> {
@@ -129,6 +132,8 @@ export class Inbox {
           'A connect card is accepted by signing in, or by an answer with "values.apiKey".',
         );
       }
+      // A sign-in ends in a window of its own, which is no page to act on.
+      if (open && (to.page || !connected)) open.turn.page = to.page;
       if (open) await applyAnswer(conversation, open, answer);
       else withdraw(conversation, to.cardId, answer.accept);
       const reply = await findMessage(this.#conversations.archive, conversation, replyIdOf(to.cardId));
@@ -137,6 +142,18 @@ export class Inbox {
       status = card.status;
     });
     return { seq, status };
+  }
+
+  async takePageCall(caller: Caller, request: Request<'page:take'>): Promise<Responses['page:take']> {
+    let granted = false;
+    await this.#change(caller, request.conversationId, (conversation) => {
+      granted = takePageCall(conversation, request);
+    });
+    return { granted };
+  }
+
+  answerPageCall(caller: Caller, request: Request<'page:answer'>): Promise<{ seq: number }> {
+    return this.#change(caller, request.conversationId, (conversation) => answerPageCall(conversation, request));
   }
 
   async pendingCard(caller: Caller, conversationId: string, cardId: string): Promise<OpenCard | undefined> {
@@ -158,7 +175,7 @@ export class Inbox {
   retry(
     caller: Sender,
     tenant: Tenant,
-    { conversationId, messageId }: Request<'turn:retry'>,
+    { conversationId, messageId, page }: Request<'turn:retry'>,
   ): Promise<{ seq: number }> {
     const { archive } = this.#conversations;
     return this.#start(caller, tenant, conversationId, async (conversation, admit) => {
@@ -177,6 +194,7 @@ export class Inbox {
       Object.assign(turn, {
         status: 'queued',
         user: caller.user,
+        page,
         steps,
         ending: undefined,
         takeovers: 0,

@@ -19,9 +19,9 @@ export function pendingCards(conversation: Conversation, turn: TurnRecord): Card
   return reply ? cardsOf(reply).filter(({ status }) => status === 'pending') : [];
 }
 
-/** Those that the customer is to answer. An approval card waits whatever they say or do next. */
+/** Those that the customer is to answer. An approval card or a page card waits whatever they say or do next. */
 function usersCards(conversation: Conversation, turn: TurnRecord): CardPart[] {
-  return pendingCards(conversation, turn).filter(({ kind }) => kind !== 'approval');
+  return pendingCards(conversation, turn).filter(({ kind }) => kind !== 'approval' && kind !== 'page');
 }
 
 export function closeCard(conversation: Conversation, turn: TurnRecord, card: CardPart, status: CardStatus): void {
@@ -126,7 +126,7 @@ export function supersedeRepeats(conversation: Conversation, doer: TurnRecord, {
 
 export function expireCards(conversation: Conversation): void {
   for (const turn of conversation.turns) {
-    for (const card of usersCards(conversation, turn)) {
+    for (const card of pendingCards(conversation, turn).filter(({ kind }) => kind !== 'approval')) {
       if (card.status !== 'pending' || Date.parse(card.expiresAt) > Date.now()) continue;
       card.status = 'expired';
       if (termsOf(turn.steps, card.id).held) wake(conversation, turn);
@@ -135,10 +135,17 @@ export function expireCards(conversation: Conversation): void {
   }
 }
 
+/** Once a run is over, its calls to the page are in the journal like any others. */
+function dropPageCards(turn: TurnRecord, reply: Message): void {
+  reply.parts = reply.parts.filter((part) => part.type !== 'card' || part.kind !== 'page');
+  turn.pageAnswers = undefined;
+}
+
 export function park(conversation: Conversation, turn: TurnRecord): void {
   turn.status = 'waiting';
   turn.takeovers = 0;
   const reply = markReply(conversation, turn, 'waiting');
+  dropPageCards(turn, reply);
   reply.parts = reply.parts.filter((part) => part.type !== 'activity' || part.status !== 'running');
 }
 
@@ -147,6 +154,7 @@ export function end(conversation: Conversation, turn: TurnRecord): void {
     closeCard(conversation, turn, card, card.kind === 'approval' ? 'superseded' : 'expired');
   turn.status = 'ended';
   const reply = markReply(conversation, turn, turn.ending === 'stopped' ? 'stopped' : 'done');
+  dropPageCards(turn, reply);
   // Whatever kept a run from reaching it, a side effect that began is never passed over in silence.
   for (const { key, label, call } of turn.steps.filter(isUnderWay)) {
     reply.parts.push(errorPart(`${key}#error`, 'outcome_unknown', label));
@@ -166,6 +174,7 @@ export function end(conversation: Conversation, turn: TurnRecord): void {
   const canRetry = reply.parts.some((part) => part.type === 'error' && part.retry);
   if (reply.status === 'done' && reply.parts.at(-1)?.id === 'error') reply.status = 'failed';
   if (!canRetry) turn.pins = undefined;
+  turn.page = undefined;
   note(conversation, 'message', { message: reply });
   note(conversation, 'turn_ended', { turnId: turn.id, ...turnStats(turn, reply.status) });
 }

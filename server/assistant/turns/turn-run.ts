@@ -86,6 +86,10 @@ export class TurnRun {
       journal: this.#journal,
       cards: this.#cards,
       reply: this.#reply,
+      pageState: () => {
+        const { page, pageAnswers, retries } = this.#latest.turns.find(({ id }) => id === turn.id) ?? turn;
+        return { page, answers: pageAnswers, retries };
+      },
       otherTurns: () => otherTurns(this.#latest, turn.id),
     });
     this.ledger = { pins: turn.pins, calls: [], agents: [], notes: { memory: [], uncertain: [] } };
@@ -206,7 +210,7 @@ export class TurnRun {
   async #checkpoint(): Promise<void> {
     await this.#write((conversation, turn) => {
       this.#record(conversation, turn, this.#reply.parts);
-      const pending = pendingCards(conversation, turn);
+      const pending = pendingCards(conversation, turn).filter(({ kind }) => kind !== 'page');
       // A card is for the user who asked. If they signed in meanwhile, it is not theirs to answer.
       const isAnothers = conversation.userId !== turn.user.id;
       if (isAnothers) cancelApprovals(conversation, [turn]);

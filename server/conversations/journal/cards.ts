@@ -32,7 +32,7 @@ export function isAnswered({ kind, status }: CardPart): boolean {
   return status === 'accepted' || status === 'declined' || (kind === 'approval' && status === 'expired');
 }
 
-/** The one way for a turn to wait on a person. */
+/** The one way for a turn to wait on a person or a page. */
 export class Cards {
   readonly #turnId: string;
   readonly #lives: CardLives;
@@ -63,12 +63,13 @@ export class Cards {
     content: CardContent,
     terms: CardTerms = {},
   ): Promise<CardPart | undefined> {
-    if (terms.held && this.#journal.halted) return undefined;
+    if (terms.held && this.#journal.halted && !position.confirmed) return undefined;
     const id = `${this.#turnId}.${fingerprint(position.key).slice(0, 12)}`;
     const stoodFor = standsFor(content);
-    const answeredBy = content.kind === 'approval' ? 'staff' : 'user';
+    const answeredBy = content.kind === 'approval' ? 'staff' : content.kind === 'page' ? 'page' : 'user';
+    const lifeMs = terms.page?.takeMs ?? (terms.held || answeredBy === 'page' ? HELD_CARD_MS : this.#lives[answeredBy]);
     const begin = (): CardTerms & { cardId: string } => {
-      const expiresAt = new Date(Date.now() + (terms.held ? HELD_CARD_MS : this.#lives[answeredBy])).toISOString();
+      const expiresAt = new Date(Date.now() + lifeMs).toISOString();
       this.#reply.show({ ...content, type: 'card', id, status: 'pending', answeredBy, expiresAt });
       return { ...terms, cardId: id };
     };

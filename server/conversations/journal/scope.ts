@@ -1,5 +1,6 @@
 import type { ApprovalCard, ApprovalCardContent, CardContent, CardPart } from '../../../shared/cards.js';
-import type { CallNotes } from '../conversation.js';
+import type { PageCardContent } from '../../../shared/page-tools.js';
+import type { CallNotes, TurnRecord } from '../conversation.js';
 import type { DoneCall } from '../earlier-calls.js';
 import type { Cards } from './cards.js';
 import type { StepControl } from './deadline.js';
@@ -20,7 +21,13 @@ export interface OtherTurns {
   notes: CallNotes;
 }
 
+/** How the turn's page stands now. */
+export interface PageState extends Pick<TurnRecord, 'page' | 'retries'> {
+  answers: TurnRecord['pageAnswers'];
+}
+
 interface TurnRecorders {
+  pageState(): PageState;
   otherTurns(): OtherTurns;
   journal: Journal;
   cards: Cards;
@@ -84,19 +91,26 @@ export class Scope {
     return this.#turn.otherTurns();
   }
 
-  /** The calls that this turn has done, in all its branches. */
+  /** It differs from run to run, so read it inside a step. */
+  get pageState(): PageState {
+    return this.#turn.pageState();
+  }
+
+  /** The calls that this turn has done, in all its branches, as rules may know them. */
   get doneCalls(): DoneCall[] {
     return this.#turn.journal.records.flatMap((step) => {
       if (!step.call || step.value?.status !== 'done') return [];
       const { tool, source, arguments: args } = step.call;
-      const { result, at = new Date(step.startedAt).toISOString() } = step.value;
-      return { tool, source, arguments: args, result, at };
+      const { result, page, at = new Date(step.startedAt).toISOString() } = step.value;
+      return { tool, source, arguments: args, result: page ? null : result, at };
     });
   }
 
-  /** Whether a card was raised below this position. Once the work there has ended, every replay says the same. */
+  /** Whether a person was asked below this position. Once the work there has ended, every replay says the same. */
   get hasCard(): boolean {
-    return this.#turn.journal.records.some(({ kind, key }) => kind === 'card' && key.startsWith(`${this.key}/`));
+    return this.#turn.journal.records.some(
+      (step) => step.kind === 'card' && !step.value?.page && step.key.startsWith(`${this.key}/`),
+    );
   }
 
   settleUnreached(): CallStep[] {
@@ -153,6 +167,17 @@ export class Scope {
     const { key, branch } = this.#position;
     // It resolves to the card that it raised, and to nothing only for a held one.
     return (await this.#turn.cards.raise({ key, branch, confirmed }, content, terms)) as ApprovalCard;
+  }
+
+  /** For use inside a step: resolves to the card when it has ended, or when this run does. A `sent` one is raised even if the turn is ending. */
+  async pageCard(
+    content: PageCardContent,
+    page: CardTerms['page'],
+    sent: boolean,
+  ): Promise<(CardPart & PageCardContent) | undefined> {
+    const { key, branch } = this.#position;
+    const card = await this.#turn.cards.raise({ key, branch, confirmed: sent }, content, { held: true, page });
+    return card?.kind === 'page' ? card : undefined;
   }
 
   #below(name: string): string {

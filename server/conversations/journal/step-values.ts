@@ -15,6 +15,8 @@ export type SentOutcome = CallOutcome & {
   numbers?: string[];
   /** When it was done, in ISO 8601. */
   at?: string;
+  /** It is a page tool's. These are the tools that the page had afterwards. */
+  page?: { tools: string[] };
   view?: ResultView;
   actions?: Action[];
   /** The tool itself refused, so other arguments may work. Journaled, since a replay must not open a form that its first run did not. */
@@ -59,6 +61,8 @@ export interface CardTerms {
   contractId?: string;
   /** A request stays open for the answer, so the card dies with this process. */
   held?: boolean;
+  /** For a page card: how long a tab has to take it, and then until when to answer, in epoch milliseconds. */
+  page?: { takeMs: number; until: number };
   /** What staff are shown beside an approval card. */
   review?: { rules: ApprovalReason[]; arguments: JsonObject; action: string; setback?: string };
 }

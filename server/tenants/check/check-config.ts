@@ -5,6 +5,7 @@ import { configJsonSchema } from '../json-schema.js';
 import { type Finding, Findings, type Path, toProblem } from './findings.js';
 import { checkGuardrails } from './guardrails.js';
 import { schemaFromParameters, translateOrchid } from './orchid.js';
+import { checkPageTools } from './page-tools.js';
 import { checkReferences, type Registered } from './references.js';
 import { reportShape } from './shape.js';
 import { tidy } from './tidy.js';
@@ -37,13 +38,14 @@ export function checkConfig(
   translateOrchid(copied, findings);
   const document = tidy(copied, JSON_SCHEMA, [], { findings, spelling });
   checkReferences(document, registered, findings);
+  checkPageTools(document, registered.tools, findings);
   checkGuardrails(document, registered.guardrails, findings);
   checkValues(document, registered.providers, findings);
   const { data: config, error } = tenantConfigSchema.safeParse(document);
   reportShape(error?.issues ?? [], document, findings);
   if (!config || findings.errors.length > 0) return { findings };
 
-  for (const tool of Object.values(config.tools)) {
+  for (const tool of Object.values({ ...config.tools, ...config.page_tools })) {
     if (tool.parameters) tool.input_schema = schemaFromParameters(tool.parameters);
     delete tool.parameters;
   }

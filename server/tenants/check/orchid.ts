@@ -1,6 +1,6 @@
 import type { ParameterConfig } from '../../../shared/config/config.js';
 import { isRecord, type JsonObject } from '../../../shared/json.js';
-import { type Findings, members, valueAt } from './findings.js';
+import { type Findings, members, type Path, valueAt } from './findings.js';
 import { guardrailsIn } from './guardrails.js';
 
 const JSON_TYPES: Record<string, string> = {
@@ -22,20 +22,10 @@ export function translateOrchid(document: unknown, findings: Findings): void {
       tool.handler = tool.class;
       delete tool.class;
     }
-    if (!isRecord(tool.parameters)) continue;
-    if (tool.input_schema) {
-      findings.error(['tools', name, 'parameters'], '"parameters" and "input_schema" say the same thing. Keep one.');
-    } else if (tool.parameters.type === 'object' && isRecord(tool.parameters.properties)) {
-      tool.input_schema = tool.parameters;
-      delete tool.parameters;
-    } else {
-      const spelledOut = Object.entries(tool.parameters).map(([key, value]) => [
-        key,
-        typeof value === 'string' ? { type: value } : value,
-      ]);
-      tool.parameters = Object.fromEntries(spelledOut);
-    }
+    translateParameters(tool, ['tools', name], findings);
   }
+  for (const [name, tool] of members(valueAt(document, ['page_tools'])))
+    translateParameters(tool, ['page_tools', name], findings);
 
   for (const [, agent] of members(valueAt(document, ['agents']))) {
     if (isRecord(agent.rag)) settings.push(agent.rag);
@@ -48,6 +38,22 @@ export function translateOrchid(document: unknown, findings: Findings): void {
   for (const [, rule] of guardrailsIn(document)) if (rule.fail_action === 'log') rule.fail_action = 'warn';
   // Orchid writes 0 for "not set".
   for (const entry of settings) if (entry.rag_ttl === 0 || entry.rag_ttl === '0') delete entry.rag_ttl;
+}
+
+function translateParameters(tool: Record<string, unknown>, at: Path, findings: Findings): void {
+  if (!isRecord(tool.parameters)) return;
+  if (tool.input_schema) {
+    findings.error([...at, 'parameters'], '"parameters" and "input_schema" say the same thing. Keep one.');
+  } else if (tool.parameters.type === 'object' && isRecord(tool.parameters.properties)) {
+    tool.input_schema = tool.parameters;
+    delete tool.parameters;
+  } else {
+    const spelledOut = Object.entries(tool.parameters).map(([key, value]) => [
+      key,
+      typeof value === 'string' ? { type: value } : value,
+    ]);
+    tool.parameters = Object.fromEntries(spelledOut);
+  }
 }
 
 export function schemaFromParameters(parameters: Record<string, ParameterConfig>): JsonObject {

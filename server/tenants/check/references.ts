@@ -1,4 +1,5 @@
 import { isRecord } from '../../../shared/json.js';
+import { OPEN_PAGE } from '../../../shared/page-tools.js';
 import { type Findings, keysOf, members, type Path, quote, strings, suggest, valueAt } from './findings.js';
 import { pythonNames } from './orchid.js';
 import { checkPlaceholders } from './placeholders.js';
@@ -19,7 +20,7 @@ type Entry = Record<string, unknown>;
 
 interface Scope {
   registered: Registered;
-  /** Registered tools, and the entries under `tools`. */
+  /** Registered tools, and the entries under `tools` and `page_tools`. */
   tools: string[];
   agents: string[];
   findings: Findings;
@@ -28,7 +29,8 @@ interface Scope {
 /** Reports every name that refers to nothing, and replaces Python paths, in place, with the names that they stand for. */
 export function checkReferences(document: unknown, registered: Registered, findings: Findings): void {
   const [tools, agents] = [valueAt(document, ['tools']), valueAt(document, ['agents'])];
-  const scope = { registered, tools: [...keysOf(tools), ...registered.tools], agents: keysOf(agents), findings };
+  const declared = [...keysOf(tools), ...keysOf(valueAt(document, ['page_tools']))];
+  const scope = { registered, tools: [...declared, ...registered.tools], agents: keysOf(agents), findings };
 
   for (const [name, tool] of members(tools)) checkHandler(String(name), tool, scope);
   for (const [name, agent] of members(agents)) checkAgent(String(name), agent, scope);
@@ -102,7 +104,7 @@ function checkAgent(name: string, agent: Entry, scope: Scope): void {
 
 /** A contract's tools cannot be checked: the contract may be approved later. */
 function checkTool(tool: string, who: string, at: Path, { tools, findings }: Scope): void {
-  if (tools.includes(tool) || CONTRACT_TOOL.test(tool)) return;
+  if (tools.includes(tool) || tool === OPEN_PAGE || CONTRACT_TOOL.test(tool)) return;
   const fix = suggest(
     tool,
     tools,

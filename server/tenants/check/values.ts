@@ -15,6 +15,8 @@ export function checkValues(document: unknown, providers: string[], findings: Fi
   }
   checkProviders(document, providers, findings);
   checkModels(document, providers, findings);
+  for (const [name, tool] of members(valueAt(document, ['page_tools'])))
+    checkInputSchema(tool.input_schema, ['page_tools', name, 'input_schema'], findings);
   for (const [name, tool] of members(valueAt(document, ['tools']))) {
     checkInputSchema(tool.input_schema, ['tools', name, 'input_schema'], findings);
     checkApproval(tool, ['tools', name], findings);

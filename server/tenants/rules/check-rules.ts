@@ -2,6 +2,7 @@ import type { TenantConfig } from '../../../shared/config/config.js';
 import type { FactConfig, RuleConfig } from '../../../shared/config/rules.js';
 import { ACTION_DAYS } from '../../../shared/limits.js';
 import { isLocal } from '../../tools/local/local-tools.js';
+import { isPageTool } from '../../tools/page/page-tools.js';
 import { type Findings, type Path, quote, suggest } from '../check/findings.js';
 import { argumentsOf, bindingsOf, takes } from './bindings.js';
 import { lookupTools, type Source, type SourcedTool, sourceName } from './coverage.js';
@@ -125,7 +126,9 @@ class RuleCheck {
     const names = several?.map(({ tool, source }) => `${sourceName(source)}.${tool.name}`);
     if (names) this.#error(at, `several tools are named ${quote(reference)}. Choose from: ${names.join(', ')}.`);
     const lookups = [...new Map(choices.flat().map((found) => [found.tool, found])).values()];
-    if (lookups.some(({ tool }) => tool.risk !== 'read'))
+    if (lookups.some(({ tool }) => isPageTool(tool)))
+      this.#error(at, `${quote(reference)} is a page tool. Its result is the browser's word, so it cannot be a fact.`);
+    else if (lookups.some(({ tool }) => tool.risk !== 'read'))
       this.#error(
         at,
         `${quote(reference)} may change something. If it only reads, give it "risk: read" where it is defined or approved, or under its MCP server's "tools".`,

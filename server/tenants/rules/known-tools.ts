@@ -1,6 +1,7 @@
 import type { TenantConfig } from '../../../shared/config/config.js';
 import { awaitsSignIn } from '../../tools/contracts/review/sign-in-tool.js';
 import { HAND_OFF_TOOL } from '../../tools/local/local-tools.js';
+import { isPageTool } from '../../tools/page/page-tools.js';
 import { quote, suggest } from '../check/findings.js';
 import type { Draft } from '../draft.js';
 import { argumentsOf } from './bindings.js';
@@ -18,7 +19,9 @@ export function sourcesUnder(
     !grants || grants.tools.includes(name) || Object.hasOwn(config.tools, name) || name === HAND_OFF_TOOL;
   const isKept = ({ configured }: Source): boolean =>
     !configured || (config.agents[configured.agent]?.mcp_servers ?? []).some(({ name }) => name === configured.server);
-  const granted = { contract: { ...local.contract, tools: local.contract.tools.filter(isGranted) } };
+  const granted = {
+    contract: { ...local.contract, tools: local.contract.tools.filter((tool) => isGranted(tool) || isPageTool(tool)) },
+  };
   return [granted, ...contracts.filter(isKept)];
 }
 

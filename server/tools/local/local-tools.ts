@@ -8,6 +8,7 @@ import {
 import { FoyerError } from '../../../shared/errors.js';
 import { humanise } from '../../../shared/words.js';
 import type { ProtocolAdapter } from '../contracts/adapter.js';
+import { describePageTools } from '../page/page-tools.js';
 import { createLocalAdapter, type LocalSetting } from './adapter.js';
 import { checkTool } from './check-tool.js';
 import type { Tool } from './define-tool.js';
@@ -36,11 +37,13 @@ export class LocalTools {
     for (const tool of tools) this.#tools.set(tool.name, tool);
   }
 
-  /** The registered tools, as one tenant's `tools` entries name and adjust them. */
+  /** The registered tools, as one tenant's `tools` entries name and adjust them, and that tenant's page tools. */
   contractFor(config: TenantConfig): ApprovedContract {
-    const tools = [...new Set([...this.#tools.keys(), ...Object.keys(config.tools)])].flatMap((name) =>
-      this.#describe(name, config),
+    const names = [...new Set([...this.#tools.keys(), ...Object.keys(config.tools)])].filter(
+      (name) => !Object.hasOwn(config.page_tools ?? {}, name),
     );
+    const onPage = describePageTools(config).filter(({ name }) => !names.includes(name));
+    const tools = [...names.flatMap((name) => this.#describe(name, config)), ...onPage];
     return {
       id: LOCAL_AGENT_ID,
       install: 'automatic',

@@ -54,6 +54,7 @@ export function cardFacts(card: CardPart): TemplateResult {
       ['Provider', text(card.provider)],
       ['Scopes', card.scopes.map(({ name }) => name).join(', ')],
     ]);
+  if (card.kind === 'page') return facts([]);
   return facts(card.fields.map(({ label, name }) => [text(label), text(card.values?.[name] ?? '–')]));
 }
 
@@ -111,7 +112,7 @@ export function part(shown: Part, options: PartOptions): unknown {
       return html`<p class="row aside">${icon('tool')}<bdi>${shown.title}</bdi>${shown.status === 'done' ? nothing : badge(tone, status)}</p>`;
     }
     case 'card':
-      return cardSlip(shown, options);
+      return shown.kind === 'page' ? nothing : cardSlip(shown, options);
     case 'result':
       return result(shown.view);
     case 'actions':

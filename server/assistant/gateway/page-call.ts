@@ -1,0 +1,53 @@
+import type { JsonObject } from '../../../shared/json.js';
+import type { StepControl } from '../../conversations/journal/deadline.js';
+import type { Scope } from '../../conversations/journal/scope.js';
+import type { SentOutcome } from '../../conversations/journal/step-values.js';
+import { originAllowed } from '../../tenants/origins.js';
+import { type Delivery, outcomeOf } from '../../tools/page/adapter.js';
+import { isOpenPage } from '../../tools/page/page-tools.js';
+import type { Call } from './call.js';
+import { received } from './incoming.js';
+
+/** How long a tab has to take a call, which is time enough to reconnect or reload. */
+const TAKE_MS = 10_000;
+const LOAD_MS = 20_000;
+
+/**
+ * Sends a call to the tab in which the customer last acted on this turn, as a card that the page answers. It runs
+ * inside the call's own step, so a process that dies meanwhile leaves an unknown outcome, as with any tool.
+ */
+export async function callOnPage(scope: Scope, call: Call, control: StepControl): Promise<SentOutcome> {
+  const { name, tool } = call.granted;
+  const { page, retries } = scope.pageState;
+  const args = isOpenPage(tool) ? withAddress(call, page?.url) : call.arguments;
+  if (!args) return { status: 'refused', reason: 'That address is not a page of this site.' };
+  const ending = (delivery: Delivery): SentOutcome =>
+    received(outcomeOf(delivery, tool, args), (value) => value, JSON.stringify(tool.output_hints));
+  if (!page) return ending({ status: 'untaken' });
+
+  const limitMs = Math.min(call.setting.timeoutMs, isOpenPage(tool) ? LOAD_MS : Number.POSITIVE_INFINITY);
+  // The card's expiry is the clock: only a write can settle whether a tab has taken it. A retry asks anew, and a replay does not.
+  const card = await control.pause(
+    scope
+      .at(`page-${retries}`)
+      .pageCard(
+        { kind: 'page', title: tool.title, tool: name, arguments: args, tab: page.tab },
+        { takeMs: Math.min(TAKE_MS, limitMs / 2), until: Date.now() + limitMs },
+        tool.risk !== 'read',
+      ),
+  );
+  const answer = card && scope.pageState.answers?.[card.id];
+  if (answer) return { ...ending(answer.outcome), page: { tools: answer.tools } };
+  const isUntaken = !card || (card.status !== 'pending' && !card.takenBy);
+  return { ...ending({ status: isUntaken ? 'untaken' : 'unanswered' }), page: { tools: [] } };
+}
+
+/** The arguments with the whole address, if that is on one of the tenant's origins or on the one that the customer is at. */
+function withAddress({ granted, arguments: args }: Call, from: string | undefined): JsonObject | undefined {
+  const base = from && URL.canParse(from) ? new URL(from) : undefined;
+  if (!URL.canParse(String(args.url), base?.href)) return undefined;
+  const { href, origin, protocol, username, password } = new URL(String(args.url), base);
+  // `describePageTools` put the list there.
+  const isOwn = origin === base?.origin || originAllowed(origin, granted.tool.binding?.origins as string[]);
+  return isOwn && /^https?:$/.test(protocol) && !username && !password ? { url: href } : undefined;
+}
