@@ -14,3 +14,5 @@ export const ACTION_DAYS = 90;
 /** Whoever is typing says so this often, and is shown as typing for this long after. */
 export const TYPING_EVERY_MS = 3000;
 export const TYPING_LIFE_MS = 6000;
+/** Characters in one private note. */
+export const MAX_NOTE_CHARS = 5000;

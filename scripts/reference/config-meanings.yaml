@@ -10,8 +10,7 @@ Top level:
     attachments.max_bytes: The largest file
     handoff.enabled: Lets customers [ask for a person](../guides/handoff.md)
     handoff.timeout_seconds: How long a customer waits for a person, or for their reply
-    handoff.hours: "[Office hours](../guides/inbox.md#office-hours). Without them, the team counts as always in"
-    handoff.hours.time_zone: The zone of these times, such as `Europe/Berlin`
+    handoff.hours.time_zone: The zone of the [office hours](../guides/inbox.md#office-hours), such as `Europe/Berlin`. Without `handoff.hours`, the team counts as always in.
     handoff.hours.weekdays: The hours of each day from Monday to Friday that has none of its own, such as `09:00-12:00, 13:00-17:00`
     handoff.hours.monday: That day's hours, or `closed`
     handoff.hours.tuesday: That day's hours, or `closed`

@@ -17,6 +17,7 @@ import { dataStores } from './data-stores.js';
 import { layFoundations } from './foundations.js';
 import type { Foyer } from './foyer.js';
 import { Lifetime } from './lifetime.js';
+import { openLiveInbox } from './live-inbox.js';
 import { checkOptions, type FoyerOptions } from './options.js';
 import { serveCustomers } from './serve-customers.js';
 import { openStores } from './stores.js';
@@ -110,6 +111,8 @@ async function start(options: FoyerOptions, log: Logger, life: Lifetime): Promis
     mailer: stores.mailer,
     data,
     trials,
+    savedReplies: stores.savedReplies,
+    announce: (notice) => viewers.announce(notice),
     allowHosts,
     registered,
     mainModel,
@@ -128,6 +131,7 @@ async function start(options: FoyerOptions, log: Logger, life: Lifetime): Promis
     consoleRoutes(router);
     life.every(1000, "Checking the sessions of staff's sockets", () => sessions.followers.check());
   }
+  const inboxFeed = openLiveInbox(foundations, conversations, sessions);
   const checkReady = async (): Promise<void> => {
     if (turns.draining) throw new FoyerError('closed', 'This process is draining.');
     await db.command({ ping: 1 });
@@ -157,6 +161,7 @@ async function start(options: FoyerOptions, log: Logger, life: Lifetime): Promis
   const foyer: Foyer = {
     ...managementApi(sdk),
     on: (type, listener) => events.on(type, listener),
+    watchInbox: (listener) => inboxFeed.watch('all', listener),
     consoleLink: () => consoleLink(sessions, mounts.url),
     reseal: () => data.reseal(),
     register: ({ tools = [], ...rest }) => {

@@ -84,6 +84,7 @@ export function dataStores(keepers: Keepers): Record<string, DataStore> {
       exportUser: async (tenant, userId) => ({ actions: await actions.exportUser(tenant, userId) }),
     },
     lessons: { collections: ['routing_lessons'], ...methodsOf(lessons) },
+    savedReplies: { collections: ['saved_replies'], ...methodsOf(keepers.savedReplies) },
     webhooks: { collections: ['webhooks'], ...methodsOf(webhooks) },
     mail: { collections: [], ...methodsOf(keepers.mailer) },
     deliveries: { collections: ['webhook_deliveries'], ...methodsOf(keepers.deliveries) },

@@ -1,12 +1,15 @@
 import type { Server } from 'node:http';
 import type { Management } from '../../shared/admin/api.js';
 import type { FoyerEvents } from '../../shared/admin/events.js';
+import type { InboxEvent, InboxWatch } from '../../shared/admin/inbox.js';
 import type { Registrations } from './options.js';
 
 /** A running Foyer: all that the admin API can do, and what only its own process can. */
 export interface Foyer extends Management {
   /** Hears the events that happen on this process. Returns a function that stops listening. */
   on<Type extends keyof FoyerEvents>(type: Type, listener: (event: FoyerEvents[Type]) => unknown): () => void;
+  /** Hears of every tenant's inbox as it changes, on whichever process. */
+  watchInbox(listener: (event: InboxEvent) => unknown): InboxWatch;
   /** An address that signs one browser in to the console, once, within an hour. Needs `adminKey`. */
   consoleLink(): Promise<string>;
   /** Encrypts everything stored again under `secret`, after which `previousSecrets` are needed only for visitors' tokens. */

@@ -6,6 +6,7 @@ import { Knowledge } from '../knowledge/knowledge.js';
 import { Sources } from '../knowledge/sources/sources.js';
 import { SHARED } from '../knowledge/store/records.js';
 import { TenantKeys } from '../management/admin/keys.js';
+import { SavedReplies } from '../management/inbox/saved-replies.js';
 import { Deliveries } from '../platform/deliveries/deliveries.js';
 import { Audit } from '../platform/events/audit.js';
 import { AgentTokens } from '../platform/identity/agent-tokens.js';
@@ -40,6 +41,7 @@ export interface Stores {
   sources: Sources;
   files: Files;
   lessons: Lessons;
+  savedReplies: SavedReplies;
 }
 
 /** Every part that owns collections. */
@@ -129,5 +131,6 @@ export async function openStores(foundations: Foundations): Promise<Stores> {
     sources,
     files,
     lessons,
+    savedReplies: new SavedReplies(collections),
   };
 }

@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { Approval, ApprovalStatus } from '../../shared/admin/approvals.js';
+import type { Colleague } from '../../shared/admin/conversations.js';
 import type { ConversationEvents, FoyerEvent } from '../../shared/admin/events.js';
+import type { Note } from '../../shared/admin/inbox.js';
 import type { Risk } from '../../shared/cards.js';
 import type { Change, Handoff } from '../../shared/events.js';
 import type { Json } from '../../shared/json.js';
@@ -139,6 +141,8 @@ export interface Conversation {
   handoffs?: {
     /** The change in which a hand-off last began, ended, changed hands or got an address. */
     seq: number;
+    /** When it reached its status, in ISO 8601. */
+    since?: string;
     timeoutMs: number;
     /** Who has held the conversation, the latest last. */
     operators: string[];
@@ -149,6 +153,10 @@ export interface Conversation {
     /** What the customer has left for staff, who have yet to answer. */
     leftWord?: 'message' | 'address';
   };
+  /** Whose hand-off it is. The customer is not told. */
+  assignee?: Colleague;
+  /** For staff alone: nothing that reaches a customer, a model or a mail may read these. */
+  staffNotes?: Note[];
   /** An address that the customer left for staff. It outlasts the hand-off. */
   email?: string;
   /** As of their latest message, request for a person or sign-in. */

@@ -213,7 +213,8 @@ export class Conversations {
     for (let cached = this.#cache.get(id), isCertain = false; ; cached = undefined) {
       const before = cached ?? (await this.#load(id, isCertain ? this.#certain : {}));
       const conversation = fromDocument(before);
-      const visible = (): string => JSON.stringify([isBusy(conversation), conversation.handoff]);
+      const visible = (): string =>
+        JSON.stringify([isBusy(conversation), conversation.handoff, conversation.handoffs?.seq]);
       const wasVisible = visible();
       conversation.outbox = conversation.outbox.filter((event) => !this.#kept.has(event.id));
       const earlierEvents = conversation.outbox.length;

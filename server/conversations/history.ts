@@ -100,7 +100,7 @@ function marked(said: History['messages'][number]): History['messages'][number] 
 
 function imagesIn(entries: HistoryEntry[]): NonNullable<History['images']> {
   return entries
-    .flatMap(({ message }) => message.parts)
+    .flatMap(({ message }) => (message.role === 'user' ? message.parts : []))
     .flatMap((part) =>
       part.type === 'file' && part.mediaType.startsWith('image/') ? { id: part.id, name: part.name } : [],
     );

@@ -99,6 +99,7 @@ export function summaryOf(conversation: Conversation): ConversationSummary {
     updatedAt,
     seq,
     handoff: handoff && { ...handoff, summary, until },
+    assignee: conversation.assignee,
     handedOff: handoff || conversation.handoffs ? true : undefined,
     email: conversation.email ?? handoff?.email,
   };

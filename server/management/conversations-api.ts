@@ -1,4 +1,5 @@
 import { buffer } from 'node:stream/consumers';
+import type { Actor } from '../../shared/admin/access.js';
 import type { ConversationsApi } from '../../shared/admin/conversations.js';
 import {
   conversationQuerySchema,
@@ -13,8 +14,9 @@ import {
 import { idSchema } from '../../shared/admin/tenants.js';
 import { FoyerError } from '../../shared/errors.js';
 import type { Message } from '../../shared/messages.js';
-import { checkHandBack, checkPost, checkTakeOver } from '../assistant/turns/handoff-claims.js';
-import { handBack, post, requeue, takeOver } from '../assistant/turns/handoffs.js';
+import { absenceAt } from '../../shared/office-hours.js';
+import { checkHandBack, checkPost, checkTakeOver, isHolder } from '../assistant/turns/handoff-claims.js';
+import { handBack, miss, post, requeue, takeOver } from '../assistant/turns/handoffs.js';
 import type { Turns } from '../assistant/turns/turns.js';
 import { type Conversation, isBusy, type TurnRecord } from '../conversations/conversation.js';
 import { type Conversations, newId, noSuchConversation } from '../conversations/conversations.js';
@@ -29,7 +31,8 @@ import type { TenantData } from './tenant-data.js';
 
 export interface ConversationServices {
   conversations: Conversations;
-  files: Pick<Files, 'exportUser' | 'read'>;
+  files: Pick<Files, 'exportUser' | 'read' | 'describe'>;
+  actor?: Actor;
   data: Pick<TenantData, 'eraseConversation'>;
   turns: Pick<Turns, 'change'>;
   tenants: Pick<Tenants, 'settings'>;
@@ -42,6 +45,7 @@ const DELETING_MS = 60_000;
 export function conversationsApi(services: ConversationServices, tenant: string): ConversationsApi {
   const { conversations, turns, tenants, files } = services;
   const { archive } = conversations;
+  const staffId = services.actor?.kind === 'staff' ? services.actor.id : undefined;
   const idOf = (given: unknown, of = 'conversation'): string => parseInput(`The ${of}'s id`, idSchema, given);
   const owned = (conversation: Conversation): Conversation => {
     if (conversation.tenant !== tenant) throw noSuchConversation();
@@ -86,6 +90,7 @@ export function conversationsApi(services: ConversationServices, tenant: string)
     post: async (id, message) => {
       const {
         text,
+        files: fileIds = [],
         author: named,
         id: given,
         operator,
@@ -97,9 +102,13 @@ export function conversationsApi(services: ConversationServices, tenant: string)
       await change(id, async (draft) => {
         posted = given === undefined ? undefined : await findMessage(archive, draft, messageId);
         if (posted) return;
-        checkPost(draft, { operator: named ?? operator, seenSeq });
+        const claim = { operator: named ?? operator, staffId, seenSeq };
+        checkPost(draft, claim);
+        // They may have changed their name since they took over.
+        if (named && draft.handoff && isHolder(draft, claim)) draft.handoff.operator = named;
+        const attached = await files.describe(tenant, draft.id, fileIds);
         const author = named ?? draft.handoff?.operator;
-        post(draft, { id: messageId, text, files: [], role: author ? 'operator' : 'assistant', author }, seenSeq);
+        post(draft, { id: messageId, text, files: attached, role: author ? 'operator' : 'assistant', author }, seenSeq);
         posted = draft.messages.at(-1);
       });
       if (!posted) throw noSuchConversation();
@@ -110,8 +119,8 @@ export function conversationsApi(services: ConversationServices, tenant: string)
       const claim = parseInput('conversations.takeOver', takeOverSchema, options);
       const { config } = await tenants.settings(tenant);
       await change(id, (draft) => {
-        checkTakeOver(draft, claim);
-        takeOver(draft, claim.operator, config.handoff.timeout_seconds);
+        checkTakeOver(draft, { ...claim, staffId });
+        takeOver(draft, { id: staffId, name: claim.operator }, config.handoff.timeout_seconds);
       });
     },
 
@@ -119,9 +128,11 @@ export function conversationsApi(services: ConversationServices, tenant: string)
       const claim = parseInput('conversations.handBack', handBackSchema, options);
       const { config } = await tenants.settings(tenant);
       await change(id, (draft) => {
-        checkHandBack(draft, claim);
-        if (claim.to === 'queue') requeue(draft, config.handoff.timeout_seconds);
-        else handBack(draft);
+        checkHandBack(draft, { ...claim, staffId });
+        const absence = absenceAt(config.handoff.hours, Date.now());
+        if (claim.to !== 'queue') handBack(draft);
+        else if (absence && draft.handoff?.status === 'active') miss(draft, absence);
+        else requeue(draft, config.handoff.timeout_seconds);
       });
     },
 

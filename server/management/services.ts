@@ -1,5 +1,6 @@
 import type { Actor } from '../../shared/admin/access.js';
 import type { TenantConfig } from '../../shared/config/config.js';
+import type { Files } from '../conversations/files/files.js';
 import type { Knowledge } from '../knowledge/knowledge.js';
 import type { Sources } from '../knowledge/sources/sources.js';
 import type { Audit } from '../platform/events/audit.js';
@@ -11,6 +12,8 @@ import type { Webhooks } from '../tenants/webhooks/webhooks.js';
 import type { Registry } from '../tools/contracts/registry/registry.js';
 import type { TenantKeys } from './admin/keys.js';
 import type { ConversationServices } from './conversations-api.js';
+import type { InboxNotice } from './inbox/inbox-api.js';
+import type { SavedReplies } from './inbox/saved-replies.js';
 import type { TenantData } from './tenant-data.js';
 import type { Trials } from './trials/trials.js';
 
@@ -21,6 +24,9 @@ export interface SdkServices extends ConversationServices {
   tenants: Tenants;
   data: TenantData;
   trials: Trials;
+  files: Files;
+  savedReplies: SavedReplies;
+  announce(notice: InboxNotice): void;
   registry: Registry;
   knowledge: Knowledge;
   sources: Sources;

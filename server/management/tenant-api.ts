@@ -7,6 +7,7 @@ import { parseInput } from '../platform/schemas/parse-input.js';
 import { grantsApi, keysApi } from './access-api.js';
 import { approvalsApi } from './approvals-api.js';
 import { conversationsApi } from './conversations-api.js';
+import { inboxApi } from './inbox/inbox-api.js';
 import type { SdkServices } from './services.js';
 import { tenantsApi } from './tenants-api.js';
 import { trialsApi } from './trials/trials-api.js';
@@ -46,6 +47,8 @@ function tenantApi(services: SdkServices, id: string, held: HeldConversations, b
     keys: after(exists, keysApi(services, id)),
     grants: grantsApi(services, id),
     conversations: after(exists, held.naming(conversationsApi(services, id))),
+    inbox: after(exists, inboxApi(services, id)),
+    savedReplies: after(exists, services.savedReplies.forTenant(id)),
     approvals: after(exists, approvalsApi(services, id)),
     trials: trialsApi(services.trials, id, { byTenant }),
     webhooks: after(exists, webhooks.forTenant(id)),

@@ -25,6 +25,8 @@ export type Notice =
   | { type: 'draft'; draft: Draft; userId: string }
   | { type: 'delta'; delta: Delta; userId: string }
   | { type: 'connect:failed'; failure: ConnectFailure }
+  /** A conversation that may need staff has changed. */
+  | { type: 'inbox'; tenant: string; conversationId: string }
   | { type: 'typing'; typist: Typist; userId: string }
   | { type: 'dismissed'; tenant: string; userId?: string };
 

@@ -27,6 +27,7 @@ export class Viewers implements Audience {
   readonly #rooms = new Map<string, Room>();
   /** Conversations whose running reply has a viewer on another process. Only these drafts cross the adapter. */
   readonly #watched = new Set<string>();
+  readonly #listeners: ((notice: Notice) => void)[] = [];
   #runner: Runner | undefined;
 
   constructor(io: ChatServer, relay: Relay) {
@@ -37,6 +38,11 @@ export class Viewers implements Audience {
 
   serve(runner: Runner): void {
     this.#runner = runner;
+  }
+
+  /** Hears what is announced here, and what other processes tell. */
+  onNotice(listener: (notice: Notice) => void): void {
+    this.#listeners.push(listener);
   }
 
   follow(socket: ChatSocket, conversationId: string): void {
@@ -90,7 +96,7 @@ export class Viewers implements Audience {
   }
 
   /** Acts on a notice here and on every other process. */
-  announce(notice: Extract<Notice, { type: 'deleted' | 'connect:failed' | 'dismissed' | 'typing' }>): void {
+  announce(notice: Extract<Notice, { type: 'deleted' | 'connect:failed' | 'dismissed' | 'typing' | 'inbox' }>): void {
     this.#hear(notice);
     this.#relay.tell(notice);
   }
@@ -115,6 +121,7 @@ export class Viewers implements Audience {
   }
 
   #hear(notice: Notice): void {
+    for (const listener of this.#listeners) listener(notice);
     if (notice.type === 'changed') {
       this.#behind(notice.conversationId, notice.seq);
       void this.#runner?.refresh(notice.conversationId);

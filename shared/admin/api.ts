@@ -5,6 +5,7 @@ import type { ApprovalsApi } from './approvals.js';
 import type { TenantContracts } from './contracts.js';
 import type { ConversationsApi, Stats } from './conversations.js';
 import type { AuditEntry, AuditQuery } from './events.js';
+import type { InboxApi, SavedRepliesApi } from './inbox.js';
 import type { KnowledgeBase } from './knowledge.js';
 import type { TenantKnowledge } from './sources.js';
 import type { TenantsApi } from './tenants.js';
@@ -61,6 +62,8 @@ export interface TenantApi {
   readonly contracts: TenantContracts;
   readonly knowledge: TenantKnowledge;
   readonly conversations: ConversationsApi;
+  readonly inbox: InboxApi;
+  readonly savedReplies: SavedRepliesApi;
   readonly approvals: ApprovalsApi;
   readonly trials: TrialsApi;
   readonly webhooks: WebhooksApi;

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { CardPart } from '../cards.js';
 import type { Handoff } from '../events.js';
 import type { Json, JsonObject } from '../json.js';
+import { MAX_FILES_PER_MESSAGE } from '../limits.js';
 import type { Message } from '../messages.js';
 import type { PageContext } from '../requests.js';
 import type { Usage } from '../usage.js';
@@ -16,7 +17,8 @@ const page = {
   after: z.string().optional(),
   limit: z.int().min(1).max(200).default(50),
 };
-const personName = z.string().trim().min(1).max(80);
+export const personName = z.string().trim().min(1).max(80);
+export const resendId = z.string().regex(/^[\w-]{1,64}$/, 'must be 1 to 64 letters, digits, "_" or "-"');
 const seenSeq = z.int().min(0).optional();
 
 export const conversationQuerySchema = z.strictObject({
@@ -39,21 +41,22 @@ export const messagePageSchema = z.strictObject({
   limit: z.int().min(1).max(500).default(100),
 });
 
-export const postSchema = z.strictObject({
-  /** Markdown. */
-  text: z.string().regex(/\S/, 'must not be empty').max(30_000),
-  /** The person who writes. Default: the one who has taken over, or else the assistant. */
-  author: personName.optional(),
-  /** Makes a resend harmless. */
-  id: z
-    .string()
-    .regex(/^[\w-]{1,64}$/, 'must be 1 to 64 letters, digits, "_" or "-"')
-    .optional(),
-  /** The name that you took over as. An SDK client fills it in. If they have lost the conversation, it is a `conflict`. */
-  operator: personName.optional(),
-  /** The conversation's `seq` as you read it. If it has left your hands since, it is a `conflict`. */
-  seenSeq,
-});
+export const postSchema = z
+  .strictObject({
+    /** Markdown. It may be empty if there are files. */
+    text: z.string().max(30_000),
+    /** Ids from `inbox.attach`. */
+    files: z.array(resendId).max(MAX_FILES_PER_MESSAGE).optional(),
+    /** The person who writes. Default: the one who has taken over, or else the assistant. */
+    author: personName.optional(),
+    /** Makes a resend harmless. */
+    id: resendId.optional(),
+    /** The name that you took over as. An SDK client fills it in. If they have lost the conversation, it is a `conflict`. */
+    operator: personName.optional(),
+    /** The conversation's `seq` as you read it. If it has left your hands since, it is a `conflict`. */
+    seenSeq,
+  })
+  .refine(({ text, files }) => text.trim() || files?.length, { path: ['text'], error: 'must not be empty' });
 
 export const takeOverSchema = z.strictObject({
   /** The name that the customer sees. */
@@ -99,6 +102,12 @@ export type TakeOverOptions = z.input<typeof takeOverSchema>;
 export type HandBackOptions = z.input<typeof handBackSchema>;
 export type DeleteOptions = z.input<typeof deleteSchema>;
 
+/** A member of staff. `id` is there if they have an account. */
+export interface Colleague {
+  id?: string;
+  name: string;
+}
+
 /** Times in these shapes are ISO 8601. */
 export interface ConversationSummary {
   id: string;
@@ -110,6 +119,8 @@ export interface ConversationSummary {
   seq: number;
   /** `summary` is written for the person who takes over. At `until`, a request is missed, or an unanswered chat is queued again. */
   handoff?: Handoff & { summary?: string; until?: string };
+  /** Whose hand-off it is: they have taken it over, or it has been assigned to them. */
+  assignee?: Colleague;
   /** True from its first hand-off on. */
   handedOff?: boolean;
   /** An address that the customer left for staff. It outlasts the hand-off. */

@@ -93,6 +93,18 @@ export const OPERATIONS = {
   ],
   'tenant.conversations.unknownOutcomes': ['viewer', `GET ${TENANT}/unknown-outcomes`, 'options'],
 
+  'tenant.inbox.list': ['viewer', `GET ${TENANT}/inbox`],
+  'tenant.inbox.hours': ['viewer', `GET ${TENANT}/inbox/hours`],
+  'tenant.inbox.assign': ['support', `POST ${CONVERSATION}/assign`, 'id', 'body'],
+  'tenant.inbox.typing': ['support', `POST ${CONVERSATION}/typing`, 'id', 'body'],
+  'tenant.inbox.attach': ['support', `POST ${CONVERSATION}/files`, 'id', 'body'],
+  'tenant.inbox.notes': ['viewer', `GET ${CONVERSATION}/notes`, 'id'],
+  'tenant.inbox.addNote': ['support', `POST ${CONVERSATION}/notes`, 'id', 'body'],
+  'tenant.inbox.deleteNote': ['support', `DELETE ${CONVERSATION}/notes/:noteId`, 'id', 'noteId'],
+  'tenant.savedReplies.list': ['viewer', `GET ${TENANT}/saved-replies`],
+  'tenant.savedReplies.put': ['support', `PUT ${TENANT}/saved-replies/:shortcut`, 'shortcut', 'body'],
+  'tenant.savedReplies.delete': ['support', `DELETE ${TENANT}/saved-replies/:shortcut`, 'shortcut'],
+
   'tenant.approvals.list': ['viewer', `GET ${TENANT}/approvals`, 'options'],
   'tenant.approvals.get': ['viewer', `GET ${TENANT}/approvals/:id`, 'id'],
   'tenant.approvals.decide': ['support', `POST ${TENANT}/approvals/:id/decide`, 'id', 'body'],

@@ -13,6 +13,7 @@ export type {
   Confirmation,
   Finding,
 } from '../contract.js';
+export type { WireError } from '../errors.js';
 export type { Handoff } from '../events.js';
 export type { JsonSchema } from '../json.js';
 export type * from '../message-types.js';
@@ -33,6 +34,7 @@ export type {
 } from './approvals.js';
 export type { ContractChange, ContractDiff, ContractSummary, ContractVersion, TenantContracts } from './contracts.js';
 export type {
+  Colleague,
   ConversationDetail,
   ConversationPage,
   ConversationQuery,
@@ -60,6 +62,19 @@ export type {
   TenantEvents,
   TurnStats,
 } from './events.js';
+export type {
+  AssignOptions,
+  InboxApi,
+  InboxEntry,
+  InboxEvent,
+  InboxWatch,
+  NewNote,
+  Note,
+  SavedRepliesApi,
+  SavedReply,
+  TypingOptions,
+  Typist,
+} from './inbox.js';
 export type {
   DocumentDeleteOptions,
   DocumentPage,

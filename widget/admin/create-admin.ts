@@ -1,14 +1,18 @@
 import type { Page, Principal } from '../../shared/admin/access.js';
 import type { Management, TenantApi } from '../../shared/admin/api.js';
+import type { InboxEvent, InboxWatch } from '../../shared/admin/inbox.js';
 import { adminRoutes } from '../../shared/admin/operations.js';
 import type { StoredTenant } from '../../shared/admin/tenants.js';
 import { FoyerError } from '../../shared/errors.js';
 import { HeldConversations } from '../../shared/held-conversations.js';
 import { type AdminOptions, request } from './request.js';
+import { watchInbox } from './watch-inbox.js';
 
 const TENANT_PAGE = 100;
 
 export interface Admin extends Management {
+  /** Hears of the inbox as it changes, for every tenant that the key or the session covers. */
+  watchInbox(listener: (event: InboxEvent) => unknown): InboxWatch;
   readonly session: {
     /** Sets the console's cookie, given a key or the token of a sign-in link. */
     signIn(proof: { key: string } | { link: string }): Promise<Principal>;
@@ -30,6 +34,7 @@ export function createAdmin(options: AdminOptions): Admin {
   const held = new HeldConversations();
   return {
     session,
+    watchInbox: (listener) => watchInbox(options.url, session.ticket, listener),
     knowledge,
     tenants: {
       ...tenants,

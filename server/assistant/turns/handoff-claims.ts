@@ -6,12 +6,14 @@ import type { Conversation } from '../../conversations/conversation.js';
 /** Who acts, and the conversation's `seq` as they last read it. */
 export interface Claim {
   operator?: string;
+  /** Their account, since two colleagues may share a name. */
+  staffId?: string;
   seenSeq?: number;
 }
 
 export function checkTakeOver(conversation: Conversation, claim: Claim & { force: boolean }): void {
   const holder = conversation.handoff?.operator;
-  if (holder === claim.operator) return;
+  if (isHolder(conversation, claim)) return;
   if (isBehind(conversation, claim)) throw overtaken(conversation, 'Read it again before you take over.');
   if (holder && !claim.force) throw overtaken(conversation, 'To take it from them, pass "force".');
 }
@@ -20,7 +22,7 @@ export function checkTakeOver(conversation: Conversation, claim: Claim & { force
 export function checkPost(conversation: Conversation, claim: Claim): void {
   const { operator } = claim;
   if (operator === undefined) checkUnnamed(conversation, 'author');
-  else if (operator === conversation.handoff?.operator) return;
+  else if (isHolder(conversation, claim)) return;
   if ((hasLost(conversation, operator) && !mayResume(conversation, operator)) || isBehind(conversation, claim))
     throw overtaken(conversation, 'Your reply was not sent. Take over to send it.');
 }
@@ -30,13 +32,23 @@ export function checkHandBack(conversation: Conversation, claim: Claim): void {
   const { operator, seenSeq } = claim;
   if (!handoff) return;
   if (operator === undefined) checkUnnamed(conversation, 'operator');
-  const isColleagues = operator !== undefined && handoff.operator !== undefined && handoff.operator !== operator;
+  const isColleagues = operator !== undefined && handoff.operator !== undefined && !isHolder(conversation, claim);
   // Someone who went quiet may not know that the customer is in the queue again.
   const isUnaware =
     seenSeq === undefined
       ? handoff.status === 'requested' && hasLost(conversation, operator)
       : isBehind(conversation, claim);
   if (isColleagues || isUnaware) throw overtaken(conversation, 'Nothing was handed back.');
+}
+
+export function checkAssign(conversation: Conversation, claim: Claim): void {
+  if (conversation.handoff?.status === 'active' && claim.operator !== undefined && !isHolder(conversation, claim))
+    throw overtaken(conversation, 'Take it over before you assign it.');
+}
+
+export function isHolder({ handoff, assignee }: Conversation, { operator, staffId }: Claim): boolean {
+  if (handoff?.status !== 'active') return false;
+  return staffId !== undefined && assignee?.id !== undefined ? staffId === assignee.id : operator === handoff.operator;
 }
 
 /** Once a hand-off has changed hands, a call that names nobody could be from either of them. */

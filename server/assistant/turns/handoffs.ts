@@ -1,3 +1,4 @@
+import type { Colleague } from '../../../shared/admin/conversations.js';
 import { FoyerError } from '../../../shared/errors.js';
 import type { Handoff } from '../../../shared/events.js';
 import type { FilePart, Part } from '../../../shared/messages.js';
@@ -33,13 +34,25 @@ export function requestHandoff(
   startWaiting(conversation);
 }
 
-export function takeOver(conversation: Conversation, staff: string, timeoutSeconds: number): void {
-  if (conversation.handoff?.operator === staff) return;
+export function takeOver(conversation: Conversation, colleague: Colleague, timeoutSeconds: number): void {
+  const staff = colleague.name;
+  const { id: holderId } = conversation.assignee ?? {};
+  if (conversation.handoff?.operator === staff && (colleague.id ?? holderId) === holderId) return;
   const handoffs = handoffsOf(conversation);
   if (!handoffs.involved.includes(staff)) handoffs.involved.push(staff);
   handoffs.operators = [...handoffs.operators.filter((name) => name !== staff), staff].slice(-MAX_HOLDERS);
   become(conversation, { status: 'active', operator: staff });
+  conversation.assignee = colleague;
   silence(conversation, timeoutSeconds);
+}
+
+/** The customer is told that someone has joined only once they have, so a conversation that changes hands waits for them. */
+export function assign(conversation: Conversation, to: Colleague | undefined, timeoutSeconds: number): void {
+  const { handoff, assignee } = conversation;
+  if (!handoff) throw new FoyerError('conflict', 'Only a hand-off can be assigned. Take the conversation over first.');
+  if (to && to.id === assignee?.id && to.name === (assignee?.name ?? handoff.operator)) return;
+  requeue(conversation, timeoutSeconds);
+  conversation.assignee = to;
 }
 
 /** Once someone has joined, it is too late. A customer who had left word for staff before stays among the missed. */
@@ -157,6 +170,12 @@ function startWaiting(conversation: Conversation): void {
 /** Every change of a hand-off passes here, so none drops the customer's address. It stops the clock. */
 function become(conversation: Conversation, next: Handoff | undefined, how?: { cancelled: true }): void {
   handoffsOf(conversation).seq = conversation.seq + 1;
+  const was = conversation.handoff?.status;
+  if (next?.status !== was) {
+    handoffsOf(conversation).since = new Date().toISOString();
+    // Whoever leaves a conversation gives it up. A request that is missed stays with the one it was assigned to.
+    if (!next || was === 'active' || next.status === 'requested') conversation.assignee = undefined;
+  }
   conversation.email ??= conversation.handoff?.email;
   const { email } = conversation;
   conversation.handoff = next && { ...next, email };

@@ -11,7 +11,7 @@ import type { Collections } from '../../platform/database/collections.js';
 import type { Keyring } from '../../platform/identity/keyring.js';
 import type { Sender } from '../../tenants/limits/rate-limits.js';
 import { type FileRecord, FileStore } from './file-store.js';
-import { inspect, plainName } from './inspect.js';
+import { inspect, passingTypeOf, plainName } from './inspect.js';
 import { ModelImages } from './model-images.js';
 import { FILES_PATH, openTicket, sealTicket } from './tickets.js';
 
@@ -60,7 +60,7 @@ export interface ModelFiles {
   texts: { name: string; text: string }[];
 }
 
-/** Customers' attachments. */
+/** Attachments, from customers and from staff. */
 export class Files {
   readonly #store: FileStore;
   readonly #images: ModelImages;
@@ -116,6 +116,17 @@ export class Files {
     }
   }
 
+  /** Any kind of file, such as a scanned label. It is not read, so no model gets its content. */
+  async addFromStaff(
+    file: Pick<FileRecord, 'tenant' | 'userId' | 'conversationId' | 'name'>,
+    bytes: Buffer,
+  ): Promise<FilePart> {
+    const name = plainName(file.name);
+    if (bytes.length === 0) throw new FoyerError('invalid_document', `"${name}" is empty.`);
+    if (bytes.length > MAX_UPLOAD_BYTES) throw overLimit(name, MAX_UPLOAD_BYTES);
+    return partOf(await this.#store.add({ ...file, name, mediaType: await passingTypeOf(bytes) }, bytes, undefined));
+  }
+
   async download(ticket: string): Promise<Download> {
     const { tenant, userId, conversationId, fileId } = openTicket(this.#keyring, ticket);
     if (fileId === undefined) throw new FoyerError('forbidden', 'This link is for an upload.');
@@ -153,7 +164,7 @@ export class Files {
     const files: ModelFiles = { images: [], texts: [] };
     for (const record of await this.#find(tenant, conversationId, ids)) {
       const { name, text } = record;
-      const image = text ? undefined : await this.#images.of(record);
+      const image = record.mediaType.startsWith('image/') ? await this.#images.of(record) : undefined;
       if (image) files.images.push(image);
       else files.texts.push({ name, text: text ? await this.#opening(text) : '(An image that could not be read.)' });
     }
@@ -215,10 +226,14 @@ export class Files {
   }
 }
 
+function overLimit(name: string, maxBytes: number): FoyerError {
+  const limit = maxBytes >= 1024 * 1024 ? `${+(maxBytes / 1024 / 1024).toFixed(1)} MB` : `${maxBytes} bytes`;
+  return new FoyerError('too_large', `"${name}" is over the limit of ${limit}.`);
+}
+
 /** Stops reading at the first byte over the limit. */
 async function receive({ name, length = 0, body }: Upload, maxBytes: number): Promise<Buffer> {
-  const limit = maxBytes >= 1024 * 1024 ? `${+(maxBytes / 1024 / 1024).toFixed(1)} MB` : `${maxBytes} bytes`;
-  const tooLarge = new FoyerError('too_large', `"${name}" is over the limit of ${limit}.`);
+  const tooLarge = overLimit(name, maxBytes);
   if (length > maxBytes) throw tooLarge;
   const parts: Uint8Array[] = [];
   let size = 0;

@@ -13,14 +13,25 @@ export interface Inspection {
   text?: string;
 }
 
-/** Judges an upload by its content alone. */
-export async function inspect(bytes: Buffer, name: string, readers: ReaderPool): Promise<Inspection> {
+async function imageTypeOf(bytes: Buffer): Promise<string | undefined> {
   const { fileTypeFromBuffer } = await import('file-type');
   // Only the signatures of images are looked into here: an archive's would have it unpacked in the server's process.
   const mayBeImage = /^(.PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP)/s.test(bytes.toString('latin1', 0, 12));
   const type = mayBeImage ? await fileTypeFromBuffer(bytes.subarray(0, SIGNATURE_BYTES)).catch(() => {}) : undefined;
   const mediaType = type?.mime.replace('apng', 'png');
-  if (mediaType && IMAGE_TYPES.includes(mediaType)) return { mediaType };
+  return IMAGE_TYPES.find((known) => known === mediaType);
+}
+
+/** For a file that is passed on unread. Only an image or a PDF gets a type of its own, so none opens as a page. */
+export async function passingTypeOf(bytes: Buffer): Promise<string> {
+  if (bytes.toString('latin1', 0, 5) === '%PDF-') return 'application/pdf';
+  return (await imageTypeOf(bytes)) ?? 'application/octet-stream';
+}
+
+/** Judges an upload by its content alone. */
+export async function inspect(bytes: Buffer, name: string, readers: ReaderPool): Promise<Inspection> {
+  const mediaType = await imageTypeOf(bytes);
+  if (mediaType) return { mediaType };
 
   const refusal = (cause: string): FoyerError =>
     new FoyerError('invalid_document', `"${name}" cannot be attached. ${cause}`);

@@ -4,6 +4,7 @@ import type { Management, TenantApi } from '../../../shared/admin/api.js';
 import { approvalDecisionSchema, approvalQuerySchema } from '../../../shared/admin/approvals.js';
 import * as conversations from '../../../shared/admin/conversations.js';
 import { auditQuerySchema } from '../../../shared/admin/events.js';
+import * as inbox from '../../../shared/admin/inbox.js';
 import * as knowledge from '../../../shared/admin/knowledge.js';
 import type { OperationName } from '../../../shared/admin/operations.js';
 import {
@@ -166,7 +167,7 @@ export const INPUTS: Record<OperationName, Input> = {
     summary: 'Hand a conversation back to the assistant',
     fields: conversations.handBackSchema,
   },
-  'tenant.conversations.attachment': { summary: "Download a customer's file" },
+  'tenant.conversations.attachment': { summary: 'Download an attachment' },
   'tenant.conversations.timeline': { summary: 'Read the steps of a turn' },
   'tenant.conversations.followUp': {
     summary: 'Mark an unknown outcome as followed up',
@@ -176,6 +177,22 @@ export const INPUTS: Record<OperationName, Input> = {
     summary: 'List actions with an unknown outcome',
     fields: conversations.unknownOutcomeQuerySchema,
   },
+
+  'tenant.inbox.list': { summary: 'List the conversations that need staff' },
+  'tenant.inbox.hours': { summary: 'Say whether it is within office hours' },
+  'tenant.inbox.assign': { summary: 'Give a hand-off to a colleague', body: inbox.assignSchema },
+  'tenant.inbox.typing': { summary: 'Say that someone is typing', body: inbox.typingSchema },
+  'tenant.inbox.attach': {
+    summary: 'Store a file for a message from staff',
+    body: inbox.attachSchema,
+    maxBytes: 14 * MB,
+  },
+  'tenant.inbox.notes': { summary: 'List private notes' },
+  'tenant.inbox.addNote': { summary: 'Add a private note', body: inbox.noteSchema },
+  'tenant.inbox.deleteNote': { summary: 'Delete a private note' },
+  'tenant.savedReplies.list': { summary: 'List saved replies' },
+  'tenant.savedReplies.put': { summary: 'Add or replace a saved reply', body: inbox.savedReplySchema },
+  'tenant.savedReplies.delete': { summary: 'Delete a saved reply' },
 
   'tenant.approvals.list': { summary: 'List the calls that wait for staff', fields: approvalQuerySchema },
   'tenant.approvals.get': { summary: 'Read an approval' },

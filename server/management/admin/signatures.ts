@@ -13,6 +13,9 @@ const SIGNATURES: Partial<Record<OperationName, string[]>> = {
   'tenant.conversations.takeOver': ['operator'],
   'tenant.conversations.handBack': ['operator'],
   'tenant.conversations.followUp': ['by'],
+  'tenant.inbox.assign': ['operator'],
+  'tenant.inbox.typing': ['operator'],
+  'tenant.inbox.addNote': ['author'],
   'tenant.approvals.decide': ['operator'],
 };
 

@@ -27,6 +27,7 @@ export function checked<Client extends object>(client: Client, prefix = ''): Cli
   const entries = Object.entries(client).map(([key, member]) => {
     const name = prefix + key;
     if (name === 'tenant') return [key, (id) => checked(member(id), 'tenant.')];
+    if (name === 'watchInbox') return [key, member];
     if (typeof member !== 'function') return [key, typeof member === 'object' ? checked(member, `${name}.`) : member];
     const call = async (...args) => {
       const result = await member(...args);
