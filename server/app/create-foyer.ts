@@ -109,6 +109,7 @@ async function start(options: FoyerOptions, log: Logger, life: Lifetime): Promis
     audit,
     webhooks,
     mailer: stores.mailer,
+    insights: stores.insights,
     data,
     trials,
     savedReplies: stores.savedReplies,
@@ -148,6 +149,8 @@ async function start(options: FoyerOptions, log: Logger, life: Lifetime): Promis
   life.every(30_000, 'Checking open conversations for missed changes', reconcile(false));
   life.every(30_000, "Passing templates' changes down", () => tenants.catchUp());
   life.every(10 * 60_000, 'Applying retention', () => applyRetention(tenants, data, log));
+  life.every(5 * 60_000, 'Working out outcomes and gaps', () => stores.insights.sweep());
+  life.atClose(() => stores.insights.close());
   life.every(10 * 60_000, 'Ending old trials', () => trials.endExpired());
   life.atClose(() => turns.drain((options.drainSeconds ?? 10) * 1000));
   await holdStranded(conversations, tenants).catch((err) => log.error({ err }, 'Some hand-offs could not be resumed'));

@@ -83,6 +83,12 @@ export function dataStores(keepers: Keepers): Record<string, DataStore> {
       ...methodsOf(actions),
       exportUser: async (tenant, userId) => ({ actions: await actions.exportUser(tenant, userId) }),
     },
+    insights: {
+      collections: ['gap_questions'],
+      eraseConversation: (tenant, id) => keepers.insights.questions.eraseConversation(tenant, id),
+      eraseTenant: (tenant) => keepers.insights.questions.eraseTenant(tenant),
+      exportUser: async (tenant, userId) => ({ insights: await keepers.insights.exportUser(tenant, userId) }),
+    },
     lessons: { collections: ['routing_lessons'], ...methodsOf(lessons) },
     savedReplies: { collections: ['saved_replies'], ...methodsOf(keepers.savedReplies) },
     webhooks: { collections: ['webhooks'], ...methodsOf(webhooks) },

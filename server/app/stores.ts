@@ -7,6 +7,7 @@ import { Sources } from '../knowledge/sources/sources.js';
 import { SHARED } from '../knowledge/store/records.js';
 import { TenantKeys } from '../management/admin/keys.js';
 import { SavedReplies } from '../management/inbox/saved-replies.js';
+import { Insights } from '../management/insights/insights.js';
 import { Deliveries } from '../platform/deliveries/deliveries.js';
 import { Audit } from '../platform/events/audit.js';
 import { AgentTokens } from '../platform/identity/agent-tokens.js';
@@ -42,6 +43,7 @@ export interface Stores {
   files: Files;
   lessons: Lessons;
   savedReplies: SavedReplies;
+  insights: Insights;
 }
 
 /** Every part that owns collections. */
@@ -112,6 +114,8 @@ export async function openStores(foundations: Foundations): Promise<Stores> {
   life.atClose(() => files.close());
   const lessons = await Lessons.open({ db, log, conversationExists: (id) => conversations.exists(id) });
   life.atClose(() => lessons.close());
+  const localModelFor = models.localFor.bind(models);
+  const insights = new Insights({ collections, conversations, tenants, localModelFor, log });
 
   return {
     tenants,
@@ -132,5 +136,6 @@ export async function openStores(foundations: Foundations): Promise<Stores> {
     files,
     lessons,
     savedReplies: new SavedReplies(collections),
+    insights,
   };
 }

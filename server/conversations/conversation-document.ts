@@ -2,6 +2,7 @@ import type { Filter, UpdateFilter } from 'mongodb';
 import type { Handoff } from '../../shared/events.js';
 import { queueKeys } from './approvals.js';
 import type { Conversation } from './conversation.js';
+import type { Digest } from './digest.js';
 import { dueAt } from './due.js';
 
 const EMPTY_LIFE_MS = 24 * 60 * 60 * 1000;
@@ -26,6 +27,9 @@ export interface ConversationDocument {
   dueAt?: Date;
   /** A conversation that never gets a message is removed at this time. */
   emptyUntil?: Date;
+  /** Written on its own, without a new version. Every change removes `digestedBy`, which marks the digest as current. */
+  digest?: Digest;
+  digestedBy?: number;
 }
 
 export function toDocument(conversation: Conversation, version: number): ConversationDocument {
@@ -46,6 +50,7 @@ export function toDocument(conversation: Conversation, version: number): Convers
     approvals: queueKeys(conversation),
     dueAt: dueAt(conversation),
     emptyUntil: conversation.seq === 0 ? new Date(Date.now() + EMPTY_LIFE_MS) : undefined,
+    digestedBy: undefined,
   };
 }
 

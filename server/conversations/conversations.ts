@@ -11,6 +11,7 @@ import { Lines } from '../platform/lines.js';
 import { Archive } from './archive.js';
 import { type Conversation, isBusy, settledMessages } from './conversation.js';
 import { type ConversationDocument, fromDocument, swapOf, toDocument } from './conversation-document.js';
+import { DIGEST_INDEXES } from './digest.js';
 import { LooseEnds } from './loose-ends.js';
 import { RecentHistory } from './recent-history.js';
 
@@ -90,6 +91,7 @@ export class Conversations {
       { key: { tenant: 1, updatedAt: -1, _id: -1 } },
       { key: { tenant: 1, handoff: 1 }, partialFilterExpression: { handoff: { $exists: true } } },
       { key: { tenant: 1, approvals: 1 }, partialFilterExpression: { approvals: { $exists: true } } },
+      ...DIGEST_INDEXES,
     ]);
     this.archive = new Archive(collections);
     this.recent = new RecentHistory(this.archive);

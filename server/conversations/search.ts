@@ -14,6 +14,7 @@ import type { Archive } from './archive.js';
 import type { Conversation } from './conversation.js';
 import { type ConversationDocument, fromDocument } from './conversation-document.js';
 import type { Conversations } from './conversations.js';
+import { figureFilter, outcomeNow } from './digest.js';
 import { pageBefore } from './reading.js';
 
 const LAST_CHARS = 140;
@@ -41,12 +42,14 @@ export async function searchConversations(
   query: z.output<typeof conversationQuerySchema>,
 ): Promise<ConversationPage> {
   const { userId, handoff, from, before, after, limit } = query;
+  const figure = figureFilter(query);
   const filters = [
     { tenant, seq: { $gt: 0 } },
     userId !== undefined && { userId },
     handoff && { handoff: { $exists: true, $in: HANDOFF_GROUPS[handoff] ?? [handoff] } },
     from && { updatedAt: { $gte: new Date(from) } },
     before && { updatedAt: { $lt: new Date(before) } },
+    figure,
     after !== undefined && olderThan('updatedAt', readCursor(after)),
   ];
   const pipeline: Document[] = [{ $match: { $and: filters.filter(Boolean) } }, { $sort: { updatedAt: -1, _id: -1 } }];
@@ -71,7 +74,13 @@ export async function searchConversations(
   const last = found.length > limit ? found[limit - 1] : undefined;
   return {
     conversations: await Promise.all(
-      found.slice(0, limit).map((document) => listed(conversations.archive, fromDocument(document))),
+      found.slice(0, limit).map(async (document) => ({
+        ...(await listed(conversations.archive, fromDocument(document))),
+        outcome:
+          document.digest && (figure || document.digestedBy)
+            ? outcomeNow(document.digest, query.quietMinutes)
+            : undefined,
+      })),
     ),
     next: last && writeCursor({ at: last.updatedAt, id: last._id }),
   };

@@ -61,7 +61,7 @@ function modelDetail({ label, value }: StepRecord & { kind: 'model' }): Detail {
   return { kind: 'model', ...common, text: value?.text, calls };
 }
 
-function routeIn(text: string): TimelineStep['route'] {
+export function routeIn(text: string): TimelineStep['route'] {
   return routeSchema.safeParse(parseJson(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1))).data;
 }
 

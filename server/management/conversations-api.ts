@@ -20,6 +20,7 @@ import { handBack, miss, post, requeue, takeOver } from '../assistant/turns/hand
 import type { Turns } from '../assistant/turns/turns.js';
 import { type Conversation, isBusy, type TurnRecord } from '../conversations/conversation.js';
 import { type Conversations, newId, noSuchConversation } from '../conversations/conversations.js';
+import { figureFilter } from '../conversations/digest.js';
 import type { Files } from '../conversations/files/files.js';
 import { findMessage, pageBefore } from '../conversations/reading.js';
 import { searchConversations, summaryOf, userOf } from '../conversations/search.js';
@@ -27,12 +28,14 @@ import { timelineOf } from '../conversations/timeline.js';
 import { followUp, unknownOutcomes } from '../conversations/unknown-outcomes.js';
 import { parseInput } from '../platform/schemas/parse-input.js';
 import type { Tenants } from '../tenants/tenants.js';
+import type { Insights } from './insights/insights.js';
 import type { TenantData } from './tenant-data.js';
 
 export interface ConversationServices {
   conversations: Conversations;
   files: Pick<Files, 'exportUser' | 'read' | 'describe'>;
   actor?: Actor;
+  insights: Pick<Insights, 'catchUp'>;
   data: Pick<TenantData, 'eraseConversation'>;
   turns: Pick<Turns, 'change'>;
   tenants: Pick<Tenants, 'settings'>;
@@ -66,8 +69,11 @@ export function conversationsApi(services: ConversationServices, tenant: string)
   };
 
   return {
-    list: async (query = {}) =>
-      searchConversations(conversations, tenant, parseInput('conversations.list', conversationQuerySchema, query)),
+    list: async (given = {}) => {
+      const query = parseInput('conversations.list', conversationQuerySchema, given);
+      if (figureFilter(query)) await services.insights.catchUp(tenant);
+      return searchConversations(conversations, tenant, query);
+    },
 
     get: async (id, page = {}) => {
       const { before, limit } = parseInput('conversations.get', messagePageSchema, page);

@@ -14,6 +14,7 @@ import type { TenantKeys } from './admin/keys.js';
 import type { ConversationServices } from './conversations-api.js';
 import type { InboxNotice } from './inbox/inbox-api.js';
 import type { SavedReplies } from './inbox/saved-replies.js';
+import type { Insights } from './insights/insights.js';
 import type { TenantData } from './tenant-data.js';
 import type { Trials } from './trials/trials.js';
 
@@ -33,6 +34,7 @@ export interface SdkServices extends ConversationServices {
   audit: Audit;
   webhooks: Webhooks;
   mailer: Mailer;
+  insights: Insights;
   identity: Identity;
   keys: TenantKeys;
   allowHosts: string[];

@@ -8,6 +8,7 @@ import { grantsApi, keysApi } from './access-api.js';
 import { approvalsApi } from './approvals-api.js';
 import { conversationsApi } from './conversations-api.js';
 import { inboxApi } from './inbox/inbox-api.js';
+import { gapsApi } from './insights/gaps/gaps-api.js';
 import type { SdkServices } from './services.js';
 import { tenantsApi } from './tenants-api.js';
 import { trialsApi } from './trials/trials-api.js';
@@ -34,6 +35,8 @@ function tenantApi(services: SdkServices, id: string, held: HeldConversations, b
       await exists();
       return dailyStats(conversations, id, parseInput('stats', statsQuerySchema, query).days);
     },
+    outcomes: (query = {}) => exists().then(() => services.insights.outcomes(id, query)),
+    gaps: after(exists, gapsApi(services, id)),
     identity: {
       secret: async () => (await tenants.identitySecrets(id))[0],
       rotate: async (options = {}) =>

@@ -108,6 +108,7 @@ export class TenantData {
       knowledge: [],
       audit: [],
       actions: [],
+      insights: [],
     };
     for await (const id of conversationIds(conversations, { tenant, userId })) held.conversations.push(id);
     await this.#inEach(async (store) => Object.assign(held, await store.exportUser?.(tenant, userId)));

@@ -6,6 +6,7 @@ import type { TenantContracts } from './contracts.js';
 import type { ConversationsApi, Stats } from './conversations.js';
 import type { AuditEntry, AuditQuery } from './events.js';
 import type { InboxApi, SavedRepliesApi } from './inbox.js';
+import type { GapsApi, OutcomeQuery, OutcomeReport } from './insights.js';
 import type { KnowledgeBase } from './knowledge.js';
 import type { TenantKnowledge } from './sources.js';
 import type { TenantsApi } from './tenants.js';
@@ -27,6 +28,9 @@ export interface TenantApi {
   signUser(user: UserProfile, options?: { expiresInSeconds?: number }): Promise<string>;
   /** Figures by day, up to and with today. Default: 30 days. */
   stats(query?: { days?: number }): Promise<Stats>;
+  /** How conversations ended, by day and by agent. `conversations.list` opens any figure. Default: 30 days. */
+  outcomes(query?: OutcomeQuery): Promise<OutcomeReport>;
+  readonly gaps: GapsApi;
   readonly identity: {
     /** The HS256 secret, for a site that signs its users itself. */
     secret(): Promise<string>;

@@ -9,6 +9,7 @@ import type { Usage } from '../usage.js';
 import type { User } from '../user.js';
 import type { Page } from './access.js';
 import type { TurnStats } from './events.js';
+import { type ConversationOutcome, figureFields } from './insights.js';
 import type { RuleVerdict } from './rules.js';
 
 const time = z.union([z.iso.datetime({ offset: true }), z.iso.date()], 'must be an ISO 8601 date or time');
@@ -32,6 +33,7 @@ export const conversationQuerySchema = z.strictObject({
   /** Of the last message. `from` is included and `before` is not. */
   from: time.optional(),
   before: time.optional(),
+  ...figureFields,
   ...page,
 });
 
@@ -131,6 +133,8 @@ export interface ConversationSummary {
   last?: { role: Message['role']; text: string };
   /** Of its ended turns. One `down` outweighs any `up`. */
   flags?: { feedback?: 'up' | 'down'; unknownOutcome: boolean };
+  /** Only in a list. It may be absent for some minutes after a change, unless the list is filtered by `outcome`. */
+  outcome?: ConversationOutcome;
 }
 
 export interface ConversationPage {

@@ -44,6 +44,12 @@ export const OPERATIONS = {
 
   'tenant.signUser': ['owner', `POST ${TENANT}/tokens`, 'body', 'options'],
   'tenant.stats': ['viewer', `GET ${TENANT}/stats`, 'options'],
+  'tenant.outcomes': ['viewer', `GET ${TENANT}/outcomes`, 'options'],
+  'tenant.gaps.list': ['viewer', `GET ${TENANT}/gaps`, 'options'],
+  'tenant.gaps.get': ['viewer', `GET ${TENANT}/gaps/:id`, 'id', 'options'],
+  'tenant.gaps.answer': ['builder', `PUT ${TENANT}/gaps/:id/answer`, 'id', 'body'],
+  'tenant.gaps.dismiss': ['builder', `POST ${TENANT}/gaps/:id/dismiss`, 'id'],
+  'tenant.gaps.restore': ['builder', `POST ${TENANT}/gaps/:id/restore`, 'id'],
   'tenant.identity.secret': ['owner', `GET ${TENANT}/identity/secret`],
   'tenant.identity.rotate': ['owner', `POST ${TENANT}/identity/rotate`, 'options'],
   'tenant.users.export': ['support', `GET ${TENANT}/user-data`, 'userId'],

@@ -76,6 +76,22 @@ export type {
   Typist,
 } from './inbox.js';
 export type {
+  ConversationOutcome,
+  Gap,
+  GapAnswer,
+  GapDetail,
+  GapPage,
+  GapQuery,
+  GapQuestion,
+  GapReason,
+  GapStatus,
+  GapsApi,
+  NewGapAnswer,
+  OutcomeFigures,
+  OutcomeQuery,
+  OutcomeReport,
+} from './insights.js';
+export type {
   DocumentDeleteOptions,
   DocumentPage,
   DocumentPutOptions,

@@ -1,6 +1,7 @@
 import type { JsonObject } from '../json.js';
 import type { FilePart, Message } from '../messages.js';
 import type { AuditEntry } from './events.js';
+import type { ConversationOutcome, GapQuestion } from './insights.js';
 import type { ExportedDocument } from './knowledge.js';
 import type { RememberedAction } from './rules.js';
 
@@ -20,6 +21,8 @@ export interface UserExport {
   knowledge: ExportedDocument[];
   audit: AuditEntry[];
   actions: RememberedAction[];
+  /** What has been worked out from each conversation so far: how it ended, and its questions that are in gaps. */
+  insights: { conversationId: string; outcome: ConversationOutcome; questions: GapQuestion[] }[];
 }
 
 /** How much was erased. `found` is false when nothing was stored under that id. */

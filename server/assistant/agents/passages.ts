@@ -41,6 +41,10 @@ export function shouldSearch({ config, recallsResults }: Member, facts: TurnFact
   return hasKnowledge(config, facts, namespace) || (config.rag.enabled !== false && recallsResults);
 }
 
+export function limitsOf(rag: AgentConfig['rag']): { k: number; maxChars: number } {
+  return { k: rag.k ?? DEFAULT_K, maxChars: rag.max_context_chars ?? DEFAULT_CONTEXT_CHARS };
+}
+
 /** The passages for `query` that `member` may read. */
 export async function search(
   { services, facts, team, model }: SearchPlace,
@@ -53,7 +57,6 @@ export async function search(
     .filter(({ role, staff }) => role === 'user' && !staff)
     .slice(-3)
     .map(({ text }) => text);
-  const limits = { k: rag.k ?? DEFAULT_K, maxChars: rag.max_context_chars ?? DEFAULT_CONTEXT_CHARS };
   const found = await services.knowledge.retrieve({
     tenant: caller.tenant,
     userId: caller.user.id,
@@ -61,7 +64,7 @@ export async function search(
     namespace: namespace ?? rag.namespace,
     query,
     earlier,
-    ...limits,
+    ...limitsOf(rag),
     signal,
   });
   const readable = await Promise.all(

@@ -17,6 +17,8 @@ import type { TurnFacts } from '../agents/turn-facts.js';
 import { Guesser } from './guess.js';
 
 const LISTED = 10;
+/** These modes run alike. Outcomes tell by them, in any language, a greeting from thanks and from a request that nobody took. */
+const OWN_REPLY = ['direct', 'small_talk', 'thanks'];
 
 export interface Task {
   member: Member;
@@ -41,7 +43,8 @@ const decisionSchema = z.object({
 
 function routingPrompt(assistantName: string): string {
   return `You route the messages that customers send to ${assistantName}, a website's assistant. Choose a mode for the last message:
-- direct: a greeting, thanks, small talk, or something that no agent covers. Write "reply" yourself, briefly, in the customer's language.
+- small_talk: a greeting, a goodbye or small talk. thanks: the customer only thanks you, or says that it helped.
+  direct: a request that no agent covers. For these three, write "reply" yourself, briefly, in the customer's language.
   You have no tools or documents: never state a fact about the business or the customer, and never say that something was done.
 - parallel: one agent, or several whose tasks are independent. Prefer one. A follow-up or a "yes" goes to the agent whose subject it is.
 - sequential: several agents, where a later one needs what an earlier one finds.
@@ -111,7 +114,7 @@ export class Router {
     });
     const text = { type: 'string' };
     this.#schema = object({
-      mode: { ...text, enum: ['direct', 'parallel', 'sequential', 'skill'] },
+      mode: { ...text, enum: [...OWN_REPLY, 'parallel', 'sequential', 'skill'] },
       agents: {
         type: 'array',
         items: object({ name: team.size > 0 ? { ...text, enum: [...team.keys()] } : text, task: text }),
@@ -163,7 +166,7 @@ export class Router {
   /** Reads a decision as kindly as is safe: names in any case, unknown agents left out. Throws if nothing is left. */
   read(text: string): Route {
     const { mode = '', agents = [], skill = '', reply = '' } = parseStructured(text, decisionSchema) ?? {};
-    const wantsSkill = mode === 'skill' || (mode !== 'direct' && agents.length === 0);
+    const wantsSkill = mode === 'skill' || (!OWN_REPLY.includes(mode) && agents.length === 0);
     const steps = wantsSkill ? named(Object.entries(this.#skills), skill)?.steps : undefined;
     const asked = steps?.map(({ agent, instruction }) => ({ name: agent, task: instruction })) ?? agents;
     const tasks = asked.flatMap(({ name, task }) => {

@@ -5,6 +5,7 @@ import { approvalDecisionSchema, approvalQuerySchema } from '../../../shared/adm
 import * as conversations from '../../../shared/admin/conversations.js';
 import { auditQuerySchema } from '../../../shared/admin/events.js';
 import * as inbox from '../../../shared/admin/inbox.js';
+import * as insights from '../../../shared/admin/insights.js';
 import * as knowledge from '../../../shared/admin/knowledge.js';
 import type { OperationName } from '../../../shared/admin/operations.js';
 import {
@@ -119,6 +120,12 @@ export const INPUTS: Record<OperationName, Input> = {
     fields: z.object({ expiresInSeconds: z.number().optional() }),
   },
   'tenant.stats': { summary: 'Read figures by day', fields: conversations.statsQuerySchema },
+  'tenant.outcomes': { summary: 'Read how conversations ended', fields: insights.outcomeQuerySchema },
+  'tenant.gaps.list': { summary: 'List unanswered questions, grouped', fields: insights.gapQuerySchema },
+  'tenant.gaps.get': { summary: 'Read a gap', fields: insights.gapPeriodSchema },
+  'tenant.gaps.answer': { summary: "Add a gap's answer to knowledge", body: insights.gapAnswerSchema },
+  'tenant.gaps.dismiss': { summary: 'Dismiss a gap' },
+  'tenant.gaps.restore': { summary: 'Open a dismissed gap again' },
   'tenant.identity.secret': { summary: 'Read the secret that signs users' },
   'tenant.identity.rotate': { summary: 'Replace the secret that signs users', fields: rotateSchema },
   'tenant.users.export': { summary: "Export a user's data", fields: user },

@@ -6,6 +6,7 @@ import type { SmallTalk } from './utterance.js';
 
 export const NOT_UNDERSTOOD = 'Sorry, I didn’t catch that.';
 export const NOTHING_FOUND = 'I couldn’t find anything about that. Try asking in other words.';
+const NO_RESULTS = 'I didn’t find anything.';
 export const NO_CHANGES_NOW = 'I can’t make changes right now. Please try again in a few minutes.';
 export const OFFER = 'Say “yes” if you’d like me to start.';
 export const LEFT_ALONE = 'All right, I won’t change anything.';
@@ -18,6 +19,11 @@ export interface Finished {
   /** Absent when the tool is not known. */
   read?: boolean;
   undrawn?: boolean;
+}
+
+/** Outcomes know a turn with no answer by these, in stored conversations too. So a new wording must be added to the old. */
+export function gaveNoAnswer(reply: string): boolean {
+  return [NOT_UNDERSTOOD, NOTHING_FOUND, NO_RESULTS].some((sentence) => reply.startsWith(sentence));
 }
 
 export function smallTalkReply(kind: SmallTalk, abilities: string[], name?: string): string {
@@ -45,14 +51,14 @@ function sentenceFor(
     case 'done':
       if (read === false)
         return reportsFailure(result) ? 'That doesn’t seem to have worked. Please check the details.' : 'That’s done.';
-      if (isEmpty(result) || reportsFailure(result)) return 'I didn’t find anything.';
+      if (isEmpty(result) || reportsFailure(result)) return NO_RESULTS;
       if (undrawn && asFallback)
         return 'I looked that up, but I can’t show it right now. Please ask again in a few minutes.';
       if (undrawn) return 'I looked that up, but I haven’t been set up to show what I found.';
       return read ? 'That’s what I found.' : 'That’s done.';
     case 'refused':
       if (explained) return 'Is there anything else I can help with?';
-      if (/^HTTP (?:404|410)\b/.test(reason)) return 'I didn’t find anything.';
+      if (/^HTTP (?:404|410)\b/.test(reason)) return NO_RESULTS;
       // Where a language model normally answers, reasons were written for it to read, and not for the customer.
       return !asFallback && isSentence(reason.trim())
         ? asSentence(shorten(reason.trim(), 300))

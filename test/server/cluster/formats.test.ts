@@ -46,6 +46,13 @@ describe.each(FORMATS)('a database in format %i', (format) => {
     const chat = await server.chat('acme', { token });
     expect(chat.messages).toMatchObject(messages);
     expect(pendingCard(chat)).toMatchObject({ kind: 'confirm', arguments: { amount: 42 } });
+    const filed = await acme.conversations.list({
+      outcome: 'abandoned',
+      agent: 'bank',
+      having: 'actions',
+      quietMinutes: 0,
+    });
+    expect(filed.conversations).toMatchObject([{ id: chat.conversationId }]);
     expect(textOf(await answer(chat))).toBe('done');
     expect(bank.received).toEqual([{ authorization: 'Bearer the-visitors-key', body: { amount: 42 } }]);
 

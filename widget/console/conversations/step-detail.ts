@@ -14,7 +14,7 @@ const VERDICTS = {
 /** What a step came to, in a few words. */
 export function stepSubject(step: TimelineStep): string {
   const { kind, branch, label, route, text, calls, passages, card, call, verdicts } = step;
-  if (route?.mode === 'direct') return 'answered directly';
+  if (route && ['direct', 'small_talk', 'thanks'].includes(route.mode)) return 'answered directly';
   if (route)
     return route.skill
       ? `skill ${route.skill}`

@@ -1,0 +1,99 @@
+import type { Document } from 'mongodb';
+import type { Logger } from 'pino';
+import type { TenantConfig } from '../../../../shared/config/config.js';
+import type { ConversationDocument } from '../../../conversations/conversation-document.js';
+import type { Conversations } from '../../../conversations/conversations.js';
+import { Pacer } from '../../../knowledge/pacer.js';
+import type { QuestionStore } from '../gaps/question-store.js';
+import { type Reading, type Stored, Teller } from './teller.js';
+
+/** Raise it when outcomes or gaps are told differently, and every conversation is read again. */
+const DIGEST_VERSION = 1;
+const BATCH = 200;
+
+/** Listed, since MongoDB can then count them from the index alone. */
+export const UNDIGESTED: Document = { digestedBy: { $in: [null, ...Array(DIGEST_VERSION).keys()] } };
+
+interface DigesterOptions {
+  conversations: Pick<Conversations, 'collection' | 'archive'>;
+  questions: QuestionStore;
+  log: Logger;
+}
+
+/** Works out the digests and the gap questions of conversations that have changed. Any process may, and twice does no harm. */
+export class Digester {
+  readonly #options: DigesterOptions;
+
+  constructor(options: DigesterOptions) {
+    this.#options = options;
+  }
+
+  /** Takes each conversation that has changed once, so a busy one cannot keep it going. */
+  async digest(tenant: string, config: TenantConfig, isStopped: () => boolean): Promise<void> {
+    const { collection } = this.#options.conversations;
+    const cursor = collection.find({ ...UNDIGESTED, tenant }, { batchSize: BATCH, readConcern: 'local' });
+    try {
+      while (!isStopped() && (await cursor.hasNext()))
+        await this.#store(tenant, await this.#read(cursor.readBufferedDocuments(), config));
+    } finally {
+      await cursor.close();
+    }
+  }
+
+  /** The documents were read before the archive is, so a message that moves meanwhile is seen at least once. */
+  async #read(documents: ConversationDocument[], { agents }: TenantConfig): Promise<Reading[]> {
+    const archived = this.#options.conversations.archive.collection.find<Stored>(
+      { conversationId: { $in: documents.map(({ _id }) => _id) } },
+      {
+        projection: { conversationId: 1, message: 1, turn: 1 },
+        sort: { conversationId: 1, position: 1 },
+        batchSize: 500,
+      },
+    );
+    const tellers = new Map(documents.map((one) => [one._id, new Teller(one, (name) => agents[name]?.prompt ?? '')]));
+    const pacer = new Pacer();
+    for await (const stored of archived) {
+      tellers.get(stored.conversationId)?.take(stored);
+      if (pacer.due) await pacer.pause();
+    }
+    const readings: Reading[] = [];
+    for (const teller of tellers.values()) {
+      readings.push(teller.finish(this.#options.log));
+      if (pacer.due) await pacer.pause();
+    }
+    return readings;
+  }
+
+  /** The questions go first, since the mark says that all is done. A mark holds only for the version that was read. */
+  async #store(tenant: string, readings: Reading[]): Promise<void> {
+    const { conversations, questions } = this.#options;
+    await questions.replace(tenant, new Map(readings.map(({ document, questions }) => [document._id, questions])));
+    const marks = readings.map(({ document: { _id, version }, digest }) => ({
+      updateOne: {
+        filter: { _id, version },
+        update: digest
+          ? { $set: { digestedBy: DIGEST_VERSION, digest } }
+          : { $set: { digestedBy: DIGEST_VERSION }, $unset: { digest: '' as const } },
+      },
+    }));
+    const { matchedCount } = await conversations.collection.bulkWrite(marks, { ordered: false });
+    if (matchedCount < marks.length) await this.#mendOvertaken(tenant, readings);
+  }
+
+  /**
+   * A conversation that changed meanwhile counts as it was read, until it is read again.
+   * One that was erased meanwhile must not leave behind the questions that were just written.
+   */
+  async #mendOvertaken(tenant: string, readings: Reading[]): Promise<void> {
+    const { collection } = this.#options.conversations;
+    const ids = readings.map(({ document }) => document._id);
+    const present = await collection.find({ _id: { $in: ids } }, { projection: { version: 1 } }).toArray();
+    const versions = new Map(present.map(({ _id, version }) => [_id, version]));
+    for (const { document, digest } of readings) {
+      const { _id, version } = document;
+      const unmarked = { $unset: { digestedBy: '' as const }, ...(digest && { $set: { digest } }) };
+      if (!versions.has(_id)) await this.#options.questions.eraseConversation(tenant, _id);
+      else if (versions.get(_id) !== version) await collection.updateOne({ _id }, unmarked);
+    }
+  }
+}

@@ -1,0 +1,65 @@
+// What customers and models say when they are not asking or answering, in the widget's languages and a few more.
+// These decide only where a turn's record cannot: a tenant with one agent, say, makes no routing call to mark a greeting.
+// Case, accents and punctuation do not matter. A line is a language, and commas part its phrases.
+
+export const THANKS = `
+thanks, thank you, thank u, thankyou, thx, ty, cheers, great, perfect, awesome, brilliant, excellent, appreciate it, appreciated, helpful, that helps, that helped, that works, that worked, it works, it worked, solved, sorted, that answers my question
+danke, dankeschön, dank, perfekt, super, prima, hat geholfen, hat geklappt
+merci, parfait, génial, ça marche
+gracias, perfecto, genial
+grazie, perfetto, ottimo
+obrigado, obrigada, valeu, perfeito
+bedankt, dank je, dank u, dankjewel, dankuwel
+dziękuję, dzięki, teşekkürler, teşekkür ederim, tack, takk, tak, kiitos, спасибо, дякую, terima kasih, धन्यवाद, 감사합니다, 고마워요
+شكرا, ممتاز, תודה, מעולה
+ありがとう, 助かりました, 解決しました, 谢谢, 謝謝, 感谢, 多谢, 解决了`;
+
+/** Greetings, goodbyes and assent, and the words that pad them and thanks. */
+export const PLEASANTRIES = `
+hi, hello, hey, hiya, yo, good morning, good afternoon, good evening, good night, there, how are you, who are you, what can you do, anyone, anybody, is anyone, are you there, bye, goodbye, see you, have a nice day, have a good day, have a great day, ok, okay, yes, yeah, yep, sure, no, nope, please, never mind, cool, nice, good, got it, i see, that s all, that s, that is, that was, very, really, so, much, many, a lot, again, now, for, your help, the help, the info, all, help, test
+hallo, guten tag, guten morgen, guten abend, moin, servus, grüß gott, wie geht s, wie geht es dir, tschüss, auf wiedersehen, ja, nein, bitte, alles klar, vielen, schön, sehr, das, für die hilfe
+bonjour, bonsoir, salut, coucou, ça va, au revoir, bonne journée, oui, non, d accord, beaucoup, bien, c est, s il vous plaît, pour votre aide
+hola, buenos días, buenas tardes, buenas noches, buenas, qué tal, cómo estás, adiós, hasta luego, sí, vale, muchas, por favor, por la ayuda
+ciao, salve, buongiorno, buonasera, arrivederci, va bene, mille, tante, per favore
+olá, oi, bom dia, boa tarde, boa noite, tudo bem, tchau, sim, não, muito
+hoi, goedemorgen, goedemiddag, goedenavond, doei, tot ziens, nee, wel, hartelijk, alstublieft
+cześć, dzień dobry, bardzo, merhaba, çok, hej, hei, så mycket, привет, здравствуйте, добрый день, большое, да, нет, halo, नमस्ते, 안녕하세요
+مرحبا, أهلا, السلام عليكم, صباح الخير, مساء الخير, مع السلامة, نعم, لا, جزيلا, لك, שלום, היי, בוקר טוב, ערב טוב, להתראות, כן, לא, רבה
+こんにちは, こんばんは, おはよう, さようなら, はい, いいえ, どうも, ございます, ございました, 你好, 您好, 早上好, 再见, 在吗, 好的, 非常, 你, 您`;
+
+/** They turn thanks into a refusal or a complaint. */
+export const DENIALS =
+  'no, not, nope, nothing, but, t, nein, nicht, nichts, aber, non, pas, mais, pero, nada, não, mas, nee, niet, maar, ma, нет, не, لا, לא, いいえ, 不';
+
+export const COMPLAINTS = `
+didn t help, did not help, doesn t help, does not help, not helpful, no help, useless, not what i asked, not what i meant, that s wrong, that is wrong, wrong answer, doesn t answer, didn t answer, that didn t work, that did not work, thanks for nothing
+hilft nicht, hilft mir nicht, nicht geholfen, nicht hilfreich, das ist falsch
+ne m aide pas, n aide pas, pas aidé, c est faux
+no me ayuda, no ayuda, no me sirve, no me ayudó
+non mi aiuta, non aiuta, não ajudou, não ajuda, helpt niet, niet geholpen, не помогло
+لم يساعد, לא עזר, לא עוזר, 役に立たな, 没有帮助, 没用`;
+
+export const PEOPLE = `
+human, person, agent, operator, representative, someone, somebody, staff, manager, advisor, customer service, support
+mensch, menschen, mitarbeiter, mitarbeiterin, berater, jemandem, kundendienst, kundenservice
+humain, personne, conseiller, quelqu un, service client
+humano, persona, agente, asesor, alguien, operador, operatore, umano, qualcuno, pessoa, atendente, alguém
+mens, medewerker, persoon, iemand, człowiekiem, konsultantem, оператор, оператором, человеком
+موظف, شخص, إنسان, נציג, אדם, 担当者, オペレーター, 人間, 人工, 真人, 客服`;
+
+export const TALKING = `
+talk to, talk with, speak to, speak with, chat with, chat to, connect me, transfer me, put me through, get me, i want a, i need a, real, live
+sprechen, reden, verbinden, verbinde, echten
+parler, hablar, parlare, falar, spreken, praten, rozmawiać, porozmawiać, поговорить, позовите, соедините
+التحدث, أتحدث, לדבר, 話し, 繋い, つない, 代わ, 转, 找, 联系`;
+
+/** How a model says that it has no answer. */
+export const IGNORANCE = `
+don t know, do not know, don t have information, don t have any information, don t have that information, don t have details, don t have any details, don t have enough information, don t have specific, don t have access, do not have information, do not have any information, do not have that information, no information, couldn t find, could not find, can t find, cannot find, unable to find, able to find any, can t help, cannot help, unable to help, not able to help, can t answer, cannot answer, i m not sure, i am not sure
+weiß ich nicht, weiß ich leider nicht, ich weiß nicht, keine information, keine informationen, keine angaben, nicht finden, nichts finden, nichts gefunden, nicht helfen, nicht weiterhelfen, nicht beantworten
+je ne sais pas, pas d information, pas d informations, aucune information, pas trouvé, ne trouve pas, ne peux pas vous aider, ne dispose pas
+no lo sé, no tengo información, no tengo esa información, no dispongo, no encuentro, no he encontrado, no encontré, no puedo ayudar, no puedo ayudarte
+non lo so, non ho informazioni, non ho trovato, non posso aiutarti, não sei, não tenho informações, não tenho essa informação, não encontrei, não posso ajudar
+weet ik niet, ik weet niet, geen informatie, niet vinden, niet helpen, nie wiem, nie mam informacji, не знаю, нет информации
+لا أعرف, ليس لدي معلومات, لا تتوفر, لم أجد, אין לי מידע, לא מצאתי, לא יודע
+わかりません, 分かりません, 情報がありません, 情報はありません, 見つかりません, お答えできません, 不知道, 不清楚, 没有相关, 没有找到, 找不到, 无法回答`;

@@ -1,0 +1,76 @@
+import { foldedText, isUnspaced, words } from '../../../platform/text/words.js';
+import { COMPLAINTS, DENIALS, IGNORANCE, PEOPLE, PLEASANTRIES, TALKING, THANKS } from './phrases.js';
+
+/** No pleasantry, and no bare request for a person, is longer. */
+const SHORT_CHARS = 120;
+const SENTENCE_END = /(?<=[.!?؟])\s+|(?<=[。！？])|\n+/;
+const QUESTION_MARK = /[?؟？]/;
+
+/** Matches any of the phrases in a folded text, the longest first. */
+function anyOf(...lists: string[]): RegExp {
+  const phrases = lists.flatMap((list) => list.split(/[,\n]/)).map((phrase) => foldedText(phrase).trim());
+  const patterns = phrases
+    .filter(Boolean)
+    .sort((a, b) => b.length - a.length)
+    .map((phrase) => (isUnspaced(phrase) ? phrase : `(?<= )${phrase}(?= )`));
+  return new RegExp(patterns.join('|'), 'g');
+}
+
+const PHRASES = {
+  thanks: anyOf(THANKS),
+  polite: anyOf(THANKS, PLEASANTRIES),
+  denial: anyOf(DENIALS),
+  complaint: anyOf(COMPLAINTS),
+  person: anyOf(PEOPLE),
+  talking: anyOf(TALKING),
+  ignorance: anyOf(IGNORANCE),
+};
+
+function has(text: string, kind: keyof typeof PHRASES): boolean {
+  return foldedText(text).search(PHRASES[kind]) >= 0;
+}
+
+/** How many words are left without the pleasantries. */
+export function substanceOf(text: string): number {
+  return words(foldedText(text.slice(0, 10 * SHORT_CHARS)).replace(PHRASES.polite, ' ')).length;
+}
+
+export function isQuestion(text: string): boolean {
+  return QUESTION_MARK.test(text);
+}
+
+/** What a message is, if it asks for nothing. */
+export function remarkIn(text: string): 'thanks' | 'complaint' | 'pleasantry' | undefined {
+  if (text.length > SHORT_CHARS || !text.trim()) return undefined;
+  const uncomplaining = foldedText(text).replace(PHRASES.complaint, ' ');
+  if (text.includes('👎') || (has(text, 'complaint') && substanceOf(uncomplaining) <= 3)) return 'complaint';
+  const isGrateful = (has(text, 'thanks') || /👍|🙏/u.test(text)) && !has(text, 'denial') && !isQuestion(text);
+  const left = substanceOf(text);
+  if (isGrateful && left <= 1) return 'thanks';
+  return left === 0 ? 'pleasantry' : undefined;
+}
+
+/** `text` without the clauses that ask for a person. `isKnown`: the turn did ask for one, so naming one is enough. */
+export function withoutAskingForPerson(text: string, isKnown: boolean): string {
+  const clauses = text.split(/(?<=[.!?؟,;،]\s|[。！？，、\n])/);
+  const asks = (clause: string): boolean =>
+    clause.length <= SHORT_CHARS &&
+    has(clause, 'person') &&
+    (has(clause, 'talking') ? substanceOf(clause) <= 10 : substanceOf(clause) <= (isKnown ? 5 : 1));
+  const kept = clauses.filter((clause) => !asks(clause));
+  return kept.length === clauses.length ? text : kept.join('').replace(/[\s,;،，、]+$/, '');
+}
+
+/** Whether a reply opens by saying that it has no answer. An apology may stand before that. */
+export function admitsIgnorance(reply: string): boolean {
+  const [first = '', second = ''] = reply.slice(0, 600).split(SENTENCE_END);
+  return has(first.length < 25 ? `${first} ${second}` : first, 'ignorance');
+}
+
+/** A reply's sentences that are not questions. */
+export function statementsIn(reply: string): string {
+  return reply
+    .split(SENTENCE_END)
+    .filter((sentence) => !isQuestion(sentence))
+    .join(' ');
+}
