@@ -12,6 +12,7 @@ export type { Strategy, StrategyContext } from './assistant/agents/strategies.js
 export type { CallResult } from './assistant/gateway/call-request.js';
 export type { Guardrail, GuardrailContext, GuardrailVerdict } from './assistant/guardrails/guardrails.js';
 export type { SearchServerOptions } from './knowledge/indexes/options.js';
+export type { OidcOptions } from './management/staff/oidc-options.js';
 export type { ProviderAddress } from './models/endpoints.js';
 export type { ProviderOptions } from './models/models.js';
 export type * from './models/types.js';

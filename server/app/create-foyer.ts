@@ -2,15 +2,13 @@ import { destination, type Logger, pino } from 'pino';
 import { FoyerError } from '../../shared/errors.js';
 import { holdStranded } from '../assistant/turns/stranded-handoffs.js';
 import { lastChanges } from '../conversations/reading.js';
-import { Sessions } from '../management/admin/sessions.js';
 import { applyRetention } from '../management/retention.js';
 import type { SdkServices } from '../management/services.js';
+import { Attempts } from '../management/staff/attempts.js';
 import { managementApi } from '../management/tenant-api.js';
 import { TenantData } from '../management/tenant-data.js';
 import { Identity } from '../platform/identity/identity.js';
 import type { FiledConfigs } from '../tenants/filed-configs.js';
-import { adminRoutes } from '../transport/admin-routes.js';
-import { consoleRoutes } from '../transport/console-routes.js';
 import { healthRoutes } from '../transport/health-routes.js';
 import { assembleAssistant } from './assistant.js';
 import { dataStores } from './data-stores.js';
@@ -20,6 +18,7 @@ import { Lifetime } from './lifetime.js';
 import { openLiveInbox } from './live-inbox.js';
 import { checkOptions, type FoyerOptions } from './options.js';
 import { serveCustomers } from './serve-customers.js';
+import { consoleLink, consoleUrlOf, serveStaff } from './serve-staff.js';
 import { openStores } from './stores.js';
 import { assembleTrials } from './trials.js';
 
@@ -118,20 +117,13 @@ async function start(options: FoyerOptions, log: Logger, life: Lifetime): Promis
     registered,
     mainModel,
     url: () => mounts.url,
+    staff: stores.staff,
+    attempts: new Attempts(counters),
+    consoleUrl: () => consoleUrlOf(foundations),
   };
   const { adminKey } = options;
-  const sessions = adminKey ? new Sessions({ collections, adminKey, keys, limits }) : undefined;
+  const sessions = serveStaff(foundations, sdk, limits);
   await collections.createIndexes();
-  if (sessions) {
-    adminRoutes(router, {
-      sessions,
-      addresses,
-      sdkFor: (actor) => managementApi({ ...sdk, actor }),
-      baseUrlOf: (request) => mounts.baseUrlOf(request),
-    });
-    consoleRoutes(router);
-    life.every(1000, "Checking the sessions of staff's sockets", () => sessions.followers.check());
-  }
   const inboxFeed = openLiveInbox(foundations, conversations, sessions);
   const checkReady = async (): Promise<void> => {
     if (turns.draining) throw new FoyerError('closed', 'This process is draining.');
@@ -165,7 +157,7 @@ async function start(options: FoyerOptions, log: Logger, life: Lifetime): Promis
     ...managementApi(sdk),
     on: (type, listener) => events.on(type, listener),
     watchInbox: (listener) => inboxFeed.watch('all', listener),
-    consoleLink: () => consoleLink(sessions, mounts.url),
+    consoleLink: () => consoleLink(foundations, sessions),
     reseal: () => data.reseal(),
     register: ({ tools = [], ...rest }) => {
       local.register(tools);
@@ -184,10 +176,4 @@ async function start(options: FoyerOptions, log: Logger, life: Lifetime): Promis
     close: () => life.close(),
   };
   return { foyer, filed: tenants.filed };
-}
-
-async function consoleLink(sessions: Sessions | undefined, url: string | undefined): Promise<string> {
-  if (!sessions) throw new FoyerError('invalid_config', 'The console is off. Give createFoyer an "adminKey".');
-  if (!url) throw new FoyerError('invalid_config', 'Foyer has no address yet. Listen first, or set "publicUrl".');
-  return `${url}/console/#link=${await sessions.link()}`;
 }

@@ -40,6 +40,7 @@ export function dataStores(keepers: Keepers): Record<string, DataStore> {
   return {
     tenants: { collections: ['tenants', 'tenant_versions'], reseal: () => tenants.reseal() },
     keys: { collections: ['tenant_keys'], ...methodsOf(keys) },
+    staff: { collections: ['staff_teams', 'staff_accounts'], ...methodsOf(keepers.staff) },
     // The conversations themselves are handled one at a time, since a turn may be running in each.
     conversations: {
       collections: ['conversations', 'messages', 'kept_outcomes', 'orphaned_actions'],

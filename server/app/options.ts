@@ -8,6 +8,7 @@ import type { Strategy } from '../assistant/agents/strategies.js';
 import type { Guardrail } from '../assistant/guardrails/guardrails.js';
 import { type SearchServerOptions, searchSchema } from '../knowledge/indexes/options.js';
 import { KEY_PREFIX } from '../management/admin/keys.js';
+import { type OidcOptions, oidcSchema } from '../management/staff/oidc-options.js';
 import type { ProviderOptions } from '../models/models.js';
 import { type EmailOptions, emailSchema } from '../platform/mail/options.js';
 import type { Tool } from '../tools/local/define-tool.js';
@@ -43,6 +44,8 @@ export interface FoyerOptions extends Registrations {
   publicUrl?: string;
   /** Opens the admin API and the console. Default: both are off. */
   adminKey?: string;
+  /** Lets staff sign in through an OpenID Connect provider. Default: passwords only. */
+  oidc?: OidcOptions;
   /** Keys and addresses by provider, or providers of your own. Default: the providers' usual variables. */
   providers?: ProviderOptions;
   /** Private hosts that contracts and webhooks may reach. A confined tenant has its grants instead. Default: none. */
@@ -80,6 +83,7 @@ const optionSchemas = {
   adminKey: z
     .string()
     .refine((key) => !key.startsWith(KEY_PREFIX), `must not start with "${KEY_PREFIX}", which marks a tenant's key`),
+  oidc: oidcSchema,
   providers: z.record(z.string(), isObject),
   allowHosts: z.array(z.string()),
   adapter: isFunction,

@@ -8,6 +8,7 @@ import { SHARED } from '../knowledge/store/records.js';
 import { TenantKeys } from '../management/admin/keys.js';
 import { SavedReplies } from '../management/inbox/saved-replies.js';
 import { Insights } from '../management/insights/insights.js';
+import { Staff } from '../management/staff/staff.js';
 import { Deliveries } from '../platform/deliveries/deliveries.js';
 import { Audit } from '../platform/events/audit.js';
 import { AgentTokens } from '../platform/identity/agent-tokens.js';
@@ -27,6 +28,7 @@ import type { Foundations } from './foundations.js';
 export interface Stores {
   tenants: Tenants;
   keys: TenantKeys;
+  staff: Staff;
   conversations: Conversations;
   audit: Audit;
   actions: Actions;
@@ -120,6 +122,7 @@ export async function openStores(foundations: Foundations): Promise<Stores> {
   return {
     tenants,
     keys,
+    staff: new Staff(collections),
     conversations,
     audit,
     actions,

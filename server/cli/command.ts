@@ -47,7 +47,9 @@ export function parseInput(args: string[], { operands: allowed, options }: Comma
     if (!option.value && value !== undefined) throw new UsageError(`${rawName} takes no value.`);
     given.set(name, [...(given.get(name) ?? []), value ?? '']);
   }
-  if (operands.length === 0 && !allowed.startsWith('[')) throw new UsageError(`Give a ${allowed.replace('...', '')}.`);
+  if (!allowed && operands[0] !== undefined) throw new UsageError(`${quote(operands[0])} is one argument too many.`);
+  if (operands.length === 0 && allowed && !allowed.startsWith('['))
+    throw new UsageError(`Give a ${allowed.replace('...', '')}.`);
   if (operands[1] !== undefined && !allowed.endsWith('...')) {
     throw new UsageError(`${quote(operands[1])} is one argument too many. A path with spaces needs quotes.`);
   }

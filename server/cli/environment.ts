@@ -5,6 +5,7 @@ import { z } from 'zod';
 import { FoyerError, messageOf } from '../../shared/errors.js';
 import type { FoyerOptions, Registrations } from '../app/options.js';
 import { searchPrefixSchema, searchUrlSchema } from '../knowledge/indexes/options.js';
+import { oidcSchema } from '../management/staff/oidc-options.js';
 import type { ProviderAddress } from '../models/endpoints.js';
 import { emailFromSchema, emailUrlSchema } from '../platform/mail/options.js';
 import { namesProxy } from '../platform/outbound/proxy-variables.js';
@@ -29,12 +30,13 @@ const OTHER_VARIABLES = [
 const list = z.string().transform((text) => text.split(/\s*,\s*/).filter(Boolean));
 const seconds = z.coerce.number('must be a number of seconds').min(0, 'cannot be negative');
 
-type NestedOption = 'searchUrl' | 'searchPrefix' | 'emailUrl' | 'emailFrom';
+type NestedOption =
+  'searchUrl' | 'searchPrefix' | 'emailUrl' | 'emailFrom' | `oidc${'Issuer' | 'ClientId' | 'ClientSecret' | 'Name'}`;
 type DataOption =
   | NestedOption
   | Exclude<
       keyof FoyerOptions,
-      keyof Registrations | 'providers' | 'adapter' | 'logger' | 'onProgress' | 'search' | 'email'
+      keyof Registrations | 'providers' | 'adapter' | 'logger' | 'onProgress' | 'search' | 'email' | 'oidc'
     >;
 
 /** The data options of `createFoyer`. Each one's variable is its name in capitals: `dataDir` is FOYER_DATA_DIR. */
@@ -47,6 +49,10 @@ const optionsSchema = z
     searchPrefix: searchPrefixSchema,
     emailUrl: emailUrlSchema,
     emailFrom: emailFromSchema,
+    oidcIssuer: oidcSchema.shape.issuer,
+    oidcClientId: z.string(),
+    oidcClientSecret: z.string(),
+    oidcName: oidcSchema.shape.name,
     secret: z.string(),
     previousSecrets: list,
     publicUrl: z.url({ protocol: /^https?$/, error: 'must be a full URL, such as https://chat.example.com' }),
@@ -62,7 +68,7 @@ const optionsSchema = z
 
 export interface Environment {
   options: Omit<z.output<typeof optionsSchema>, NestedOption> &
-    Pick<FoyerOptions, 'search' | 'email'> & { dataDir: string; providers: Record<string, ProviderAddress> };
+    Pick<FoyerOptions, 'search' | 'email' | 'oidc'> & { dataDir: string; providers: Record<string, ProviderAddress> };
   tenant: string;
   codeFiles: string[];
 }
@@ -85,12 +91,22 @@ export async function readEnvironment(configPath: string | undefined, input: Inp
   const tenant = input.get('tenant') ?? (env.FOYER_TENANT || 'default');
   checkTenantId(tenant);
   const dataDir = data.dataDir ?? (existsSync(join(root, '.foyer')) ? join(root, '.foyer') : '.foyer');
-  const { searchUrl: url, searchPrefix: prefix, emailUrl, emailFrom, ...rest } = data;
+  const { searchUrl: url, searchPrefix: prefix, emailUrl, emailFrom, ...others } = data;
+  const {
+    oidcIssuer: issuer,
+    oidcClientId: clientId,
+    oidcClientSecret: clientSecret,
+    oidcName: name,
+    ...rest
+  } = others;
+  if (!issuer !== !clientId)
+    throw new FoyerError('invalid_config', 'Set both FOYER_OIDC_ISSUER and FOYER_OIDC_CLIENT_ID, or neither.');
+  const oidc = issuer && clientId ? { issuer, clientId, clientSecret, name } : undefined;
   if (emailUrl && !emailFrom)
     throw new FoyerError('invalid_config', 'FOYER_EMAIL_URL needs FOYER_EMAIL_FROM, the address that mail comes from.');
   const email = emailUrl && emailFrom ? { url: emailUrl, from: emailFrom } : undefined;
   return {
-    options: { ...rest, ...(url && { search: { url, prefix } }), email, dataDir, providers: providersIn(env) },
+    options: { ...rest, ...(url && { search: { url, prefix } }), email, oidc, dataDir, providers: providersIn(env) },
     tenant,
     codeFiles: input.has('code') ? input.all('code') : (env.FOYER_CODE ?? '').split(delimiter).filter(Boolean),
   };

@@ -60,6 +60,15 @@ const COMMANDS: Record<string, Command> = {
     },
     run: async (input) => (await import('./commands/ingest.js')).ingestCommand(input),
   },
+  console: {
+    operands: '',
+    summary: 'Print a new link that signs in to the console. The server may be running.',
+    options: {
+      ...SERVED_OPTION,
+      url: { value: 'URL', help: 'Where Foyer is served. Default: FOYER_URL, FOYER_PUBLIC_URL, or this machine.' },
+    },
+    run: async (input) => (await import('./commands/console.js')).consoleCommand(input),
+  },
   backup: {
     operands: 'FILE',
     summary: 'Write the whole database to a new file. A server may be running.',

@@ -16,19 +16,23 @@ export interface Outcome {
 export type Actions = Record<string, (first: string, second: string) => Promise<Outcome>>;
 
 /** The key is never an option, where it would show in the list of processes. */
-export function adminOf({ options }: Environment, input: Input): Admin {
-  const { env } = process;
-  const key = env.FOYER_KEY || options.adminKey;
+export function adminOf(environment: Environment, input: Input): Admin {
+  const key = process.env.FOYER_KEY || environment.options.adminKey;
   if (!key)
     throw new FoyerError(
       'invalid_token',
       "Set FOYER_ADMIN_KEY to the server's admin key, or FOYER_KEY to a tenant's key.",
     );
+  return createAdmin({ url: serverUrl(environment, input), key });
+}
+
+export function serverUrl({ options }: Environment, input: Input): string {
+  const { env } = process;
   const nearby = options.publicUrl ?? `http://127.0.0.1:${env.FOYER_PORT || env.PORT || 3000}`;
   const url = input.get('url') ?? (env.FOYER_URL || nearby);
   if (!/^https?:\/\//.test(url))
     throw new UsageError(`${quote(url)} is not a full URL, such as https://chat.example.com.`);
-  return createAdmin({ url, key });
+  return url;
 }
 
 /** Runs the action that the first operand names, and gives the exit code. */

@@ -14,7 +14,7 @@ import type { SdkServices } from './services.js';
 type ConfiningServices = Pick<SdkServices, 'registry' | 'webhooks' | 'mainModel' | 'allowHosts' | 'registered'>;
 
 export function keysApi(
-  services: ConfiningServices & Pick<SdkServices, 'tenants' | 'keys'>,
+  services: ConfiningServices & Pick<SdkServices, 'tenants' | 'keys' | 'staff'>,
   id: string,
 ): TenantApi['keys'] {
   const { tenants, keys } = services;
@@ -33,7 +33,12 @@ export function keysApi(
       return keys.create(id, name);
     },
     list: async (page = {}) => keys.list(id, parseInput('keys.list', pageSchema, page)),
-    revoke: async (keyId) => keys.revoke(id, parseInput("The key's id", idSchema, keyId)),
+    revoke: async (keyId) => {
+      const found = await keys.revoke(id, parseInput("The key's id", idSchema, keyId));
+      await services.staff.withdrawLinks(id, keyId);
+      await services.staff.followers.check();
+      return found;
+    },
   };
 }
 

@@ -15,6 +15,8 @@ import type { ConversationServices } from './conversations-api.js';
 import type { InboxNotice } from './inbox/inbox-api.js';
 import type { SavedReplies } from './inbox/saved-replies.js';
 import type { Insights } from './insights/insights.js';
+import type { Attempts } from './staff/attempts.js';
+import type { Staff } from './staff/staff.js';
 import type { TenantData } from './tenant-data.js';
 import type { Trials } from './trials/trials.js';
 
@@ -37,6 +39,10 @@ export interface SdkServices extends ConversationServices {
   insights: Insights;
   identity: Identity;
   keys: TenantKeys;
+  staff: Staff;
+  attempts: Attempts;
+  /** Throws if the console is off, or has no address yet. */
+  consoleUrl(): string;
   allowHosts: string[];
   registered(): Registered;
   mainModel(config: TenantConfig): string;

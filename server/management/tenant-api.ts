@@ -10,6 +10,7 @@ import { conversationsApi } from './conversations-api.js';
 import { inboxApi } from './inbox/inbox-api.js';
 import { gapsApi } from './insights/gaps/gaps-api.js';
 import type { SdkServices } from './services.js';
+import { staffApi } from './staff/staff-api.js';
 import { tenantsApi } from './tenants-api.js';
 import { trialsApi } from './trials/trials-api.js';
 
@@ -48,6 +49,7 @@ function tenantApi(services: SdkServices, id: string, held: HeldConversations, b
     }),
     audit: after<TenantApi['audit']>(exists, { list: (query) => audit.list(id, query) }),
     keys: after(exists, keysApi(services, id)),
+    staff: after(exists, staffApi(services, id)),
     grants: grantsApi(services, id),
     conversations: after(exists, held.naming(conversationsApi(services, id))),
     inbox: after(exists, inboxApi(services, id)),

@@ -2,28 +2,32 @@ import type { IncomingMessage } from 'node:http';
 import type Router from '@koa/router';
 import type { RouterContext } from '@koa/router';
 import type { Context, Next } from 'koa';
-import { type Actor, type Principal, signInSchema } from '../../shared/admin/access.js';
+import type { Actor } from '../../shared/admin/access.js';
 import type { Management } from '../../shared/admin/api.js';
 import { ADMIN_PATH, CONSOLE_HEADER, type Route, adminRoutes as routeTable } from '../../shared/admin/operations.js';
 import { FoyerError } from '../../shared/errors.js';
 import { DEFAULT_BODY_BYTES, INPUTS } from '../management/admin/inputs.js';
 import { openApiDocument } from '../management/admin/openapi.js';
 import { authorise, perform } from '../management/admin/perform.js';
-import { SESSION_SECONDS, type Sessions } from '../management/admin/sessions.js';
+import { entryFor, subjectOf } from '../management/admin/recorded.js';
+import { SESSION_SECONDS } from '../management/admin/sessions.js';
 import { signed } from '../management/admin/signatures.js';
+import { accountApi } from '../management/staff/account-api.js';
+import { type SignInServices, sessionApi, type Visit } from '../management/staff/session-api.js';
+import type { Audit } from '../platform/events/audit.js';
 import { bearerOf } from '../platform/identity/admin-key.js';
-import { parseInput } from '../platform/schemas/parse-input.js';
 import type { Whereabouts } from '../tenants/limits/rate-limits.js';
 import { discardRest, readJson } from './admin-routes-body.js';
 import type { ClientAddresses } from './client-address.js';
 
 const COOKIE = 'foyer_console';
+const SLOW_BODY_MS = 1000;
 
-export interface AdminServices {
-  sessions: Sessions;
+export interface AdminServices extends SignInServices {
+  audit: Pick<Audit, 'keepManaged'>;
   sdkFor(actor: Actor): Management;
   baseUrlOf(request: IncomingMessage): string;
-  addresses: Pick<ClientAddresses, 'ofKeyHolder' | 'notice'>;
+  addresses: Pick<ClientAddresses, 'ofKeyHolder'>;
 }
 
 /** One route for each operation of the table. */
@@ -69,42 +73,55 @@ async function boundary(context: Context, next: Next): Promise<void> {
 }
 
 async function answer(services: AdminServices, route: Route, context: RouterContext): Promise<unknown> {
-  const { sessions, sdkFor } = services;
   const { req: request, params: parameters } = context;
-  const from = whereFrom(services, request);
-  const readBody = (): Promise<unknown> => readJson(request, INPUTS[route.name].maxBytes ?? DEFAULT_BODY_BYTES);
-
-  if (route.access === 'anyone') {
-    const earlier = cookieOf(context);
-    const opened =
-      route.name === 'session.signIn'
-        ? await sessions.signIn(parseInput(route.name, signInSchema, await readBody()), from)
-        : undefined;
-    if (earlier) await sessions.signOut(earlier);
-    setCookie(context, services.baseUrlOf(request), opened?.token);
-    return opened && withNotice(services, opened.principal);
+  const admit = async (): Promise<Visit> => {
+    const admitted = await visitOf(services, route, context);
+    if (admitted.caller) authorise(route, admitted.caller.principal, parameters.tenant);
+    return admitted;
+  };
+  const visit = await admit();
+  const { caller } = visit;
+  const admittedAt = Date.now();
+  const query = new URLSearchParams(context.querystring);
+  const body = await readJson(request, INPUTS[route.name].maxBytes ?? DEFAULT_BODY_BYTES);
+  // Otherwise someone could hold a request open, and finish it after their removal.
+  if (Date.now() - admittedAt > SLOW_BODY_MS) await admit();
+  if (!caller || route.access === 'signed_in' || route.access === 'person') {
+    const own = { session: sessionApi(services, visit), account: accountApi(services, visit) };
+    return perform(own, route, { parameters, query, body });
   }
 
-  const key = bearerOf(request.headers.authorization);
-  const cookie = key === undefined && context.cookies.get(COOKIE) ? cookieOf(context) : undefined;
-  if (key === undefined && !cookie)
-    throw new FoyerError('invalid_token', 'Sign in, or send the header "Authorization: Bearer <key>".');
-  const caller = await (key === undefined ? sessions.ofCookie(cookie ?? '') : sessions.ofKey(key, from));
-  const { principal, actor } = caller;
-  authorise(route, principal, parameters.tenant);
-  if (route.name === 'session.get') return withNotice(services, principal);
-  if (route.name === 'session.ticket') return sessions.ticket(caller, cookie);
-  const query = new URLSearchParams(context.querystring);
-  return perform(sdkFor(actor), route, { parameters, query, body: signed(route.name, actor, await readBody()) });
+  const { actor } = caller;
+  const call = { parameters, query, body: signed(route.name, actor, body) };
+  const subject = await subjectOf(services.staff, route.name, parameters);
+  const result = await perform(services.sdkFor(actor), route, call);
+  const entry = entryFor(route.name, actor, call, subject ? result && subject : result);
+  // Before the answer, so that no export or secret leaves unrecorded.
+  if (entry) await services.audit.keepManaged(entry);
+  return result;
+}
+
+/** Throws `invalid_token` unless the route is open to anyone, or the request has a good key or cookie. */
+async function visitOf(services: AdminServices, { access }: Route, context: RouterContext): Promise<Visit> {
+  const { sessions } = services;
+  const baseUrl = services.baseUrlOf(context.req);
+  const from = whereFrom(services, context.req);
+  const visit = {
+    from,
+    browser: context.get('user-agent'),
+    consoleUrl: `${baseUrl}/console/`,
+    setCookie: (token?: string) => setCookie(context, baseUrl, token),
+  };
+  if (access === 'anyone') return { ...visit, cookie: cookieOf(context) };
+  const key = bearerOf(context.headers.authorization);
+  if (key !== undefined) return { ...visit, caller: await sessions.ofKey(key, from) };
+  const cookie = context.cookies.get(COOKIE) && cookieOf(context);
+  if (!cookie) throw new FoyerError('invalid_token', 'Sign in, or send the header "Authorization: Bearer <key>".');
+  return { ...visit, cookie, caller: await sessions.ofCookie(cookie) };
 }
 
 function whereFrom({ addresses }: AdminServices, { headers, socket }: IncomingMessage): Whereabouts {
   return addresses.ofKeyHolder({ headers, peer: socket.remoteAddress });
-}
-
-/** Only whoever runs the process can act on it. */
-function withNotice({ addresses: { notice } }: AdminServices, principal: Principal): Principal {
-  return principal.scope === 'admin' ? { ...principal, notice } : principal;
 }
 
 /** SameSite alone would let in a page on another port or subdomain, which cannot send the header. */

@@ -9,10 +9,6 @@ export const pageSchema = z.strictObject({
 
 export const newKeySchema = z.strictObject({ name: z.string().trim().min(1).max(100) });
 
-export const signInSchema = z
-  .strictObject({ key: z.string().optional(), link: z.string().optional() })
-  .refine(({ key, link }) => (key === undefined) !== (link === undefined), 'needs either "key" or "link"');
-
 export type Page = z.input<typeof pageSchema>;
 
 export interface TenantKey {

@@ -9,6 +9,7 @@ import type { InboxApi, SavedRepliesApi } from './inbox.js';
 import type { GapsApi, OutcomeQuery, OutcomeReport } from './insights.js';
 import type { KnowledgeBase } from './knowledge.js';
 import type { TenantKnowledge } from './sources.js';
+import type { StaffApi } from './staff.js';
 import type { TenantsApi } from './tenants.js';
 import type { TrialsApi } from './trials.js';
 import type { UserErasure, UserExport } from './user-data.js';
@@ -47,7 +48,7 @@ export interface TenantApi {
     erase(userId: string): Promise<UserErasure>;
   };
   readonly audit: {
-    /** Review decisions, card answers, approvals and side effects, the newest first. */
+    /** What staff and keys changed, review decisions, card answers, approvals and side effects, the newest first. */
     list(query?: AuditQuery): Promise<AuditEntry[]>;
   };
   readonly keys: {
@@ -63,6 +64,7 @@ export interface TenantApi {
     /** Confines the tenant to these. Refused if its config uses more. */
     set(grants: GrantsInput): Promise<Grants>;
   };
+  readonly staff: StaffApi;
   readonly contracts: TenantContracts;
   readonly knowledge: TenantKnowledge;
   readonly conversations: ConversationsApi;

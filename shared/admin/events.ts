@@ -6,6 +6,7 @@ import type { Feedback, Message } from '../messages.js';
 import type { Usage } from '../usage.js';
 import type { Approval } from './approvals.js';
 import type { ContractDiff } from './contracts.js';
+import type { ManagedEntry } from './managed.js';
 import type { RuleVerdict } from './rules.js';
 
 export interface TurnStats {
@@ -114,9 +115,11 @@ export const AUDITED = [
   'side_effect',
   'rule',
   'contract_reviewed',
+  'managed',
 ] as const satisfies AuditEntry['type'][];
 
-export type AuditEntry = FoyerEvents['card_answered' | 'approval' | 'side_effect' | 'rule' | 'contract_reviewed'];
+export type AuditEntry =
+  FoyerEvents['card_answered' | 'approval' | 'side_effect' | 'rule' | 'contract_reviewed'] | ManagedEntry;
 
 export const auditQuerySchema = z.strictObject({
   type: z.enum(AUDITED).optional(),

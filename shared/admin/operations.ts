@@ -2,8 +2,8 @@ export const ADMIN_PATH = '/admin/v1';
 /** Must come with the console's cookie. Another site's page cannot send it. */
 export const CONSOLE_HEADER = 'x-foyer-console';
 
-/** The role that an operation needs in its tenant, or else: the admin key, any key or session, or nothing. */
-export type Access = 'viewer' | 'support' | 'builder' | 'owner' | 'admin' | 'signed_in' | 'anyone';
+/** The role that an operation needs in its tenant, or else: the admin key, a person's session, any key or session, or nothing. */
+export type Access = 'viewer' | 'support' | 'builder' | 'owner' | 'admin' | 'person' | 'signed_in' | 'anyone';
 
 /**
  * Who may call an operation, its route, and its method's arguments in order. An argument that the route names goes in
@@ -25,6 +25,20 @@ export const OPERATIONS = {
   'session.get': ['signed_in', 'GET /session'],
   'session.ticket': ['signed_in', 'POST /session/ticket'],
   'session.signOut': ['anyone', 'DELETE /session'],
+  'session.methods': ['anyone', 'GET /sign-in-methods'],
+  'session.invitation': ['anyone', 'POST /invitation', 'body'],
+  'session.forgot': ['anyone', 'POST /forgotten-password', 'body'],
+  'session.startSso': ['anyone', 'POST /sso-request', 'body'],
+  // A route that sets the cookie has one segment, since a browser keeps it for the folder of the path.
+  'session.accept': ['anyone', 'POST /invitation-session', 'body'],
+  'session.reset': ['anyone', 'POST /reset-session', 'body'],
+  'session.finishSso': ['anyone', 'POST /sso-session', 'body'],
+
+  'account.get': ['person', 'GET /account'],
+  'account.update': ['person', 'PATCH /account', 'body'],
+  'account.changePassword': ['person', 'PUT /account/password', 'body'],
+  'account.sessions': ['person', 'GET /account/sessions'],
+  'account.endSession': ['person', 'DELETE /account/sessions/:id', 'id'],
 
   'tenants.list': ['admin', 'GET /tenants', 'options'],
   'tenants.get': ['viewer', `GET ${TENANT}`, 'tenant', 'options'],
@@ -55,6 +69,12 @@ export const OPERATIONS = {
   'tenant.users.export': ['support', `GET ${TENANT}/user-data`, 'userId'],
   'tenant.users.erase': ['support', `DELETE ${TENANT}/user-data`, 'userId'],
   'tenant.audit.list': ['owner', `GET ${TENANT}/audit`, 'options'],
+
+  'tenant.staff.list': ['viewer', `GET ${TENANT}/staff`],
+  'tenant.staff.invite': ['owner', `POST ${TENANT}/staff`, 'body'],
+  'tenant.staff.update': ['owner', `PATCH ${TENANT}/staff/:id`, 'id', 'body'],
+  'tenant.staff.remove': ['owner', `DELETE ${TENANT}/staff/:id`, 'id'],
+  'tenant.staff.reset': ['owner', `POST ${TENANT}/staff/:id/reset`, 'id'],
 
   'tenant.keys.list': ['owner', `GET ${TENANT}/keys`, 'options'],
   'tenant.keys.create': ['owner', `POST ${TENANT}/keys`, 'body'],

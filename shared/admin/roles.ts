@@ -23,6 +23,7 @@ export function covers(role: Role | undefined, needed: Role): boolean {
 export function may(principal: Principal, operation: OperationName, tenant = ''): boolean {
   const access: Access = OPERATIONS[operation][0];
   if (access === 'anyone' || access === 'signed_in') return true;
+  if (access === 'person') return principal.scope === 'staff';
   if (access === 'admin') return principal.scope === 'admin';
   if (principal.scope === 'tenant' && NOT_BY_KEY.test(operation)) return false;
   return covers(roleIn(principal, tenant), access);

@@ -105,6 +105,7 @@ export type {
   PutResult,
   SearchOptions,
 } from './knowledge.js';
+export type { ManagedEntry } from './managed.js';
 export type {
   ApproveOptions,
   ContractQuery,
@@ -125,6 +126,7 @@ export type {
   SyncResult,
   TenantKnowledge,
 } from './sources.js';
+export type { Invitation, StaffApi, StaffMember } from './staff.js';
 export type {
   ConfigCheck,
   MergePatch,

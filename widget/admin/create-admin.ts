@@ -1,7 +1,8 @@
-import type { Page, Principal } from '../../shared/admin/access.js';
+import type { Page } from '../../shared/admin/access.js';
 import type { Management, TenantApi } from '../../shared/admin/api.js';
 import type { InboxEvent, InboxWatch } from '../../shared/admin/inbox.js';
 import { adminRoutes } from '../../shared/admin/operations.js';
+import type { AccountApi, SessionApi } from '../../shared/admin/staff.js';
 import type { StoredTenant } from '../../shared/admin/tenants.js';
 import { FoyerError } from '../../shared/errors.js';
 import { HeldConversations } from '../../shared/held-conversations.js';
@@ -13,15 +14,8 @@ const TENANT_PAGE = 100;
 export interface Admin extends Management {
   /** Hears of the inbox as it changes, for every tenant that the key or the session covers. */
   watchInbox(listener: (event: InboxEvent) => unknown): InboxWatch;
-  readonly session: {
-    /** Sets the console's cookie, given a key or the token of a sign-in link. */
-    signIn(proof: { key: string } | { link: string }): Promise<Principal>;
-    /** Whom this client's key or cookie stands for. Throws `invalid_token` if nobody. */
-    get(): Promise<Principal>;
-    /** Opens one socket for staff, within a minute. */
-    ticket(): Promise<string>;
-    signOut(): Promise<void>;
-  };
+  readonly session: SessionApi;
+  readonly account: AccountApi;
 }
 
 /** The SDK of a Foyer that runs elsewhere. Nothing is sent until a method is called. */
@@ -30,11 +24,12 @@ export function createAdmin(options: AdminOptions): Admin {
     throw new FoyerError('invalid_request', 'createAdmin needs a "url", such as "https://chat.example.com".');
   if (options.key !== undefined && !/^[ -~]+$/.test(options.key))
     throw new FoyerError('invalid_token', 'The key must be one line of printable ASCII.');
-  const { session, tenants, knowledge } = methods<Admin>(options, '', {});
+  const { session, account, tenants, knowledge } = methods<Admin>(options, '', {});
   const held = new HeldConversations();
   return {
     session,
     watchInbox: (listener) => watchInbox(options.url, session.ticket, listener),
+    account,
     knowledge,
     tenants: {
       ...tenants,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { newKeySchema, pageSchema, signInSchema } from '../../../shared/admin/access.js';
+import { newKeySchema, pageSchema } from '../../../shared/admin/access.js';
 import type { Management, TenantApi } from '../../../shared/admin/api.js';
 import { approvalDecisionSchema, approvalQuerySchema } from '../../../shared/admin/approvals.js';
 import * as conversations from '../../../shared/admin/conversations.js';
@@ -29,6 +29,7 @@ import { trialAnswerSchema, trialMessageSchema, trialOptionsSchema } from '../..
 import { deliveryQuerySchema, newWebhookSchema, webhookChangesSchema } from '../../../shared/admin/webhooks.js';
 import { tenantConfigSchema } from '../../../shared/config/config.js';
 import { grantsSchema } from '../../../shared/config/grants.js';
+import { STAFF_INPUTS } from '../staff/inputs.js';
 
 const MB = 1024 * 1024;
 export const DEFAULT_BODY_BYTES = 4 * MB;
@@ -86,10 +87,7 @@ const KNOWLEDGE = {
 
 /** This does not compile if a method of the SDK has no operation, or an operation no method. */
 export const INPUTS: Record<OperationName, Input> = {
-  'session.signIn': { summary: "Sign in, and get the console's cookie", body: signInSchema, maxBytes: 4096 },
-  'session.get': { summary: 'Say whom the key or cookie stands for' },
-  'session.ticket': { summary: 'Get a ticket that opens a socket' },
-  'session.signOut': { summary: "End the cookie's session" },
+  ...STAFF_INPUTS,
 
   'tenants.list': { summary: 'List tenants', fields: pageSchema },
   'tenants.get': { summary: "Read a tenant's config", fields: getOptionsSchema },

@@ -10,6 +10,7 @@ const WHO: Record<Access, string> = {
   builder: 'Needs the role builder or owner.',
   support: 'Needs the role support or owner.',
   viewer: 'Needs any role in this tenant.',
+  person: 'Needs the session of a member of staff.',
   signed_in: 'Needs any key or session.',
   anyone: 'Needs the header `X-Foyer-Console: 1`, and no key.',
 };

@@ -3,6 +3,7 @@ import { type Principal, pageSchema } from '../../../shared/admin/access.js';
 import type { Management } from '../../../shared/admin/api.js';
 import type { Route } from '../../../shared/admin/operations.js';
 import { may, roleIn } from '../../../shared/admin/roles.js';
+import type { AccountApi, SessionApi } from '../../../shared/admin/staff.js';
 import { FoyerError } from '../../../shared/errors.js';
 import { isRecord } from '../../../shared/json.js';
 import { INPUTS } from './inputs.js';
@@ -21,16 +22,21 @@ export function authorise({ name, access }: Route, principal: Principal, tenant 
   };
   const role = roleIn(principal, tenant);
   if (access === 'admin') refuse(`${name} needs the admin key.`);
+  if (access === 'person') refuse('Only a member of staff has an account. A key has none.');
   if (principal.scope === 'tenant')
     refuse(role ? `${name} needs the admin key, or an owner.` : `This key covers only tenant "${principal.tenant}".`);
   refuse(role ? `This needs the role ${access}, and yours is ${role}.` : 'You are not on the team of this tenant.');
 }
 
-/** Calls the SDK's method of the operation's name. */
-export async function perform(sdk: Management, route: Route, request: AdminRequest): Promise<unknown> {
+/** Calls the method of the operation's name. */
+export async function perform(
+  sdk: Partial<Management> & { session?: SessionApi; account?: AccountApi },
+  route: Route,
+  request: AdminRequest,
+): Promise<unknown> {
   const [first = '', ...rest] = route.name.split('.');
   const ofTenant = first === 'tenant';
-  let owner: unknown = ofTenant ? sdk.tenant(request.parameters.tenant ?? '') : Reflect.get(sdk, first);
+  let owner: unknown = ofTenant ? sdk.tenant?.(request.parameters.tenant ?? '') : Reflect.get(sdk, first);
   for (const group of rest.slice(0, -1)) owner = Reflect.get(Object(owner), group);
   return Reflect.apply(Reflect.get(Object(owner), rest.at(-1) ?? ''), owner, argumentsOf(route, request));
 }

@@ -1,44 +1,34 @@
-import { createHmac, randomBytes } from 'node:crypto';
-import type { Collection } from 'mongodb';
 import type { Caller } from '../../../shared/admin/access.js';
 import { FoyerError } from '../../../shared/errors.js';
-import type { Collections } from '../../platform/database/collections.js';
 import { isAdminKey } from '../../platform/identity/admin-key.js';
 import type { RateLimits, Whereabouts } from '../../tenants/limits/rate-limits.js';
-import { Followers } from './followers.js';
+import type { Staff } from '../staff/staff.js';
 import { type FoundKey, KEY_PREFIX, type TenantKeys } from './keys.js';
+import type { TokenRecord, Tokens } from './tokens.js';
 
 export const SESSION_SECONDS = 12 * 60 * 60;
 const LINK_SECONDS = 60 * 60;
 const TICKET_SECONDS = 60;
 
-interface SessionRecord {
-  /** The token's HMAC under the admin key, so a new admin key ends every session and link. */
-  _id: string;
-  kind: 'session' | 'link' | 'ticket';
-  /** For a ticket: the session that asked for it. */
-  session?: string;
-  /** The tenant's key that opened it. Absent for the admin. */
-  keyId?: string;
-  expiresAt: Date;
-}
+/** Whose a session is: a tenant's key, a person's account or, with neither, the admin. */
+export type Holder = Pick<TokenRecord, 'keyId' | 'account' | 'opened'>;
 
 export interface SessionsOptions {
-  collections: Collections;
+  tokens: Tokens;
   adminKey: string;
   keys: Pick<TenantKeys, 'find'>;
+  staff: Pick<Staff, 'callerOf' | 'followers'>;
   limits: Pick<RateLimits, 'admitKey'>;
 }
 
-/** Says whom a key, a sign-in link or the console's cookie stands for. */
+/** Says whom a key, a sign-in link, the console's cookie or a socket's ticket stands for. */
 export class Sessions {
-  readonly followers = new Followers();
   readonly #options: SessionsOptions;
-  readonly #records: Collection<SessionRecord>;
+  readonly #tokens: Tokens;
 
   constructor(options: SessionsOptions) {
     this.#options = options;
-    this.#records = options.collections.get('admin_sessions', [{ key: { expiresAt: 1 }, expireAfterSeconds: 0 }]);
+    this.#tokens = options.tokens;
   }
 
   async ofKey(key: string, from: Whereabouts): Promise<Caller> {
@@ -46,54 +36,59 @@ export class Sessions {
   }
 
   async ofCookie(token: string): Promise<Caller> {
-    return (await this.#ofSession(this.#digest(token))) ?? ended();
+    return (await this.#ofSession(this.#tokens.idOf(token))) ?? ended();
+  }
+
+  async holderOfKey(key: string, from: Whereabouts): Promise<Holder> {
+    return { keyId: (await this.#checkKey(key, from))?.id };
+  }
+
+  async holderOfLink(link: string): Promise<Holder> {
+    if ((await this.#tokens.take('link', link)) ?? (await this.#tokens.take('rescue', link))) return {};
+    throw new FoyerError('invalid_token', 'That sign-in link has been used, or has expired.');
+  }
+
+  /** `token` is for the cookie. */
+  async open(holder: Holder): Promise<Caller & { token: string }> {
+    const caller = (await this.#ofHolder(holder)) ?? ended();
+    return { ...caller, token: await this.#tokens.issue('session', SESSION_SECONDS, holder) };
+  }
+
+  async signOut(token: string): Promise<void> {
+    await this.#tokens.take('session', token);
+    await this.#options.staff.followers.check();
+  }
+
+  /** A token that signs the admin in, once. */
+  link(): Promise<string> {
+    return this.#tokens.issue('link', LINK_SECONDS);
   }
 
   /** Opens one socket, within a minute. `cookie` is absent for a caller that sent a key. */
   ticket({ actor }: Caller, cookie: string | undefined): Promise<string> {
     const keyId = actor.kind === 'key' ? actor.id : undefined;
-    return this.#issue('ticket', TICKET_SECONDS, cookie ? { session: this.#digest(cookie) } : { keyId });
+    return this.#tokens.issue('ticket', TICKET_SECONDS, cookie ? { session: this.#tokens.idOf(cookie) } : { keyId });
   }
 
   /** Takes a ticket. `cut` is called once, when the session ends or its roles change, unless `stop` came first. */
   async follow(ticket: unknown, cut: () => void): Promise<Caller & { stop(): void }> {
-    const record = (await this.#records.findOneAndDelete(this.#live(String(ticket), 'ticket'))) ?? ended();
+    const record = (typeof ticket === 'string' && (await this.#tokens.take('ticket', ticket))) || ended();
     const read = (): Promise<Caller | undefined> =>
-      record.session ? this.#ofSession(record.session) : this.#ofRecord(record);
+      record.session ? this.#ofSession(record.session) : this.#ofHolder(record);
     const caller = (await read()) ?? ended();
-    return { ...caller, stop: this.followers.add({ caller, read, cut }) };
+    return { ...caller, stop: this.#options.staff.followers.add({ caller, read, cut }) };
   }
 
   async #ofSession(_id: string): Promise<Caller | undefined> {
-    const session = await this.#records.findOne({ _id, kind: 'session', expiresAt: { $gt: new Date() } });
-    return session ? this.#ofRecord(session) : undefined;
+    const [session] = await this.#tokens.sessions({ _id });
+    return session && this.#ofHolder(session);
   }
 
-  async #ofRecord({ keyId }: SessionRecord): Promise<Caller | undefined> {
+  async #ofHolder({ keyId, account }: Holder): Promise<Caller | undefined> {
+    if (account !== undefined) return this.#options.staff.callerOf(account);
     if (keyId === undefined) return callerOf(undefined);
     const key = await this.#options.keys.find({ id: keyId });
     return key && callerOf(key);
-  }
-
-  /** `token` is for the cookie. */
-  async signIn(
-    { key, link = '' }: { key?: string; link?: string },
-    from: Whereabouts,
-  ): Promise<Caller & { token: string }> {
-    if (key === undefined && !(await this.#records.findOneAndDelete(this.#live(link, 'link'))))
-      throw new FoyerError('invalid_token', 'This link has been used or has expired. Sign in with a key.');
-    const tenantKey = key === undefined ? undefined : await this.#checkKey(key, from);
-    return { token: await this.#issue('session', SESSION_SECONDS, { keyId: tenantKey?.id }), ...callerOf(tenantKey) };
-  }
-
-  async signOut(token: string): Promise<void> {
-    await this.#records.deleteOne(this.#live(token, 'session'));
-    await this.followers.check();
-  }
-
-  /** A token that signs the admin in, once. */
-  link(): Promise<string> {
-    return this.#issue('link', LINK_SECONDS);
   }
 
   /**
@@ -112,28 +107,6 @@ export class Sessions {
     }
     throw new FoyerError('invalid_token', 'This key is wrong, or has been revoked.');
   }
-
-  async #issue(kind: SessionRecord['kind'], seconds: number, whose: Partial<SessionRecord> = {}): Promise<string> {
-    const token = randomBytes(32).toString('base64url');
-    await this.#records.insertOne({
-      _id: this.#digest(token),
-      kind,
-      ...whose,
-      expiresAt: new Date(Date.now() + seconds * 1000),
-    });
-    return token;
-  }
-
-  #live(
-    token: string,
-    kind: SessionRecord['kind'],
-  ): Pick<SessionRecord, '_id' | 'kind'> & { expiresAt: { $gt: Date } } {
-    return { _id: this.#digest(token), kind, expiresAt: { $gt: new Date() } };
-  }
-
-  #digest(text: string): string {
-    return createHmac('sha256', this.#options.adminKey).update(text).digest('hex');
-  }
 }
 
 function callerOf(key: FoundKey | undefined): Caller {
@@ -141,6 +114,6 @@ function callerOf(key: FoundKey | undefined): Caller {
   return { principal: { scope: 'tenant', tenant: key.tenant }, actor: { kind: 'key', id: key.id, name: key.name } };
 }
 
-function ended(): never {
+export function ended(): never {
   throw new FoyerError('invalid_token', 'This session has ended. Sign in again.');
 }

@@ -1,6 +1,7 @@
 import type { Collection } from 'mongodb';
 import type { AuditEntry, AuditQuery, FoyerEvent } from '../../../shared/admin/events.js';
 import { AUDITED, auditQuerySchema } from '../../../shared/admin/events.js';
+import type { ManagedEntry } from '../../../shared/admin/managed.js';
 import { withoutFacts } from '../../../shared/admin/rules.js';
 import type { Collections } from '../database/collections.js';
 import { olderThan } from '../database/cursor.js';
@@ -13,10 +14,18 @@ interface AuditRecord {
   at: Date;
   userId?: string;
   conversationId?: string;
+  /** Kept apart from `entry`, so that it can be erased alone. */
+  about?: string;
   entry: string;
 }
 
-/** Every review decision, card answer and side effect. It outlives a deleted conversation, but not an erased user. */
+/** Lets the index by user pass over customers' entries. */
+const OF_STAFF = { userId: { $exists: false } };
+
+/**
+ * Every review decision, card answer and side effect, and what staff changed. A user's entries outlive their
+ * conversation, but not their erasure. Staff's entries outlive that too, so nobody can erase their own tracks.
+ */
 export class Audit {
   readonly #records: Collection<AuditRecord>;
 
@@ -38,6 +47,11 @@ export class Audit {
     if (writes.length > 0) await this.#records.bulkWrite(writes, { ordered: false });
   }
 
+  async keepManaged({ about, ...entry }: ManagedEntry): Promise<void> {
+    const { id: _id, tenant, type, at } = entry;
+    await this.#records.insertOne({ _id, tenant, type, at: new Date(at), about, entry: JSON.stringify(entry) });
+  }
+
   /** The newest first. */
   async list(tenant: string, query: AuditQuery = {}): Promise<AuditEntry[]> {
     const { after, limit, ...filter } = parseInput('audit.list', auditQuerySchema, query);
@@ -47,7 +61,7 @@ export class Audit {
     const found = await this.#records
       .find({ tenant, ...filter, ...older }, { sort: { at: -1, _id: -1 }, limit })
       .toArray();
-    return found.map(({ entry }) => JSON.parse(entry));
+    return found.map(({ entry, about }) => ({ ...JSON.parse(entry), ...(about !== undefined && { about }) }));
   }
 
   async exportUser(tenant: string, userId: string): Promise<AuditEntry[]> {
@@ -62,11 +76,14 @@ export class Audit {
 
   async eraseUser(tenant: string, userId: string): Promise<void> {
     await this.#records.deleteMany({ tenant, userId });
+    await this.#records.updateMany({ tenant, ...OF_STAFF, about: userId }, { $unset: { about: true } });
   }
 
   /** Customers' entries. Review decisions hold no personal data, and stay. */
   async eraseBefore(tenant: string, cutoff: Date): Promise<void> {
     await this.#records.deleteMany({ tenant, at: { $lt: cutoff }, userId: { $exists: true } });
+    const named = { tenant, ...OF_STAFF, at: { $lt: cutoff }, about: { $exists: true } };
+    await this.#records.updateMany(named, { $unset: { about: true } });
   }
 
   async eraseTenant(tenant: string): Promise<void> {

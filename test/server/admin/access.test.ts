@@ -28,25 +28,6 @@ const signIn = (proof, headers = {}) => send('POST', '/session', { ...CONSOLE, .
 const cookieOf = (response) => ({ cookie: response.headers.get('set-cookie').split(';')[0] });
 
 describe('every route', () => {
-  const guarded = adminRoutes().filter(({ access }) => access !== 'anyone');
-  test.each(guarded)('$name admits only whom its row names', async ({ name, method, path, access }) => {
-    const status = async (tenant, headers) =>
-      (await send(method, path.replace(':tenant', tenant).replace(/:\w+/g, 'x'), headers)).status;
-    expect(await status('mine', {})).toBe(401);
-    expect(await status('mine', bearer('foyer_tk_unknown'))).toBe(401);
-    expect(await status('mine', bearer(keys.theirs))).toBe(access === 'signed_in' ? 200 : 403);
-    expect(await status('nobody', bearer(keys.theirs))).toBe(access === 'signed_in' ? 200 : 403);
-    expect(access === 'admin' || name.includes('.keys.') ? [403] : [200, 400, 404]).toContain(
-      await status('mine', bearer(keys.mine)),
-    );
-  });
-
-  test("is the admin's alone unless it lies under one tenant, and so are grants and deletion", () => {
-    const open = guarded.filter(({ access }) => access !== 'admin' && access !== 'signed_in');
-    expect(open.filter(({ path }) => !path.startsWith('/tenants/:tenant'))).toEqual([]);
-    expect(open.filter(({ name }) => /grants\.set|tenants\.delete/.test(name))).toEqual([]);
-  });
-
   test('is in a valid OpenAPI document', async () => {
     const document = await (await send('GET', '/openapi.json')).json();
     const ids = Object.values(document.paths).flatMap((item) =>

@@ -1,0 +1,65 @@
+import { randomUUID } from 'node:crypto';
+import type { Actor } from '../../../shared/admin/access.js';
+import { type ManagedEntry, RECORDED } from '../../../shared/admin/managed.js';
+import type { OperationName } from '../../../shared/admin/operations.js';
+import type { StaffMember } from '../../../shared/admin/staff.js';
+import { isRecord } from '../../../shared/json.js';
+import type { Staff } from '../staff/staff.js';
+import type { AdminRequest } from './perform.js';
+
+/** All that is copied from a request or its result, by the start of the operation's name. So no secret can be. */
+const DETAILS: [prefix: string, fields: string[]][] = [
+  ['tenants.', ['version']],
+  ['tenant.users.erase', ['found', 'conversations', 'files']],
+  ['tenant.conversations.', ['id']],
+  ['tenant.approvals.', ['id', 'tool', 'status']],
+  ['tenant.contracts.', ['id', 'agent_id']],
+  ['tenant.knowledge.', ['namespace', 'id']],
+  ['tenant.staff.', ['email', 'role']],
+  ['tenant.keys.', ['id', 'name']],
+  ['tenant.webhooks.', ['id', 'enabled']],
+];
+
+/** A removal answers only `true`, so whom it is about has to be read before it. */
+export async function subjectOf(
+  staff: Pick<Staff, 'members'>,
+  action: OperationName,
+  { tenant = '', id = '' }: AdminRequest['parameters'],
+): Promise<StaffMember | undefined> {
+  if (action !== 'tenant.staff.remove') return undefined;
+  return (await staff.members(tenant)).find((member) => [member.id, member.email].includes(id.trim().toLowerCase()));
+}
+
+/** The audit log's entry for a call that has worked, if it gets one. */
+export function entryFor(
+  action: OperationName,
+  actor: Actor,
+  { parameters, query, body }: AdminRequest,
+  result: unknown,
+): ManagedEntry | undefined {
+  // A site's server signs a token for each visit.
+  const isRoutine = action === 'tenant.signUser' && actor.kind !== 'staff';
+  if (!Object.hasOwn(RECORDED, action) || isRoutine || result === false) return undefined;
+  const known: Record<string, unknown> = {
+    ...Object.fromEntries(query),
+    ...(isRecord(body) && body),
+    ...parameters,
+    ...(isRecord(result) && result),
+  };
+  const details: ManagedEntry['details'] = {};
+  for (const field of DETAILS.find(([prefix]) => action.startsWith(prefix))?.[1] ?? []) {
+    const value = known[field];
+    if (typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean') details[field] = value;
+  }
+  const about = action === 'tenant.users.export' ? known.userId : action === 'tenant.signUser' ? known.id : undefined;
+  return {
+    id: randomUUID(),
+    type: 'managed',
+    tenant: parameters.tenant ?? '',
+    at: new Date().toISOString(),
+    action,
+    actor,
+    details,
+    about: typeof about === 'string' ? about : undefined,
+  };
+}

@@ -1,0 +1,96 @@
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { adminRoutes } from '../../../shared/admin/operations.js';
+import { ADMIN_KEY, startAdminStage } from '../admin/rig.js';
+import { browserAt, join } from './people.js';
+import { ALLOWED } from './who-may.js';
+
+let stage;
+const callers = {};
+beforeAll(async () => {
+  stage = await startAdminStage({ trustProxy: 1 });
+  const { server } = stage;
+  const bearing = (key) => {
+    const browser = browserAt(server.url);
+    if (key) browser.headers.authorization = `Bearer ${key}`;
+    return browser;
+  };
+  const keyTo = async (id) => bearing((await server.foyer.tenant(id).keys.create({ name: id })).key);
+  for (const id of ['mine', 'theirs']) await server.foyer.tenants.put(id, {});
+  for (const role of ['viewer', 'support', 'builder', 'owner']) callers[role] = await join(server, 'mine', role);
+  Object.assign(callers, {
+    key: await keyTo('mine'),
+    otherKey: await keyTo('theirs'),
+    otherOwner: await join(server, 'theirs', 'owner'),
+    nobody: bearing(),
+    admin: bearing(ADMIN_KEY),
+  });
+});
+afterAll(() => stage.server.close());
+
+test('every operation is listed once', () => {
+  const listed = ALLOWED.flatMap(({ operations }) => operations);
+  expect(listed.sort()).toEqual(
+    adminRoutes()
+      .map(({ name }) => name)
+      .sort(),
+  );
+});
+
+const rows = ALLOWED.flatMap(({ who, operations }) => operations.map((name) => ({ name, who })));
+test.each(rows)('$name admits only whom the list names', async ({ name, who }) => {
+  const admitted = await Promise.all(
+    Object.entries(callers).map(async ([label, { send }]) => {
+      // A stray field stops the call just after it is admitted, so that nothing is changed.
+      const response = await send(name, { ...(/^tenants?\./.test(name) && { tenant: 'mine' }), stray: '1' });
+      const { status } = response;
+      expect(status, `${label}: ${await response.text()}`).toBeLessThan(500);
+      return status === 401 || status === 403 ? [] : [label];
+    }),
+  );
+  expect(admitted.flat().sort()).toEqual([...who].sort());
+});
+
+test('a tenant that does not exist is refused in the same words as another’s', async () => {
+  for (const { send } of [callers.otherOwner, callers.otherKey]) {
+    const answers = ['mine', 'nowhere', 'constructor'].map(async (tenant) => {
+      const response = await send('tenants.get', { tenant });
+      return `${response.status} ${await response.text()}`;
+    });
+    expect([...new Set(await Promise.all(answers))]).toEqual([expect.stringMatching(/^403/)]);
+  }
+});
+
+test('nothing that a viewer, support or a builder can read holds a secret', async () => {
+  const mine = stage.server.foyer.tenant('mine');
+  await stage.server.foyer.tenants.patch('mine', { providers: { openai: { api_key: 'sk-planted' } } });
+  const secrets = [
+    'sk-planted',
+    '$argon2',
+    'digest',
+    await mine.identity.secret(),
+    (await mine.webhooks.create({ url: `${stage.server.url}/planted-hook`, enabled: false })).secret,
+    'planted-hook',
+    (await mine.staff.invite({ email: 'new@acme.example', role: 'owner' })).link.split('.').at(-1),
+  ];
+  const reads = adminRoutes().filter(({ method }) => method === 'GET');
+  const readBy = async ({ send }) =>
+    (
+      await Promise.all(
+        reads.map(async ({ name, parameters }) =>
+          (await send(name, parameters.includes('tenant') ? { tenant: 'mine' } : {})).text(),
+        ),
+      )
+    ).join();
+  for (const role of ['viewer', 'support', 'builder']) {
+    const text = await readBy(callers[role]);
+    expect(secrets.filter((secret) => text.includes(secret))).toEqual([]);
+  }
+  const text = await readBy(callers.owner);
+  expect(secrets.filter((secret) => text.includes(secret))).toEqual([secrets[3], 'planted-hook']);
+});
+
+test('a builder cannot take another tenant as a template', async () => {
+  await expect(callers.builder.call('tenants.patch', { tenant: 'mine' }, { extends: 'theirs' })).rejects.toMatchObject({
+    code: 'forbidden',
+  });
+});
