@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { build, defineConfig, type Plugin } from 'vite';
-import { asciiOnly, compactStyles, stableEntries, unindent } from './widget/build/plugins.js';
+import { asciiOnly, compactStyles, minifyChunks, stableEntries, unindent } from './widget/build/plugins.js';
 import { precompress } from './widget/build/precompress.js';
 import { locales } from './widget/locales/locales.js';
 
@@ -8,27 +8,37 @@ const root = fileURLToPath(new URL('.', import.meta.url));
 const litGlobal = `${root}widget/chat/lit-global.ts`;
 const target = 'es2022';
 
-/** The loader is a classic script and the chat is a module, so the loader needs a build of its own. */
-function loader(): Plugin {
+/** The loader is a classic script, and the greeter must share no file with the chat, so each needs a build of its own. */
+function beforeTheChat(): Plugin {
+  const labels = async (key: 'open' | 'dismiss'): Promise<string> => {
+    const all = Object.entries(locales).map(async ([code, load]) => [code, (await load()).default[key]]);
+    return JSON.stringify(Object.fromEntries(await Promise.all(all)));
+  };
   return {
-    name: 'foyer:loader',
+    name: 'foyer:before-the-chat',
     async writeBundle({ dir }) {
-      const labels: Record<string, string> = {};
-      for (const [code, load] of Object.entries(locales)) labels[code] = (await load()).default.open;
-      await build({
-        root,
-        configFile: false,
-        publicDir: false,
-        logLevel: 'warn',
-        define: { OPEN_LABELS: JSON.stringify(labels) },
-        plugins: [compactStyles(), asciiOnly(), precompress()],
-        build: {
-          target,
-          outDir: dir,
-          emptyOutDir: false,
-          lib: { entry: 'widget/loader/loader.ts', formats: ['iife'], name: 'Foyer', fileName: () => 'widget.js' },
-        },
-      });
+      const define = { OPEN_LABELS: await labels('open'), DISMISS_LABELS: await labels('dismiss') };
+      const files = [
+        ['widget/loader/loader.ts', 'iife', 'widget.js'],
+        ['widget/greeter/greeter.ts', 'es', 'widget/greeter.js'],
+      ] as const;
+      for (const [entry, format, file] of files) {
+        await build({
+          root,
+          configFile: false,
+          publicDir: false,
+          logLevel: 'warn',
+          define,
+          plugins: [compactStyles(), asciiOnly(), precompress()],
+          build: {
+            target,
+            outDir: dir,
+            emptyOutDir: false,
+            lib: { entry, formats: [format], name: 'Foyer', fileName: () => file },
+            rolldownOptions: { output: { minify: true, comments: false } },
+          },
+        });
+      }
     },
   };
 }
@@ -39,7 +49,7 @@ export default defineConfig({
   // Whatever NODE_ENV says.
   resolve: { conditions: ['browser', 'module', 'production'] },
   publicDir: false,
-  plugins: [compactStyles(), unindent(), stableEntries(), precompress(), loader()],
+  plugins: [compactStyles(), unindent(), minifyChunks(), stableEntries(), precompress(), beforeTheChat()],
   build: {
     target,
     outDir: 'dist/browser',

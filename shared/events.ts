@@ -31,6 +31,8 @@ export interface Change {
   /** A turn is running or queued. */
   busy: boolean;
   handoff?: Handoff;
+  /** How many of staff's messages and decisions the user has not seen, on any device. Absent for none. */
+  unread?: number;
 }
 
 export interface Snapshot extends Change {
@@ -59,6 +61,18 @@ export interface ListedConversation {
   title: string;
   /** ISO 8601. */
   updatedAt: string;
+  /** How many of staff's messages and decisions the user has not seen. Absent for none. */
+  unread?: number;
+}
+
+/** The answer of `POST /tenants/:tenant/unread`. */
+export interface Unread {
+  /** Those with messages or decisions from staff that the user has not seen, the newest first. `seq` brought the last one. */
+  conversations: { id: string; count: number; seq: number }[];
+  /** The last one of the first. */
+  latest?: Pick<Message, 'id' | 'author' | 'parts'>;
+  /** Something is unread or with staff, so it is worth asking again. */
+  awaited: boolean;
 }
 
 /** The server's sign-in window for a connect card ended without a connection. */
@@ -73,6 +87,7 @@ export interface Responses {
   'conversation:older': { messages: Message[]; hasOlder: boolean };
   'conversation:list': { conversations: ListedConversation[]; next?: string };
   'conversation:delete': null;
+  'conversation:read': null;
   'message:send': { seq: number };
   'message:feedback': { seq: number };
   /** `status` is the card's first answer, which may not be this one. */

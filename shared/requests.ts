@@ -61,6 +61,8 @@ export const requestSchemas = {
   'conversation:older': inConversation.extend({ before: z.int().min(0) }),
   'conversation:list': z.object({ after: z.string().max(200).optional() }),
   'conversation:delete': inConversation,
+  /** The user has seen it as far as this change. */
+  'conversation:read': inConversation.extend({ seq: z.int().min(0) }),
   'message:send': inConversation.extend({
     id,
     fresh: z.boolean().optional(),

@@ -1,3 +1,14 @@
+/** What the widget says first on some of a site's pages. */
+export interface PageOpening {
+  /** A regular expression for the page's whole address, to be tested ignoring case. */
+  match: string;
+  greeting?: string;
+  starters?: string[];
+  /** Shown above the launcher. */
+  prompt?: string;
+  promptAfterSeconds: number;
+}
+
 /** How a tenant's widget looks. Served at `GET /tenants/:tenant/appearance`, and again with the session. */
 export interface Appearance {
   name: string;
@@ -12,6 +23,12 @@ export interface Appearance {
   strings: Record<string, Record<string, string>>;
   /** Hosts, beside the server's own, from which the widget may load images. */
   imageHosts: string[];
+  /** The first that matches counts. */
+  pages?: PageOpening[];
+  /** One of `pages` has a prompt. */
+  prompts?: true;
+  /** Staff take hand-offs or approve calls, so a user may have news from them. */
+  staffed?: true;
 }
 
 /** What the server tells a client as soon as it is admitted. */

@@ -31,6 +31,8 @@ export interface WidgetOptions {
 export interface LauncherOptions extends WidgetOptions {
   /** `none` is for a site that opens the chat from a button of its own. Default: `visible`. */
   launcher?: 'visible' | 'none';
+  /** A few words to show above the launcher now. An empty text shows none. Default: that of the tenant's `widget.pages`. */
+  prompt?: string;
 }
 
 export interface BootOptions extends LauncherOptions {

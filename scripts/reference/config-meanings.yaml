@@ -198,6 +198,12 @@ widget:
     locale: A language tag
     strings: Your own texts, by language and then by key
     image_hosts: The hosts that the chat may load images from
+    pages: What the widget [says first on some pages](../guides/appearance.md#speak-first). The first entry that matches counts.
+    pages[].url: A path or a whole address, in which `*` stands for any text
+    pages[].greeting: The greeting there. By default, the entry's `prompt`, or else `widget.greeting`.
+    pages[].starters: The starters there
+    pages[].prompt: A few words above the launcher
+    pages[].prompt_after_seconds: How long the customer is on the page before the prompt appears
 
 limits:
   at: [limits]

@@ -9,6 +9,7 @@ import { fileRoutes } from '../transport/file-routes.js';
 import { createHandlers, type HandlerServices } from '../transport/handlers.js';
 import { serveSockets } from '../transport/sockets.js';
 import type { Transport } from '../transport/transport.js';
+import { unreadRoutes } from '../transport/unread-routes.js';
 import { widgetRoutes } from '../transport/widget-routes.js';
 
 interface CustomerServices {
@@ -32,6 +33,7 @@ export function serveCustomers({ router, io, mounts, viewers }: Transport, servi
   });
   widgetRoutes(router);
   appearanceRoutes(router, admission);
+  unreadRoutes(router, admission, chat);
   fileRoutes(router, { files, screen: screenUploads(chat) });
   connectRoutes(router, {
     connections,

@@ -91,7 +91,7 @@ export async function openStores(foundations: Foundations): Promise<Stores> {
   life.atClose(() => registry.close());
   const connections = new Connections({ collections, keyring, outboundOf, registry, agentTokens, log });
 
-  const metered = new MeteredModels(models, new DailyBudgets(counters, events));
+  const metered = new MeteredModels(models, new DailyBudgets(counters, events), log);
   const knowledge = await Knowledge.open({
     db,
     log,

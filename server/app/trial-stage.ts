@@ -49,6 +49,6 @@ export async function openTrialStage(
     log,
   });
   await turns.start(false);
-  const metered = new MeteredModels(foundations.models, new DailyBudgets(counters, events));
+  const metered = new MeteredModels(foundations.models, new DailyBudgets(counters, events), log);
   return { conversations, turns, actions, guardrails: foundations.guardrails.reportingTo(events), metered };
 }

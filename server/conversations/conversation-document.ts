@@ -22,6 +22,7 @@ export interface ConversationDocument {
   handoff?: Handoff['status'] | 'ended';
   /** The queue's key for each approval that waits. */
   approvals?: string[];
+  unread?: Conversation['unread'];
   /** Renewed on its own, without a new version. */
   lease?: { owner: string; until: number };
   dueAt?: Date;
@@ -48,6 +49,7 @@ export function toDocument(conversation: Conversation, version: number): Convers
     updatedAt: new Date(conversation.updatedAt),
     handoff: conversation.handoff?.status ?? (conversation.handoffs && 'ended'),
     approvals: queueKeys(conversation),
+    unread: conversation.unread,
     dueAt: dueAt(conversation),
     emptyUntil: conversation.seq === 0 ? new Date(Date.now() + EMPTY_LIFE_MS) : undefined,
     digestedBy: undefined,

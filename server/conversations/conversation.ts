@@ -130,6 +130,8 @@ export interface Conversation {
   summary?: { text: string; upTo: number; actions?: (AgentCall & { position: number })[] };
   notes: CallNotes;
   hasFiles?: boolean;
+  /** Staff's messages and decisions that the user has not seen, with the change and the message of the last. */
+  unread?: { count: number; seq: number; messageId: string };
   /** Retention is erasing it, and until this time it takes no message. In epoch milliseconds. */
   erasingUntil?: number;
   handoff?: Handoff;
@@ -193,6 +195,11 @@ export function note<Type extends keyof ConversationEvents>(
   conversation.outbox.push(event);
 }
 
+/** The next change holds something that the user did not ask for just now, and may not be there to see. */
+export function markUnread(conversation: Conversation, messageId: string): void {
+  conversation.unread = { count: (conversation.unread?.count ?? 0) + 1, seq: conversation.seq + 1, messageId };
+}
+
 /** Adds a message at the end of the conversation. */
 export function append(
   conversation: Conversation,
@@ -203,6 +210,7 @@ export function append(
   conversation.nextPosition += POSITIONS_PER_TURN;
   conversation.updatedAt = createdAt;
   touch(conversation, message);
+  if (message.role !== 'user') markUnread(conversation, message.id);
   note(conversation, 'message', { message });
   return message;
 }
@@ -220,8 +228,8 @@ export function isBusy({ turns, messages }: Conversation): boolean {
 }
 
 export function changeOf(conversation: Conversation, messages: Message[]): Change {
-  const { id, seq, handoff } = conversation;
-  return { conversationId: id, seq, messages, busy: isBusy(conversation), handoff };
+  const { id, seq, handoff, unread } = conversation;
+  return { conversationId: id, seq, messages, busy: isBusy(conversation), handoff, unread: unread?.count };
 }
 
 /** The messages that no unfinished turn will change. */

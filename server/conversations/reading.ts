@@ -71,16 +71,19 @@ export async function listConversations(
     seq: { $gt: 0 },
     ...(after !== undefined && olderThan('updatedAt', readCursor(after))),
   };
-  const query = conversations.collection.find(filter, { projection: { title: 1, updatedAt: 1 } });
+  const query = conversations.collection.find(filter, { projection: { title: 1, updatedAt: 1, unread: 1 } });
   const found = await query
     .sort({ updatedAt: -1, _id: -1 })
     .limit(CONVERSATION_PAGE + 1)
     .toArray();
   const last = found.length > CONVERSATION_PAGE ? found[CONVERSATION_PAGE - 1] : undefined;
   return {
-    conversations: found
-      .slice(0, CONVERSATION_PAGE)
-      .map(({ _id, title, updatedAt }) => ({ id: _id, title, updatedAt: updatedAt.toISOString() })),
+    conversations: found.slice(0, CONVERSATION_PAGE).map(({ _id, title, updatedAt, unread }) => ({
+      id: _id,
+      title,
+      updatedAt: updatedAt.toISOString(),
+      unread: unread?.count,
+    })),
     next: last && writeCursor({ at: last.updatedAt, id: last._id }),
   };
 }

@@ -55,7 +55,7 @@ function detailOf(step: StepRecord, turn: TurnRecord, reply: Message): Detail {
 
 function modelDetail({ label, value }: StepRecord & { kind: 'model' }): Detail {
   const { input = 0, output = 0 } = value?.usage ?? {};
-  const common = { model: value?.model, usage: { input, output } };
+  const common = { model: value?.model, usage: { input, output }, ...(value?.advice && { error: value.advice }) };
   if (label === 'route') return { kind: 'route', ...common, route: routeIn(value?.text ?? '') };
   const calls = value?.calls.map((call) => ({ name: call.name, arguments: call.arguments }));
   return { kind: 'model', ...common, text: value?.text, calls };

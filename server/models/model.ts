@@ -166,6 +166,8 @@ export interface ModelReply {
   stop: 'end' | 'tools' | 'length' | 'refusal';
   /** The readings that `offline/keywords` could not choose between. */
   choices?: Choice[];
+  /** What the tenant's owner could do so that `offline/keywords` has a better answer. Never for the customer. */
+  advice?: string;
   raw?: RawReply;
   usage: Usage;
 }

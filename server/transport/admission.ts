@@ -1,6 +1,7 @@
 import type { TenantConfig } from '../../shared/config/config.js';
 import { FoyerError } from '../../shared/errors.js';
 import { handshakeSchema } from '../../shared/requests.js';
+import type { User } from '../../shared/user.js';
 import { OFFLINE_MODEL } from '../models/model.js';
 import type { Identity } from '../platform/identity/identity.js';
 import { appearanceOf } from '../tenants/appearance.js';
@@ -34,18 +35,21 @@ export async function tenantFor(services: AdmissionServices, id: string, origin:
   throw new FoyerError('origin_not_allowed', `Tenant "${id}" does not allow the origin ${origin}. ${fix}`);
 }
 
+export function assertSignedIn(tenant: string, config: TenantConfig, user: User): void {
+  if (!config.require_sign_in || user.signedIn) return;
+  throw new FoyerError(
+    'sign_in_required',
+    `Tenant "${tenant}" is for signed-in users. Call Foyer('identify', token), or pass "token".`,
+  );
+}
+
 export async function admit(services: AdmissionServices, { handshake }: ChatSocket): Promise<SocketState> {
   const request = parseEvent('The handshake', handshakeSchema, handshake.auth);
   const { config } = await tenantFor(services, request.tenant, handshake.headers.origin);
   const from = services.addresses.ofCustomer({ headers: handshake.headers, peer: handshake.address });
   services.limits.admitConnection(request.tenant, from, config.limits);
   const { user, token, expiresAt } = await services.identity.admit(request);
-  if (config.require_sign_in && !user.signedIn) {
-    throw new FoyerError(
-      'sign_in_required',
-      `Tenant "${request.tenant}" is for signed-in users. Call Foyer('identify', token), or pass "token".`,
-    );
-  }
+  assertSignedIn(request.tenant, config, user);
   const pageTools = pageToolNames(config);
   const session = {
     user: { id: user.id, signedIn: user.signedIn, name: user.name },

@@ -18,6 +18,7 @@ import {
   pageBefore,
   snapshotOf,
 } from '../conversations/reading.js';
+import { markRead } from '../conversations/unread.js';
 import type { RateLimits, Sender } from '../tenants/limits/rate-limits.js';
 import type { Tenants } from '../tenants/tenants.js';
 import type { Connections } from '../tools/connections/connections.js';
@@ -98,6 +99,7 @@ export function createHandlers(services: HandlerServices): Handlers {
     'conversation:older': async ({ conversationId, before }, caller) =>
       pageBefore(conversations.archive, await own(caller, conversationId), before),
     'conversation:list': ({ after }, caller) => listConversations(conversations, caller, after),
+    'conversation:read': ({ conversationId, seq }, caller) => markRead(conversations, caller, conversationId, seq),
     'conversation:delete': async ({ conversationId }, caller) => {
       await own(caller, conversationId);
       await services.deleteConversation(caller.tenant, conversationId);

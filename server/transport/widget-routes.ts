@@ -6,9 +6,10 @@ import type { Context } from 'koa';
 const BUILD = new URL(import.meta.url.endsWith('.ts') ? '../../dist/browser/' : '../../browser/', import.meta.url);
 const EXTENSIONS: Record<string, string> = { br: '.br', gzip: '.gz', identity: '' };
 
-/** Serves the script tag's loader, the chat's stable entry, and its hashed chunks. */
+/** Serves the script tag's loader and greeter, the chat's stable entry, and its hashed chunks. */
 export function widgetRoutes(router: Router): void {
-  router.get('/widget.js', (context) => serve(context, new URL('widget.js', BUILD), 'public, max-age=300'));
+  for (const name of ['widget.js', 'widget/greeter.js'])
+    router.get(`/${name}`, (context) => serve(context, new URL(name, BUILD), 'public, max-age=300'));
   router.get('/widget/:file', async (context) => {
     const { file = '' } = context.params;
     // The entry names this build's chunk, so a loader of any age reaches the chat that fits this server.

@@ -161,6 +161,19 @@ const supervisor = z.strictObject({
   history_summary_prompt: z.string().optional(),
 });
 
+const widgetPage = z.strictObject({
+  url: z
+    .string()
+    .trim()
+    .max(500)
+    .regex(/^(\/|\*|https?:\/\/)/i, 'must start with "/" or "https://", such as /pricing or /products/*')
+    .refine((url) => url.split(/\*+/).length <= 4, 'may have at most three "*"'),
+  greeting: z.string().optional(),
+  starters: z.array(z.string()).optional(),
+  prompt: z.string().trim().min(1).max(140).optional(),
+  prompt_after_seconds: z.number().min(0).max(3600).default(5),
+});
+
 const widget = z.strictObject({
   name: z.string().optional(),
   avatar: z.string().optional(),
@@ -172,6 +185,7 @@ const widget = z.strictObject({
   locale: z.string().optional(),
   strings: z.record(z.string(), z.record(z.string(), z.string())).default({}),
   image_hosts: z.array(z.string()).default([]),
+  pages: z.array(widgetPage).max(50).optional(),
 });
 
 const limits = z.strictObject({

@@ -184,14 +184,6 @@ it('asks for a sign-in where the tenant needs one, and then sends what was waiti
   await shown('Hello from the shop');
 });
 
-it('says when no language model is on', async () => {
-  const { page, open } = await site.visit(
-    site.tag(await site.tenant({ defaults: { llm: { model: 'offline/keywords' } } })),
-  );
-  await open();
-  expect(await page.locator('[part=notice]').innerText()).toMatch(/no language model.*ANTHROPIC_API_KEY/s);
-});
-
 it('keeps a half-filled form through a reload and a question, without its secrets, and not past a logout', async () => {
   const text = { type: 'string' };
   const properties = {

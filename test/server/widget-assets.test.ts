@@ -22,6 +22,13 @@ it('keeps the loader within 4 KB gzipped, in ASCII', async () => {
   expect(loader).toMatch(/^[\s -~]{1000,}$/);
 });
 
+it('keeps the greeter within 3 KB gzipped, with no import', async () => {
+  const greeter = await source('widget/greeter.js');
+  expect(weight(greeter)).toBeLessThanOrEqual(3 * 1024);
+  expect(greeter).toContain('foyer-prompt');
+  expect(greeter).not.toMatch(/\bimport\b/);
+});
+
 it('keeps all that a conversation in English fetches within 62 KB gzipped, and each part that comes later within 3 KB', async () => {
   const chat = await source(await chatPath());
   expect(weight(chat) + weight(await source('widget/chat.js'))).toBeLessThanOrEqual(62 * 1024);

@@ -3,7 +3,7 @@ import type { ApprovalCard, CardAnswer } from '../../shared/cards.js';
 import type { FoyerError, Problem } from '../../shared/errors.js';
 import { type IconName, icon } from '../chat/icons.js';
 import { explain } from '../chat/language.js';
-import { link } from '../chat/parts.js';
+import { link, waits } from '../chat/parts.js';
 import { onSubmit, Piece } from '../chat/view.js';
 import { safeUrl } from '../markdown/safe-url.js';
 import { approvalBody, confirmBody, connectBody, installBody, rows, warning } from './card-bodies.js';
@@ -155,7 +155,7 @@ export class Card extends Piece {
       </div>
       ${description ? html`<p class="description" dir="auto">${reword(description)}</p>` : nothing}
       ${this.#body()}
-      ${this.#notice()}
+      ${this.#notice()}${sending ? waits(this.view) : nothing}
       <div class="buttons">
         <button type="button" class="button" part="button" aria-disabled=${!!sending} @click=${this.#decline}>
           ${sending === 'decline' ? icon('spinner') : nothing}${t(card.kind === 'approval' ? 'withdraw' : 'notNow')}</button>

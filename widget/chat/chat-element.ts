@@ -4,15 +4,12 @@ import type { JsonObject } from '../../shared/json.js';
 import type { PageTool, TokenSource, WidgetEvents } from '../api.js';
 import type { Chat } from '../client/chat.js';
 import { addTool } from '../client/page-tool.js';
-import type { Shell } from '../loader/shell.js';
 import { storageKey } from '../loader/tenure.js';
 import { NewsReader } from './news.js';
 import { contextData } from './page-context.js';
 import { isTokenSource, type Presence, presenceOf } from './presence.js';
+import { shells } from './tag-options.js';
 import { Visit } from './visit.js';
-
-/** The page's script tags. The page tools that each is given serve every chat of its tenant. */
-export const shells = new Set<Shell>();
 
 /** The half of `<foyer-chat>` that has no looks: who is chatting, the connection, and the events that report on it. */
 export abstract class ChatElement extends LitElement {
@@ -117,7 +114,7 @@ export abstract class ChatElement extends LitElement {
     }
     const visit = this.start();
     if (visit && !visit.chat && (this.showing || visit.hasBusiness)) visit.wake();
-    const count = visit?.chat ? visit.memory.unread(visit.chat, this.showing) : 0;
+    const count = visit?.countUnread(this.showing && !document.hidden) ?? 0;
     if (count !== this.unread) this.emit('unread', { count });
     this.unread = count;
   }

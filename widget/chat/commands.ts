@@ -1,24 +1,12 @@
 import type { JsonObject } from '../../shared/json.js';
-import type { TokenSource, WidgetEvents, WidgetOptions } from '../api.js';
+import type { TokenSource, WidgetEvents } from '../api.js';
 import { claimsOf } from '../client/claims.js';
 import type { Run, Shell } from '../loader/shell.js';
 import { isReplaying, storageKey, storedTenants } from '../loader/tenure.js';
-import { shells } from './chat-element.js';
 import type { FloatingChat } from './floating-chat.js';
 import { FIRST_TOKEN_MS, isTokenSource, presenceOf, presences } from './presence.js';
+import { OPTIONS, shells } from './tag-options.js';
 
-const OPTIONS: (keyof WidgetOptions)[] = [
-  'name',
-  'avatar',
-  'greeting',
-  'starters',
-  'accent',
-  'side',
-  'colorScheme',
-  'locale',
-  'strings',
-  'results',
-];
 const EVENTS: (keyof WidgetEvents)[] = ['message', 'unread', 'card', 'connection', 'error'];
 
 /** Puts the floating chat on the page, and returns what carries out `Foyer(...)` calls on it. */
@@ -26,10 +14,10 @@ export function mount(shell: Shell): Run {
   const own = shell.tenant ? (document.createElement('foyer-chat') as FloatingChat) : undefined;
   const listening = new AbortController();
   shells.add(shell);
+  update(own, shell);
   if (own) {
     Object.assign(own, { shell, server: shell.server, tenant: shell.tenant });
     own.toggleAttribute('floating', true);
-    update(own, shell);
     if (shell.notice) own.presence?.hear(shell.notice);
     shell.keep(own);
   } else {
@@ -77,6 +65,7 @@ export function mount(shell: Shell): Run {
         for (const key of new Set([...presences.keys(), ...storedTenants(shell.server)])) presenceOf(key).logout();
         if (!chat) return;
       }
+      if (command === 'update') return update(chat, shell, argument);
       if (!chat) throw new Error(`"${command}" needs data-tenant on the script tag, or a <foyer-chat> on the page.`);
       // Each method checks its own argument.
       const commands: Record<string, () => void> = {
@@ -89,11 +78,10 @@ export function mount(shell: Shell): Run {
         logout: () => chat.logout(),
         setContext: () => chat.setContext(argument as JsonObject),
         newConversation: () => chat.newConversation(),
-        update: () => update(chat, shell),
       };
       if (!Object.hasOwn(commands, command)) {
         throw new Error(
-          `There is no command "${command}". Use ${Object.keys(commands).join(', ')}, tool, on, off, boot or destroy.`,
+          `There is no command "${command}". Use ${Object.keys(commands).join(', ')}, update, tool, on, off, boot or destroy.`,
         );
       }
       commands[command]?.();
@@ -113,13 +101,9 @@ function answerOf(source: TokenSource, shell: Shell): string | Promise<string> |
   return at > Date.now() - FIRST_TOKEN_MS ? token : undefined;
 }
 
-function update(chat: FloatingChat, { options, appearance }: Shell): void {
-  chat.appearance ??= appearance;
-  for (const name of OPTIONS.filter((option) => option in options)) {
-    const value = options[name];
-    // The script tag's data attributes are text, which the element parses as it does its own attributes.
-    if (typeof value === 'string' && /^(starters|strings|results)$/.test(name)) chat.setAttribute(name, value);
-    else Object.assign(chat, { [name]: value });
-  }
-  chat.requestUpdate();
+/** Every chat on the page falls back to the tag's options. What the page has just `changed` also outranks this one's own. */
+function update(chat: FloatingChat | null | undefined, { appearance }: Shell, changed: unknown = {}): void {
+  if (chat) chat.appearance ??= appearance;
+  for (const name of OPTIONS) if (chat && name in Object(changed)) chat[name] = undefined;
+  for (const each of document.querySelectorAll<FloatingChat>('foyer-chat')) each.requestUpdate();
 }

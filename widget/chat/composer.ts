@@ -5,10 +5,14 @@ import type { FilePart } from '../../shared/messages.js';
 import type { Session } from '../../shared/session.js';
 import { formatBytes } from './formats.js';
 import { icon, iconButton } from './icons.js';
+import { waits } from './parts.js';
 import { onSubmit, Piece } from './view.js';
 
 /** Safari ends a composition before the Enter that ended it, and marks that key only with this code. */
 const IME_KEY_CODE = 229;
+
+/** An on-screen keyboard has no Shift+Enter, so there Enter makes a new line. */
+const onTouchScreen = (): boolean => matchMedia('(pointer: coarse)').matches;
 
 interface Upload {
   name: string;
@@ -115,6 +119,7 @@ export class Composer extends Piece {
 
   #key(event: KeyboardEvent): void {
     if (event.key !== 'Enter' || event.shiftKey || event.isComposing || event.keyCode === IME_KEY_CODE) return;
+    if (onTouchScreen() && !event.ctrlKey && !event.metaKey) return;
     event.preventDefault();
     this.#send();
   }
@@ -163,6 +168,7 @@ export class Composer extends Piece {
     return html`<p id="hint" class="hint ${tooLong ? 'problem' : ''}">${hint}</p>
       <form class="composer" part="composer" @submit=${onSubmit(() => this.#send())}>
         ${uploads.length > 0 ? html`<ul class="uploads">${uploads.map((upload) => this.#chip(upload))}</ul>` : nothing}
+        ${uploads.some(({ part }) => !part) ? waits(this.view) : nothing}
         ${
           session?.attachments
             ? html`${iconButton('clip', t('attach'), () => this.querySelector('input')?.click())}
@@ -170,7 +176,7 @@ export class Composer extends Piece {
             : nothing
         }
         <div class="grow" data-text=${draft}>
-          <textarea part="input" rows="1" dir=${draft ? 'auto' : nothing} enterkeyhint="send" aria-label=${t('message')}
+          <textarea part="input" rows="1" dir=${draft ? 'auto' : nothing} enterkeyhint=${onTouchScreen() ? 'enter' : 'send'} aria-label=${t('message')}
             aria-describedby="hint" aria-invalid=${tooLong} placeholder=${t('placeholder')}
             @input=${({ target }: { target: HTMLTextAreaElement }) => this.#edit(target.value)}
             @keydown=${this.#key} @paste=${this.#paste}></textarea>

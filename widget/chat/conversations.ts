@@ -52,7 +52,7 @@ export class Conversations extends Piece {
     await this.focusOn('.primary');
   }
 
-  #row({ id, title, updatedAt }: ListedConversation): TemplateResult {
+  #row({ id, title, updatedAt, unread }: ListedConversation): TemplateResult {
     const { t, locale } = this.view;
     const name = title || t('newConversation');
     if (id === this.doomed) {
@@ -66,6 +66,7 @@ export class Conversations extends Piece {
       <button class="entry" aria-current=${id === this.current} @click=${() => this.#open(id)}>
         <span class="tile">${icon('chat')}</span>
         <span class="lines"><b><bdi>${name}</bdi></b><small>${formatMoment(updatedAt, locale)}</small></span>
+        ${unread ? html`<span class="unread" role="img" aria-label=${t('unread', { count: unread })}>${unread}</span>` : nothing}
       </button>
       ${iconButton('trash', t('deleteNamed', { name }), () => this.#ask(id))}
     </li>`;

@@ -3,16 +3,28 @@ import { type Feedback, type Message, textOf } from '../../shared/messages.js';
 import { afterPaint } from './after-paint.js';
 import { iconButton } from './icons.js';
 import { keptForm } from './kept-form.js';
+import { waits } from './parts.js';
 import { onSubmit, Piece } from './view.js';
 
 const COPIED_MS = 1600;
 
 /** Under a reply: copy, thumbs up and down, and a comment. */
 export class FeedbackBar extends Piece {
-  static override properties = { message: {}, stage: { state: true }, copied: { state: true } };
+  static override properties = {
+    message: {},
+    stage: { state: true },
+    copied: { state: true },
+    sending: { state: true },
+  };
   declare message: Message;
   private stage: 'rest' | 'comment' | 'thanked' = 'rest';
   private copied = false;
+  /** What is on its way to the server, and is shown meanwhile. */
+  private sending: { feedback: Feedback | null } | undefined;
+
+  get #feedback(): Feedback | null | undefined {
+    return (this.sending ?? this.message).feedback;
+  }
 
   /** Its icons cost as much to draw as a short reply, so the bar keeps its place and lets the words go first. */
   protected override async scheduleUpdate(): Promise<void> {
@@ -29,12 +41,16 @@ export class FeedbackBar extends Piece {
       this.stage = 'comment';
   }
 
-  #store(feedback: Feedback | null): Promise<boolean> {
-    return this.view.attempt((chat) => chat.feedback(this.message.id, feedback));
+  async #store(feedback: Feedback | null): Promise<boolean> {
+    const sending = { feedback };
+    this.sending = sending;
+    const stored = await this.view.attempt((chat) => chat.feedback(this.message.id, feedback), true);
+    if (this.sending === sending) this.sending = undefined;
+    return stored;
   }
 
   async #rate(rating: Feedback['rating']): Promise<void> {
-    const { feedback } = this.message;
+    const feedback = this.#feedback;
     const undo = feedback?.rating === rating;
     // Taking a rating back removes its comment, which is offered again with the next rating.
     if (undo && feedback.comment) this.view.desk()?.forms.set(this.#formName, { comment: [feedback.comment] });
@@ -60,14 +76,14 @@ export class FeedbackBar extends Piece {
 
   protected override render(): TemplateResult {
     const { t } = this.view;
-    const rating = this.message.feedback?.rating;
+    const rating = this.#feedback?.rating;
     const canCopy = navigator.clipboard && textOf(this.message);
-    const copy = (): unknown => this.view.attempt(() => this.#copy());
+    const copy = (): unknown => this.view.attempt(() => this.#copy(), true);
     return html`<div class="feedback ${rating ? 'rated' : ''}" part="feedback">
         ${canCopy ? iconButton(this.copied ? 'check' : 'copy', t(this.copied ? 'copied' : 'copy'), copy) : nothing}
         ${iconButton('like', t('helpful'), () => this.#rate('up'), rating === 'up')}
         ${iconButton('dislike', t('unhelpful'), () => this.#rate('down'), rating === 'down')}
-        ${this.stage === 'thanked' ? html`<small role="status">${t('thanks')}</small>` : nothing}
+        ${this.sending ? waits(this.view) : this.stage === 'thanked' ? html`<small role="status">${t('thanks')}</small>` : nothing}
       </div>
       ${
         this.stage === 'comment'

@@ -1,10 +1,13 @@
 import { html, nothing, type PropertyValues, type TemplateResult } from 'lit';
 import type { WidgetEvents } from '../api.js';
+import { followAddress } from '../loader/address.js';
 import type { Shell } from '../loader/shell.js';
+import { BackButton } from './back-button.js';
 import { FULL_SCREEN, followViewport, wrapTab } from './floating.js';
 import { FoyerChat } from './foyer-chat.js';
 import { iconButton } from './icons.js';
 import { containKeys } from './keys.js';
+import { spoken } from './plain-text.js';
 import { launcherStates } from './styles/launcher.js';
 
 /** `<foyer-chat>`. Inline as it stands; given the loader's `shell`, it floats over the page, and opens and closes. */
@@ -12,6 +15,9 @@ export class FloatingChat extends FoyerChat {
   shell: Shell | undefined;
   #open: boolean | undefined;
   #drawn = false;
+  /** The loader has drawn the panel's frame, so it has appeared already. */
+  #framed = false;
+  #back: BackButton | undefined;
   #shown = '';
   #opener: Element | null = null;
   #listening: AbortController | undefined;
@@ -22,12 +28,16 @@ export class FloatingChat extends FoyerChat {
     return !this.shell || (this.#open ?? this.visit?.tab.read().open ?? false);
   }
 
-  toggle(wanted?: boolean): void {
+  /** Unless it opens for a purpose of the page's, it opens where staff wait to be read. */
+  toggle(wanted?: boolean, toUnread = true): void {
     const visit = this.start();
     if (!this.shell || !visit) return;
     const was = this.showing;
     const open = wanted ?? !was;
     const hadFocus = this.matches(':focus-within');
+    const [unread] = visit.unread;
+    if (open && !was && toUnread && unread && unread.id !== visit.chat?.conversationId) this.view?.open(unread.id);
+    this.#framed = open && (was ? this.#framed : !!this.shell.framed);
     this.#open = open;
     visit.tab.write({ open });
     this.requestUpdate();
@@ -38,13 +48,18 @@ export class FloatingChat extends FoyerChat {
     } else if (hadFocus) void this.updateComplete.then(() => this.#returnFocus());
   }
 
+  #close(): void {
+    this.toggle(false);
+    this.#back?.leave();
+  }
+
   #returnFocus(): void {
     if (this.shell?.options.launcher !== 'none') this.shell?.focus();
     else if (this.#opener instanceof HTMLElement) this.#opener.focus();
   }
 
   protected override async reveal(focus: boolean): Promise<void> {
-    if (this.shell) this.toggle(true);
+    if (this.shell) this.toggle(true, focus);
     else await super.reveal(focus);
   }
 
@@ -65,20 +80,29 @@ export class FloatingChat extends FoyerChat {
     if (!this.#listening && this.isConnected) this.#listen();
     if (!shell) return;
     const label = this.view.t(open ? 'close' : unread ? 'openUnread' : 'open', { count: unread });
-    const shown = [open, unread, label].join();
-    if (shown !== this.#shown) shell.show({ open, unread, label, sheets: [launcherStates.styleSheet ?? []].flat() });
+    const { latest, conversations } = this.visit?.pigeonhole.unread ?? {};
+    const news =
+      latest && conversations?.[0] === this.visit?.unread[0]
+        ? { id: latest.id, author: latest.author ?? this.view.name, text: spoken(latest.parts, this.view) }
+        : undefined;
+    const shown = [open, unread, label, news?.text].join();
+    if (shown !== this.#shown)
+      shell.show({ open, unread, label, news, sheets: [launcherStates.styleSheet ?? []].flat() });
+    this.#back?.cover(open && this.#fullScreen.matches);
     this.#shown = shown;
   }
 
   #listen(): void {
     this.#listening = new AbortController();
     const { signal } = this.#listening;
+    const redraw = (): void => this.requestUpdate();
     containKeys(this, signal);
+    followAddress(redraw, signal);
     const panel = this.renderRoot.querySelector<HTMLElement>('.floating');
     if (!panel) return;
     // The panel lies over the page's own dialogs, whose focus traps would otherwise make it impossible to type in.
     this.addEventListener('focusin', (event) => event.stopPropagation(), { signal });
-    const redraw = (): void => this.requestUpdate();
+    this.#back = new BackButton(() => this.toggle(false), signal);
     followViewport(panel, signal);
     this.#fullScreen.addEventListener('change', redraw, { signal });
     // Another tab has read the replies.
@@ -87,7 +111,7 @@ export class FloatingChat extends FoyerChat {
 
   #key(event: KeyboardEvent): void {
     if (event.defaultPrevented || event.isComposing) return;
-    if (event.key === 'Escape') this.toggle(false);
+    if (event.key === 'Escape') this.#close();
     else if (event.key === 'Tab' && this.#fullScreen.matches) wrapTab(event, event.currentTarget as HTMLElement);
   }
 
@@ -102,11 +126,11 @@ export class FloatingChat extends FoyerChat {
       this.requestUpdate();
     };
     const size = expanded ? 'collapse' : 'expand';
-    const controls = [iconButton(size, t(size), resize), iconButton('close', t('close'), () => this.toggle(false))];
+    const controls = [iconButton(size, t(size), resize), iconButton('close', t('close'), () => this.#close())];
     const classes = [
-      this.side ?? this.appearance?.side,
+      this.look.side,
       expanded && 'expanded',
-      this.#open === undefined && 'restored',
+      (this.#open === undefined || this.#framed) && 'restored',
       this.shell.options.launcher === 'none' && 'alone',
       !open && 'closed',
     ];

@@ -4,15 +4,17 @@ import { FoyerError } from '../../shared/errors.js';
 import type { Appearance } from '../../shared/session.js';
 import type { FoyerChatElement, WidgetOptions } from '../api.js';
 import type { Chat } from '../client/chat.js';
+import { openingHere } from '../loader/address.js';
 import type { Strings } from '../locales/en.js';
 import { ChatElement } from './chat-element.js';
+import { handoffText } from './handoff.js';
 import { createLanguage, explain, loadStrings, validLocale } from './language.js';
 import type { News } from './news.js';
-import { handoffText } from './notices.js';
 import { pageContext } from './page-context.js';
 import type { Frame, Panel } from './panel.js';
 import { spoken } from './plain-text.js';
 import { styles } from './styles/styles.js';
+import { optionsIn, tagOptions } from './tag-options.js';
 import { imageRule, type View } from './view.js';
 import type { Visit } from './visit.js';
 
@@ -52,6 +54,10 @@ export class FoyerChat extends ChatElement implements FoyerChatElement {
   /** The tenant's, as last heard. */
   appearance: Appearance | undefined;
   declare protected view: View;
+  /** The options in force. */
+  protected look: WidgetOptions = {};
+  /** How many things that the customer asked for are still to be done. */
+  #attempts = 0;
   #viewOf = '';
   #wanted = '';
   #loaded: { locale: string; strings?: Strings } | undefined;
@@ -133,7 +139,9 @@ export class FoyerChat extends ChatElement implements FoyerChatElement {
 
   get #locale(): string {
     const pageLanguage = this.closest('[lang]')?.getAttribute('lang') || document.documentElement.lang;
-    return validLocale(this.locale || this.appearance?.locale || pageLanguage || navigator.language);
+    return validLocale(
+      this.locale || tagOptions(this.tenant).locale || this.appearance?.locale || pageLanguage || navigator.language,
+    );
   }
 
   #warn(text: string): void {
@@ -146,10 +154,13 @@ export class FoyerChat extends ChatElement implements FoyerChatElement {
   protected override willUpdate(changed: PropertyValues): void {
     super.willUpdate(changed);
     this.appearance = this.visit?.chat?.session?.appearance ?? this.appearance;
-    const { appearance, strings, results, person } = this;
+    const { appearance, person } = this;
+    const given = { ...tagOptions(this.tenant), ...optionsIn(this) };
+    const { strings, results } = given;
+    this.look = { ...appearance, ...optionsIn(openingHere(appearance)), ...given };
     const locale = this.#locale;
     if (locale !== this.#wanted) void this.#load(locale);
-    const name = this.name ?? appearance?.name;
+    const name = this.look.name;
     const hosts = appearance?.imageHosts ?? [];
     const server = this.visit?.server ?? '';
     // A new view redraws every message, so a reconnection that changes nothing must not make one.
@@ -174,12 +185,18 @@ export class FoyerChat extends ChatElement implements FoyerChatElement {
       imageAllowed: imageRule(server, hosts),
       context: () => pageContext(locale, this.data),
       chat: async () => this.#visitOf(person).connect(),
-      attempt: (act) => this.#attempt(async (visit) => act(await visit.connect()), person),
+      attempt: async (act, saysItWaits) => {
+        if (!saysItWaits) this.#attempts++;
+        const worked = await this.#attempt(async (visit) => act(await visit.connect()), person);
+        if (!saysItWaits) this.#attempts--;
+        this.requestUpdate();
+        return worked;
+      },
       send: (text, files) =>
         void this.#attempt((visit) => visit.send(text, { files, context: this.view.context() }), person),
       edit: (id) => void this.#attempt((visit) => visit.edit(id), person).then(() => this.reveal(true)),
       open: (id) => void this.#attempt((visit) => visit.open(id), person),
-      erase: (id) => this.#attempt((visit) => visit.erase(id), person),
+      erase: (id) => this.view.attempt(() => this.#visitOf(person).erase(id)),
       desk: () => (person === this.person ? this.visit?.desk : undefined),
       warn: (text) => person === this.person && this.#warn(text),
       redraw: () => {
@@ -202,7 +219,7 @@ export class FoyerChat extends ChatElement implements FoyerChatElement {
   }
 
   protected override updated(_: PropertyValues): void {
-    const accent = this.accent ?? this.appearance?.accent ?? '';
+    const accent = this.look.accent ?? '';
     const root = this.renderRoot.querySelector<HTMLElement>('.root');
     root?.style.setProperty('--tenant-accent', CSS.supports('color', accent) ? accent : '#3d4fdb');
     if (root && !CSS.supports('color', SUMS))
@@ -210,17 +227,22 @@ export class FoyerChat extends ChatElement implements FoyerChatElement {
   }
 
   protected panel(controls: unknown = nothing): unknown {
-    const { visit, appearance, person } = this;
-    const starters = this.starters ?? appearance?.starters;
+    const { visit, person } = this;
+    const { avatar, greeting, starters } = this.look;
     const frame: Frame = {
-      avatar: this.avatar ?? appearance?.avatar,
-      greeting: this.greeting ?? appearance?.greeting,
+      avatar,
+      greeting,
+      unread: this.unread,
+      waiting: this.#attempts > 0,
       starters: Array.isArray(starters) ? starters : [],
       draft: visit?.desk.draft ?? '',
       warning: this.#warning.person === person ? this.#warning.text : '',
       controls,
       saveDraft: (draft) => {
-        if (visit && person === this.person) visit.desk.draft = draft;
+        if (visit && person === this.person) {
+          visit.desk.draft = draft;
+          visit.chat?.typing(!!draft);
+        }
         this.requestUpdate();
       },
       reconnect: () => visit?.reconnect(),
@@ -234,7 +256,7 @@ export class FoyerChat extends ChatElement implements FoyerChatElement {
 
   protected override render(): TemplateResult {
     const { lang, dir } = this.view;
-    const scheme = this.colorScheme ?? this.appearance?.colorScheme ?? 'auto';
+    const scheme = this.look.colorScheme ?? 'auto';
     const announcement = this.#announcement;
     const said = announcement.person === this.person ? keyed(announcement, html`<p>${announcement.text}</p>`) : nothing;
     return html`<div class="root ${scheme}" lang=${lang} dir=${dir}>

@@ -33,6 +33,7 @@ const outlines = {
   copy: 'M11 9h7a2 2 0 0 1 2 2v7a2 2 0 0 1-2 2h-7a2 2 0 0 1-2-2v-7a2 2 0 0 1 2-2M5 15a2 2 0 0 1-1-2V6a2 2 0 0 1 2-2h7a2 2 0 0 1 2 1',
   alert: `${RING}m0 5v4.5m0 3.5v.01`,
   info: `${RING}m0 8.5V16m0-8v.01`,
+  clock: `${RING}m0 5v4.5l3 1.5`,
   spinner: 'M12 4a8 8 0 1 1-8 8',
   like: THUMB,
   dislike: THUMB,

@@ -6,8 +6,10 @@ export type MenuItem = [icon: IconName, label: string, act: () => unknown];
 
 /** The header's menu button, with the usual keys: arrows, Home, End and Escape. */
 export class Menu extends Piece {
-  static override properties = { items: {}, open: { state: true } };
+  static override properties = { items: {}, unread: {}, open: { state: true } };
   items: MenuItem[] = [];
+  /** Replies in other conversations, which the item for those shows. */
+  unread = 0;
   private open = false;
 
   #show(open: boolean): void {
@@ -30,12 +32,19 @@ export class Menu extends Piece {
     if (!this.contains(relatedTarget as Node | null)) this.open = false;
   }
 
+  #count(): unknown {
+    const count = this.unread;
+    return count
+      ? html`<span class="unread" role="img" aria-label=${this.view.t('unread', { count })}>${count}</span>`
+      : nothing;
+  }
+
   #item([name, label, act]: MenuItem): TemplateResult {
     const choose = (): void => {
       this.#show(false);
       act();
     };
-    return html`<button role="menuitem" tabindex="-1" @click=${choose}>${icon(name)}${label}</button>`;
+    return html`<button role="menuitem" tabindex="-1" @click=${choose}>${icon(name)}${label}${name === 'history' ? this.#count() : nothing}</button>`;
   }
 
   protected override render(): TemplateResult {
@@ -43,7 +52,7 @@ export class Menu extends Piece {
     // Safari does not focus a clicked button, so without this a press would close the menu before its click.
     const holdFocus = (event: Event): unknown => this.open && event.preventDefault();
     return html`<button class="tool" title=${label} aria-label=${label} aria-haspopup="menu" aria-expanded=${this.open}
-        @mousedown=${holdFocus} @click=${() => this.#show(!this.open)}>${icon('more')}</button>
+        @mousedown=${holdFocus} @click=${() => this.#show(!this.open)}>${icon('more')}${this.#count()}</button>
       ${
         this.open
           ? html`<div class="menu" part="menu" role="menu" aria-label=${label} @keydown=${this.#key}

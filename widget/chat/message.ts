@@ -20,11 +20,7 @@ export class MessageView extends Piece {
     const { role, status, parts, author = view.t('team') } = message;
     const who = role === 'user' ? view.t('you') : role === 'operator' ? author : view.name;
     return html`<div class="message ${role} ${status} ${this.last ? 'last' : ''}" part="message ${role}">
-      ${
-        role === 'operator'
-          ? html`<div class="author"><span aria-hidden="true">${[...who][0]}</span><bdi>${who}</bdi></div>`
-          : html`<span class="spoken">${who}:</span>`
-      }
+      ${role === 'operator' ? byline(who) : html`<span class="spoken">${who}:</span>`}
       ${repeat(
         [...parts.filter((part) => !closes(part)), ...parts.filter(closes)],
         ({ id }) => id,
@@ -90,6 +86,14 @@ const closes = (part: Part): boolean => part.type === 'actions' || part.type ===
 const showsWork = (part: Part): boolean => part.type === 'activity' && part.status === 'running';
 const hasText = (part?: Part): boolean => part?.type === 'text' && part.text !== '';
 
-export function typing({ t }: View): TemplateResult {
-  return html`<div class="typing" part="typing" role="img" aria-label=${t('typing')}><i></i><i></i><i></i></div>`;
+function byline(name: string): TemplateResult {
+  return html`<div class="author"><span aria-hidden="true">${[...name][0]}</span><bdi>${name}</bdi></div>`;
+}
+
+export function staffTyping(name: string, view: View): TemplateResult {
+  return html`<div class="message operator">${byline(name)}<div class="prose">${typing(view, view.t('staffTyping', { name }))}</div></div>`;
+}
+
+export function typing({ t }: View, label = t('typing')): TemplateResult {
+  return html`<div class="typing" part="typing" role="img" aria-label=${label}><i></i><i></i><i></i></div>`;
 }

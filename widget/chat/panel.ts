@@ -5,14 +5,15 @@ import { cardsOf } from '../../shared/messages.js';
 import type { Chat } from '../client/chat.js';
 import { Backfill } from './backfill.js';
 import type { Composer } from './composer.js';
+import { handoffNotice, handoffText } from './handoff.js';
 import { icon, iconButton } from './icons.js';
 import { explain } from './language.js';
 import type { MenuItem } from './menu.js';
-import { typing } from './message.js';
-import { avatar, handoffNotice, handoffText, keywordNotice, welcome } from './notices.js';
-import { blank, skeleton } from './parts.js';
+import { staffTyping, typing } from './message.js';
+import { blank, skeleton, waits } from './parts.js';
 import { rehearse } from './rehearsal.js';
 import { Piece } from './view.js';
+import { avatar, welcome } from './welcome.js';
 
 type Page = 'chat' | 'conversations' | 'agents';
 
@@ -23,6 +24,10 @@ export interface Frame {
   starters: string[];
   draft: string;
   warning: string;
+  /** Replies in other conversations. */
+  unread: number;
+  /** Something that the customer asked for is still to be done. */
+  waiting: boolean;
   /** The window's own buttons, which an inline chat does not have. */
   controls: unknown;
   saveDraft(draft: string): void;
@@ -60,13 +65,17 @@ export class Panel extends Piece {
     await this.focusOn(page === 'chat' && composer ? typed : '.header button');
   }
 
+  /** A browser may remember a failed import, so none is tried while the server is out of reach. */
+  async #extras(): Promise<typeof import('./extras.js')> {
+    if (!customElements.get('foyer-agents')) await (await this.view.chat()).ready();
+    return import('./extras.js');
+  }
+
   async #loadPages(): Promise<void> {
     if (this.pages === 'loaded') return;
     this.pages = 'loading';
     try {
-      // A browser may remember a failed import, so none is tried while the server is out of reach.
-      await (await this.view.chat()).ready();
-      await import('./extras.js');
+      await this.#extras();
       this.pages = 'loaded';
     } catch {
       this.pages = 'failed';
@@ -77,6 +86,7 @@ export class Panel extends Piece {
     const id = this.chat?.conversationId ?? '';
     if (this.#conversationId && id !== this.#conversationId) this.#visit++;
     this.#conversationId = id;
+    this.classList.toggle('offline', this.chat?.connection === 'offline');
   }
 
   protected override firstUpdated(): void {
@@ -112,7 +122,7 @@ export class Panel extends Piece {
       items.push([
         'download',
         t('download'),
-        () => attempt(async (chat) => (await import('./extras.js')).downloadTranscript(chat, view)),
+        () => attempt(async (chat) => (await this.#extras()).downloadTranscript(chat, view)),
       ]);
     if (chat?.session?.handoff && (chat.handoff?.status ?? 'missed') === 'missed') {
       items.push(['person', t('askPerson'), () => attempt((chat) => chat.requestHandoff())]);
@@ -130,7 +140,7 @@ export class Panel extends Piece {
         page === 'chat'
           ? html`${avatar(frame.avatar)}
               <div class="lines"><h2 part="title"><bdi>${view.name}</bdi></h2><small ?hidden=${subtitle === view.name}>${subtitle}</small></div>
-              ${chat?.connection === 'closed' ? nothing : html`<foyer-menu .view=${view} .items=${this.#menu()}></foyer-menu>`}`
+              ${chat?.connection === 'closed' ? nothing : html`<foyer-menu .view=${view} .items=${this.#menu()} .unread=${frame.unread}></foyer-menu>`}`
           : html`${iconButton('back', t('back'), () => this.show('chat'))}<h2 class="lines" part="title">${t(page)}</h2>`
       }
       ${frame.controls}
@@ -155,8 +165,10 @@ export class Panel extends Piece {
     const busy = !!chat?.busy && !offline && !withPerson;
     const awaited = busy && messages.at(-1)?.role === 'user' && !messages.some(({ status }) => status === 'working');
     const empty = messages.length === 0 && !handoff;
-    const opening = !empty ? nothing : chat?.conversationId || offline ? welcome(frame, view) : skeleton(view);
-    const ending = html`${awaited ? typing(view) : nothing}${handoff ? handoffNotice(handoff, view) : nothing}`;
+    // An empty conversation needs no server to be drawn, and offline a customer with no known conversation begins one.
+    const loading = !chat?.conversationId && !chat?.place?.fresh && (!offline || !!place);
+    const opening = loading && (empty || offline) ? skeleton(view) : empty ? welcome(frame, view) : nothing;
+    const ending = html`${chat?.staffTyping ? staffTyping(chat.staffTyping, view) : awaited ? typing(view) : nothing}${handoff ? handoffNotice(handoff, view) : nothing}`;
     const cardWaiting = messages
       .slice(-3)
       .some((message) =>
@@ -164,12 +176,11 @@ export class Panel extends Piece {
           (card) => card.status === 'pending' && !/approval|page/.test(card.kind) && !fieldForWords(card),
         ),
       );
-    return html`${chat?.session?.offlineModel ? keywordNotice(empty, view) : nothing}
-      ${keyed(
-        this.#visit,
-        html`<foyer-transcript class=${empty ? 'empty' : withPerson ? 'handed' : ''} .view=${view} .messages=${messages} .hasOlder=${chat?.hasOlder}
+    return html`${keyed(
+      this.#visit,
+      html`<foyer-transcript class=${empty ? 'empty' : withPerson ? 'handed' : ''} .view=${view} .messages=${messages} .hasOlder=${chat?.hasOlder}
           .offline=${offline} .opening=${opening} .ending=${ending}></foyer-transcript>`,
-      )}
+    )}
       ${this.page === 'chat' ? this.#warning() : nothing}
       <foyer-composer .view=${view} .draft=${frame.draft} .session=${chat?.session} .busy=${busy} .cardWaiting=${cardWaiting}
         .conversation=${place} .fileCount=${view.desk()?.filesIn(place).length} @draft=${({ detail }: CustomEvent<string>) => frame.saveDraft(detail)}></foyer-composer>
@@ -178,8 +189,8 @@ export class Panel extends Piece {
 
   #warning(): unknown {
     const { t, warn } = this.view;
-    const { warning } = this.frame;
-    if (!warning) return nothing;
+    const { warning, waiting } = this.frame;
+    if (!warning) return waiting ? waits(this.view) : nothing;
     return html`<div class="note danger toast" role="alert">
       ${icon('alert')}<p>${warning}</p>${iconButton('close', t('dismiss'), () => warn(''))}
     </div>`;

@@ -74,6 +74,11 @@ export function blank(name: IconName, title: string, detail: unknown): TemplateR
   return html`<div class="blank"><span class="tile">${icon(name)}</span><h3>${title}</h3>${detail}</div>`;
 }
 
-export function skeleton({ t }: View): TemplateResult {
-  return html`<div class="skeleton" role="img" aria-label=${t('loading')}><i></i><i></i><i></i><i></i></div>`;
+/** Goes beside anything that is under way. It shows only while the panel is offline. */
+export function waits({ t }: View): TemplateResult {
+  return html`<small class="waits" role="status">${icon('clock')}${t('waiting')}</small>`;
+}
+
+export function skeleton(view: View): TemplateResult {
+  return html`<div class="skeleton" role="img" aria-label=${view.t('loading')}><i></i><i></i><i></i><i></i></div>${waits(view)}`;
 }

@@ -44,6 +44,7 @@ export class Presence {
   /** The turn of the `identify` that counts. */
   #identified = 0;
   #first: { token: string; at: number } | undefined;
+  #last = '';
   readonly #tabs: BroadcastChannel;
 
   constructor(readonly key: string) {
@@ -102,6 +103,7 @@ export class Presence {
       }
       this.pending = undefined;
       this.#first = { token, at: Date.now() };
+      this.#last = token;
       if (this.user !== user) this.#sources.clear();
       for (const earlier of [this, giver]) this.#sources.delete(earlier);
       this.#sources.set(giver, source);
@@ -138,12 +140,19 @@ export class Presence {
     if (typeof source === 'string') return source;
     if (first?.token && first.at > Date.now() - FIRST_TOKEN_MS) return first.token;
     const token = await source();
+    this.#last = token;
     this.check();
     // What was asked for while the user was unknown was asked for by this one.
     if ((userOf(token) || UNKNOWN) !== this.user && source === this.source)
       this.#name(token, this.user === UNKNOWN ? this.since : ++this.turn);
     return token;
   };
+
+  /** For a request that can make do with the token that the site last gave. */
+  recentToken(): string | Promise<string> {
+    const { sub, exp } = claimsOf(this.#last);
+    return `${sub}` === this.user && Number(exp) * 1000 > Date.now() ? this.#last : this.token();
+  }
 
   /** Resolves at the next change, or when `limit` does. */
   changeOr(limit: Promise<unknown>): Promise<void> {

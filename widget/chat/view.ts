@@ -13,8 +13,11 @@ export interface View extends Language {
   imageAllowed(url: URL): boolean;
   context(): PageContext;
   chat(): Promise<Chat>;
-  /** Does something with the chat, and tells the customer if it fails. Resolves to whether it worked. */
-  attempt(act: (chat: Chat) => unknown): Promise<boolean>;
+  /**
+   * Does something with the chat, and tells the customer if it fails. Resolves to whether it worked.
+   * Offline, the panel says that it is waiting, unless the caller does.
+   */
+  attempt(act: (chat: Chat) => unknown, saysItWaits?: boolean): Promise<boolean>;
   /** Sends a message, and tells the customer if it is refused. */
   send(text: string, files?: FilePart[]): void;
   /** Puts a refused message back in the composer. */

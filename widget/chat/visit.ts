@@ -1,10 +1,12 @@
 import { FoyerError } from '../../shared/errors.js';
+import type { Unread } from '../../shared/events.js';
 import { Chat, type SendOptions } from '../client/chat.js';
 import { randomId } from '../client/random-id.js';
 import { storageKey } from '../loader/tenure.js';
 import type { Desk } from './desk.js';
 import { openEarlierDesk } from './earlier-desk.js';
 import { Memory } from './memory.js';
+import { Pigeonhole } from './pigeonhole.js';
 import { type Presence, presenceOf, UNKNOWN } from './presence.js';
 import { Stored } from './storage.js';
 
@@ -27,6 +29,11 @@ export class Visit {
   readonly presence: Presence;
   /** How the floating panel stands in this tab. */
   readonly tab: Stored<{ open: boolean; expanded: boolean }>;
+  readonly pigeonhole: Pigeonhole = new Pigeonhole(
+    this,
+    () => (this.#known ? this.presence.recentToken() : this.#user ? '' : this.memory.browser.read().anonymousToken),
+    () => this.listener.changed(),
+  );
   #user = '';
   #source: Presence['source'];
   /** The token of the visitor who was chatting when the user last signed in. */
@@ -53,6 +60,12 @@ export class Visit {
     this.#take();
     presence.listeners.add(this.#follow);
     addEventListener('storage', ({ key }) => this.#stored(key), this.#life);
+    const returned = (): void => {
+      void this.pigeonhole.check();
+      listener.changed();
+    };
+    addEventListener('visibilitychange', returned, this.#life);
+    void this.pigeonhole.check();
     const { place, draft } = this.memory.userDesk;
     if (!presence.user && (place.read().conversationId || draft)) {
       this.#grace = new Promise<void>((resolve) => {
@@ -81,6 +94,24 @@ export class Visit {
     if (this.#known && anonymousToken && listenUntil) return true;
     const letters = [this.desk, this.memory.visitorDesk].flatMap((desk) => desk.letters.values());
     return (listenUntil > Date.now() && user === this.#user) || letters.some(({ refused }) => !refused);
+  }
+
+  /** The conversations in which staff wait to be read. What a tab of this browser has just shown is not among them. */
+  get unread(): Unread['conversations'] {
+    const { seenIn, seen } = this.memory.browser.read();
+    return this.pigeonhole.unread?.conversations.filter(({ id, seq }) => id !== seenIn || seq > seen) ?? [];
+  }
+
+  /** Counts the unread replies in every conversation. With the customer `looking`, the open one has none from now on. */
+  countUnread(looking: boolean): number {
+    const { chat } = this;
+    const here = chat ? this.memory.unread(chat, looking) : 0;
+    if (chat && looking) {
+      chat.markRead().catch(() => {});
+      this.pigeonhole.take(chat.conversationId);
+    }
+    const isHere = (id: string): boolean => id === chat?.conversationId;
+    return this.unread.reduce((sum, { id, count }) => sum + (isHere(id) ? Math.max(0, count - here) : count), here);
   }
 
   /** Nothing is connected before the first call. It rejects if whoever asked has left before the chat is there. */
@@ -159,6 +190,7 @@ export class Visit {
 
   end(): void {
     this.#life.abort();
+    this.pigeonhole.empty();
     this.presence.listeners.delete(this.#follow);
     this.#close();
   }
@@ -184,6 +216,10 @@ export class Visit {
     if (ended) this.memory = new Memory(this.presence, this.seat);
     if (ended || user) this.#endGrace?.();
     this.#take();
+    if (ended || user !== before) {
+      this.pigeonhole.empty();
+      void this.pigeonhole.check();
+    }
     const refused = this.chat?.connection === 'closed';
     if ((this.#visitor && this.#visitor !== visitor) || (renewed && refused)) this.#close();
     else if (renewed && !borrowed) this.chat?.identify(this.presence.token).catch(() => {});
@@ -223,6 +259,8 @@ export class Visit {
     this.chat = chat;
     let session = chat.session;
     let recorded = '';
+    let followed = '';
+    let unread = 0;
     const changed = (): void => {
       if (chat.session && chat.session !== session) {
         session = chat.session;
@@ -237,6 +275,9 @@ export class Visit {
         memory.listen(chat, this.#known);
       }
       recorded = `${mark}`;
+      // The socket tells only of the open conversation, so one that was left may need watching.
+      if (chat.unread > unread || (followed && conversationId !== followed)) void this.pigeonhole.check();
+      [followed, unread] = [conversationId, chat.unread];
       this.listener.changed();
     };
     this.#unlisten = [chat.on('change', changed), chat.on('error', (error) => this.listener.failed(error))];

@@ -11,6 +11,7 @@ import { type LetterStore, Outbox } from './outbox.js';
 import { addTool, type PageTool } from './page-tool.js';
 import { postFile } from './post-file.js';
 import { randomId } from './random-id.js';
+import { Typing } from './typing.js';
 
 export interface ChatOptions extends Target {
   /** The server's address, with its path prefix if it has one. */
@@ -61,6 +62,7 @@ export class Chat extends Emitter<ChatEvents> {
   readonly #link: Link;
   readonly #follower: Follower;
   readonly #outbox: Outbox;
+  readonly #typing: Typing;
   /** Goes up when one user gives way to another. */
   #person = 0;
   /** Goes up when another conversation is asked for. */
@@ -100,6 +102,7 @@ export class Chat extends Emitter<ChatEvents> {
       changed: () => this.emit('change', this),
     };
     this.#outbox = new Outbox(this.#link, this.#follower, host, letters);
+    this.#typing = new Typing(this.#link, this.#follower, host.changed);
     this.#link.socket.on('connect:failed', (failure) => this.emit('connect:failed', failure));
   }
 
@@ -115,6 +118,14 @@ export class Chat extends Emitter<ChatEvents> {
   }
   get handoff(): Handoff | undefined {
     return this.#follower.transcript.handoff;
+  }
+  /** The name of the member of staff who is writing a reply. */
+  get staffTyping(): string | undefined {
+    return this.#typing.staff;
+  }
+  /** How many of staff's messages and decisions in this conversation have come since the last `markRead`, on any device. */
+  get unread(): number {
+    return this.#follower.transcript.unread;
   }
   /** Empty until the conversation has loaded. */
   get conversationId(): string {
@@ -245,8 +256,32 @@ export class Chat extends Emitter<ChatEvents> {
     await this.#ask('handoff:request', {});
   }
 
+  /** Stops waiting for a person. The assistant then answers what was written meanwhile. */
+  async cancelHandoff(): Promise<void> {
+    await this.#ask('handoff:cancel', {});
+  }
+
+  /** Tells staff, during a hand-off, whether the user is writing. It may be called at every key. */
+  typing(typing: boolean): void {
+    this.#typing.tell(typing);
+  }
+
+  /** Leaves a message for staff after a hand-off was missed. The assistant does not answer it. */
+  async leaveMessage(text: string, { email }: { email?: string } = {}): Promise<void> {
+    await this.#ask('handoff:message', { id: randomId(), text, email });
+  }
+
   async leaveEmail(email: string): Promise<void> {
     await this.#ask('handoff:email', { email });
+  }
+
+  /** The user has seen what `messages` holds. */
+  async markRead(): Promise<void> {
+    const { transcript } = this.#follower;
+    if (!transcript.unread) return;
+    transcript.unread = 0;
+    await this.#ask('conversation:read', { seq: transcript.seq });
+    this.emit('change', this);
   }
 
   async loadOlder(): Promise<void> {

@@ -10,6 +10,7 @@ export class Transcript {
   busy = false;
   hasOlder = false;
   handoff: Handoff | undefined;
+  unread = 0;
   readonly #stored = new Map<string, Message>();
   #outbox = new Map<string, Message>();
   #draft: Message | undefined;
@@ -82,10 +83,11 @@ export class Transcript {
     this.#messages = undefined;
   }
 
-  #advance({ seq, busy, handoff, messages }: Change): void {
+  #advance({ seq, busy, handoff, messages, unread = 0 }: Change): void {
     this.seq = seq;
     this.busy = busy;
     this.handoff = handoff;
+    this.unread = unread;
     // A change to a message above the loaded pages would leave a hole; that message arrives with its own page.
     let first = Number.POSITIVE_INFINITY;
     for (const { position } of this.#stored.values()) first = Math.min(first, position);

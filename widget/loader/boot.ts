@@ -1,7 +1,7 @@
 import type { BootOptions } from '../api.js';
 import { createLauncher } from './launcher.js';
 import { openLobby } from './lobby.js';
-import type { ChatModule, LauncherState, Run, Shell } from './shell.js';
+import type { ChatModule, Greeter, LauncherState, Run, Shell } from './shell.js';
 import { hasChatted, storageKey } from './tenure.js';
 
 type Listener = (detail: unknown) => void;
@@ -13,12 +13,14 @@ export const complain = (...what: unknown[]): void => console.error('[Foyer]', .
 
 /** Starts one tenant's widget: draws the launcher, and holds commands until the chat has loaded. */
 export function boot({ server, tenant, ...options }: BootOptions & { server: string }): Run {
-  const { host, button, draw } = createLauncher();
+  const launcher = createLauncher();
+  const { host, button } = launcher;
   const listeners: Record<string, Set<Listener>> = {};
   const kept: HTMLElement[] = [];
   let state: LauncherState = {};
   let chat: Run | undefined;
   let download: Promise<ChatModule> | undefined;
+  let greeter: Promise<ReturnType<Greeter>> | undefined;
   let failures = 0;
   let ready = false;
   let destroyed = false;
@@ -44,7 +46,7 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
     },
     show: (next) => {
       state = next;
-      draw(shell, state);
+      draw();
     },
     focus: () => button.focus(),
     emit: (name, detail) => {
@@ -53,6 +55,15 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
   };
 
   const lobby = openLobby(shell);
+
+  const draw = (): void => {
+    const { appearance, asked } = shell;
+    launcher.draw(shell, state);
+    if (host.isConnected && (options.prompt || state.news || appearance?.prompts || (asked && appearance?.staffed)))
+      greeter ??= import(/* @vite-ignore */ `${server}/widget/greeter.js`).then(({ greet }) => greet(shell, run, load));
+    // A page is whole without a prompt.
+    greeter?.then((redraw) => redraw(state), complain);
+  };
 
   // A browser remembers a failed import, so each new attempt has a new address.
   const fetchChat = (): Promise<ChatModule> =>
@@ -84,14 +95,16 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
       })
       .finally(() => {
         button.ariaBusy = null;
+        shell.framed = false;
+        draw();
       });
   };
 
   const appear = (): void => {
     if (ready || destroyed) return;
     ready = true;
-    draw(shell, state);
     if (tenant) shell.keep(host);
+    draw();
     shell.emit('ready');
   };
 
@@ -113,7 +126,7 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
           complain(body.error.message);
           shell.emit('error', body.error);
         } else shell.appearance = body;
-        draw(shell, state);
+        draw();
         chat?.('update', {});
       })
       .catch(() => complain(`Cannot load tenant "${tenant}" from ${server}. Do its origins list ${location.origin}?`))
@@ -136,17 +149,23 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
       observer.disconnect();
       watcher.disconnect();
       chat?.(command);
-      host.remove();
+      for (const element of kept) element.remove();
     } else {
       if (command === 'update') Object.assign(options, args[0]);
-      draw(shell, state);
-      if (chat) return chat(command, ...args);
-      lobby.hold(command, ...args);
-      if (!PATIENT.test(command)) whenParsed(load);
+      if (chat) chat(command, ...args);
+      else {
+        lobby.hold(command, ...args);
+        if (command === 'close') shell.framed = false;
+        if (!PATIENT.test(command)) {
+          shell.framed = true;
+          whenParsed(load);
+        }
+      }
+      draw();
     }
   };
 
-  button.onclick = () => run(chat ? 'toggle' : 'open');
+  button.onclick = () => run(chat ? 'toggle' : shell.framed ? 'close' : 'open');
   button.onpointerenter = button.onfocus = () => {
     shell.intent = true;
     chat?.('update', {});

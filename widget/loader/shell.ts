@@ -5,10 +5,19 @@ import type { Notice } from './tenure.js';
 // What the loader and the chat know of each other. A browser may hold last month's loader and today's chat,
 // so these shapes only ever grow.
 
+/** A few words above the launcher. Once dismissed, a prompt with this `id` stays away. */
+export interface Prompt {
+  id: string;
+  text: string;
+  author?: string;
+}
+
 export interface LauncherState {
   open?: boolean;
   unread?: number;
   label?: string;
+  /** The latest unread words from staff. */
+  news?: Prompt;
   /** The styles of these states. */
   sheets?: CSSStyleSheet[];
 }
@@ -23,6 +32,8 @@ export interface Shell {
   listeners?: { tool?: Set<PageTool> };
   /** The customer has reached for the launcher, so the panel is drawn before it is asked for. */
   intent?: boolean;
+  /** The loader shows the panel's frame, which the panel replaces with no animation. */
+  framed?: boolean;
   /** What another tab last said before the chat had loaded. */
   notice?: Notice;
   /** The last source that the loader asked for a token, what it gave, and when. */
@@ -36,6 +47,9 @@ export interface Shell {
 }
 
 export type Run = (command: string, ...args: unknown[]) => unknown;
+
+/** `load` fetches the chat without opening it. The result is called whenever the launcher is drawn. */
+export type Greeter = (shell: Shell, run: Run, load: () => void) => (state: LauncherState) => void;
 
 export interface ChatModule {
   /** Defines `<foyer-chat>`, with the server to use where an element names none. */

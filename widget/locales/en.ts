@@ -2,6 +2,7 @@
 const en = {
   open: 'Open chat',
   openUnread: 'Open chat. Unread messages: {count}',
+  unread: 'Unread messages: {count}',
   close: 'Close chat',
   name: 'Assistant',
   subtitle: 'AI assistant',
@@ -121,17 +122,21 @@ const en = {
 
   askPerson: 'Talk to a person',
   handoffRequested: 'Waiting for someone to join…',
+  cancelHandoff: 'Go back to the assistant',
   handoffActive: 'You are talking to {name}',
+  staffTyping: '{name} is typing…',
   team: 'Support team',
   handoffMissed: 'Nobody is available right now. Leave your email and we will get back to you.',
+  handoffClosed: 'Our team is away. Leave a message and we will get back to you.',
+  backAt: 'Back: {time}',
+  note: 'Your message for the team',
+  messageLeft: 'Thanks. We will reply here.',
   email: 'Email address',
   emailSaved: 'Thanks. We will write to {email}.',
 
   reconnecting: 'Connection lost. Reconnecting…',
+  waiting: 'Waiting for a connection…',
   unavailable: 'Chat is not available right now.',
-  keywordMode: 'Keyword mode: no language model',
-  keywordModeHint:
-    'Replies come from keyword matching. To turn a model on, the site’s owner sets ANTHROPIC_API_KEY, or another provider’s key, on the server.',
 
   'error.model_failed': 'Sorry, I could not answer just now.',
   'error.model_refused': 'Sorry, I cannot help with that.',

@@ -2,7 +2,12 @@ import type { ApprovalDecision } from '../../../shared/admin/approvals.js';
 import type { CardStatus } from '../../../shared/cards.js';
 import { FoyerError } from '../../../shared/errors.js';
 import { type HeldApproval, pendingApprovals } from '../../conversations/approvals.js';
-import { type Conversation, POSITIONS_PER_TURN, type TurnRecord } from '../../conversations/conversation.js';
+import {
+  type Conversation,
+  markUnread,
+  POSITIONS_PER_TURN,
+  type TurnRecord,
+} from '../../conversations/conversation.js';
 import { isWithPerson } from './handoffs.js';
 import { closeCard, dismiss, moveReply, wake } from './lifecycle.js';
 
@@ -42,6 +47,7 @@ function resume(conversation: Conversation, { turn, card }: HeldApproval, status
   closeCard(conversation, turn, card, status);
   if (turn.status === 'waiting') bringForward(conversation, turn);
   wake(conversation, turn);
+  if (!card.withdrawn) markUnread(conversation, turn.id);
   conversation.updatedAt = new Date().toISOString();
   // An approved call is still sent, but the assistant does not speak over staff.
   if (isWithPerson(conversation)) dismiss(conversation, turn, 'superseded');

@@ -16,7 +16,7 @@ import { chooseTool, chooseTools } from './choose.js';
 import { bestQuote } from './quote.js';
 import { route } from './route.js';
 import { WAIT_MS } from './route-by-meaning.js';
-import { NOTHING_FOUND, outcomeSentences } from './sentences.js';
+import { adviceOn, NOTHING_FOUND, outcomeSentences } from './sentences.js';
 import { clausesOf, readUtterance } from './utterance.js';
 import { verbsOf } from './verbs.js';
 
@@ -41,7 +41,16 @@ export function offlineProvider({ asFallback, senses = {} }: { asFallback: boole
       const { text } = said;
       if (text) stream.onText?.(text);
       const stop = calls.length > 0 ? 'tools' : 'end';
-      return { model, ...said, calls, stop, raw: { model, content: null }, usage: { input: 0, output: 0 } };
+      const advice = adviceOn(text);
+      return {
+        model,
+        ...said,
+        ...(advice && { advice }),
+        calls,
+        stop,
+        raw: { model, content: null },
+        usage: { input: 0, output: 0 },
+      };
     },
   };
 }

@@ -11,6 +11,17 @@ export const NO_CHANGES_NOW = 'I can’t make changes right now. Please try agai
 export const OFFER = 'Say “yes” if you’d like me to start.';
 export const LEFT_ALONE = 'All right, I won’t change anything.';
 
+const NO_ABILITIES = 'I’m afraid I can’t help here at the moment.';
+const CANNOT_SHOW = 'I looked that up, but I can’t show it here.';
+
+/** For the tenant's owner, where a reply falls short because of the config. */
+export function adviceOn(reply: string): string | undefined {
+  if (reply.includes(NO_ABILITIES))
+    return 'The assistant has nothing to offer. Give the tenant an agent with a description, and tools or documents.';
+  if (!reply.includes(CANNOT_SHOW)) return undefined;
+  return 'A tool’s result could not be shown. With no language model, a tool that reads needs "output_hints".';
+}
+
 export interface Finished {
   outcome: Outcome;
   reason?: string;
@@ -34,7 +45,7 @@ export function smallTalkReply(kind: SmallTalk, abilities: string[], name?: stri
 
 export function withAbilities(opening: string, abilities: string[]): string {
   const lines = [...new Set(abilities.map(firstSentence).filter(Boolean))].slice(0, 8).map((line) => `- ${line}`);
-  if (lines.length === 0) return `${opening} I haven’t been set up to help with anything yet.`;
+  if (lines.length === 0) return `${opening} ${NO_ABILITIES}`;
   return `${opening} Here’s what I can help with:\n\n${lines.join('\n')}`;
 }
 
@@ -54,7 +65,7 @@ function sentenceFor(
       if (isEmpty(result) || reportsFailure(result)) return NO_RESULTS;
       if (undrawn && asFallback)
         return 'I looked that up, but I can’t show it right now. Please ask again in a few minutes.';
-      if (undrawn) return 'I looked that up, but I haven’t been set up to show what I found.';
+      if (undrawn) return CANNOT_SHOW;
       return read ? 'That’s what I found.' : 'That’s done.';
     case 'refused':
       if (explained) return 'Is there anything else I can help with?';

@@ -1,9 +1,11 @@
+import type { Logger } from 'pino';
 import type { TenantConfig } from '../../../shared/config/config.js';
 import { FoyerError } from '../../../shared/errors.js';
 import type { Usage } from '../../../shared/usage.js';
 import { type ModelReply, type ModelRequest, type ModelStream, OFFLINE_MODEL } from '../../models/model.js';
 import type { ModelChoice, Models } from '../../models/models.js';
 import type { DailyBudgets } from './daily-budgets.js';
+import { KeywordNotices } from './keyword-notices.js';
 import { tokensInChars, tokensInRequest } from './token-estimate.js';
 
 /** Set aside for the reply of a call that has no `max_tokens`. */
@@ -24,10 +26,12 @@ export interface PaidChoice extends Payer, ModelChoice {
 export class MeteredModels {
   readonly #models: UnmeteredModels;
   readonly #budgets: DailyBudgets;
+  readonly #notices: KeywordNotices;
 
-  constructor(models: UnmeteredModels, budgets: DailyBudgets) {
+  constructor(models: UnmeteredModels, budgets: DailyBudgets, log: Logger) {
     this.#models = models;
     this.#budgets = budgets;
+    this.#notices = new KeywordNotices(log);
   }
 
   modelOf({ llm, providers }: ModelChoice): string {
@@ -42,7 +46,11 @@ export class MeteredModels {
         { llm: { ...llm, fallback_model: model }, providers, senses, fallbackOnly: true },
         stream,
       );
-    if (this.modelOf(choice) === OFFLINE_MODEL) return only(OFFLINE_MODEL);
+    if (this.modelOf(choice) === OFFLINE_MODEL) {
+      const reply = await only(OFFLINE_MODEL);
+      this.#notices.answered(tenant, reply, llm.model === OFFLINE_MODEL);
+      return reply;
+    }
 
     const input = tokensInRequest(request);
     const estimate = input + (llm.max_tokens ?? RESERVED_REPLY_TOKENS);

@@ -191,7 +191,7 @@ export class AccessBroker {
     this.#options.log.error({ tenant, agent_id }, `a contract lacks a credential for its origin: ${fix}`);
     return {
       status: 'unavailable',
-      reason: `${display_name} has not been fully set up by the people who run this site.`,
+      reason: `${display_name} is not available right now.`,
     };
   }
 

@@ -241,7 +241,7 @@ describe('routing', () => {
   it('greets, and says what it can do when nothing matches', async () => {
     expect((await routed(bank, 'Hi there!')).reply).toMatch(/^Hello! I’m Ada\..*- Debit and credit cards/s);
     expect((await routed(bank, 'purple monkey')).reply).toMatch(/^Sorry.*- Debit and credit cards/s);
-    expect((await routed({}, 'hello')).reply).toContain('haven’t been set up');
+    expect((await routed({}, 'hello')).reply).toContain('can’t help here');
   });
 
   it('gives each part of a request to its own agent', async () => {

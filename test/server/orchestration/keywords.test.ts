@@ -59,7 +59,7 @@ it.each([
   ['a text', 'It has shipped.'],
 ])('logs hints that show %s, for a developer with no key', async (_shape, result) => {
   const unhinted = await say(await shop(() => result), 'Where is order TC-1042?');
-  expect(textOf(unhinted)).toBe('I looked that up, but I haven’t been set up to show what I found.');
+  expect(textOf(unhinted)).toBe('I looked that up, but I can’t show it here.');
   const output_hints = JSON.parse(warnings.at(-1).split('output_hints: ')[1]);
   const hinted = await say(await shop(() => result, { output_hints }), 'Where is order TC-1042?');
   expect([textOf(hinted), JSON.stringify(partsOf(hinted, 'result'))]).toEqual([

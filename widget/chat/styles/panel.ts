@@ -56,12 +56,16 @@ export const panelStyles = css`
   .menu button:hover { background: var(--soft); }
   .menu .icon { width: 18px; color: var(--muted); }
 
-  .banner { flex: none; font-size: 13px; }
-  details.banner { background: var(--soft); color: var(--muted); }
-  p.banner, .banner summary { display: flex; gap: 8px; align-items: center; padding: 7px 18px; outline-offset: -2px; font-weight: 500; }
-  .banner .icon { width: 15px; }
-  .banner span { flex: 1; }
-  .banner p { margin-top: -4px; padding-block-end: 9px; padding-inline: 41px 18px; font-size: 12px; }
+  .unread { flex: none; min-width: 18px; margin-inline-start: auto; padding: 0 5px; border-radius: 10px; background: #d92d20; color: #fff; font-size: 11px; font-weight: 600; line-height: 18px; text-align: center; }
+  .tool .unread { position: absolute; margin: -20px -22px 0 0; }
+
+  .banner { display: flex; gap: 8px; align-items: center; padding: 7px 18px; font-size: 13px; font-weight: 500; }
+  .banner .icon, .waits .icon { width: 15px; }
+  .waits, .offline .skeleton { display: none; }
+  .offline .waits { display: flex; gap: 6px; align-items: center; justify-content: center; }
+  .skeleton + .waits { flex: 1; font-size: 15px; }
+  .body > .waits, .composer .waits { width: 100%; padding-bottom: 6px; }
+  .composer .waits { justify-content: start; padding-inline: 10px; }
 
   .scroller, .page { flex: 1; overflow: hidden auto; overflow-anchor: none; }
   /* So that a reply that grows lays out nothing around the transcript, and a pointer outside it is tested against no message. */
