@@ -62,7 +62,7 @@ test('a customer waits, chats on and withdraws, while staff approve, decline and
   await customer.say('Do you ship abroad?');
   await customer.shown('all of Europe');
 
-  const { link, button, field, dialog, shown, confirm, audit, poll } = await desk.staff(tenant, 'approvals');
+  const { link, button, field, dialog, shown, confirm, audit } = await desk.staff(tenant, 'approvals');
   await link(/Approvals\s*4/).waitFor();
   await link(/Refund order A-1/).click();
   for (const text of ['"earlier_refunds": 2', '3 other requests waiting', 'Do you ship abroad?']) await shown(text);
@@ -71,7 +71,6 @@ test('a customer waits, chats on and withdraws, while staff approve, decline and
   await field('Note for colleagues').fill('Checked the photo');
   await confirm('Approve');
   await customer.shown('on its way');
-  await poll();
   await shown(/Ben approved this.*It was done/s);
   expect(await chat.locator('foyer-message').last().innerText()).toMatch(/A-1\s+Approved.*on its way/s);
 
@@ -96,7 +95,6 @@ test('a customer waits, chats on and withdraws, while staff approve, decline and
   await expect
     .poll(async () => (await withdrawn.boundingBox()).y)
     .toBeLessThan((await chat.getByRole('textbox').boundingBox()).y);
-  await poll();
   await shown('The customer withdrew this request.');
   await shown('Nothing to approve');
 

@@ -134,6 +134,8 @@ export async function startDesk() {
         await person.page.locator('.nav a').first().waitFor();
       }
       await person.page.evaluate((typed) => localStorage.setItem('foyer-console:name', typed), name);
+      // The tests' tenants share this page.
+      await person.page.evaluate(() => localStorage.setItem('foyer-console:reach', 'here'));
       await person.go(path);
       return person;
     },

@@ -170,7 +170,7 @@ describe('review', () => {
 describe('hand-off', () => {
   test('a waiting customer appears by itself, is answered by a person, and is handed back', async () => {
     const tenant = await desk.tenant({ handoff: { enabled: true } });
-    const { page, poll, link, field, button, shown, confirm, audit } = await desk.staff(tenant, 'inbox', '');
+    const { page, link, field, button, shown, confirm, audit } = await desk.staff(tenant, 'inbox', '');
     await shown('Nobody is waiting');
 
     desk.stage.script(() => 'The assistant here.');
@@ -181,26 +181,21 @@ describe('hand-off', () => {
     await customer.page.getByRole('button', { name: 'More options' }).click();
     await customer.page.getByRole('menuitem', { name: 'Talk to a person' }).click();
 
-    await eventually(() => desk.foyer.tenant(tenant).conversations.list({ handoff: 'any' })).toMatchObject({
-      conversations: [{}],
-    });
-    await poll();
     await link('My parcel is lost').click();
     await eventually(() => page.title()).toMatch(/^\(1\) Inbox/);
     await shown('They want a new parcel.');
     await button('Take over').click();
     await field('Your name').fill('Front desk');
     await confirm('Save');
-    await field('Reply').fill('I will send another.');
-    await field('Reply').press('Enter');
+    await field('Your reply').fill('I will send another.');
+    await field('Your reply').press('Enter');
     await customer.shown('I will send another.');
     await customer.page.getByText('You are talking to Front desk').first().waitFor();
-    await eventually(() => field('Reply').inputValue()).toBe('');
+    await eventually(() => field('Your reply').inputValue()).toBe('');
 
     const modelCalls = desk.stage.requests.length;
     await customer.say('Thank you');
     await customer.shown('Thank you');
-    await poll();
     await page.getByRole('log').getByText('Thank you').waitFor();
     await audit();
     expect(desk.stage.requests).toHaveLength(modelCalls);
@@ -221,7 +216,7 @@ describe('hand-off', () => {
     await chat.requestHandoff();
     await until(chat, () => chat.handoff?.status === 'missed');
     await chat.leaveEmail('customer@example.com');
-    const { page, poll, link, field, button, shown, confirm, dialog } = await desk.staff(
+    const { page, link, field, button, shown, confirm, dialog } = await desk.staff(
       tenant,
       `inbox/${chat.conversationId}`,
     );
@@ -232,7 +227,6 @@ describe('hand-off', () => {
     await field('Your name').fill('Day shift');
     await confirm('Save');
     await conversations.takeOver(chat.conversationId, { operator: 'Night shift' });
-    await poll();
     await shown('Night shift has this conversation');
     await button('Take over').click();
     await dialog.getByText('is talking with this customer now').waitFor();
@@ -421,20 +415,15 @@ describe('colleagues', () => {
   const theirChanges = ({ page }) => page.getByRole('group', { name: 'What changed' }).innerText();
   const config = async () => (await desk.foyer.tenants.get(tenant)).config;
 
-  /** Holds back a page's readings of a conversation, as a hidden tab does, until it next writes. */
+  /** Holds back a page's readings of a conversation, as a slow network does, until it next writes. */
   async function fallBehind({ page }, id) {
     const pattern = new RegExp(`/conversations/${id}`);
-    const held = [];
-    let arrive;
-    const stalled = new Promise((resolve) => {
-      arrive = resolve;
-    });
+    let hasWritten = false;
     await page.route(pattern, async (route) => {
-      if (route.request().method() === 'GET' && held.length === 0) return arrive(held.push(route));
-      await route.continue();
+      const request = route.request();
+      hasWritten ||= request.method() !== 'GET' && !request.url().endsWith('/typing');
+      if (hasWritten || request.method() !== 'GET') await route.continue();
     });
-    await page.evaluate('poll()');
-    await stalled;
     return () => page.unroute(pattern);
   }
 
@@ -600,13 +589,13 @@ describe('colleagues', () => {
     ]) {
       await ben.button('Take over').click();
       if (press !== 'Send') await ben.confirm('Take over');
-      await ben.field('Reply').fill('A long and careful reply');
+      await ben.field('Your reply').fill('A long and careful reply');
       const catchUp = await fallBehind(ben, id);
       await api.conversations.takeOver(id, { operator: 'Ana', force: true });
       await ben.button(press).click();
       await ben.shown(refusal);
       await catchUp();
-      expect(await ben.field('Reply').inputValue()).toBe('A long and careful reply');
+      expect(await ben.field('Your reply').inputValue()).toBe('A long and careful reply');
       expect(await api.conversations.get(id)).toMatchObject({ handoff: { operator: 'Ana' }, messages: [] });
     }
 

@@ -17,6 +17,7 @@ export function watchInbox(
   let followed: string | undefined;
   let timer: ReturnType<typeof setTimeout> | undefined;
   let failures = 0;
+  let transports = ['websocket', 'polling'];
   let isClosed = false;
 
   const hangUp = (): void => {
@@ -46,7 +47,7 @@ export function watchInbox(
       socket = io(origin + INBOX_NAMESPACE, {
         path: `${pathname.replace(/\/+$/, '')}/socket.io`,
         auth: { ticket: given },
-        transports: ['websocket', 'polling'],
+        transports,
         tryAllTransports: true,
         reconnection: false,
         forceNew: true,
@@ -61,9 +62,13 @@ export function watchInbox(
     });
     socket.on('inbox', listener);
     socket.on('disconnect', retry);
-    socket.on('connect_error', ({ data }: Error & { data?: WireError }) =>
-      data?.code === 'origin_not_allowed' ? end(data) : retry(),
-    );
+    socket.on('connect_error', ({ data }: Error & { data?: WireError }) => {
+      if (data?.code !== 'origin_not_allowed') return retry();
+      if (transports[0] === 'polling') return end(data);
+      // Behind a proxy, Foyer may not know its own address. In a GET a browser names the origin only if it is another.
+      transports = ['polling', 'websocket'];
+      retry();
+    });
   }
 
   void connect();

@@ -4,8 +4,11 @@ import { ConversationPage } from './conversations/conversation-page.js';
 import { ConversationsPage } from './conversations/conversations-page.js';
 import { FollowUps } from './conversations/follow-ups.js';
 import { TurnTimeline } from './conversations/timeline.js';
+import { Composer } from './inbox/composer.js';
 import { InboxPage } from './inbox/inbox-page.js';
 import { LiveChat } from './inbox/live-chat.js';
+import { OfficeHoursPage } from './inbox/office-hours.js';
+import { SavedRepliesPage } from './inbox/saved-replies.js';
 import { Chart } from './overview/chart.js';
 import { OverviewPage } from './overview/overview-page.js';
 import { ContractPage } from './review/contract-page.js';
@@ -37,6 +40,9 @@ const elements = {
   install: InstallTab,
   knowledge: KnowledgeTab,
   'live-chat': LiveChat,
+  composer: Composer,
+  'office-hours': OfficeHoursPage,
+  'saved-replies': SavedRepliesPage,
   overview: OverviewPage,
   review: ReviewPage,
   shell: Shell,

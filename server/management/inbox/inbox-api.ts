@@ -9,6 +9,7 @@ import {
   type Typist,
   typingSchema,
 } from '../../../shared/admin/inbox.js';
+import { covers } from '../../../shared/admin/roles.js';
 import { idSchema } from '../../../shared/admin/tenants.js';
 import { FoyerError } from '../../../shared/errors.js';
 import { absenceAt } from '../../../shared/office-hours.js';
@@ -20,6 +21,7 @@ import { type Conversations, newId, noSuchConversation } from '../../conversatio
 import type { Files } from '../../conversations/files/files.js';
 import { parseInput } from '../../platform/schemas/parse-input.js';
 import type { Tenants } from '../../tenants/tenants.js';
+import type { Staff } from '../staff/staff.js';
 import { inboxVersions, readEntries } from './entries.js';
 import { addNote, deleteNote } from './notes.js';
 
@@ -32,6 +34,7 @@ export interface InboxServices {
   turns: Pick<Turns, 'change'>;
   tenants: Pick<Tenants, 'settings'>;
   files: Pick<Files, 'addFromStaff'>;
+  staff: Pick<Staff, 'members'>;
   actor?: Actor;
   announce(notice: InboxNotice): void;
 }
@@ -56,7 +59,12 @@ export function inboxApi(services: InboxServices, tenant: string): InboxApi {
   };
   const colleagueOf = async (to: AssignOptions['to']): Promise<Colleague | undefined> => {
     if (!to || 'name' in to) return to ?? undefined;
-    throw new FoyerError('not_found', 'Nobody with that id answers this inbox.');
+    const member = (await services.staff.members(tenant)).find(({ id }) => id === to.id);
+    if (member?.status === 'active' && covers(member.role, 'support')) return { id: member.id, name: member.name };
+    throw new FoyerError(
+      'not_found',
+      'Nobody with that id answers this inbox. Choose an owner, or someone in support.',
+    );
   };
 
   return {

@@ -1,8 +1,13 @@
 import type { Approval } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
 import { readApprovalId } from '../../../shared/admin/approval-id.js';
+import { humanise } from '../../../shared/words.js';
 import { customerName, portrait } from '../conversations/customer.js';
 import { Thread } from '../conversations/thread.js';
+import { backTo } from '../inbox/back-link.js';
+import { keepTime } from '../inbox/clock.js';
+import { liveInbox } from '../inbox/live-inbox.js';
+import { useShortcuts } from '../inbox/shortcuts.js';
 import { askName, staffName } from '../shell/staff-name.js';
 import { TenantView } from '../shell/tenant-view.js';
 import { ask } from '../ui/dialog.js';
@@ -16,20 +21,41 @@ import { cautions, ending, reasonCard, requestCard } from './request.js';
 
 /** One approval, with all that its decision needs: the card, the rules, their facts and the conversation. */
 export class ApprovalDesk extends TenantView {
-  static override properties = { queue: { attribute: false } };
-  /** The approvals that are waiting. */
-  declare queue: Approval[];
+  static override properties = { approvalId: { attribute: false } };
+  declare approvalId: string;
 
   readonly #approval = new Resource(this, {
-    read: () => this.tenant.approvals.get(this.workspace.route.item),
-    everyMs: 3000,
+    read: () => this.tenant.approvals.get(this.approvalId),
   });
+  readonly #queue = new Resource(this, { read: () => this.tenant.approvals.list({ limit: 200 }) });
 
   readonly #thread = new Thread(this, {
     api: () => this.tenant.conversations,
-    id: () => readApprovalId(this.workspace.route.item).conversationId,
-    everyMs: 3000,
+    id: () => this.#conversationId,
   });
+
+  constructor() {
+    super();
+    liveInbox.follow(
+      this,
+      () => this.#conversationId,
+      () => this.#reload(),
+    );
+    keepTime(this);
+    const decide = (approve: boolean) => (): unknown => {
+      const approval = this.#approval.value;
+      return approval?.status === 'pending' && this.may('tenant.approvals.decide') && this.#decide(approval, approve);
+    };
+    useShortcuts(this, { approve: decide(true), decline: decide(false) });
+  }
+
+  get #conversationId(): string {
+    return readApprovalId(this.approvalId).conversationId;
+  }
+
+  #reload(): Promise<unknown> {
+    return Promise.all([this.#approval.reload(), this.#queue.reload(), this.#thread.resource.reload()]);
+  }
 
   async #decide(approval: Approval, approve: boolean): Promise<void> {
     const operator = staffName() ?? (await askName());
@@ -60,33 +86,37 @@ export class ApprovalDesk extends TenantView {
         }),
     });
     this.changed();
-    await Promise.all([this.#approval.reload(), this.#thread.resource.reload()]);
+    await this.#reload();
     await this.updateComplete;
     if (decided) this.querySelector<HTMLElement>('.log')?.focus();
   }
 
   #controls(approval: Approval): TemplateResult {
     const left = Date.parse(approval.expiresAt) - Date.now();
-    return html`<div class="invitation row wrap"><p class="grow">${left > 1000 ? `It expires in ${duration(left)}.` : nothing}</p>
+    const expiry = left > 1000 ? `It expires in ${duration(left)}.` : nothing;
+    if (!this.may('tenant.approvals.decide'))
+      return html`<p class="invitation">It waits for someone in support. ${expiry}</p>`;
+    return html`<div class="invitation row wrap"><p class="grow">${expiry}</p>
       ${button('Decline', () => this.#decide(approval, false), { icon: 'close' })}
       ${button('Approve', () => this.#decide(approval, true), { look: 'primary', icon: 'check' })}</div>`;
   }
 
   #content(approval: Approval): TemplateResult {
     const { conversationId, turnId, status, rules, createdAt } = approval;
+    const { section } = this.workspace.route;
     const thread = loaded(this.#thread.resource, (detail) => this.#thread.render(detail));
     const stepIn = html`<a class="button small" href=${this.link(['inbox', conversationId])}>${icon('person')}Step in</a>`;
     return html`<div class="row wrap bar-top">
-        <a class="button quiet square narrow" href=${this.link(['approvals'])} aria-label="Back to the approvals">${icon('back')}</a>
+        ${backTo(this.link([section]), humanise(section))}
         ${portrait(approval)}
         <div class="grow"><h2 class="clip"><bdi>${customerName(approval)}</bdi></h2>
           <small class="clip"><bdi>${approval.userId}</bdi> · asked ${ago(createdAt)}</small></div>
         <a class="button quiet" href=${this.link(['conversations', conversationId], { turn: turnId })}>${icon('route')}Timeline</a>
       </div>
       <div class="log stack" role="region" aria-label="The request" tabindex="0">
-        ${status === 'pending' ? cautions(approval, this.queue) : nothing}
+        ${status === 'pending' ? cautions(approval, this.#queue.value?.approvals ?? []) : nothing}
         ${requestCard(approval)}${rules.map(reasonCard)}
-        ${card('Conversation', html`<div class="body stack">${thread}</div>`, { controls: stepIn })}
+        ${card('Conversation', html`<div class="body stack">${thread}</div>`, { controls: this.may('tenant.conversations.takeOver') ? stepIn : nothing })}
       </div>
       <div class="bar-bottom" role="status">${status === 'pending' ? this.#controls(approval) : ending(approval)}</div>`;
   }

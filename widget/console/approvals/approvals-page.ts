@@ -1,8 +1,12 @@
-import type { Approval } from 'foyer-chat/admin';
+import type { Approval, InboxEntry } from 'foyer-chat/admin';
 import { html, type TemplateResult } from 'lit';
 import { keyed } from 'lit/directives/keyed.js';
 import { repeat } from 'lit/directives/repeat.js';
 import { customerName, portrait } from '../conversations/customer.js';
+import { keepTime } from '../inbox/clock.js';
+import { linkState } from '../inbox/link-state.js';
+import { liveInbox } from '../inbox/live-inbox.js';
+import { showShortcuts, stepThrough, useShortcuts } from '../inbox/shortcuts.js';
 import { TenantView } from '../shell/tenant-view.js';
 import { ago } from '../ui/format.js';
 import { Paged } from '../ui/paging.js';
@@ -16,8 +20,23 @@ export class ApprovalsPage extends TenantView {
       const { approvals, next } = await this.tenant.approvals.list({ after });
       return { items: approvals, next };
     },
-    everyMs: 3000,
   });
+
+  constructor() {
+    super();
+    liveInbox.listen(this, (event, before) => {
+      const idsIn = (entries?: Map<string, InboxEntry>): string =>
+        [...(entries?.values() ?? [])].flatMap(({ approvals }) => approvals.map(({ id }) => id)).join();
+      if (event.type === 'snapshot' || idsIn(before) !== idsIn(liveInbox.entries)) void this.#queue.resource.reload();
+      this.requestUpdate();
+    });
+    keepTime(this);
+    useShortcuts(this, {
+      next: () => stepThrough(this, 1),
+      previous: () => stepThrough(this, -1),
+      help: showShortcuts,
+    });
+  }
 
   #entry(approval: Approval): TemplateResult {
     const { id, card, rules, createdAt } = approval;
@@ -47,14 +66,14 @@ export class ApprovalsPage extends TenantView {
     if (!item) return html`<div class="desk">${blank('stamp', 'Choose a request', about)}</div>`;
     return keyed(
       item,
-      html`<console-approval class="desk" .workspace=${this.workspace} .queue=${this.#queue.resource.value?.items ?? []}
+      html`<console-approval class="desk" .workspace=${this.workspace} .approvalId=${item}
         @tenant-changed=${this.#queue.resource.reload}></console-approval>`,
     );
   }
 
   protected override render(): TemplateResult {
     return html`<div class="inbox ${this.workspace.route.item ? 'open' : ''}">
-      <div class="queue"><h1>Approvals</h1>${loaded(this.#queue.resource, ({ items }) => this.#list(items))}</div>
+      <div class="queue"><h1>Approvals</h1>${linkState()}${loaded(this.#queue.resource, ({ items }) => this.#list(items))}</div>
       ${this.#desk()}
     </div>`;
   }

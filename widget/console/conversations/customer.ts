@@ -41,6 +41,7 @@ export function handoffBadge({ handoff, handedOff }: ConversationSummary): unkno
 export function whereabouts({ handoff }: ConversationSummary): string {
   if (!handoff) return 'The assistant has this conversation.';
   if (handoff.status === 'requested') return 'The customer is waiting for a person.';
+  if (handoff.closed) return 'The team was away when they asked, so the assistant is back.';
   if (handoff.status === 'missed') return 'Nobody came in time, so the assistant is back.';
   return `${handoff.operator} has this conversation.`;
 }

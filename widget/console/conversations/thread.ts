@@ -16,11 +16,20 @@ import { failure } from '../ui/states.js';
 import { toast } from '../ui/toast.js';
 import { customerName, newsBetween, ratingBadge } from './customer.js';
 import { part } from './parts.js';
+import { Pictures } from './pictures.js';
 
 interface Source {
   api(): ConversationsApi;
   id(): string;
-  everyMs: number;
+  /** Default: it is read again only when `resource` is told to. */
+  everyMs?: number;
+}
+
+/** What stands among the messages and is none of them, such as a private note. `content` is an `<li>`. */
+interface Insert {
+  id: string;
+  createdAt: string;
+  content: unknown;
 }
 
 /** One conversation, kept up to date, with as many of its earlier messages as were asked for. */
@@ -28,6 +37,7 @@ export class Thread {
   readonly resource: Resource<ConversationDetail>;
   readonly #messages = new Map<string, Message>();
   readonly #older: Action;
+  readonly #pictures: Pictures;
   #hasOlder: boolean | undefined;
 
   constructor(
@@ -35,6 +45,7 @@ export class Thread {
     private readonly source: Source,
   ) {
     this.#older = new Action(host);
+    this.#pictures = new Pictures(host, ({ id }) => source.api().attachment(source.id(), id));
     this.resource = new Resource(host, { read: () => this.#read(), everyMs: source.everyMs });
   }
 
@@ -109,7 +120,7 @@ export class Thread {
       ${repeat(
         parts,
         ({ id }) => id,
-        (one) => part(one, options),
+        (one) => [one.type === 'file' ? this.#pictures.of(one) : nothing, part(one, options)],
       )}
       ${
         feedback
@@ -120,8 +131,15 @@ export class Thread {
   }
 
   /** `extra` goes in each message's byline. */
-  render(detail: ConversationDetail, extra?: (message: Message) => unknown): TemplateResult {
+  render(detail: ConversationDetail, extra?: (message: Message) => unknown, inserts: Insert[] = []): TemplateResult {
     const { messages } = this;
+    const lines: Insert[] = messages.map((message) => ({
+      id: `message/${message.id}`,
+      createdAt: message.createdAt,
+      content: this.#message(message, customerName(detail), extra?.(message)),
+    }));
+    for (const insert of inserts)
+      lines.splice(lines.findLastIndex(({ createdAt }) => createdAt <= insert.createdAt) + 1, 0, insert);
     const earlier = (): unknown => this.#older.run(() => this.#read(messages[0]?.position));
     return html`${
       this.#hasOlder
@@ -129,11 +147,11 @@ export class Thread {
         : nothing
     }
       ${failure(this.#older.error)}
-      ${messages.length === 0 ? html`<p class="muted">Nothing has been written yet.</p>` : nothing}
+      ${lines.length === 0 ? html`<p class="muted">Nothing has been written yet.</p>` : nothing}
       <ol class="messages">${repeat(
-        messages,
+        lines,
         ({ id }) => id,
-        (message) => this.#message(message, customerName(detail), extra?.(message)),
+        ({ content }) => content,
       )}</ol>`;
   }
 }

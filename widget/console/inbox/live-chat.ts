@@ -1,40 +1,82 @@
-import type { ConversationDetail } from 'foyer-chat/admin';
+import type { ConversationDetail, Note } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
-import { live } from 'lit/directives/live.js';
 import { customerName, emailLinks, handoffBadge, portrait, titleOf, whereabouts } from '../conversations/customer.js';
 import { prose } from '../conversations/prose.js';
 import { Thread } from '../conversations/thread.js';
-import { isMine } from '../shell/held.js';
 import { askName, staffName } from '../shell/staff-name.js';
 import { TenantView } from '../shell/tenant-view.js';
 import { Action } from '../ui/action.js';
 import { ask } from '../ui/dialog.js';
-import { submitted, typed } from '../ui/fields.js';
 import { duration } from '../ui/format.js';
 import { icon } from '../ui/icons.js';
 import { button } from '../ui/pieces.js';
+import { Resource } from '../ui/resource.js';
 import { failure, loaded } from '../ui/states.js';
 import { toast } from '../ui/toast.js';
+import { askForAssignee } from './assign.js';
+import { backTo } from './back-link.js';
+import { keepTime } from './clock.js';
+import type { Composer, Draft, Mode } from './composer.js';
+import { linkState } from './link-state.js';
+import { liveInbox } from './live-inbox.js';
+import { isHeldByMe, isMe } from './me.js';
+import { noteSlip } from './note-slip.js';
+import { useShortcuts } from './shortcuts.js';
+import { whoIsTyping } from './typing.js';
 
 const NEAR_END_PX = 80;
 
 /** What happens when the hand-off's clock runs out, if it is running. */
 function countdown({ handoff }: ConversationDetail): string {
   const left = handoff?.until ? Date.parse(handoff.until) - Date.now() : 0;
-  if (left <= 1000) return '';
+  if (left <= 0) return '';
   const then =
     handoff?.status === 'active' ? 'it returns to the queue, unless answered' : 'they are told that nobody is free';
-  return `In ${duration(left - (left % 1000))} ${then}.`;
+  return `In ${left < 60_000 ? 'less than a minute' : duration(left)} ${then}.`;
 }
 
-/** One conversation in the inbox: take it over, reply, hand it back. */
+/** One conversation in the inbox: take it over, reply, pass it on, hand it back. */
 export class LiveChat extends TenantView {
-  readonly #thread = new Thread(this, { api: () => this.tenant.conversations, id: () => this.#id, everyMs: 1500 });
+  readonly #thread = new Thread(this, { api: () => this.tenant.conversations, id: () => this.#id });
+  readonly #notes = new Resource(this, { read: () => this.tenant.inbox.notes(this.#id) });
   readonly #action = new Action(this);
   #following = true;
 
+  constructor() {
+    super();
+    liveInbox.follow(
+      this,
+      () => this.#id,
+      () => this.#reload(),
+    );
+    keepTime(this);
+    const shown = (act: (detail: ConversationDetail) => unknown) => (): unknown => {
+      const detail = this.#thread.resource.value;
+      return detail && this.#mayAct && act(detail);
+    };
+    useShortcuts(this, {
+      takeOver: shown((detail) => this.#isMine(detail) || this.#takeOver(detail)),
+      handBack: shown((detail) => this.#isMineToPass(detail) && this.#handBack(detail)),
+      assign: shown((detail) => this.#isMineToPass(detail) && this.#assign(detail)),
+      leave: () => this.querySelector<HTMLElement>('.log')?.focus(),
+    });
+  }
+
   get #id(): string {
     return this.workspace.route.item;
+  }
+
+  get #mayAct(): boolean {
+    return this.may('tenant.conversations.post');
+  }
+
+  #isMine(detail: ConversationDetail): boolean {
+    return isHeldByMe(detail, this.workspace.principal);
+  }
+
+  /** It is a hand-off, and no colleague is in it. */
+  #isMineToPass(detail: ConversationDetail): boolean {
+    return detail.handoff !== undefined && (detail.handoff.status !== 'active' || this.#isMine(detail));
   }
 
   protected override willUpdate(): void {
@@ -42,19 +84,19 @@ export class LiveChat extends TenantView {
     this.#following = !log || log.scrollHeight - log.scrollTop - log.clientHeight < NEAR_END_PX;
   }
 
-  protected override updated(): void {
-    const log = this.querySelector('.log');
-    if (log && this.#following) log.scrollTop = log.scrollHeight;
+  /** The box below is drawn a moment later, and takes its room from the log. */
+  protected override async updated(): Promise<void> {
+    await this.querySelector<Composer>('console-composer')?.updateComplete;
+    if (this.#following) this.querySelector('.log')?.scrollTo(0, Number.MAX_SAFE_INTEGER);
+  }
+
+  #reload(): Promise<unknown> {
+    return Promise.all([this.#thread.resource.reload(), this.#notes.reload()]);
   }
 
   /** The conversation is read again even after a failure, which may be a colleague's doing. */
   #change(act: () => Promise<unknown>): Promise<boolean> {
-    return this.#action.run(() =>
-      act().finally(() => {
-        this.changed();
-        return this.#thread.resource.reload();
-      }),
-    );
+    return this.#action.run(() => act().finally(() => this.#reload()));
   }
 
   async #takeOver(detail: ConversationDetail): Promise<void> {
@@ -63,114 +105,96 @@ export class LiveChat extends TenantView {
     const name = staffName() ?? (await askName());
     if (!name) return;
     const advice = 'You have not taken over.';
-    if (handoff?.status === 'active' && handoff.operator !== name) {
+    if (handoff?.status === 'active' && !this.#isMine(detail)) {
       const about = html`<bdi>${handoff.operator}</bdi> is talking with this customer now.`;
       const submit = this.#thread.overEachTry(detail, advice, (seenSeq) =>
         conversations.takeOver(id, { operator: name, force: true, seenSeq }),
       );
       if (await ask({ title: 'Take over from a colleague?', about, confirm: 'Take over', submit }))
         this.#action.clear();
-      await this.#thread.resource.reload();
+      await this.#reload();
     } else {
       // Without `force`, it says that nobody had the conversation.
       await this.#change(() => this.#thread.over(detail, advice, () => conversations.takeOver(id, { operator: name })));
     }
     await this.updateComplete;
-    this.querySelector('textarea')?.focus();
+    await this.querySelector<Composer>('console-composer')?.enter('reply');
   }
 
   async #handBack(detail: ConversationDetail): Promise<void> {
     const handBack = (seenSeq: number): Promise<void> =>
       this.tenant.conversations.handBack(detail.id, { operator: staffName(), seenSeq });
     if (!(await this.#change(() => this.#thread.over(detail, 'Nothing was handed back or closed.', handBack)))) return;
-    toast('The assistant has the conversation again');
+    toast(detail.handoff?.status === 'missed' ? 'Marked as done' : 'The assistant has the conversation again');
     await this.updateComplete;
     this.querySelector<HTMLElement>('.log')?.focus();
   }
 
-  #write(text: string): void {
-    const { replies } = this.workspace.drafts;
-    // `randomUUID` needs HTTPS.
-    if (text) replies.set(this.#id, { text, id: `op-${crypto.getRandomValues(new Uint32Array(3)).join('-')}` });
-    else replies.delete(this.#id);
-    this.requestUpdate();
+  #assign(detail: ConversationDetail): Promise<boolean> {
+    return this.#change(() => askForAssignee(this.tenant, detail, this.workspace.principal));
   }
 
-  async #send(detail: ConversationDetail): Promise<void> {
-    const { replies } = this.workspace.drafts;
-    const draft = replies.get(this.#id);
-    if (!draft?.text.trim() || !isMine(detail)) return;
-    const sent = await this.#change(async () => {
-      await this.#thread.over(detail, 'Your reply was not sent. It is kept below.', (seenSeq) =>
-        this.tenant.conversations.post(this.#id, { ...draft, author: staffName(), seenSeq }),
-      );
-      // What was typed while it was on its way stays.
-      const now = replies.get(this.#id)?.text ?? '';
-      this.#write(now.startsWith(draft.text) ? now.slice(draft.text.length) : now);
-    });
+  async #deliver(detail: ConversationDetail, mode: Mode, { id, text, files }: Draft): Promise<boolean> {
+    const author = staffName() ?? (await askName());
+    const reply = (seenSeq: number): Promise<unknown> =>
+      this.tenant.conversations.post(detail.id, { id, text, files: files.map((file) => file.id), author, seenSeq });
+    const sent = await this.#change(() =>
+      mode === 'note'
+        ? this.tenant.inbox.addNote(detail.id, { id, text, author })
+        : this.#thread.over(detail, 'Your reply was not sent. It is kept below.', reply),
+    );
     await this.updateComplete;
     if (sent) this.querySelector('.log')?.scrollTo(0, Number.MAX_SAFE_INTEGER);
+    return sent;
   }
 
-  #key(event: KeyboardEvent, detail: ConversationDetail): void {
-    if (event.key !== 'Enter' || event.shiftKey || event.isComposing) return;
-    event.preventDefault();
-    void this.#send(detail);
-  }
-
-  /** Someone who has lost the conversation still sees what they were writing. */
-  #composer(detail: ConversationDetail): unknown {
-    const text = this.workspace.drafts.replies.get(this.#id)?.text ?? '';
-    const mine = isMine(detail);
-    if (!mine && !text) return nothing;
-    const hint = mine
-      ? countdown(detail) || 'Enter sends. Shift+Enter starts a new line.'
-      : 'Not sent. Take over to send it.';
-    return html`<form class="composer" @submit=${submitted(() => this.#send(detail))}>
-      <textarea aria-label="Reply" rows="2" dir="auto" placeholder="Reply as ${staffName()}…" .value=${live(text)}
-        @input=${(event: Event) => this.#write(typed(event))}
-        @keydown=${(event: KeyboardEvent) => this.#key(event, detail)}></textarea>
-      <div class="row"><small class="grow">${hint}</small>
-        ${button('Send', 'submit', {
-          look: 'primary small',
-          icon: 'send',
-          busy: this.#action.busy,
-          disabled: !mine || !text.trim(),
-        })}</div>
-    </form>`;
+  #note(note: Note): TemplateResult {
+    const { principal } = this.workspace;
+    const submit = (): Promise<unknown> => this.tenant.inbox.deleteNote(this.#id, note.id).then(this.#notes.reload);
+    const remove = (): unknown => ask({ title: 'Delete this note?', confirm: 'Delete', danger: true, submit });
+    const mayDelete = this.#mayAct && (principal.scope !== 'staff' || principal.id === note.authorId);
+    return noteSlip(note, mayDelete ? remove : undefined);
   }
 
   #invitation(detail: ConversationDetail): TemplateResult {
+    const takeOver = button('Take over', () => this.#takeOver(detail), {
+      look: 'primary',
+      icon: 'person',
+      busy: this.#action.busy,
+    });
     return html`<div class="invitation row wrap"><p class="grow"><bdi>${whereabouts(detail)}</bdi> ${countdown(detail)}</p>
-      ${button('Take over', () => this.#takeOver(detail), { look: 'primary', icon: 'person', busy: this.#action.busy })}</div>`;
+      ${this.#mayAct ? takeOver : nothing}</div>`;
+  }
+
+  #controls(detail: ConversationDetail): unknown {
+    if (!this.#mayAct || !this.#isMineToPass(detail)) return nothing;
+    const { handoff, assignee } = detail;
+    const isMissed = handoff?.status === 'missed';
+    const name = isMe(assignee, this.workspace.principal) ? 'you' : assignee?.name;
+    const label = name && handoff?.status !== 'active' ? `Assigned to ${name}` : 'Assign';
+    return html`${button(label, () => this.#assign(detail), { icon: 'switch' })}
+      ${button(isMissed ? 'Mark as done' : 'Hand back', () => this.#handBack(detail), { icon: isMissed ? 'check' : 'undo' })}`;
   }
 
   #content(detail: ConversationDetail): TemplateResult {
     const { id, handoff } = detail;
-    const mine = isMine(detail);
-    const release = handoff?.status === 'missed' ? 'Mark as done' : 'Hand back';
+    const notes = (this.#notes.value ?? []).map((note) => ({ ...note, content: this.#note(note) }));
+    const composer = html`<console-composer class="stack tight" .workspace=${this.workspace} .detail=${detail}
+      .deliver=${(mode: Mode, draft: Draft) => this.#deliver(detail, mode, draft)} .invitation=${this.#invitation(detail)}
+      .busy=${this.#action.busy} .hint=${countdown(detail)}></console-composer>`;
     return html`<div class="row wrap bar-top">
-        <a class="button quiet square narrow" href=${this.link(['inbox'])} aria-label="Back to the inbox">${icon('back')}</a>
-        ${portrait(detail)}
-        <div class="grow"><h2 class="clip"><bdi>${customerName(detail)}</bdi></h2>
+        ${backTo(this.link(['inbox']), 'Inbox')}${portrait(detail)}
+        <div class="grow"><div class="row"><h2 class="clip"><bdi>${customerName(detail)}</bdi></h2>${handoffBadge(detail)}</div>
           <small class="clip">${emailLinks(detail).map((link) => html`${link} · `)}${titleOf(detail)}</small></div>
-        ${handoffBadge(detail)}
-        <a class="button quiet" href=${this.link(['conversations', id])}>${icon('route')}Timeline</a>
-        ${
-          handoff && (mine || handoff.status !== 'active')
-            ? button(release, () => this.#handBack(detail), { icon: handoff.status === 'missed' ? 'check' : 'undo' })
-            : nothing
-        }
+        <div class="row wrap controls">
+          <a class="button quiet" href=${this.link(['conversations', id])}>${icon('route')}Timeline</a>${this.#controls(detail)}</div>
       </div>
-      ${
-        handoff?.summary
-          ? html`<details class="brief" open><summary>Summary</summary><div
-            tabindex="0">${prose(handoff.summary)}</div></details>`
-          : nothing
-      }
-      <div class="log stack" role="log" aria-label="Messages" tabindex="0">${this.#thread.render(detail)}</div>
-      <div class="bar-bottom stack tight">${failure(this.#action.error)}
-        ${mine ? nothing : this.#invitation(detail)}${this.#composer(detail)}</div>`;
+      ${handoff?.summary ? html`<details class="brief" open><summary>Summary</summary><div tabindex="0">${prose(handoff.summary)}</div></details>` : nothing}
+      <div class="log stack" role="log" aria-label="Messages" tabindex="0">${this.#thread.render(detail, undefined, notes)}</div>
+      <div class="bar-bottom stack tight">
+        <p class="typing-line clip" role="status"><bdi>${whoIsTyping(detail, this.workspace.principal)}</bdi></p>
+        ${liveInbox.online ? nothing : html`<div class="narrow">${linkState()}</div>`}
+        ${failure(this.#action.error ?? this.#notes.error)}${this.#mayAct ? composer : this.#invitation(detail)}</div>`;
   }
 
   protected override render(): unknown {

@@ -38,8 +38,8 @@ export function pageFor(workspace: Workspace): unknown {
     return html`<h1 class="unseen">Not found</h1>${blank('search', 'There is no such page', 'Choose one from the sidebar.')}`;
   const own = item && section.item;
   const page = id === 'setup' ? setup(workspace) : element(own || id, section.isQueue ? '' : 'page stack', workspace);
-  // A queue stays as it is while one of its entries gives way to another.
-  return keyed(href([tenant, id, own ? item : '']), page);
+  // A queue stays as it is while one of its entries gives way to another, which in the inbox may be another tenant's.
+  return keyed(href([id === 'inbox' ? '' : tenant, id, own ? item : '']), page);
 }
 
 function setup(workspace: Workspace): TemplateResult {

@@ -1,7 +1,7 @@
 import type { Principal, StoredTenant } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
 import { messageOf } from '../../../shared/errors.js';
-import { failedWith } from '../ui/action.js';
+import { Duty } from '../inbox/duty.js';
 import { icon } from '../ui/icons.js';
 import { button, iconButton, notice } from '../ui/pieces.js';
 import { Resource } from '../ui/resource.js';
@@ -9,7 +9,6 @@ import { blank, loaded } from '../ui/states.js';
 import { initials } from '../ui/text.js';
 import { toast } from '../ui/toast.js';
 import { View } from '../ui/view.js';
-import { requeueMine } from './held.js';
 import { askForTenant } from './new-tenant.js';
 import { pageFor, SECTIONS } from './pages.js';
 import { preference, remember } from './preferences.js';
@@ -37,22 +36,7 @@ export class Shell extends View {
     },
   });
 
-  /** Customers who wait are counted even in a hidden tab, whose title shows them. */
-  readonly #waiting = new Resource(this, {
-    key: () => this.#current?.id,
-    read: async () => {
-      const { admin } = this.workspace;
-      if (!this.#current) return admin.session.get().then(() => ({ inbox: 0, approvals: 0 }));
-      const { conversations, approvals } = admin.tenant(this.#current.id);
-      const [asking, { total }] = await Promise.all([
-        conversations.list({ handoff: 'requested', limit: MOST_COUNTED }),
-        approvals.list({ limit: 1 }),
-      ]);
-      return { inbox: asking.conversations.length, approvals: total };
-    },
-    everyMs: 3000,
-    inBackground: true,
-  });
+  readonly #duty = new Duty(this);
 
   readonly #chores = new Resource(this, {
     key: () => this.#current?.id,
@@ -89,14 +73,13 @@ export class Shell extends View {
   }
 
   protected override updated(): void {
-    if (failedWith(this.#waiting.error, 'invalid_token')) this.emit('session-ended');
     const { tenant, section, item } = this.workspace.route;
     const tenants = this.#tenants.value ?? [];
     const usual = tenants.find(({ id }) => id === preference('tenant')) ?? tenants[0];
     if (!tenant && usual) location.replace(href([usual.id, 'overview']));
     const label = SECTIONS.find(({ id }) => id === section)?.label;
-    const { inbox = 0, approvals = 0 } = this.#waiting.value ?? {};
-    const waiting = inbox + approvals > 0 ? `(${inbox + approvals}) ` : '';
+    const { all } = this.#duty.counts;
+    const waiting = all > 0 ? `(${all}) ` : '';
     document.title = waiting + [label, tenant, 'Foyer'].filter(Boolean).join(' · ');
 
     const place = href([tenant, section, item]);
@@ -112,7 +95,6 @@ export class Shell extends View {
   }
 
   #recount(): void {
-    void this.#waiting.reload();
     void this.#chores.reload();
   }
 
@@ -126,7 +108,7 @@ export class Shell extends View {
   async #signOut(): Promise<void> {
     const { admin } = this.workspace;
     // Signing out goes ahead whatever fails here: a conversation that is left behind is queued when its clock runs out.
-    await Promise.allSettled((this.#tenants.value ?? []).map(({ id }) => requeueMine(admin.tenant(id).conversations)));
+    await this.#duty.requeueMine();
     await admin.session.signOut().then(
       () => this.emit('signed-out'),
       (error: unknown) => toast(`You are still signed in. ${messageOf(error)}`),
@@ -135,7 +117,7 @@ export class Shell extends View {
 
   #navigation(): TemplateResult {
     const { tenant, section } = this.workspace.route;
-    const counts: Record<string, number | undefined> = { ...this.#chores.value, ...this.#waiting.value };
+    const counts: Record<string, number | undefined> = { ...this.#chores.value, ...this.#duty.counts };
     const links = SECTIONS.map(({ id, label, icon: symbol }) => {
       const count = counts[id] ?? 0;
       return html`<a href=${href([tenant, id])} aria-current=${id === section ? 'page' : nothing}>${icon(symbol)}<span

@@ -19,11 +19,9 @@ export class Drafts {
   readonly appearances = new Map<string, AppearanceDraft>();
   /** By version of a contract: a reviewer's edits, on their way to its page from that of a version it replaced. */
   readonly reviews = new Map<string, Edits>();
-  /** By conversation. `id` makes it harmless to send the same text again. */
-  readonly replies = new Map<string, { text: string; id: string }>();
 
   get empty(): boolean {
-    return this.configs.size + this.appearances.size + this.replies.size === 0;
+    return this.configs.size + this.appearances.size === 0;
   }
 }
 
