@@ -55,6 +55,10 @@ export function dataStores(keepers: Keepers): Record<string, DataStore> {
       ],
       ...methodsOf(keepers.trials),
     },
+    promptParts: {
+      collections: ['prompt_parts'],
+      eraseTenant: (tenant) => conversations.prompts.eraseTenant(tenant),
+    },
     connections: {
       collections: ['installs', 'connections', 'oauth_clients'],
       ...methodsOf(connections),

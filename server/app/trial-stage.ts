@@ -30,7 +30,7 @@ export async function openTrialStage(
   const { options, db, log, replicaSet } = foundations;
   const collections = new Collections(db, 'trial_');
   const events = new Events(log);
-  const conversations = new Conversations({ collections, replicaSet, log, events });
+  const conversations = new Conversations({ collections, replicaSet, log, events, areTrials: true });
   const actions = new Actions(collections);
   // Each trial has a past of its own, though several may name one user.
   events.addSink((kept) =>

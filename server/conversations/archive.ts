@@ -7,6 +7,7 @@ import type { AgentCall, Conversation, TurnRecord } from './conversation.js';
 import { turnStats } from './turn-stats.js';
 
 const DUPLICATE_KEY = 11000;
+const MAX_KEYS_IN_PATTERN = 500;
 const INDEXES: IndexDescription[] = [
   { key: { conversationId: 1, position: 1 } },
   { key: { conversationId: 1, seq: 1 } },
@@ -97,6 +98,17 @@ export class Archive {
   async turn(conversationId: string, turnId: string): Promise<TurnRecord | undefined> {
     const found = await this.collection.findOne({ _id: keyOf(conversationId, turnId) }, { projection: { turn: 1 } });
     return found?.turn ? JSON.parse(found.turn) : undefined;
+  }
+
+  /** The turns whose JSON has one of these keys, the latest first. A key is letters, digits, `-` and `_`. */
+  async *turnsWithKey(conversationId: string, keys: string[]): AsyncGenerator<TurnRecord> {
+    // MongoDB limits a pattern's length, and without one every turn is read.
+    const $regex = keys.length <= MAX_KEYS_IN_PATTERN ? `"(?:${keys.join('|')})":` : '^';
+    const found = this.collection.find(
+      { conversationId, turn: { $regex } },
+      { projection: { turn: 1 }, batchSize: 20 },
+    );
+    for await (const { turn } of found.sort({ position: -1 })) if (turn) yield JSON.parse(turn);
   }
 
   /** The last `limit` messages before a position, the newest first. */

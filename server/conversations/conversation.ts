@@ -10,7 +10,9 @@ import type { Message } from '../../shared/messages.js';
 import type { PageContext, PageOffer, PageOutcome } from '../../shared/requests.js';
 import type { User } from '../../shared/user.js';
 import type { PastCall } from '../models/model.js';
+import type { SpanAddress } from '../platform/tracing/tracing.js';
 import type { StepCall, StepRecord } from './journal/step-record.js';
+import type { TurnPrompts } from './prompts/pieces.js';
 
 export interface TurnInput {
   text: string;
@@ -90,6 +92,10 @@ export interface TurnRecord {
   /** What the turn read at its start, so that every replay sees the same. */
   pins?: { contracts: string[]; late?: string[]; toolsOnly?: string[]; history: History; notes: CallNotes };
   steps: StepRecord[];
+  /** What its model calls were sent. */
+  prompts?: TurnPrompts;
+  /** The span of its first traced run. */
+  trace?: SpanAddress;
   calls: AgentCall[];
   agents: string[];
   /** What staff said to its approval cards, by the card's id. */

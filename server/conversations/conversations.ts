@@ -13,6 +13,8 @@ import { type Conversation, isBusy, settledMessages } from './conversation.js';
 import { type ConversationDocument, fromDocument, swapOf, toDocument } from './conversation-document.js';
 import { DIGEST_INDEXES } from './digest.js';
 import { LooseEnds } from './loose-ends.js';
+import { FixedParts } from './prompts/fixed-parts.js';
+import { Prompts } from './prompts/prompts.js';
 import { RecentHistory } from './recent-history.js';
 
 export interface Commit {
@@ -27,6 +29,8 @@ interface ConversationsOptions {
   events: Pick<Events, 'tell' | 'keep'>;
   /** Its primary can change. */
   replicaSet: boolean;
+  /** They soon end, so each keeps all of its prompts and leaves no part behind. */
+  areTrials?: boolean;
 }
 
 const CACHE_CHARS = 16_000_000;
@@ -63,6 +67,7 @@ export function assertOwner(conversation: Conversation, { tenant, user }: Caller
 export class Conversations {
   readonly archive: Archive;
   readonly recent: RecentHistory;
+  readonly prompts: Prompts;
   readonly looseEnds: LooseEnds;
   readonly collection: Collection<ConversationDocument>;
   readonly #log: Logger;
@@ -78,7 +83,7 @@ export class Conversations {
   readonly #lines = new Lines();
   readonly #listeners: ((commit: Commit) => void)[] = [];
 
-  constructor({ collections, log, events, replicaSet }: ConversationsOptions) {
+  constructor({ collections, log, events, replicaSet, areTrials }: ConversationsOptions) {
     this.looseEnds = new LooseEnds(collections, events, (id) => this.exists(id));
     this.#events = events;
     this.#certain = replicaSet ? { readConcern: 'linearizable' } : {};
@@ -94,6 +99,7 @@ export class Conversations {
       ...DIGEST_INDEXES,
     ]);
     this.archive = new Archive(collections);
+    this.prompts = new Prompts(this.archive, areTrials ? undefined : new FixedParts(collections, log));
     this.recent = new RecentHistory(this.archive);
     this.#log = log;
   }

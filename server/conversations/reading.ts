@@ -113,6 +113,8 @@ export async function wholeConversation(
   const { title, summary, email, handoff, messages, turns } = await conversations.read(id);
   const archived = await conversations.archive.whole(id);
   const allTurns = new Map([...archived.flatMap(({ turn }) => turn ?? []), ...turns].map((turn) => [turn.id, turn]));
+  // Prompts repeat the messages, and add only the tenant's own instructions.
+  for (const turn of allTurns.values()) turn.prompts = undefined;
   for (const step of [...allTurns.values()].flatMap(({ steps }) => steps)) dropFacts(step);
   return {
     id,

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Timeline, TimelineStep } from '../../shared/admin/conversations.js';
+import type { Prompt } from '../../shared/admin/prompts.js';
 import { parseJson } from '../../shared/json.js';
 import { cardsOf, type Message } from '../../shared/messages.js';
 import type { TurnRecord } from './conversation.js';
@@ -17,7 +18,7 @@ const routeSchema = z.object({
 });
 
 /** A turn's journal for people: without raw provider blocks, the state of remote agents, or unnamed checks that passed. */
-export function timelineOf(turn: TurnRecord, reply: Message): Timeline {
+export function timelineOf(turn: TurnRecord, reply: Message, prompts?: Map<string, Prompt>): Timeline {
   const began = Date.parse(turn.createdAt);
   const steps = turn.steps
     .filter(({ kind, label, error }) => kind !== 'check' || label || error)
@@ -32,12 +33,13 @@ export function timelineOf(turn: TurnRecord, reply: Message): Timeline {
         startMs: Math.max(0, step.startedAt - began),
         ms: step.ms,
         error: step.error?.message,
+        prompt: prompts?.get(step.key),
         ...detailOf(step, turn, reply),
       }),
     );
   const { id: turnId, createdAt, tenantVersion, input } = turn;
   const heading = { turnId, createdAt, tenantVersion, input: { text: input.text, context: input.context } };
-  return { ...heading, ...turnStats(turn, reply.status), steps };
+  return { ...heading, ...turnStats(turn, reply.status), traceId: turn.trace?.traceId, steps };
 }
 
 function detailOf(step: StepRecord, turn: TurnRecord, reply: Message): Detail {
@@ -49,7 +51,14 @@ function detailOf(step: StepRecord, turn: TurnRecord, reply: Message): Detail {
   if (step.kind === 'check') return { kind: 'check' };
   // A preview is JSON, as all that is journaled is.
   if (step.label !== 'Knowledge') return { kind: 'preview', result: step.value as Detail['result'] };
-  const passages = step.value?.map(({ documentId, title, url, text }) => ({ documentId, title, url, text }));
+  const passages = step.value?.map(({ documentId, title, url, text, score, confidence }) => ({
+    documentId,
+    title,
+    url,
+    text,
+    score,
+    confidence,
+  }));
   return { kind: 'retrieval', passages };
 }
 

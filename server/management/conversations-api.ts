@@ -60,12 +60,15 @@ export function conversationsApi(services: ConversationServices, tenant: string)
   };
   const turnOf = async (conversation: Conversation, turnId: string): Promise<TurnRecord | undefined> =>
     conversation.turns.find(({ id }) => id === turnId) ?? archive.turn(conversation.id, turnId);
-  const replyOf = async (id: string, turnId: string): Promise<{ turn: TurnRecord; reply: Message }> => {
+  const replyOf = async (
+    id: string,
+    turnId: string,
+  ): Promise<{ conversation: Conversation; turn: TurnRecord; reply: Message }> => {
     const conversation = await read(id);
     const reply = await findMessage(archive, conversation, idOf(turnId, 'turn'));
     const turn = reply && (await turnOf(conversation, turnId));
     if (!turn) throw new FoyerError('not_found', 'No turn of this conversation wrote such a reply.');
-    return { turn, reply };
+    return { conversation, turn, reply };
   };
 
   return {
@@ -89,8 +92,8 @@ export function conversationsApi(services: ConversationServices, tenant: string)
     },
 
     timeline: async (id, turnId) => {
-      const { turn, reply } = await replyOf(id, turnId);
-      return timelineOf(turn, reply);
+      const { conversation, turn, reply } = await replyOf(id, turnId);
+      return timelineOf(turn, reply, await conversations.prompts.of(conversation, turn));
     },
 
     post: async (id, message) => {

@@ -177,6 +177,8 @@ export interface ModelStream {
   onText?(text: string): void;
   /** The attempt failed in mid-stream and starts again: drop the text so far. */
   onReset?(): void;
+  /** This is what the model is sent from here on. A provider calls it if it cuts the request to fit. */
+  onRequest?(request: ModelRequest): void;
 }
 
 /** One provider's models. `model` is the id after the provider's name and slash. */

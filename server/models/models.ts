@@ -5,6 +5,8 @@ import { FoyerError, messageOf } from '../../shared/errors.js';
 import { shorten } from '../../shared/words.js';
 import { Outbounds } from '../platform/outbound/outbounds.js';
 import { scrubber } from '../platform/text/scrubber.js';
+import { chatSpan } from '../platform/tracing/spans.js';
+import { traced } from '../platform/tracing/tracing.js';
 import { confinementOf, fetchThrough, mayUseProcess } from './confinement.js';
 import {
   BUILT_IN,
@@ -27,6 +29,7 @@ import {
   OFFLINE_MODEL,
   type Senses,
 } from './model.js';
+import { promptOf } from './prompt.js';
 import { withBoundedCalls } from './replies/limits.js';
 import { SteadyProvider } from './replies/steady-provider.js';
 import { withRetries } from './retry.js';
@@ -130,8 +133,19 @@ export class Models {
       : candidates(request, main, llm.fallback_model)) {
       try {
         const use = { providers, signal: stream.signal, asFallback: model !== main, senses, onRetry: onReset };
-        const reply = await this.#use(model, use, (provider, id, signal) =>
-          provider.generate(id, ownRawOnly(request, model), settings, { signal, onText, onReset }),
+        const { onRequest } = stream;
+        const reply = await traced(
+          () => chatSpan({ model, purpose: request.purpose.kind, settings, prompt: () => promptOf(request) }),
+          () =>
+            this.#use(model, use, (provider, id, signal) => {
+              onRequest?.(request);
+              return provider.generate(id, ownRawOnly(request, model), settings, {
+                signal,
+                onText,
+                onReset,
+                onRequest,
+              });
+            }),
         );
         const raw = reply.raw && { model, content: reply.raw.content };
         return withBoundedCalls({ ...reply, model, raw });

@@ -10,6 +10,7 @@ import type { User } from '../user.js';
 import type { Page } from './access.js';
 import type { TurnStats } from './events.js';
 import { type ConversationOutcome, figureFields } from './insights.js';
+import type { Prompt } from './prompts.js';
 import type { RuleVerdict } from './rules.js';
 
 const time = z.union([z.iso.datetime({ offset: true }), z.iso.date()], 'must be an ISO 8601 date or time');
@@ -170,10 +171,19 @@ export interface TimelineStep {
   usage?: Usage;
   text?: string;
   calls?: { name: string; arguments: Json }[];
+  /** On `route` and `model`: what the call was sent. Absent in a turn of format 1, and past 400,000 new characters in a turn. */
+  prompt?: Prompt;
   /** On `route`. */
   route?: { mode: string; agents: { name: string; task: string }[]; skill?: string; reply?: string };
-  /** On `retrieval`. */
-  passages?: { documentId: string; title: string; url?: string; text: string }[];
+  /** On `retrieval`, the best first. A `score` compares only with those of the same search. */
+  passages?: {
+    documentId: string;
+    title: string;
+    url?: string;
+    text: string;
+    score?: number;
+    confidence?: 'sure' | 'likely' | 'faint';
+  }[];
   /** On `card`. */
   card?: CardPart;
   /** On `rules`. */
@@ -190,6 +200,8 @@ export interface Timeline extends TurnStats {
   createdAt: string;
   tenantVersion: number;
   input: { text: string; context?: PageContext };
+  /** Its OpenTelemetry trace, if it was traced. */
+  traceId?: string;
   steps: TimelineStep[];
 }
 

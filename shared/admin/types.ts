@@ -106,6 +106,7 @@ export type {
   SearchOptions,
 } from './knowledge.js';
 export type { ManagedEntry } from './managed.js';
+export type { Prompt, PromptMessage, PromptTool } from './prompts.js';
 export type {
   ApproveOptions,
   ContractQuery,

@@ -17,6 +17,8 @@ import {
   type PastCall,
 } from '../../models/model.js';
 import { tagged, untrusted } from '../../platform/text/tags.js';
+import { customStepSpan } from '../../platform/tracing/spans.js';
+import { traced } from '../../platform/tracing/tracing.js';
 import { isPageTool } from '../../tools/page/page-tools.js';
 import { withBound } from '../gateway/bound-arguments.js';
 import type { CallRequest, CallResult, CallSetting, GrantedTool } from '../gateway/call-request.js';
@@ -251,7 +253,8 @@ export class AgentRun implements AgentTurn {
     const value = await this.#next(`step:${name}`).step(
       { kind: 'custom', label: name, timeoutMs },
       async ({ signal }) => {
-        const json = JSON.stringify(await services.insideStep.run(name, () => work(signal)));
+        const run = async (): Promise<Value> => services.insideStep.run(name, () => work(signal));
+        const json = JSON.stringify(await traced(() => customStepSpan(name), run));
         if (json === undefined) return undefined;
         if (json.length > MAX_STEP_CHARS)
           throw new FoyerError(

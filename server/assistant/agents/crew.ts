@@ -5,6 +5,8 @@ import type { Scope } from '../../conversations/journal/scope.js';
 import { StepError } from '../../conversations/journal/step-record.js';
 import { rankTools } from '../../models/meaning/shortlist.js';
 import type { AgentOutput } from '../../models/model.js';
+import { agentSpan } from '../../platform/tracing/spans.js';
+import { traced } from '../../platform/tracing/tracing.js';
 import { createAgent } from './agent.js';
 import { AgentRun, type AgentServices, type Assignment, type Workplace } from './agent-run.js';
 import { GenericAgent } from './generic-agent.js';
@@ -41,7 +43,7 @@ export class Crew implements Workplace {
     this.team = team;
     this.sources = sources;
     this.rules = rules;
-    this.model = new TurnModel(services, facts);
+    this.model = new TurnModel(services, facts, team);
   }
 
   run(scope: Scope, assignment: Assignment): Promise<AgentOutput> {
@@ -75,7 +77,7 @@ export class Crew implements Workplace {
       this.services.code.agents.get(config.class ?? 'GenericAgent') === GenericAgent && !config.mini_agent.enabled;
     if (!isPlain || config.guardrails.input.length > 0 || (config.require_sign_in && !this.facts.caller.user.signedIn))
       return;
-    this.model.guess(async (signal) => {
+    this.model.guess(member.name, async (signal) => {
       const turn = new AgentRun(this, scope, assignment);
       const found = shouldSearch(member, this.facts) ? await search(this, member, { query, signal }) : [];
       const passages = found.length > 0 || hasKnowledge(config, this.facts) ? new Passages().number(found) : undefined;
@@ -119,7 +121,10 @@ export class Crew implements Workplace {
     try {
       const turn = new AgentRun(this, scope, assignment);
       await voice.admit(scope, member, () => attachments.texts());
-      const written = await work(turn);
+      const written = await traced(
+        () => agentSpan(agent),
+        () => work(turn),
+      );
       if (visible && turn.spoken.makeWayFor(written, reply)) await voice.say(scope.at('#answer'), written, member);
       const text = visible ? written : await voice.pass(scope, written, member);
       showWork('done');

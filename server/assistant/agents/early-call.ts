@@ -6,6 +6,8 @@ export interface ModelAsk {
   request: ModelRequest;
   llm: LlmConfig;
   hasAnswer?: Senses['hasAnswer'];
+  /** Its system prompt and schema follow from the config alone. */
+  isFixed?: boolean;
 }
 
 /** A model call begun on a guess. Its text is held back, and its tool calls are only data, until it is adopted. */

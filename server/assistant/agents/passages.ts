@@ -5,6 +5,8 @@ import type { FoundPassage } from '../../conversations/journal/step-values.js';
 import type { Knowledge } from '../../knowledge/knowledge.js';
 import type { NumberedPassage } from '../../models/model.js';
 import { terms } from '../../platform/text/terms.js';
+import { retrievalSpan } from '../../platform/tracing/spans.js';
+import { traced } from '../../platform/tracing/tracing.js';
 import { writersOf } from './result-documents.js';
 import type { Member, Team } from './team.js';
 import type { TurnFacts } from './turn-facts.js';
@@ -57,7 +59,7 @@ export async function search(
     .filter(({ role, staff }) => role === 'user' && !staff)
     .slice(-3)
     .map(({ text }) => text);
-  const found = await services.knowledge.retrieve({
+  const retrieval = {
     tenant: caller.tenant,
     userId: caller.user.id,
     conversationId,
@@ -66,7 +68,11 @@ export async function search(
     earlier,
     ...limitsOf(rag),
     signal,
-  });
+  };
+  const found = await traced(
+    () => retrievalSpan(retrieval.namespace, query),
+    () => services.knowledge.retrieve(retrieval),
+  );
   const readable = await Promise.all(
     found.map(async (passage): Promise<FoundPassage[]> => {
       const writers = writersOf(passage, team);

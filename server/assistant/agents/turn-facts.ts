@@ -3,6 +3,7 @@ import type { TenantConfig } from '../../../shared/config/config.js';
 import type { ApprovedContract } from '../../../shared/contract.js';
 import type { Caller } from '../../../shared/user.js';
 import type { CallNotes, History, TurnInput, TurnLedger } from '../../conversations/conversation.js';
+import type { PromptLog } from '../../conversations/prompts/prompt-log.js';
 import type { LateTools } from './late-tools.js';
 
 /** What a turn runs on. Apart from `providers`, `currentRules`, `ledger` and `log`, it is the same at every replay. */
@@ -22,5 +23,6 @@ export interface TurnFacts {
   providers: TenantConfig['providers'];
   currentRules: TenantConfig['rules'];
   ledger: TurnLedger;
+  prompts: PromptLog;
   log: Logger;
 }

@@ -3,14 +3,17 @@ import type { Usage } from '../../../shared/usage.js';
 import type { Files } from '../../conversations/files/files.js';
 import type { Scope } from '../../conversations/journal/scope.js';
 import { StepError } from '../../conversations/journal/step-record.js';
+import type { Snapshot } from '../../conversations/prompts/prompt-log.js';
 import type { Sense } from '../../models/meaning/sense.js';
-import { type ModelReply, type ModelStream, OFFLINE_MODEL } from '../../models/model.js';
+import { type ModelReply, type ModelRequest, type ModelStream, OFFLINE_MODEL } from '../../models/model.js';
+import { guessSpan } from '../../platform/tracing/spans.js';
+import { traced } from '../../platform/tracing/tracing.js';
 import type { MeteredModels } from '../../tenants/limits/metered-models.js';
 import type { Guardrails } from '../guardrails/guardrails.js';
 import { CUT_OFF } from './account.js';
 import { Attachments } from './attachments.js';
 import { EarlyCall, type ModelAsk } from './early-call.js';
-import type { Member } from './team.js';
+import type { Member, Team } from './team.js';
 import type { TurnFacts } from './turn-facts.js';
 import { Voice } from './voice.js';
 
@@ -35,6 +38,12 @@ export interface AskOptions {
   check?(reply: ModelReply): void;
 }
 
+/** What is learnt of a call while it runs. */
+interface CallRecord {
+  usage: Usage;
+  sent?: Snapshot;
+}
+
 /** A turn's model calls, each one a step. */
 export class TurnModel {
   readonly voice: Voice;
@@ -42,10 +51,12 @@ export class TurnModel {
   readonly sense: Sense | undefined;
   readonly #services: ModelServices;
   readonly #facts: TurnFacts;
+  readonly #team: Team;
   #early: EarlyCall | undefined;
-  #earlySpent: { usage: Usage } = { usage: { input: 0, output: 0 } };
+  #earlyRecord = newRecord();
 
-  constructor(services: ModelServices, facts: TurnFacts) {
+  constructor(services: ModelServices, facts: TurnFacts, team: Team) {
+    this.#team = team;
     this.#services = services;
     this.#facts = facts;
     this.voice = new Voice(services.guardrails, facts);
@@ -73,7 +84,10 @@ export class TurnModel {
         };
         const listener =
           stream && this.voice.mayStream(speaker) ? { signal, onText, onReset: () => parts.remove(key) } : { signal };
-        const answering = this.#adopt(ask, listener) ?? this.#generate(ask, listener);
+        const adopted = this.#adopt(ask, listener);
+        const record = adopted ? this.#earlyRecord : newRecord();
+        this.#facts.prompts.follow(key, record);
+        const answering = adopted ?? this.#generate(ask, listener, record);
         begin?.(signal);
         const answer = await answering;
         if (answer.stop === 'refusal') throw new StepError('model_refused', 'The model declined to answer.');
@@ -97,13 +111,15 @@ export class TurnModel {
   }
 
   /** Starts a call that the next `ask` is likely to want. */
-  guess(prepare: (signal: AbortSignal) => Promise<ModelAsk>): void {
-    const spent = { usage: { input: 0, output: 0 } };
-    this.#earlySpent = spent;
-    this.#early = new EarlyCall(prepare, (ask, stream) =>
-      this.#generate(ask, stream, (usage) => {
-        spent.usage = usage;
-      }),
+  guess(agent: string, prepare: (signal: AbortSignal) => Promise<ModelAsk>): void {
+    const record = newRecord();
+    this.#earlyRecord = record;
+    void traced(
+      () => guessSpan(agent),
+      () => {
+        this.#early = new EarlyCall(prepare, (ask, stream) => this.#generate(ask, stream, record));
+        return this.#early.reply;
+      },
     );
   }
 
@@ -112,7 +128,7 @@ export class TurnModel {
     if (!early) return;
     this.#early = undefined;
     early.abort();
-    const spent = this.#earlySpent;
+    const spent = this.#earlyRecord;
     const report = (): void => this.#services.onGuess(this.#facts.caller.tenant, spent.usage);
     void early.reply.then(report, report);
   }
@@ -129,11 +145,15 @@ export class TurnModel {
   }
 
   async #generate(
-    { request, llm, hasAnswer }: ModelAsk,
+    { request, llm, hasAnswer, isFixed }: ModelAsk,
     stream: ModelStream,
-    onUsage?: (usage: Usage) => void,
+    record: CallRecord,
   ): Promise<ModelReply> {
-    const { providers, caller, config } = this.#facts;
+    const { providers, caller, config, prompts } = this.#facts;
+    const source = { config, isFixed: (part: string | object) => isFixed || fixedPartsOf(this.#team).has(part) };
+    const onRequest = (sent: ModelRequest): void => {
+      record.sent = prompts.snapshot(sent, source);
+    };
     const messages = await this.attachments.addTo(request);
     return this.#services.models.generate(
       { ...request, messages },
@@ -142,10 +162,25 @@ export class TurnModel {
         limits: config.limits,
         llm,
         providers,
-        onUsage,
+        onUsage: (usage) => Object.assign(record, { usage }),
         senses: { sense: this.sense, hasAnswer },
       },
-      stream,
+      { ...stream, onRequest },
     );
   }
+}
+
+function newRecord(): CallRecord {
+  return { usage: { input: 0, output: 0 } };
+}
+
+const fixedParts = new WeakMap<Team, Set<string | object>>();
+
+/** The system prompts and tools that a team was made with. Any others may hold a customer's data. */
+function fixedPartsOf(team: Team): Set<string | object> {
+  const parts =
+    fixedParts.get(team) ??
+    new Set([...team.values()].flatMap(({ system, tools, skills }) => [system, ...tools, ...skills]));
+  fixedParts.set(team, parts);
+  return parts;
 }

@@ -8,6 +8,8 @@ import type { DoneCall } from '../../conversations/earlier-calls.js';
 import type { SentOutcome } from '../../conversations/journal/step-values.js';
 import { withNumbersAt } from '../../platform/schemas/number-readings.js';
 import { scrubber } from '../../platform/text/scrubber.js';
+import { toolSpan } from '../../platform/tracing/spans.js';
+import { traced } from '../../platform/tracing/tracing.js';
 import type { Connections } from '../../tools/connections/connections.js';
 import type { CallOutcome, ToolCall } from '../../tools/contracts/adapter.js';
 import type { Registry } from '../../tools/contracts/registry/registry.js';
@@ -38,7 +40,15 @@ interface Dispatch extends Pick<ToolCall, 'idempotencyKey' | 'signal' | 'memory'
 }
 
 /** Sends one call to its snapshot's locator. The only code that holds a credential, and only for as long as the call. */
-export async function dispatch(services: GatewayServices, setting: CallSetting, call: Dispatch): Promise<SentOutcome> {
+export function dispatch(services: GatewayServices, setting: CallSetting, call: Dispatch): Promise<SentOutcome> {
+  const { tool, source, idempotencyKey: callId } = call;
+  return traced(
+    () => toolSpan({ tool, protocol: source.contract.locator.type, callId, arguments: call.arguments }),
+    () => deliver(services, setting, call),
+  );
+}
+
+async function deliver(services: GatewayServices, setting: CallSetting, call: Dispatch): Promise<SentOutcome> {
   const { caller, conversationId, log } = setting;
   const { source, tool, account, scopes, preview, ...request } = call;
   const { contract } = source;

@@ -4,6 +4,8 @@ import { messageOf } from '../../../shared/errors.js';
 import { errorPart } from '../../../shared/turn-errors.js';
 import type { Scope } from '../../conversations/journal/scope.js';
 import type { Judged } from '../../conversations/journal/step-values.js';
+import { rulesSpan } from '../../platform/tracing/spans.js';
+import { traced } from '../../platform/tracing/tracing.js';
 import { rulesFor } from '../../tenants/rules/coverage.js';
 import { isDenial, judge } from '../../tenants/rules/judge.js';
 import { AttemptEnded, type Call } from './call.js';
@@ -45,7 +47,10 @@ export async function passRules(
     .step(step, async ({ signal }): Promise<Judged> => {
       if (mustClaim) await claimUser(services, call, signal);
       const matter = new RuleCase(services, call, scope, signal);
-      const found = await judge(rules, matter);
+      const found = await traced(
+        () => rulesSpan(granted.name),
+        () => judge(rules, matter),
+      );
       const heading = { agent: setting.agent, tool: granted.name, arguments: call.arguments };
       const isLockedOut = found.some((verdict) => isDenial(verdict) && verdict.unavailable);
       return { ...heading, verdicts: withinRoom(found), unauthorized: isLockedOut ? matter.unauthorized : undefined };

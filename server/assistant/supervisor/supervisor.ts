@@ -3,6 +3,8 @@ import type { ApprovedContract } from '../../../shared/contract.js';
 import { errorPart } from '../../../shared/turn-errors.js';
 import type { Scope } from '../../conversations/journal/scope.js';
 import { type Confidence, type ModelReply, OFFLINE_MODEL } from '../../models/model.js';
+import { routeSpan } from '../../platform/tracing/spans.js';
+import { traced } from '../../platform/tracing/tracing.js';
 import { asMeant } from '../../tenants/rules/as-meant.js';
 import { accountOf } from '../agents/account.js';
 import type { AgentServices, Assignment } from '../agents/agent-run.js';
@@ -52,7 +54,7 @@ export class Supervisor {
     try {
       const answer = facts.input.action
         ? await act(crew, scope, facts.input.action)
-        : await follow(crew, scope, await route(crew, scope, router, this.#services.lessons));
+        : await follow(crew, scope, await traced(routeSpan, () => route(crew, scope, router, this.#services.lessons)));
       const sources = crew.passages.sourcesOf(answer, facts.input.text);
       if (sources) reply.show(sources);
     } catch (error) {
@@ -121,7 +123,7 @@ async function route(crew: Crew, scope: Scope, router: Router, lessons: Supervis
     return best && (best.confidence ?? 'likely');
   };
   const check = ({ text }: ModelReply): void => void router.read(text);
-  const ask = { request: router.request(facts), llm, hasAnswer };
+  const ask = { request: router.request(facts), llm, hasAnswer, isFixed: true };
   const reply = await model.ask(scope.at('#route'), ask, { check }, begin).finally(() => {
     isDecided = true;
   });

@@ -15,6 +15,9 @@ import { type OtherTurns, Scope } from '../../conversations/journal/scope.js';
 import type { CallStep } from '../../conversations/journal/step-record.js';
 import { headingOf } from '../../conversations/loose-ends.js';
 import type { SentAction } from '../../conversations/orphaned-actions.js';
+import type { PromptLog } from '../../conversations/prompts/prompt-log.js';
+import { turnSpan } from '../../platform/tracing/spans.js';
+import { tracedRun } from '../../platform/tracing/tracing.js';
 import { cancelApprovals } from './approvals.js';
 import {
   dismiss,
@@ -53,6 +56,7 @@ export interface RunSetting {
 export class TurnRun {
   readonly scope: Scope;
   readonly ledger: TurnLedger;
+  readonly prompts: PromptLog;
   readonly #setting: RunSetting;
   readonly #journal: Journal;
   readonly #reply: Reply;
@@ -63,6 +67,7 @@ export class TurnRun {
   readonly #isFirstRun: boolean;
   /** The side effects that the stored journal shows as sent, with no result. */
   #underWay: SentAction[] = [];
+  #trace: TurnRecord['trace'];
   #abandoned = false;
 
   constructor(setting: RunSetting) {
@@ -93,12 +98,26 @@ export class TurnRun {
       otherTurns: () => otherTurns(this.#latest, turn.id),
     });
     this.ledger = { pins: turn.pins, calls: [], agents: [], notes: { memory: [], uncertain: [] } };
+    this.prompts = setting.conversations.prompts.logFor(conversation, turn);
     this.#noteUnderWay(conversation, turn.steps.filter(isUnderWay));
     this.observe(conversation);
   }
 
   /** Resolves to the conversation as this run left it, or to nothing if the run lost its lease. */
-  async execute(orchestrate: () => Promise<void>): Promise<Conversation | undefined> {
+  execute(orchestrate: () => Promise<void>): Promise<Conversation | undefined> {
+    const { conversations, conversation, turn } = this.#setting;
+    const { id: turnId, tenantVersion, trace: follows } = turn;
+    const heading = { tenant: conversation.tenant, conversationId: conversation.id, turnId, tenantVersion };
+    const statusOf = (left?: Conversation): string | undefined => left && replyOf(left, turn)?.status;
+    return tracedRun({ ...turnSpan({ ...heading, isResumed: !this.#isFirstRun }, statusOf), follows }, async (span) => {
+      this.#trace = follows ?? span;
+      const left = await this.#run(orchestrate);
+      if (left) conversations.prompts.written(left, this.prompts);
+      return left;
+    });
+  }
+
+  async #run(orchestrate: () => Promise<void>): Promise<Conversation | undefined> {
     let finished = false;
     void orchestrate()
       .catch((error: unknown) => this.#fail(error))
@@ -233,6 +252,7 @@ export class TurnRun {
     conversation.notes = mergeNotes(conversation.notes, { done: doneActions(advanced) });
     const { pins, agents } = this.ledger;
     Object.assign(turn, { steps: this.#journal.records, pins, agents, firstTextMs: this.#firstTextMs });
+    Object.assign(turn, { prompts: this.prompts.toRecord(turn.steps), trace: this.#trace });
     for (const held of pendingApprovals(conversation, [turn])) {
       if (!stored.has(held.card.id)) noteApproval(conversation, held);
     }

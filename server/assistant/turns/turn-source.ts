@@ -1,10 +1,9 @@
 import type { Logger } from 'pino';
 import { errorPart } from '../../../shared/turn-errors.js';
-import type { Conversation, TurnLedger, TurnRecord } from '../../conversations/conversation.js';
+import type { Conversation, TurnRecord } from '../../conversations/conversation.js';
 import type { Conversations } from '../../conversations/conversations.js';
 import { readHistory } from '../../conversations/history.js';
 import type { CardLives } from '../../conversations/journal/cards.js';
-import type { Scope } from '../../conversations/journal/scope.js';
 import type { Summaries } from '../../conversations/summaries.js';
 import { isDatabaseUnavailable } from '../../platform/database/errors.js';
 import { withoutOwnAgent } from '../../tenants/rules/listed-tools.js';
@@ -13,10 +12,11 @@ import type { Connections } from '../../tools/connections/connections.js';
 import type { Registry } from '../../tools/contracts/registry/registry.js';
 import { LateTools } from '../agents/late-tools.js';
 import type { Supervisor } from '../supervisor/supervisor.js';
+import type { TurnRun } from './turn-run.js';
 
 export interface PreparedTurn {
   cardLives: CardLives;
-  orchestrate(scope: Scope, ledger: TurnLedger, log: Logger): Promise<void>;
+  orchestrate(run: Pick<TurnRun, 'scope' | 'ledger' | 'prompts'>, log: Logger): Promise<void>;
   ended(conversation: Conversation): void;
 }
 
@@ -43,7 +43,7 @@ export class TurnSource {
     } catch (error) {
       // An outage passes, and a sweep then tries again. Anything else would fail for ever, so the customer is told.
       if (isDatabaseUnavailable(error) || (error instanceof Error && error.name.startsWith('Mongo'))) throw error;
-      const orchestrate: PreparedTurn['orchestrate'] = async (scope, _ledger, log) => {
+      const orchestrate: PreparedTurn['orchestrate'] = async ({ scope }, log) => {
         log.error({ err: error }, 'What the turn runs on could not be read');
         scope.reply.show(errorPart('error', 'internal'));
       };
@@ -70,7 +70,7 @@ export class TurnSource {
     const { card_ttl_seconds, approval_ttl_seconds = card_ttl_seconds } = config.limits;
     return {
       cardLives: { user: card_ttl_seconds * 1000, staff: approval_ttl_seconds * 1000 },
-      orchestrate: (scope, ledger, log) => {
+      orchestrate: ({ scope, ledger, prompts }, log) => {
         ledger.pins = { contracts: contracts.map(({ id }) => id), late: lateTools.pins, toolsOnly, history, notes };
         const { id, input, createdAt } = turn;
         const facts = {
@@ -87,7 +87,7 @@ export class TurnSource {
           contracts,
           toolsOnly,
         };
-        return supervisor.run({ ...facts, lateTools, ledger, log }, scope);
+        return supervisor.run({ ...facts, lateTools, ledger, prompts, log }, scope);
       },
       ended: (left) => summaries.foldSoon(left, { ...config, providers }, turn.input.context?.timeZone),
     };

@@ -215,7 +215,7 @@ export class Turns {
         mayStartNext: () => !this.#draining,
       });
       worker.run = run;
-      const left = await run.execute(() => prepared.orchestrate(run.scope, run.ledger, log));
+      const left = await run.execute(() => prepared.orchestrate(run, log));
       worker.run = undefined;
       if (!left) return this.#linger(run, log);
       if (left.turns.find(({ id }) => id === turn.id)?.status === 'ended') prepared.ended(left);

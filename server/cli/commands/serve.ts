@@ -16,6 +16,7 @@ import { type PreviewState, scriptTag, servePreview } from '../preview.js';
 import { putFiles } from '../put-files.js';
 import { counted, OFFLINE_NOTICE, printProblems } from '../report.js';
 import { stopSignal } from '../signals.js';
+import { exportTraces } from '../traces.js';
 import { Watcher } from '../watch.js';
 
 const NEAR_HOSTS = ['127.0.0.1', '0.0.0.0', '::', 'localhost'];
@@ -49,6 +50,7 @@ export async function serve(input: Input): Promise<number> {
   if (!first.config)
     throw new FoyerError('invalid_config', `\nNot started: the config has ${counted(first.errors.length, 'error')}.`);
 
+  const flushTraces = await exportTraces();
   let state: PreviewState | undefined;
   const preview = !input.has('no-preview');
   const server = createServer((request, response) => {
@@ -72,6 +74,7 @@ export async function serve(input: Input): Promise<number> {
   } finally {
     server.close();
     await foyer.close();
+    await flushTraces();
   }
 }
 

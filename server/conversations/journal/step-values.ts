@@ -49,6 +49,7 @@ export interface FoundPassage {
   title: string;
   url?: string;
   text: string;
+  score?: number;
   isResult?: boolean;
   confidence?: Confidence;
 }

@@ -52,6 +52,7 @@ export class SteadyProvider implements ModelProvider {
       }
       this.#log.info({ model, chars: charsOf(smaller.messages) }, 'A request did not fit the model; asking with less');
       stream.onReset?.();
+      stream.onRequest?.(smaller);
       request = smaller;
     }
   }

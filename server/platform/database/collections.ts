@@ -26,6 +26,7 @@ export class Collections {
   /** Nothing may be written before this has ended, since stores rely on their unique indexes. */
   async createIndexes(): Promise<void> {
     Object.freeze(this.#wanted);
-    await Promise.all(this.#wanted.map(([name, indexes]) => this.db.collection(name).createIndexes(indexes)));
+    const indexed = this.#wanted.filter(([, indexes]) => indexes.length > 0);
+    await Promise.all(indexed.map(([name, indexes]) => this.db.collection(name).createIndexes(indexes)));
   }
 }

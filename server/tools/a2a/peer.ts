@@ -19,12 +19,13 @@ const approvedCardSchema = z.looseObject({ supportedInterfaces: z.tuple([endpoin
 export function connectPeer(
   outbound: Outbound,
   locator: Extract<AgentContractLocator, { type: 'a2a' }>,
-  call: Pick<ToolCall, 'credential' | 'tenant' | 'tool' | 'signal'>,
+  call: Pick<ToolCall, 'credential' | 'tenant' | 'tool' | 'signal' | 'traceHeaders'>,
 ): Promise<Client> {
   const reader = readerOf(call);
   const fetchImpl: typeof fetch = async (input, init) => {
     const body = typeof init?.body === 'string' ? withBareNumbers(init.body) : init?.body;
-    const response = await outbound.fetch(input, { ...init, body, ...LIMITS, credential: call.credential });
+    const headers = { ...Object.fromEntries(new Headers(init?.headers)), ...call.traceHeaders };
+    const response = await outbound.fetch(input, { ...init, headers, body, ...LIMITS, credential: call.credential });
     if (!response.ok) throw await HttpFailure.read(response);
     return withMessagesRead(response, { job: READ_MESSAGE, reader: () => reader, signal: init?.signal });
   };

@@ -52,6 +52,8 @@ export interface ToolCall {
   sessionKey: string;
   /** The same for every attempt at one action. */
   idempotencyKey: string;
+  /** W3C `traceparent` and `tracestate`, while the turn is traced. */
+  traceHeaders?: Record<string, string>;
   signal: AbortSignal;
   /** What this contract's last outcome in this conversation asked to have kept. */
   memory?: Json;

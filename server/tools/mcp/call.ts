@@ -76,6 +76,7 @@ async function send(
       name: call.tool.name,
       arguments: call.arguments,
       inputSchema: call.tool.input_schema,
+      meta: call.traceHeaders,
       continuation: round && !round.prerequisite ? continuationOf(round) : undefined,
       signal: call.signal,
       onProgress: (progress) => call.onProgress(progressOf(progress)),

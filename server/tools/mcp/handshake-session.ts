@@ -63,7 +63,8 @@ export async function openHandshakeSession(
 
     async callTool(call) {
       current = call;
-      const request = { method: 'tools/call', params: { name: call.name, arguments: call.arguments } } as const;
+      const params = { name: call.name, arguments: call.arguments, _meta: call.meta };
+      const request = { method: 'tools/call', params } as const;
       try {
         return await line.exchange(call.signal, (options) => {
           return client.request(request, ResultSchema, { ...options, onprogress: call.onProgress }).catch(rethrow);

@@ -28,6 +28,8 @@ export interface SessionCall {
   name: string;
   arguments: JsonObject;
   inputSchema: JsonSchema;
+  /** Sent as `_meta`. */
+  meta?: Record<string, string>;
   /** 2026-07-28: what the last attempt at this call asked for. */
   continuation?: { inputResponses?: Record<string, Reply>; requestState?: string };
   signal: AbortSignal;

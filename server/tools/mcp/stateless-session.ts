@@ -54,11 +54,11 @@ export async function openStatelessSession(line: Line, signal: AbortSignal): Pro
       return page;
     },
 
-    callTool: ({ name, arguments: input, inputSchema, continuation, signal: calling, onProgress }) =>
+    callTool: ({ name, arguments: input, inputSchema, meta, continuation, signal: calling, onProgress }) =>
       line.exchange(calling, ({ signal, timeout }) =>
         client
           .callTool(
-            { name, arguments: input, ...continuation },
+            { name, arguments: input, _meta: meta, ...continuation },
             {
               signal,
               timeout,

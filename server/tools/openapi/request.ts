@@ -71,6 +71,7 @@ function headersOf(binding: Binding, given: Given[], call: ToolCall): Headers {
     const key = call.idempotencyKey.replace(/[^!-~]+/g, encodeURIComponent);
     headers.set(binding.idempotency_header ?? 'idempotency-key', key);
   }
+  for (const [name, value] of Object.entries(call.traceHeaders ?? {})) headers.set(name, value);
   if (binding.context) {
     if (call.conversationId) headers.set('foyer-conversation', call.conversationId);
     const preview = call.preview && Buffer.from(JSON.stringify(call.preview)).toString('base64url');

@@ -5,6 +5,7 @@ import { count, duration, plural } from '../ui/format.js';
 import { badge, facts } from '../ui/pieces.js';
 import { jsonBlock, revealed } from '../ui/text.js';
 import { cardFacts } from './parts.js';
+import { promptDetail } from './step-detail-prompt.js';
 
 const VERDICTS = {
   enforce: { allow: 'allows it', deny: 'denies it', approve: 'asks staff' },
@@ -30,15 +31,23 @@ export function stepSubject(step: TimelineStep): string {
     .join(' · ');
 }
 
+const CONFIDENCE = { sure: 'answers it', likely: 'may answer it', faint: 'only near the subject' };
+
+function standing({ score, confidence }: NonNullable<TimelineStep['passages']>[number]): string {
+  const marks = [score !== undefined && `score ${score.toPrecision(3)}`, confidence && CONFIDENCE[confidence]];
+  return marks.map((mark) => (mark ? ` · ${mark}` : '')).join('');
+}
+
 export function stepDetail(step: TimelineStep): TemplateResult {
   const { key, startMs, model, usage, error, route, text, calls = [], passages = [], card, call, result } = step;
   const block = (title: unknown, value: unknown): unknown =>
     value === undefined || value === '' ? nothing : html`<div><small>${title}</small>${jsonBlock(value)}</div>`;
   return html`${error ? html`<p class="problem">${revealed(error)}</p>` : nothing}
+    ${step.prompt ? promptDetail(step.prompt) : nothing}
     ${route?.agents.map(({ name, task }) => block(`Task for ${name}`, task))}
     ${block('Text', route ? route.reply : text)}
     ${calls.map(({ name, arguments: given }) => block(html`Asks for <bdi>${name}</bdi>`, given))}
-    ${passages.map(({ title, text: passage }) => block(html`<bdi>${title}</bdi>`, passage))}
+    ${passages.map((passage) => block(html`<bdi>${passage.title}</bdi>${standing(passage)}`, passage.text))}
     ${card ? html`<div class="slip">${cardFacts(card)}</div>` : nothing}
     ${step.verdicts?.map(
       ({ rule, verdict, mode, facts: found, error: reason }) => html`<div class="stack tight">
@@ -51,6 +60,7 @@ export function stepDetail(step: TimelineStep): TemplateResult {
     ${facts([
       ['Model', model && html`<code>${model}</code>`],
       ['Tokens', usage && `${count(usage.input)} in, ${count(usage.output)} out`],
+      ['Prompt', (step.kind === 'model' || step.kind === 'route') && !step.prompt ? 'Not kept' : undefined],
       ['Mode', route?.mode],
       ['Effect', step.kind === 'tool' && call && (call.sideEffect ? 'Changes something' : 'Only reads')],
       ['Began', `${duration(startMs)} after the message`],

@@ -78,7 +78,7 @@ export class TurnTimeline extends TenantView {
     keep: true,
   });
 
-  #content({ steps, input, firstTextMs, usage, tenantVersion }: Timeline): TemplateResult {
+  #content({ steps, input, firstTextMs, usage, tenantVersion, traceId }: Timeline): TemplateResult {
     const rows = placed(steps);
     const span = Math.max(1, ...rows.map(({ step, start }) => start + (step.kind === 'card' ? 0 : (step.ms ?? 0))));
     const figures = [
@@ -95,6 +95,7 @@ export class TurnTimeline extends TenantView {
         ({ step }) => step.key,
         ({ step, start }) => row(step, start, span),
       )}</ol>
+      ${traceId ? html`<footer><small class="clip">Trace <code>${traceId}</code></small></footer>` : nothing}
       <footer><small class="grow clip">${
         input.context?.url ? html`Sent from <bdi>${input.context.url}</bdi>` : 'Time on a card is left out.'
       }</small>

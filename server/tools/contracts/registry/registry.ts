@@ -12,6 +12,7 @@ import type { AgentTokens } from '../../../platform/identity/agent-tokens.js';
 import type { Keyring } from '../../../platform/identity/keyring.js';
 import type { Outbound } from '../../../platform/outbound/outbound.js';
 import { parseInput } from '../../../platform/schemas/parse-input.js';
+import { withTraceHeaders } from '../../../platform/tracing/tracing.js';
 import type { CallOutcome, Credential, ToolCall } from '../adapter.js';
 import { NO_DECISIONS } from '../review/decisions.js';
 import { effectiveContract } from '../review/effective.js';
@@ -171,7 +172,9 @@ export class Registry {
   }
 
   call(call: ToolCall): Promise<CallOutcome> {
-    return this.#parts.adapters.call(ownerOf(call.contract), call);
+    return withTraceHeaders((traceHeaders) =>
+      this.#parts.adapters.call(ownerOf(call.contract), { ...call, traceHeaders }),
+    );
   }
 
   /** What the reviewer supplied for this contract's origins. `credential` is absent where a key is needed and missing. */
