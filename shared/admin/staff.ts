@@ -83,6 +83,8 @@ export interface SignInMethods {
   sso?: string;
   /** Whether a forgotten password can be reset by email. */
   mail: boolean;
+  /** Until someone has joined a team, a key is the only way in. */
+  hasAccounts: boolean;
 }
 
 export interface InvitationDetails extends Pick<StaffMember, 'email' | 'name' | 'role' | 'status'> {

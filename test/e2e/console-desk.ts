@@ -26,7 +26,7 @@ const offerPolls = `{
  * The built console, a real server and a browser. One host serves Foyer under a prefix; another is the tenant's site,
  * with a page that has the widget and a loyalty API that has an OpenAPI document.
  */
-export async function startDesk() {
+export async function startDesk(options = {}) {
   if (!(await Promise.all([buildWidget(), buildConsole()])).every(Boolean)) throw new Error('A build failed.');
   const host = createServer((_request, response) => response.writeHead(404).end()).listen(0, '127.0.0.1');
   const partner = { document: {}, calls: [] };
@@ -44,7 +44,10 @@ export async function startDesk() {
   await Promise.all([once(host, 'listening'), once(site, 'listening')]);
   const origin = `http://127.0.0.1:${site.address().port}`;
   const url = `http://127.0.0.1:${host.address().port}${PREFIX}`;
-  const [stage, browser] = await Promise.all([startStage({ adminKey: ADMIN_KEY, publicUrl: url }), launchBrowser()]);
+  const [stage, browser] = await Promise.all([
+    startStage({ adminKey: ADMIN_KEY, publicUrl: url, ...options }),
+    launchBrowser(),
+  ]);
   const { foyer } = stage.server;
   foyer.attach(host, { path: PREFIX });
   /** Exceptions, and whatever the content security policy refused. */

@@ -14,44 +14,64 @@ import { OverviewPage } from './overview/overview-page.js';
 import { ContractPage } from './review/contract-page.js';
 import { ReviewPage } from './review/review-page.js';
 import { ToolList } from './review/tool-list.js';
+import { AccountPage } from './settings/account-page.js';
+import { AuditTab } from './settings/audit.js';
+import { Deliveries } from './settings/deliveries.js';
+import { IdentityTab } from './settings/identity.js';
+import { KeysTab } from './settings/keys.js';
+import { SettingsPage } from './settings/settings-page.js';
+import { TeamTab } from './settings/team.js';
+import { WebhooksTab } from './settings/webhooks.js';
 import { AppearanceTab } from './setup/appearance.js';
 import { ConfigTab } from './setup/config.js';
 import { InstallTab } from './setup/install.js';
 import { KnowledgeTab } from './setup/knowledge.js';
 import { VersionsTab } from './setup/versions.js';
 import { App } from './shell/app.js';
+import { AcceptInvitation } from './shell/entry/accept.js';
+import { ResetPassword } from './shell/entry/reset.js';
+import { SignIn } from './shell/entry/sign-in.js';
 import { Shell } from './shell/shell.js';
-import { SignIn } from './shell/sign-in.js';
 import { Switcher } from './shell/switcher.js';
 import { applyTheme } from './shell/theme.js';
 import { TrialChat } from './tests/trial-chat.js';
 
 const elements = {
+  accept: AcceptInvitation,
+  account: AccountPage,
   appearance: AppearanceTab,
   approval: ApprovalDesk,
   approvals: ApprovalsPage,
+  audit: AuditTab,
   chart: Chart,
   config: ConfigTab,
   contract: ContractPage,
   conversation: ConversationPage,
   conversations: ConversationsPage,
+  deliveries: Deliveries,
   'follow-ups': FollowUps,
+  identity: IdentityTab,
   inbox: InboxPage,
   install: InstallTab,
+  keys: KeysTab,
   knowledge: KnowledgeTab,
   'live-chat': LiveChat,
   composer: Composer,
   'office-hours': OfficeHoursPage,
   'saved-replies': SavedRepliesPage,
   overview: OverviewPage,
+  reset: ResetPassword,
   review: ReviewPage,
+  settings: SettingsPage,
   shell: Shell,
   'sign-in': SignIn,
   switcher: Switcher,
+  team: TeamTab,
   timeline: TurnTimeline,
   tools: ToolList,
   'trial-chat': TrialChat,
   versions: VersionsTab,
+  webhooks: WebhooksTab,
   app: App,
 };
 

@@ -33,6 +33,10 @@ export class Accounts {
     return (await this.#accounts.findOne({ _id })) ?? undefined;
   }
 
+  async exist(): Promise<boolean> {
+    return (await this.#accounts.countDocuments({}, { limit: 1 })) > 0;
+  }
+
   find(by: { email: string } | { sso: string } | { _id: { $in: string[] } }): Promise<Account[]> {
     return this.#accounts.find(by, { sort: { _id: 1 } }).toArray();
   }

@@ -63,7 +63,7 @@ export function sessionApi(services: SignInServices, visit: Visit): shapes.Sessi
   return {
     get: async () => shown(visit.caller ?? ended()),
     ticket: () => sessions.ticket(visit.caller ?? ended(), cookie),
-    methods: async () => ({ sso: sso?.name, mail: services.sendsMail }),
+    methods: async () => ({ sso: sso?.name, mail: services.sendsMail, hasAccounts: await staff.accounts.exist() }),
 
     signIn: async (given) => {
       const proof = parseInput('session.signIn', shapes.signInSchema, given);

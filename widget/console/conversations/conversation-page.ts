@@ -66,9 +66,9 @@ export class ConversationPage extends TenantView {
       ${emailLinks(detail).map((link) => html`<span>· ${link}</span>`)}
       <span>· began ${ago(createdAt)}</span>${handoffBadge(detail)}</span>`;
     const controls = html`<div class="row">
-      ${button('Delete', () => this.#delete(detail), { look: 'quiet', icon: 'trash' })}
+      ${this.may('tenant.conversations.delete') ? button('Delete', () => this.#delete(detail), { look: 'quiet', icon: 'trash' }) : nothing}
       ${button('Export', () => this.#exporting.run(() => this.#export(detail)), { icon: 'download', busy: this.#exporting.busy })}
-      <a class="button" href=${this.link(['inbox', id])}>${icon('person')}${handoff ? 'Open in the inbox' : 'Step in'}</a></div>`;
+      <a class="button" href=${this.link(['inbox', id])}>${icon('person')}${handoff || !this.may('tenant.conversations.takeOver') ? 'Open in the inbox' : 'Step in'}</a></div>`;
     return heading(titleOf(detail), about, controls);
   }
 

@@ -90,7 +90,7 @@ export class FollowUps extends TenantView {
             ? html`<small>Conversation deleted</small>`
             : html`<a class="button small quiet" href=${this.link(['conversations', conversationId], { turn: turnId })}>See the turn</a>`
         }
-        ${followUp ? nothing : button('Mark as followed up', () => this.#settle(outcome), { look: 'small', icon: 'check' })}
+        ${followUp || !this.may('tenant.conversations.followUp') ? nothing : button('Mark as followed up', () => this.#settle(outcome), { look: 'small', icon: 'check' })}
       </div>
     </li>`;
   }

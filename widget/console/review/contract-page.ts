@@ -180,6 +180,10 @@ export class ContractPage extends TenantView {
       decided_at &&
       html`Decided ${ago(decided_at)}${by ? html` by <bdi>${by}</bdi>` : nothing}${note ? html`: “${revealed(note)}”` : '.'}`;
     const about = record || 'Customers get this version once you approve it.';
+    if (!this.may('tenant.contracts.approve'))
+      return card('Decision', html`<p class="body muted">A builder or an owner decides on contracts.</p>`, {
+        about: record,
+      });
     // While a conflict stands, the form stays, to keep what was entered.
     if (isOpen(review.version) || this.#action.error instanceof ContractConflict)
       return card('Decision', this.#form(review), { about });
@@ -199,7 +203,7 @@ export class ContractPage extends TenantView {
   #content(review: Review): TemplateResult {
     const { version, choices, diff } = review;
     const { id, agent_id, display_name, status, cause, findings, contract } = version;
-    const editable = isOpen(version);
+    const editable = isOpen(version) && this.may('tenant.contracts.approve');
     const watched = editable && status === 'approved' && contract.tool_discovery.url;
     const about = html`<span class="row wrap">${statusBadge(version)}
       <span>${agent_id} · version ${revealed(version.version)} · ${CAUSES[cause]} ${ago(version.created_at)}</span></span>`;

@@ -70,7 +70,7 @@ export class ReviewPage extends TenantView {
         'plug',
         'No contracts yet',
         'Give Foyer the URL of an OpenAPI document, an MCP server or an A2A agent, and review its tools here.',
-        submit,
+        this.may('tenant.contracts.submit') ? submit : nothing,
       )}</div>`;
     }
     const past = all.filter(({ status }) => status !== 'pending' && status !== 'approved');
@@ -90,7 +90,7 @@ export class ReviewPage extends TenantView {
 
   protected override render(): TemplateResult {
     const submit = button('Submit an agent', () => this.#submit(), { look: 'primary', icon: 'plus' });
-    return html`${heading('Review', 'The assistant can use an agent’s tools only as you approved them.', submit)}
+    return html`${heading('Review', 'The assistant can use an agent’s tools only as you approved them.', this.may('tenant.contracts.submit') ? submit : nothing)}
       ${loaded(this.#all.resource, ({ items }) => this.#sections(items), 'card')}`;
   }
 }

@@ -1,6 +1,8 @@
 import type { TemplateResult } from 'lit';
 import { keyed } from 'lit/directives/keyed.js';
 import { html, unsafeStatic } from 'lit/static-html.js';
+import type { OperationName } from '../../../shared/admin/operations.js';
+import { may } from '../../../shared/admin/roles.js';
 import { humanise } from '../../../shared/words.js';
 import type { IconName } from '../ui/icons.js';
 import { heading, tabs } from '../ui/pieces.js';
@@ -16,6 +18,8 @@ interface Section {
   item?: string;
   /** It lists what waits, beside the chosen entry, and fills the window. */
   isQueue?: boolean;
+  /** It is shown only to those who may call this. */
+  needs?: OperationName;
 }
 
 /** The element of a section, and of a tab of Set-up, is `console-<id>`. */
@@ -26,16 +30,30 @@ export const SECTIONS: Section[] = [
   { id: 'conversations', label: 'Conversations', icon: 'chat', item: 'conversation' },
   { id: 'follow-ups', label: 'Follow-ups', icon: 'alert' },
   { id: 'review', label: 'Review', icon: 'shield', item: 'contract' },
-  { id: 'setup', label: 'Set-up', icon: 'sliders' },
+  { id: 'setup', label: 'Set-up', icon: 'sliders', needs: 'tenants.put' },
+  { id: 'settings', label: 'Settings', icon: 'gear' },
 ];
 
 const SETUP_TABS = ['install', 'appearance', 'config', 'versions', 'knowledge'];
 
+/** It is reached from the person's name, and has no entry of its own. */
+const ACCOUNT: Section = { id: 'account', label: 'Your account', icon: 'person', needs: 'account.get' };
+
+export function sectionsFor({ principal, route }: Pick<Workspace, 'principal' | 'route'>): Section[] {
+  return SECTIONS.filter(({ needs }) => !needs || may(principal, needs, route.tenant));
+}
+
+export function labelOf(id: string): string | undefined {
+  return [...SECTIONS, ACCOUNT].find((section) => section.id === id)?.label;
+}
+
 export function pageFor(workspace: Workspace): unknown {
   const { tenant, section: id, item } = workspace.route;
-  const section = SECTIONS.find((one) => one.id === id);
+  const section = [...SECTIONS, ACCOUNT].find((one) => one.id === id);
   if (!section)
     return html`<h1 class="unseen">Not found</h1>${blank('search', 'There is no such page', 'Choose one from the sidebar.')}`;
+  if (section.needs && !may(workspace.principal, section.needs, tenant))
+    return html`<h1 class="unseen">${section.label}</h1>${blank('shield', 'Your role does not cover this page', 'An owner can change it, under Settings.')}`;
   const own = item && section.item;
   const page = id === 'setup' ? setup(workspace) : element(own || id, section.isQueue ? '' : 'page stack', workspace);
   // A queue stays as it is while one of its entries gives way to another, which in the inbox may be another tenant's.

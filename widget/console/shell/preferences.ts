@@ -1,4 +1,4 @@
-type Preference = 'name' | 'tenant' | 'theme' | 'view' | 'reach' | 'sound' | 'notify' | 'shortcuts';
+type Preference = 'name' | 'tenant' | 'theme' | 'way' | 'view' | 'reach' | 'sound' | 'notify' | 'shortcuts';
 
 /** Where a browser forbids storage, these last as long as the page. */
 export function preference(name: Preference): string {

@@ -1,38 +1,34 @@
-import type { Principal, StoredTenant } from 'foyer-chat/admin';
+import type { StoredTenant } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
 import { messageOf } from '../../../shared/errors.js';
 import { Duty } from '../inbox/duty.js';
+import { liveInbox } from '../inbox/live-inbox.js';
 import { icon } from '../ui/icons.js';
-import { button, iconButton, notice } from '../ui/pieces.js';
+import { button, notice } from '../ui/pieces.js';
 import { Resource } from '../ui/resource.js';
 import { blank, loaded } from '../ui/states.js';
-import { initials } from '../ui/text.js';
 import { toast } from '../ui/toast.js';
 import { View } from '../ui/view.js';
+import { accountRow, type Counts, countBadge, MOST_COUNTED, sectionLinks } from './navigation.js';
 import { askForTenant } from './new-tenant.js';
-import { pageFor, SECTIONS } from './pages.js';
+import { labelOf, pageFor } from './pages.js';
 import { preference, remember } from './preferences.js';
 import { href } from './route.js';
-import { askName, staffName } from './staff-name.js';
 import type { Workspace } from './tenant-view.js';
-import { toggleTheme } from './theme.js';
 
-const MOST_COUNTED = 100;
-
-/** The sidebar and the page. Fires `session-ended` and `signed-out`. */
+/** The sidebar and the page. Fires `account-changed`, `session-ended` and `signed-out`. */
 export class Shell extends View {
-  static override properties = { workspace: { attribute: false }, principal: { attribute: false } };
+  static override properties = { workspace: { attribute: false } };
   declare workspace: Workspace;
-  declare principal: Principal;
   #place = '';
   readonly #redraw = (): void => this.requestUpdate();
 
   readonly #tenants = new Resource(this, {
+    key: () => this.#reach,
+    keep: true,
     read: async () => {
-      const { principal, workspace } = this;
-      return principal.scope === 'tenant'
-        ? [await workspace.admin.tenants.get(principal.tenant)]
-        : workspace.admin.tenants.list();
+      const { tenants } = this.workspace.admin;
+      return this.#reach ? Promise.all(this.#reach.map((id) => tenants.get(id))) : tenants.list();
     },
   });
 
@@ -58,8 +54,21 @@ export class Shell extends View {
     everyMs: 30_000,
   });
 
+  /** Nothing for the admin, who has every tenant. */
+  get #reach(): string[] | undefined {
+    const { principal } = this.workspace;
+    if (principal.scope === 'staff') return Object.keys(principal.roles);
+    return principal.scope === 'tenant' ? [principal.tenant] : undefined;
+  }
+
   get #current(): StoredTenant | undefined {
     return this.#tenants.value?.find(({ id }) => id === this.workspace.route.tenant);
+  }
+
+  constructor() {
+    super();
+    // A change of roles cuts the socket, which comes back with a snapshot.
+    liveInbox.listen(this, ({ type }) => type === 'snapshot' && this.emit('account-changed'));
   }
 
   override connectedCallback(): void {
@@ -77,7 +86,7 @@ export class Shell extends View {
     const tenants = this.#tenants.value ?? [];
     const usual = tenants.find(({ id }) => id === preference('tenant')) ?? tenants[0];
     if (!tenant && usual) location.replace(href([usual.id, 'overview']));
-    const label = SECTIONS.find(({ id }) => id === section)?.label;
+    const label = labelOf(section);
     const { all } = this.#duty.counts;
     const waiting = all > 0 ? `(${all}) ` : '';
     document.title = waiting + [label, tenant, 'Foyer'].filter(Boolean).join(' · ');
@@ -115,34 +124,13 @@ export class Shell extends View {
     );
   }
 
-  #navigation(): TemplateResult {
-    const { tenant, section } = this.workspace.route;
-    const counts: Record<string, number | undefined> = { ...this.#chores.value, ...this.#duty.counts };
-    const links = SECTIONS.map(({ id, label, icon: symbol }) => {
-      const count = counts[id] ?? 0;
-      return html`<a href=${href([tenant, id])} aria-current=${id === section ? 'page' : nothing}>${icon(symbol)}<span
-        class="grow">${label}</span>
-        ${
-          count > 0
-            ? html`<span class="count">${count < MOST_COUNTED ? count : '99+'}<span class="unseen"> waiting</span></span>`
-            : nothing
-        }</a>`;
-    });
-    return html`<nav class="nav" aria-label="Sections">${this.#current ? links : nothing}</nav>`;
-  }
-
-  #account(): TemplateResult {
-    const name = staffName();
-    return html`<div class="account row">
-      <span class="emblem round plain" aria-hidden="true">${initials(name ?? '') || icon('person')}</span>
-      <button class="grow bare" title="Change your name" @click=${askName}><b class="clip">${name ?? 'Add your name'}</b>
-        <small class="clip">${this.principal.scope === 'admin' ? 'All tenants' : 'This tenant'}</small></button>
-      ${iconButton('theme', 'Switch between light and dark', toggleTheme)}${iconButton('leave', 'Sign out', () => this.#signOut())}
-    </div>`;
+  #closeMenu(): void {
+    this.querySelector<HTMLElement>('.sidebar:popover-open')?.hidePopover();
   }
 
   #notice(): unknown {
-    const texts = [this.principal.scope === 'admin' && this.principal.notice, this.#status.value?.problem];
+    const { principal } = this.workspace;
+    const texts = [principal.scope === 'admin' && principal.notice, this.#status.value?.problem];
     return texts.map((text) =>
       text ? html`<div class="banner" role="status">${notice('warn', text)}</div>` : nothing,
     );
@@ -166,23 +154,34 @@ export class Shell extends View {
       ? html`${title}${blank(
           'search',
           'No such tenant',
-          html`<bdi>${tenant}</bdi> does not exist, or your key does not cover it.`,
+          html`<bdi>${tenant}</bdi> does not exist, or you are not on its team.`,
           home,
         )}`
       : title;
   }
 
   protected override render(): TemplateResult {
+    const { workspace } = this;
+    const { principal, route } = workspace;
+    const counts: Counts = { ...this.#chores.value, ...this.#duty.counts };
+    const followed = ({ target }: Event): unknown =>
+      target instanceof Element && target.closest('a') && this.#closeMenu();
     return html`<div class="shell">
-      <header class="sidebar">
+      <header>
         <button class="button skip" @click=${() => this.querySelector('main')?.focus()}>Skip to the page</button>
-        <div class="brand"><span class="logo"></span>Foyer</div>
-        <console-switcher .tenants=${this.#tenants.value ?? []} .route=${this.workspace.route}
-          ?fixed=${this.principal.scope === 'tenant'}
-          @new-tenant=${this.#create} @tenants-wanted=${this.#tenants.reload}></console-switcher>
-        ${this.#navigation()}${this.#account()}
+        <div class="top-bar">
+          <button class="button quiet" popovertarget="sidebar">${icon('menu')}Menu${countBadge(counts.all)}</button>
+          <b class="clip grow">${this.#current?.id}</b><span class="logo"></span>
+        </div>
+        <div id="sidebar" class="sidebar" popover @click=${followed}>
+          <div class="brand"><span class="logo"></span>Foyer</div>
+          <console-switcher .tenants=${this.#tenants.value ?? []} .route=${route} .principal=${principal}
+            @new-tenant=${this.#create} @tenants-wanted=${this.#tenants.reload}></console-switcher>
+          <nav class="nav" aria-label="Sections">${this.#current ? sectionLinks(workspace, counts) : nothing}</nav>
+          ${accountRow(workspace, () => this.#signOut())}
+        </div>
       </header>
-      <main tabindex="-1" @tenant-changed=${this.#recount}>${this.#notice()}${loaded(this.#tenants, (tenants) => this.#page(tenants), 'page')}</main>
+      <main tabindex="-1" @focusin=${this.#closeMenu} @tenant-changed=${this.#recount}>${this.#notice()}${loaded(this.#tenants, (tenants) => this.#page(tenants), 'page')}</main>
     </div>`;
   }
 }

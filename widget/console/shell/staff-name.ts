@@ -1,12 +1,19 @@
+import type { Principal } from 'foyer-chat/admin';
 import { ask } from '../ui/dialog.js';
 import { field } from '../ui/fields.js';
 import { preference, remember } from './preferences.js';
 
 export const NAME_FIELD = { name: 'name', label: 'Your name', autocomplete: 'name', maxLength: 80 };
 
-/** A key names no person, so staff say who they are. */
+let ownName: string | undefined;
+
+export function nameAfter(principal: Principal | undefined): void {
+  ownName = principal?.scope === 'staff' ? principal.name : undefined;
+}
+
+/** The name of the account. A key names no person, so whoever uses one says who they are. */
 export function staffName(): string | undefined {
-  return preference('name') || undefined;
+  return ownName ?? (preference('name') || undefined);
 }
 
 export async function askName(): Promise<string | undefined> {

@@ -30,11 +30,13 @@ export class Resource<Value> implements ReactiveController {
 
   hostConnected(): void {
     this.#connected = true;
+    addEventListener('session-renewed', this.#recover);
     this.host.requestUpdate();
   }
 
   hostDisconnected(): void {
     this.#connected = false;
+    removeEventListener('session-renewed', this.#recover);
     this.#key = undefined;
     clearTimeout(this.#timer);
   }
@@ -60,6 +62,8 @@ export class Resource<Value> implements ReactiveController {
     this.host.requestUpdate();
     this.#schedule();
   };
+
+  readonly #recover = (): unknown => this.error && this.reload();
 
   #schedule(): void {
     const { everyMs, inBackground } = this.options;
