@@ -14,9 +14,8 @@ export function openLiveInbox(
   const { io, mounts, viewers } = transport;
   const feed = new InboxFeed(conversations, log);
   conversations.onCommit(({ conversation, changed }) => {
-    if (!changed) return;
     const { id: conversationId, tenant } = conversation;
-    if (needsStaff(conversation)) viewers.announce({ type: 'inbox', tenant, conversationId });
+    if (changed && needsStaff(conversation)) viewers.announce({ type: 'inbox', tenant, conversationId });
     else feed.changed(conversationId);
   });
   viewers.onNotice((notice) => {

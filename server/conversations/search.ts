@@ -109,6 +109,7 @@ export function summaryOf(conversation: Conversation): ConversationSummary {
     seq,
     handoff: handoff && { ...handoff, summary, until },
     assignee: conversation.assignee,
+    unread: conversation.unread?.count,
     handedOff: handoff || conversation.handoffs ? true : undefined,
     email: conversation.email ?? handoff?.email,
   };

@@ -124,6 +124,8 @@ export interface ConversationSummary {
   handoff?: Handoff & { summary?: string; until?: string };
   /** Whose hand-off it is: they have taken it over, or it has been assigned to them. */
   assignee?: Colleague;
+  /** How many of staff's messages and decisions the customer has yet to see. */
+  unread?: number;
   /** True from its first hand-off on. */
   handedOff?: boolean;
   /** An address that the customer left for staff. It outlasts the hand-off. */

@@ -44,7 +44,7 @@ export async function inboxVersions({ collection }: Conversations, reach: Reach)
 export interface Reading {
   tenant: string;
   version: number;
-  /** Differs whenever the messages, the hand-off or the notes do. */
+  /** Differs whenever anything does that staff see of it. */
   mark: string;
   /** Absent if it needs no staff. */
   entry?: InboxEntry;
@@ -58,8 +58,8 @@ export async function readEntries(
   const documents = await collection.find({ _id: { $in: ids } }).toArray();
   const readings = documents.map(async (document): Promise<[string, Reading]> => {
     const conversation = fromDocument(document);
-    const { id, tenant, seq, userId, assignee, staffNotes } = conversation;
-    const mark = JSON.stringify([seq, userId, assignee, staffNotes?.map((note) => note.id)]);
+    const { id, tenant, seq, userId, assignee, unread, staffNotes } = conversation;
+    const mark = JSON.stringify([seq, userId, assignee, unread, staffNotes?.map((note) => note.id)]);
     const entry = needsStaff(conversation) ? await entryOf(archive, conversation) : undefined;
     return [id, { tenant, version: document.version, mark, entry }];
   });

@@ -1,4 +1,4 @@
-import type { ConversationDetail, Note } from 'foyer-chat/admin';
+import type { ConversationDetail, Message, Note } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
 import { customerName, emailLinks, handoffBadge, portrait, titleOf, whereabouts } from '../conversations/customer.js';
 import { prose } from '../conversations/prose.js';
@@ -179,6 +179,9 @@ export class LiveChat extends TenantView {
   #content(detail: ConversationDetail): TemplateResult {
     const { id, handoff } = detail;
     const notes = (this.#notes.value ?? []).map((note) => ({ ...note, content: this.#note(note) }));
+    const lastReply = this.#thread.messages.findLast(({ role }) => role === 'operator');
+    const seen = (message: Message): unknown =>
+      message === lastReply ? html`<span>· ${detail.unread ? 'Not seen yet' : 'Seen'}</span>` : nothing;
     const composer = html`<console-composer class="stack tight" .workspace=${this.workspace} .detail=${detail}
       .deliver=${(mode: Mode, draft: Draft) => this.#deliver(detail, mode, draft)} .invitation=${this.#invitation(detail)}
       .busy=${this.#action.busy} .hint=${countdown(detail)}></console-composer>`;
@@ -190,7 +193,7 @@ export class LiveChat extends TenantView {
           <a class="button quiet" href=${this.link(['conversations', id])}>${icon('route')}Timeline</a>${this.#controls(detail)}</div>
       </div>
       ${handoff?.summary ? html`<details class="brief" open><summary>Summary</summary><div tabindex="0">${prose(handoff.summary)}</div></details>` : nothing}
-      <div class="log stack" role="log" aria-label="Messages" tabindex="0">${this.#thread.render(detail, undefined, notes)}</div>
+      <div class="log stack" role="log" aria-label="Messages" tabindex="0">${this.#thread.render(detail, seen, notes)}</div>
       <div class="bar-bottom stack tight">
         <p class="typing-line clip" role="status"><bdi>${whoIsTyping(detail, this.workspace.principal)}</bdi></p>
         ${liveInbox.online ? nothing : html`<div class="narrow">${linkState()}</div>`}
