@@ -111,6 +111,7 @@ async function start(options: FoyerOptions, log: Logger, life: Lifetime): Promis
     insights: stores.insights,
     data,
     trials,
+    tests: stores.tests,
     savedReplies: stores.savedReplies,
     announce: (notice) => viewers.announce(notice),
     allowHosts,

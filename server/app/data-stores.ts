@@ -48,6 +48,11 @@ export function dataStores(keepers: Keepers): Record<string, DataStore> {
       eraseBefore: (tenant, cutoff) => looseEnds.kept.eraseBefore(tenant, cutoff),
       eraseTenant: (tenant) => looseEnds.erase({ tenant }),
     },
+    tests: {
+      collections: ['tests'],
+      ...methodsOf(keepers.tests),
+      exportUser: (tenant, userId) => keepers.tests.exportUser(tenant, userId),
+    },
     trials: {
       collections: [
         'trials',

@@ -6,7 +6,7 @@ import { Guardrails } from '../assistant/guardrails/guardrails.js';
 import { LocalModel } from '../models/local/local-model.js';
 import { Models } from '../models/models.js';
 import { Collections } from '../platform/database/collections.js';
-import { openDatabase } from '../platform/database/database.js';
+import { type DatabaseOptions, openDatabase } from '../platform/database/database.js';
 import { Events } from '../platform/events/events.js';
 import { Keyring } from '../platform/identity/keyring.js';
 import { Outbounds } from '../platform/outbound/outbounds.js';
@@ -42,7 +42,11 @@ export interface Foundations {
 }
 
 /** What belongs to the process and to no tenant: its code, its database, its sockets and its ways out. */
-export async function layFoundations(options: FoyerOptions, log: Logger, life: Lifetime): Promise<Foundations> {
+export async function layFoundations(
+  options: FoyerOptions & Pick<DatabaseOptions, 'guest'>,
+  log: Logger,
+  life: Lifetime,
+): Promise<Foundations> {
   const { mongoUri, dataDir = '.foyer', secret, onProgress, publicUrl, allowHosts = [] } = options;
   const local = new LocalTools();
   const code = new Code();
@@ -59,7 +63,7 @@ export async function layFoundations(options: FoyerOptions, log: Logger, life: L
   const localModel = localModelOf({ ...options, dataDir }, log);
   life.atClose(async () => localModel?.close());
 
-  const database = await openDatabase({ mongoUri, dataDir, secret, onProgress, log });
+  const database = await openDatabase({ mongoUri, dataDir, secret, onProgress, log, guest: options.guest });
   life.atClose(database.close);
   const { db } = database;
   const isAlone = database.embedded || !database.replicaSet;

@@ -9,6 +9,7 @@ import { TenantKeys } from '../management/admin/keys.js';
 import { SavedReplies } from '../management/inbox/saved-replies.js';
 import { Insights } from '../management/insights/insights.js';
 import { Staff } from '../management/staff/staff.js';
+import { StoredTests } from '../management/tests/stored-tests.js';
 import { Deliveries } from '../platform/deliveries/deliveries.js';
 import { Audit } from '../platform/events/audit.js';
 import { AgentTokens } from '../platform/identity/agent-tokens.js';
@@ -44,6 +45,7 @@ export interface Stores {
   sources: Sources;
   files: Files;
   lessons: Lessons;
+  tests: StoredTests;
   savedReplies: SavedReplies;
   insights: Insights;
 }
@@ -138,6 +140,7 @@ export async function openStores(foundations: Foundations): Promise<Stores> {
     sources,
     files,
     lessons,
+    tests: new StoredTests(db),
     savedReplies: new SavedReplies(collections),
     insights,
   };

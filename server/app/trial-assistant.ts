@@ -84,7 +84,9 @@ export function assembleTrialAssistant(
   const source = new TurnSource({ conversations, tenants, registry: contracts, connections, supervisor, summaries });
   const sources: TrialAssistant['sources'] = async () =>
     sourcesUnder(tenant, local.contractFor(tenant.config), await connections.offeredTo(nobody, tenant.lineage));
-  return { conversations, turns, inbox, guardrails, models, sources, source };
+  const lackOf: TrialAssistant['lackOf'] = (model) => foundations.models.lackOf(model, tenant.config.providers);
+  const ready: TrialAssistant['ready'] = async () => foundations.models.localFor(tenant.config)?.ready();
+  return { conversations, turns, inbox, guardrails, models, lackOf, ready, sources, source };
 }
 
 /** A tenant's trials have a daily budget of their own, so that tests cannot shut its chat. */

@@ -112,7 +112,7 @@ export async function readEnvironment(configPath: string | undefined, input: Inp
   };
 }
 
-function folderOf(path: string): string {
+export function folderOf(path: string): string {
   return existsSync(path) && statSync(path).isDirectory() ? path : dirname(path);
 }
 

@@ -1,5 +1,3 @@
-import type { IngestProgress } from '../knowledge/ingest/ingest.js';
-
 const WIDTH = 24;
 const LINE_EVERY_MS = 5000;
 
@@ -12,7 +10,7 @@ export class ProgressBar {
     this.#out = out;
   }
 
-  show({ done, total, name }: IngestProgress): void {
+  show({ done, total, name }: { done: number; total: number; name: string }): void {
     const filled = Math.round((WIDTH * done) / Math.max(total, done, 1));
     const line = `[${'#'.repeat(filled).padEnd(WIDTH, '-')}] ${done}/${total} ${printable(name)}`;
     if (this.#out.isTTY) {

@@ -16,14 +16,14 @@ export interface Outcome {
 export type Actions = Record<string, (first: string, second: string) => Promise<Outcome>>;
 
 /** The key is never an option, where it would show in the list of processes. */
-export function adminOf(environment: Environment, input: Input): Admin {
+export function adminOf(environment: Environment, input: Input, timeoutMs?: number): Admin {
   const key = process.env.FOYER_KEY || environment.options.adminKey;
   if (!key)
     throw new FoyerError(
       'invalid_token',
       "Set FOYER_ADMIN_KEY to the server's admin key, or FOYER_KEY to a tenant's key.",
     );
-  return createAdmin({ url: serverUrl(environment, input), key });
+  return createAdmin({ url: serverUrl(environment, input), key, timeoutMs });
 }
 
 export function serverUrl({ options }: Environment, input: Input): string {

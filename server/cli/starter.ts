@@ -26,6 +26,30 @@ export function cancelOrder({ order }) {
 }
 `;
 
+const TEST_HEAD = `# "foyer test" runs every file in this folder.
+`;
+
+const ORDER_TEST = `${TEST_HEAD}name: cancels an order once the customer confirms
+tools:
+  # A stand-in. A test never really calls a tool that is not a read.
+  cancel_order: { result: { order: A-1002, item: Rain jacket, status: cancelled } }
+steps:
+  - say: Cancel order A-1002
+    expect: { agent: orders, card: confirm, never_calls: [cancel_order] }
+  - answer: accept
+    expect:
+      calls: [{ tool: cancel_order, arguments: { order: A-1002 } }]
+      says: cancelled
+`;
+
+const SITE_TEST = `${TEST_HEAD}name: answers from the site
+steps:
+  - say: How can I contact you? # Ask something that your pages answer,
+    expect:
+      agent: help
+      # source: Returns # and name the page that should be cited.
+`;
+
 function origins(site?: string): string {
   return `# The sites that may show the chat.
 origins:
@@ -76,7 +100,7 @@ tools:
     input_schema: *order
     output_hints: *card
 `;
-  return { 'agents.yaml': config, 'tools.mjs': TOOLS };
+  return { 'agents.yaml': config, 'tools.mjs': TOOLS, 'tests/cancel.yaml': ORDER_TEST };
 }
 
 /** An assistant that answers from the documents in one namespace. */
@@ -97,5 +121,5 @@ agents:
     rag:
       namespace: ${namespace} # "foyer ingest" fills and refreshes it
 `;
-  return { 'agents.yaml': config };
+  return { 'agents.yaml': config, 'tests/help.yaml': SITE_TEST };
 }

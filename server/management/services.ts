@@ -18,6 +18,7 @@ import type { Insights } from './insights/insights.js';
 import type { Attempts } from './staff/attempts.js';
 import type { Staff } from './staff/staff.js';
 import type { TenantData } from './tenant-data.js';
+import type { StoredTests } from './tests/stored-tests.js';
 import type { Trials } from './trials/trials.js';
 
 /** What the SDK is made from. */
@@ -27,6 +28,7 @@ export interface SdkServices extends ConversationServices {
   tenants: Tenants;
   data: TenantData;
   trials: Trials;
+  tests: StoredTests;
   files: Files;
   savedReplies: SavedReplies;
   announce(notice: InboxNotice): void;

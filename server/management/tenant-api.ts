@@ -12,6 +12,7 @@ import { gapsApi } from './insights/gaps/gaps-api.js';
 import type { SdkServices } from './services.js';
 import { staffApi } from './staff/staff-api.js';
 import { tenantsApi } from './tenants-api.js';
+import { testsApi } from './tests/tests-api.js';
 import { trialsApi } from './trials/trials-api.js';
 
 /** Which methods `services.actor` may call is for the routes to decide. */
@@ -55,6 +56,7 @@ function tenantApi(services: SdkServices, id: string, held: HeldConversations, b
     inbox: after(exists, inboxApi(services, id)),
     savedReplies: after(exists, services.savedReplies.forTenant(id)),
     approvals: after(exists, approvalsApi(services, id)),
+    tests: after(exists, testsApi(services, id, { byTenant })),
     trials: trialsApi(services.trials, id, { byTenant }),
     webhooks: after(exists, webhooks.forTenant(id)),
     contracts: after(exists, registry.forTenant(id)),

@@ -103,6 +103,20 @@ export class Models {
     return model === OFFLINE_MODEL || (isOllama && !keyOf('ollama', this.#sources('ollama', providers)));
   }
 
+  /** Why this is not a language model that can be called, if it is not. It sends nothing, so a key may still be wrong. */
+  lackOf(model: string, providers: TenantProviders): string | undefined {
+    if (model === OFFLINE_MODEL) return `${OFFLINE_MODEL} is not one. Set a model's key, such as ANTHROPIC_API_KEY.`;
+    const [name = ''] = model.split('/');
+    const sources = this.#sources(name, providers);
+    const given = entryOf(this.#options.providers ?? {}, name);
+    try {
+      if (!given || !('generate' in given) || sources.isWithheld) endpointOf(name, sources);
+      return undefined;
+    } catch (error) {
+      return `${model} cannot be used: ${messageOf(error)}.`;
+    }
+  }
+
   /** How long this model's provider may stay silent. */
   stallMs(model: string, providers: TenantProviders): number {
     const [name = ''] = model.split('/');

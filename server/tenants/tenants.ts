@@ -54,6 +54,7 @@ export class Tenants {
   readonly #cache = new LRUCache<string, Tenant>({ maxSize: CACHE_CHARS });
   readonly #settings = new LRUCache<string, Tenant>({ maxSize: CACHE_CHARS / 10 });
   readonly #recent = new LRUCache<string, number>({ max: 10_000, ttl: RECENT_MS });
+  #presumed: Tenant | undefined;
   readonly #liveVersions = batched((ids: string[]) =>
     this.#tenants.find({ _id: { $in: ids }, live: { $exists: true } }, { projection: { version: 1 } }).toArray(),
   );
@@ -104,6 +105,12 @@ export class Tenants {
     const { draft, findings } = await this.#changes.plan(id, { ...options, write: writing(config) }, { isSave: true });
     if (!draft) throw invalidConfig(id, findings.errors);
     return draft;
+  }
+
+  /** For a process that serves nobody: if the tenant is not stored, it is read from now on as if it had this config. */
+  async presume(id: string, config: unknown): Promise<void> {
+    const isStored = (await this.#liveVersions(id)).some(({ _id }) => _id === id);
+    if (!isStored) this.#presumed = { ...(await this.draft(id, config, {})), id, version: 0 };
   }
 
   /** Grants are part of a version, so no config that exceeds them can be stored, whatever the order of writes. */
@@ -180,11 +187,13 @@ export class Tenants {
   }
 
   async current(id: string): Promise<Tenant> {
+    if (this.#presumed?.id === id) return this.#presumed;
     return this.pinned(id, await this.#liveVersion(id));
   }
 
   /** As `current`, with the providers' keys hidden. Work that calls no model uses this, and so outlasts a lost secret. */
   async settings(id: string): Promise<Tenant> {
+    if (this.#presumed?.id === id) return this.#presumed;
     const version = await this.#liveVersion(id);
     const key = `${id}/${version}`;
     const cached = this.#settings.get(key);

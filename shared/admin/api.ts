@@ -11,6 +11,7 @@ import type { KnowledgeBase } from './knowledge.js';
 import type { TenantKnowledge } from './sources.js';
 import type { StaffApi } from './staff.js';
 import type { TenantsApi } from './tenants.js';
+import type { TestsApi } from './tests.js';
 import type { TrialsApi } from './trials.js';
 import type { UserErasure, UserExport } from './user-data.js';
 import type { WebhooksApi } from './webhooks.js';
@@ -71,6 +72,7 @@ export interface TenantApi {
   readonly inbox: InboxApi;
   readonly savedReplies: SavedRepliesApi;
   readonly approvals: ApprovalsApi;
+  readonly tests: TestsApi;
   readonly trials: TrialsApi;
   readonly webhooks: WebhooksApi;
 }

@@ -16,6 +16,7 @@ const TENANT = '/tenants/:tenant';
 const CONTRACT = `${TENANT}/contracts/:id`;
 const CONVERSATION = `${TENANT}/conversations/:id`;
 const SOURCE = `${TENANT}/knowledge/sources/:id`;
+const TEST = `${TENANT}/tests/:id`;
 const TRIAL = `${TENANT}/trials/:id`;
 const WEBHOOK = `${TENANT}/webhooks/:id`;
 
@@ -134,6 +135,14 @@ export const OPERATIONS = {
   'tenant.approvals.list': ['viewer', `GET ${TENANT}/approvals`, 'options'],
   'tenant.approvals.get': ['viewer', `GET ${TENANT}/approvals/:id`, 'id'],
   'tenant.approvals.decide': ['support', `POST ${TENANT}/approvals/:id/decide`, 'id', 'body'],
+
+  'tenant.tests.list': ['viewer', `GET ${TENANT}/tests`],
+  'tenant.tests.get': ['viewer', `GET ${TEST}`, 'id'],
+  'tenant.tests.put': ['builder', `PUT ${TEST}`, 'id', 'body'],
+  'tenant.tests.delete': ['builder', `DELETE ${TEST}`, 'id'],
+  'tenant.tests.check': ['builder', `POST ${TENANT}/tests/check`, 'body'],
+  'tenant.tests.fromConversation': ['builder', `POST ${CONVERSATION}/test`, 'id'],
+  'tenant.tests.run': ['builder', `POST ${TENANT}/tests/run`, 'options'],
 
   'tenant.trials.start': ['builder', `POST ${TENANT}/trials`, 'options'],
   'tenant.trials.get': ['builder', `GET ${TRIAL}`, 'id'],

@@ -9,7 +9,7 @@ import type { ApprovalDecision } from './approvals.js';
 
 const jsonObject = z.record(z.string(), z.json());
 
-const standInSchema = z
+export const standInSchema = z
   .strictObject({
     /** It answers only calls that have these arguments. */
     when: jsonObject.optional(),
@@ -81,6 +81,8 @@ export interface TrialTurn {
   calls: TrialCall[];
   /** What enforced rules denied. `error` is why a rule could not be evaluated. */
   refusals: { key: string; rule: string; tool: string; error?: string }[];
+  /** The steps that went wrong, such as a model call. */
+  failures: { key: string; reason: string }[];
 }
 
 /** A conversation that tries a config. It sends no action, and no list, figure, log or webhook of the tenant has it. */

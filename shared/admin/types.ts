@@ -138,6 +138,23 @@ export type {
   TenantsApi,
 } from './tenants.js';
 export type {
+  ConversationTest,
+  Expectation,
+  StoredTest,
+  TestFailure,
+  TestInput,
+  TestMistake,
+  TestReport,
+  TestResult,
+  TestRun,
+  TestRunOptions,
+  TestStatus,
+  TestStep,
+  TestSummary,
+  TestsApi,
+  TestVerdict,
+} from './tests.js';
+export type {
   StandIn,
   StandIns,
   Trial,

@@ -4,6 +4,7 @@ import type { AuditEntry } from './events.js';
 import type { ConversationOutcome, GapQuestion } from './insights.js';
 import type { ExportedDocument } from './knowledge.js';
 import type { RememberedAction } from './rules.js';
+import type { StoredTest } from './tests.js';
 
 export interface UserExport {
   userId: string;
@@ -23,7 +24,9 @@ export interface UserExport {
   actions: RememberedAction[];
   /** What has been worked out from each conversation so far: how it ended, and its questions that are in gaps. */
   insights: { conversationId: string; outcome: ConversationOutcome; questions: GapQuestion[] }[];
+  /** Those that were made from their conversations, if there are any. */
+  tests?: StoredTest[];
 }
 
 /** How much was erased. `found` is false when nothing was stored under that id. */
-export type UserErasure = { userId: string; found: boolean } & Record<Exclude<keyof UserExport, 'userId'>, number>;
+export type UserErasure = { userId: string; found: boolean } & { [Kind in keyof Omit<UserExport, 'userId'>]: number };

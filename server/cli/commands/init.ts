@@ -29,7 +29,7 @@ export async function init(input: Input): Promise<number> {
       `${shownPath(join(folder, taken))} exists already, and nothing was written. ${fix}`,
     );
   }
-  await mkdir(folder, { recursive: true }).catch(cannotWrite);
+  await mkdir(join(folder, 'tests'), { recursive: true }).catch(cannotWrite);
   // The site comes first: if it cannot be read, the same command can be run again.
   if (site) await readSite(site, folder, input);
   if (!existsSync(join(folder, '.gitignore'))) files['.gitignore'] = '.env\nnode_modules/\n';
@@ -41,7 +41,14 @@ export async function init(input: Input): Promise<number> {
   const enter = folder === process.cwd() ? [] : [`  cd "${shownPath(folder)}"`];
   const tenant = input.has('tenant') ? ` --tenant ${input.get('tenant')}` : '';
   console.log(
-    ['', 'Try it, with or without a model key:', '', ...enter, `  npx --no-install foyer serve${tenant}`].join('\n'),
+    [
+      '',
+      'Try it, with or without a model key:',
+      '',
+      ...enter,
+      `  npx --no-install foyer serve${tenant}`,
+      `  npx --no-install foyer test${tenant}`,
+    ].join('\n'),
   );
   return 0;
 }

@@ -100,12 +100,7 @@ async function listen(server: Server, { port, host }: { port: number; host: stri
 
 async function apply(site: Site, config: TenantConfig, code: Code): Promise<PreviewState> {
   const { foyer, filed, tenant, url } = site;
-  foyer.register({
-    tools: [...code.tools.values()],
-    agents: Object.fromEntries(code.agents),
-    strategies: Object.fromEntries(code.strategies),
-    guardrails: Object.fromEntries(code.guardrails),
-  });
+  foyer.register(code.registrations);
   const stored = await putFiles({ tenants: foyer.tenants, filed }, tenant, config);
   const { offlineModel: offline } = await foyer.tenants.status(tenant);
   return { tenant, version: stored.version, config: stored.config, offline, url, stale: false };

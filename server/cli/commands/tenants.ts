@@ -1,10 +1,9 @@
 import { stringify } from 'yaml';
 import type { StoredTenant } from '../../../shared/admin/tenants.js';
-import type { TenantConfigInput } from '../../../shared/config/config.js';
-import { FoyerError, type Problem } from '../../../shared/errors.js';
+import type { Problem } from '../../../shared/errors.js';
 import { type Input, UsageError } from '../command.js';
 import { readEnvironment } from '../environment.js';
-import { readSource, shownPath } from '../files/source.js';
+import { documentAt } from '../files/source.js';
 import { adminOf, type Outcome, runAction, table } from '../remote.js';
 import { unguardedLines } from '../report.js';
 
@@ -57,15 +56,6 @@ export async function tenants(input: Input): Promise<number> {
       return { answer, failed: !answer, lines: [answer ? `Deleted tenant "${id}".` : `There is no tenant "${id}".`] };
     },
   });
-}
-
-/** Variables are filled in here, from this machine's environment. The server reads no file and no variable for it. */
-async function documentAt(path: string): Promise<TenantConfigInput> {
-  const { document, errors, unset, locate } = await readSource(path, process.env);
-  const faults = [...errors, ...unset.map(({ at, message }) => ({ ...locate(at), message }))];
-  const lines = faults.map(({ file, line, message }) => `${shownPath(file)}${line ? `:${line}` : ''}: ${message}`);
-  if (lines.length > 0) throw new FoyerError('invalid_config', lines.join('\n'));
-  return document;
 }
 
 function saved(answer: StoredTenant): Outcome {

@@ -4,7 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { messageOf } from '../../../shared/errors.js';
 import { isRecord } from '../../../shared/json.js';
 import { humanise } from '../../../shared/words.js';
-import type { FoyerOptions } from '../../app/options.js';
+import type { FoyerOptions, Registrations } from '../../app/options.js';
 import { quote, suggest } from '../../tenants/check/findings.js';
 import type { Tool } from '../../tools/local/define-tool.js';
 import { FileError } from './read-text.js';
@@ -22,6 +22,15 @@ export class Code {
   readonly guardrails = new Map<string, Guardrail>();
   /** Every file that was asked for, whether it loaded or not. */
   readonly files = new Set<string>();
+
+  get registrations(): Registrations {
+    return {
+      tools: [...this.tools.values()],
+      agents: Object.fromEntries(this.agents),
+      strategies: Object.fromEntries(this.strategies),
+      guardrails: Object.fromEntries(this.guardrails),
+    };
+  }
 
   /** Takes a module's tools, plain functions and agent classes, and the members of `strategies` and `guardrails`. */
   async addModule(file: string): Promise<void> {

@@ -1,7 +1,7 @@
 import { basename, extname } from 'node:path';
 import { isRecord } from '../../../shared/json.js';
 import type { Finding, Path } from '../../tenants/check/findings.js';
-import { parseYaml, type Spot, type YamlDocument } from './parse-yaml.js';
+import { parseYaml, type Spot, type YamlDocument } from '../../tenants/check/parse-yaml.js';
 import { FileError, readText } from './read-text.js';
 import { Variables } from './variables.js';
 

@@ -1,10 +1,12 @@
 import { relative } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import type { TenantConfigInput } from '../../../shared/config/config.js';
+import { FoyerError } from '../../../shared/errors.js';
 import { isRecord } from '../../../shared/json.js';
 import type { Finding, Path } from '../../tenants/check/findings.js';
+import type { Spot } from '../../tenants/check/parse-yaml.js';
 import { findConfigFiles } from './config-files.js';
 import { type FileProblem, type Fragment, readFragments } from './fragments.js';
-import type { Spot } from './parse-yaml.js';
 
 /** A config as its files give it: merged, with variables filled in, and not yet checked. */
 export interface Source {
@@ -60,6 +62,15 @@ export async function readSource(path: string | undefined, env: NodeJS.ProcessEn
     unset: fragments.flatMap((fragment) => fragment.unset),
     locate: (at) => locateIn(fragments, at),
   };
+}
+
+/** A config to send to a server. Variables are filled in here, from this machine's environment. The server reads none. */
+export async function documentAt(path: string): Promise<TenantConfigInput> {
+  const { document, errors, unset, locate } = await readSource(path, process.env);
+  const faults = [...errors, ...unset.map(({ at, message }) => ({ ...locate(at), message }))];
+  const lines = faults.map(({ file, line, message }) => `${shownPath(file)}${line ? `:${line}` : ''}: ${message}`);
+  if (lines.length > 0) throw new FoyerError('invalid_config', lines.join('\n'));
+  return document;
 }
 
 /** As short as it can be while a terminal can still open it. */

@@ -25,6 +25,7 @@ import {
   versionPageSchema,
   versionSchema,
 } from '../../../shared/admin/tenants.js';
+import { testInputSchema, testRunOptionsSchema, testTextSchema } from '../../../shared/admin/tests.js';
 import { trialAnswerSchema, trialMessageSchema, trialOptionsSchema } from '../../../shared/admin/trials.js';
 import { deliveryQuerySchema, newWebhookSchema, webhookChangesSchema } from '../../../shared/admin/webhooks.js';
 import { tenantConfigSchema } from '../../../shared/config/config.js';
@@ -202,6 +203,14 @@ export const INPUTS: Record<OperationName, Input> = {
   'tenant.approvals.list': { summary: 'List the calls that wait for staff', fields: approvalQuerySchema },
   'tenant.approvals.get': { summary: 'Read an approval' },
   'tenant.approvals.decide': { summary: 'Approve or decline a call', body: approvalDecisionSchema },
+
+  'tenant.tests.list': { summary: 'List the stored tests' },
+  'tenant.tests.get': { summary: 'Read a test' },
+  'tenant.tests.put': { summary: 'Add or replace a test', body: testInputSchema },
+  'tenant.tests.delete': { summary: 'Delete a test' },
+  'tenant.tests.check': { summary: "Find a test's mistakes without storing it", body: testTextSchema },
+  'tenant.tests.fromConversation': { summary: 'Make a test of a conversation, with personal details masked' },
+  'tenant.tests.run': { summary: 'Run tests on the live config or an unsaved one', fields: testRunOptionsSchema },
 
   'tenant.trials.start': { summary: 'Start a conversation that tries a config', fields: trialOptionsSchema },
   'tenant.trials.get': { summary: 'Read a trial' },

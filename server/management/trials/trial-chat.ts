@@ -10,10 +10,12 @@ import { findPendingCard } from '../../assistant/turns/card-answer.js';
 import type { Inbox } from '../../assistant/turns/inbox.js';
 import type { Turns } from '../../assistant/turns/turns.js';
 import { pendingApprovals } from '../../conversations/approvals.js';
-import { type Conversation, isBusy, mergeMessages } from '../../conversations/conversation.js';
+import { type Conversation, isBusy } from '../../conversations/conversation.js';
 import { type Conversations, newId } from '../../conversations/conversations.js';
 import type { MeteredModels } from '../../tenants/limits/metered-models.js';
 import type { Source } from '../../tenants/rules/coverage.js';
+import { everythingIn } from './everything-in.js';
+import { answerPageCalls, pageOf } from './trial-page.js';
 import type { Setup, TrialRecords } from './trial-records.js';
 import { trialTurnOf } from './trial-turns.js';
 
@@ -25,10 +27,14 @@ const POLL_MS = { first: 5, longest: 200 };
 export interface TrialAssistant {
   conversations: Conversations;
   turns: Pick<Turns, 'change'>;
-  inbox: Pick<Inbox, 'send' | 'answer'>;
+  inbox: Pick<Inbox, 'send' | 'answer' | 'takePageCall' | 'answerPageCall'>;
   guardrails: Pick<Guardrails, 'screen'>;
   /** Their tokens count as the trial's. */
   models: Pick<MeteredModels, 'generate' | 'modelOf'>;
+  /** Why this is no language model that it can call, if it is not. */
+  lackOf(model: string): string | undefined;
+  /** Resolves once the local model has loaded, or cannot. Until then routing and search go by words alone. */
+  ready(): Promise<unknown>;
   /** Everything that its config could call. */
   sources(): Promise<Source[]>;
 }
@@ -54,7 +60,7 @@ export class TrialChat {
       throw new FoyerError('too_large', `A message holds at most ${limits.max_message_chars} characters.`);
     const screen = this.#screen();
     const screened = { text: await screen.text(text), context: await screen.context(context) };
-    const request = { conversationId, id: newId(), action, ...screened };
+    const request = { conversationId, id: newId(), action, page: pageOf(this.setup, context?.url), ...screened };
     await this.assistant.inbox.send(caller, tenant, request, { files: [], screen });
   }
 
@@ -66,9 +72,15 @@ export class TrialChat {
     if (!card) throw new FoyerError('conflict', 'No card is waiting for an answer.');
     const isConnecting = accept && card.kind === 'connect';
     if (isConnecting) await this.#records.note(conversationId, 'connected', card.agentId);
-    const screen = this.#screen(findPendingCard(conversation, card.id)?.turn.agents);
+    const turn = findPendingCard(conversation, card.id)?.turn;
+    const screen = this.#screen(turn?.agents);
     const given = card.kind === 'form' && values ? await screen.form(card.fields, values) : values;
-    await inbox.answer(caller, { conversationId, cardId: card.id }, { accept, values: given }, isConnecting);
+    await inbox.answer(
+      caller,
+      { conversationId, cardId: card.id, page: turn?.page },
+      { accept, values: given },
+      isConnecting,
+    );
   }
 
   async decide(decision: ApprovalDecision): Promise<void> {
@@ -89,23 +101,10 @@ export class TrialChat {
   async read(): Promise<Trial> {
     const { id } = this.setup;
     const conversation = await this.#whenIdle();
-    const archived = await this.assistant.conversations.archive.whole(id);
+    const { messages, turns } = await everythingIn(this.assistant.conversations.archive, conversation);
     const { notices, usage } = await this.#records.progress(id);
-    const turns = new Map(
-      [...archived.flatMap(({ turn }) => turn ?? []), ...conversation.turns].map((turn) => [turn.id, turn]),
-    );
-    return {
-      id,
-      busy: isBusy(conversation),
-      messages: mergeMessages(
-        archived.map(({ message }) => message),
-        conversation.messages,
-      ),
-      handoff: conversation.handoff,
-      turns: [...turns.values()].sort((a, b) => a.position - b.position).map(trialTurnOf),
-      notices,
-      usage,
-    };
+    const { handoff } = conversation;
+    return { id, busy: isBusy(conversation), messages, handoff, turns: turns.map(trialTurnOf), notices, usage };
   }
 
   /** Another process may be running the turn, so this asks the database. */
@@ -114,6 +113,7 @@ export class TrialChat {
     for (let restMs = POLL_MS.first; ; restMs = Math.min(1.5 * restMs, POLL_MS.longest)) {
       const conversation = await this.assistant.conversations.read(this.setup.id);
       if (!isBusy(conversation) || Date.now() > until) return conversation;
+      await answerPageCalls(conversation, this.setup, this.assistant.inbox, this.#records);
       await sleep(restMs);
     }
   }

@@ -16,5 +16,6 @@ export function trialTurnOf({ id, agents, steps }: TurnRecord): TrialTurn {
     .flatMap(({ key, value }) =>
       value ? value.verdicts.filter(isDenial).map(({ rule, error }) => ({ key, rule, tool: value.tool, error })) : [],
     );
-  return { id, agents, calls, refusals };
+  const failures = steps.flatMap(({ key, error }) => (error ? [{ key, reason: error.message }] : []));
+  return { id, agents, calls, refusals, failures };
 }

@@ -30,6 +30,7 @@ test('the starter is served, asks before it acts, follows saves, outlives a bad 
   const { run, start, write, root } = await project();
   expect((await run(['init'])).code).toBe(0);
   await write('.env', `FOYER_MONGO_URI=${testMongoUri()}\nFOYER_SECRET="${TEST_SECRET}"\nFOYER_TENANT=acme\n`);
+  expect(await run(['test'])).toMatchObject({ code: 0, stdout: expect.stringContaining('1 passed, 0 failed') });
   const server = start(['serve', '--port', '0']);
   const [banner, url] = await server.printed(READY);
   expect(banner).toContain(`<script src="${url}/widget.js" data-tenant="acme" async></script>`);
@@ -85,6 +86,12 @@ test('init --site answers from a folder with no key, and ingest reaches the runn
     '"help" of tenant "default": 1 added, 0 changed, 1 unchanged, 0 removed, 1 skipped, 1 failed',
   );
   expect(await ask('How long do parcels to Iceland take?')).toContain('nine days');
+
+  await write('bot/tests/iceland.yaml', 'name: b\nsteps: [{ say: Parcels to Iceland?, expect: { source: Shipping } }]');
+  expect(await run(['test', 'bot', '--stored'])).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('2 passed'),
+  });
 
   const taken = await run(['serve', 'bot', '--port', new URL(url).port]);
   expect(taken).toMatchObject({ code: 1, stderr: expect.stringContaining('is taken') });

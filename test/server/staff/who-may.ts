@@ -38,6 +38,7 @@ export const ALLOWED = [
       tenant.conversations.list tenant.conversations.get tenant.conversations.attachment
       tenant.conversations.timeline tenant.conversations.unknownOutcomes tenant.inbox.list tenant.inbox.hours
       tenant.inbox.notes tenant.savedReplies.list tenant.approvals.list tenant.approvals.get
+      tenant.tests.list tenant.tests.get
     `),
   },
   // The day's work.
@@ -59,7 +60,8 @@ export const ALLOWED = [
       tenant.contracts.revoke tenant.contracts.rollback tenant.contracts.refresh tenant.knowledge.put
       tenant.knowledge.delete tenant.knowledge.sources.put tenant.knowledge.sources.sync
       tenant.knowledge.sources.delete tenant.trials.start tenant.trials.get tenant.trials.say tenant.trials.answer
-      tenant.trials.decide tenant.trials.end
+      tenant.trials.decide tenant.trials.end tenant.tests.put tenant.tests.delete tenant.tests.check
+      tenant.tests.fromConversation tenant.tests.run
     `),
   },
   // People and secrets.

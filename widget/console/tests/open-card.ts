@@ -7,8 +7,7 @@ import { cardFacts } from '../conversations/parts.js';
 import { choiceField, field, isAbout, tickField } from '../ui/fields.js';
 import { button } from '../ui/pieces.js';
 
-const LABELS: Record<CardPart['kind'], [yes: string, no: string]> = {
-  confirm: ['Confirm', 'Cancel'],
+const LABELS: Partial<Record<CardPart['kind'], [yes: string, no: string]>> = {
   form: ['Send', 'Cancel'],
   install: ['Add', 'Not now'],
   connect: ['Pretend to connect', 'Not now'],
@@ -50,7 +49,7 @@ function control(asked: FormField, index: number, all: Problem[]): TemplateResul
 
 /** A trial's waiting card, with the buttons of whoever answers it. */
 export function openCard(card: CardPart, { busy, problems, answer }: Answering): TemplateResult {
-  const [yes, no] = LABELS[card.kind];
+  const [yes, no] = LABELS[card.kind] ?? ['Confirm', 'Cancel'];
   const phrase = card.kind === 'confirm' ? card.phrase : undefined;
   const accept = (event: SubmitEvent): void => {
     event.preventDefault();

@@ -12,8 +12,8 @@ import {
   type YAMLError,
 } from 'yaml';
 import { messageOf } from '../../../shared/errors.js';
-import { excessOf } from '../../tenants/check/check-config.js';
-import type { Path } from '../../tenants/check/findings.js';
+import { excessOf } from './check-config.js';
+import type { Path } from './findings.js';
 
 const QUOTE_IT =
   'If this is text that holds ": " or starts with a symbol, put it in quotes; else check the indentation.';
