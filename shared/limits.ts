@@ -16,3 +16,6 @@ export const TYPING_EVERY_MS = 3000;
 export const TYPING_LIFE_MS = 6000;
 /** Characters in one private note. */
 export const MAX_NOTE_CHARS = 5000;
+
+/** A file that becomes a document of the knowledge. */
+export const MAX_FILE_BYTES = 50 * 1024 * 1024;

@@ -13,7 +13,10 @@ export const PASSING_COLLECTIONS = [
   'socket_notices',
 ];
 
-type Keepers = Omit<Stores, 'counters' | 'metered'> & { trials: Trials; identity: Pick<Identity, 'eraseTenant'> };
+type Keepers = Omit<Stores, 'counters' | 'metered' | 'readers' | 'outboundOf'> & {
+  trials: Trials;
+  identity: Pick<Identity, 'eraseTenant'>;
+};
 
 /**
  * The one list of what holds a tenant's or a user's data. Export, erasure, retention, sign-in and deleting a tenant go
@@ -77,7 +80,7 @@ export function dataStores(keepers: Keepers): Record<string, DataStore> {
     },
     sources: { collections: ['knowledge_sources', 'knowledge_source_pages'], ...methodsOf(sources) },
     knowledge: {
-      collections: ['shelves', 'documents', 'chunks', 'vectors', 'segments', 'writes'].map(
+      collections: ['shelves', 'documents', 'chunks', 'texts', 'vectors', 'segments', 'writes'].map(
         (name) => `knowledge_${name}`,
       ),
       ...methodsOf(knowledge),

@@ -2,7 +2,9 @@ import { Lessons } from '../assistant/supervisor/lessons.js';
 import { Actions } from '../conversations/actions.js';
 import { Conversations } from '../conversations/conversations.js';
 import { Files } from '../conversations/files/files.js';
+import { READER_LIMITS } from '../knowledge/ingest/ingest.js';
 import { Knowledge } from '../knowledge/knowledge.js';
+import { ReaderPool } from '../knowledge/reading/reader-pool.js';
 import { Sources } from '../knowledge/sources/sources.js';
 import { SHARED } from '../knowledge/store/records.js';
 import { TenantKeys } from '../management/admin/keys.js';
@@ -43,6 +45,9 @@ export interface Stores {
   connections: Connections;
   knowledge: Knowledge;
   sources: Sources;
+  /** For the files and pages that staff bring. */
+  readers: ReaderPool;
+  outboundOf(tenant: string): Promise<Outbound>;
   files: Files;
   lessons: Lessons;
   tests: StoredTests;
@@ -114,6 +119,8 @@ export async function openStores(foundations: Foundations): Promise<Stores> {
   life.every(60_000, 'Embedding stored documents', async () => void knowledge.embedStored());
   const sources = await Sources.open({ db, log, outboundOf, knowledgeOf: (id) => knowledge.forTenant(id) });
   life.atClose(() => sources.close());
+  const readers = new ReaderPool(READER_LIMITS);
+  life.atClose(() => readers.close());
   const files = new Files({ collections, keyring, knowledge, log });
   life.atClose(() => files.close());
   const lessons = await Lessons.open({ db, log, conversationExists: (id) => conversations.exists(id) });
@@ -138,6 +145,8 @@ export async function openStores(foundations: Foundations): Promise<Stores> {
     connections,
     knowledge,
     sources,
+    readers,
+    outboundOf,
     files,
     lessons,
     tests: new StoredTests(db),

@@ -27,6 +27,7 @@ import { MAX_DOCUMENT_BYTES } from './limits.js';
 import { type JudgedPassage, type Search, Searcher } from './search/searcher.js';
 import { exportDocuments, listDocuments, listNamespaces } from './store/catalogue.js';
 import { type Collections, openCollections, SHARED, type Shelf, shelfKey, shelfOf } from './store/records.js';
+import { readDocument } from './store/texts.js';
 import { Writer } from './store/writer.js';
 
 /** Where `remember` keeps a conversation's text. */
@@ -211,6 +212,8 @@ export class Knowledge {
         const { userId, conversationId, ...page } = parseArgument('options', listOptionsSchema, options);
         return listDocuments(this.#collections, shelfAt(namespace, { userId, conversationId }), page);
       },
+      get: async (namespace, id) =>
+        readDocument(this.#collections, shelfAt(namespace, {}), parseArgument('id', documentIdSchema, id)),
       delete: async (namespace, id, options = {}) => {
         const { ifUpdatedAt, ...scope } = parseArgument('options', deleteOptionsSchema, options);
         return this.#writer.delete(shelfAt(namespace, scope), parseArgument('id', documentIdSchema, id), ifUpdatedAt);

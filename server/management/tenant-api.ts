@@ -10,6 +10,8 @@ import { conversationsApi } from './conversations-api.js';
 import { inboxApi } from './inbox/inbox-api.js';
 import { gapsApi } from './insights/gaps/gaps-api.js';
 import type { SdkServices } from './services.js';
+import { setupApi } from './setup/setup-api.js';
+import { uploader } from './setup/upload.js';
 import { staffApi } from './staff/staff-api.js';
 import { tenantsApi } from './tenants-api.js';
 import { testsApi } from './tests/tests-api.js';
@@ -60,7 +62,12 @@ function tenantApi(services: SdkServices, id: string, held: HeldConversations, b
     trials: trialsApi(services.trials, id, { byTenant }),
     webhooks: after(exists, webhooks.forTenant(id)),
     contracts: after(exists, registry.forTenant(id)),
-    knowledge: after(exists, { ...knowledge.forTenant(id), sources: after(exists, sources.forTenant(id)) }),
+    knowledge: after(exists, {
+      ...knowledge.forTenant(id),
+      sources: after(exists, sources.forTenant(id)),
+      upload: uploader(knowledge.forTenant(id), services.readers, id),
+    }),
+    setup: after(exists, setupApi(services, id)),
   };
 }
 

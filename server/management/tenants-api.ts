@@ -1,6 +1,12 @@
 import { pageSchema } from '../../shared/admin/access.js';
 import type { StoredTenant, TenantsApi } from '../../shared/admin/tenants.js';
-import { getOptionsSchema, putOptionsSchema, versionPageSchema, versionSchema } from '../../shared/admin/tenants.js';
+import {
+  getOptionsSchema,
+  putOptionsSchema,
+  versionPageSchema,
+  versionSchema,
+  withTextSchema,
+} from '../../shared/admin/tenants.js';
 import { FoyerError, type Problem } from '../../shared/errors.js';
 import { OFFLINE_MODEL } from '../models/model.js';
 import { parseInput } from '../platform/schemas/parse-input.js';
@@ -29,6 +35,11 @@ export function tenantsApi(services: Services, byTenant: boolean): TenantsApi {
   };
   return {
     put: async (id, config, options) => withServers(await tenants.put(id, config, conditions('put', options))),
+    putWithText: async (id, written, options) => {
+      const { config, text } = parseInput('tenants.putWithText', withTextSchema, written);
+      return withServers(await tenants.put(id, config, { ...conditions('putWithText', options), text }));
+    },
+    text: async (id) => (await tenants.settings(id)).text ?? '',
     patch: async (id, patch, options) => withServers(await tenants.patch(id, patch, conditions('patch', options))),
     check: (id, config) =>
       tenants.check(id, config, { byTenant }).catch((error: unknown) => {

@@ -10,6 +10,7 @@ import { invalidConfig } from './check/check-config.js';
 import { type Finding, quote } from './check/findings.js';
 import type { Registered } from './check/references.js';
 import { type Draft, type Drafted, draftOf, type Template, templateNameIn } from './draft.js';
+import { withoutKeys } from './provider-keys.js';
 import {
   identityContext,
   openRevision,
@@ -27,6 +28,8 @@ const MAX_HEIR_ERRORS = 20;
 export interface Change {
   /** The new config as it is written, given the live one as written and as in force. Default: the live one. */
   write?(live: object | undefined, inForce: Draft | undefined): unknown;
+  /** Default: that of `keysOf`, or else the live one. */
+  text?: string;
   /** Default: the live ones. */
   grants?: Grants;
   /** The version whose keys stand for the hidden ones. Default: the live one. */
@@ -93,6 +96,10 @@ export class Changes {
       ownGrants,
       registered: this.#options.registered(),
     });
+    if (draft) {
+      const kept = (change.keysOf ? shownDraft(change.keysOf) : earlier)?.text;
+      draft.text = change.text === undefined ? kept : withoutKeys(change.text, draft.config);
+    }
     const isNew = contentOf(draft) !== contentOf(earlier) || template?.version !== live?.template?.version;
     if (draft) {
       const { errors, warnings } = await this.#options.rules.check(
@@ -219,7 +226,7 @@ export class Changes {
 
 /** The order of a config's agents and tools counts, so this compares text. */
 function contentOf(draft: Draft | undefined): string {
-  return JSON.stringify([draft?.config, draft?.overrides, draft?.ownGrants, draft?.grants]);
+  return JSON.stringify([draft?.config, draft?.overrides, draft?.ownGrants, draft?.grants, draft?.text]);
 }
 
 export function writtenOf(revision: Revision): object {

@@ -18,6 +18,8 @@ export interface Draft {
   config: TenantConfig;
   /** For a tenant with a template: what it wrote itself, with keys hidden. */
   overrides?: JsonObject;
+  /** The YAML that a person last saved, without keys. It may be older than the config. */
+  text?: string;
   lineage: Lineage;
   ownGrants?: Grants;
   /** With its templates'. Absent: it is not confined. */

@@ -8,6 +8,12 @@ export function hideKeys(config: TenantConfig): TenantConfig {
   return mapKeys(config, () => HIDDEN_KEY);
 }
 
+/** For text that is stored in the clear. A key so short that it could be an ordinary word is no secret. */
+export function withoutKeys(text: string, { providers }: TenantConfig): string {
+  const keys = Object.values(providers).flatMap(({ api_key: key = '' }) => (key.length > 11 ? key : []));
+  return keys.reduce((rest, key) => rest.replaceAll(key, 'hidden'), text);
+}
+
 /** Fills each hidden key from `earlier`. A key never follows a change of URL, or editing a config would reveal it. */
 export function keepHiddenKeys(
   config: TenantConfig,

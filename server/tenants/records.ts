@@ -27,6 +27,8 @@ export interface TenantRecord {
   live?: Revision;
   /** The config that `foyer serve` last put from files, as JSON with its keys hidden. */
   filed?: string;
+  /** Where browsers have loaded its tag, the newest first. */
+  seen?: { origin: string; at: Date }[];
   /** Sealed. The first signs; the others are accepted `until` then. */
   identity?: { secret: string; until?: Date }[];
 }

@@ -27,6 +27,7 @@ import { resealTenants } from './reseal.js';
 import { withoutInherited } from './round-trip.js';
 import { TenantRules, type ToolReaders } from './rules/tenant-rules.js';
 import { unguardedTools } from './rules/unguarded.js';
+import { Sightings } from './sightings.js';
 
 const DAY_SECONDS = 24 * 60 * 60;
 const RECENT_MS = 10_000;
@@ -41,12 +42,13 @@ export interface Tenant extends Draft {
 export type TenantsOptions = Omit<ChangesOptions, 'tenants' | 'past' | 'rules'> &
   ToolReaders & { collections: Collections };
 
-type Conditions = Pick<Change, 'ifVersion' | 'byTenant'>;
+type Conditions = Pick<Change, 'ifVersion' | 'byTenant' | 'text'>;
 
 /** Every tenant's config, with its earlier versions, and its identity secrets. */
 export class Tenants {
   readonly filed: FiledConfigs;
   readonly rules: TenantRules;
+  readonly sightings: Sightings;
   readonly #options: TenantsOptions;
   readonly #tenants: Collection<TenantRecord>;
   readonly #past: Collection<PastRevision>;
@@ -63,6 +65,7 @@ export class Tenants {
     this.#options = options;
     this.#tenants = options.collections.get('tenants', [{ key: { 'live.template.id': 1 }, sparse: true }]);
     this.filed = new FiledConfigs(this.#tenants);
+    this.sightings = new Sightings(this.#tenants);
     this.rules = new TenantRules({ ...options, live: (id) => this.settings(id) });
     this.#past = options.collections.get('tenant_versions', [{ key: { tenant: 1, version: -1 }, unique: true }]);
     this.#changes = new Changes({ ...options, tenants: this.#tenants, past: this.#past, rules: this.rules });
@@ -178,7 +181,10 @@ export class Tenants {
   /** Removes the tenant's configs and secrets, and says whether there was such a tenant. */
   async delete(id: string): Promise<boolean> {
     if (!isTenantId(id)) return false;
-    const before = await this.#tenants.findOneAndUpdate({ _id: id }, { $unset: { live: '', identity: '', filed: '' } });
+    const before = await this.#tenants.findOneAndUpdate(
+      { _id: id },
+      { $unset: { live: '', identity: '', filed: '', seen: '' } },
+    );
     if (before) await this.#past.deleteMany({ tenant: id, version: { $lte: before.version } });
     for (const cache of [this.#cache, this.#settings])
       for (const key of [...cache.keys()]) if (key.startsWith(`${id}/`)) cache.delete(key);

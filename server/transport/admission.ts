@@ -14,7 +14,7 @@ import { parseEvent } from './parse-event.js';
 import type { ChatSocket, SocketState } from './socket.js';
 
 export interface AdmissionServices {
-  tenants: Pick<Tenants, 'current'>;
+  tenants: Pick<Tenants, 'current' | 'sightings'>;
   identity: Pick<Identity, 'admit'>;
   limits: Pick<RateLimits, 'admitConnection'>;
   addresses: Pick<ClientAddresses, 'ofCustomer'>;

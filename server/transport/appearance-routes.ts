@@ -1,5 +1,6 @@
 import type Router from '@koa/router';
 import { appearanceOf } from '../tenants/appearance.js';
+import { originAllowed } from '../tenants/origins.js';
 import { type AdmissionServices, tenantFor } from './admission.js';
 
 /** What the launcher needs before any socket is opened. A refusal is readable too, so that the page's console can explain it. */
@@ -11,7 +12,9 @@ export function appearanceRoutes(router: Router, services: AdmissionServices): v
       'Cache-Control': 'no-cache',
       Vary: 'Origin',
     });
-    const { config } = await tenantFor(services, context.params.tenant ?? '', context.headers.origin);
+    const { origin } = context.headers;
+    const { id, config } = await tenantFor(services, context.params.tenant ?? '', origin);
+    if (origin && originAllowed(origin, config.origins)) services.tenants.sightings.note(id, origin);
     context.body = appearanceOf(config);
   });
 }

@@ -8,6 +8,7 @@ import type { AuditEntry, AuditQuery } from './events.js';
 import type { InboxApi, SavedRepliesApi } from './inbox.js';
 import type { GapsApi, OutcomeQuery, OutcomeReport } from './insights.js';
 import type { KnowledgeBase } from './knowledge.js';
+import type { SetupApi } from './setup.js';
 import type { TenantKnowledge } from './sources.js';
 import type { StaffApi } from './staff.js';
 import type { TenantsApi } from './tenants.js';
@@ -68,6 +69,7 @@ export interface TenantApi {
   readonly staff: StaffApi;
   readonly contracts: TenantContracts;
   readonly knowledge: TenantKnowledge;
+  readonly setup: SetupApi;
   readonly conversations: ConversationsApi;
   readonly inbox: InboxApi;
   readonly savedReplies: SavedRepliesApi;

@@ -47,6 +47,15 @@ export const putOptionsSchema = z.strictObject({
   ttlSeconds: z.number().positive().max(1e10).optional(),
 });
 
+export const uploadSchema = z.strictObject({
+  /** It becomes the document's id, and its ending says how the file is read. */
+  name: documentIdSchema,
+  /** The file's bytes. */
+  base64: z.string(),
+});
+
+export const uploadOptionsSchema = z.strictObject({ ifUpdatedAt });
+
 export const searchOptionsSchema = z.strictObject({
   ...scope,
   /** The most passages to return. Default 5. */
@@ -73,10 +82,19 @@ export type DocumentDeleteOptions = z.input<typeof deleteOptionsSchema>;
 export type SearchOptions = z.input<typeof searchOptionsSchema>;
 export type DocumentQuery = z.input<typeof listOptionsSchema>;
 
+export type FileUpload = z.input<typeof uploadSchema>;
+export type UploadOptions = z.input<typeof uploadOptionsSchema>;
+
 export interface PutResult {
   id: string;
   status: 'added' | 'changed' | 'unchanged';
   chunks: number;
+}
+
+export interface UploadResult extends PutResult {
+  title: string;
+  /** What a reader of the file would see, and was not read, such as a scanned page. */
+  warnings: string[];
 }
 
 export interface Passage {
@@ -98,6 +116,12 @@ export interface DocumentSummary {
   /** ISO 8601. */
   updatedAt: string;
   expiresAt?: string;
+}
+
+export interface StoredDocument extends DocumentSummary {
+  text: string;
+  /** `rebuilt`: joined from its passages, so its spacing may differ. `opening`: only its first 1,000 passages. */
+  form: 'exact' | 'rebuilt' | 'opening';
 }
 
 export interface DocumentPage {
@@ -125,6 +149,8 @@ export interface KnowledgeBase {
   search(namespace: string, query: string, options?: SearchOptions): Promise<Passage[]>;
   /** The documents at exactly one scope, in the order of their ids. */
   list(namespace: string, options?: DocumentQuery): Promise<DocumentPage>;
+  /** A document that belongs to no user or conversation, with its text. */
+  get(namespace: string, id: string): Promise<StoredDocument>;
   /** Resolves to false if there was no such document. */
   delete(namespace: string, id: string, options?: DocumentDeleteOptions): Promise<boolean>;
   namespaces(): Promise<NamespaceSummary[]>;

@@ -44,6 +44,8 @@ export const OPERATIONS = {
   'tenants.list': ['admin', 'GET /tenants', 'options'],
   'tenants.get': ['viewer', `GET ${TENANT}`, 'tenant', 'options'],
   'tenants.put': ['builder', `PUT ${TENANT}`, 'tenant', 'body', 'options'],
+  'tenants.putWithText': ['builder', `PUT ${TENANT}/text`, 'tenant', 'body', 'options'],
+  'tenants.text': ['builder', `GET ${TENANT}/text`, 'tenant'],
   'tenants.patch': ['builder', `PATCH ${TENANT}`, 'tenant', 'body', 'options'],
   'tenants.delete': ['admin', `DELETE ${TENANT}`, 'tenant'],
   'tenants.check': ['builder', `POST ${TENANT}/check`, 'tenant', 'body'],
@@ -53,6 +55,7 @@ export const OPERATIONS = {
 
   'knowledge.namespaces': ['admin', 'GET /knowledge'],
   'knowledge.list': ['admin', 'GET /knowledge/documents', 'namespace', 'options'],
+  'knowledge.get': ['admin', 'GET /knowledge/document', 'namespace', 'id'],
   'knowledge.put': ['admin', 'PUT /knowledge/documents', 'namespace', 'body', 'options'],
   'knowledge.delete': ['admin', 'DELETE /knowledge/documents', 'namespace', 'id', 'options'],
   'knowledge.search': ['admin', 'POST /knowledge/search', 'namespace', 'query', 'options'],
@@ -93,8 +96,16 @@ export const OPERATIONS = {
   'tenant.contracts.rollback': ['builder', `POST ${CONTRACT}/rollback`, 'id', 'options'],
   'tenant.contracts.refresh': ['builder', `POST ${CONTRACT}/refresh`, 'id', 'options'],
 
+  'tenant.setup.findSite': ['builder', `POST ${TENANT}/setup/find-site`, 'body'],
+  'tenant.setup.checkTag': ['builder', `POST ${TENANT}/setup/check-tag`, 'body'],
+  'tenant.setup.checkModel': ['builder', `POST ${TENANT}/setup/check-model`, 'body'],
+  'tenant.setup.sightings': ['viewer', `GET ${TENANT}/setup/sightings`],
+  'tenant.setup.choices': ['builder', `GET ${TENANT}/setup/choices`],
+
   'tenant.knowledge.namespaces': ['viewer', `GET ${TENANT}/knowledge`],
   'tenant.knowledge.list': ['viewer', `GET ${TENANT}/knowledge/documents`, 'namespace', 'options'],
+  'tenant.knowledge.get': ['viewer', `GET ${TENANT}/knowledge/document`, 'namespace', 'id'],
+  'tenant.knowledge.upload': ['builder', `PUT ${TENANT}/knowledge/files`, 'namespace', 'body', 'options'],
   'tenant.knowledge.put': ['builder', `PUT ${TENANT}/knowledge/documents`, 'namespace', 'body', 'options'],
   'tenant.knowledge.delete': ['builder', `DELETE ${TENANT}/knowledge/documents`, 'namespace', 'id', 'options'],
   'tenant.knowledge.search': ['viewer', `POST ${TENANT}/knowledge/search`, 'namespace', 'query', 'options'],

@@ -1,5 +1,11 @@
 import { z } from 'zod';
-import { type KnowledgeBase, namespaceSchema } from './knowledge.js';
+import {
+  type FileUpload,
+  type KnowledgeBase,
+  namespaceSchema,
+  type UploadOptions,
+  type UploadResult,
+} from './knowledge.js';
 
 export const sourceIdSchema = namespaceSchema.regex(/[^.]/, 'must be more than dots');
 
@@ -67,6 +73,10 @@ export interface KnowledgeSource {
   nextSyncAt: string;
   /** Absent until its first sync has ended. */
   lastSync?: SyncResult;
+  /** Up to nine syncs before that one, the newest first. */
+  earlierSyncs?: Omit<SyncResult, 'problems'>[];
+  /** While it is syncing: the pages read, and those found so far. */
+  progress?: { done: number; total: number };
 }
 
 /** Sites that a tenant's documents follow. */
@@ -83,4 +93,6 @@ export interface SourcesApi {
 
 export interface TenantKnowledge extends KnowledgeBase {
   readonly sources: SourcesApi;
+  /** Reads a file into the document of its name. One that cannot be read throws `invalid_document`, with the cause. */
+  upload(namespace: string, file: FileUpload, options?: UploadOptions): Promise<UploadResult>;
 }

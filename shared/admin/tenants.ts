@@ -14,6 +14,7 @@ export const versionPageSchema = z.strictObject({
   after: versionSchema.optional(),
   limit: z.int().min(1).max(500).default(100),
 });
+export const withTextSchema = z.strictObject({ config: z.unknown(), text: z.string().max(2_500_000) });
 export const rotateSchema = z.strictObject({ graceSeconds: z.number().min(0).optional() });
 export const idSchema = z.string().min(1);
 
@@ -42,6 +43,12 @@ export type MergePatch<T> = T extends readonly unknown[]
     ? { [K in keyof T]?: MergePatch<T[K]> | null }
     : T;
 
+export interface ConfigWithText {
+  config: TenantConfigInput;
+  /** The YAML that it was read from. It is kept for its comments and its layout, and never decides anything. */
+  text: string;
+}
+
 export interface ConfigCheck {
   /** With every default filled in. Absent when there are problems. */
   config?: TenantConfig;
@@ -67,6 +74,10 @@ export interface TenantStatus {
 export interface TenantsApi {
   /** Creates the tenant or replaces its config. The same config again makes no new version. */
   put(id: string, config: TenantConfigInput, options?: PutOptions): Promise<StoredTenant>;
+  /** As `put`, and keeps the text with the version. Another text makes a new version. */
+  putWithText(id: string, written: ConfigWithText, options?: PutOptions): Promise<StoredTenant>;
+  /** What `putWithText` last kept, or else `''`. A later `put` or `patch` leaves it as it is. */
+  text(id: string): Promise<string>;
   /** Applies a JSON merge patch: objects merge, `null` restores a default or removes an entry, and a list replaces. */
   patch(id: string, patch: TenantConfigPatch, options?: PutOptions): Promise<StoredTenant>;
   /** What `put` would say of this config. It stores nothing. */

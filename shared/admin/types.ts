@@ -98,12 +98,16 @@ export type {
   DocumentQuery,
   DocumentSummary,
   ExportedDocument,
+  FileUpload,
   KnowledgeBase,
   KnowledgeDocument,
   NamespaceSummary,
   Passage,
   PutResult,
   SearchOptions,
+  StoredDocument,
+  UploadOptions,
+  UploadResult,
 } from './knowledge.js';
 export type { ManagedEntry } from './managed.js';
 export type { Prompt, PromptMessage, PromptTool } from './prompts.js';
@@ -119,6 +123,16 @@ export type {
 export type { Role } from './roles.js';
 export type { RememberedAction, RulesStatus, RuleVerdict } from './rules.js';
 export type {
+  ConfigChoices,
+  FoundSite,
+  ModelCheck,
+  SetupApi,
+  TagCheck,
+  TagFault,
+  TagSighting,
+  ToolChoice,
+} from './setup.js';
+export type {
   KnowledgeSource,
   SourceDeleteOptions,
   SourceInput,
@@ -130,6 +144,7 @@ export type {
 export type { Invitation, StaffApi, StaffMember } from './staff.js';
 export type {
   ConfigCheck,
+  ConfigWithText,
   MergePatch,
   PutOptions,
   StoredTenant,

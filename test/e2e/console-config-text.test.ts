@@ -1,7 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { merged } from '../../shared/merge.js';
-import { readYaml } from '../../widget/console/setup/config-text.js';
+import { readYaml } from '../../widget/console/setup/config/config-text.js';
+import { isUnfinished, kindOf, RULE_KINDS } from '../../widget/console/setup/config/rule-kinds.js';
+import { hideKeys, withoutKeys } from '../../widget/console/setup/config/secrets.js';
+import { rewrite, withTheirComments } from '../../widget/console/setup/config/yaml-edit.js';
 
 test.each([
   ['agents.shop.tools.1', 5],
@@ -67,4 +70,100 @@ test.each([
   ],
 ])('in a merged list, %s', (_name, base, mine, theirs, list, overlaps) => {
   expect(merged({ list: base }, { list: mine }, { list: theirs })).toEqual({ value: { list }, overlaps });
+});
+
+const COMMENTED = `# The shop
+
+agents:
+  # Our first
+  shop:
+    description: 'Old' # short
+    tools: &tools [a, b]
+  help: {description: Help, tools: *tools}
+rules:
+  # Must come first
+  - name: one # of two
+  # Then this
+  - name: two
+`;
+
+test('comments stay with their keys and items, and a change does not reach an alias', () => {
+  const { value } = readYaml(COMMENTED);
+  Object.assign(value.agents.shop, { description: 'New', tools: ['a'] });
+  value.rules.reverse()[0].mode = 'observe';
+  expect(rewrite(COMMENTED, value)).toBe(`# The shop
+
+agents:
+  # Our first
+  shop:
+    description: New # short
+    tools: &tools [a]
+  help: {description: Help, tools: [a, b]}
+rules:
+  # Then this
+  - name: two
+    mode: observe
+  # Must come first
+  - name: one # of two
+`);
+});
+
+test('a rewritten text holds exactly the value that it was given', () => {
+  const { value } = fc.letrec((tie) => ({
+    value: fc.dictionary(
+      fc.constantFrom('agents', 'shop', 'help', 'description', 'tools', 'rules', 'name', '1', 'a: b'),
+      tie('inner'),
+      { maxKeys: 4 },
+    ),
+    inner: fc.oneof(
+      { maxDepth: 3 },
+      fc.constantFrom('', 'no', '007', '!a', ' x # y', 'two\nlines\n', ' in\n  dented', 5, true, null),
+      fc.array(tie('inner'), { maxLength: 3 }),
+      tie('value'),
+    ),
+  }));
+  const holds = (first, second) => {
+    for (const text of [COMMENTED, '', '# Only this\n'])
+      expect(readYaml(rewrite(rewrite(text, first), second)).value).toEqual(second);
+  };
+  fc.assert(fc.property(value, value, holds), { seed: 1, numRuns: 40 });
+});
+
+test("a merge keeps both sides' comments", () => {
+  expect(withTheirComments('a: 1\nb: 2 # old\n', 'a: 3 # mine\nb: 2 # old\n', 'a: 1\n# theirs\nb: 2\n')).toBe(
+    'a: 3 # mine\n# theirs\nb: 2\n',
+  );
+});
+
+test.each([
+  'providers:\n  a: { api_key: sk-secret }',
+  'providers:\n  a:\n    api_key: >-\n      sk-secret',
+  'providers:\n  a:\n    # api_key: "sk-secret"\n    base_url: x',
+])('no key stays in %j', (text) => {
+  expect(
+    [hideKeys(text, '[hidden]'), withoutKeys(text), withoutKeys(`${text.replace('>-\n', '')}\n  [broken`)].join(),
+  ).not.toContain('sk-secret');
+});
+
+test.each(RULE_KINDS)('the rule "$title" is known again, empty or filled in', (kind) => {
+  const all = {
+    argument: 'order-id',
+    amount: '9.5',
+    lookup: 'shop.get',
+    key: 'id',
+    field: 'owner.id',
+    values: 'a "b"\nc\\',
+    times: '2',
+    hours: '24',
+    detail: 'email',
+  };
+  const blanks = Object.fromEntries(kind.blanks.map((blank) => [blank, all[blank]]));
+  const rule = (given) => ({ tools: ['refund'], ...kind.write(given, ['refund']) });
+  expect(kindOf(rule(blanks))).toEqual({ kind, blanks });
+  expect([kindOf(rule({})).kind, isUnfinished(rule({})), isUnfinished(rule(blanks))]).toEqual([
+    kind,
+    kind.blanks.length > 0,
+    false,
+  ]);
+  expect(kindOf({ ...rule(blanks), require: `${rule(blanks).require} || true` })).toBeUndefined();
 });

@@ -144,9 +144,9 @@ export async function startDesk(options = {}) {
     },
 
     /** A visitor to the tenant's site, with the widget open. */
-    async customer(tenant) {
+    async customer(tenant, address = `${origin}/?tenant=${tenant}`) {
       const page = await newPage();
-      await page.goto(`${origin}/?tenant=${tenant}`);
+      await page.goto(address);
       await page.locator('foyer-launcher button').click();
       const box = page.getByRole('textbox', { name: 'Message', exact: true });
       return {

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
-import { HELP, startSite } from '../server/knowledge/sources-site.js';
+import { HELP, page as helpPage, startSite } from '../server/knowledge/sources-site.js';
 import { answer, say, until } from '../support/foyer.js';
 import { calls, callThenReport, resultsIn, route } from '../support/stage.js';
 import { ADMIN_KEY, startDesk } from './console-desk.js';
@@ -53,6 +53,7 @@ describe('signing in', () => {
     await audit();
     await field('Your site’s origin').fill('https://first.example');
     await confirm('Create tenant');
+    await page.getByRole('link', { name: 'Install' }).click();
     await shown(`<script src="${desk.url}/widget.js" data-tenant="first" async></script>`);
     await field('Customers can ask for a person').click();
     await shown('Version 2');
@@ -91,7 +92,7 @@ describe('signing in', () => {
     await button('Sign in').click();
     await shown('No such tenant');
 
-    await go('setup/config');
+    await go('setup/config?view=yaml');
     await field('Config, in YAML').fill('retention_days: 30');
     await keys.revoke(first.id);
     await poll();
@@ -359,12 +360,90 @@ describe('conversations', () => {
 });
 
 describe('set-up', () => {
+  test("a newcomer with no model key gets from a site's address to a widget that answers from its pages", async () => {
+    const site = await startSite({ ...HELP, '/': helpPage('Fern', 'Teas.', '/help/') });
+    const tenant = await desk.stage.server.tenant();
+    const { page, go, poll, field, button, shown, audit } = await desk.staff(tenant, 'setup');
+    await field('Your site’s address').fill('my shop');
+    await button('Read my site').click();
+    await shown('This is not a whole address');
+    await field('Your site’s address').fill(site.host);
+    await button('Read my site').click();
+    await shown('What it knows');
+    await desk.foyer.tenant(tenant).knowledge.sources.sync('site');
+    await poll();
+    await shown('Read 6 pages');
+    await audit();
+    await button('Continue').click();
+    await field('The assistant’s name').fill('Fern');
+    await button('Save and continue').click();
+    await field('Message to try').fill('When do parcels leave?');
+    await button('Send').click();
+    await shown('on Mondays');
+    await button('Continue').click();
+
+    await go('overview');
+    await go('setup');
+    await button('Check').click();
+    await shown('The tag is not on this page');
+    site.files['/'] += await page.locator('.snippet pre').innerText();
+    await button('Check').click();
+    await shown('Your assistant is live');
+    await audit();
+    const customer = await desk.customer(tenant, site.url('/'));
+    await customer.say('When do parcels leave?');
+    await customer.shown('on Mondays');
+  });
+
+  test('forms and YAML are one draft, which outlasts a reload without its key, and whose rule holds', async () => {
+    const tenant = await desk.tenant({
+      agents: { shop: { description: 'The shop', tools: [desk.stage.tool('pay')] } },
+    });
+    const { page, link, field, button, shown, confirm, audit } = await desk.staff(tenant, 'setup/config?view=yaml');
+    const editor = field('Config, in YAML');
+    await editor.fill((await editor.inputValue()).replace('The shop', 'The shop # on the sign'));
+    await link('Agents').click();
+    await field('What it helps with').fill('');
+    await field('What it helps with').fill('Payments');
+    await link('Rules').click();
+    await button('Add a rule').click();
+    await page.getByLabel('Up to an amount').check();
+    await confirm('Add rule');
+    await page.getByLabel(/^Pay/).check();
+    await field('Which detail is the amount').selectOption('amount');
+    await field('At most').fill('1,000');
+    await shown('Give a number in digits');
+    await audit();
+    await field('At most').fill('50');
+    await field('Otherwise').selectOption('deny');
+    await link('Model').click();
+    await button('Add a provider').click();
+    await field('Name').fill('openai');
+    await confirm('Add');
+    await field('API key').fill('sk-typed-and-not-saved');
+    expect(await page.evaluate('JSON.stringify(localStorage)')).not.toContain('sk-typed');
+    await page.reload();
+    await shown('Enter it again');
+    await field('API key').fill('sk-typed-a-second-time');
+    await button('Save').click();
+    await shown('Saved as version 2');
+
+    await desk.foyer.tenants.patch(tenant, { retention_days: 30 });
+    await link('Versions').click();
+    await link('Assistant').click();
+    await link('YAML').click();
+    expect(await editor.inputValue()).toMatch(/description: Payments # on the sign.*"\[hidden\]".*retention_days: 30/s);
+    desk.stage.script(callThenReport(['pay', { amount: 51 }]));
+    const reply = await say(await desk.stage.server.chat(tenant), 'Pay');
+    expect([JSON.stringify(reply.parts), desk.stage.ran]).toEqual([expect.stringContaining('needs a second look'), []]);
+  });
+
   test('errors stand on their lines, two saves conflict and merge, and a version is rolled back', async () => {
     const providers = { local: { base_url: `${desk.origin}/v1`, api_key: 'a-provider-key' } };
     const tenant = await desk.tenant({ providers, limits: { card_ttl_seconds: 60 } });
     const { tenants } = desk.foyer;
     const original = (await tenants.get(tenant)).config;
-    const { page, link, field, button, shown, confirm, audit } = await desk.staff(tenant, 'setup/config');
+    const { page, link, field, button, shown, confirm, audit } = await desk.staff(tenant, 'setup/config?view=yaml');
     const editor = field('Config, in YAML');
     const text = await editor.inputValue();
     expect(text).not.toMatch(/a-provider-key|max_rounds/);
@@ -384,7 +463,7 @@ describe('set-up', () => {
     await shown('Someone else saved version 2');
     expect((await tenants.get(tenant)).version).toBe(2);
     await button('Merge with mine').click();
-    await shown('Their changes are in your draft now');
+    await shown('are in your draft now');
     await button('Save').click();
     await shown('Saved as version 3');
     const both = { ...original, origins, retention_days: 30, widget: { ...original.widget, name: 'Theirs' } };
@@ -490,7 +569,7 @@ describe('colleagues', () => {
     const origins = ['old', 'ana', 'ben'].map((name) => `https://${name}.example`);
     await freshTenant({ origins, widget: { starters: ['Old'] } });
     const { tenants } = desk.foyer;
-    await open('setup');
+    await open('setup/install');
     await ben.field('Add an origin').fill('https://last.example');
     await tenants.patch(tenant, { origins: origins.slice(1) });
     await ben.button('Add').click();
@@ -530,14 +609,21 @@ describe('colleagues', () => {
 
     const titles = async () => (await api.knowledge.list('help')).documents.map(({ title }) => title);
     await open('setup/knowledge');
-    await ben.button('Add a document').click();
-    await ben.field('Id').fill('returns');
-    await ben.field('Text').fill('# Mine\n\nSend a kettle back within thirty days.');
+    const file = (name, text) => ({ name, mimeType: 'text/plain', buffer: Buffer.from(text) });
     await api.knowledge.put('help', { id: 'returns', text: '# Theirs' });
-    await ben.button('Add document').click();
-    await ben.shown('Someone saved “Theirs” under this id');
+    await ben.field('Choose files').setInputFiles([file('old.doc', '?'), file('returns', 'Ask us.')]);
+    await ben.shown('Save it as .docx');
+    await ben.button('Replace returns').click();
+    await ben.button('Let Shop read it').click();
+    await ben.shown('Read by Shop');
+    await ben.link('Returns').click();
+    await ben.field('Title').fill('Mine');
+    await ben.field('Text').fill('Send a kettle back within thirty days.');
+    await api.knowledge.put('help', { id: 'returns', text: '# Theirs' });
+    await ben.button('Save').click();
+    await ben.shown('Someone changed this document');
     expect(await titles()).toEqual(['Theirs']);
-    await ben.confirm('Add document');
+    await ben.button('Save').click();
     await ben.field('Ask a question').fill('Can I return my kettle?');
     await ben.shown('within thirty days');
     await ben.audit();
@@ -547,7 +633,7 @@ describe('colleagues', () => {
     await ben.shown('Someone saved “Rewritten” under this id');
     expect(await titles()).toEqual(['Rewritten']);
     await ben.confirm('Delete');
-    await ben.shown('No knowledge yet');
+    await ben.shown('No documents yet');
   });
 
   test('a source is added, shows how its syncs went, and is deleted with its documents', async () => {
@@ -555,7 +641,7 @@ describe('colleagues', () => {
     await freshTenant();
     await open('setup/knowledge');
     await ben.button('Add a source').click();
-    await ben.field('Address').fill(site.url());
+    await ben.field('Address').fill(`${site.host}/help/`);
     await ben.field('Name').fill('centre');
     await ben.field('Hours between syncs').fill('daily');
     await ben.button('Add source').click();
@@ -572,7 +658,7 @@ describe('colleagues', () => {
     await ben.audit();
     await ben.button('Delete source centre').click();
     await ben.confirm('Delete');
-    await ben.shown('No knowledge yet');
+    await ben.shown('No documents yet');
   });
 
   test("a page that is behind neither replies nor ends a colleague's chat, and an ended hand-off is found", async () => {

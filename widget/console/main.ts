@@ -22,11 +22,7 @@ import { KeysTab } from './settings/keys.js';
 import { SettingsPage } from './settings/settings-page.js';
 import { TeamTab } from './settings/team.js';
 import { WebhooksTab } from './settings/webhooks.js';
-import { AppearanceTab } from './setup/appearance.js';
-import { ConfigTab } from './setup/config.js';
-import { InstallTab } from './setup/install.js';
-import { KnowledgeTab } from './setup/knowledge.js';
-import { VersionsTab } from './setup/versions.js';
+import { SETUP_ELEMENTS } from './setup/setup-page.js';
 import { App } from './shell/app.js';
 import { AcceptInvitation } from './shell/entry/accept.js';
 import { ResetPassword } from './shell/entry/reset.js';
@@ -39,12 +35,11 @@ import { TrialChat } from './tests/trial-chat.js';
 const elements = {
   accept: AcceptInvitation,
   account: AccountPage,
-  appearance: AppearanceTab,
+  ...SETUP_ELEMENTS,
   approval: ApprovalDesk,
   approvals: ApprovalsPage,
   audit: AuditTab,
   chart: Chart,
-  config: ConfigTab,
   contract: ContractPage,
   conversation: ConversationPage,
   conversations: ConversationsPage,
@@ -52,9 +47,7 @@ const elements = {
   'follow-ups': FollowUps,
   identity: IdentityTab,
   inbox: InboxPage,
-  install: InstallTab,
   keys: KeysTab,
-  knowledge: KnowledgeTab,
   'live-chat': LiveChat,
   composer: Composer,
   'office-hours': OfficeHoursPage,
@@ -70,7 +63,6 @@ const elements = {
   timeline: TurnTimeline,
   tools: ToolList,
   'trial-chat': TrialChat,
-  versions: VersionsTab,
   webhooks: WebhooksTab,
   app: App,
 };

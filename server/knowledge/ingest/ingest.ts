@@ -2,7 +2,7 @@ import type { DocumentSummary, KnowledgeBase } from '../../../shared/admin/knowl
 import { FoyerError } from '../../../shared/errors.js';
 import { shorten } from '../../../shared/words.js';
 import { ReaderPool, type Readers } from '../reading/reader-pool.js';
-import { unreadable } from '../reading/reading.js';
+import { type Reading, unreadable } from '../reading/reading.js';
 import { type Download, downloader } from './download.js';
 import { openFolder } from './folder.js';
 import type { Entry, Failure, Origin } from './origin.js';
@@ -132,6 +132,10 @@ async function putAll(origin: Origin, options: IngestOptions): Promise<IngestSum
   return summary;
 }
 
+export function titleOf({ title }: Reading, fallback: string): string {
+  return shorten(title?.replace(/\s+/g, ' ').trim() || fallback, MAX_TITLE_CHARS);
+}
+
 async function put(
   { id, source, url, fallbackTitle, read }: Entry,
   warnings: Failure[],
@@ -141,6 +145,6 @@ async function put(
   if (!reading) return 'skipped';
   if (reading.blank) throw unreadable(reading.blank);
   for (const cause of reading.warnings ?? []) warnings.push({ name: id, cause });
-  const title = shorten(reading.title?.replace(/\s+/g, ' ').trim() || fallbackTitle, MAX_TITLE_CHARS);
+  const title = titleOf(reading, fallbackTitle);
   return (await knowledge.put(namespace, { id, title, url, source, text: reading.text })).status;
 }

@@ -5,6 +5,7 @@ import { FoyerError } from '../../../shared/errors.js';
 import { dueAfter, type Place, type SourceRecord } from './records.js';
 
 const HOLD_MS = 15_000;
+const MAX_EARLIER_SYNCS = 9;
 const RENEW_MS = 1000;
 /** By the database's clock, since the processes' clocks may differ. */
 const EXPIRY = { $add: ['$$NOW', HOLD_MS] };
@@ -14,6 +15,8 @@ const LET_GO = ['holder', 'heldUntil', 'stop'];
 export class Hold {
   /** As it was when it was taken. */
   readonly source: SourceRecord;
+  /** Stored at each renewal. */
+  progress = { done: 0, total: 0 };
   readonly #sources: Collection<SourceRecord>;
   readonly #mine: Filter<SourceRecord>;
   readonly #lost = new AbortController();
@@ -23,7 +26,7 @@ export class Hold {
   static async take(sources: Collection<SourceRecord>, filter: Filter<SourceRecord>): Promise<Hold | undefined> {
     const source = await sources.findOneAndUpdate(
       { ...filter, $expr: { $lt: ['$heldUntil', '$$NOW'] } },
-      [{ $set: { holder: randomUUID(), heldUntil: EXPIRY } }, { $unset: 'stop' }],
+      [{ $set: { holder: randomUUID(), heldUntil: EXPIRY } }, { $unset: ['stop', 'progress'] }],
       { sort: { dueAt: 1 }, returnDocument: 'after' },
     );
     return source ? new Hold(sources, source) : undefined;
@@ -48,7 +51,7 @@ export class Hold {
   /** Renews the hold, or throws. Call it before each write, so that a process that was frozen undoes nothing newer. */
   async confirm(): Promise<void> {
     this.signal.throwIfAborted();
-    const renewal = [{ $set: { heldUntil: EXPIRY } }];
+    const renewal = [{ $set: { heldUntil: EXPIRY, progress: { $literal: this.progress } } }];
     const { matchedCount } = await this.#sources.updateOne({ ...this.#mine, stop: { $exists: false } }, renewal);
     if (matchedCount === 0) this.stop();
     this.signal.throwIfAborted();
@@ -62,9 +65,16 @@ export class Hold {
       if (!latest) return;
       const { asked, everyHours } = latest;
       const dueAt = asked > this.source.asked ? new Date() : dueAfter(lastSync, everyHours);
+      const earlierSyncs = (latest.lastSync ? [latest.lastSync] : [])
+        .map(({ problems: _, ...counts }) => counts)
+        .concat(latest.earlierSyncs ?? [])
+        .slice(0, MAX_EARLIER_SYNCS);
       const { matchedCount } = await this.#sources.updateOne(
         { ...unstopped, asked, everyHours },
-        { $set: { lastSync, former, dueAt, answered: this.source.asked }, $unset: { holder: true, heldUntil: true } },
+        {
+          $set: { lastSync, earlierSyncs, former, dueAt, answered: this.source.asked },
+          $unset: { holder: true, heldUntil: true },
+        },
       );
       if (matchedCount === 1) return;
     }

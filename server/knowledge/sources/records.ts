@@ -28,6 +28,8 @@ export interface SourceRecord extends Place {
   /** It is being deleted. If that is cut short, any process finishes it. */
   deletion?: { keepDocuments: boolean };
   lastSync?: SyncResult;
+  earlierSyncs?: KnowledgeSource['earlierSyncs'];
+  progress?: KnowledgeSource['progress'];
 }
 
 /** An address that has answered a source. */
@@ -71,8 +73,18 @@ export function dueAfter({ status, finishedAt }: SyncResult, everyHours: number)
 }
 
 export function publicSource(record: SourceRecord): KnowledgeSource {
-  const { id, namespace, url, everyHours, dueAt, heldUntil, lastSync } = record;
+  const { id, namespace, url, everyHours, dueAt, heldUntil, lastSync, earlierSyncs, progress } = record;
   const now = new Date();
   const state = heldUntil && heldUntil > now ? 'syncing' : dueAt <= now || !lastSync ? 'waiting' : 'idle';
-  return { id, namespace, url, everyHours, state, nextSyncAt: dueAt.toISOString(), ...(lastSync && { lastSync }) };
+  return {
+    id,
+    namespace,
+    url,
+    everyHours,
+    state,
+    nextSyncAt: dueAt.toISOString(),
+    ...(lastSync && { lastSync }),
+    ...(earlierSyncs?.length && { earlierSyncs }),
+    ...(state === 'syncing' && progress && { progress }),
+  };
 }

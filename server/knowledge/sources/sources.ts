@@ -117,7 +117,7 @@ export class Sources {
       asSeen,
       {
         $set: { ...settings, former, stop: true, dueAt: new Date(Date.now() + FIRST_SYNC_DELAY_MS) },
-        $unset: { lastSync: true },
+        $unset: { lastSync: true, earlierSyncs: true },
       },
       { returnDocument: 'after' },
     );

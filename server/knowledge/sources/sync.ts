@@ -49,6 +49,9 @@ export async function syncSite({ hold, documents, site, readers, tally, neighbou
     readers,
     download: site.download,
     signal: hold.signal,
+    onProgress: ({ done, total }) => {
+      hold.progress = { done, total };
+    },
     knowledge: {
       list: async () => ({ documents: stored }),
       put: async (_, document) =>

@@ -52,11 +52,11 @@ export async function exportDocuments(
   return exported;
 }
 
-function unexpired(): { expiresAt: { $not: { $lte: Date } } } {
+export function unexpired(): { expiresAt: { $not: { $lte: Date } } } {
   return { expiresAt: { $not: { $lte: new Date() } } };
 }
 
-function summaryOf({ id, title, url, source, chunks, updatedAt, expiresAt }: DocumentRecord): DocumentSummary {
+export function summaryOf({ id, title, url, source, chunks, updatedAt, expiresAt }: DocumentRecord): DocumentSummary {
   return {
     id,
     title,

@@ -54,6 +54,13 @@ export interface ChunkRecord extends Chunk {
   position: number;
 }
 
+/** A tenant's document as it was given, for someone to read or edit. Its `_id` is the version. */
+export interface TextRecord {
+  _id: string;
+  tenant: string;
+  text: string;
+}
+
 /** Each reader has its own vectors, even of a shared chunk, since a tenant may choose its own model and endpoint. */
 export interface VectorRecord {
   /** `version:position:reader`. */
@@ -91,6 +98,7 @@ export interface Collections {
   shelves: Collection<ShelfRecord>;
   documents: Collection<DocumentRecord>;
   chunks: Collection<ChunkRecord>;
+  texts: Collection<TextRecord>;
   vectors: Collection<VectorRecord>;
   segments: Collection<SegmentRecord>;
   writes: Collection<WriteRecord>;
@@ -101,6 +109,7 @@ export async function openCollections(db: Db): Promise<Collections> {
     shelves: db.collection('knowledge_shelves'),
     documents: db.collection('knowledge_documents'),
     chunks: db.collection('knowledge_chunks'),
+    texts: db.collection('knowledge_texts'),
     vectors: db.collection('knowledge_vectors'),
     segments: db.collection('knowledge_segments'),
     writes: db.collection('knowledge_writes'),

@@ -16,6 +16,7 @@ import {
   shelfKey,
   shelfOf,
 } from './records.js';
+import { MAX_KEPT_CHARS } from './texts.js';
 
 const TABLE_RULE = /\| ?:?-|-:? ?\|/;
 const ABANDONED_AFTER_MS = 60 * 60 * 1000;
@@ -44,7 +45,7 @@ export class Writer {
 
   async put(shelf: Shelf, document: KnowledgeDocument, steps: PutSteps): Promise<PutResult> {
     const { ttlSeconds, ifUpdatedAt, prepare } = steps;
-    const { documents, chunks: chunkRecords } = this.#collections;
+    const { documents, chunks: chunkRecords, texts } = this.#collections;
     const { id, url, source, text } = document;
     const title = document.title?.trim() || openingHeading(text) || id;
     const _id = documentKey(shelf, id);
@@ -64,7 +65,8 @@ export class Writer {
           batch.map((chunk) => ({ _id: chunkKey(version, position), tenant, version, position: position++, ...chunk })),
         );
       }
-      await prepare(version, title, chunks);
+      const isKept = shelf.scope === 'tenant' && text.length <= MAX_KEPT_CHARS;
+      await Promise.all([prepare(version, title, chunks), isKept && texts.insertOne({ _id: version, tenant, text })]);
       const updatedAt = new Date();
       const expiresAt = ttlSeconds ? new Date(updatedAt.getTime() + ttlSeconds * 1000) : undefined;
       const record = { ...shelf, shelf: shelfKey(shelf), id, title, url, source, hash, version, updatedAt, expiresAt };
@@ -85,7 +87,7 @@ export class Writer {
 
   /** The documents go last, so that an erasure that was cut short can be run again. */
   async erase(owner: Owner): Promise<void> {
-    const { shelves, documents, chunks, vectors, segments, writes } = this.#collections;
+    const { shelves, documents, chunks, texts, vectors, segments, writes } = this.#collections;
     const unfinished = await writes.find({ 'shelf.tenant': owner.tenant }).toArray();
     const stored = await documents.find(owner).project<{ version: string }>({ version: 1 }).toArray();
     const versions = [
@@ -98,6 +100,7 @@ export class Writer {
     if (owner.userId !== undefined || owner.conversationId !== undefined) return;
     await Promise.all([
       chunks.deleteMany({ tenant: owner.tenant }),
+      texts.deleteMany({ tenant: owner.tenant }),
       vectors.deleteMany({ reader: owner.tenant }),
       segments.deleteMany({ tenant: owner.tenant }),
       writes.deleteMany({ 'shelf.tenant': owner.tenant }),
@@ -170,6 +173,7 @@ export class Writer {
   async #dropVersions(versions: string[]): Promise<void> {
     await this.#collections.chunks.deleteMany({ version: { $in: versions } });
     await Promise.all([
+      this.#collections.texts.deleteMany({ _id: { $in: versions } }),
       this.#collections.vectors.deleteMany({ version: { $in: versions } }),
       this.#collections.segments.deleteMany({ versions: { $in: versions } }),
     ]);

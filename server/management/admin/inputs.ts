@@ -16,6 +16,7 @@ import {
   revokeSchema,
   submitSchema,
 } from '../../../shared/admin/reviews.js';
+import { addressSchema } from '../../../shared/admin/setup.js';
 import { sourceDeleteOptionsSchema, sourceSchema, syncOptionsSchema } from '../../../shared/admin/sources.js';
 import {
   getOptionsSchema,
@@ -24,6 +25,7 @@ import {
   rotateSchema,
   versionPageSchema,
   versionSchema,
+  withTextSchema,
 } from '../../../shared/admin/tenants.js';
 import { testInputSchema, testRunOptionsSchema, testTextSchema } from '../../../shared/admin/tests.js';
 import { trialAnswerSchema, trialMessageSchema, trialOptionsSchema } from '../../../shared/admin/trials.js';
@@ -70,6 +72,7 @@ const profile = z.object({
 const KNOWLEDGE = {
   namespaces: { summary: 'List the namespaces' },
   list: { summary: 'List documents', fields: knowledge.listOptionsSchema.extend({ namespace }) },
+  get: { summary: 'Read a document', fields: z.object({ namespace, id: knowledge.documentIdSchema }) },
   put: {
     summary: 'Add or replace a document',
     body: knowledge.documentSchema,
@@ -97,6 +100,13 @@ export const INPUTS: Record<OperationName, Input> = {
     body: tenantConfigSchema,
     fields: putOptionsSchema,
   },
+  'tenants.putWithText': {
+    summary: 'Put a config, and keep its YAML',
+    body: withTextSchema,
+    fields: putOptionsSchema,
+    maxBytes: 8 * MB,
+  },
+  'tenants.text': { summary: 'Read the YAML that was last kept' },
   'tenants.patch': { summary: 'Apply a JSON merge patch', body: z.looseObject({}), fields: putOptionsSchema },
   'tenants.delete': { summary: 'Delete a tenant and all that it holds' },
   'tenants.check': { summary: 'Check a config without storing it', body: z.unknown() },
@@ -109,6 +119,7 @@ export const INPUTS: Record<OperationName, Input> = {
 
   'knowledge.namespaces': KNOWLEDGE.namespaces,
   'knowledge.list': KNOWLEDGE.list,
+  'knowledge.get': KNOWLEDGE.get,
   'knowledge.put': KNOWLEDGE.put,
   'knowledge.delete': KNOWLEDGE.delete,
   'knowledge.search': KNOWLEDGE.search,
@@ -151,8 +162,21 @@ export const INPUTS: Record<OperationName, Input> = {
   'tenant.contracts.rollback': { summary: 'Serve an earlier version', fields: decisionSchema },
   'tenant.contracts.refresh': { summary: 'Look for drift now', fields: refreshSchema },
 
+  'tenant.setup.findSite': { summary: 'Open a site by its address as typed', body: addressSchema },
+  'tenant.setup.checkTag': { summary: 'Say whether the chat can appear on a page', body: addressSchema },
+  'tenant.setup.checkModel': { summary: "Try a config's main model", body: z.unknown() },
+  'tenant.setup.sightings': { summary: 'List where browsers have loaded the tag' },
+  'tenant.setup.choices': { summary: 'Read the schema and the tools that a config may use' },
+
   'tenant.knowledge.namespaces': KNOWLEDGE.namespaces,
   'tenant.knowledge.list': KNOWLEDGE.list,
+  'tenant.knowledge.get': KNOWLEDGE.get,
+  'tenant.knowledge.upload': {
+    summary: 'Read a file into a document',
+    body: knowledge.uploadSchema,
+    fields: knowledge.uploadOptionsSchema.extend({ namespace }),
+    maxBytes: 68 * MB,
+  },
   'tenant.knowledge.put': KNOWLEDGE.put,
   'tenant.knowledge.delete': KNOWLEDGE.delete,
   'tenant.knowledge.search': KNOWLEDGE.search,

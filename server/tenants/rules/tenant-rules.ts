@@ -50,6 +50,10 @@ export class TenantRules {
     return { unguarded: unguardedTools(live.config, sources), problems };
   }
 
+  async sources(tenant: string): Promise<Source[]> {
+    return this.#readers.sourcesOf(tenant, await this.#readers.live(tenant));
+  }
+
   async brokenBy(tenant: string, candidate: Source): Promise<Finding[]> {
     const live = await this.#readers.live(tenant);
     if (live.config.rules.length === 0) return [];

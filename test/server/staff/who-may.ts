@@ -35,6 +35,7 @@ export const ALLOWED = [
       tenants.get tenants.versions tenants.status tenant.stats tenant.outcomes tenant.gaps.list tenant.gaps.get
       tenant.staff.list tenant.grants.get tenant.contracts.list tenant.contracts.get tenant.contracts.diff
       tenant.knowledge.namespaces tenant.knowledge.list tenant.knowledge.search tenant.knowledge.sources.list
+      tenant.knowledge.get tenant.setup.sightings
       tenant.conversations.list tenant.conversations.get tenant.conversations.attachment
       tenant.conversations.timeline tenant.conversations.unknownOutcomes tenant.inbox.list tenant.inbox.hours
       tenant.inbox.notes tenant.savedReplies.list tenant.approvals.list tenant.approvals.get
@@ -55,6 +56,8 @@ export const ALLOWED = [
   {
     who: ['builder', ...OWNERS],
     operations: names(`
+      tenants.putWithText tenants.text tenant.knowledge.upload tenant.setup.findSite tenant.setup.checkTag
+      tenant.setup.checkModel tenant.setup.choices
       tenants.put tenants.patch tenants.check tenants.rollback tenant.gaps.answer tenant.gaps.dismiss
       tenant.gaps.restore tenant.contracts.submit tenant.contracts.approve tenant.contracts.reject
       tenant.contracts.revoke tenant.contracts.rollback tenant.contracts.refresh tenant.knowledge.put
@@ -85,7 +88,7 @@ export const ALLOWED = [
     who: ['admin'],
     operations: names(`
       tenants.list tenants.delete knowledge.namespaces knowledge.list knowledge.put knowledge.delete
-      knowledge.search tenant.grants.set
+      knowledge.get knowledge.search tenant.grants.set
     `),
   },
 ];

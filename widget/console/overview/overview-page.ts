@@ -118,7 +118,7 @@ export class OverviewPage extends TenantView {
   }
 
   protected override render(): TemplateResult {
-    const install = html`<a class="button small" href=${this.link(['setup'])}>Get the script tag</a>`;
+    const install = html`<a class="button small" href=${this.link(['setup'])}>Get started</a>`;
     const quiet = notice(
       'info',
       html`<b>Nobody has chatted in this period.</b> These charts fill in once the assistant is on your site.`,

@@ -1,9 +1,10 @@
 import type { StoredTenant, TenantConfigPatch } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
 import { mergedList } from '../../../shared/merge.js';
-import { type AppearanceDraft, TenantView } from '../shell/tenant-view.js';
+import { TenantView } from '../shell/tenant-view.js';
 import { Action, problemsOf } from '../ui/action.js';
 import { conflictNotice } from '../ui/conflict.js';
+import { Kept } from '../ui/drafts.js';
 import { captioned, field, linesOf, segments, submitted, typed } from '../ui/fields.js';
 import { badge, button } from '../ui/pieces.js';
 import { Resource } from '../ui/resource.js';
@@ -23,6 +24,14 @@ const SCHEMES = [
 ] as const;
 
 type Look = Record<'name' | 'avatar' | 'greeting' | 'starters' | 'accent' | 'side' | 'color_scheme' | 'locale', string>;
+
+interface AppearanceDraft {
+  changes: Record<string, string>;
+  /** The version that the edit began from. */
+  base: StoredTenant;
+}
+
+const drafts = new Kept<AppearanceDraft>('appearance');
 
 function lookOf({ config: { widget } }: StoredTenant): Look {
   const { name = '', avatar = '', greeting = '', accent = '', locale = '', side, color_scheme } = widget;
@@ -46,20 +55,20 @@ export class AppearanceTab extends TenantView {
   });
 
   get #draft(): AppearanceDraft | undefined {
-    return this.workspace.drafts.appearances.get(this.tenant.id);
+    return drafts.get(this.tenant.id);
   }
 
   #change(stored: StoredTenant, key: keyof Look, value: string): void {
     const { changes, base }: AppearanceDraft = this.#draft ?? { changes: {}, base: stored };
     changes[key] = value;
     if (value === lookOf(stored)[key]) delete changes[key];
-    if (Object.keys(changes).length > 0) this.workspace.drafts.appearances.set(stored.id, { changes, base });
+    if (Object.keys(changes).length > 0) drafts.set(stored.id, { changes, base });
     else this.#discard();
     this.requestUpdate();
   }
 
   #discard(): void {
-    this.workspace.drafts.appearances.delete(this.tenant.id);
+    drafts.delete(this.tenant.id);
     this.#saving.clear();
   }
 
@@ -100,7 +109,7 @@ export class AppearanceTab extends TenantView {
       ]);
       changes.starters = value.join('\n');
     }
-    draft.base = live;
+    drafts.set(live.id, { changes, base: live });
   }
 
   #failure(): unknown {
@@ -169,7 +178,7 @@ export class AppearanceTab extends TenantView {
       .avatar=${look.avatar.startsWith('http:') ? '' : look.avatar} .greeting=${look.greeting}
         .starters=${linesOf(look.starters)} .accent=${look.accent}
       .colorScheme=${look.color_scheme} .locale=${look.locale || 'en'}
-      .token=${config.require_sign_in ? this.#previewToken : undefined}></foyer-chat>`;
+      .token=${config.require_sign_in && this.may('tenant.signUser') ? this.#previewToken : undefined}></foyer-chat>`;
     return html`<section class="preview ${look.side}" aria-label="Live preview">
       ${loaded(this.#widget, chat, 'card')}<small>This is the real assistant. What you send starts a real conversation.</small>
     </section>`;

@@ -1,18 +1,31 @@
-import type { StoredTenant, TenantConfigPatch, TenantStatus } from 'foyer-chat/admin';
+import type { StoredTenant, TagSighting, TenantConfigPatch, TenantStatus } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
 import { live } from 'lit/directives/live.js';
+import { addressesMeant } from '../../../shared/site-address.js';
 import { TenantView } from '../shell/tenant-view.js';
 import { Action, problemsOf } from '../ui/action.js';
 import { field, submitted } from '../ui/fields.js';
 import { duration } from '../ui/format.js';
+import { keptForm } from '../ui/kept-form.js';
 import { badge, button, card, copyable, facts, iconButton, notice } from '../ui/pieces.js';
 import { Resource } from '../ui/resource.js';
 import { failure, loaded } from '../ui/states.js';
 import { toast } from '../ui/toast.js';
+import { siteAddress } from './guide/site.js';
 import { overVersion } from './over-version.js';
+import { lastSeen, TagChecker, tagToPaste } from './tag.js';
 
 const IDENTIFY = `window.Foyer ??= (...call) => (Foyer.q ??= []).push(call);
 Foyer('identify', () => fetch('/chat-token').then((r) => r.text()));`;
+
+/** What is no address, such as a pattern, goes to the server as it is, which takes it or says what is wrong. */
+function originMeant(typed: string): string {
+  try {
+    return addressesMeant(typed)[0].origin;
+  } catch {
+    return typed;
+  }
+}
 
 /** The script tag, and the few settings without which it does nothing. */
 export class InstallTab extends TenantView {
@@ -24,10 +37,13 @@ export class InstallTab extends TenantView {
   readonly #facts = new Resource(this, {
     read: async () => {
       const { tenants } = this.workspace.admin;
-      const [stored, status] = await Promise.all([tenants.get(this.tenant.id), tenants.status(this.tenant.id)]);
-      return { stored, status };
+      const { id, setup } = this.tenant;
+      const [stored, status, sightings] = await Promise.all([tenants.get(id), tenants.status(id), setup.sightings()]);
+      return { stored, status, sightings };
     },
   });
+
+  readonly #tag = new TagChecker(this, { workspace: () => this.workspace, onChecked: this.#facts.reload });
 
   #patch(action: Action, stored: StoredTenant, patch: TenantConfigPatch): Promise<boolean> {
     const { admin } = this.workspace;
@@ -47,8 +63,9 @@ export class InstallTab extends TenantView {
   #originsCard(stored: StoredTenant): TemplateResult {
     const { origins } = stored.config;
     const save = (list: string[]): Promise<boolean> => this.#patch(this.#origins, stored, { origins: list });
-    const add = async ({ origins: origin = '' }: Record<string, string>): Promise<void> => {
-      if (await save([...new Set([...origins, origin])])) this.querySelector('form')?.reset();
+    const add = async ({ origins: typed = '' }: Record<string, string>): Promise<void> => {
+      if (await save([...new Set([...origins, originMeant(typed)])]))
+        this.querySelector<HTMLInputElement>('[name=origins]')?.form?.reset();
     };
     const list = html`<ul class="origins">${origins.map(
       (origin) =>
@@ -61,7 +78,7 @@ export class InstallTab extends TenantView {
       html`<div class="body stack">${
         origins.length > 0 ? list : notice('warn', 'No origin is listed, so no site can show the chat yet.')
       }
-        <form class="row inline" @submit=${submitted(add)}>
+        <form class="row inline" ${keptForm(`${stored.id}/origin`)} @submit=${submitted(add)}>
           ${field({
             name: 'origins',
             label: 'Add an origin',
@@ -88,7 +105,9 @@ export class InstallTab extends TenantView {
         ${
           this.#secret
             ? copyable('identity secret', this.#secret)
-            : html`<div>${button('Show the identity secret', reveal, { look: 'small', busy: this.#revealing.busy })}</div>`
+            : this.may('tenant.identity.secret')
+              ? html`<div>${button('Show the identity secret', reveal, { look: 'small', busy: this.#revealing.busy })}</div>`
+              : html`<small>An owner can see the identity secret.</small>`
         }
         ${failure(this.#revealing.error)}</div>`,
       {
@@ -112,8 +131,15 @@ export class InstallTab extends TenantView {
     );
   }
 
-  #content({ stored, status }: { stored: StoredTenant; status: TenantStatus }): TemplateResult {
-    const tag = `<script src="${status.url ?? this.workspace.url}/widget.js" data-tenant="${stored.id}" async></script>`;
+  #content({
+    stored,
+    status,
+    sightings,
+  }: {
+    stored: StoredTenant;
+    status: TenantStatus;
+    sightings: TagSighting[];
+  }): TemplateResult {
     const summary = facts([
       ['Model', html`<code>${status.model}</code>`],
       [
@@ -126,14 +152,19 @@ export class InstallTab extends TenantView {
     const offline = status.offlineModel
       ? notice(
           'warn',
-          'No language model is on, so replies come from matching keywords. Give the server a provider’s key, or name a model in the config.',
+          html`No language model is on, so the assistant can only quote your pages. <a href=${this.link(['setup', 'config'], { view: 'models' })}>Choose a model</a>.`,
         )
       : nothing;
     return html`<div class="columns">
       <div class="stack">
-        ${card('1. Add the script tag', html`<div class="body">${copyable('script tag', tag)}</div>`, {
-          about: 'Paste it into every page that should have the chat.',
-        })}
+        ${card(
+          '1. Add the script tag',
+          html`<div class="body stack">${tagToPaste(this.workspace, status)}
+${this.#tag.render(stored, siteAddress(stored, undefined))}${lastSeen(sightings)}</div>`,
+          {
+            about: 'Paste it into every page that should have the chat.',
+          },
+        )}
         ${this.#originsCard(stored)}${this.#identityCard()}
       </div>
       <div class="stack">${card('Assistant', html`<div class="body stack">${summary}${offline}</div>`)}${this.#handoffCard(stored)}</div>

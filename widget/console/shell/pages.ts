@@ -3,9 +3,7 @@ import { keyed } from 'lit/directives/keyed.js';
 import { html, unsafeStatic } from 'lit/static-html.js';
 import type { OperationName } from '../../../shared/admin/operations.js';
 import { may } from '../../../shared/admin/roles.js';
-import { humanise } from '../../../shared/words.js';
 import type { IconName } from '../ui/icons.js';
-import { heading, tabs } from '../ui/pieces.js';
 import { blank } from '../ui/states.js';
 import { href } from './route.js';
 import type { Workspace } from './tenant-view.js';
@@ -22,7 +20,7 @@ interface Section {
   needs?: OperationName;
 }
 
-/** The element of a section, and of a tab of Set-up, is `console-<id>`. */
+/** The element of a section is `console-<id>`. */
 export const SECTIONS: Section[] = [
   { id: 'overview', label: 'Overview', icon: 'chart' },
   { id: 'inbox', label: 'Inbox', icon: 'inbox', isQueue: true },
@@ -33,8 +31,6 @@ export const SECTIONS: Section[] = [
   { id: 'setup', label: 'Set-up', icon: 'sliders', needs: 'tenants.put' },
   { id: 'settings', label: 'Settings', icon: 'gear' },
 ];
-
-const SETUP_TABS = ['install', 'appearance', 'config', 'versions', 'knowledge'];
 
 /** It is reached from the person's name, and has no entry of its own. */
 const ACCOUNT: Section = { id: 'account', label: 'Your account', icon: 'person', needs: 'account.get' };
@@ -55,26 +51,12 @@ export function pageFor(workspace: Workspace): unknown {
   if (section.needs && !may(workspace.principal, section.needs, tenant))
     return html`<h1 class="unseen">${section.label}</h1>${blank('shield', 'Your role does not cover this page', 'An owner can change it, under Settings.')}`;
   const own = item && section.item;
-  const page = id === 'setup' ? setup(workspace) : element(own || id, section.isQueue ? '' : 'page stack', workspace);
+  const page = element(own || id, section.isQueue ? '' : 'page stack', workspace);
   // A queue stays as it is while one of its entries gives way to another, which in the inbox may be another tenant's.
   return keyed(href([id === 'inbox' ? '' : tenant, id, own ? item : '']), page);
 }
 
-function setup(workspace: Workspace): TemplateResult {
-  const { tenant, item } = workspace.route;
-  const current = SETUP_TABS.includes(item) ? item : 'install';
-  const entries = SETUP_TABS.map((id) => ({
-    label: humanise(id),
-    href: href(id === 'install' ? [tenant, 'setup'] : [tenant, 'setup', id]),
-    current: id === current,
-  }));
-  return html`<div class="page stack">
-    ${heading('Set-up', 'Put the assistant on your site, and decide how it looks and what it knows.')}
-    ${tabs('Set-up', entries)}${element(current, 'stack', workspace)}
-  </div>`;
-}
-
-/** `name` is always one from the tables above, and never the address's own text. */
+/** `name` is always one from the table above, and never the address's own text. */
 function element(name: string, look: string, workspace: Workspace): TemplateResult {
   const tag = unsafeStatic(`console-${name}`);
   return html`<${tag} class=${look} .workspace=${workspace}></${tag}>`;

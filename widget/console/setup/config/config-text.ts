@@ -1,8 +1,5 @@
-import type { Admin, StoredTenant } from 'foyer-chat/admin';
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, stringify, visit } from 'yaml';
-import { differences } from '../../../shared/differences.js';
-import { messageOf, type Problem } from '../../../shared/errors.js';
-import { isRecord } from '../../../shared/json.js';
+import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
+import { messageOf, type Problem } from '../../../../shared/errors.js';
 
 export interface Mark extends Problem {
   /** From 1. */
@@ -15,11 +12,6 @@ export interface ConfigText {
   value: unknown;
   errors: Mark[];
   mark(problem: Problem, severity: Mark['severity']): Mark;
-}
-
-export function toYaml(config: unknown): string {
-  const text = stringify(config, { lineWidth: 0, aliasDuplicateObjects: false });
-  return text === '{}\n' ? '' : text;
 }
 
 export function readYaml(text: string): ConfigText {
@@ -71,27 +63,4 @@ function offsetOf(node: unknown, path: string): number | undefined {
     offsetOf(found.child, path.slice(found.name.length + 1)) ??
     (isNode(found.start) ? found.start.range?.[0] : undefined)
   );
-}
-
-/** A config as someone would write it: a tenant's own overrides, or else all that is not a default. */
-export async function written(admin: Admin, { id, config, overrides }: StoredTenant): Promise<unknown> {
-  if (overrides) return overrides;
-  const least = { agents: { any: { description: '?' } }, rules: [{ name: '?', tools: ['*'], require: true }] };
-  const { config: bare } = await admin.tenants.check(id, least);
-  if (!bare) return config;
-  const agent = { ...bare.agents.any, description: undefined };
-  const agents = Object.fromEntries(Object.keys(config.agents).map((name) => [name, agent]));
-  const usualRule = { ...bare.rules[0], name: undefined, tools: undefined, require: undefined };
-  const rules = config.rules.map((rule) => without(rule, usualRule));
-  return without({ ...config, rules }, { ...bare, agents, rules: [] }) ?? {};
-}
-
-function without(value: unknown, usual: unknown): unknown {
-  if (differences(value, usual).length === 0) return undefined;
-  if (!isRecord(value) || !isRecord(usual)) return value;
-  const kept = Object.entries(value).map(([key, inner]) => [
-    key,
-    Object.hasOwn(usual, key) ? without(inner, usual[key]) : inner,
-  ]);
-  return Object.fromEntries(kept.filter(([, inner]) => inner !== undefined));
 }

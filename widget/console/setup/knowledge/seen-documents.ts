@@ -1,7 +1,7 @@
 import type { DocumentSummary, TenantApi } from 'foyer-chat/admin';
-import { failedWith } from '../ui/action.js';
-import { Conflict } from '../ui/conflict.js';
-import { dateTime } from '../ui/format.js';
+import { failedWith } from '../../ui/action.js';
+import { Conflict } from '../../ui/conflict.js';
+import { dateTime } from '../../ui/format.js';
 
 /** Writes to a namespace's documents. Each names the document as this person last saw it, in the list or in a conflict. */
 export class SeenDocuments {

@@ -1,13 +1,14 @@
 import type { KnowledgeSource, SourcesApi, SyncResult } from 'foyer-chat/admin';
 import { html, nothing, type ReactiveControllerHost, type TemplateResult } from 'lit';
-import { FoyerError } from '../../../shared/errors.js';
-import { Action } from '../ui/action.js';
-import { ask } from '../ui/dialog.js';
-import { field } from '../ui/fields.js';
-import { ago, count, duration, plural } from '../ui/format.js';
-import { badge, button, card, iconButton, notice } from '../ui/pieces.js';
-import { Resource } from '../ui/resource.js';
-import { failure, loaded } from '../ui/states.js';
+import { FoyerError } from '../../../../shared/errors.js';
+import { addressesMeant } from '../../../../shared/site-address.js';
+import { Action } from '../../ui/action.js';
+import { ask } from '../../ui/dialog.js';
+import { field } from '../../ui/fields.js';
+import { ago, count, duration, plural } from '../../ui/format.js';
+import { badge, button, card, iconButton, notice } from '../../ui/pieces.js';
+import { Resource } from '../../ui/resource.js';
+import { failure, loaded } from '../../ui/states.js';
 
 const HOUR = 3_600_000;
 const COUNTS = ['added', 'changed', 'unchanged', 'removed', 'kept', 'failed'] as const;
@@ -16,6 +17,7 @@ interface SourcesOptions {
   api(): SourcesApi;
   /** The one that a new source is offered. */
   namespace(): string;
+  mayEdit(): boolean;
   /** A sync or a deletion may have changed the documents. */
   onDocuments(): unknown;
 }
@@ -37,7 +39,7 @@ export class Sources {
       sources.length > 0 ? html`<ul>${sources.map((source) => this.#row(source))}</ul>` : nothing;
     return html`${failure(this.#syncing.error)}${card('Sources', loaded(this.#list, rows), {
       about: 'Sites that Foyer reads again on a schedule, so that answers follow them.',
-      controls: button('Add a source', () => this.#edit(), { icon: 'plus' }),
+      controls: this.#options.mayEdit() ? button('Add a source', () => this.#edit(), { icon: 'plus' }) : nothing,
     })}`;
   }
 
@@ -56,14 +58,20 @@ export class Sources {
       <div class="row">
         <div class="name"><b class="clip"><bdi>${id}</bdi></b><small class="clip muted"><bdi>${url}</bdi></small></div>
         ${stateBadge(source)}
-        ${button('Sync now', () => this.#sync(id), { look: 'small', icon: 'refresh', disabled: state === 'syncing', name: `Sync now: ${id}` })}
+        ${
+          this.#options.mayEdit()
+            ? html`${button('Sync now', () => this.#sync(id), { look: 'small', icon: 'refresh', disabled: state === 'syncing', name: `Sync now: ${id}` })}
         ${iconButton('sliders', `Edit source ${id}`, () => this.#edit(source))}
-        ${iconButton('trash', `Delete source ${id}`, () => this.#delete(source))}
+        ${iconButton('trash', `Delete source ${id}`, () => this.#delete(source))}`
+            : nothing
+        }
       </div>
+      ${state === 'syncing' ? syncProgress(source) : nothing}
       <p class="muted">${lastSync ? outcome(lastSync) : nothing} Read into “<bdi>${namespace}</bdi>” every
         ${duration(everyHours * HOUR)}${state === 'idle' ? `, next in ${next}` : ''}.</p>
       ${lastSync?.error ? notice('warn', html`<bdi>${lastSync.error}</bdi> No document was removed.`) : nothing}
-      ${lastSync?.problems.length ? problems(lastSync) : nothing}
+      ${lastSync?.problems.length ? syncProblems(lastSync) : nothing}
+      ${source.earlierSyncs ? earlier(source.earlierSyncs) : nothing}
     </li>`;
   }
 
@@ -78,22 +86,23 @@ export class Sources {
       title: source ? 'Edit this source' : 'Add a source',
       fields: (problems) => html`
         ${field({
-          name: 'url',
+          name: 'address',
           label: 'Address',
-          type: 'url',
           value: source?.url,
-          placeholder: 'https://example.com/help/',
+          placeholder: 'acme.com/help/',
           hint: 'A page, a sitemap, or an address that ends in / for all the pages under it.',
           required: true,
           problems,
         })}
-        ${source ? nothing : field({ name: 'id', label: 'Name', placeholder: 'help-centre', required: true, maxLength: 128, problems })}
+        ${source ? nothing : field({ name: 'id', label: 'Name', hint: 'Optional. It is named after its address.', maxLength: 128, problems })}
         <div class="pair">
-          ${field({ name: 'namespace', label: 'Namespace', value: source?.namespace ?? this.#options.namespace(), required: true, problems })}
+          ${field({ name: 'namespace', label: 'Collection', value: source?.namespace ?? this.#options.namespace(), required: true, problems })}
           ${field({ name: 'everyHours', label: 'Hours between syncs', value: String(source?.everyHours ?? 24), required: true, problems })}
         </div>`,
       confirm: source ? 'Save' : 'Add source',
-      submit: async ({ id = source?.id ?? '', url = '', namespace, everyHours = '' }) => {
+      submit: async ({ id: name = source?.id, address = '', namespace, everyHours = '' }) => {
+        const [{ href: url, host, pathname }] = addressesMeant(address);
+        const id = name || (host + pathname).replace(/\/$/, '').slice(0, 128);
         const refuse = (path: string, message: string): never => {
           throw new FoyerError('invalid_request', message, { problems: [{ path, message }] });
         };
@@ -126,12 +135,25 @@ function stateBadge({ state, lastSync }: KnowledgeSource): TemplateResult {
   return lastSync.status === 'partial' ? badge('warn', 'Partly read', 'alert') : badge('bad', 'Failed', 'alert');
 }
 
-function outcome(result: SyncResult): TemplateResult {
+export function syncProgress({ progress }: KnowledgeSource): TemplateResult {
+  const { done = 0, total = 0 } = progress ?? {};
+  return html`<div class="stack tight">
+    ${total > 0 ? html`<progress aria-label="Pages read" max=${total} value=${done}></progress>` : html`<progress aria-label="Pages read"></progress>`}
+    <small>${total > 0 ? `${count(done)} of the ${plural(total, 'page')} found so far` : 'Looking for pages'}</small></div>`;
+}
+
+function earlier(syncs: Omit<SyncResult, 'problems'>[]): TemplateResult {
+  return html`<details><summary>${plural(syncs.length, 'earlier sync')}</summary><ul>${syncs.map(
+    (sync) => html`<li>${outcome(sync)} <span class="muted"><bdi>${sync.error}</bdi></span></li>`,
+  )}</ul></details>`;
+}
+
+function outcome(result: Omit<SyncResult, 'problems'>): TemplateResult {
   const counts = COUNTS.filter((name) => result[name] > 0).map((name) => `${count(result[name])} ${name}`);
   return html`${result.error ? 'Tried' : 'Synced'} ${ago(result.finishedAt)}${counts.length > 0 ? `: ${counts.join(', ')}` : ''}.`;
 }
 
-function problems({ problems: listed, failed, kept }: SyncResult): TemplateResult {
+export function syncProblems({ problems: listed, failed, kept }: SyncResult): TemplateResult {
   const title =
     failed + kept > listed.length ? `The first ${listed.length} problems` : plural(listed.length, 'problem');
   return html`<details><summary>${title}</summary><ul>${listed.map(

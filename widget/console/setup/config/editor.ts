@@ -1,6 +1,6 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { live } from 'lit/directives/live.js';
-import { typed } from '../ui/fields.js';
+import { typed } from '../../ui/fields.js';
 import type { Mark } from './config-text.js';
 
 function coloured(line: string): unknown {
@@ -35,7 +35,7 @@ export function editor(text: string, marks: Mark[], input: (text: string) => voi
 }
 
 export function goToLine(within: Element, line: number): void {
-  const area = within.querySelector('textarea');
+  const area = within.querySelector<HTMLTextAreaElement>('.editor textarea');
   if (!area) return;
   const end = area.value.split('\n').slice(0, line).join('\n').length;
   area.focus({ preventScroll: true });
