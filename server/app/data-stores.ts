@@ -97,9 +97,8 @@ export function dataStores(keepers: Keepers): Record<string, DataStore> {
       exportUser: async (tenant, userId) => ({ actions: await actions.exportUser(tenant, userId) }),
     },
     insights: {
-      collections: ['gap_questions'],
-      eraseConversation: (tenant, id) => keepers.insights.questions.eraseConversation(tenant, id),
-      eraseTenant: (tenant) => keepers.insights.questions.eraseTenant(tenant),
+      collections: ['gap_questions', 'outcome_days'],
+      ...methodsOf(keepers.insights),
       exportUser: async (tenant, userId) => ({ insights: await keepers.insights.exportUser(tenant, userId) }),
     },
     lessons: { collections: ['routing_lessons'], ...methodsOf(lessons) },

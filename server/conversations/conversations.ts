@@ -82,6 +82,7 @@ export class Conversations {
   });
   readonly #lines = new Lines();
   readonly #listeners: ((commit: Commit) => void)[] = [];
+  #onUncounted: ((tenant: string, day: number) => Promise<void>) | undefined;
 
   constructor({ collections, log, events, replicaSet, areTrials }: ConversationsOptions) {
     this.looseEnds = new LooseEnds(collections, events, (id) => this.exists(id));
@@ -107,6 +108,11 @@ export class Conversations {
   /** Hears of every write that this process makes, in order. */
   onCommit(listener: (commit: Commit) => void): void {
     this.#listeners.push(listener);
+  }
+
+  /** Hears that a conversation which counted on this day of the overview is gone. Its deletion waits for the listener. */
+  onUncounted(listener: (tenant: string, day: number) => Promise<void>): void {
+    this.#onUncounted = listener;
   }
 
   async create({ tenant, user }: Caller, id = newId()): Promise<Conversation> {
@@ -209,8 +215,12 @@ export class Conversations {
     const underWay = await this.looseEnds.rescue(document, this.archive);
     this.recent.forget(id);
     await this.archive.erase(id);
-    const { deletedCount } = await this.collection.deleteOne({ _id: id, version: document.version });
-    if (deletedCount > 0 || !(await this.exists(id))) return true;
+    const deleted = await this.collection.findOneAndDelete(
+      { _id: id, version: document.version },
+      { projection: { digest: 1 } },
+    );
+    if (deleted?.digest) await this.#onUncounted?.(document.tenant, deleted.digest.day);
+    if (deleted || !(await this.exists(id))) return true;
     await this.looseEnds.orphans.giveBack(underWay);
     return false;
   }

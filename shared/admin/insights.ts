@@ -137,7 +137,7 @@ export interface GapAnswer {
 export interface GapDetail extends Gap {
   /** The latest 50. `findsAnswer`: the agent's search for this question now gives the gap's answer. */
   questions: (GapQuestion & { findsAnswer?: boolean })[];
-  /** The latest 10 that staff wrote to any of its questions. */
+  /** The latest five different replies that staff wrote to any of its questions. */
   staffReplies: { conversationId: string; author?: string; text: string }[];
   /** The agents that read knowledge, those that were asked these questions first. */
   readers: { agent: string; namespace: string }[];

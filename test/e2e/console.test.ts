@@ -292,10 +292,10 @@ describe('conversations', () => {
 
     await go('overview');
     await eventually(() => page.locator('.tile small').allInnerTexts()).toEqual(
-      expect.arrayContaining(['2 turns', '1 of 1 call', '1 of 1 rating']),
+      expect.arrayContaining(['1 of 1 call', '1 of 1 rating']),
     );
-    await page.getByRole('img', { name: 'Conversations, as a chart' }).press('ArrowLeft');
-    await eventually(() => page.locator('.tip').innerText()).toMatch(/Started\s+2/);
+    await page.getByRole('img', { name: 'Outcomes by day, as a chart' }).press('ArrowLeft');
+    await eventually(() => page.locator('.tip').innerText()).toMatch(/Unanswered\s+[12]/);
     await audit();
   });
 

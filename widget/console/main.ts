@@ -4,6 +4,8 @@ import { ConversationPage } from './conversations/conversation-page.js';
 import { ConversationsPage } from './conversations/conversations-page.js';
 import { FollowUps } from './conversations/follow-ups.js';
 import { TurnTimeline } from './conversations/timeline.js';
+import { GapPage } from './gaps/gap-page.js';
+import { GapsPage } from './gaps/gaps-page.js';
 import { Composer } from './inbox/composer.js';
 import { InboxPage } from './inbox/inbox-page.js';
 import { LiveChat } from './inbox/live-chat.js';
@@ -45,6 +47,8 @@ const elements = {
   conversations: ConversationsPage,
   deliveries: Deliveries,
   'follow-ups': FollowUps,
+  gap: GapPage,
+  gaps: GapsPage,
   identity: IdentityTab,
   inbox: InboxPage,
   keys: KeysTab,

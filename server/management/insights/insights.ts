@@ -11,6 +11,7 @@ import type { Tenants } from '../../tenants/tenants.js';
 import { BackgroundWork } from './background-work.js';
 import { Grouper, ungrouped } from './gaps/grouper.js';
 import { QuestionStore } from './gaps/question-store.js';
+import { DaySums } from './outcomes/day-sums.js';
 import { Digester, UNDIGESTED } from './outcomes/digester.js';
 import { outcomeReport } from './outcomes/report.js';
 
@@ -24,7 +25,7 @@ const WORTH_GROUPING = 50;
 
 interface InsightsOptions {
   collections: Collections;
-  conversations: Pick<Conversations, 'collection' | 'archive'>;
+  conversations: Pick<Conversations, 'collection' | 'archive' | 'onUncounted'>;
   tenants: Pick<Tenants, 'settings' | 'ids'>;
   localModelFor(config: TenantConfig): LocalModel | undefined;
   log: Logger;
@@ -34,6 +35,7 @@ interface InsightsOptions {
 export class Insights {
   readonly questions: QuestionStore;
   readonly #options: InsightsOptions;
+  readonly #sums: DaySums;
   readonly #digesting: BackgroundWork;
   readonly #grouping: BackgroundWork;
 
@@ -41,7 +43,9 @@ export class Insights {
     const { collections, conversations, tenants, log } = options;
     this.#options = options;
     this.questions = new QuestionStore(collections);
-    const digester = new Digester({ conversations, questions: this.questions, log });
+    this.#sums = new DaySums(collections.db, conversations.collection);
+    conversations.onUncounted((tenant, day) => this.#sums.forget(tenant, [day]));
+    const digester = new Digester({ conversations, questions: this.questions, sums: this.#sums, log });
     this.#digesting = new BackgroundWork('Working out outcomes', log, async (tenant) =>
       digester.digest(tenant, (await tenants.settings(tenant)).config, () => this.#digesting.isClosed),
     );
@@ -53,7 +57,7 @@ export class Insights {
   async outcomes(tenant: string, query: OutcomeQuery): Promise<OutcomeReport> {
     const period = parseInput('outcomes', outcomeQuerySchema, query);
     const pending = await this.catchUp(tenant);
-    return { ...(await outcomeReport(this.#options.conversations.collection, tenant, period)), pending };
+    return { ...(await outcomeReport(this.#sums, tenant, period)), pending };
   }
 
   /** Resolves to the number of conversations that are still to be read. */
@@ -75,7 +79,9 @@ export class Insights {
     const changed = await conversations.collection.distinct('tenant', quiet);
     const live = new Set(changed.length > 0 ? await tenants.ids() : []);
     for (const tenant of changed.filter((id) => live.has(id))) {
-      if (!this.#digesting.isClosed) await this.#digesting.run(tenant);
+      if (this.#digesting.isClosed) return;
+      await this.#digesting.run(tenant);
+      await this.#sums.prepare(tenant);
       const waiting = await this.questions.records.countDocuments(ungrouped(tenant, undefined));
       if (waiting >= WORTH_GROUPING && !this.#grouping.isClosed) await this.#grouping.run(tenant);
     }
@@ -94,6 +100,14 @@ export class Insights {
         });
     }
     return exported;
+  }
+
+  eraseConversation(tenant: string, conversationId: string): Promise<void> {
+    return this.questions.eraseConversation(tenant, conversationId);
+  }
+
+  async eraseTenant(tenant: string): Promise<void> {
+    await Promise.all([this.questions.eraseTenant(tenant), this.#sums.eraseTenant(tenant)]);
   }
 
   async close(): Promise<void> {

@@ -140,4 +140,5 @@ test('export, deleting a conversation, erasure, retention and deleting a tenant 
   expect(await stored(other.id)).toBe(1);
   await server.foyer.tenants.delete(other.id);
   expect(await stored(other.id)).toBe(0);
+  expect(await client.db().collection('outcome_days').countDocuments({ tenant: other.id })).toBe(0);
 });

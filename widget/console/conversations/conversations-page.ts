@@ -1,5 +1,6 @@
 import type { ConversationQuery, ConversationSummary } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
+import { figureFilters, figureIn, OUTCOME_CHOICES, outcomeBadge } from '../overview/figures.js';
 import { setQuery } from '../shell/route.js';
 import { TenantView } from '../shell/tenant-view.js';
 import { afterPause } from '../ui/delay.js';
@@ -33,6 +34,7 @@ export class ConversationsPage extends TenantView {
       const days = Number(PERIODS.find(([value]) => value === this.query('days'))?.[0]);
       const { conversations, next } = await this.tenant.conversations.list({
         ...KINDS.find(({ id }) => id === this.query('show'))?.query,
+        ...figureIn(this.workspace.route.query),
         search: this.query('search').trim() || undefined,
         userId: this.query('user') || undefined,
         from: days ? new Date(Date.now() - days * DAY_MS).toISOString() : undefined,
@@ -68,7 +70,7 @@ export class ConversationsPage extends TenantView {
         <small class="clip"><bdi>${lastWords(conversation)}</bdi></small></td>
       <td class="capped"><div class="row">${portrait(conversation)}<bdi
         class="clip">${customerName(conversation)}</bdi></div></td>
-      <td><div class="row badges">${handoffBadge(conversation)}
+      <td><div class="row badges">${outcomeBadge(conversation.outcome)}${handoffBadge(conversation)}
         ${flags?.unknownOutcome ? badge('bad', 'Outcome unknown') : nothing}
         ${flags?.feedback ? ratingBadge(flags.feedback) : nothing}</div></td>
       <td class="end muted">${ago(updatedAt)}</td>
@@ -110,6 +112,10 @@ export class ConversationsPage extends TenantView {
               })
             : nothing
         }
+        ${figureFilters(figureIn(this.workspace.route.query)).map(({ label, without }) =>
+          button(label, () => setQuery(without), { icon: 'close', name: `${label}: remove this filter` }),
+        )}
+        ${select('Outcome', [['', 'Any outcome'], ...OUTCOME_CHOICES], this.query('outcome'), (outcome) => setQuery({ outcome }))}
         ${select(
           'Show',
           KINDS.map(({ id, label }) => [id, label]),

@@ -3,7 +3,7 @@ import { View } from '../ui/view.js';
 
 export interface Series {
   name: string;
-  color: 'main' | 'second' | 'good' | 'bad' | 'warm';
+  color: 'main' | 'second' | 'good' | 'fair' | 'bad' | 'warm' | 'idle';
   /** Undefined where nothing was measured. */
   values: (number | undefined)[];
 }
@@ -16,6 +16,8 @@ export interface ChartData {
   series: Series[];
   format(value: number): string;
   empty: string;
+  /** The address that a period opens. `series` is the place of the bar that was pressed, if one was. */
+  linkTo(index: number, series?: number): string;
 }
 
 const HEIGHT = 220;
@@ -31,7 +33,7 @@ function ticksUpTo(max: number): number[] {
   return Array.from({ length: Math.max(Math.ceil(max / step), 2) + 1 }, (_, index) => index * step);
 }
 
-/** A chart over time. The pointer or the arrow keys read one period's figures, and screen readers get a table. */
+/** A chart over time. The pointer or the arrow keys read one period's figures, a click or Enter opens it, and screen readers get a table. */
 export class Chart extends View {
   static override properties = { data: { attribute: false }, width: { state: true }, at: { state: true } };
   declare data: ChartData;
@@ -63,7 +65,18 @@ export class Chart extends View {
     this.at = index === undefined ? index : Math.min(Math.max(index, 0), this.data.labels.length - 1);
   }
 
+  #indexAt({ clientX }: MouseEvent): number {
+    return Math.floor((clientX - this.getBoundingClientRect().left - MARGIN.left) / this.#band);
+  }
+
+  #open(index: number | undefined, target?: EventTarget | null): void {
+    if (index === undefined || !this.data.series.some(({ values }) => values[index])) return;
+    const series = target instanceof SVGElement ? target.dataset.series : undefined;
+    location.assign(this.data.linkTo(index, series ? Number(series) : undefined));
+  }
+
   #key(event: KeyboardEvent): void {
+    if (event.key === 'Enter') this.#open(this.at);
     if (event.key === 'Escape') this.#point(undefined);
     if (event.key !== 'ArrowLeft' && event.key !== 'ArrowRight') return;
     event.preventDefault();
@@ -74,12 +87,12 @@ export class Chart extends View {
     const width = Math.min(this.#band * 0.66, 34);
     return this.data.labels.flatMap((_, index) => {
       let below = 0;
-      return this.data.series.flatMap(({ color, values }) => {
+      return this.data.series.flatMap(({ color, values }, order) => {
         const value = values[index];
         if (!value) return [];
         const height = Math.max(y(below) - y(below + value) - (below ? 1 : 0), 1);
         below += value;
-        return svg`<rect class="mark series-${color}" x=${this.#x(index) - width / 2} y=${y(below)} width=${width}
+        return svg`<rect class="mark series-${color}" data-series=${order} x=${this.#x(index) - width / 2} y=${y(below)} width=${width}
           height=${height} rx=${Math.min(width / 4, 3)} />`;
       });
     });
@@ -143,8 +156,8 @@ export class Chart extends View {
     );
     const at = max > 0 && this.at !== undefined && this.at < labels.length ? this.at : undefined;
     return html`<svg class="plot" height=${HEIGHT} role="img" aria-label="${title}, as a chart" tabindex="0"
-        @pointermove=${({ clientX }: PointerEvent) =>
-          this.#point(Math.floor((clientX - this.getBoundingClientRect().left - MARGIN.left) / this.#band))}
+        @pointermove=${(event: PointerEvent) => this.#point(this.#indexAt(event))}
+        @click=${(event: MouseEvent) => this.#open(this.#indexAt(event), event.target)}
         @pointerleave=${() => this.#point(undefined)} @blur=${() => this.#point(undefined)} @keydown=${this.#key}>
         ${
           at === undefined

@@ -19,7 +19,7 @@ import { type QuestionRecord, questionOf } from './question-store.js';
 import { countedBy, gapOf, inPeriod, tallies } from './ranking.js';
 
 const SHOWN_QUESTIONS = 50;
-const SHOWN_REPLIES = 10;
+const SHOWN_REPLIES = 5;
 
 interface GapServices {
   insights: Insights;
@@ -30,8 +30,8 @@ interface GapServices {
 export function gapsApi({ insights, tenants, knowledge }: GapServices, tenant: string): GapsApi {
   const { records } = insights.questions;
   const documents = knowledge.forTenant(tenant);
-  const latest = (filter: Filter<QuestionRecord>, limit = SHOWN_QUESTIONS): Promise<QuestionRecord[]> =>
-    records.find(filter, { sort: { at: -1 }, limit, projection: { answer: 0 } }).toArray();
+  const latest = (filter: Filter<QuestionRecord>): Promise<QuestionRecord[]> =>
+    records.find(filter, { sort: { at: -1 }, limit: SHOWN_QUESTIONS, projection: { answer: 0 } }).toArray();
   const whole = async (id: string): Promise<Filter<QuestionRecord>> => {
     const filter = { tenant, gap: parseInput("The gap's id", idSchema, id) };
     if (await records.findOne(filter, { projection: { _id: 1 } })) return filter;
@@ -56,7 +56,7 @@ export function gapsApi({ insights, tenants, knowledge }: GapServices, tenant: s
     if (!tally) throw new FoyerError('not_found', 'There is no such gap.');
     const [questions, replied, answer, settings] = await Promise.all([
       latest(countedBy(tally, period)),
-      latest({ ...gap, 'staffReplies.0': { $exists: true } }, SHOWN_REPLIES),
+      latest({ ...gap, 'staffReplies.0': { $exists: true } }),
       answerTo(gap),
       tenants.settings(tenant),
     ]);
@@ -67,6 +67,7 @@ export function gapsApi({ insights, tenants, knowledge }: GapServices, tenant: s
       questions: questions.map((question) => ({ ...questionOf(question), findsAnswer: finders?.has(question.text) })),
       staffReplies: replied
         .flatMap(({ conversationId, staffReplies }) => staffReplies.map((reply) => ({ conversationId, ...reply })))
+        .filter(({ text }, index, all) => all.findIndex((other) => other.text === text) === index)
         .slice(0, SHOWN_REPLIES),
       readers: readersOf(
         settings.config,

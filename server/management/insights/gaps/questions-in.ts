@@ -55,7 +55,7 @@ export function questionsIn(story: Story): FoundQuestion[] {
 /** What a line asks, if anything, apart from asking for a person. */
 function ownWords(line: Line): string | undefined {
   if (line.kind === 'staff' || (line.kind === 'exchange' && (line.isPressed || !asksForHelp(line)))) return undefined;
-  const text = withoutAskingForPerson(line.text, line.kind === 'exchange' && line.verdict === 'person').trim();
+  const text = withoutAskingForPerson(line.text).trim();
   return text && !remarkIn(text) && /\p{L}{2}/u.test(text) ? text : undefined;
 }
 

@@ -5,6 +5,7 @@ import type { ConversationDocument } from '../../../conversations/conversation-d
 import type { Conversations } from '../../../conversations/conversations.js';
 import { Pacer } from '../../../knowledge/pacer.js';
 import type { QuestionStore } from '../gaps/question-store.js';
+import type { DaySums } from './day-sums.js';
 import { type Reading, type Stored, Teller } from './teller.js';
 
 /** Raise it when outcomes or gaps are told differently, and every conversation is read again. */
@@ -17,6 +18,7 @@ export const UNDIGESTED: Document = { digestedBy: { $in: [null, ...Array(DIGEST_
 interface DigesterOptions {
   conversations: Pick<Conversations, 'collection' | 'archive'>;
   questions: QuestionStore;
+  sums: DaySums;
   log: Logger;
 }
 
@@ -33,8 +35,10 @@ export class Digester {
     const { collection } = this.#options.conversations;
     const cursor = collection.find({ ...UNDIGESTED, tenant }, { batchSize: BATCH, readConcern: 'local' });
     try {
-      while (!isStopped() && (await cursor.hasNext()))
+      let batches = 0;
+      for (; !isStopped() && (await cursor.hasNext()); batches++)
         await this.#store(tenant, await this.#read(cursor.readBufferedDocuments(), config));
+      if (batches > 1 && !isStopped()) await this.#options.sums.prepare(tenant);
     } finally {
       await cursor.close();
     }
@@ -66,7 +70,10 @@ export class Digester {
 
   /** The questions go first, since the mark says that all is done. A mark holds only for the version that was read. */
   async #store(tenant: string, readings: Reading[]): Promise<void> {
-    const { conversations, questions } = this.#options;
+    const { conversations, questions, sums } = this.#options;
+    const days = readings.flatMap(({ document, digest }) => [document.digest?.day ?? [], digest?.day ?? []].flat());
+    // Before as well as after, in case the process dies between.
+    await sums.forget(tenant, days);
     await questions.replace(tenant, new Map(readings.map(({ document, questions }) => [document._id, questions])));
     const marks = readings.map(({ document: { _id, version }, digest }) => ({
       updateOne: {
@@ -78,6 +85,7 @@ export class Digester {
     }));
     const { matchedCount } = await conversations.collection.bulkWrite(marks, { ordered: false });
     if (matchedCount < marks.length) await this.#mendOvertaken(tenant, readings);
+    await sums.forget(tenant, days);
   }
 
   /**

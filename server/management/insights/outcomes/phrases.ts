@@ -3,16 +3,20 @@
 // Case, accents and punctuation do not matter. A line is a language, and commas part its phrases.
 
 export const THANKS = `
-thanks, thank you, thank u, thankyou, thx, ty, cheers, great, perfect, awesome, brilliant, excellent, appreciate it, appreciated, helpful, that helps, that helped, that works, that worked, it works, it worked, solved, sorted, that answers my question
-danke, dankeschön, dank, perfekt, super, prima, hat geholfen, hat geklappt
-merci, parfait, génial, ça marche
-gracias, perfecto, genial
-grazie, perfetto, ottimo
-obrigado, obrigada, valeu, perfeito
+thanks, thank you, thank u, thankyou, thx, cheers, appreciate it, appreciated, that helps, that helped, that works, that worked, it works, it worked, that answers my question
+danke, dankeschön, hat geholfen, hat geklappt
+merci, ça marche
+gracias
+grazie
+obrigado, obrigada, valeu
 bedankt, dank je, dank u, dankjewel, dankuwel
-dziękuję, dzięki, teşekkürler, teşekkür ederim, tack, takk, tak, kiitos, спасибо, дякую, terima kasih, धन्यवाद, 감사합니다, 고마워요
-شكرا, ممتاز, תודה, מעולה
+dziękuję, dzięki, teşekkürler, teşekkür ederim, takk, kiitos, спасибо, дякую, terima kasih, धन्यवाद, 감사합니다, 고마워요
+شكرا, תודה
 ありがとう, 助かりました, 解決しました, 谢谢, 謝謝, 感谢, 多谢, 解决了`;
+
+/** These thank only where they stand alone. */
+export const PRAISE = `
+great, perfect, awesome, brilliant, excellent, helpful, solved, sorted, perfekt, super, prima, parfait, génial, perfecto, genial, perfetto, ottimo, perfeito, ممتاز, מעולה, tak, tack, ty, dank`;
 
 /** Greetings, goodbyes and assent, and the words that pad them and thanks. */
 export const PLEASANTRIES = `
@@ -48,10 +52,19 @@ mens, medewerker, persoon, iemand, człowiekiem, konsultantem, оператор,
 موظف, شخص, إنسان, נציג, אדם, 担当者, オペレーター, 人間, 人工, 真人, 客服`;
 
 export const TALKING = `
-talk to, talk with, speak to, speak with, chat with, chat to, connect me, transfer me, put me through, get me, i want a, i need a, real, live
-sprechen, reden, verbinden, verbinde, echten
+talk to, talk with, speak to, speak with, chat with, chat to, connect me, transfer me, put me through, get me, contact
+sprechen, reden, verbinden, verbinde
 parler, hablar, parlare, falar, spreken, praten, rozmawiać, porozmawiać, поговорить, позовите, соедините
 التحدث, أتحدث, לדבר, 話し, 繋い, つない, 代わ, 转, 找, 联系`;
+
+/** The rest of a request for a person. */
+export const WANTING = `
+i, me, you, we, a, an, the, to, with, of, your, can, could, may, would, d, like, want, wanna, need, let, get, have, give, just, real, live, actual, being, instead, member, team, rather
+ich, möchte, will, würde, gerne, gern, kann, mit, einem, einer, echten, mich, sie
+je, veux, voudrais, souhaite, puis, à, un, une, vrai, vraie, avec
+quiero, quisiera, necesito, puedo, con, una, voglio, vorrei, posso, quero, gostaria, preciso, de, com, um, uma
+ik, wil, graag, met, een, echte, chcę, z, я, хочу, с, живым, أريد, مع, إلى, אני, רוצה, עם
+と, に, を, たい, です, て, って, ください, お願いします, 我, 要, 想, 请`;
 
 /** How a model says that it has no answer. */
 export const IGNORANCE = `

@@ -1,43 +1,18 @@
-import type { Collection } from 'mongodb';
 import type { ConversationOutcome, OutcomeFigures, OutcomeReport } from '../../../../shared/admin/insights.js';
-import type { ConversationDocument } from '../../../conversations/conversation-document.js';
-import { DIGEST_SUMS, dateOf, dayOf, leftBy } from '../../../conversations/digest.js';
+import { dateOf, dayOf, leftBy } from '../../../conversations/digest.js';
+import type { Cell, DaySums, Sum } from './day-sums.js';
 
-type Sum = (typeof DIGEST_SUMS)[number] | 'count';
-
-/** The conversations of one day and agent that ended alike. */
-interface Cell extends Record<Sum, number> {
-  _id: { day: number; agent: string; outcome: ConversationOutcome };
-  times: number[];
-}
-
-/** One pass over an index, which gives every figure. */
 export async function outcomeReport(
-  conversations: Collection<ConversationDocument>,
+  sums: DaySums,
   tenant: string,
-  { days, quietMinutes }: { days: number; quietMinutes?: number },
+  period: { days: number; quietMinutes?: number },
 ): Promise<Omit<OutcomeReport, 'pending'>> {
-  const today = dayOf(Date.now());
-  const first = today - days + 1;
-  const outcome = { $cond: [{ $gt: ['$digest.unlessBack', leftBy(quietMinutes)] }, 'open', '$digest.outcome'] };
-  const group = {
-    _id: { day: '$digest.day', agent: '$digest.agent', outcome },
-    count: { $sum: 1 },
-    times: { $push: '$digest.firstReplyMs' },
-    ...Object.fromEntries(DIGEST_SUMS.map((name) => [name, { $sum: `$digest.${name}` }])),
-  };
-  const cells = await conversations
-    .aggregate<Cell>([{ $match: { tenant, 'digest.day': { $gte: first, $lte: today } } }, { $group: group }], {
-      hint: 'digests',
-      readConcern: 'local',
-    })
-    .toArray();
+  const first = dayOf(Date.now()) - period.days + 1;
+  const days = Array.from({ length: period.days }, (_, index) => first + index);
+  const cells = await sums.cells(tenant, days, leftBy(period.quietMinutes));
   const byDay = groupedBy(cells, ({ _id }) => _id.day);
   return {
-    days: Array.from({ length: days }, (_, index) => ({
-      date: dateOf(first + index),
-      ...figuresOf(byDay.get(first + index) ?? []),
-    })),
+    days: days.map((day) => ({ date: dateOf(day), ...figuresOf(byDay.get(day) ?? []) })),
     agents: [...groupedBy(cells, ({ _id }) => _id.agent)]
       .map(([agent, own]) => ({ agent, ...figuresOf(own) }))
       .sort((a, b) => b.conversations - a.conversations || a.agent.localeCompare(b.agent)),
@@ -60,7 +35,7 @@ function figuresOf(cells: Cell[]): OutcomeFigures {
     );
   const resolved = ended('confirmed') + ended('assumed');
   const usage = { input: sum('input'), output: sum('output') };
-  const times = Uint32Array.from(cells.flatMap((cell) => cell.times.filter((ms) => ms >= 0))).sort();
+  const times = sortedTimes(cells);
   const percentile = (fraction: number): number => times[Math.ceil(fraction * times.length) - 1] ?? 0;
   return {
     conversations: sum('count'),
@@ -80,4 +55,15 @@ function figuresOf(cells: Cell[]): OutcomeFigures {
     feedback: { up: sum('up'), down: sum('down') },
     ...(times.length > 0 && { firstReplyMs: { median: percentile(0.5), p95: percentile(0.95) } }),
   };
+}
+
+function sortedTimes(cells: Cell[]): Uint32Array {
+  const parts = cells.map(({ times }) => times.toFloat32Array());
+  const all = new Uint32Array(parts.reduce((total, { length }) => total + length, 0));
+  let at = 0;
+  for (const part of parts) {
+    all.set(part, at);
+    at += part.length;
+  }
+  return all.sort();
 }

@@ -2,7 +2,7 @@ import { cardsOf, type Message, type TurnErrorCode, textOf } from '../../../../s
 import type { TurnRecord } from '../../../conversations/conversation.js';
 import { routeIn } from '../../../conversations/timeline.js';
 import { OFFLINE_MODEL } from '../../../models/model.js';
-import { gaveNoAnswer } from '../../../models/offline/sentences.js';
+import { gaveNoAnswer, NO_CHANGES_NOW } from '../../../models/offline/sentences.js';
 import { terms } from '../../../platform/text/terms.js';
 import { HAND_OFF_TOOL } from '../../../tools/local/local-tools.js';
 import { admitsIgnorance, isQuestion, remarkIn, statementsIn, substanceOf } from './wording.js';
@@ -67,7 +67,7 @@ function byAnswer(turn: TurnRecord, reply: Message, { grounds }: Setting): Verdi
   const text = textOf(reply);
   const hasResult = reply.parts.some(({ type }) => type === 'result');
   if (reply.status === 'stopped' || turn.ending) return 'asked';
-  if (reply.status === 'failed' || (!text.trim() && !hasResult)) return 'failed';
+  if (reply.status === 'failed' || text === NO_CHANGES_NOW || (!text.trim() && !hasResult)) return 'failed';
   const said = turn.steps.flatMap((step) => (step.kind === 'model' && step.value ? [step.value] : []));
   if (said.some(({ choices }) => choices)) return 'asked';
   const isKeyless = said.at(-1)?.model === OFFLINE_MODEL;

@@ -1,5 +1,6 @@
+import { smallTalkOf } from '../../../models/offline/utterance.js';
 import { foldedText, isUnspaced, words } from '../../../platform/text/words.js';
-import { COMPLAINTS, DENIALS, IGNORANCE, PEOPLE, PLEASANTRIES, TALKING, THANKS } from './phrases.js';
+import { COMPLAINTS, DENIALS, IGNORANCE, PEOPLE, PLEASANTRIES, PRAISE, TALKING, THANKS, WANTING } from './phrases.js';
 
 /** No pleasantry, and no bare request for a person, is longer. */
 const SHORT_CHARS = 120;
@@ -18,11 +19,13 @@ function anyOf(...lists: string[]): RegExp {
 
 const PHRASES = {
   thanks: anyOf(THANKS),
-  polite: anyOf(THANKS, PLEASANTRIES),
+  praise: anyOf(PRAISE),
+  polite: anyOf(THANKS, PRAISE, PLEASANTRIES),
   denial: anyOf(DENIALS),
   complaint: anyOf(COMPLAINTS),
   person: anyOf(PEOPLE),
   talking: anyOf(TALKING),
+  request: anyOf(PEOPLE, TALKING, WANTING, THANKS, PLEASANTRIES),
   ignorance: anyOf(IGNORANCE),
 };
 
@@ -44,19 +47,21 @@ export function remarkIn(text: string): 'thanks' | 'complaint' | 'pleasantry' | 
   if (text.length > SHORT_CHARS || !text.trim()) return undefined;
   const uncomplaining = foldedText(text).replace(PHRASES.complaint, ' ');
   if (text.includes('👎') || (has(text, 'complaint') && substanceOf(uncomplaining) <= 3)) return 'complaint';
-  const isGrateful = (has(text, 'thanks') || /👍|🙏/u.test(text)) && !has(text, 'denial') && !isQuestion(text);
+  const isGrateful =
+    (has(text, 'thanks') || has(text, 'praise') || /👍|🙏/u.test(text)) && !has(text, 'denial') && !isQuestion(text);
   const left = substanceOf(text);
-  if (isGrateful && left <= 1) return 'thanks';
-  return left === 0 ? 'pleasantry' : undefined;
+  // The odd word may be a name. "Super Mario" is no praise, so praise alone allows none.
+  if (isGrateful && left <= Number(has(text, 'thanks'))) return 'thanks';
+  return left === 0 || (/^[ -~’]+$/.test(text) && smallTalkOf(text)) ? 'pleasantry' : undefined;
 }
 
-/** `text` without the clauses that ask for a person. `isKnown`: the turn did ask for one, so naming one is enough. */
-export function withoutAskingForPerson(text: string, isKnown: boolean): string {
+/** `text` without the clauses that ask for a person. Such a clause says nothing else, but for one word beside "talk to". */
+export function withoutAskingForPerson(text: string): string {
   const clauses = text.split(/(?<=[.!?؟,;،]\s|[。！？，、\n])/);
   const asks = (clause: string): boolean =>
     clause.length <= SHORT_CHARS &&
     has(clause, 'person') &&
-    (has(clause, 'talking') ? substanceOf(clause) <= 10 : substanceOf(clause) <= (isKnown ? 5 : 1));
+    words(foldedText(clause).replace(PHRASES.request, ' ')).length <= Number(has(clause, 'talking'));
   const kept = clauses.filter((clause) => !asks(clause));
   return kept.length === clauses.length ? text : kept.join('').replace(/[\s,;،，、]+$/, '');
 }
@@ -64,7 +69,9 @@ export function withoutAskingForPerson(text: string, isKnown: boolean): string {
 /** Whether a reply opens by saying that it has no answer. An apology may stand before that. */
 export function admitsIgnorance(reply: string): boolean {
   const [first = '', second = ''] = reply.slice(0, 600).split(SENTENCE_END);
-  return has(first.length < 25 ? `${first} ${second}` : first, 'ignorance');
+  const opening = foldedText(first.length < 25 ? `${first} ${second}` : first);
+  // "If you can't find your receipt" is about the customer.
+  return opening.replace(/ you (?:can t|cannot|don t|do not|couldn t|could not) /g, ' ').search(PHRASES.ignorance) >= 0;
 }
 
 /** A reply's sentences that are not questions. */
