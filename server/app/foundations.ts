@@ -70,7 +70,7 @@ export async function layFoundations(
   const adapter = options.adapter ?? (isAlone ? undefined : await mongoAdapter(db));
   const transport = new Transport({ publicUrl, adapter, log });
   life.atClose(() => transport.io.close());
-  const models = new Models({ providers: options.providers, env: process.env, log, local: localModel });
+  const models = new Models({ providers: options.providers, env: process.env, log, local: localModel, allowHosts });
   life.atClose(() => models.close());
 
   return {

@@ -7,7 +7,7 @@ import { Outbounds } from '../platform/outbound/outbounds.js';
 import { scrubber } from '../platform/text/scrubber.js';
 import { chatSpan } from '../platform/tracing/spans.js';
 import { traced } from '../platform/tracing/tracing.js';
-import { confinementOf, fetchThrough, mayUseProcess } from './confinement.js';
+import { confinementOf, fetchThrough, isStaffUrl, mayUseProcess } from './confinement.js';
 import {
   BUILT_IN,
   type Endpoint,
@@ -46,6 +46,8 @@ export interface ModelsOptions {
   env: Env;
   log: Logger;
   local?: LocalModel;
+  /** The private hosts that a `base_url` may name, when staff wrote it. Default: none. */
+  allowHosts?: string[];
   /** The wait before the first retry; it doubles for the second. Default: 500 ms. */
   retryDelayMs?: number;
 }
@@ -249,7 +251,8 @@ export class Models {
     const given = entryOf(this.#options.providers ?? {}, name);
     if (given && 'generate' in given && !sources.isWithheld) return given;
     const endpoint = endpointOf(name, sources);
-    const hosts = endpoint.tenantUrl ? confinementOf(providers)?.hosts : undefined;
+    const allowed = isStaffUrl(providers, sources.tenant?.base_url) ? (this.#options.allowHosts ?? []) : undefined;
+    const hosts = endpoint.tenantUrl ? (confinementOf(providers)?.hosts ?? allowed) : undefined;
     const key = JSON.stringify([endpoint, hosts]);
     const known = this.#clients.get(key);
     if (known) return known;

@@ -9,7 +9,7 @@ import type { Keyring } from '../platform/identity/keyring.js';
 import { invalidConfig } from './check/check-config.js';
 import { type Finding, quote } from './check/findings.js';
 import type { Registered } from './check/references.js';
-import { type Draft, type Drafted, draftOf, type Template, templateNameIn } from './draft.js';
+import { type Draft, type Drafted, draftOf, staffUrlsOf, type Template, templateNameIn } from './draft.js';
 import { withoutKeys } from './provider-keys.js';
 import {
   identityContext,
@@ -35,7 +35,7 @@ export interface Change {
   /** The version whose keys stand for the hidden ones. Default: the live one. */
   keysOf?: Revision;
   ifVersion?: number;
-  /** It comes from the tenant's own key, which can neither create the tenant nor choose its template. */
+  /** It comes from the tenant's own key or staff, who can neither create the tenant nor choose its template. */
   byTenant?: boolean;
 }
 
@@ -99,6 +99,7 @@ export class Changes {
     if (draft) {
       const kept = (change.keysOf ? shownDraft(change.keysOf) : earlier)?.text;
       draft.text = change.text === undefined ? kept : withoutKeys(change.text, draft.config);
+      draft.staffUrls = staffUrlsOf(draft, [live && shownDraft(live), template], change.byTenant);
     }
     const isNew = contentOf(draft) !== contentOf(earlier) || template?.version !== live?.template?.version;
     if (draft) {

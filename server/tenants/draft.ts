@@ -24,6 +24,8 @@ export interface Draft {
   ownGrants?: Grants;
   /** With its templates'. Absent: it is not confined. */
   grants?: Grants;
+  /** Those of its providers' `base_url`s that the admin did not write. Absent when there are none. */
+  staffUrls?: string[];
 }
 
 export type Template = Draft & { id: string; version: number };
@@ -81,6 +83,17 @@ export function draftOf(id: string, written: unknown, { template, earlier, ownGr
     if (isRecord(parent)) delete parent[String(at.at(-1))];
   }
   return { draft: { config, overrides, lineage: lineageOf(config, template), ownGrants, grants }, findings };
+}
+
+/** Only the admin may point a model at any private address. A URL stays with whoever wrote it first. */
+export function staffUrlsOf(draft: Draft, before: (Draft | undefined)[], byTenant = false): string[] | undefined {
+  const urlsOf = ({ config }: Draft): string[] =>
+    Object.values(config.providers).flatMap(({ base_url }) => base_url ?? []);
+  const urls = urlsOf(draft).filter((url) => {
+    const known = before.filter((one) => one && urlsOf(one).includes(url));
+    return known.length > 0 ? known.some((one) => one?.staffUrls?.includes(url)) : byTenant;
+  });
+  return urls.length > 0 ? urls : undefined;
 }
 
 /** A merge patch on a stored config. `parameters` is stored as `input_schema`, so new parameters replace that. */

@@ -4,7 +4,7 @@ import type { Page } from '../../shared/admin/access.js';
 import type { ConfigCheck, PutOptions, StoredTenant, TenantConfigPatch } from '../../shared/admin/tenants.js';
 import type { Grants } from '../../shared/config/grants.js';
 import { FoyerError } from '../../shared/errors.js';
-import { confined } from '../models/confinement.js';
+import { limited } from '../models/confinement.js';
 import { batched } from '../platform/database/batched.js';
 import type { Collections } from '../platform/database/collections.js';
 import { type Change, Changes, type ChangesOptions, writtenOf } from './changes.js';
@@ -234,7 +234,7 @@ export class Tenants {
     if (cached) return cached;
     const revision = await this.#revision(id, version);
     const tenant = { id, version, ...openRevision(this.#options.keyring, id, revision) };
-    if (tenant.grants) tenant.config.providers = confined(tenant.config.providers, tenant.grants);
+    tenant.config.providers = limited(tenant.config.providers, tenant);
     this.#cache.set(key, tenant, { size: revision.config.length });
     return tenant;
   }

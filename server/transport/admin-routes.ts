@@ -93,8 +93,9 @@ async function answer(services: AdminServices, route: Route, context: RouterCont
 
   const { actor } = caller;
   const call = { parameters, query, body: signed(route.name, actor, body) };
-  const subject = await subjectOf(services.staff, route.name, parameters);
-  const result = await perform(services.sdkFor(actor), route, call);
+  const sdk = services.sdkFor(actor);
+  const subject = await subjectOf(sdk, route.name, parameters);
+  const result = await perform(sdk, route, call);
   const entry = entryFor(route.name, actor, call, subject ? result && subject : result);
   // Before the answer, so that no export or secret leaves unrecorded.
   if (entry) await services.audit.keepManaged(entry);

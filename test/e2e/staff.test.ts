@@ -3,7 +3,6 @@ import { startReceiver } from '../server/admin/rig.js';
 import { startIdentityProvider } from '../server/staff/identity-provider.js';
 import { join, newAddress, PASSWORD } from '../server/staff/people.js';
 import { say } from '../support/foyer.js';
-import { LONG } from '../support/long.js';
 import { startSmtp } from '../support/smtp.js';
 import { startDesk } from './console-desk.js';
 
@@ -57,7 +56,7 @@ test('an invitation is accepted through OpenID Connect, and a removal shuts the 
   await shown('No account uses Acme ID');
 });
 
-test.runIf(LONG)('an owner invites a colleague, who joins on a phone, and follows a change of role', async () => {
+test('an owner invites a colleague, who joins on a phone, and follows a change of role', async () => {
   const [tenant, email] = [await desk.tenant(), newAddress()];
   const owner = await signedIn(tenant, 'owner', 'settings/team');
   await owner.button('Invite').click();
@@ -108,7 +107,7 @@ test.runIf(LONG)('an owner invites a colleague, who joins on a phone, and follow
   await ben.shown('This link no longer works');
 });
 
-test.runIf(LONG)('a forgotten password is reset, and the account page changes it and ends a session', async () => {
+test('a forgotten password is reset, and the account page changes it and ends a session', async () => {
   const [one, two] = [await desk.tenant(), await desk.tenant()];
   const { email } = await join({ foyer: desk.foyer, url: desk.url }, two, 'viewer');
   await smtp.next(email);
@@ -148,7 +147,7 @@ test.runIf(LONG)('a forgotten password is reset, and the account page changes it
   await phone.signIn(email);
 });
 
-test.runIf(LONG)('an owner makes a webhook, a new secret and a key, and finds each in the audit log', async () => {
+test('an owner makes a webhook, a new secret and a key, and finds each in the audit log', async () => {
   const tenant = await desk.tenant();
   const acme = desk.foyer.tenant(tenant);
   const receiver = await startReceiver((count) => (count === 1 ? 500 : 200));
@@ -201,7 +200,7 @@ test.runIf(LONG)('an owner makes a webhook, a new secret and a key, and finds ea
 
   await go('settings/audit');
   for (const line of [
-    'created a webhook',
+    `Host: ${receiver.host}`,
     'rotated the identity secret',
     'Ana created a key',
     'The admin key set the grants',

@@ -1,10 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { Actor } from '../../../shared/admin/access.js';
+import type { Management } from '../../../shared/admin/api.js';
 import { type ManagedEntry, RECORDED } from '../../../shared/admin/managed.js';
 import type { OperationName } from '../../../shared/admin/operations.js';
-import type { StaffMember } from '../../../shared/admin/staff.js';
 import { isRecord } from '../../../shared/json.js';
-import type { Staff } from '../staff/staff.js';
 import type { AdminRequest } from './perform.js';
 
 /** All that is copied from a request or its result, by the start of the operation's name. So no secret can be. */
@@ -17,17 +16,20 @@ const DETAILS: [prefix: string, fields: string[]][] = [
   ['tenant.knowledge.', ['namespace', 'id']],
   ['tenant.staff.', ['email', 'role']],
   ['tenant.keys.', ['id', 'name']],
-  ['tenant.webhooks.', ['id', 'enabled']],
+  ['tenant.webhooks.', ['id', 'host']],
 ];
 
-/** A removal answers only `true`, so whom it is about has to be read before it. */
+/** A removal answers only `true`, so what it is about has to be read before it. */
 export async function subjectOf(
-  staff: Pick<Staff, 'members'>,
+  sdk: Management,
   action: OperationName,
   { tenant = '', id = '' }: AdminRequest['parameters'],
-): Promise<StaffMember | undefined> {
-  if (action !== 'tenant.staff.remove') return undefined;
-  return (await staff.members(tenant)).find((member) => [member.id, member.email].includes(id.trim().toLowerCase()));
+): Promise<object | undefined> {
+  const { staff, keys, webhooks } = sdk.tenant(tenant);
+  if (action === 'tenant.staff.remove')
+    return (await staff.list()).find((member) => [member.id, member.email].includes(id.trim().toLowerCase()));
+  if (action === 'tenant.keys.revoke') return (await keys.list({ limit: 500 })).find((key) => key.id === id);
+  return action === 'tenant.webhooks.delete' ? (await webhooks.list()).find((one) => one.id === id) : undefined;
 }
 
 /** The audit log's entry for a call that has worked, if it gets one. */
@@ -46,6 +48,8 @@ export function entryFor(
     ...parameters,
     ...(isRecord(result) && result),
   };
+  // The rest of a webhook's address may be a secret.
+  if (typeof known.url === 'string' && URL.canParse(known.url)) known.host = new URL(known.url).host;
   const details: ManagedEntry['details'] = {};
   for (const field of DETAILS.find(([prefix]) => action.startsWith(prefix))?.[1] ?? []) {
     const value = known[field];

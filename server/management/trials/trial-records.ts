@@ -4,7 +4,7 @@ import type { ApprovedContract } from '../../../shared/contract.js';
 import { FoyerError } from '../../../shared/errors.js';
 import type { Usage } from '../../../shared/usage.js';
 import { ANONYMOUS_PREFIX, type Caller, type User } from '../../../shared/user.js';
-import { confined } from '../../models/confinement.js';
+import { limited } from '../../models/confinement.js';
 import type { Keyring } from '../../platform/identity/keyring.js';
 import type { Draft } from '../../tenants/draft.js';
 import { openRevision, type Revision, sealRevision } from '../../tenants/records.js';
@@ -99,7 +99,7 @@ export class TrialRecords {
     const record = await this.#records.findOne({ _id: id, tenant, expiresAt: { $gt: new Date() } });
     if (!record) throw noSuchTrial();
     const draft = openRevision(this.#keyring, tenant, record.revision);
-    if (draft.grants) draft.config.providers = confined(draft.config.providers, draft.grants);
+    draft.config.providers = limited(draft.config.providers, draft);
     const { user, ...tools }: DraftTools & { user: User } = JSON.parse(record.setup);
     for (const { contract } of tools.foreseen) setOwner(contract, tenant);
     const nobody = { tenant, user: visitorOf(id) };

@@ -1,7 +1,9 @@
 import { request } from 'node:http';
 import { MongoClient } from 'mongodb';
+import { io } from 'socket.io-client';
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
 import { main } from '../../../server/cli/main.js';
+import { INBOX_NAMESPACE } from '../../../shared/admin/inbox-socket.js';
 import { answer, say } from '../../support/foyer.js';
 import { startSmtp } from '../../support/smtp.js';
 import { callThenReport } from '../../support/stage.js';
@@ -208,6 +210,21 @@ describe('sessions', () => {
     expect(await ben.call('account.endSession', { id: listed[0].id })).toBe(false);
     expect(await ana.call('account.endSession', { id: listed[0].id })).toBe(true);
     expect([await ana.roles(), await phone.roles()]).toEqual([{ [tenant]: 'viewer' }, undefined]);
+  });
+
+  test('take their sockets with them, and a ticket opens only one', async () => {
+    const tenant = await server.tenant();
+    const ana = await join(server, tenant, 'support');
+    const open = (ticket) =>
+      io(server.url + INBOX_NAMESPACE, { auth: { ticket }, reconnection: false, forceNew: true });
+    const heard = (socket, event) => new Promise((resolve) => socket.once(event, resolve));
+    const [ticket, spare] = [await ana.call('session.ticket'), await ana.call('session.ticket')];
+    const socket = open(ticket);
+    await heard(socket, 'inbox');
+    expect(await heard(open(ticket), 'connect_error')).toMatchObject({ data: { code: 'invalid_token' } });
+    const [reason] = await Promise.all([heard(socket, 'disconnect'), staffOf(tenant).remove(ana.id)]);
+    expect(reason).toBe('io server disconnect');
+    expect(await heard(open(spare), 'connect_error')).toMatchObject({ data: { code: 'invalid_token' } });
   });
 
   test('end with a removal, for a request that was held open too, and do not return with a new invitation', async () => {

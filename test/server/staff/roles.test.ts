@@ -1,5 +1,7 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { adminRoutes } from '../../../shared/admin/operations.js';
+import { partsOf, say } from '../../support/foyer.js';
+import { startOpenAi } from '../../support/stand-ins/openai.js';
 import { ADMIN_KEY, startAdminStage } from '../admin/rig.js';
 import { browserAt, join } from './people.js';
 import { ALLOWED } from './who-may.js';
@@ -7,7 +9,7 @@ import { ALLOWED } from './who-may.js';
 let stage;
 const callers = {};
 beforeAll(async () => {
-  stage = await startAdminStage({ trustProxy: 1 });
+  stage = await startAdminStage({ trustProxy: 1, allowHosts: [] });
   const { server } = stage;
   const bearing = (key) => {
     const browser = browserAt(server.url);
@@ -93,4 +95,29 @@ test('a builder cannot take another tenant as a template', async () => {
   await expect(callers.builder.call('tenants.patch', { tenant: 'mine' }, { extends: 'theirs' })).rejects.toMatchObject({
     code: 'forbidden',
   });
+});
+
+test('a model address that a builder wrote reaches no private host, where the admin’s does', async () => {
+  const standIn = await startOpenAi(() => 'From the model');
+  onTestFinished(() => standIn.close());
+  const { foyer } = stage.server;
+  const configAt = (base_url) => ({
+    agents: { shop: { description: 'The shop' } },
+    providers: { openai: { base_url, api_key: standIn.provider.apiKey } },
+    defaults: { llm: { model: 'openai/gpt-5.4' } },
+  });
+  const tenant = await stage.server.tenant();
+  const heir = await stage.server.tenant({ extends: tenant });
+  const { call } = await join(stage.server, tenant, 'builder');
+  await call('tenants.put', { tenant }, configAt(standIn.url));
+  await foyer.tenants.patch(tenant, { retention_days: 30 });
+  for (const id of [tenant, heir])
+    expect(partsOf(await say(await stage.server.chat(id), 'Hello'), 'error')).toMatchObject([{ code: 'model_failed' }]);
+  expect(standIn.requests).toEqual([]);
+
+  await foyer.tenants.put(tenant, configAt(`${standIn.url}/`));
+  await call('tenants.patch', { tenant }, { retention_days: 60 });
+  expect(partsOf(await say(await stage.server.chat(tenant), 'Hello'), 'text')).toMatchObject([
+    { text: 'From the model' },
+  ]);
 });

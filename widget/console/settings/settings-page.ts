@@ -15,13 +15,13 @@ export class SettingsPage extends TenantView {
       },
       {
         id: 'keys',
-        label: 'Keys and grants',
+        label: 'Keys',
         needs: 'tenant.identity.secret',
         page: html`<console-keys class="stack" .workspace=${workspace}></console-keys>`,
       },
       {
         id: 'identity',
-        label: 'Identity secret',
+        label: 'Identity',
         needs: 'tenant.identity.secret',
         page: html`<console-identity class="stack" .workspace=${workspace}></console-identity>`,
       },

@@ -37,7 +37,7 @@ export function askForWebhook(save: (webhook: NewWebhook) => Promise<unknown>, e
       const problem = problems.find(({ path }) => path === 'events')?.message;
       return html`
         ${field({ name: 'url', type: 'url', label: 'Address', placeholder: 'https://acme.example/hooks/foyer', value: earlier?.url, required: true, problems })}
-        <fieldset name="events"><legend>Send it</legend>
+        <fieldset name="events"><legend>Events to send</legend>
           <div class="event-choice">${TYPES.map((type) =>
             tickField({ name: type, label: EVENT_WORDS[type], checked: earlier?.events?.includes(type) ?? true }),
           )}</div>
