@@ -16,6 +16,7 @@ import { layFoundations } from './foundations.js';
 import type { Foyer } from './foyer.js';
 import { Lifetime } from './lifetime.js';
 import { openLiveInbox } from './live-inbox.js';
+import { assembleNotices } from './notices.js';
 import { checkOptions, type FoyerOptions } from './options.js';
 import { serveCustomers } from './serve-customers.js';
 import { consoleLink, consoleUrlOf, serveStaff } from './serve-staff.js';
@@ -69,6 +70,7 @@ async function start(options: FoyerOptions, log: Logger, life: Lifetime): Promis
   } = stores;
   const { supervisor, turns, inbox, limits, metrics } = assembleAssistant(foundations, stores);
   const trials = assembleTrials(foundations, stores);
+  const notices = assembleNotices(foundations, stores);
 
   const identity: Identity = new Identity({
     db,
@@ -83,7 +85,7 @@ async function start(options: FoyerOptions, log: Logger, life: Lifetime): Promis
   const data = new TenantData({
     conversations,
     turns,
-    stores: dataStores({ ...stores, identity, trials }),
+    stores: dataStores({ ...stores, identity, notices, trials }),
     announce: (notice) => viewers.announce(notice),
   });
 
@@ -108,6 +110,7 @@ async function start(options: FoyerOptions, log: Logger, life: Lifetime): Promis
     audit,
     webhooks,
     mailer: stores.mailer,
+    stops: stores.stops,
     insights: stores.insights,
     data,
     trials,

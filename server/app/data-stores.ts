@@ -1,4 +1,5 @@
 import type { DataStore } from '../management/data-store.js';
+import type { StaffNotices } from '../management/notices/staff-notices.js';
 import type { Trials } from '../management/trials/trials.js';
 import type { Identity } from '../platform/identity/identity.js';
 import type { Stores } from './stores.js';
@@ -15,6 +16,7 @@ export const PASSING_COLLECTIONS = [
 
 type Keepers = Omit<Stores, 'counters' | 'metered' | 'readers' | 'outboundOf'> & {
   trials: Trials;
+  notices: StaffNotices;
   identity: Pick<Identity, 'eraseTenant'>;
 };
 
@@ -104,6 +106,8 @@ export function dataStores(keepers: Keepers): Record<string, DataStore> {
     lessons: { collections: ['routing_lessons'], ...methodsOf(lessons) },
     savedReplies: { collections: ['saved_replies'], ...methodsOf(keepers.savedReplies) },
     webhooks: { collections: ['webhooks'], ...methodsOf(webhooks) },
+    notices: { collections: ['staff_notices'], ...methodsOf(keepers.notices) },
+    stops: { collections: ['mail_stops'], ...methodsOf(keepers.stops) },
     mail: { collections: [], ...methodsOf(keepers.mailer) },
     deliveries: { collections: ['webhook_deliveries'], ...methodsOf(keepers.deliveries) },
     identity: { collections: ['retired_visitors'], ...methodsOf(identity) },

@@ -10,6 +10,7 @@ import { SHARED } from '../knowledge/store/records.js';
 import { TenantKeys } from '../management/admin/keys.js';
 import { SavedReplies } from '../management/inbox/saved-replies.js';
 import { Insights } from '../management/insights/insights.js';
+import { Stops } from '../management/notices/stops.js';
 import { Staff } from '../management/staff/staff.js';
 import { StoredTests } from '../management/tests/stored-tests.js';
 import { Deliveries } from '../platform/deliveries/deliveries.js';
@@ -41,6 +42,7 @@ export interface Stores {
   deliveries: Deliveries;
   webhooks: Webhooks;
   mailer: Mailer;
+  stops: Stops;
   registry: Registry;
   connections: Connections;
   knowledge: Knowledge;
@@ -141,6 +143,7 @@ export async function openStores(foundations: Foundations): Promise<Stores> {
     deliveries,
     webhooks,
     mailer,
+    stops: new Stops(collections),
     registry,
     connections,
     knowledge,

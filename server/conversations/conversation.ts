@@ -165,6 +165,8 @@ export interface Conversation {
   assignee?: Colleague;
   /** For staff alone: nothing that reaches a customer, a model or a mail may read these. */
   staffNotes?: Note[];
+  /** The hash of the address that was confirmed, the ids of what was mailed, and when, in epoch milliseconds. */
+  mail?: { confirmed?: string; told?: string[]; toldAt?: number };
   /** An address that the customer left for staff. It outlasts the hand-off. */
   email?: string;
   /** As of their latest message, request for a person or sign-in. */

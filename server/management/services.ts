@@ -18,6 +18,7 @@ import type { ConversationServices } from './conversations-api.js';
 import type { InboxNotice } from './inbox/inbox-api.js';
 import type { SavedReplies } from './inbox/saved-replies.js';
 import type { Insights } from './insights/insights.js';
+import type { Stops } from './notices/stops.js';
 import type { Attempts } from './staff/attempts.js';
 import type { Staff } from './staff/staff.js';
 import type { TenantData } from './tenant-data.js';
@@ -44,6 +45,7 @@ export interface SdkServices extends ConversationServices {
   audit: Audit;
   webhooks: Webhooks;
   mailer: Mailer;
+  stops: Stops;
   insights: Insights;
   identity: Identity;
   keys: TenantKeys;

@@ -9,6 +9,7 @@ import { approvalsApi } from './approvals-api.js';
 import { conversationsApi } from './conversations-api.js';
 import { inboxApi } from './inbox/inbox-api.js';
 import { gapsApi } from './insights/gaps/gaps-api.js';
+import { noticesApi } from './notices/notices-api.js';
 import type { SdkServices } from './services.js';
 import { setupApi } from './setup/setup-api.js';
 import { uploader } from './setup/upload.js';
@@ -56,6 +57,7 @@ function tenantApi(services: SdkServices, id: string, held: HeldConversations, b
     grants: grantsApi(services, id),
     conversations: after(exists, held.naming(conversationsApi(services, id))),
     inbox: after(exists, inboxApi(services, id)),
+    notices: after(exists, noticesApi(services, id)),
     savedReplies: after(exists, services.savedReplies.forTenant(id)),
     approvals: after(exists, approvalsApi(services, id)),
     tests: after(exists, testsApi(services, id, { byTenant })),

@@ -63,6 +63,11 @@ export class Viewers implements Audience {
     if (busy && !this.#runner?.publish(conversationId)) this.#relay.tell({ type: 'watching', conversationId });
   }
 
+  /** By a socket of this process. */
+  isFollowed(conversationId: string): boolean {
+    return this.#rooms.has(conversationId);
+  }
+
   leave(socket: ChatSocket): void {
     const { conversationId = '' } = socket.data;
     const room = this.#rooms.get(conversationId);

@@ -8,6 +8,7 @@ import type { AuditEntry, AuditQuery } from './events.js';
 import type { InboxApi, SavedRepliesApi } from './inbox.js';
 import type { GapsApi, OutcomeQuery, OutcomeReport } from './insights.js';
 import type { KnowledgeBase } from './knowledge.js';
+import type { NoticesApi } from './notices.js';
 import type { SetupApi } from './setup.js';
 import type { TenantKnowledge } from './sources.js';
 import type { StaffApi } from './staff.js';
@@ -72,6 +73,7 @@ export interface TenantApi {
   readonly setup: SetupApi;
   readonly conversations: ConversationsApi;
   readonly inbox: InboxApi;
+  readonly notices: NoticesApi;
   readonly savedReplies: SavedRepliesApi;
   readonly approvals: ApprovalsApi;
   readonly tests: TestsApi;

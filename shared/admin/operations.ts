@@ -139,6 +139,8 @@ export const OPERATIONS = {
   'tenant.inbox.notes': ['viewer', `GET ${CONVERSATION}/notes`, 'id'],
   'tenant.inbox.addNote': ['support', `POST ${CONVERSATION}/notes`, 'id', 'body'],
   'tenant.inbox.deleteNote': ['support', `DELETE ${CONVERSATION}/notes/:noteId`, 'id', 'noteId'],
+  'tenant.notices.get': ['support', `GET ${TENANT}/staff/:id/notices`, 'id'],
+  'tenant.notices.set': ['support', `PUT ${TENANT}/staff/:id/notices`, 'id', 'body'],
   'tenant.savedReplies.list': ['viewer', `GET ${TENANT}/saved-replies`],
   'tenant.savedReplies.put': ['support', `PUT ${TENANT}/saved-replies/:shortcut`, 'shortcut', 'body'],
   'tenant.savedReplies.delete': ['support', `DELETE ${TENANT}/saved-replies/:shortcut`, 'shortcut'],

@@ -110,6 +110,7 @@ export type {
   UploadResult,
 } from './knowledge.js';
 export type { ManagedEntry } from './managed.js';
+export type { NoticeSettings, NoticesApi } from './notices.js';
 export type { Prompt, PromptMessage, PromptTool } from './prompts.js';
 export type {
   ApproveOptions,

@@ -21,6 +21,7 @@ import { AuditTab } from './settings/audit.js';
 import { Deliveries } from './settings/deliveries.js';
 import { IdentityTab } from './settings/identity.js';
 import { KeysTab } from './settings/keys.js';
+import { NoticeChoices } from './settings/notice-choices.js';
 import { SettingsPage } from './settings/settings-page.js';
 import { TeamTab } from './settings/team.js';
 import { WebhooksTab } from './settings/webhooks.js';
@@ -38,6 +39,7 @@ const elements = {
   accept: AcceptInvitation,
   account: AccountPage,
   ...SETUP_ELEMENTS,
+  'notice-choices': NoticeChoices,
   approval: ApprovalDesk,
   approvals: ApprovalsPage,
   audit: AuditTab,

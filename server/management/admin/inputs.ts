@@ -7,6 +7,7 @@ import { auditQuerySchema } from '../../../shared/admin/events.js';
 import * as inbox from '../../../shared/admin/inbox.js';
 import * as insights from '../../../shared/admin/insights.js';
 import * as knowledge from '../../../shared/admin/knowledge.js';
+import { noticeChoiceSchema } from '../../../shared/admin/notices.js';
 import type { OperationName } from '../../../shared/admin/operations.js';
 import {
   approveSchema,
@@ -220,6 +221,8 @@ export const INPUTS: Record<OperationName, Input> = {
   'tenant.inbox.notes': { summary: 'List private notes' },
   'tenant.inbox.addNote': { summary: 'Add a private note', body: inbox.noteSchema },
   'tenant.inbox.deleteNote': { summary: 'Delete a private note' },
+  'tenant.notices.get': { summary: 'Say whether a member is mailed about what waits' },
+  'tenant.notices.set': { summary: "Turn a member's notices on or off", body: noticeChoiceSchema },
   'tenant.savedReplies.list': { summary: 'List saved replies' },
   'tenant.savedReplies.put': { summary: 'Add or replace a saved reply', body: inbox.savedReplySchema },
   'tenant.savedReplies.delete': { summary: 'Delete a saved reply' },

@@ -23,6 +23,11 @@ export interface Failure {
   isFinal?: boolean;
 }
 
+/** It is not yet time. This counts as no attempt. */
+export interface Postponement {
+  notBefore: Date;
+}
+
 /** Takes the deliveries of one channel to where they go. */
 export interface Carrier<Carried extends DeliveryRecord = DeliveryRecord> {
   channel: string | undefined;
@@ -31,6 +36,6 @@ export interface Carrier<Carried extends DeliveryRecord = DeliveryRecord> {
   /** A delivery that has ended may be asked for again. Otherwise its payload is dropped. */
   keepsPayload: boolean;
   /** One attempt, of less than a minute. To throw is to fail for now. */
-  send(delivery: Carried, signal: AbortSignal): Promise<Failure | undefined>;
+  send(delivery: Carried, signal: AbortSignal): Promise<Failure | Postponement | undefined>;
   gaveUp(delivery: Carried, reason: string): void;
 }

@@ -1,7 +1,7 @@
 import type { Collection, Filter } from 'mongodb';
 import type { Logger } from 'pino';
 import { messageOf } from '../../../shared/errors.js';
-import type { Carrier, DeliveryRecord, Failure } from './delivery.js';
+import type { Carrier, DeliveryRecord, Failure, Postponement } from './delivery.js';
 
 const HOUR = 3600;
 /** The waits between attempts: ten attempts over about three days. */
@@ -92,7 +92,11 @@ export class Sender {
     return { ...filter, ...(full.length > 0 && { $nor: full }) } as Filter<DeliveryRecord>;
   }
 
-  async #record(carrier: Carrier, delivery: DeliveryRecord, failure: Failure | undefined): Promise<void> {
+  async #record(
+    carrier: Carrier,
+    delivery: DeliveryRecord,
+    failure: Failure | Postponement | undefined,
+  ): Promise<void> {
     const { _id, attempts } = delivery;
     const ended = carrier.keepsPayload ? {} : { payload: '' };
     if (!failure) {
@@ -100,9 +104,13 @@ export class Sender {
       await this.#deliveries.updateOne({ _id }, { $set, $unset: { dueAt: '', error: '' } });
       return;
     }
+    const claimed = { _id, attempts, status: 'pending' } as const;
+    if ('notBefore' in failure) {
+      await this.#deliveries.updateOne(claimed, { $set: { dueAt: failure.notBefore, attempts: attempts - 1 } });
+      return;
+    }
     const { error, isFinal } = failure;
     const wait = isFinal ? undefined : RETRY_SECONDS[attempts - 1];
-    const claimed = { _id, attempts, status: 'pending' } as const;
     if (wait !== undefined) {
       const dueAt = new Date(Date.now() + wait * 1000 * (1 + Math.random() / 10));
       await this.#deliveries.updateOne(claimed, { $set: { dueAt, error } });

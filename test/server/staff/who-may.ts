@@ -49,7 +49,7 @@ export const ALLOWED = [
       tenant.users.export tenant.users.erase tenant.conversations.delete tenant.conversations.post
       tenant.conversations.takeOver tenant.conversations.handBack tenant.conversations.followUp
       tenant.inbox.assign tenant.inbox.typing tenant.inbox.attach tenant.inbox.addNote tenant.inbox.deleteNote
-      tenant.savedReplies.put tenant.savedReplies.delete tenant.approvals.decide
+      tenant.notices.get tenant.notices.set tenant.savedReplies.put tenant.savedReplies.delete tenant.approvals.decide
     `),
   },
   // What the assistant is and knows.

@@ -118,6 +118,7 @@ export class AccountPage extends TenantView {
               others.length > 1 ? button('End all others', () => this.#end(others), { look: 'small' }) : nothing,
           },
         )}
+        <console-notice-choices .workspace=${this.workspace}></console-notice-choices>
       </div>`;
   }
 }
