@@ -1,4 +1,5 @@
 import type { TenantConfigInput } from 'foyer-chat';
+import { PAGE_TOOLS } from './page-tools.js';
 import { RULES } from './rules.js';
 
 export const TENANT = 'tern';
@@ -11,12 +12,25 @@ export function tenantConfig(shopUrl: string): TenantConfigInput {
     origins: [shopUrl],
     supervisor: { assistant_name: 'Tern assistant' },
     handoff: { enabled: true },
+    attachments: { enabled: true },
     widget: {
       avatar: `${shopUrl}/icon.svg`,
       accent: '#17594f',
       greeting:
         'Hello! I can track, change or refund an order, find you a coffee, and answer questions about the shop.',
       starters: ['Show my orders', 'Do you sell decaf coffee?', 'What is your return policy?'],
+      pages: [
+        {
+          url: '/products/*',
+          prompt: 'Like this one? I can put it in your cart.',
+          starters: ['Put two of these in my cart and take me to checkout', 'How much does shipping cost?'],
+        },
+        {
+          url: '/checkout',
+          greeting: 'Nearly there. I can add a gift note, or answer a last question.',
+          starters: ['Add a gift note', 'How long does delivery take?', 'What is in my cart?'],
+        },
+      ],
       image_hosts: [new URL(shopUrl).host],
     },
     agents: {
@@ -41,6 +55,12 @@ export function tenantConfig(shopUrl: string): TenantConfigInput {
         prompt: `${VOICE} Recommend only what the search returns.`,
         tools: ['search_products'],
       },
+      cart: {
+        title: 'Cart',
+        description: "Fills the customer's cart, and takes them to checkout or another page of the shop.",
+        prompt: `${VOICE} "This" and "these" mean the product in the page context. The customer places the order themselves.`,
+        tools: ['add_to_cart', 'remove_from_cart', 'view_cart', 'add_gift_note', 'open_page'],
+      },
       help: {
         title: 'Help centre',
         description: 'Answers questions on shipping, the return policy, brewing and storage from the help centre.',
@@ -49,6 +69,7 @@ export function tenantConfig(shopUrl: string): TenantConfigInput {
         rag: { namespace: 'help' },
       },
     },
+    page_tools: PAGE_TOOLS,
     rules: RULES,
   };
 }

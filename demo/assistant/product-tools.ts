@@ -30,7 +30,7 @@ export function productTools(shopUrl: string): Tool[] {
         name,
         summary,
         price,
-        url: `${shopUrl}/#${id}`,
+        url: `${shopUrl}/products/${id}`,
         image: `${shopUrl}/art/${id}.svg`,
       })),
     }),

@@ -26,6 +26,7 @@ function orderView(order: Order): Html {
         <span class="price">${dollars(totalOf(order))}</span></h3>
       <p>${itemsOf(order)}</p>
       <p class="quiet">${progressOf(order)}${order.status === 'Preparing' && html`<br>${order.address}`}</p>
+      ${!!order.giftNote && html`<p class="quiet">Gift note: ${order.giftNote}</p>`}
     </div>
   </li>`;
 }

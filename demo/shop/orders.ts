@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Entry } from '../ledger.js';
 import { Store } from '../store.js';
-import { product } from './catalogue.js';
+import { PRODUCTS, product } from './catalogue.js';
 
 export interface Order {
   id: string;
@@ -13,6 +13,7 @@ export interface Order {
   placed: string;
   delivery: string;
   address: string;
+  giftNote?: string;
 }
 
 export interface ShopData {
@@ -24,14 +25,18 @@ export interface ShopData {
 
 export type Shop = Store<ShopData>;
 
+export const ADDRESS = '12 Example Street, Portland, 97201';
+export const MAX_QUANTITY = 20;
+
+const day = (offset: number): string => new Date(Date.now() + offset * 86_400_000).toISOString().slice(0, 10);
+
 export function openShop(file: string): Shop {
   return new Store(file, firstDay);
 }
 
 function firstDay(): ShopData {
-  const day = (offset: number): string => new Date(Date.now() + offset * 86_400_000).toISOString().slice(0, 10);
   const one = (id: string): Order['items'][number] => ({ product: id, quantity: 1 });
-  const address = '12 Example Street, Portland, 97201';
+  const address = ADDRESS;
   return {
     customer: { id: `customer-${randomUUID()}`, name: 'Demo customer' },
     orders: [
@@ -79,6 +84,33 @@ function firstDay(): ShopData {
     ],
     entries: [],
   };
+}
+
+/** Places the order that the checkout's form describes. False if it describes none. */
+export function placeOrder(shop: Shop, form: Record<string, unknown>): boolean {
+  const items = itemsIn(String(form.cart));
+  const [address, giftNote] = [form.address, form.note].map((text) =>
+    String(text ?? '')
+      .trim()
+      .slice(0, 200),
+  );
+  if (items.length === 0 || !address) return false;
+  shop.change((data) => {
+    const id = `TC-${Math.max(3000, ...data.orders.map((order) => Number(order.id.slice(3)))) + 1}`;
+    data.orders.unshift({ id, status: 'Preparing', items, placed: day(0), delivery: day(4), address, giftNote });
+  });
+  return true;
+}
+
+function itemsIn(cart: string): Order['items'] {
+  try {
+    const quantities = JSON.parse(cart);
+    return PRODUCTS.map(({ id, name }) => ({ product: id, quantity: quantities[name] })).filter(
+      ({ quantity }) => Number.isInteger(quantity) && quantity > 0 && quantity <= MAX_QUANTITY,
+    );
+  } catch {
+    return [];
+  }
 }
 
 export function customerOf(data: ShopData, order: Order): string {

@@ -1,7 +1,8 @@
 import { type Html, html } from '../html.js';
 import { artOf, LOGO } from './art.js';
-import { dollars, PRODUCTS, product } from './catalogue.js';
+import { dollars, PRODUCTS, type Product, product } from './catalogue.js';
 import { ARTICLES, type Article } from './help.js';
+import { MAX_QUANTITY, type ShopData } from './orders.js';
 import { SUGGESTIONS } from './suggestions.js';
 
 export interface Site {
@@ -16,7 +17,8 @@ export interface Page {
   content: Html;
 }
 
-export function layout(site: Site, customer: string, { title, content }: Page): string {
+export function layout(site: Site, customer: ShopData['customer'], { title, content }: Page): string {
+  const prices = Object.fromEntries(PRODUCTS.map(({ name, price }) => [name, price]));
   return html`<!doctype html>
 <html lang="en">
 <head>
@@ -26,9 +28,10 @@ export function layout(site: Site, customer: string, { title, content }: Page): 
   <link rel="icon" href="/icon.svg">
   <link rel="stylesheet" href="/shop.css">
   <script src="/shop.js" defer></script>
+  <script src="/cart.js" defer></script>
   <script src="${site.foyerUrl}/widget.js" data-tenant="${site.tenant}" async></script>
 </head>
-<body>
+<body data-shop="${JSON.stringify({ customer: customer.id, prices, most: MAX_QUANTITY })}">
   <aside class="notice" aria-label="About this demo">
     <p><strong>Foyer demo.</strong> ${
       site.offlineModel
@@ -41,7 +44,8 @@ export function layout(site: Site, customer: string, { title, content }: Page): 
   <header>
     <a class="brand" href="/">${LOGO} Tern Coffee</a>
     <nav><a href="/#products">Shop</a><a href="/#account">Orders</a><a href="/#help">Help</a></nav>
-    <span class="customer">${customer}</span>
+    <span class="customer">${customer.name}</span>
+    <a class="cart" href="/cart">Cart <span id="count">0</span></a>
   </header>
   <main>${content}</main>
   <footer>Tern Coffee and its partners are made up. Nothing here is sold, charged or shipped.</footer>
@@ -69,16 +73,7 @@ export function homePage(account: Html): Page {
         )}
       </section>
     </div>
-    <section id="products">
-      <h2>From the roastery</h2>
-      <ul class="products">${PRODUCTS.map(
-        (item) => html`<li id="${item.id}">
-          <span class="picture">${artOf(item)}</span>
-          <h3>${item.name} <span class="price">${dollars(item.price)}</span></h3>
-          <p class="quiet">${item.summary}</p>
-        </li>`,
-      )}</ul>
-    </section>
+    ${productList('From the roastery', PRODUCTS)}
     ${helpIndex('Help centre', ARTICLES)}`;
   return { title: 'Small-batch roasters', content };
 }
@@ -99,6 +94,19 @@ export function articlePage(article: Article): Page {
 export function missingPage(): Page {
   const content = html`<article><h1>Page not found</h1><p><a href="/">Back to the shop</a></p></article>`;
   return { title: 'Page not found', content };
+}
+
+export function productList(heading: string, items: Product[]): Html {
+  return html`<section id="products">
+    <h2>${heading}</h2>
+    <ul class="products">${items.map(
+      (item) => html`<li><a href="/products/${item.id}">
+        <span class="picture">${artOf(item)}</span>
+        <h3>${item.name} <span class="price">${dollars(item.price)}</span></h3>
+        <p class="quiet">${item.summary}</p>
+      </a></li>`,
+    )}</ul>
+  </section>`;
 }
 
 function helpIndex(heading: string, articles: Article[]): Html {

@@ -6,9 +6,10 @@ import type { Html } from '../html.js';
 import type { Ledger } from '../ledger.js';
 import { accountView } from './account.js';
 import { artOf, ICON } from './art.js';
+import { cartPage, checkoutPage, productPage } from './buying-pages.js';
 import { PRODUCTS } from './catalogue.js';
 import { ARTICLES } from './help.js';
-import { ordersOf, type Shop, type ShopData } from './orders.js';
+import { ordersOf, placeOrder, type Shop, type ShopData } from './orders.js';
 import { articlePage, homePage, layout, missingPage, type Page, type Site } from './pages.js';
 
 interface SiteOptions extends Site {
@@ -25,14 +26,12 @@ export async function shopSite(options: SiteOptions): Promise<RequestListener> {
   const ledgers = [shop, ...options.partners];
   const source = (name: string): Promise<string> => readFile(new URL(`browser/${name}`, import.meta.url), 'utf8');
   const styles = await source('shop.css');
-  const script = (await transformWithOxc(await source('shop.ts'), 'shop.ts')).code;
   const account = (): Html =>
     accountView(
       ordersOf(shop.data, shop.data.customer),
       ledgers.flatMap((ledger) => ledger.data.entries),
     );
-  const show = (response: Response, page: Page): unknown =>
-    response.send(layout(options, shop.data.customer.name, page));
+  const show = (response: Response, page: Page): unknown => response.send(layout(options, shop.data.customer, page));
 
   const app = express();
   // The assistant admits one origin, so other names for this server lead to that one.
@@ -41,11 +40,18 @@ export async function shopSite(options: SiteOptions): Promise<RequestListener> {
   );
   app.get('/', (_, response) => show(response, homePage(account())));
   app.get('/shop.css', (_, response) => response.type('css').send(styles));
-  app.get('/shop.js', (_, response) => response.type('js').send(script));
+  for (const name of ['shop', 'cart']) {
+    const { code } = await transformWithOxc(await source(`${name}.ts`), `${name}.ts`);
+    app.get(`/${name}.js`, (_, response) => response.type('js').send(code));
+  }
+  app.get('/cart', (_, response) => show(response, cartPage()));
+  app.get('/checkout', (_, response) => show(response, checkoutPage()));
   app.get('/icon.svg', (_, response) => response.type('svg').send(ICON.text));
   for (const article of ARTICLES) app.get(`/help/${article.id}`, (_, response) => show(response, articlePage(article)));
-  for (const item of PRODUCTS)
+  for (const item of PRODUCTS) {
+    app.get(`/products/${item.id}`, (_, response) => show(response, productPage(item)));
     app.get(`/art/${item.id}.svg`, (_, response) => response.type('svg').send(artOf(item).text));
+  }
 
   app.get('/assistant-token', async (_, response) => {
     response
@@ -64,10 +70,13 @@ export async function shopSite(options: SiteOptions): Promise<RequestListener> {
     send();
   });
 
-  app.post(['/reset', '/staff'], (request, response, next) =>
+  app.post(['/reset', '/staff', '/orders'], (request, response, next) =>
     (request.headers.origin ?? url) === url
       ? next()
       : response.status(403).send('Only the shop’s own page can do that.'),
+  );
+  app.post('/orders', express.urlencoded(), (request, response) =>
+    response.redirect(303, placeOrder(shop, request.body ?? {}) ? '/?ordered#account' : '/checkout'),
   );
   app.post('/staff', async (_, response) => response.redirect(303, await options.consoleLink()));
   app.post('/reset', (_, response) => {

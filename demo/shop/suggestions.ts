@@ -22,6 +22,11 @@ export const SUGGESTIONS: { heading: string; note: string; messages: string[] }[
     messages: ['Do you sell decaf coffee?', 'What is your return policy?', 'How should I store my beans?'],
   },
   {
+    heading: 'On the page',
+    note: 'The cart is in your browser, with no API.',
+    messages: ['Add a mug to my cart and take me to checkout'],
+  },
+  {
     heading: 'Partner services',
     note: 'Added and signed in to from the chat.',
     messages: ['How many reward points do I have?', 'Add a coffee tasting to my calendar', 'Book a courier pickup'],

@@ -1,5 +1,6 @@
 import type { Risk } from '../../shared/cards.js';
 import type { Json, JsonObject, JsonSchema } from '../../shared/json.js';
+import type { PageContext } from '../../shared/requests.js';
 import type { Usage } from '../../shared/usage.js';
 import type { Sense } from './meaning/sense.js';
 
@@ -19,6 +20,8 @@ export interface ModelTool {
   revealsTools?: boolean;
   /** It asks for a person. Every agent has it, where hand-off is on. */
   handsOff?: boolean;
+  /** It opens a page of the site. These are the known ones' addresses, by name. */
+  pages?: Record<string, string>;
 }
 
 export interface ModelCall {
@@ -132,6 +135,9 @@ export type Purpose =
       pastCalls: PastCall[];
       passages?: NumberedPassage[];
       timeZone?: string;
+      page?: PageContext;
+      /** The latest calls of all agents whose results this one may read, oldest first. */
+      seenCalls?: PastCall[];
     }
   /** Answered with the task for the next agent of a sequence. */
   | { kind: 'brief'; task: string; outputs: AgentOutput[] }
@@ -142,7 +148,7 @@ export type Purpose =
   /** Answered with a running summary of a conversation. */
   | { kind: 'history'; summary: string; turns: { role: 'user' | 'assistant'; text: string; staff?: string }[] }
   /** Answered with calls of `tools`, which are not sent back: picks tools, or fills one tool's arguments. */
-  | { kind: 'plan'; query: string; results: PastCall[]; timeZone?: string }
+  | { kind: 'plan'; query: string; results: PastCall[]; timeZone?: string; page?: PageContext }
   /** Answered with JSON: `{ tasks: [{ instruction, tools: [name] }] }`. Fewer than two means no split. */
   | { kind: 'decompose'; query: string; tools: ModelTool[]; maxCount: number }
   /** A custom agent's own request. */

@@ -8,6 +8,7 @@ import type { Children } from './children.js';
 import { Customer } from './customer.js';
 import { type Faults, faultsOf } from './faults.js';
 import { startFleet } from './fleet.js';
+import { PAGE_TOOLS } from './page.js';
 import { seeded } from './random.js';
 import { Staff } from './staff.js';
 import { startTcpProxy } from './tcp-proxy.js';
@@ -73,7 +74,7 @@ export async function runChaos(settings: ChaosSettings, ground: Ground) {
     undo.push(door.close);
     const url = `http://127.0.0.1:${door.port}`;
     const customers = tokens.map(
-      (token, n) => new Customer(`c${n}`, { url, tenant: 'shop', token }, seeded(seed, `c${n}`)),
+      (token, n) => new Customer(`c${n}`, { url, tenant: 'shop', token }, seeded(seed, `c${n}`), tools.ledger),
     );
     undo.push(...customers.map((customer) => () => customer.leave()));
     if (!(await within(SETTLE_MS, Promise.all(customers.map((customer) => customer.arrive())))))
@@ -146,7 +147,11 @@ async function openShop(options: FoyerOptions, document: object, customers: numb
   try {
     await foyer.tenants.put('shop', {
       defaults: { llm: { model: 'scripted/chaos' } },
-      agents: { talker: { description: 'Small talk' } },
+      agents: {
+        talker: { description: 'Small talk' },
+        page: { description: 'The cart', tools: Object.keys(PAGE_TOOLS) },
+      },
+      page_tools: PAGE_TOOLS,
       limits: { messages_per_minute_per_user: PLENTY, messages_per_minute: PLENTY, tool_timeout_seconds: 8 },
     });
     const shop = foyer.tenant('shop');

@@ -6,7 +6,7 @@ import { cardIdOf, type Decision, type Staff } from './staff.js';
 import type { LedgerEntry } from './tool-server.js';
 
 /** One customer's account of the run, beside the database's. */
-export interface Testimony extends Pick<Customer, 'name' | 'acknowledged' | 'accepted' | 'answers'> {
+export interface Testimony extends Pick<Customer, 'name' | 'acknowledged' | 'accepted' | 'answers' | 'actedIn'> {
   transcripts: Message[][];
   stored: Message[];
   /** The conversation has a lease, or a turn that is queued or running. */
@@ -28,7 +28,7 @@ export async function gather(db: Db, customers: Customer[], staff: Staff, ledger
     .collection('messages')
     .find({}, { projection: { conversationId: 1, message: 1 } })
     .toArray();
-  const testimonies = customers.map(({ name, acknowledged, accepted, answers, tabs }) => {
+  const testimonies = customers.map(({ name, acknowledged, accepted, answers, actedIn, tabs }) => {
     const id = tabs[0].conversationId;
     const document = documents.find(({ _id }) => _id === id);
     const { messages = [], turns = [] } = JSON.parse(document?.state ?? '{}');
@@ -42,6 +42,7 @@ export async function gather(db: Db, customers: Customer[], staff: Staff, ledger
       acknowledged,
       accepted,
       answers,
+      actedIn,
       transcripts: tabs.map((tab) => tab.messages),
       stored: [...latest.values()].sort((a, b) => a.position - b.position),
       hasWork: Boolean(document?.lease) || turns.some(({ status }) => status === 'queued' || status === 'running'),
@@ -102,6 +103,11 @@ export const INVARIANTS = {
       return isConfirmed ? [] : [JSON.stringify(entry.arguments)];
     });
   },
+
+  'page tools run in a tab where the customer did not act': ({ customers, ledger }) =>
+    ledger.flatMap(({ tab, arguments: { ref } }) =>
+      tab === undefined || customers.some(({ actedIn }) => actedIn.get(ref) === tab) ? [] : [`${ref} ran in ${tab}`],
+    ),
 
   'actions run unapproved, or not as staff saw them': (evidence) => {
     const cards = approvals(evidence).filter(({ status }) => status === 'accepted');

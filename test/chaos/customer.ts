@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { CardPart, ChatOptions, Message } from 'foyer-chat/client';
-import { Chat } from '../../widget/client/chat.js';
+import type { CardPart, Chat, ChatOptions, Message } from 'foyer-chat/client';
+import { loadPage, type Tab } from './page.js';
 import type { Random } from './random.js';
+import type { LedgerEntry } from './tool-server.js';
 
 const VERBS = [
   'talk',
@@ -17,32 +18,42 @@ const VERBS = [
   'refund',
   'refund',
   'refund',
+  'cart',
+  'cart',
+  'cart',
+  'peek',
 ];
 const PASSING = ['database_unavailable', 'rate_limited'];
 
 /** One customer who chats, confirms, withdraws, reloads and stops, and notes what they were told and what they agreed to. */
 export class Customer {
   readonly name: string;
-  readonly tabs: Chat[];
+  readonly tabs: Tab[];
   /** The texts that the server acknowledged, in order. */
   readonly acknowledged: string[] = [];
   /** When each card was first accepted here, and with which arguments on it. */
   readonly accepted = new Map<string, { at: number; arguments: CardPart['arguments'] }>();
   /** What the server said that each card's first answer was. */
   readonly answers = new Map<string, string>();
+  /** The tab in which each call of a page tool was confirmed, by its reference. */
+  readonly actedIn = new Map<string, string>();
+  readonly #ledger: LedgerEntry[];
   readonly #options: ChatOptions;
   readonly #random: Random;
 
-  constructor(name: string, options: ChatOptions, random: Random) {
+  constructor(name: string, options: ChatOptions, random: Random, ledger: LedgerEntry[]) {
     this.name = name;
     this.#options = options;
     this.#random = random;
-    this.tabs = [new Chat(options)];
+    this.#ledger = ledger;
+    this.tabs = [loadPage(options, `${name}-first`, ledger, random)];
   }
 
   async arrive() {
     await this.tabs[0].ready();
-    if (this.#random.chance(0.25)) this.tabs.push(this.#openTab());
+    // At worst, a duplicated tab has the name of the first.
+    if (this.#random.chance(0.4))
+      this.tabs.push(this.#openTab(`${this.name}-${this.#random.pick(['first', 'second'])}`));
     await Promise.all(this.tabs.map((tab) => tab.ready()));
   }
 
@@ -60,6 +71,10 @@ export class Customer {
       const [isHasty, ignores, accepts, retries] = [0.5, 0.08, 0.85, 0.7].map(random.chance);
       await until(tab, () => !tab.busy || (isHasty && pendingCard(tab) !== undefined));
       const card = pendingCard(tab);
+      if (card?.tool === 'cart' && !ignores && accepts) {
+        await this.#fillCart(card);
+        continue;
+      }
       if (card && !ignores) await this.#answer(card, accepts);
       await tab.idle();
       if (random.chance(0.15)) await this.#meddle(tab);
@@ -71,16 +86,29 @@ export class Customer {
     for (const tab of this.tabs) tab.close();
   }
 
-  #openTab() {
+  #openTab(name: string) {
     const [{ token, conversationId }] = this.tabs;
-    return new Chat({ ...this.#options, token, conversationId });
+    return loadPage({ ...this.#options, token, conversationId }, name, this.#ledger, this.#random);
   }
 
-  async #reload() {
-    const fresh = this.#openTab();
-    this.tabs[0].close();
-    this.tabs[0] = fresh;
+  async #reload(place = 0) {
+    const fresh = this.#openTab(this.tabs[place].tab);
+    this.tabs[place].close();
+    this.tabs[place] = fresh;
     await fresh.ready();
+  }
+
+  /** Confirms a page tool in any one tab, and may reload that while the call is on its way or running. */
+  async #fillCart({ id, arguments: shown }: CardPart) {
+    const place = this.tabs.indexOf(this.#random.pick(this.tabs));
+    this.accepted.set(id, { at: performance.now(), arguments: shown });
+    this.actedIn.set(shown.ref, this.tabs[place].tab);
+    this.answers.set(id, await insist(() => this.tabs[place].answer(id, { accept: true })));
+    if (this.#random.chance(0.35)) {
+      await sleep(this.#random.between(0, 300));
+      await this.#reload(place);
+    }
+    await this.tabs[place].idle();
   }
 
   async #send(tab: Chat) {
@@ -91,8 +119,10 @@ export class Customer {
   }
 
   /** Every tab answers at once, and a second one may disagree. */
-  async #answer({ id, arguments: shown }: CardPart, accepts: boolean) {
-    const choices = this.tabs.map((_tab, place) => (place > 0 && this.#random.chance(0.2) ? !accepts : accepts));
+  async #answer({ id, tool, arguments: shown }: CardPart, accepts: boolean) {
+    const choices = this.tabs.map((_tab, place) =>
+      place > 0 && tool !== 'cart' && this.#random.chance(0.2) ? !accepts : accepts,
+    );
     if (choices.includes(true) && !this.accepted.has(id))
       this.accepted.set(id, { at: performance.now(), arguments: shown });
     const told = await Promise.all(

@@ -1,8 +1,10 @@
 import { subscribe } from 'node:diagnostics_channel';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Inbox } from '../../server/assistant/turns/inbox.js';
 import { Journal } from '../../server/conversations/journal/journal.js';
 import { createFoyer } from '../../server/index.js';
 import { type Script, scriptedModel } from '../../server/kit/testing/index.js';
+import { PAGE_TOOLS } from './page.js';
 import { seeded } from './random.js';
 
 // One Foyer of a chaos run, with a stand-in model. A message is a verb and a reference, such as "pay c3-17".
@@ -17,6 +19,11 @@ if (sabotage) {
   Journal.prototype.step = function (spec, work) {
     return step.call(this, spec.kind === 'effect' ? { ...spec, kind: 'read' } : spec, work);
   };
+  // Every page load that asks may run a page tool.
+  const { takePageCall } = Inbox.prototype;
+  Inbox.prototype.takePageCall = function (caller, request) {
+    return takePageCall.call(this, caller, request).then(() => ({ granted: true }));
+  };
 }
 
 // The tool server learns who is calling, so that a fault can hit that very process.
@@ -26,11 +33,12 @@ const script: Script = async ({ purpose, messages }, stream) => {
   const [verb, ref] = 'query' in purpose ? purpose.query.split(' ') : [];
   await sleep(random.between(1, 40));
   if (purpose.kind === 'route') {
-    const names = verb === 'talk' ? ['talker'] : verb === 'both' ? ['bank', 'talker'] : ['bank'];
+    const names =
+      verb === 'talk' ? ['talker'] : verb === 'both' ? ['bank', 'talker'] : [verb in PAGE_TOOLS ? 'page' : 'bank'];
     const agents = names.map((name) => ({ name, task: purpose.query }));
     return { json: { mode: 'parallel', agents, skill: '', reply: '' } };
   }
-  if (purpose.kind === 'agent' && purpose.agent === 'bank' && verb !== 'talk' && messages.at(-1)?.role !== 'tool') {
+  if (purpose.kind === 'agent' && purpose.agent !== 'talker' && verb !== 'talk' && messages.at(-1)?.role !== 'tool') {
     // The amount differs at each asking, so an action that is not the one on the card shows in the ledger.
     return { calls: [{ name: verb === 'both' ? 'pay' : verb, arguments: { ref, amount: random.between(1, 1e6) } }] };
   }

@@ -64,7 +64,7 @@ Faults: ${tally(faults)}
 Confirm cards: ${cards('confirm')}
 Approval cards: ${cards('approval')}
 Decisions: ${tally(evidence.decisions.map(({ stored }) => (stored ? 'stored' : stored === false ? 'too late' : 'unanswered')))}
-Actions in the tool's ledger: ${tally(evidence.ledger.map(({ tool }) => tool))}
+Actions in the ledger of the tools and pages: ${tally(evidence.ledger.map(({ tool }) => tool))}
 Reported as outcome unknown: ${replies.filter(saysUnknown).length}
 `);
   for (const [name, cases] of Object.entries(broken)) {

@@ -9,6 +9,8 @@ export interface LedgerEntry {
   tool: string;
   arguments: { ref: string; amount: number };
   key: string;
+  /** For a page tool: the tab that ran it. */
+  tab?: string;
   /** It took effect. `reserve` honours its key; the others do not. */
   applied: boolean;
   at: number;

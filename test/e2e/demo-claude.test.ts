@@ -13,6 +13,7 @@ const mongoUri = testMongoUri();
 
 /** Routes, calls one tool, and then repeats the status that the tool returned. */
 function script({ structured, said, tools, results }) {
+  if (said.includes('checkout')) return shopping({ structured, said, tools, results });
   const calendar = said.includes('tasting');
   if (structured) {
     return {
@@ -31,6 +32,19 @@ function script({ structured, said, tools, results }) {
     ? ['add_event', { title: 'Tasting', date: '2030-05-04' }]
     : [said.includes('cancel it') ? 'cancel_order' : 'order_status', { order: 'TC-1043' }];
   return { calls: [{ name: tools.find((name) => name.endsWith(wanted)), arguments: args }] };
+}
+
+/** Knows the product only from the request, and uses a tool that only the checkout page has. */
+function shopping({ structured, said, tools, results }) {
+  if (structured) return { json: { mode: 'parallel', agents: [{ name: 'cart', task: said }], skill: '', reply: '' } };
+  const [, product] = /"product\\":\\"([\w ]+)/.exec(JSON.stringify(claude.requests.at(-1))) ?? [];
+  const call = (name, args) => ({ name, arguments: args });
+  if (results.length === 0)
+    return { calls: [call('add_to_cart', { product, quantity: 2 }), call('open_page', { url: '/checkout' })] };
+  const hasWritten = JSON.stringify(claude.requests.at(-1)).includes('Enjoy');
+  return tools.includes('add_gift_note') && !hasWritten
+    ? { calls: [call('add_gift_note', { note: 'Enjoy' })] }
+    : 'All set.';
 }
 
 beforeAll(async () => {
@@ -93,6 +107,21 @@ it('carries a call through install, OAuth and confirm without asking the model a
 
   expect(await customer.ledger()).toEqual(['Added “Tasting” on 2030-05-04']);
   expect(claude.requests.length).toBe(asked + 1);
+  expect(claude.violations).toEqual([]);
+  await customer.close();
+});
+
+it('fills the cart from a product’s page, goes to checkout, and uses that page’s tool', {
+  timeout: 240_000,
+}, async () => {
+  const customer = await visitShop(browser, demo.url);
+  await customer.page.goto(`${demo.url}/products/dripper`);
+  await customer.suggest('Put two of these in my cart and take me to checkout');
+  await customer.accept('confirm');
+  await customer.reply('All set.');
+
+  expect(await customer.cart()).toEqual(['Ceramic Dripper $64.00 Quantity 2 · Remove']);
+  expect(await customer.page.getByLabel('Gift note').inputValue()).toBe('Enjoy');
   expect(claude.violations).toEqual([]);
   await customer.close();
 });

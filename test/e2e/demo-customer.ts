@@ -50,6 +50,10 @@ export async function visitShop(browser: Browser, url: string, options = {}) {
     result: (text) => page.locator('[part~=result]', { hasText: text }).last().waitFor(),
     reply: (text) => page.locator('[part~=assistant]', { hasText: text }).last().waitFor(),
     order: (id, text) => page.locator(`#${id}`, { hasText: text }).waitFor(),
+    cart: async () =>
+      (await page.locator('#cart [data-product]:visible > div').allTextContents()).map((line) =>
+        line.trim().replace(/\s+/g, ' '),
+      ),
     /** The ledger as the server has it now, oldest first. */
     async ledger() {
       const html = await (await context.request.get(url)).text();

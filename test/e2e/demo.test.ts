@@ -54,6 +54,24 @@ describe('the demo with no model', { timeout: 240_000 }, () => {
     expect(await customer.page.locator('[part~=result]').count()).toBe(0);
   });
 
+  it('puts two of what the page shows in the cart, and goes to checkout', async () => {
+    const { page } = customer;
+    await page.goto(`${demo.url}/products/night-crossing`);
+    await page.getByRole('button', { name: 'Open chat' }).click();
+    await customer.type('put two of these in my cart and take me to checkout');
+    await customer.card('confirm').getByText('Night Crossing').waitFor();
+    await customer.accept('confirm');
+    await customer.reply('I’ve opened the page.');
+    expect(page.url()).toBe(`${demo.url}/checkout`);
+    expect(await customer.cart()).toEqual(['Night Crossing $34.00 Quantity 2 · Remove']);
+
+    await customer.type('Do you have a physical store I can visit?');
+    await customer.reply('I couldn’t find');
+    expect(await page.locator('[part~=activity]', { hasText: 'Search the shop' }).count()).toBe(0);
+    await page.getByRole('button', { name: 'Place order' }).click();
+    await customer.order('TC-3001', '2 × Night Crossing');
+  });
+
   it.runIf(LONG)("answers a partner's question after a clean stop and start", async () => {
     await customer.suggest('Book a courier pickup');
     await customer.accept('install');
@@ -135,6 +153,14 @@ describe('the demo with no model', { timeout: 240_000 }, () => {
     ],
     'What is your return policy?': [() => cites('within 30 days', '/help/returns'), []],
     'How should I store my beans?': [() => cites('cool and dark cupboard', '/help/brewing'), []],
+    'Add a mug to my cart and take me to checkout': [
+      async () => {
+        await customer.accept('confirm');
+        await customer.reply('I’ve opened the page.');
+        expect(await customer.cart()).toEqual(['Stoneware Mug $22.00 Quantity 1 · Remove']);
+      },
+      [],
+    ],
     'How many reward points do I have?': [
       async () => {
         await customer.accept('install');

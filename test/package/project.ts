@@ -17,7 +17,7 @@ export function linkedProject(): string {
 }
 
 /** What the compiler says of these files, in that project. */
-export async function typeErrors(project: string, sources: Record<string, string>): Promise<string> {
+export async function typeErrors(project: string, sources: Record<string, string>, more = {}): Promise<string> {
   for (const [name, code] of Object.entries(sources)) writeFileSync(join(project, name), code);
   const compilerOptions = {
     strict: true,
@@ -26,6 +26,7 @@ export async function typeErrors(project: string, sources: Record<string, string
     target: 'ES2022',
     types: ['node'],
     skipLibCheck: true,
+    ...more,
   };
   writeFileSync(join(project, 'tsconfig.json'), JSON.stringify({ compilerOptions, files: Object.keys(sources) }));
   const tsc = resolve('node_modules', 'typescript', 'bin', 'tsc');

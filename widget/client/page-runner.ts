@@ -1,10 +1,13 @@
 import type { CardPart } from '../../shared/cards.js';
+import type { FoyerError } from '../../shared/errors.js';
 import type { JsonObject } from '../../shared/json.js';
 import { cardsOf } from '../../shared/messages.js';
 import { MAX_PAGE_REASON_CHARS, MAX_PAGE_RESULT_CHARS, MAX_PAGE_TOOLS } from '../../shared/page-tools.js';
 import type { PageOffer, PageOutcome } from '../../shared/requests.js';
 import type { Chat } from './chat.js';
 import type { PageTool } from './page-tool.js';
+
+const RETRY_MS = 1000;
 
 export type PageCard = CardPart & { kind: 'page' };
 
@@ -62,8 +65,11 @@ export class PageRunner {
       const errand = `${card.id} ${isInherited}`;
       if (this.#served.has(errand)) continue;
       this.#served.add(errand);
-      // A request that fails is made again at the next change. Until then the card's expiry keeps the turn from sticking.
-      this.#serve(card, conversationId, isInherited).catch(() => this.#served.delete(errand));
+      this.#serve(card, conversationId, isInherited).catch(({ code }: FoyerError) => {
+        if (code !== 'database_unavailable' && code !== 'rate_limited') return;
+        // Only the requests are made again: `runs` has the outcome.
+        setTimeout(() => this.#served.delete(errand) && this.#look(), RETRY_MS);
+      });
     }
   }
 

@@ -1,6 +1,6 @@
 import { randomId } from '../client/random-id.js';
 
-const KEY = 'foyer tab';
+const KEY = 'foyer:tab';
 
 /**
  * A name for this tab that outlasts a reload. It is in `sessionStorage` only between one page and the next, so a

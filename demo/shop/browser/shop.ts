@@ -1,22 +1,19 @@
 // The shop's own script: signs the visitor in to the assistant, sends the suggestions, and keeps the orders live.
-type Command = ((...call: unknown[]) => void) & { q?: unknown[][] };
-
 {
-  const page: Window & { Foyer?: unknown } = window;
+  // The widget replaces this queue with the real function when it loads.
   const queue: unknown[][] = [];
-  page.Foyer ??= Object.assign((...call: unknown[]) => queue.push(call), { q: queue });
-  // The widget replaces the queue above with the real function when it loads.
-  const foyer: Command = (...call) => (page.Foyer as Command)(...call);
+  if (!('Foyer' in window))
+    Object.assign(window, { Foyer: Object.assign((...call: unknown[]) => queue.push(call), { q: queue }) });
 
-  foyer('identify', async () => (await fetch('/assistant-token')).text());
+  Foyer('identify', async () => (await fetch('/assistant-token')).text());
 
-  foyer('on', 'open', () => document.body.classList.add('chatting'));
-  foyer('on', 'close', () => document.body.classList.remove('chatting'));
+  Foyer('on', 'open', () => document.body.classList.add('chatting'));
+  Foyer('on', 'close', () => document.body.classList.remove('chatting'));
 
   for (const button of document.querySelectorAll<HTMLElement>('[data-send]')) {
     button.addEventListener('click', () => {
-      foyer('open');
-      foyer('send', button.dataset.send);
+      Foyer('open');
+      Foyer('send', button.dataset.send ?? '');
     });
   }
 

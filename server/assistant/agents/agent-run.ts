@@ -19,7 +19,7 @@ import {
 import { tagged, untrusted } from '../../platform/text/tags.js';
 import { customStepSpan } from '../../platform/tracing/spans.js';
 import { traced } from '../../platform/tracing/tracing.js';
-import { isPageTool } from '../../tools/page/page-tools.js';
+import { isOpenPage, isPageTool } from '../../tools/page/page-tools.js';
 import { withBound } from '../gateway/bound-arguments.js';
 import type { CallRequest, CallResult, CallSetting, GrantedTool } from '../gateway/call-request.js';
 import type { GatewayServices } from '../gateway/dispatch.js';
@@ -46,6 +46,7 @@ import { writeBack } from './write-back.js';
 const MAX_STEP_CHARS = 1_000_000;
 /** Calls with cards count too, since this also bounds the size of a turn's journal. */
 const MAX_CALLS_PER_TURN = 100;
+const SEEN_CALLS = 5;
 const STOPPED_NOTE =
   'You were stopped at a limit, and can make no more calls. Tell the customer plainly what was done, and what they asked for that was not.';
 
@@ -173,8 +174,17 @@ export class AgentRun implements AgentTurn {
     schema,
   }: AgentModelRequest): ModelAsk {
     const { member } = this.#assignment;
+    const seenCalls = this.#place.facts.history.calls
+      .filter(({ agent }) => member.seesResultsOf.has(agent))
+      .slice(-SEEN_CALLS);
     return {
-      request: { purpose, system: system ?? member.system, messages: messages ?? this.messages(), tools, schema },
+      request: {
+        purpose: purpose.kind === 'agent' ? { ...purpose, seenCalls } : purpose,
+        system: system ?? member.system,
+        messages: messages ?? this.messages(),
+        tools,
+        schema,
+      },
       llm: member.config.llm,
     };
   }
@@ -291,7 +301,11 @@ export class AgentRun implements AgentTurn {
       this.#grantedTools.push(...gained);
       this.tools.push(...gained.map(modelToolOf));
     }
-    if (tool && services.models.modelOf({ llm: config.llm, providers: facts.providers }) === OFFLINE_MODEL)
+    if (
+      tool &&
+      !isOpenPage(tool) &&
+      services.models.modelOf({ llm: config.llm, providers: facts.providers }) === OFFLINE_MODEL
+    )
       reportMissingHints(tool, result.result, facts.log);
     if (tool?.inject_to_rag && result.outcome === 'done') {
       const ttlSeconds = tool.rag_ttl ?? config.rag.rag_ttl;

@@ -4,6 +4,7 @@ import type { ModelTool } from '../../models/model.js';
 import { sourceName, toolsIn } from '../../tenants/rules/coverage.js';
 import { isSignInTool } from '../../tools/contracts/review/sign-in-tool.js';
 import { HAND_OFF_TOOL, isLocal } from '../../tools/local/local-tools.js';
+import { isOpenPage, knownPages } from '../../tools/page/page-tools.js';
 import { openSchemaOf } from '../gateway/bound-arguments.js';
 import type { GrantedTool } from '../gateway/call-request.js';
 
@@ -17,6 +18,7 @@ export function modelToolOf(granted: GrantedTool): ModelTool {
     ...(!output_hints && { undrawn: true }),
     ...(isSignInTool(tool) && { revealsTools: true }),
     ...(tool.binding?.handler === HAND_OFF_TOOL && { handsOff: true }),
+    ...(isOpenPage(tool) && { pages: knownPages(tool) }),
   };
   return { name, title, description, input_schema: openSchemaOf(granted), intents, risk, ...marks };
 }

@@ -38,7 +38,7 @@ export async function plan(
 ): Promise<ModelCall[]> {
   const text = results.length > 0 ? `${callsNote('results_so_far', results)}\n${instruction}` : instruction;
   const { calls } = await turn.model({
-    purpose: { kind: 'plan', query: turn.query, results, timeZone: turn.context?.timeZone },
+    purpose: { kind: 'plan', query: turn.query, results, timeZone: turn.context?.timeZone, page: turn.context },
     messages: [...turn.messages(), { role: 'user', text }],
     tools,
   });

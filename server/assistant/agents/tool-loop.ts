@@ -28,7 +28,7 @@ export class ToolLoop {
     this.#turn = turn;
     this.#planner = planner;
     this.#opening = {
-      purpose: { kind: 'agent', agent, query, pastCalls, passages, timeZone: context?.timeZone },
+      purpose: { kind: 'agent', agent, query, pastCalls, passages, timeZone: context?.timeZone, page: context },
       messages: turn.messages(passages),
       tools: [...this.#planner.offered, ...skills],
       stream: true,
@@ -62,6 +62,8 @@ export class ToolLoop {
   /** Where the sign-in is all that has happened, the request is put again, as it would be had the tools been there. */
   async #offerNewTools(hasSignedIn: boolean): Promise<void> {
     this.#planner = await Planner.of(this.#turn);
+    // A provider may have signed its reasoning together with the tools of that time.
+    for (const round of this.#rounds) if (round.role === 'assistant') round.raw = undefined;
     this.#opening.tools = [...this.#planner.offered, ...this.#turn.skills];
     if (hasSignedIn && this.results.length === 1)
       this.#rounds.push({ role: 'user', text: untrusted(this.#turn.query) });

@@ -44,10 +44,13 @@ export async function callOnPage(scope: Scope, call: Call, control: StepControl)
 
 /** The arguments with the whole address, if that is on one of the tenant's origins or on the one that the customer is at. */
 function withAddress({ granted, arguments: args }: Call, from: string | undefined): JsonObject | undefined {
-  const base = from && URL.canParse(from) ? new URL(from) : undefined;
+  // `describePageTools` put the list there.
+  const origins = granted.tool.binding?.origins as string[];
+  // A client outside a browser is at no address.
+  const here = from ?? origins.find((origin) => !origin.includes('*'));
+  const base = here && URL.canParse(here) ? new URL(here) : undefined;
   if (!URL.canParse(String(args.url), base?.href)) return undefined;
   const { href, origin, protocol, username, password } = new URL(String(args.url), base);
-  // `describePageTools` put the list there.
-  const isOwn = origin === base?.origin || originAllowed(origin, granted.tool.binding?.origins as string[]);
+  const isOwn = origin === base?.origin || originAllowed(origin, origins);
   return isOwn && /^https?:$/.test(protocol) && !username && !password ? { url: href } : undefined;
 }

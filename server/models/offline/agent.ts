@@ -5,6 +5,7 @@ import { readJson } from '../wire/json.js';
 import { fillArguments, type Situation, takesSearch } from './arguments.js';
 import { chosenIn, titleOf, whichOf } from './choices.js';
 import { chooseTool, chooseTools, searchFor, toolsInDoubt } from './choose.js';
+import { reportsFailure } from './findings.js';
 import { bestQuote, quoteByWords } from './quote.js';
 import {
   type Finished,
@@ -17,6 +18,7 @@ import {
   smallTalkReply,
   withAbilities,
 } from './sentences.js';
+import { tripIn, whichPage } from './trip.js';
 import { clausesOf, readUtterance, seeks, smallTalkOf } from './utterance.js';
 import { ACTING, wordsOf } from './vocabulary.js';
 
@@ -31,11 +33,35 @@ export interface Round extends Situation {
 /** Words for the customer, a question with buttons, or calls to make. */
 export type Move = string | { text: string; choices?: Choice[] } | ModelCall[];
 
-export function agentRound(round: Round): Move {
-  const finished = finishedCalls(round);
+export function agentRound(given: Round): Move {
+  const finished = finishedCalls(given);
+  // Opening a page is asked for in words of its own, so "open an account" must not find that tool.
+  const opener = given.tools.find(({ pages }) => pages);
+  const round = opener ? { ...given, tools: given.tools.filter((tool) => tool !== opener) } : given;
+  const leg = opener && !round.asFallback ? nextLeg(round, opener, finished) : undefined;
+  if (leg) return leg;
   if (finished.length === 0) return answerOffer(round) ?? firstMove(round);
   const sentences = outcomeSentences(finished, round.asFallback);
   return [sentences, ...sideAnswers(round)].join('\n\n');
+}
+
+/** What is asked for before a page is opened comes first, and has to work. What is asked for after it uses the new page's tools. */
+function nextLeg(round: Round, opener: ModelTool, finished: Finished[]): Move | undefined {
+  const trip = tripIn(round.query, opener);
+  if (!trip || finished.some(({ outcome, result }) => outcome !== 'done' || reportsFailure(result))) return undefined;
+  // "Take me to a person" is another tool's.
+  if (!trip.url && chooseTool(readUtterance(trip.going), round.tools, round)?.tool.handsOff) return undefined;
+  const withOutcomes = (move: Move): Move => {
+    if (Array.isArray(move) || finished.length === 0) return move;
+    const { text, choices } = typeof move === 'string' ? { text: move, choices: undefined } : move;
+    return { text: `${outcomeSentences(finished, false)}\n\n${text}`, choices };
+  };
+  if (finished.some(({ opens }) => opens)) {
+    const isNext = finished.at(-1)?.opens && trip.after && !smallTalkOf(trip.after);
+    return isNext ? withOutcomes(firstMove({ ...round, query: trip.after, page: undefined })) : undefined;
+  }
+  if (trip.before && finished.length === 0) return firstMove({ ...round, query: trip.before });
+  return trip.url ? [callOf(opener, { url: trip.url })] : withOutcomes(whichPage(opener));
 }
 
 export function callOf(tool: ModelTool, input: JsonObject): ModelCall {
@@ -127,6 +153,7 @@ function finishedCalls({ messages, tools }: Round): Finished[] {
       result: readJson(content) ?? content,
       read: tool && tool.risk === 'read',
       undrawn: tool?.undrawn,
+      opens: tool?.pages !== undefined,
     };
   });
 }

@@ -1,8 +1,9 @@
 import type { JsonObject } from '../../../shared/json.js';
+import type { PageContext } from '../../../shared/requests.js';
 import type { Verdict } from '../meaning/matcher.js';
 import type { ModelTool, PastCall } from '../model.js';
 import { type Clock, fillDates } from './dates.js';
-import { hiding, RULED_OUT, unsettled } from './doubts.js';
+import { hiding, RULED_OUT, SOME, unsettled } from './doubts.js';
 import { Draft, GAP } from './draft.js';
 import { type Field, fieldsOf } from './fields.js';
 import { fillPhrases, fillQuoted, SEARCH } from './phrases.js';
@@ -22,6 +23,10 @@ import { keyTerms } from './vocabulary.js';
 export interface Situation extends Clock {
   /** Oldest first. */
   pastCalls: PastCall[];
+  /** The latest calls of this agent and of others, in which "it" may have been found. */
+  seenCalls?: PastCall[];
+  /** Where the customer is, which is what "this" may mean. */
+  page?: PageContext;
   /** The past calls are earlier steps of the same task, so their values carry over. */
   chained?: boolean;
   /** What the local model makes of the message and of each clause, by their text. */
@@ -46,11 +51,13 @@ export function fillArguments(tool: ModelTool, text: string, situation: Situatio
   fillLabelled(draft);
   fillQuoted(draft);
   const doubted = fillSettled(draft, { nouns, situation, isRead: tool.risk === 'read' });
+  const vague = SOME.test(text) ? draft.open('number').filter(({ label }) => /quantity|qty|count/.test(label)) : [];
+  doubted.push(...vague);
   fillBooleans(draft);
   const recognised = draft.values.size;
   if (situation.chained) fillFromResults(draft, situation.pastCalls);
   fillPhrases(draft, heading);
-  fillReferences(draft, situation.pastCalls, nouns, [...nouns, ...keyTerms((tool.intents ?? []).join(' '))]);
+  fillReferences(draft, situation, nouns, [...nouns, ...keyTerms((tool.intents ?? []).join(' '))]);
   for (const field of draft.fields) {
     if (field.required && !draft.values.has(field)) draft.offer(field, field.schema.constraints?.default);
   }
@@ -59,9 +66,12 @@ export function fillArguments(tool: ModelTool, text: string, situation: Situatio
     const isRuledOut = typeof value === 'string' && ruledOut.some((words) => words.includes(value, 1));
     if (doubted.includes(field) || (field.kind === 'text' && value !== '' && isRuledOut)) draft.values.delete(field);
   }
+  const missing = draft.fields.filter((field) => field.required && !draft.values.has(field));
+  // The gateway would fill a gap with the default, and asks for a value that does not fit.
+  for (const field of vague) if (field.schema.constraints?.default !== undefined) draft.values.set(field, null);
   return {
     arguments: draft.toArguments(),
-    missing: draft.fields.filter((field) => field.required && !draft.values.has(field)).length,
+    missing: missing.length,
     recognised,
     identified: [...draft.values.keys()].some((field) => isIdentifier(field, nouns)),
   };

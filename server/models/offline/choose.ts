@@ -28,12 +28,14 @@ export function chooseTools(text: string, tools: ModelTool[], situation: Situati
   if (clauses.length < 2) return whole ? forEachNamed(whole, text, situation) : [];
   const choices: Choice[] = [];
   const pastCalls = [...situation.pastCalls];
+  const seenCalls = [...(situation.seenCalls ?? pastCalls)];
   for (const clause of clauses) {
     const utterance = readUtterance(clause);
-    const choice = chooseTool(utterance, tools, { ...situation, pastCalls });
+    const choice = chooseTool(utterance, tools, { ...situation, pastCalls, seenCalls });
     if (!choice) continue;
     // "It" in a later clause means what an earlier one named.
-    pastCalls.push({ tool: choice.tool.name, arguments: choice.arguments, outcome: 'done' });
+    for (const calls of [pastCalls, seenCalls])
+      calls.push({ tool: choice.tool.name, arguments: choice.arguments, outcome: 'done' });
     const asks = utterance.question || choice.tool.risk !== 'read' || utterance.verbs.some(isLooking);
     const repeats = choices.some((other) => other.tool === choice.tool && sameArguments(other, choice));
     if ((asks || utterance.verbs[0] === 'track') && !repeats) choices.push(choice);

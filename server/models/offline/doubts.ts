@@ -18,6 +18,10 @@ const UNSETTLED = [
 /** A bound will do for a search. A change needs the value itself. */
 const BOUND = String.raw`(?<!day )\b(?:before|after(?! that)|(?:more|less|fewer|later|earlier) than|at (?:least|most)|up to)(?: [^\s,;]+){1,2}`;
 
+/** More than one, in words that are not read as a number. A default of one must not stand in for them. */
+export const SOME =
+  /\b(?:few|several|couple|pair|dozen|lots|(?<!how )many|\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred)\b/i;
+
 export function unsettled(isRead: boolean): RegExp {
   return new RegExp([...UNSETTLED, ...(isRead ? [] : [BOUND])].join('|'), 'gi');
 }

@@ -66,6 +66,7 @@ async function respond(request: ModelRequest, asFallback: boolean, senses: Sense
   const situation: Situation = {
     now: new Date(),
     timeZone: 'timeZone' in purpose ? purpose.timeZone : undefined,
+    page: 'page' in purpose ? purpose.page : undefined,
     pastCalls: [],
     verdicts: await verdictsOn(query, purpose.kind === 'decompose' ? purpose.tools : tools, senses),
   };

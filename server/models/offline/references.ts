@@ -1,8 +1,10 @@
 import { isJsonObject, type Json, type JsonObject } from '../../../shared/json.js';
+import type { PageContext } from '../../../shared/requests.js';
 import type { PastCall } from '../model.js';
 import type { Draft } from './draft.js';
 import { admitted, type Field } from './fields.js';
 import { isEmpty, reportsFailure } from './findings.js';
+import { shownOn } from './on-page.js';
 import { topicTerms } from './rank.js';
 import { IDENTIFIER } from './utterance.js';
 import { isIdentifier } from './values.js';
@@ -12,13 +14,22 @@ import { ACTING, keyTerms, termOf, wordsOf } from './vocabulary.js';
 const ORDINALS = ['first|1st', 'second|2nd', 'third|3rd', 'fourth|4th', 'fifth|5th', 'sixth|6th'];
 const ID_KEY = /^(?:id|uuid|number|ref|reference|code|sku|key)$/;
 const ID_TERMS = new Set(['id', 'uuid', 'number', 'ref', 'reference', 'code'].map(termOf));
+/** A list of choices under such a name is a list of things, which can be pointed at. */
+const THING = /\b(?:product|item|article|sku|id)(?: name)?$/;
+const NEAR = /\b(?:this|these)\b(?! (?:time|morning|afternoon|evening|week|weekend|month|year)\b)/i;
 const ACTING_TERMS = new Set([...ACTING].map(termOf));
 
 /**
- * Fills ids from earlier calls: "it", "the second one", "the blue one". Where the words could mean several things,
- * or something new, the field stays empty and the customer is asked. `known` are the terms that describe the tool.
+ * Fills ids from earlier calls, as in "it", "the second one" and "the blue one", and from the page, as in "these". Where
+ * the words could mean several things, or something new, the field stays empty and the customer is asked. `known` are
+ * the terms that describe the tool.
  */
-export function fillReferences(draft: Draft, pastCalls: PastCall[], nouns: string[], known: string[]): void {
+export function fillReferences(
+  draft: Draft,
+  { pastCalls, seenCalls = pastCalls, page }: { pastCalls: PastCall[]; seenCalls?: PastCall[]; page?: PageContext },
+  nouns: string[],
+  known: string[],
+): void {
   const namesAnother =
     IDENTIFIER.test(draft.rest) || /\b(?:\d+|another|other|different|all|latest)\b/i.test(draft.rest);
   if (namesAnother) return;
@@ -28,9 +39,17 @@ export function fillReferences(draft: Draft, pastCalls: PastCall[], nouns: strin
   const named = [...draft.rest.matchAll(/\b(?:the|my) (\p{L}+)/giu)].map(([, word = '']) => termOf(word));
   const picksOut = named.some((term) => traits.includes(term)) && !/\bit\b/i.test(draft.rest);
 
-  for (const field of draft.open('id', 'text')) {
-    if (!field.required || !isIdentifier(field, nouns)) continue;
-    const sightings = pastCalls
+  const features = traits.filter((term) => !ACTING_TERMS.has(term));
+  const isNear = NEAR.test(draft.rest);
+
+  for (const field of draft.open('id', 'text', 'enum')) {
+    const isId = isIdentifier(field, nouns);
+    if (!field.required || !(isId || THING.test(field.label))) continue;
+    if (draft.offer(field, partlyNamed(field, features))) continue;
+    const onPage = page && shownOn(page, field);
+    // What another agent has found counts where "it" would otherwise be taken for what the page shows, or for nothing.
+    const isOwnOnly = onPage === undefined ? isId : isNear;
+    const sightings = (isOwnOnly ? pastCalls : seenCalls)
       .toReversed()
       .map((call) => ({ call, things: thingsIn(call, field, nouns) }))
       .filter(({ things }) => things.length > 0);
@@ -38,8 +57,24 @@ export function fillReferences(draft: Draft, pastCalls: PastCall[], nouns: strin
     const list = real.find((things) => things.length > 1) ?? real[0] ?? [];
     const described = real.map((things) => bestDescribed(things, traits)).find(Boolean);
     const only = picksOut ? undefined : lastSpokenOf(sightings, real.flat(), /\b(?:it|that|this)\b/i.test(draft.rest));
-    draft.offer(field, (place === undefined ? (described ?? only) : list.at(place))?.id);
+    const isPointedAt = isId || features.length === 0 || isNear;
+    const spoken = (place === undefined ? (described ?? (isPointedAt ? only : undefined)) : list.at(place))?.id;
+    const shown = place === undefined && !described ? onPage : undefined;
+    const [latest] = sightings;
+    if (shown === undefined) draft.offer(field, spoken);
+    else if (!isNear) draft.offer(field, latest || features.length > 0 ? spoken : shown);
+    // "This" is as likely to be the one thing that has just been looked up as the one on the page.
+    else if (!latest || isChange(latest.call.tool) || spoken === undefined || `${spoken}` === `${shown}`)
+      draft.offer(field, shown);
   }
+}
+
+/** The one choice whose name has all of these terms, as "Stoneware Mug" has "mug". */
+function partlyNamed({ schema }: Field, terms: string[]): Json | undefined {
+  const [only, another] = (schema.enum ?? []).filter((value) =>
+    terms.every((term) => keyTerms(String(value)).includes(term)),
+  );
+  return terms.length > 0 && another === undefined ? only : undefined;
 }
 
 /**
@@ -102,7 +137,7 @@ function thingsIn(call: PastCall, field: Field, nouns: string[]): Thing[] {
     });
     const byKey = sameSubject ? entries.find(([key]) => ID_KEY.test(key.toLowerCase())) : undefined;
     const byPattern = entries.find(([, value]) => typeof value === 'string' && field.pattern?.test(value));
-    return (byName ?? byKey ?? byPattern)?.[1];
+    return (byName ?? byKey ?? byPattern ?? (field.kind === 'enum' ? entries[0] : undefined))?.[1];
   };
   const things = (records: JsonObject[]): Thing[] =>
     records.flatMap((record) => {

@@ -41,7 +41,9 @@ export function followsUp({ text, refers, question }: Utterance): boolean {
 /** Such an agent is for those who seek. "My mug showed up cracked" is about a mug, and is no search for one. */
 export function onlySearches(choice: RouteAgent | RouteChoice): boolean {
   if (!('tools' in choice) || choice.hasKnowledge) return false;
-  return choice.tools.some(takesSearch) && choice.tools.every((tool) => takesSearch(tool) || tool.handsOff);
+  return (
+    choice.tools.some(takesSearch) && choice.tools.every((tool) => takesSearch(tool) || tool.handsOff || tool.pages)
+  );
 }
 
 /** Documents and searches hold things that no description names. */

@@ -4,9 +4,17 @@ import type { RouteAgent, RouteChoice, Senses } from '../model.js';
 import { mentionsPattern } from './arguments.js';
 import { whichOf } from './choices.js';
 import { type Decision, direct, type Task, toAgents, toSkill } from './decision.js';
-import { topicTerms } from './rank.js';
+import { rank, topicTerms } from './rank.js';
 import { followsUp, onlySearches, pickAgent, type Routing, unplaced } from './route-by-keywords.js';
-import { clausesOf, isRequest, readUtterance, SHOPPING, seeks, type Utterance } from './utterance.js';
+import {
+  asksAfterBusiness,
+  clausesOf,
+  isRequest,
+  readUtterance,
+  SHOPPING,
+  seeks,
+  type Utterance,
+} from './utterance.js';
 import { verbsOf } from './verbs.js';
 
 export type Destination = RouteAgent | RouteChoice;
@@ -90,12 +98,20 @@ function withoutAnswer({ verdict, utterance, byKeywords }: Clues, routing: Routi
   // The documents can at least say that they have nothing on it.
   const isAside =
     isFaint ||
+    (asksAfterBusiness(utterance) && rank(utterance.text, [best.item])[0]?.matched.length === 0) ||
     (byKeywords !== best.item && yieldsToDocuments(best.item, utterance, routing) && best.nearness < PARAPHRASE);
   const isForReader = isAside && isGeneral(utterance) && routing.agents.some(({ hasKnowledge }) => hasKnowledge);
   const isIdle = isForReader || (isFaint && onlySearches(best.item));
   if (kind === 'none' || (isIdle && !wantsGoods(best.item, utterance))) return undefined;
   if (kind === 'sure') return isAgent(best.item) ? best.item : [best.item];
+  if (byKeywords === best.item && namesChange(byKeywords, utterance)) return byKeywords;
   return second && second.score >= best.score / 2 ? [best.item, second.item] : [best.item];
+}
+
+/** It asks for one of the agent's changes by that tool's own verb and object, which settles what meaning leaves close. */
+function namesChange({ tools }: RouteAgent, { text, verbs: [verb = ''], question, negated }: Utterance): boolean {
+  const [best] = question || negated ? [] : rank(text, tools);
+  return best !== undefined && best.matched.length > 1 && verbsOf(best.item).includes(verb);
 }
 
 function to(destination: Destination, query: string): Decision {
@@ -135,8 +151,8 @@ function fitsBoth({ text }: Utterance, [best, second]: Reading<Destination>[]): 
   return describes(best.item) && describes(second.item);
 }
 
-function wantsGoods(item: Destination, { text }: Utterance): boolean {
-  return onlySearches(item) && SHOPPING.test(text);
+function wantsGoods(item: Destination, utterance: Utterance): boolean {
+  return onlySearches(item) && SHOPPING.test(utterance.text) && !asksAfterBusiness(utterance);
 }
 
 /** A question that anyone might ask, and not about the customer's own things. */

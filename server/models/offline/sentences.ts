@@ -30,6 +30,8 @@ export interface Finished {
   /** Absent when the tool is not known. */
   read?: boolean;
   undrawn?: boolean;
+  /** It was a call to open a page. */
+  opens?: boolean;
 }
 
 /** Outcomes know a turn with no answer by these, in stored conversations too. So a new wording must be added to the old. */
@@ -55,11 +57,12 @@ export function outcomeSentences(calls: Finished[], asFallback: boolean): string
 }
 
 function sentenceFor(
-  { outcome, reason = '', explained, result, read, undrawn }: Finished,
+  { outcome, reason = '', explained, result, read, undrawn, opens }: Finished,
   asFallback: boolean,
 ): string {
   switch (outcome) {
     case 'done':
+      if (opens) return 'I’ve opened the page.';
       if (read === false)
         return reportsFailure(result) ? 'That doesn’t seem to have worked. Please check the details.' : 'That’s done.';
       if (isEmpty(result) || reportsFailure(result)) return NO_RESULTS;

@@ -24,6 +24,12 @@ export const IDENTIFIER =
 
 export const SEEKING = /\b(?:(?:need|want|have|got) (?:an?|any|some)|looking for|find|search)\b/i;
 export const SHOPPING = /\b(?:buy|sell|stock|recommend|suggest|looking for|(?:have|got) (?:an?|any\w*|some\w*))\b/i;
+/** The opening of a request to be taken to a page. */
+export const GOING =
+  /^(?:(?:please|now|just|ok|okay|let['’]?s|(?:can|could|would) you|i(?:['’]d like| would like| want| need) to),? )*(?:(?:take|bring|send) me|go|head|proceed|navigate|jump)(?: (?:back|over|straight|on|right))?(?: to |(?= home\b) )/i;
+/** The business itself, or a service of its own, as what is asked after: "a showroom", but not "in your shop" or "a shop apron". */
+const THE_BUSINESS =
+  /(?<!\b(?:in|from|at|on|through|search|browse) )\b(?:an?|any|your|the) (?:(?!in |from |at |on )[\w-]+ ){0,3}?(?:store|shop|showroom|branch(?:es)?|outlet|location|office|premises|caf[eé]|address|(?:phone|contact) number|hotline|app|newsletter|program(?:me)?|scheme|policy|warranty|guarantee|parking|job|vacanc(?:y|ies))s?(?= ?[.,?!]|$| (?:i|we|that|which|where|in|near|nearby|on|for|to|or|and|open|close|located|anywhere)\b)/i;
 const WISHING = /\b(?:something|anything|i(?:'d| would)? (?:like|love|prefer)|price|cost|how much)\b/i;
 
 const MAX_CLAUSES = 6;
@@ -97,9 +103,15 @@ export function isRequest({ text, question }: Utterance): boolean {
 /** It looks for a thing, as against telling of one that the customer has. A few bare words are a search too. */
 export function seeks(utterance: Utterance): boolean {
   const { text, question, personal } = utterance;
+  if (asksAfterBusiness(utterance)) return false;
   if ([SEEKING, SHOPPING, WISHING].some((cue) => cue.test(text))) return true;
   if (question) return !personal;
   return isRequest(utterance) || (!personal && !wordsOf(text).some((word) => TELLING.test(word)));
+}
+
+/** "Do you have a shop in Leeds?" has the form of "Do you have a mug in blue?", and no catalogue answers it. */
+export function asksAfterBusiness({ text, question }: Utterance): boolean {
+  return question && THE_BUSINESS.test(text) && !/\b(?:buy|sell|recommend|suggest)\b/i.test(text);
 }
 
 function isQuestion(sentence: string): boolean {
@@ -131,7 +143,8 @@ export function clausesOf(text: string): string[] {
     if (clauses.length === MAX_CLAUSES - 1) break;
     const end = gap.index + gap[0].length;
     const [next = ''] = wordsOf(text.slice(end, end + 40));
-    const opens = ACTING.has(next) || LOOKING.has(next) || ASKING.test(text.slice(end).toLowerCase());
+    const rest = text.slice(end).toLowerCase();
+    const opens = ACTING.has(next) || LOOKING.has(next) || ASKING.test(rest) || GOING.test(rest);
     if (!opens && !/^(?:i|please|track|my)$/.test(next) && !/[.!?;]/.test(text[gap.index - 1] ?? '')) continue;
     clauses.push(text.slice(start, gap.index));
     start = end;

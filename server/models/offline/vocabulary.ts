@@ -28,6 +28,8 @@ const SYNONYMS = `
   cancel cancellation abort revoke terminate stop
   delete remove erase discard drop
   create add make new open start raise submit file place
+  add put
+  cart basket trolley
   book reserve schedule arrange booking reservation
   change update edit modify set switch amend rename
   reschedule move postpone
@@ -76,6 +78,7 @@ const PHRASES: [RegExp, string][] = [
   [/\bsend(?:ing)? (?:\S+ ){0,3}back\b/gi, 'return'],
   [/\bcall(?:ed)? (?:it |that )?off\b/gi, 'cancel'],
   [/\bget rid of\b/gi, 'remove'],
+  [/\btake(?= (?:\S+ ){1,4}(?:out of|off) (?:my|the)\b)/gi, 'remove'],
   [/\bset up\b/gi, 'create'],
   [/\bsign (?:me )?up\b/gi, 'register'],
   [/\b(?:log|sign) ?in\b/gi, 'login'],

@@ -13,6 +13,12 @@ export function isOpenPage(tool: Pick<AgentContractTool, 'name' | 'binding'>): b
   return isPageTool(tool) && tool.name === OPEN_PAGE;
 }
 
+/** For `open_page`: the addresses that the config names. */
+export function knownPages({ binding }: AgentContractTool): Record<string, string> {
+  // `openPage` put them there.
+  return binding?.pages as Record<string, string>;
+}
+
 /** The entries of `page_tools`, and the built-in one if an agent names it. */
 export function pageToolNames({ page_tools = {}, agents }: Declaring): string[] {
   const isNamed = Object.values(agents).some(

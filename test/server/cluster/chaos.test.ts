@@ -84,6 +84,17 @@ describe('a short chaos run', () => {
     expect(check(found.evidence)[invariant]).not.toEqual([]);
   });
 
+  it.each<[string, (found: ReturnType<typeof payment>) => unknown]>([
+    ['actions run twice', ({ evidence, entry }) => evidence.ledger.push({ ...entry, key: 'another load' })],
+    ['page tools run in a tab where the customer did not act', ({ entry }) => Object.assign(entry, { tab: 'other' })],
+    ['actions run unconfirmed, or not as their card said', ({ entry }) => entry.arguments.amount++],
+    ['confirmed actions dropped or misreported', ({ entry }) => Object.assign(entry, { applied: false })],
+  ])('has a checker that finds %s for a page tool (%#)', (invariant, spoil) => {
+    const found = payment('cart');
+    spoil(found);
+    expect(check(found.evidence)[invariant]).not.toEqual([]);
+  });
+
   const decision = (cardId, approve) => ({ cardId, approve, at: 0, stored: true });
   it.each<[string, (found: ReturnType<typeof payment>) => unknown]>([
     ['actions run unapproved, or not as staff saw them', ({ evidence }) => evidence.decisions.splice(0)],
