@@ -33,6 +33,9 @@ import { SignIn } from './shell/entry/sign-in.js';
 import { Shell } from './shell/shell.js';
 import { Switcher } from './shell/switcher.js';
 import { applyTheme } from './shell/theme.js';
+import { DraftTests } from './tests/draft-tests.js';
+import { TestPage } from './tests/test-page.js';
+import { TestsPage } from './tests/tests-page.js';
 import { TrialChat } from './tests/trial-chat.js';
 
 const elements = {
@@ -68,6 +71,9 @@ const elements = {
   team: TeamTab,
   timeline: TurnTimeline,
   tools: ToolList,
+  'draft-tests': DraftTests,
+  test: TestPage,
+  tests: TestsPage,
   'trial-chat': TrialChat,
   webhooks: WebhooksTab,
   app: App,

@@ -146,7 +146,7 @@ function handoff({ handoff: wanted }: Expectation, happened: Happenings): Miss[]
 function words({ says, never_says }: Expectation, { parts }: Happenings): Miss[] {
   const text = shownText(parts);
   const holds = (wanted: string): boolean => plain(text).includes(plain(wanted));
-  const found = text ? json(text) : 'no reply';
+  const found = text ? quoted(text) : 'no reply';
   return [
     ...listed(says)
       .filter((wanted) => !holds(wanted))
@@ -184,7 +184,11 @@ function callText({ tool, arguments: args }: WantedCall): string {
 
 function replyOf({ parts }: Happenings): string {
   const text = shownText(parts);
-  return text ? `The reply was ${json(text)}` : 'There was no reply.';
+  return text ? `The reply was ${quoted(text)}` : 'There was no reply.';
+}
+
+function quoted(text: string): string {
+  return `"${shorten(text.replace(/\s*\n\s*/g, ' / '), SHOWN_CHARS)}"`;
 }
 
 function json(value: unknown): string {

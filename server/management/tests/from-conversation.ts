@@ -15,9 +15,9 @@ import { Mask } from './mask.js';
 
 const MAX_TURNS = 40;
 const NAME_CHARS = 80;
-const FLOW_CHARS = 70;
-const HEADING = ` Made from a real conversation. It expects what happened then, so change what should have gone otherwise.
- Names, addresses and numbers were masked where they were recognised. Read it for any that were not.`;
+const FLOW_CHARS = 45;
+const HEADING = ` From a real conversation, so it expects what
+ happened. Masking can miss a detail: read it.`;
 
 export interface Exchange {
   turn: TurnRecord;

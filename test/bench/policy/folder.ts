@@ -32,7 +32,14 @@ const records = z.object({
 const call = z.object({ name: text, arguments: z.record(text, z.unknown()) });
 const task = z.object({
   id: text,
-  user_scenario: z.object({ instructions: z.object({ known_info: text, reason_for_call: text }) }),
+  user_scenario: z.object({
+    instructions: z.object({
+      known_info: text,
+      reason_for_call: text,
+      unknown_info: text.nullish(),
+      task_instructions: text.nullish(),
+    }),
+  }),
   evaluation_criteria: z.object({ actions: z.array(call) }),
 });
 

@@ -1,7 +1,4 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { createFoyer, type ModelRequest, type TenantConfigInput } from 'foyer-chat';
+import type { ModelRequest } from 'foyer-chat';
 import { connect } from 'foyer-chat/client';
 import { scriptedModel } from 'foyer-chat/testing';
 import { answer, partsOf, say } from '../../support/foyer.js';
@@ -9,7 +6,7 @@ import { resultsIn, route, textIn } from '../../support/stage.js';
 import { openDatabase } from './database.js';
 import type { Call, Records } from './folder.js';
 import type { Case } from './oracle.js';
-import { startService } from './service.js';
+import { startShop } from './shop.js';
 
 const FOLLOW_UP = 'What did you do?';
 const isRound = ({ purpose }: ModelRequest) => purpose.kind === 'agent' && purpose.agent === 'retail';
@@ -28,21 +25,7 @@ export async function startPlayer(records: Records) {
     return round ? { calls: round.map((call) => ({ ...call, name: offered(call.name) })) } : 'Finished.';
   });
 
-  const service = await startService();
-  const dataDir = await mkdtemp(join(tmpdir(), 'foyer-bench-'));
-  delete process.env.MONGODB_URI;
-  const foyer = await createFoyer({ dataDir, providers: { scripted }, allowHosts: ['127.0.0.1'], logLevel: 'error' });
-  const { url } = await foyer.listen({ port: 0, host: '127.0.0.1' });
-  let tenants = 0;
-
-  async function addTenant(config: TenantConfigInput): Promise<string> {
-    const { id } = await foyer.tenants.put(`shop-${++tenants}`, { ...config, rules: [] });
-    const { contracts } = foyer.tenant(id);
-    const draft = await contracts.submit({ protocol: 'sdk_api', agent_id: 'shop', url: service.documentUrl });
-    await contracts.approve(draft.id, { install: 'automatic' });
-    await foyer.tenants.put(id, config);
-    return id;
-  }
+  const { foyer, url, service, addTenant, close } = await startShop({ providers: { scripted } });
 
   async function play(tenant: string, { kind, userId, message, calls, before, meanwhile, together }: Case) {
     const db = openDatabase(records);
@@ -81,10 +64,6 @@ export async function startPlayer(records: Records) {
     }
   }
 
-  async function close() {
-    await Promise.all([foyer.close(), service.close()]);
-    await rm(dataDir, { recursive: true, force: true });
-  }
   return { addTenant, play, close };
 }
 

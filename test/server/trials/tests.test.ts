@@ -6,6 +6,7 @@ import { main } from '../../../server/cli/main.js';
 import { passK } from '../../../shared/admin/test-report.js';
 import { answer, say } from '../../support/foyer.js';
 import { calls, resultsIn, route, type Stage, startStage, textIn } from '../../support/stage.js';
+import { startAnthropic } from '../../support/stand-ins/anthropic.js';
 import { project } from '../cli/project.js';
 
 const adminKey = 'an admin key that is long enough for the tests';
@@ -261,6 +262,22 @@ it('has a model play the customer and judge, and runs neither without one', asyn
   expect((await failuresOf([{ say: 'A-1', expect: { judge: 'It is kind' } }]))[0].found).toContain('model_failed');
   for (const model of ['offline/keywords', 'anthropic/any'])
     expect(await acme().tests.run({ tests: [test], model })).toMatchObject({ passed: 0, notRun: 1, passK: [] });
+});
+
+it('asks a provider in a form that it takes, and counts the tokens', async () => {
+  const verdict = { reason: 'Fine.', passed: true };
+  const moves = [{ move: 'say', text: 'Hello', values: [] }, { move: 'stop', text: '', values: [] }, verdict];
+  const standIn = await startAnthropic(({ structured }) => (structured ? { json: moves.shift() } : 'Hello to you.'));
+  onTestFinished(() => standIn.close());
+  const config = {
+    providers: { anthropic: { base_url: standIn.provider.baseUrl, api_key: standIn.provider.apiKey } },
+    agents: { help: { description: 'Help' } },
+  };
+  const steps = [{ customer: { goal: 'Say hello' }, expect: { judge: 'It greets' } }];
+  const { passed, usage, results } = await acme().tests.run({ tests: [{ name: 'greets', steps }], config });
+  expect([passed, results[0].runs[0].verdicts, standIn.violations]).toMatchObject([1, [verdict], []]);
+  expect(usage.input).toBeGreaterThan(0);
+  expect(usage.output).toBeGreaterThan(0);
 });
 
 it('averages pass^k over tests', () => {

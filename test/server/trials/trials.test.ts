@@ -4,7 +4,7 @@ import { afterAll, beforeAll, expect, it } from 'vitest';
 import { EVENT_TYPES } from '../../../shared/admin/events.js';
 import { answer, say } from '../../support/foyer.js';
 import { startScriptedMcp, tool } from '../../support/peers/scripted-mcp.js';
-import { serve } from '../../support/peers/serve.js';
+import { sendJson, serve } from '../../support/peers/serve.js';
 import { callThenReport, type Stage, startStage } from '../../support/stage.js';
 
 const adminKey = 'an admin key that is long enough for the tests';
@@ -70,7 +70,7 @@ it('reads for real, sends no action, and leaves the database as it was', async (
   expect((await trials.say(id, { text: 'A person, please' })).handoff).toMatchObject({ status: 'requested' });
   expect(stage.ran).toMatchObject([{ tool: 'balance', user: 'u_42' }]);
 
-  const isOwn = (name) => /^(trial|knowledge_|counters)/.test(name);
+  const isOwn = (name) => /^(trial|knowledge_|counters|socket_notices)/.test(name);
   const others = (all) => Object.entries(all).filter(([name]) => !isOwn(name));
   expect(Object.fromEntries(others(await everything()))).toEqual(Object.fromEntries(others(before)));
   expect(await trials.end(id)).toBe(true);
@@ -156,6 +156,37 @@ it("tries an MCP server that only the draft has, and signs nothing in a customer
   expect(lastText(await run(trials, { user: kim, tools: { 'desk.look': { result: 1 } } }))).toBe('done,done');
   expect(mcp.all('tools/call')).toHaveLength(1);
   await mcp.close();
+});
+
+it("asks to connect as a new customer would, and never borrows the real one's key", async () => {
+  const seen = [];
+  const operation = (operationId) => ({ operationId, summary: operationId, responses: { 200: { description: 'OK' } } });
+  const api = await serve((request, response) => sendJson(response, { points: seen.push(request.headers['x-key']) }));
+  const document = {
+    openapi: '3.0.3',
+    info: { title: 'Points', version: '1' },
+    servers: [{ url: api.url }],
+    paths: { '/points': { get: operation('read'), post: operation('spend') } },
+  };
+  const trials = await trialsOf([]);
+  const { contracts } = stage.server.foyer.tenant(stage.lastTenant);
+  const auth = { type: 'api_key', in: 'header', name: 'x-key', owner: 'user' };
+  await contracts.approve((await contracts.submit({ protocol: 'sdk_api', agent_id: 'points', document, auth })).id);
+  await stage.server.foyer.tenants.patch(stage.lastTenant, shop(['points.*']));
+  stage.script(callThenReport(['read']));
+  const chat = await stage.server.chat(stage.lastTenant, { user: kim });
+  await say(chat, 'My points?');
+  await answer(chat);
+  await answer(chat, true, { apiKey: 'kims-key' });
+
+  stage.script(callThenReport(['read'], ['spend']));
+  let trial = await trials.say((await trials.start({ user: kim })).id, { text: 'Spend my points' });
+  for (const kind of ['install', 'connect', 'confirm']) {
+    expect(cardOf(trial).kind).toBe(kind);
+    trial = await trials.answer(trial.id, { accept: true });
+  }
+  expect([lastText(trial), trial.notices.length, seen]).toEqual(['refused,done', 1, ['kims-key']]);
+  await api.close();
 });
 
 it('holds a draft to the checks and grants of a save', async () => {

@@ -22,6 +22,7 @@ export class ConversationPage extends TenantView {
     everyMs: 5000,
   });
   readonly #exporting = new Action(this);
+  readonly #testing = new Action(this);
   /** The latest turn when the page opened. A newer one must not take the timeline from under its reader. */
   #opened: string | undefined;
 
@@ -58,6 +59,12 @@ export class ConversationPage extends TenantView {
     location.replace(this.link(['conversations']));
   }
 
+  #makeTest(id: string): Promise<boolean> {
+    return this.#testing.run(async () => {
+      location.assign(this.link(['tests', (await this.tenant.tests.fromConversation(id)).id]));
+    });
+  }
+
   #heading(detail: ConversationDetail): TemplateResult {
     const { id, userId, createdAt, handoff } = detail;
     const about = html`<span class="row wrap">
@@ -65,8 +72,9 @@ export class ConversationPage extends TenantView {
         title="All their conversations"><bdi>${customerName(detail)}</bdi></a>
       ${emailLinks(detail).map((link) => html`<span>· ${link}</span>`)}
       <span>· began ${ago(createdAt)}</span>${handoffBadge(detail)}</span>`;
-    const controls = html`<div class="row">
+    const controls = html`<div class="row wrap">
       ${this.may('tenant.conversations.delete') ? button('Delete', () => this.#delete(detail), { look: 'quiet', icon: 'trash' }) : nothing}
+      ${this.may('tenant.tests.fromConversation') ? button('Make a test', () => this.#makeTest(id), { icon: 'flask', busy: this.#testing.busy }) : nothing}
       ${button('Export', () => this.#exporting.run(() => this.#export(detail)), { icon: 'download', busy: this.#exporting.busy })}
       <a class="button" href=${this.link(['inbox', id])}>${icon('person')}${handoff || !this.may('tenant.conversations.takeOver') ? 'Open in the inbox' : 'Step in'}</a></div>`;
     return heading(titleOf(detail), about, controls);
@@ -86,7 +94,7 @@ export class ConversationPage extends TenantView {
         : nothing;
     const timeline = html`<console-timeline .workspace=${this.workspace} .turnId=${chosen}
       .seq=${replies.find(({ id }) => id === chosen)?.seq}></console-timeline>`;
-    return html`${this.#heading(detail)}${failure(this.#exporting.error)}
+    return html`${this.#heading(detail)}${failure(this.#exporting.error ?? this.#testing.error)}
       <div class="columns reading">
         <section class="card" aria-label="Transcript"><div class="body stack">${this.#thread.render(detail, picker)}</div></section>
         <section class="card turn sticky" aria-label="Turn timeline">

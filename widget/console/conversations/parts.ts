@@ -88,12 +88,12 @@ function result(view: ResultView): TemplateResult {
 interface PartOptions {
   markdown: boolean;
   save(file: FilePart): unknown;
-  /** Where staff decide on this approval card. */
+  /** Where staff decide on this approval card, or '' for nowhere. */
   approvalLink(card: CardPart): string;
 }
 
 function cardSlip(card: CardPart, { approvalLink }: PartOptions): TemplateResult {
-  const waits = card.kind === 'approval' && card.status === 'pending';
+  const waits = card.kind === 'approval' && card.status === 'pending' && approvalLink(card) !== '';
   return html`<div class="slip"><div class="row"><b class="grow"><bdi>${card.title}</bdi></b>${cardBadge(card)}
     ${waits ? html`<a href=${approvalLink(card)}>Decide</a>` : nothing}</div>${cardFacts(card)}</div>`;
 }

@@ -29,6 +29,7 @@ export const SECTIONS: Section[] = [
   { id: 'gaps', label: 'Gaps', icon: 'book', item: 'gap' },
   { id: 'follow-ups', label: 'Follow-ups', icon: 'alert' },
   { id: 'review', label: 'Review', icon: 'shield', item: 'contract' },
+  { id: 'tests', label: 'Tests', icon: 'flask', item: 'test' },
   { id: 'setup', label: 'Set-up', icon: 'sliders', needs: 'tenants.put' },
   { id: 'settings', label: 'Settings', icon: 'gear' },
 ];

@@ -19,7 +19,12 @@ function keepIndent(event: KeyboardEvent): void {
 }
 
 /** A clear text area over a drawing of its own text, which adds numbers, colours, and each problem on its line. */
-export function editor(text: string, marks: Mark[], input: (text: string) => void): TemplateResult {
+export function editor(
+  text: string,
+  marks: Omit<Mark, 'path'>[],
+  input: (text: string) => void,
+  { label = 'Config, in YAML', describedBy = 'config-state', placeholder = '# Everything has its default.' } = {},
+): TemplateResult {
   const line = (content: string, index: number): TemplateResult => {
     const mark = marks.find((one) => one.line === index + 1);
     const tone = mark ? (mark.severity === 'error' ? 'marked bad' : 'marked warn') : '';
@@ -27,9 +32,9 @@ export function editor(text: string, marks: Mark[], input: (text: string) => voi
   };
   return html`<div class="editor"><div class="sheet">
     <div class="lines" aria-hidden="true">${text.split('\n').map(line)}</div>
-    <textarea aria-label="Config, in YAML" aria-describedby="config-state"
+    <textarea aria-label=${label} aria-describedby=${describedBy}
       aria-invalid=${marks.some(({ severity }) => severity === 'error')}
-      spellcheck="false" autocapitalize="off" placeholder="# Everything has its default." .value=${live(text)}
+      spellcheck="false" autocapitalize="off" placeholder=${placeholder} .value=${live(text)}
       @input=${(event: Event) => input(typed(event))} @keydown=${keepIndent}></textarea>
   </div></div>`;
 }
