@@ -291,11 +291,13 @@ describe('conversations', () => {
     await shown('The bank has it');
 
     await go('overview');
+    // The greeting does not count.
+    await shown('0 of 1 that ended');
     await eventually(() => page.locator('.tile small').allInnerTexts()).toEqual(
-      expect.arrayContaining(['1 of 1 call', '1 of 1 rating']),
+      expect.arrayContaining(['1 of 1 call']),
     );
     await page.getByRole('img', { name: 'Outcomes by day, as a chart' }).press('ArrowLeft');
-    await eventually(() => page.locator('.tip').innerText()).toMatch(/Unanswered\s+[12]/);
+    await eventually(() => page.locator('.tip').innerText()).toMatch(/Unanswered\s+1/);
     await audit();
   });
 

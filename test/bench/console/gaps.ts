@@ -68,6 +68,8 @@ const vectors = {
   meaning: new Map(texts.map((text, index) => [text, embedded[index]])),
   words: new Map(texts.map((text) => [text, wordVector(text)])),
 };
+const unread = texts.filter((text) => !model.reads(text)).length;
+console.log(`${unread} of ${texts.length} questions do not look English, so a server would group them by their words.`);
 const rows = [];
 for (const by of ['meaning', 'words']) {
   for (const [set, tenants] of Object.entries(sets)) {
