@@ -19,9 +19,13 @@ export const RECORDED = {
   'tenant.contracts.rollback': 'rolled a contract back',
 
   'tenant.knowledge.put': 'saved a document',
+  'tenant.knowledge.upload': 'uploaded a file',
   'tenant.knowledge.delete': 'deleted a document',
   'tenant.knowledge.sources.put': 'saved a source',
   'tenant.knowledge.sources.delete': 'deleted a source',
+  'tenant.gaps.answer': 'answered a gap',
+  'tenant.tests.put': 'saved a test',
+  'tenant.tests.delete': 'deleted a test',
 
   'tenant.staff.invite': 'invited a colleague',
   'tenant.staff.update': 'changed a colleague',

@@ -14,6 +14,8 @@ const DETAILS: [prefix: string, fields: string[]][] = [
   ['tenant.approvals.', ['id', 'tool', 'status']],
   ['tenant.contracts.', ['id', 'agent_id']],
   ['tenant.knowledge.', ['namespace', 'id']],
+  ['tenant.gaps.', ['id']],
+  ['tenant.tests.', ['id']],
   ['tenant.staff.', ['email', 'role']],
   ['tenant.keys.', ['id', 'name']],
   ['tenant.webhooks.', ['id', 'host']],

@@ -1,6 +1,6 @@
 import type { ModelCheck } from '../../../shared/admin/setup.js';
 import { FoyerError } from '../../../shared/errors.js';
-import { confined } from '../../models/confinement.js';
+import { limited } from '../../models/confinement.js';
 import { type ModelRequest, OFFLINE_MODEL } from '../../models/model.js';
 import type { Draft } from '../../tenants/draft.js';
 import type { MeteredModels, Payer } from '../../tenants/limits/metered-models.js';
@@ -15,10 +15,10 @@ const GREETING: ModelRequest = {
 /** It leaves the fallback out, which would hide a wrong key. */
 export async function checkModel(
   models: Pick<MeteredModels, 'generate' | 'modelOf'>,
-  { config, grants }: Draft,
+  { config, ...standing }: Draft,
   payer: Omit<Payer, 'providers'>,
 ): Promise<ModelCheck> {
-  const providers = grants ? confined(config.providers, grants) : config.providers;
+  const providers = limited(config.providers, standing);
   const choice = { ...payer, providers, llm: { ...config.defaults.llm, fallback_model: undefined } };
   const model = models.modelOf(choice);
   if (model === OFFLINE_MODEL) return { model };

@@ -109,6 +109,7 @@ test('a model address that a builder wrote reaches no private host, where the ad
   const tenant = await stage.server.tenant();
   const heir = await stage.server.tenant({ extends: tenant });
   const { call } = await join(stage.server, tenant, 'builder');
+  expect(await call('tenant.setup.checkModel', { tenant }, configAt(standIn.url))).toHaveProperty('problem');
   await call('tenants.put', { tenant }, configAt(standIn.url));
   await foyer.tenants.patch(tenant, { retention_days: 30 });
   for (const id of [tenant, heir])

@@ -27,7 +27,9 @@ export function lineOf(entry: AuditEntry): AuditLine {
   switch (entry.type) {
     case 'managed': {
       const { actor, action, details, about } = entry;
-      const shown = Object.entries(details).filter(([name]) => name !== 'id' || action.includes('.knowledge.'));
+      const shown = Object.entries(details).filter(
+        ([name]) => name !== 'id' || /\.(knowledge|tests|conversations)\./.test(action),
+      );
       return {
         symbol: actor.kind === 'staff' ? 'person' : 'key',
         who: nameOf(actor),

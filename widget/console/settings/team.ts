@@ -15,7 +15,12 @@ import { ShownOnce } from './shown-once.js';
 
 export class TeamTab extends TenantView {
   readonly #link = new ShownOnce(this);
-  readonly #members = new Resource(this, { read: () => this.tenant.staff.list(), everyMs: 15_000 });
+  readonly #members = new Resource(this, {
+    key: () => this.workspace.principal,
+    keep: true,
+    read: () => this.tenant.staff.list(),
+    everyMs: 15_000,
+  });
 
   #isMe({ id }: StaffMember): boolean {
     const { principal } = this.workspace;
@@ -32,8 +37,8 @@ export class TeamTab extends TenantView {
     const { name, email, mailed, link } = issued;
     void this.#members.reload();
     await this.#link.show({
-      title: mailed ? `An email is on its way to ${email}` : `Send this link to ${name}`,
-      about: `${mailed ? 'You can also send the link yourself.' : 'No email was sent.'} It works once, for seven days, for whoever opens it.`,
+      title: mailed ? `We are emailing ${name}` : `Send this link to ${name}`,
+      about: `${mailed ? `The link is on its way to ${email}, or you can send it yourself.` : 'No email was sent.'} It works once, for seven days, for whoever opens it.`,
       what: 'link',
       text: link,
     });
@@ -84,6 +89,7 @@ export class TeamTab extends TenantView {
     const effects = [
       member.status === 'invited' ? 'Their link stops working.' : 'Access to this tenant ends at once.',
       member.role === 'owner' &&
+        !this.#isMe(member) &&
         member.status === 'active' &&
         'Keys and secrets that they have seen work until you replace them.',
       this.#lastOwnerWarning(member),
@@ -124,7 +130,7 @@ export class TeamTab extends TenantView {
         <small class="clip">${email}</small></div>
       ${status === 'active' ? nothing : isLive ? badge('warn', 'Invited') : badge('bad', 'Needs a new link')}
       ${badge(role === 'owner' ? 'special' : 'plain', ROLE_WORDS[role].label)}
-      ${this.may('tenant.staff.update') ? html`<div class="row controls">${controls}</div>` : nothing}
+      ${this.may('tenant.staff.update') ? html`<div class="row roster-actions">${controls}</div>` : nothing}
     </li>`;
   }
 

@@ -59,7 +59,7 @@ export class WebhooksTab extends TenantView {
         aria-current=${webhook === this.#chosen}><b>${url}</b></a>
         <small class="clip">${events?.join(', ') ?? 'Every event'}</small></div>
       ${enabled ? badge('good', 'On') : badge('warn', 'Paused')}
-      <div class="row controls">${button(verb, toggle, { look: 'small', name: `${verb} ${url}` })}
+      <div class="row roster-actions">${button(verb, toggle, { look: 'small', name: `${verb} ${url}` })}
         ${button('Edit', () => this.#edit(webhook), { look: 'small', name: `Edit ${url}` })}
         ${iconButton('trash', `Delete ${url}`, () => this.#delete(webhook))}</div>
     </li>`;
