@@ -29,7 +29,7 @@ function beforeTheChat(): Plugin {
           publicDir: false,
           logLevel: 'warn',
           define,
-          plugins: [compactStyles(), asciiOnly(), precompress()],
+          plugins: [compactStyles(), minifyChunks(), asciiOnly(), precompress()],
           build: {
             target,
             outDir: dir,

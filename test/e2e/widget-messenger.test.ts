@@ -25,7 +25,7 @@ it('prompts and greets by address, with no chat and no storage until it is touch
     { url: '/cart/*', prompt: 'Need a hand?', prompt_after_seconds: 0, greeting: 'Nearly there' },
   ];
   const tenant = await site.tenant({ widget: { greeting: 'Welcome', pages } });
-  const { page, launcher, sockets, errors, foyer } = await site.visit(site.tag(tenant));
+  const { page, launcher, sockets, errors, foyer, violations } = await site.visit(site.tag(tenant));
   const prompt = page.locator('[part=prompt]');
   const says = (text) => prompt.getByText(text).waitFor();
   await launcher.waitFor();
@@ -41,6 +41,7 @@ it('prompts and greets by address, with no chat and no storage until it is touch
   const stored = await page.evaluate(() => localStorage.length + sessionStorage.length);
   expect([stored, sockets, fetchedChat()]).toEqual([0, [], false]);
 
+  expect(await violations()).toEqual([]);
   await page.getByRole('button', { name: 'Dismiss' }).click();
   await prompt.waitFor({ state: 'detached' });
   expect(fetchedChat()).toBe(false);
@@ -128,6 +129,23 @@ it("on a phone, makes a new line of Enter, and closes on Back without moving the
   await foyer('update', {});
   await at('/next');
   expect(await page.evaluate(() => heard)).toEqual(['/shop', '/cart', '/shop', 'home']);
+});
+
+it.runIf(LONG)("on Android, closes on the system's close request, of which the router hears nothing", async () => {
+  const router = `<script>heard = 0; addEventListener('popstate', () => heard++)</script>`;
+  const android = { ...PHONE, userAgent: 'Mozilla/5.0 (Linux; Android 15) Chrome/156.0 Mobile' };
+  const { page, open, box } = await site.visit(FITS + router + site.tag(await site.tenant()), android);
+  await open();
+  // Outside the panel, Escape is a desktop's close request.
+  await page.evaluate(() => document.activeElement.shadowRoot?.activeElement.blur());
+  await page.keyboard.press('Escape');
+  await box.waitFor({ state: 'hidden' });
+  await open();
+  await page.getByRole('dialog').getByRole('button', { name: 'Close chat' }).tap();
+  await box.waitFor({ state: 'hidden' });
+  expect(await page.evaluate(() => heard)).toBe(0);
+  await page.evaluate(() => history.back());
+  await page.waitForURL('about:blank');
 });
 
 it('says what is waiting while offline, and then does it', async () => {

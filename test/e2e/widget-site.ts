@@ -89,13 +89,19 @@ export async function startSite({ proxied = false, launch = launchBrowser } = {}
           if (!(await page.evaluate(() => 'axe' in window)))
             await page.evaluate(await readFile(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8'));
           const { violations } = await page.evaluate(() =>
-            axe.run('foyer-chat, foyer-launcher', { preload: false, resultTypes: ['violations'] }),
+            axe.run('foyer-chat, foyer-launcher, foyer-prompt', { preload: false, resultTypes: ['violations'] }),
           );
           return violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
         },
         async open() {
           await launcher.click();
           await page.locator('.welcome, .message').first().waitFor();
+          // A newcomer is greeted before the chat has connected.
+          await page.evaluate(async () => {
+            const chats = document.getElementsByTagName('foyer-chat');
+            while (![...chats].some(({ shell, visit }) => shell && (visit?.chat?.conversationId || visit?.chat?.error)))
+              await new Promise((resolve) => setTimeout(resolve, 20));
+          });
         },
         async type(text) {
           await box.fill(text);

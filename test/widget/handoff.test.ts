@@ -14,6 +14,7 @@ async function show(handoff, messages = [], staffTyping = undefined) {
     handoff,
     staffTyping,
     ready: async () => {},
+    agents: async () => [],
   };
   await it.show(html`<foyer-panel .view=${it.view} .chat=${chat} .frame=${{ starters: [], draft: '' }}></foyer-panel>`);
   await press(it.button('More options'));

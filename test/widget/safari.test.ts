@@ -7,13 +7,18 @@ const source = styles.map(({ cssText }) => cssText).join('\n');
 
 describe('for Safari', () => {
   it('tests for the very sum that chooses the text on the accent', () => {
-    const { host, draw } = createLauncher();
-    draw({ options: {} }, { label: 'Open chat' });
-    const launcher = [...host.shadowRoot.adoptedStyleSheets[0].cssRules].map(({ cssText }) => cssText);
-    for (const css of [source, launcher.join('\n')]) {
-      const [, condition, sum] = /@supports (.*)\{[^}]*?(clamp\([^;]*\));/.exec(css);
-      expect(condition).to.contain(sum);
-    }
+    const [, condition, sum] = /@supports (.*)\{[^}]*?(clamp\([^;]*\));/.exec(source);
+    expect(condition).to.contain(sum);
+  });
+
+  it("leaves the launcher's icon white where that sum is not understood", () => {
+    const { host, button, draw } = createLauncher();
+    draw({ options: { accent: '#ffe600' } }, { label: 'Open chat' });
+    document.body.append(host);
+    expect(getComputedStyle(button).color).to.contain('0 0 0');
+    button.style.setProperty('--v', 'unknown()');
+    expect(getComputedStyle(button).color).to.equal('rgb(255, 255, 255)');
+    host.remove();
   });
 
   it('chooses that text in script where the sum is not supported', async () => {

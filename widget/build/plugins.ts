@@ -26,8 +26,8 @@ export function unindent(): Plugin {
 export function minifyChunks(): Plugin {
   return {
     name: 'foyer:minify-chunks',
-    renderChunk: async (code) =>
-      (await minify(code, { module: true, ecma: 2022, compress: { passes: 3 }, mangle: true })).code,
+    renderChunk: async (code, _chunk, { format }) =>
+      (await minify(code, { module: format === 'es', ecma: 2022, compress: { passes: 3 }, mangle: true })).code,
   };
 }
 

@@ -23,7 +23,7 @@ export class Attachment extends Piece {
     const hide = (): void => {
       this.thumbnail = '';
     };
-    return html`<button class="file box" part="file" @click=${download}>
+    return html`<button class="file box ${file.mediaType.startsWith('image/') ? 'picture' : ''}" part="file" @click=${download}>
       <span class="tile">${thumbnail ? html`<img alt="" src=${thumbnail} @error=${hide} />` : icon('file')}</span>
       <span class="lines"><b dir="auto">${file.name}</b><small>${formatBytes(file.size, view.locale)}</small></span>
     </button>`;

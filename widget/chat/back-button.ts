@@ -1,8 +1,12 @@
 import { isRecord } from '../../shared/json.js';
 
+/** Elsewhere a `CloseWatcher` hears only Escape. */
+const WATCHES = /Android/.test(navigator.userAgent) && 'CloseWatcher' in window;
+
 /**
  * Makes Back close a panel that covers the page, by one entry in the history. The entry has the page's own address and
- * state, so a router that hears of it has nowhere to go.
+ * state, so a router that hears of it has nowhere to go. Some draw the page again even so, and Chromium tells them before
+ * they can be stopped. On Android, a `CloseWatcher` therefore takes the Back gesture before it reaches the history.
  */
 export class BackButton {
   /** The address at which the current entry is the panel's. */
@@ -11,7 +15,12 @@ export class BackButton {
   /** The step back that is under way is not the customer's. */
   #leaving = false;
 
-  constructor(close: () => void, signal: AbortSignal) {
+  #watcher: CloseWatcher | undefined;
+
+  constructor(
+    private readonly close: () => void,
+    private readonly signal: AbortSignal,
+  ) {
     const popped = (event: Event): void => {
       const left = this.#entryAt === location.href && !isPanels();
       const leaving = this.#leaving;
@@ -31,6 +40,11 @@ export class BackButton {
   cover(covers: boolean): void {
     const { href } = location;
     const { state } = history;
+    if (covers !== this.#covers) {
+      this.#watcher?.destroy();
+      this.#watcher = covers && WATCHES ? new CloseWatcher({ signal: this.signal }) : undefined;
+      if (this.#watcher) this.#watcher.onclose = this.close;
+    }
     this.#covers = covers;
     // A router may have replaced the entry's state, which is no reason for another entry.
     if (this.#entryAt === href) return;
@@ -42,7 +56,7 @@ export class BackButton {
 
   /** Takes the entry away. Only for the customer's own closing: a page that closes the panel may be about to navigate. */
   leave(): void {
-    if (this.#entryAt !== location.href || this.#leaving) return;
+    if (this.#entryAt !== location.href || this.#leaving || WATCHES) return;
     this.#leaving = true;
     history.back();
   }

@@ -165,6 +165,8 @@ export class Composer extends Piece {
     // The second click of a double click on Send would land on Stop.
     const press = (event: MouseEvent): unknown =>
       stops ? event.detail < 2 && attempt((chat) => chat.stop()) : this.#send();
+    // A phone's keyboard would close and open again if the button took the focus.
+    const keepKeyboard = (event: Event): void => event.preventDefault();
     return html`<p id="hint" class="hint ${tooLong ? 'problem' : ''}">${hint}</p>
       <form class="composer" part="composer" @submit=${onSubmit(() => this.#send())}>
         ${uploads.length > 0 ? html`<ul class="uploads">${uploads.map((upload) => this.#chip(upload))}</ul>` : nothing}
@@ -182,7 +184,7 @@ export class Composer extends Piece {
             @keydown=${this.#key} @paste=${this.#paste}></textarea>
         </div>
         <button type="button" class="send" part="send" title=${label} aria-label=${label}
-          aria-disabled=${!stops && !this.#sendable} @click=${press}>${icon(stops ? 'stop' : 'up')}</button>
+          aria-disabled=${!stops && !this.#sendable} @mousedown=${keepKeyboard} @click=${press}>${icon(stops ? 'stop' : 'up')}</button>
       </form>`;
   }
 }

@@ -2,11 +2,11 @@ import { html, nothing, type TemplateResult } from 'lit';
 import type { ListedConversation } from '../../shared/events.js';
 import { formatMoment } from './formats.js';
 import { icon, iconButton } from './icons.js';
+import { MenuPage } from './menu-page.js';
 import { blank, skeleton } from './parts.js';
-import { Piece } from './view.js';
 
 /** The customer's conversations. It sends `leave` once one has been chosen. */
-export class Conversations extends Piece {
+export class Conversations extends MenuPage {
   static override properties = {
     current: {},
     items: { state: true },

@@ -27,7 +27,9 @@ function written(part: Part, view: View): string {
   const { t, reword } = view;
   switch (part.type) {
     case 'sources': {
-      const cited = part.sources.map(({ number, title, url }) => `[${number}] ${title} ${url ?? ''}`.trim());
+      const cited = part.sources.map(({ number, title, url, excerpt }) =>
+        block(`[${number}] ${title}`, [url, excerpt.replace(/\s+/g, ' ')]),
+      );
       return cited.length > 0 ? block(`${t('sources')}:`, cited) : '';
     }
     case 'card':

@@ -8,11 +8,11 @@ export function formatBytes(bytes: number, locale: string): string {
   return size.toLocaleString(locale, { style: 'unit', unit, maximumFractionDigits: 1 });
 }
 
-/** "Today, 14:05", or the date where it is longer ago than yesterday. */
+/** "Today, 14:05", or the date where it is further off than yesterday or tomorrow. */
 export function formatMoment(iso: string, locale: string): string {
   const date = new Date(iso);
   const days = Math.round((new Date(iso).setHours(0, 0, 0, 0) - new Date().setHours(0, 0, 0, 0)) / DAY_MS);
-  if (!(days >= -1)) return date.toLocaleString(locale, { dateStyle: 'medium', timeStyle: 'short' });
+  if (!(Math.abs(days) <= 1)) return date.toLocaleString(locale, { dateStyle: 'medium', timeStyle: 'short' });
   const day = new Intl.RelativeTimeFormat(locale, { numeric: 'auto' }).format(days, 'day');
   const time = date.toLocaleTimeString(locale, { timeStyle: 'short' });
   return `${day.charAt(0).toLocaleUpperCase(locale)}${day.slice(1)} · ${time}`;

@@ -227,11 +227,12 @@ export class FoyerChat extends ChatElement implements FoyerChatElement {
   }
 
   protected panel(controls: unknown = nothing): unknown {
-    const { visit, person } = this;
+    const { visit, appearance, person } = this;
     const { avatar, greeting, starters } = this.look;
     const frame: Frame = {
       avatar,
       greeting,
+      isNewcomer: !!appearance && !!visit?.isNewcomer,
       unread: this.unread,
       waiting: this.#attempts > 0,
       starters: Array.isArray(starters) ? starters : [],

@@ -4,7 +4,7 @@ import { Piece } from './view.js';
 
 export type MenuItem = [icon: IconName, label: string, act: () => unknown];
 
-/** The header's menu button, with the usual keys: arrows, Home, End and Escape. */
+/** The header's menu button, with the usual keys: arrows, Home, End and Escape. It sends `opened`. */
 export class Menu extends Piece {
   static override properties = { items: {}, unread: {}, open: { state: true } };
   items: MenuItem[] = [];
@@ -14,6 +14,7 @@ export class Menu extends Piece {
 
   #show(open: boolean): void {
     this.open = open;
+    if (open) this.dispatchEvent(new Event('opened'));
     if (open) void this.focusOn('[role=menuitem]');
     else this.querySelector('button')?.focus();
   }

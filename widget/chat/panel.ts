@@ -24,6 +24,8 @@ export interface Frame {
   starters: string[];
   draft: string;
   warning: string;
+  /** There can be no earlier conversation, so the greeting need not wait for the server. */
+  isNewcomer: boolean;
   /** Replies in other conversations. */
   unread: number;
   /** Something that the customer asked for is still to be done. */
@@ -42,12 +44,14 @@ export class Panel extends Piece {
     page: { state: true },
     pages: { state: true },
     dropping: { state: true },
+    hasApps: { state: true },
   };
   chat: Chat | undefined;
   declare frame: Frame;
   private page: Page = 'chat';
   private pages: 'loading' | 'loaded' | 'failed' = 'loading';
   private dropping = false;
+  private hasApps = false;
   /** Changes with the conversation, so that its scroll position stays behind. */
   #visit = 0;
   #conversationId = '';
@@ -116,7 +120,6 @@ export class Panel extends Piece {
     const items: MenuItem[] = [
       ['plus', t('newConversation'), start],
       ['history', t('conversations'), () => this.show('conversations')],
-      ['apps', t('agents'), () => this.show('agents')],
     ];
     if (chat?.messages.length)
       items.push([
@@ -127,7 +130,13 @@ export class Panel extends Piece {
     if (chat?.session?.handoff && (chat.handoff?.status ?? 'missed') === 'missed') {
       items.push(['person', t('askPerson'), () => attempt((chat) => chat.requestHandoff())]);
     }
+    if (this.hasApps) items.push(['apps', t('agents'), () => this.show('agents')]);
     return items;
+  }
+
+  /** Most customers have no apps, and are not offered an empty page of them. */
+  async #countApps(): Promise<void> {
+    this.hasApps = !!(await this.chat?.agents().catch(() => {}))?.length;
   }
 
   #header(): TemplateResult {
@@ -140,7 +149,7 @@ export class Panel extends Piece {
         page === 'chat'
           ? html`${avatar(frame.avatar)}
               <div class="lines"><h2 part="title"><bdi>${view.name}</bdi></h2><small ?hidden=${subtitle === view.name}>${subtitle}</small></div>
-              ${chat?.connection === 'closed' ? nothing : html`<foyer-menu .view=${view} .items=${this.#menu()} .unread=${frame.unread}></foyer-menu>`}`
+              ${chat?.connection === 'closed' ? nothing : html`<foyer-menu .view=${view} .items=${this.#menu()} .unread=${frame.unread} @opened=${this.#countApps}></foyer-menu>`}`
           : html`${iconButton('back', t('back'), () => this.show('chat'))}<h2 class="lines" part="title">${t(page)}</h2>`
       }
       ${frame.controls}
@@ -166,7 +175,7 @@ export class Panel extends Piece {
     const awaited = busy && messages.at(-1)?.role === 'user' && !messages.some(({ status }) => status === 'working');
     const empty = messages.length === 0 && !handoff;
     // An empty conversation needs no server to be drawn, and offline a customer with no known conversation begins one.
-    const loading = !chat?.conversationId && !chat?.place?.fresh && (!offline || !!place);
+    const loading = !chat?.conversationId && !chat?.place?.fresh && (!!place || !(offline || frame.isNewcomer));
     const opening = loading && (empty || offline) ? skeleton(view) : empty ? welcome(frame, view) : nothing;
     const ending = html`${chat?.staffTyping ? staffTyping(chat.staffTyping, view) : awaited ? typing(view) : nothing}${handoff ? handoffNotice(handoff, view) : nothing}`;
     const cardWaiting = messages

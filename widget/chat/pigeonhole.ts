@@ -10,10 +10,10 @@ export class Pigeonhole {
   #asking = 0;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
-  /** `token` gives none for a visitor who has never chatted. */
+  /** `token` gives none for a visitor who has never chatted. It renews an expired one only while something is `awaited`. */
   constructor(
     private readonly at: { server: string; tenant: string },
-    private readonly token: () => Promise<string> | string,
+    private readonly token: (awaited?: boolean) => Promise<string> | string,
     private readonly changed: () => void,
   ) {}
 
@@ -21,7 +21,7 @@ export class Pigeonhole {
     const asking = ++this.#asking;
     clearTimeout(this.#timer);
     if (document.hidden) return;
-    const token = await Promise.resolve(this.token()).catch(() => '');
+    const token = await Promise.resolve(this.token(this.unread?.awaited)).catch(() => '');
     const unread = userOf(token) && (await fetchUnread(this.at.server, this.at.tenant, token));
     if (asking !== this.#asking) return;
     this.unread = unread || this.unread;

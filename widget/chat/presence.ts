@@ -148,10 +148,10 @@ export class Presence {
     return token;
   };
 
-  /** For a request that can make do with the token that the site last gave. */
-  recentToken(): string | Promise<string> {
-    const { sub, exp } = claimsOf(this.#last);
-    return `${sub}` === this.user && Number(exp) * 1000 > Date.now() ? this.#last : this.token();
+  /** The token that the site last gave, for a request that is not worth a call of its function. Empty once it has expired. */
+  get recentToken(): string {
+    const token = typeof this.source === 'string' ? this.source : this.#last;
+    return userOf(token) === this.user && Number(claimsOf(token).exp) * 1000 > Date.now() ? token : '';
   }
 
   /** Resolves at the next change, or when `limit` does. */

@@ -31,7 +31,10 @@ export class Visit {
   readonly tab: Stored<{ open: boolean; expanded: boolean }>;
   readonly pigeonhole: Pigeonhole = new Pigeonhole(
     this,
-    () => (this.#known ? this.presence.recentToken() : this.#user ? '' : this.memory.browser.read().anonymousToken),
+    (awaited) => {
+      if (!this.#user) return this.memory.browser.read().anonymousToken;
+      return this.presence.recentToken || (awaited ? this.presence.token() : '');
+    },
     () => this.listener.changed(),
   );
   #user = '';
@@ -39,6 +42,8 @@ export class Visit {
   /** The token of the visitor who was chatting when the user last signed in. */
   #visitor = '';
   #wanted = false;
+  /** This browser had no visitor when this person came. */
+  #wasNew = false;
   /** The customer is leaving the open conversation. */
   #leaving = false;
   #grace: Promise<void> | undefined;
@@ -94,6 +99,11 @@ export class Visit {
     if (this.#known && anonymousToken && listenUntil) return true;
     const letters = [this.desk, this.memory.visitorDesk].flatMap((desk) => desk.letters.values());
     return (listenUntil > Date.now() && user === this.#user) || letters.some(({ refused }) => !refused);
+  }
+
+  /** A visitor with no token has no conversation to wait for. */
+  get isNewcomer(): boolean {
+    return !this.#user && !this.presence.pending && !this.#grace && this.#wasNew;
   }
 
   /** The conversations in which staff wait to be read. What a tab of this browser has just shown is not among them. */
@@ -199,7 +209,9 @@ export class Visit {
     const { user, source } = this.presence;
     this.#user = user;
     this.#source = source;
-    this.#visitor = user && this.memory.browser.read().anonymousToken;
+    const { anonymousToken } = this.memory.browser.read();
+    this.#visitor = user && anonymousToken;
+    this.#wasNew = !anonymousToken;
     const { visitorDesk, userDesk } = this.memory;
     openEarlierDesk(this.presence.key, '', visitorDesk);
     if (!this.#known) return;

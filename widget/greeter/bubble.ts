@@ -26,7 +26,7 @@ const styles = css`
   @keyframes rise { from { opacity: 0; translate: 0 10px; } }
   button { all: unset; border-radius: inherit; cursor: pointer; -webkit-tap-highlight-color: transparent; }
   button:focus-visible { outline: 2px solid; }
-  .open { min-width: 0; padding: 12px 2px 14px 16px; overflow-wrap: anywhere; }
+  .open { min-width: 0; padding: 12px 0 14px; padding-inline: 16px 2px; overflow-wrap: anywhere; }
   b, span { display: -webkit-box; overflow: hidden; -webkit-box-orient: vertical; -webkit-line-clamp: 4; white-space: pre-line; }
   b { font-size: 13px; font-weight: 600; -webkit-line-clamp: 1; }
   .dismiss { flex: none; width: 40px; font-size: 20px; line-height: 40px; text-align: center; opacity: 0.65; }
@@ -56,10 +56,17 @@ export function createBubble(on: { open(): void; dismiss(): void }): {
     element.append(...children);
     return element;
   };
-  const author = make('b', { dir: 'auto' });
-  const text = make('span', { dir: 'auto' });
+  const name = make('bdi', {});
+  const author = make('b', {}, name);
+  // The words decide the card's direction, and the name does not.
+  const text = make('span', {});
   const close = make('button', { className: 'dismiss', onclick: on.dismiss }, '×');
-  const card = make('div', {}, make('button', { className: 'open', onclick: on.open }, author, text), close);
+  const card = make(
+    'div',
+    { dir: 'auto' },
+    make('button', { className: 'open', onclick: on.open }, author, text),
+    close,
+  );
   const region = make('div', { role: 'status' });
   card.part.add('prompt');
   card.addEventListener('keydown', (event) => {
@@ -83,7 +90,7 @@ export function createBubble(on: { open(): void; dismiss(): void }): {
     draw: (prompt, { side = '', colorScheme = 'auto', dismiss }) => {
       region.className = `${side} ${colorScheme}`;
       close.ariaLabel = dismiss;
-      write(author, prompt?.author);
+      write(name, prompt?.author);
       write(text, prompt?.text);
       if (!prompt) card.remove();
       else if (!card.parentNode) region.append(card);

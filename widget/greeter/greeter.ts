@@ -54,7 +54,10 @@ export const greet: Greeter = (shell, run, load) => {
       state.news,
       text ? { id: text, text: reword(`${text}`), author: name && reword(name) } : undefined,
     ];
-    shown = state.open || launcher === 'none' ? undefined : prompts.find((each) => each && !dismissals.has(each.id));
+    shown =
+      state.open || shell.framed || launcher === 'none'
+        ? undefined
+        : prompts.find((each) => each && !dismissals.has(each.id));
     bubble.draw(shown, { side, colorScheme, dismiss: reword('dismiss') });
   };
 

@@ -86,7 +86,6 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
     });
 
   const load = (): void => {
-    button.ariaBusy = 'true';
     prepare()
       .catch((cause) => {
         const message = `Cannot load the chat from ${server}.`;
@@ -94,7 +93,6 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
         shell.emit('error', { code: 'unreachable', message });
       })
       .finally(() => {
-        button.ariaBusy = null;
         shell.framed = false;
         draw();
       });
@@ -127,7 +125,7 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
           shell.emit('error', body.error);
         } else shell.appearance = body;
         draw();
-        chat?.('update', {});
+        chat?.('update');
       })
       .catch(() => complain(`Cannot load tenant "${tenant}" from ${server}. Do its origins list ${location.origin}?`))
       .finally(appear);
@@ -168,7 +166,7 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
   button.onclick = () => run(chat ? 'toggle' : shell.framed ? 'close' : 'open');
   button.onpointerenter = button.onfocus = () => {
     shell.intent = true;
-    chat?.('update', {});
+    chat?.('update');
     prepare().catch(() => {});
   };
   whenParsed(start);

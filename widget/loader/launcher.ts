@@ -22,25 +22,23 @@ const styles = css`
     height: 56px;
     border-radius: 50%;
     outline: 1px solid #8883;
-    outline-offset: -1px;
     background: var(--a);
     /* A browser that cannot do this sum inherits white. */
-    --v: clamp(0, (0.179 - 0.2126 * r - 0.7152 * g - 0.0722 * b) * 9999, 1);
+    --v: clamp(0, (.179 - .2126 * r - .7152 * g - .0722 * b) * 9999, 1);
     color: color(from var(--a) srgb-linear var(--v) var(--v) var(--v) / 1);
     cursor: pointer;
   }
   p {
-    box-sizing: border-box;
     bottom: calc(var(--foyer-offset-y, 20px) + 70px);
     width: var(--foyer-width, 400px);
     height: min(var(--foyer-height, 700px), 100% - 110px);
-    padding: 20px;
+    text-indent: 61px;
     border-radius: var(--foyer-radius, 20px);
-    background: var(--foyer-background, canvas);
+    background: radial-gradient(20px at 34px 32px, var(--a) 90%, #0000 0) var(--foyer-background, canvas);
     color: var(--foyer-text, canvastext);
-    font: 600 15px system-ui;
+    font: 600 15px/3 system-ui;
   }
-  @media (max-width: 520px), (max-height: 480px) { p, p.left { inset: 0; width: auto; height: auto; border-radius: 0; } }
+  @media (max-width: 520px), (max-height: 480px) { p { inset: 0 !important; width: auto; height: auto; border-radius: 0; } }
   button:focus-visible { outline: 2px solid #fff; box-shadow: 0 0 0 4px #111; }
   .left { right: auto; left: var(--foyer-offset-x, 20px); }
   /* The icon is cut from a border, which forced colours keep. */
@@ -50,7 +48,7 @@ const styles = css`
     scale: 1.17;
     clip-path: path("M7 3h10a5 5 0 0 1 5 5v6a5 5 0 0 1-5 5h-5l-4.4 3A1 1 0 0 1 6 21.2V19a5 5 0 0 1-4-5V8a5 5 0 0 1 5-5M8 8a1 1 0 0 0 0 2h8a1 1 0 0 0 0-2m-8 4a1 1 0 0 0 0 2h5a1 1 0 0 0 0-2");
   }
-  [aria-busy]::before { opacity: 0.5; }
+  [aria-busy=true] { opacity: 0.7; }
   b:empty, [hidden] { display: none; }
   @media print { button { display: none; } }
 `;
@@ -64,7 +62,7 @@ export interface Launcher {
 export function createLauncher(): Launcher {
   const host = document.createElement('foyer-launcher');
   const root = host.attachShadow({ mode: 'open' });
-  // The panel's outline and title, for the moment between a first tap and the arrival of the chat's code.
+  // The panel's outline, avatar and title, for the moment between a first tap and the arrival of the chat's code.
   const frame = root.appendChild(document.createElement('p'));
   const button = root.appendChild(document.createElement('button'));
   const sheet = new CSSStyleSheet();
@@ -86,10 +84,11 @@ export function createLauncher(): Launcher {
     frame.hidden = !framed;
     frame.textContent = name;
     frame.style.colorScheme = colorScheme.replace('auto', 'light dark');
-    button.style.setProperty('--a', `var(--foyer-accent,${CSS.supports('color', accent) ? accent : '#3d4fdb'})`);
+    host.style.setProperty('--a', `var(--foyer-accent,${CSS.supports('color', accent) ? accent : '#3d4fdb'})`);
+    button.ariaBusy = `${!!framed}`;
     button.ariaExpanded = `${!!open}`;
     button.ariaLabel = label ?? strings[language]?.open ?? strings['*']?.open ?? OPEN_LABELS[language] ?? 'Open chat';
-    badge.textContent = unread ? `${unread}` : '';
+    badge.textContent = `${unread || ''}`;
   };
   return { host, button, draw };
 }

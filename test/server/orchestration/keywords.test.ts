@@ -60,12 +60,30 @@ it.each([
 ])('logs hints that show %s, for a developer with no key', async (_shape, result) => {
   const unhinted = await say(await shop(() => result), 'Where is order TC-1042?');
   expect(textOf(unhinted)).toBe('I looked that up, but I can’t show it here.');
-  const output_hints = JSON.parse(warnings.at(-1).split('output_hints: ')[1]);
+  const output_hints = JSON.parse(
+    warnings.findLast((line) => line.includes('output_hints: ')).split('output_hints: ')[1],
+  );
   const hinted = await say(await shop(() => result, { output_hints }), 'Where is order TC-1042?');
   expect([textOf(hinted), JSON.stringify(partsOf(hinted, 'result'))]).toEqual([
     'That’s what I found.',
     expect.stringContaining('shipped'),
   ]);
+});
+
+it('tells the log and the timeline, and not the customer, what the owner has left out', async () => {
+  const chat = await stage.chat({ defaults: {} });
+  const before = warnings.length;
+  const reply = await say(chat, 'Hello');
+  await say(chat, 'Hello');
+  expect(textOf(reply)).toMatch(/can’t help here at the moment\.$/);
+  expect(warnings.slice(before)).toEqual([
+    expect.stringContaining('No language model is on'),
+    expect.stringContaining('Give the tenant an agent'),
+  ]);
+  const { conversations } = stage.server.foyer.tenant(stage.lastTenant);
+  expect(JSON.stringify(await conversations.timeline(chat.conversationId, reply.id))).toContain(
+    'Give the tenant an agent',
+  );
 });
 
 describe('an order number', () => {

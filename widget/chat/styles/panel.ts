@@ -86,7 +86,7 @@ export const panelStyles = css`
   .starters { display: grid; box-shadow: 0 1px 3px #0000000a; }
   .starters button { display: flex; gap: 8px; align-items: center; justify-content: space-between; padding: 12px 14px; font-size: 14px; font-weight: 500; }
   .starters button:not(:first-child) { border-top: 1px solid var(--line); }
-  .starters button:hover, .entries li:hover { background: var(--soft); }
+  .starters button:hover { background: var(--soft); }
   .starters .icon { width: 16px; color: var(--muted); }
 
   foyer-composer { width: 100%; max-width: 760px; margin: 0 auto; padding: 2px 16px 16px; }
@@ -112,12 +112,4 @@ export const panelStyles = css`
   .drop { position: absolute; inset: 10px; display: flex; gap: 8px; align-items: center; justify-content: center; border: 2px dashed var(--toned); border-radius: var(--inner); background: var(--tint); color: var(--toned); font-weight: 600; opacity: 0.96; pointer-events: none; }
 
   .page { padding: 10px; animation: rise 0.2s; }
-  foyer-conversations > .button { margin: 8px 16px 16px; }
-  .entries li, .entry { display: flex; gap: 12px; align-items: center; border-radius: var(--inner); }
-  .entries li { gap: 6px; min-height: 60px; padding-inline-end: 8px; }
-  .entry { flex: 1; min-width: 0; padding: 10px; outline-offset: -2px; }
-  .entries b { font-size: 14px; font-weight: 500; }
-  .entry[aria-current="false"] .tile { background: var(--soft); color: var(--muted); }
-  .doomed { padding-inline-start: 12px; background: var(--soft); }
-  .agents { display: grid; gap: 10px; padding: 6px; }
 `;

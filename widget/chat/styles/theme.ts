@@ -81,7 +81,9 @@ export const preferenceStyles = css`
   @media (max-width: 520px), (pointer: coarse) {
     input, select, textarea, .grow::after { font-size: 16px !important; }
     .header .tool, .composer > button { width: 40px; height: 40px; }
-    .button:not(.small) { min-height: 44px; }
+    .feedback .tool { width: 36px; height: 36px; }
+    .chip { min-height: 38px; }
+    .menu button, .button:not(.small) { min-height: 44px; }
   }
   @media print { .floating { display: none; } }
 `;
