@@ -41,8 +41,8 @@ function readSpan(text: string): Span {
   // "9-5" is an office's day to its writer, and twenty hours on a 24-hour clock.
   const mayBeAfternoon = to < from && from < 13 * 60 && !toHalf && !toHour.startsWith('0');
   if (mayBeAfternoon || Boolean(fromHalf) !== Boolean(toHalf))
-    throw new Error(`"${text}" could mean morning or evening. Write it like "09:00-17:00" or "9am-5pm"`);
-  if (from === to) throw new Error(`"${text}" ends as it begins. For the whole day, write "00:00-24:00"`);
+    throw new Error(`has "${text}", which could mean morning or evening. Write it like "09:00-17:00" or "9am-5pm"`);
+  if (from === to) throw new Error(`has "${text}", which ends as it begins. For the whole day, write "00:00-24:00"`);
   return [from, to < from ? to + DAY_MINUTES : to];
 }
 
@@ -57,9 +57,9 @@ export function readHoliday(text: string): (date: string) => boolean {
   const [, first = '', last = first] = HOLIDAY.exec(text.trim()) ?? [];
   if (!isDate(first) || !isDate(last) || first.length !== last.length)
     throw new Error(
-      `"${text}" must be a date such as "2027-03-26", a month and day such as "12-25", or a range such as "12-24 to 01-02"`,
+      `has "${text}", which is not a date such as "2027-03-26", a month and day such as "12-25", or a range such as "12-24 to 01-02"`,
     );
-  if (first.length > 5 && last < first) throw new Error(`"${text}" ends before it begins`);
+  if (first.length > 5 && last < first) throw new Error(`has "${text}", which ends before it begins`);
   return (date) => {
     const day = date.slice(-first.length);
     return first <= last ? first <= day && day <= last : first <= day || day <= last;

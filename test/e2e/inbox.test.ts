@@ -5,7 +5,7 @@ import { LONG } from '../support/long.js';
 import { startDesk } from './console-desk.js';
 
 const eventually = (read) => expect.poll(read, { timeout: 60_000 });
-const SHOTS = process.env.FOYER_SCREENSHOTS;
+const SHOTS = process.env.SCREENSHOTS_DIR;
 const PHONE = { width: 375, height: 720 };
 
 /** Runs in the page: counts the tones, and keeps the notifications. */
@@ -42,7 +42,6 @@ describe.runIf(LONG)('a day in the inbox', { timeout: 400_000 }, () => {
       expect(response.ok(), await response.text()).toBe(true);
     }
     await person.page.addInitScript(noteAlerts);
-    await person.page.addInitScript((typed) => localStorage.setItem('foyer-console:name', typed), name);
     await person.go('inbox');
     const look = async (title) => {
       await person.audit();
@@ -176,6 +175,9 @@ describe.runIf(LONG)('a day in the inbox', { timeout: 400_000 }, () => {
     await ana.link('Back to the inbox').click();
     await ana.look('phone-list');
 
+    await desk.foyer.tenant(shop).staff.update(`bo@${shop}.example`, { role: 'viewer' });
+    await bo.page.locator('console-composer').waitFor({ state: 'detached' });
+    expect(await bo.button('Take over').count()).toBe(0);
     await desk.foyer.tenant(shop).staff.remove(`bo@${shop}.example`);
     await bo.shown('Your session has ended');
     expect(desk.faults).toEqual([]);
@@ -197,7 +199,7 @@ describe.runIf(LONG)('a day in the inbox', { timeout: 400_000 }, () => {
     await askForPerson();
     await cy.link('My parcel is lost').waitFor();
     await shot('widget-waiting');
-    await page.locator('[part~=handoff]').getByRole('button').click();
+    await page.locator('[part~=handoff] + button').click();
     await cy.shown('Nobody is waiting');
 
     await cy.link('Office hours').click();
@@ -208,6 +210,9 @@ describe.runIf(LONG)('a day in the inbox', { timeout: 400_000 }, () => {
     await cy.field('Monday').fill('9am-5pm');
     const day = (offset) => new Date(Date.now() + offset * 86_400_000).toISOString().slice(0, 10);
     await cy.field('Holidays').fill(`${day(-1)} to ${day(1)}\n12-25`);
+    await desk.foyer.tenants.patch(shop, { handoff: { timeout_seconds: 600 } });
+    await cy.button('Save').click();
+    await cy.shown('Your hours are not saved');
     await cy.button('Save').click();
     await cy.shown('Closed until');
     await cy.look('hours');
@@ -225,10 +230,7 @@ describe.runIf(LONG)('a day in the inbox', { timeout: 400_000 }, () => {
 
     await cy.button('Take over').click();
     await cy.field('Your reply').fill('Here is your label');
-    await page
-      .getByText(/Cy is typing/)
-      .first()
-      .waitFor({ state: 'attached' });
+    await page.getByRole('img', { name: 'Cy is typing' }).waitFor();
     await shot('widget-typing');
     await cy.page
       .locator('[type=file]')

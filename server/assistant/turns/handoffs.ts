@@ -91,8 +91,7 @@ export function isOverdue({ handoffUntil }: Conversation): boolean {
 
 /** Nobody came, or nobody is in. The assistant is back, and the request stays in the inbox. */
 export function miss(conversation: Conversation, absence?: Absence): void {
-  const messageLeft = handoffsOf(conversation).leftWord === 'message' || undefined;
-  become(conversation, { status: 'missed', ...(absence && { closed: true, ...absence }), messageLeft });
+  become(conversation, { status: 'missed', ...(absence && { closed: true, ...absence }) });
   releaseTurns(conversation);
 }
 

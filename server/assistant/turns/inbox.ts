@@ -239,8 +239,8 @@ export class Inbox {
       throw new FoyerError('forbidden', 'This chat has nobody to hand over to. Its owner can set "handoff.enabled".');
     if (isWithPerson(before)) return { seq: before.seq };
     const absence = absenceAt(config.handoff.hours, Date.now());
-    if (absence && before.handoff?.closed && before.handoff.backAt === absence.backAt)
-      return { seq: before.seq, absence };
+    const isTold = before.handoff?.closed && before.handoff.backAt === absence?.backAt && !before.handoff.messageLeft;
+    if (absence && isTold) return { seq: before.seq, absence };
     if (!byAgent) this.#limits.admitMessage(caller, config.limits);
     const summary = byAgent?.summary || (await this.#summaries.describe(before, config));
     const { seq } = await this.#change(caller, conversationId, (conversation) => {

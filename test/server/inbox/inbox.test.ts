@@ -249,6 +249,10 @@ test('outside office hours nobody waits: the customer is told when, and leaves a
   expect(chat.handoff).toMatchObject({ status: 'missed', messageLeft: true, backAt, email: 'kim@example.com' });
   expect(await acme.inbox.list()).toMatchObject([{ id, unanswered: true, last: { text: 'Please call me' } }]);
   expect([chat.busy, stage.requests.length]).toEqual([false, modelCalls]);
+  // Asking again offers the form again, and the first message is still due.
+  await chat.requestHandoff();
+  expect(chat.handoff.messageLeft).toBeUndefined();
+  expect(await acme.inbox.list()).toMatchObject([{ id, unanswered: true }]);
 
   await acme.conversations.takeOver(id, { operator: 'Ana' });
   await acme.conversations.handBack(id, { to: 'queue' });

@@ -57,8 +57,8 @@ test.each([
   [{ monday: '00:00-00:00' }, '00:00-24:00'],
   [{ time_zone: 'EST' }, 'America/New_York'],
   [{ time_zone: 'Europe/Berlim' }, 'name of a time zone'],
-  [{ holidays: ['2027-02-29'] }, 'must be a date'],
-  [{ holidays: ['25/12/2027'] }, 'must be a date'],
+  [{ holidays: ['2027-02-29'] }, 'is not a date'],
+  [{ holidays: ['25/12/2027'] }, 'is not a date'],
   [{ holidays: ['2027-01-02 to 2026-12-24'] }, 'ends before it begins'],
   [{ weekdays: undefined }, 'names no day'],
 ])('hours of %j are refused with the cause', (change, cause) => {

@@ -207,7 +207,7 @@ export class Composer extends TenantView {
         @input=${this.#input} @keydown=${this.#keydown} @blur=${() => this.#picker.close()}
         @paste=${(event: ClipboardEvent) => this.#dropped(event, event.clipboardData)}></textarea>
       ${attachmentList(files, this.#uploading, (file) => this.#write('reply', { files: files.filter((other) => other !== file) }))}
-      <div class="row tools">
+      <div class="row composer-tools">
         ${isNote ? nothing : html`${iconButton('paperclip', 'Attach a file', () => this.#browse())}<input type="file" multiple hidden @change=${this.#chosen}>`}
         ${iconButton('book', 'Insert a saved reply', () => this.#offerReplies())}
         <small class="grow">${this.#maySend ? usual : 'Not sent. Take over to send it.'}</small>

@@ -19,12 +19,11 @@ import { keepTime } from './clock.js';
 import type { Composer, Draft, Mode } from './composer.js';
 import { linkState } from './link-state.js';
 import { liveInbox } from './live-inbox.js';
+import { LogEnd } from './log-end.js';
 import { isHeldByMe, isMe } from './me.js';
 import { noteSlip } from './note-slip.js';
 import { useShortcuts } from './shortcuts.js';
 import { whoIsTyping } from './typing.js';
-
-const NEAR_END_PX = 80;
 
 /** What happens when the hand-off's clock runs out, if it is running. */
 function countdown({ handoff }: ConversationDetail): string {
@@ -40,7 +39,7 @@ export class LiveChat extends TenantView {
   readonly #thread = new Thread(this, { api: () => this.tenant.conversations, id: () => this.#id });
   readonly #notes = new Resource(this, { read: () => this.tenant.inbox.notes(this.#id) });
   readonly #action = new Action(this);
-  #following = true;
+  readonly #logEnd = new LogEnd(this);
 
   constructor() {
     super();
@@ -77,17 +76,6 @@ export class LiveChat extends TenantView {
   /** It is a hand-off, and no colleague is in it. */
   #isMineToPass(detail: ConversationDetail): boolean {
     return detail.handoff !== undefined && (detail.handoff.status !== 'active' || this.#isMine(detail));
-  }
-
-  protected override willUpdate(): void {
-    const log = this.querySelector('.log');
-    this.#following = !log || log.scrollHeight - log.scrollTop - log.clientHeight < NEAR_END_PX;
-  }
-
-  /** The box below is drawn a moment later, and takes its room from the log. */
-  protected override async updated(): Promise<void> {
-    await this.querySelector<Composer>('console-composer')?.updateComplete;
-    if (this.#following) this.querySelector('.log')?.scrollTo(0, Number.MAX_SAFE_INTEGER);
   }
 
   #reload(): Promise<unknown> {
@@ -143,8 +131,7 @@ export class LiveChat extends TenantView {
         ? this.tenant.inbox.addNote(detail.id, { id, text, author })
         : this.#thread.over(detail, 'Your reply was not sent. It is kept below.', reply),
     );
-    await this.updateComplete;
-    if (sent) this.querySelector('.log')?.scrollTo(0, Number.MAX_SAFE_INTEGER);
+    if (sent) this.#logEnd.jump();
     return sent;
   }
 
@@ -162,17 +149,17 @@ export class LiveChat extends TenantView {
       icon: 'person',
       busy: this.#action.busy,
     });
-    return html`<div class="invitation row wrap"><p class="grow"><bdi>${whereabouts(detail)}</bdi> ${countdown(detail)}</p>
+    const { handoff, assignee } = detail;
+    const name = isMe(assignee, this.workspace.principal) ? 'you' : assignee?.name;
+    const assigned = name && handoff?.status !== 'active' ? html`<b>Assigned to <bdi>${name}</bdi>.</b> ` : nothing;
+    return html`<div class="invitation row wrap"><p class="grow">${assigned}<bdi>${whereabouts(detail)}</bdi> ${countdown(detail)}</p>
       ${this.#mayAct ? takeOver : nothing}</div>`;
   }
 
   #controls(detail: ConversationDetail): unknown {
     if (!this.#mayAct || !this.#isMineToPass(detail)) return nothing;
-    const { handoff, assignee } = detail;
-    const isMissed = handoff?.status === 'missed';
-    const name = isMe(assignee, this.workspace.principal) ? 'you' : assignee?.name;
-    const label = name && handoff?.status !== 'active' ? `Assigned to ${name}` : 'Assign';
-    return html`${button(label, () => this.#assign(detail), { icon: 'switch' })}
+    const isMissed = detail.handoff?.status === 'missed';
+    return html`${button('Assign', () => this.#assign(detail), { icon: 'switch' })}
       ${button(isMissed ? 'Mark as done' : 'Hand back', () => this.#handBack(detail), { icon: isMissed ? 'check' : 'undo' })}`;
   }
 
@@ -189,8 +176,8 @@ export class LiveChat extends TenantView {
         ${backTo(this.link(['inbox']), 'Inbox')}${portrait(detail)}
         <div class="grow"><div class="row"><h2 class="clip"><bdi>${customerName(detail)}</bdi></h2>${handoffBadge(detail)}</div>
           <small class="clip">${emailLinks(detail).map((link) => html`${link} · `)}${titleOf(detail)}</small></div>
-        <div class="row wrap controls">
-          <a class="button quiet" href=${this.link(['conversations', id])}>${icon('route')}Timeline</a>${this.#controls(detail)}</div>
+        <div class="row wrap desk-actions">
+          <a class="button quiet square" href=${this.link(['conversations', id])} aria-label="Timeline" title="Timeline">${icon('route')}</a>${this.#controls(detail)}</div>
       </div>
       ${handoff?.summary ? html`<details class="brief" open><summary>Summary</summary><div tabindex="0">${prose(handoff.summary)}</div></details>` : nothing}
       <div class="log stack" role="log" aria-label="Messages" tabindex="0">${this.#thread.render(detail, seen, notes)}</div>

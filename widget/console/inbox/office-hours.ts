@@ -2,6 +2,7 @@ import type { StoredTenant } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
 import { type Absence, absenceAt, DAYS, type OfficeHours } from '../../../shared/office-hours.js';
 import { humanise } from '../../../shared/words.js';
+import { ConfigConflict, overVersion } from '../setup/over-version.js';
 import { TenantView } from '../shell/tenant-view.js';
 import { Action, problemsOf } from '../ui/action.js';
 import { choiceField, field, linesOf, submitted } from '../ui/fields.js';
@@ -40,9 +41,17 @@ export class OfficeHoursPage extends TenantView {
   }
 
   async #save(hours: Record<string, unknown> | null): Promise<void> {
+    const { admin } = this.workspace;
+    const seen = this.#stored.value;
+    if (!seen) return;
     const saved = await this.#saving.run(() =>
-      this.workspace.admin.tenants.patch(this.tenant.id, { handoff: { hours } }),
+      overVersion(admin, seen, 'Your hours are not saved. Save again to go ahead.', (condition) =>
+        admin.tenants.patch(seen.id, { handoff: { hours } }, condition),
+      ),
     );
+    // The form keeps what was typed, and the next try is over their version.
+    if (this.#saving.error instanceof ConfigConflict)
+      this.#stored.value = { ...seen, version: this.#saving.error.live.version };
     await this.updateComplete;
     if (!saved) return this.querySelector<HTMLElement>('[aria-invalid=true]')?.focus();
     forgetForm(this.#draft);
@@ -104,6 +113,6 @@ export class OfficeHoursPage extends TenantView {
   protected override render(): TemplateResult {
     return html`<div class="row bar-top">${backTo(this.link(['inbox']), 'Inbox')}
         <div class="grow"><h2>Office hours</h2><small>Outside them, a customer is told when you are back, and can leave a message.</small></div></div>
-      <div class="log sheet" role="region" aria-label="Hours" tabindex="0">${loaded(this.#stored, (stored) => this.#form(stored))}</div>`;
+      <div class="log office-hours" role="region" aria-label="Hours" tabindex="0">${loaded(this.#stored, (stored) => this.#form(stored))}</div>`;
   }
 }

@@ -19,8 +19,8 @@ function badgesOf({ entry, approval }: Row, principal: Principal): unknown[] {
     isActive && unanswered && badge('warn', 'Unanswered'),
     handoff?.closed && badge('plain', 'After hours', 'clock'),
     handoff?.status === 'missed' &&
-      (handoff.messageLeft || handoff.email) &&
-      badge('warn', handoff.messageLeft ? 'Left a message' : 'Left an address', 'mail'),
+      (unanswered || handoff.email) &&
+      badge('warn', unanswered ? 'Left a message' : 'Left an address', 'mail'),
     noteCount > 0 && html`<small class="row noted">${icon('lock')}${plural(noteCount, 'note')}</small>`,
   ].filter(Boolean);
 }

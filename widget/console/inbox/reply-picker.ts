@@ -68,10 +68,10 @@ export class ReplyPicker {
     // The box keeps the focus, or the list would close before the click.
     const keepFocus = (event: Event): void => event.preventDefault();
     if (this.#typed?.word === '' && this.#replies?.length === 0)
-      return html`<p class="picker more" @mousedown=${keepFocus}>No saved replies yet. <a href=${this.options.address()}>Add one</a></p>`;
+      return html`<p class="reply-picker more" @mousedown=${keepFocus}>No saved replies yet. <a href=${this.options.address()}>Add one</a></p>`;
     const matches = this.#matches;
     if (matches.length === 0) return nothing;
-    return html`<ul class="picker" id="saved-replies" role="listbox" aria-label="Saved replies" @mousedown=${keepFocus}>${matches.map(
+    return html`<ul class="reply-picker" id="saved-replies" role="listbox" aria-label="Saved replies" @mousedown=${keepFocus}>${matches.map(
       (
         reply,
         index,

@@ -18,6 +18,7 @@ export class Resource<Value> implements ReactiveController {
   error: unknown;
   #key: string | undefined;
   #reads = 0;
+  #latest: Promise<void> | undefined;
   #connected = false;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
@@ -50,18 +51,24 @@ export class Resource<Value> implements ReactiveController {
     void this.reload();
   }
 
-  readonly reload = async (): Promise<void> => {
+  /** Resolves once `value` is at least as new as this call, even if a later one overtakes it. */
+  readonly reload = (): Promise<void> => {
+    this.#latest = this.#read();
+    return this.#latest;
+  };
+
+  async #read(): Promise<void> {
     const read = ++this.#reads;
     clearTimeout(this.#timer);
     const outcome = await this.options.read().then(
       (value) => ({ value, error: undefined }),
       (error: unknown) => ({ error }),
     );
-    if (read !== this.#reads) return;
+    if (read !== this.#reads) return this.#latest;
     Object.assign(this, outcome);
     this.host.requestUpdate();
     this.#schedule();
-  };
+  }
 
   readonly #recover = (): unknown => this.error && this.reload();
 
