@@ -165,8 +165,8 @@ export interface Conversation {
   assignee?: Colleague;
   /** For staff alone: nothing that reaches a customer, a model or a mail may read these. */
   staffNotes?: Note[];
-  /** The hash of the address that was confirmed, the ids of what was mailed, and when, in epoch milliseconds. */
-  mail?: { confirmed?: string; told?: string[]; toldAt?: number };
+  /** The hashes of the addresses that confirmed and that were reminded to, the ids of what was mailed, and when, in epoch milliseconds. */
+  mail?: { confirmed?: string; reminded?: string; told?: string[]; toldAt?: number };
   /** An address that the customer left for staff. It outlasts the hand-off. */
   email?: string;
   /** As of their latest message, request for a person or sign-in. */

@@ -18,7 +18,7 @@ export class FixedParts {
   readonly #met = new WeakMap<object, { byText: Map<string, FixedPart>; byValue: WeakMap<object, FixedPart> }>();
 
   constructor(collections: Collections, log: Logger) {
-    this.#collection = collections.get('prompt_parts', []);
+    this.#collection = collections.db.collection('prompt_parts');
     this.#log = log;
   }
 

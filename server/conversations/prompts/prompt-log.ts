@@ -1,4 +1,4 @@
-import type { ModelRequest } from '../../models/model.js';
+import type { ModelMessage, ModelRequest } from '../../models/model.js';
 import { promptMessage, promptTool } from '../../models/prompt.js';
 import type { StepRecord } from '../journal/step-record.js';
 import type { FixedPart, FixedParts } from './fixed-parts.js';
@@ -34,6 +34,8 @@ export class PromptLog {
   readonly #texts: TurnPrompts['texts'];
   readonly #calls: TurnPrompts['calls'];
   readonly #unwritten = new Map<string, { sent?: Snapshot }>();
+  /** Each call of a turn repeats the history, so its JSON and its ids are worked out once. */
+  readonly #plain = { user: new Map<string, string>(), assistant: new Map<string, string>() };
   readonly #ids = new Map<string, string>();
 
   constructor(fixed: FixedParts | undefined, turn: { tenant: string; earlier: string; stored?: TurnPrompts }) {
@@ -58,7 +60,7 @@ export class PromptLog {
     };
     return {
       system: partOf(system),
-      messages: messages.map((message) => `${JSON.stringify(promptMessage(message))},`),
+      messages: messages.map((message) => this.#jsonOf(message)),
       tools: tools.map((tool) => partOf(tool, promptTool(tool))),
       schema: schema && partOf(schema),
     };
@@ -106,7 +108,14 @@ export class PromptLog {
     return stored;
   }
 
-  /** Each call of a turn repeats the history. */
+  #jsonOf(message: ModelMessage): string {
+    const write = (): string => `${JSON.stringify(promptMessage(message))},`;
+    if (message.role === 'tool' || 'calls' in message || 'images' in message) return write();
+    const json = this.#plain[message.role].get(message.text) ?? write();
+    this.#plain[message.role].set(message.text, json);
+    return json;
+  }
+
   #idOf(text: string): string {
     const id = this.#ids.get(text) ?? pieceId(text);
     this.#ids.set(text, id);

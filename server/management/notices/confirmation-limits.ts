@@ -8,12 +8,14 @@ interface Asking {
   tenant: string;
   conversationId: string;
   address: string;
+  /** Staff have answered. These are counted apart, so that visitors cannot use them up. */
+  hasNews: boolean;
 }
 
 /** Anyone can type an address, so the mail that this causes is counted, across all processes. */
 export async function mayAskToConfirm(
   counters: Counters,
-  { tenant, conversationId, address }: Asking,
+  { tenant, conversationId, address, hasNews }: Asking,
 ): Promise<boolean> {
   // Many services deliver "a.na+1@" to "ana@".
   const mailbox = address.toLowerCase().replace(/\+.*(?=@)|\.(?=.*@)/g, '');
@@ -23,7 +25,7 @@ export async function mayAskToConfirm(
     { subject: ['tenant', tenant], limit: 100, ms: HOUR_MS },
   ].map(({ subject, limit, ms }) => {
     const until = (Math.floor(Date.now() / ms) + 1) * ms;
-    return { key: `${until}/${fingerprint(['confirm', ...subject])}`, limit, until };
+    return { key: `${until}/${fingerprint(['confirm', hasNews, ...subject])}`, limit, until };
   });
   await Promise.all(counts.map(({ key, until }) => counters.load(key, until)));
   if (counts.some(({ key, limit, until }) => counters.add(key, 0, until) >= limit)) return false;

@@ -78,29 +78,20 @@ export class CustomerMail {
     }
   }
 
-  /** False if the conversation has gone, or has another address by now. */
+  /** False if the conversation has gone or has another address by now, or if its mail has been stopped. */
   async confirm(conversationId: string, { tenant, hash }: Recipient): Promise<boolean> {
-    const isAddressed = (conversation: Conversation): boolean =>
-      conversation.tenant === tenant &&
-      recipientOf(tenant, 'customers', typedAddress(conversation) ?? '').hash === hash;
-    const conversation = await this.#options.conversations
-      .update(conversationId, (draft) => {
-        if (isAddressed(draft)) draft.mail = { ...draft.mail, confirmed: hash };
-      })
-      .catch(unlessGone);
-    if (!conversation || !isAddressed(conversation)) return false;
+    const reader = await this.#readerOf(conversationId).catch(unlessGone);
+    if (reader?.recipient.tenant !== tenant || reader.recipient.hash !== hash) return false;
+    const { userId } = await this.#remember(conversationId, { confirmed: hash });
     // They have asked for it, so it waits for no open chat.
     const at = new Date(Date.now() - PATIENCE_MS).toISOString();
-    await this.#news.add({ id: randomUUID(), tenant, userId: conversation.userId, conversationId, at }, 0);
+    await this.#news.add({ id: randomUUID(), tenant, userId, conversationId, at }, 0);
     return true;
   }
 
   async #lookAtAddress(conversationId: string): Promise<undefined> {
     const reader = await this.#readerOf(conversationId);
-    if (!reader || reader.isProven) return;
-    const { tenant } = reader.conversation;
-    if (await mayAskToConfirm(this.#options.counters, { tenant, conversationId, address: reader.to }))
-      await this.#askToConfirm(reader, false);
+    if (reader && !reader.isProven) await this.#askToConfirm(reader, false);
   }
 
   async #lookForNews(conversationId: string, at: Date): Promise<Date | undefined> {
@@ -130,10 +121,20 @@ export class CustomerMail {
   /** At most twice for one address and conversation: when it is left, and when staff have answered. */
   async #askToConfirm(reader: Reader, hasNews: boolean): Promise<void> {
     const { conversation, recipient, phrases } = reader;
-    const until = Date.now() + CONFIRM_LIFE_MS;
-    const ticket = { recipient, language: phrases.language.tag, conversationId: conversation.id, until };
+    const { id: conversationId, tenant, mail } = conversation;
+    if (hasNews && mail?.reminded === recipient.hash) return;
+    if (!(await mayAskToConfirm(this.#options.counters, { tenant, conversationId, address: reader.to, hasNews })))
+      return;
+    const ticket = { recipient, language: phrases.language.tag, conversationId, until: Date.now() + CONFIRM_LIFE_MS };
     const url = this.#options.links.make({ action: 'confirm', ...ticket });
     await this.#send(reader, confirmationLetter(phrases, url, hasNews), `confirm/${hasNews}`);
+    if (hasNews) await this.#remember(conversationId, { reminded: recipient.hash });
+  }
+
+  #remember(conversationId: string, learnt: Conversation['mail']): Promise<Conversation> {
+    return this.#options.conversations.update(conversationId, (draft) => {
+      draft.mail = { ...draft.mail, ...learnt };
+    });
   }
 
   async #send(
@@ -156,25 +157,23 @@ export class CustomerMail {
     const conversation = await conversations.read(conversationId);
     const user = await userOf(conversations.archive, conversation);
     const signed = user?.signedIn && user.id === conversation.userId ? user.email?.trim() : undefined;
-    const to = typedAddress(conversation) ?? signed;
+    // Format 1 kept a typed address only on the hand-off.
+    const to = conversation.email ?? conversation.handoff?.email ?? signed;
     if (!to || !isAddress(to)) return undefined;
     const recipient = recipientOf(conversation.tenant, 'customers', to);
     if (await stops.has(recipient)) return undefined;
-    const { config } = await tenants.current(conversation.tenant);
+    const { config, grants } = await tenants.current(conversation.tenant);
+    // A confined tenant could sign any address, and the mail server is not its own.
+    const isVouched = !grants && to.toLowerCase() === signed?.toLowerCase();
     const context = await lastContext(conversations.archive, conversation);
     return {
       conversation,
       to,
       recipient,
-      isProven: to.toLowerCase() === signed?.toLowerCase() || conversation.mail?.confirmed === recipient.hash,
+      isProven: isVouched || conversation.mail?.confirmed === recipient.hash,
       phrases: phrasebook([context?.locale, config.widget.locale], siteName(config)),
       senderName: config.widget.name,
       backUrl: wayBack(config, context),
     };
   }
-}
-
-/** Format 1 kept it only on the hand-off. */
-function typedAddress({ email, handoff }: Conversation): string | undefined {
-  return email ?? handoff?.email;
 }

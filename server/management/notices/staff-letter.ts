@@ -30,7 +30,7 @@ export function backlogLetter(tenant: string, backlog: Backlog, consoleUrl: stri
   const path = [tenant, first.page, first.id ?? []].flat().map(encodeURIComponent).join('/');
   return {
     subject: `${first.line} at ${tenant}`,
-    paragraphs: piles.map(({ line }) => `${line}.`),
+    paragraphs: piles.length > 1 ? piles.map(({ line }) => `${line}.`) : ['Nobody on the team has dealt with it yet.'],
     button: { label: first.page === 'inbox' ? 'Open the inbox' : 'Open approvals', url: `${consoleUrl}#/${path}` },
     footer: `You get this because you are on the team of ${tenant}.`,
   };

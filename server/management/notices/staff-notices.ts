@@ -40,7 +40,7 @@ export class StaffNotices {
 
   constructor(options: StaffNoticesOptions, isOn: boolean) {
     this.#options = options;
-    this.#last = options.collections.get('staff_notices', []);
+    this.#last = options.collections.db.collection('staff_notices');
     this.#reminders = isOn ? new Reminders(options, 'staff', (cause) => this.#look(cause)) : undefined;
   }
 

@@ -18,7 +18,7 @@ export class Stops {
   readonly #stops: Collection<{ _id: string; tenant: string }>;
 
   constructor(collections: Collections) {
-    this.#stops = collections.get('mail_stops', []);
+    this.#stops = collections.db.collection('mail_stops');
   }
 
   async has(recipient: Recipient): Promise<boolean> {

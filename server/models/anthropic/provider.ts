@@ -31,6 +31,8 @@ export class AnthropicProvider implements WireProvider {
       maxRetries: 0,
       timeout: endpoint.stallMs,
       logLevel: 'off',
+      // Foyer has a span for the call. A second would count its tokens twice.
+      openTelemetry: false,
     });
   }
 

@@ -26,7 +26,6 @@ export class Collections {
   /** Nothing may be written before this has ended, since stores rely on their unique indexes. */
   async createIndexes(): Promise<void> {
     Object.freeze(this.#wanted);
-    const indexed = this.#wanted.filter(([, indexes]) => indexes.length > 0);
-    await Promise.all(indexed.map(([name, indexes]) => this.db.collection(name).createIndexes(indexes)));
+    await Promise.all(this.#wanted.map(([name, indexes]) => this.db.collection(name).createIndexes(indexes)));
   }
 }

@@ -45,7 +45,8 @@ const BUTTON =
 export function letterAsHtml({ subject, paragraphs, button, footer, stop, senderName, language }: Letter): string {
   const direction = language?.isRightToLeft ? 'rtl' : 'ltr';
   const body = [
-    senderName && `<p style="margin:0 0 20px;font-size:18px;font-weight:700">${inLines(senderName)}</p>`,
+    senderName && `<p style="margin:0 0 4px;${MUTED};font-weight:600">${inLines(senderName)}</p>`,
+    `<h1 style="margin:0 0 20px;font-size:20px;line-height:1.3">${inLines(subject)}</h1>`,
     ...paragraphs.map((each) =>
       typeof each === 'string' ? `<p style="margin:0 0 16px">${inLines(each)}</p>` : quotationAsHtml(each),
     ),

@@ -55,6 +55,9 @@ describe.each(FORMATS)('a database in format %i', (format) => {
     expect(filed.conversations).toMatchObject([{ id: chat.conversationId }]);
     expect(textOf(await answer(chat))).toBe('done');
     expect(bank.received).toEqual([{ authorization: 'Bearer the-visitors-key', body: { amount: 42 } }]);
+    // What the release's own calls were sent was not kept. The call after the card is this version's.
+    const { steps } = await acme.conversations.timeline(chat.conversationId, chat.messages.at(-1).id);
+    expect(steps.filter(({ prompt }) => prompt)).toEqual([steps.at(-1)]);
 
     expect(textOf(await say(chat, 'are returns free?'))).toContain('Returns are free for thirty days.');
     expect(await (await fetch(await chat.fileUrl(partsOf(chat, 'file')[0].id))).text()).toBe('My receipt');

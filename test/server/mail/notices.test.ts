@@ -138,6 +138,21 @@ describe.concurrent('a customer', () => {
     expect(text).not.toContain('Buy pills');
   });
 
+  it('of a confined tenant must confirm even a signed address', async () => {
+    const { id, acme, reply, skipAhead } = await openShop();
+    await acme.grants.set({ tools: ['refund'], providers: ['scripted'] });
+    const email = newAddress();
+    const chat = await stage.server.chat(id, { user: { id: 'anyone', email } });
+    await say(chat, 'Hi');
+    chat.close();
+    await reply(chat, 'Buy pills');
+    await skipAhead();
+    const { text, links } = await smtp.next(email);
+    expect(text).not.toContain('pills');
+    await press(links[0]);
+    expect((await smtp.next(email)).text).toContain('Buy pills');
+  });
+
   it("cannot fill a stranger's mailbox", async () => {
     const { id, skipAhead } = await openShop();
     const addresses = ['vic@a.example', 'Vic+1@a.example', 'v.ic@a.example', 'vic+2@a.example', 'VIC@a.example'];

@@ -140,6 +140,20 @@ it("shows a failed call's prompt, without a rule's facts", async () => {
   expect(JSON.stringify(failed.prompt)).toMatch(/^(?!.*pangolin).*Not today/);
 });
 
+it('keeps the prompts of a reply that is tried again, and of the turn after it', async () => {
+  stage.script(() => Promise.reject(new Error('down')));
+  const chat = await stage.chat([]);
+  const { id } = await say(chat, 'First');
+  await archived();
+  stage.script(() => 'Up');
+  await chat.retry(id);
+  await chat.idle();
+  const next = await say(chat, 'Second');
+  expect([...(await promptsOf(chat, { id })), ...(await promptsOf(chat, next))]).toEqual(
+    stage.requests.slice(1).map(asSent),
+  );
+});
+
 it('shows the request that was cut to fit the model, and not the one that it refused', async () => {
   const model = await startOpenAi(() => 'Fine.');
   onTestFinished(() => model.close());

@@ -8,6 +8,7 @@ import { startA2aPeer } from '../../support/peers/a2a-peer.js';
 import { startScriptedMcp, tool } from '../../support/peers/scripted-mcp.js';
 import { sendJson, serve } from '../../support/peers/serve.js';
 import { calls, callThenReport, gate, resultsIn, route, type Stage, startStage } from '../../support/stage.js';
+import { startAnthropic } from '../../support/stand-ins/anthropic.js';
 
 const exporter = new InMemorySpanExporter();
 const provider = new TracerProvider({ spanProcessors: [new SimpleSpanProcessor({ exporter })] });
@@ -133,6 +134,20 @@ it('marks a failure by its code alone, and shows the fallback as a call of its o
   ]);
   expect(named('chat spare')).toBeDefined();
   expect(told()).not.toContain('marmoset');
+});
+
+it("makes one span of a call through Anthropic's SDK, with its tokens and without its key", async () => {
+  const claude = await startAnthropic();
+  onTestFinished(() => claude.close());
+  const { apiKey: api_key, baseUrl: base_url } = claude.provider;
+  const models = {
+    defaults: { llm: { model: 'anthropic/claude-x' } },
+    providers: { anthropic: { api_key, base_url } },
+  };
+  await say(await stage.chat({ agents: { shop: { description: 'Shop' } }, ...models }), 'Hi');
+  expect(tree(await ended('turn'))).toEqual({ turn: ['route', { 'invoke_agent shop': ['chat claude-x'] }] });
+  expect(named('chat claude-x').attributes['gen_ai.usage.input_tokens']).toBeGreaterThan(0);
+  expect(told()).not.toContain(api_key);
 });
 
 it('shows the call that was begun on a guess beside the routing', async () => {
