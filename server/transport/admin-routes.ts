@@ -92,7 +92,7 @@ async function answer(services: AdminServices, route: Route, context: RouterCont
   }
 
   const { actor } = caller;
-  const call = { parameters, query, body: signed(route.name, actor, body) };
+  const call = { parameters, query, body: signed(route.name, actor, body), at: new Date() };
   const sdk = services.sdkFor(actor);
   const subject = await subjectOf(sdk, route.name, parameters);
   const result = await perform(sdk, route, call);

@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import type { Role } from './roles.js';
 
 export const pageSchema = z.strictObject({
   /** The `id` of the last entry of the page before. */
@@ -19,6 +18,9 @@ export interface TenantKey {
   /** ISO 8601. */
   createdAt: string;
 }
+
+/** What a member of staff may do in one tenant. An owner may do all that the others may, and everyone what a viewer may. */
+export type Role = 'owner' | 'builder' | 'support' | 'viewer';
 
 /** Whom a key or a session stands for. A `notice` names a setting of the process that needs attention. */
 export type Principal =

@@ -1,10 +1,9 @@
-import type { Principal } from './access.js';
+import type { Principal, Role } from './access.js';
 import { type Access, OPERATIONS, type OperationName } from './operations.js';
 
-export const ROLES = ['owner', 'builder', 'support', 'viewer'] as const;
+export type { Role };
 
-/** What a member of staff may do in one tenant. An owner may do all that the others may, and everyone what a viewer may. */
-export type Role = (typeof ROLES)[number];
+export const ROLES = ['owner', 'builder', 'support', 'viewer'] as const satisfies Role[];
 
 /** A key that could make keys would outlive its own revocation. */
 const NOT_BY_KEY = /^tenant\.keys\./;

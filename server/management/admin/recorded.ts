@@ -34,11 +34,11 @@ export async function subjectOf(
   return action === 'tenant.webhooks.delete' ? (await webhooks.list()).find((one) => one.id === id) : undefined;
 }
 
-/** The audit log's entry for a call that has worked, if it gets one. */
+/** The audit log's entry for a call that has worked, if it gets one. `at` is its start, so it comes before what it caused. */
 export function entryFor(
   action: OperationName,
   actor: Actor,
-  { parameters, query, body }: AdminRequest,
+  { parameters, query, body, at }: AdminRequest & { at: Date },
   result: unknown,
 ): ManagedEntry | undefined {
   // A site's server signs a token for each visit.
@@ -62,7 +62,7 @@ export function entryFor(
     id: randomUUID(),
     type: 'managed',
     tenant: parameters.tenant ?? '',
-    at: new Date().toISOString(),
+    at: at.toISOString(),
     action,
     actor,
     details,
