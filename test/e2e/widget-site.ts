@@ -105,7 +105,7 @@ export async function startSite({ proxied = false, launch = launchBrowser } = {}
         },
         async type(text) {
           await box.fill(text);
-          await box.press('Enter');
+          await box.press(options.hasTouch ? 'Control+Enter' : 'Enter');
         },
         async menu(name) {
           await page.getByRole('button', { name: 'More options' }).click();
