@@ -10,7 +10,7 @@ export interface Merged<Value = unknown> {
 type Sides<Value> = [base: Value, mine: Value, theirs: Value];
 
 /** The maps whose entries someone names. Elsewhere, an absent section is one that holds only defaults. */
-const MAPS = ['agents', 'skills', 'tools', 'providers'];
+const MAPS = ['agents', 'skills', 'tools', 'page_tools', 'providers'];
 
 /** `mine`, with what `theirs` changed since `base`. */
 export function merged(base: unknown, mine: unknown, theirs: unknown, path: string[] = []): Merged {

@@ -4,6 +4,7 @@ import type { OperationName } from './operations.js';
 /** What the audit log says was done, for each operation that it records. */
 export const RECORDED = {
   'tenants.put': 'saved the config',
+  'tenants.putWithText': 'saved the config',
   'tenants.patch': 'changed the config',
   'tenants.rollback': 'rolled the config back',
 

@@ -141,8 +141,17 @@ test.each([
   'providers:\n  a:\n    # api_key: "sk-secret"\n    base_url: x',
 ])('no key stays in %j', (text) => {
   expect(
-    [hideKeys(text, '[hidden]'), withoutKeys(text), withoutKeys(`${text.replace('>-\n', '')}\n  [broken`)].join(),
+    [
+      hideKeys(text, '[hidden]'),
+      withoutKeys(text, ''),
+      withoutKeys(`${text.replace('>-\n', '')}\n  [broken`, ''),
+    ].join(),
   ).not.toContain('sk-secret');
+});
+
+test('a key in the wrong place is not stored either, and a prompt that speaks of one stays as it is', () => {
+  const prompt = 'prompt: "Tell them to send api_key: THEIRS"\n';
+  expect(withoutKeys(`${prompt}api_key: sk-secret\n`, '')).toBe(`${prompt}api_key: "[type it again]"\n`);
 });
 
 test.each(RULE_KINDS)('the rule "$title" is known again, empty or filled in', (kind) => {

@@ -47,16 +47,15 @@ describe('signing in', () => {
     await page.getByRole('button', { name: /^Tenant:/ }).click();
     await button('New tenant').click();
     await field('Id').fill('first');
-    await field('Your site’s origin').fill('first dot example');
-    await button('Create tenant').click();
-    await page.locator('[name=origins][aria-invalid=true]').waitFor();
     await audit();
-    await field('Your site’s origin').fill('https://first.example');
     await confirm('Create tenant');
     await page.getByRole('link', { name: 'Install' }).click();
     await shown(`<script src="${desk.url}/widget.js" data-tenant="first" async></script>`);
-    await field('Customers can ask for a person').click();
+    await field('Add an origin').fill('first.example/about');
+    await button('Add').click();
     await shown('Version 2');
+    await field('Customers can ask for a person').click();
+    await shown('Version 3');
     await shown('set "trustProxy"');
     await audit();
     const { config } = await desk.foyer.tenants.get('first');
@@ -422,11 +421,11 @@ describe('set-up', () => {
     await button('Add a provider').click();
     await field('Name').fill('openai');
     await confirm('Add');
-    await field('API key').fill('sk-typed-and-not-saved');
+    await field('API key').last().fill('sk-typed-and-not-saved');
     expect(await page.evaluate('JSON.stringify(localStorage)')).not.toContain('sk-typed');
     await page.reload();
     await shown('Enter it again');
-    await field('API key').fill('sk-typed-a-second-time');
+    await field('API key').last().fill('sk-typed-a-second-time');
     await button('Save').click();
     await shown('Saved as version 2');
 
@@ -438,6 +437,20 @@ describe('set-up', () => {
     desk.stage.script(callThenReport(['pay', { amount: 51 }]));
     const reply = await say(await desk.stage.server.chat(tenant), 'Pay');
     expect([JSON.stringify(reply.parts), desk.stage.ran]).toEqual([expect.stringContaining('needs a second look'), []]);
+  });
+
+  test("an heir's emptied setting does not fall back to its template's", async () => {
+    const [own, other] = [desk.stage.tool('own'), desk.stage.tool('other')];
+    const template = await desk.tenant({ agents: { shop: { description: 'The shop', tools: [other] } } });
+    const heir = await desk.stage.server.tenant({ extends: template, agents: { shop: { tools: [own] } } });
+    const { page, button, shown } = await desk.staff(heir, 'setup/config');
+    await page.getByLabel(/^Own/).uncheck();
+    await button('Save').click();
+    await shown('Version 2 is live');
+    expect((await desk.foyer.tenants.get(heir)).config.agents.shop).toMatchObject({
+      description: 'The shop',
+      tools: [],
+    });
   });
 
   test('errors stand on their lines, two saves conflict and merge, and a version is rolled back', async () => {

@@ -23,7 +23,13 @@ export function uploader(knowledge: KnowledgeBase, readers: Readers, tenant: str
       throw new FoyerError('too_large', 'It is over the limit of 50 MB. Split it into several.');
     const advice = unreadKind(name);
     if (advice) throw unreadable(advice);
-    const reading = await readers.read({ bytes, name, format: formatOf(name) }, { tenant });
+    const format = formatOf(name);
+    const reading = await readers.read({ bytes, name, format }, { tenant }).catch((error: unknown) => {
+      const isOtherKind = !format && error instanceof FoyerError && error.code === 'invalid_document';
+      throw isOtherKind
+        ? unreadable(`${error.message} Foyer reads PDF, Word, Excel, CSV, HTML, Markdown and text.`)
+        : error;
+    });
     if (reading.blank) throw unreadable(reading.blank);
     const id = name.normalize('NFC');
     const document = { id, title: titleOf(reading, humanise(basename(id, extname(id)))), text: reading.text };

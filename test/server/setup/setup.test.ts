@@ -3,14 +3,17 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 
 import { checkTag } from '../../../server/management/setup/check-tag.js';
 import { scanPage } from '../../../server/management/setup/page-scan.js';
 import { addressesMeant, originsOf } from '../../../shared/site-address.js';
-import { startFoyer } from '../../support/foyer.js';
+import { RULE_KINDS } from '../../../widget/console/setup/config/rule-kinds.js';
+import { say } from '../../support/foyer.js';
+import { callThenReport, startStage } from '../../support/stage.js';
 import { startOpenAi } from '../../support/stand-ins/openai.js';
 import { HELP, page, startSite } from '../knowledge/sources-site.js';
 
 const key = 'the-admin-key-of-the-set-up-tests';
-let server, admin;
+let stage, server, admin;
 beforeAll(async () => {
-  server = await startFoyer({ adminKey: key });
+  stage = await startStage({ adminKey: key });
+  server = stage.server;
   admin = createAdmin({ url: server.url, key });
 });
 afterAll(() => server.close());
@@ -139,6 +142,47 @@ test("a config's text is kept with its version, through other changes, and never
   expect([(await tenants.put(id, config)).version, await tenants.text(id)]).toEqual([3, '# Two']);
   await tenants.rollback(id, 2);
   expect(await tenants.text(id)).toBe('# One hidden');
+});
+
+describe("the forms' rules", () => {
+  const [kim, ana] = [{ id: '7' }, { id: '8' }];
+  const record = { argument: 'order-id', lookup: 'look', key: 'order-id' };
+  beforeAll(() => {
+    const input_schema = { type: 'object', properties: { 'order-id': { type: 'string' }, amount: { type: 'number' } } };
+    stage.tool('look', { input_schema, risk: 'read', run: (args) => ({ owner: 7, state: args['order-id'] }) });
+    stage.tool('pay', { input_schema, confirmation: 'none' });
+  });
+
+  // Each attempt is a user, the arguments, and whether the call is sent.
+  test.each([
+    ['Only for signed-in customers', {}, [kim, {}, true], [undefined, {}, false]],
+    ['Only their own records', { ...record, field: 'owner' }, [kim, {}, true], [ana, {}, false]],
+    [
+      'Up to an amount',
+      { argument: 'amount', amount: '9.5' },
+      [kim, { amount: 9.5 }, true],
+      [kim, { amount: 10 }, false],
+    ],
+    [
+      'Only in a certain state',
+      { ...record, field: 'state', values: 'new\nA' },
+      [kim, {}, true],
+      [kim, { 'order-id': 'B' }, false],
+    ],
+    ['Only so often', { times: '1', hours: '0.5' }, [kim, {}, true], [kim, {}, false]],
+  ])('"%s" lets one call through and stops another', async (title, blanks, ...attempts) => {
+    const condition = RULE_KINDS.find((kind) => kind.title === title).write(blanks, ['pay']);
+    const tenant = await stage.tenant({
+      agents: { shop: { description: 'Shop', tools: ['pay'] } },
+      rules: [{ name: title, tools: ['pay'], ...condition }],
+    });
+    for (const [user, args, isSent] of attempts) {
+      stage.ran.length = 0;
+      stage.script(callThenReport(['pay', { 'order-id': 'A', ...args }]));
+      await say(await server.chat(tenant, { user }), 'Pay');
+      expect(stage.ran.some(({ tool }) => tool === 'pay')).toBe(isSent);
+    }
+  });
 });
 
 describe('knowledge', () => {

@@ -17,6 +17,7 @@ import { toast } from '../ui/toast.js';
 import { approvalFields } from './approval-fields.js';
 import { Choices, Edits } from './choices.js';
 import { aboutCard, diffCard, findingsCard } from './evidence.js';
+import { keepEdits, keptEdits } from './kept-edits.js';
 import { ContractConflict, conflictBetween, isOpen, type Reading } from './overtaken.js';
 import { CAUSES, statusBadge } from './words.js';
 
@@ -62,15 +63,18 @@ export class ContractPage extends TenantView {
   readonly #review = new Resource<Review>(this, {
     read: async () => {
       const { contracts } = this.tenant;
-      const { reviews } = this.workspace.drafts;
       const version = await contracts.get(this.workspace.route.item);
       const { id, agent_id } = version;
       const [diff, siblings] = await Promise.all([contracts.diff(id), contracts.list({ agent_id })]);
-      this.#edits = reviews.get(id) ?? this.#edits;
-      reviews.delete(id);
+      if (!this.#review.value) this.#edits = keptEdits(id);
       return { version, siblings, diff, choices: new Choices(version, this.#edits) };
     },
   });
+
+  protected override updated(): void {
+    const id = this.#review.value?.version.id;
+    if (id) keepEdits(id, this.#edits);
+  }
 
   async #decided(words: string): Promise<void> {
     this.#edits = new Edits();
@@ -132,7 +136,9 @@ export class ContractPage extends TenantView {
     const placeOf = ({ auth, locator }: typeof contract): string => JSON.stringify([auth, locator]);
     // A credential was typed for one address, and does not follow the agent to another.
     if (placeOf(contract) !== placeOf(version.contract)) this.#edits.typed = { note: this.#edits.typed.note ?? '' };
-    this.workspace.drafts.reviews.set(id, this.#edits);
+    keepEdits(id, this.#edits);
+    this.#edits = new Edits();
+    keepEdits(version.id, this.#edits);
     location.assign(this.link(['review', id]));
   }
 

@@ -31,8 +31,6 @@ function originMeant(typed: string): string {
 export class InstallTab extends TenantView {
   readonly #origins = new Action(this);
   readonly #handoff = new Action(this);
-  readonly #revealing = new Action(this);
-  #secret: string | undefined;
 
   readonly #facts = new Resource(this, {
     read: async () => {
@@ -95,21 +93,10 @@ export class InstallTab extends TenantView {
   }
 
   #identityCard(): TemplateResult {
-    const reveal = (): unknown =>
-      this.#revealing.run(async () => {
-        this.#secret = await this.tenant.identity.secret();
-      });
     return card(
       '3. Say who is signed in',
       html`<div class="body stack tight">${copyable('sign-in code', IDENTIFY)}
-        ${
-          this.#secret
-            ? copyable('identity secret', this.#secret)
-            : this.may('tenant.identity.secret')
-              ? html`<div>${button('Show the identity secret', reveal, { look: 'small', busy: this.#revealing.busy })}</div>`
-              : html`<small>An owner can see the identity secret.</small>`
-        }
-        ${failure(this.#revealing.error)}</div>`,
+        <small>An owner finds the identity secret under <a href=${this.link(['settings', 'identity'])}>Settings</a>.</small></div>`,
       {
         about: html`Optional. Your server signs an HS256 JWT with the identity secret, with
           <code>sub</code>, <code>exp</code> and <code>aud: "${this.tenant.id}"</code>.`,

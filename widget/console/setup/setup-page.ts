@@ -1,7 +1,6 @@
 import { html, type TemplateResult } from 'lit';
 import { keyed } from 'lit/directives/keyed.js';
 import { unsafeStatic, html as withTag } from 'lit/static-html.js';
-import type { OperationName } from '../../../shared/admin/operations.js';
 import { TenantView } from '../shell/tenant-view.js';
 import { heading, tabs } from '../ui/pieces.js';
 import { AppearanceTab } from './appearance.js';
@@ -12,21 +11,20 @@ import { DocumentPage } from './knowledge/document-page.js';
 import { KnowledgePage } from './knowledge/knowledge-page.js';
 import { VersionsTab } from './versions.js';
 
-const TABS: [id: string, label: string, needs: OperationName][] = [
-  ['start', 'Get started', 'tenants.put'],
-  ['config', 'Assistant', 'tenants.put'],
-  ['knowledge', 'Knowledge', 'tenant.knowledge.list'],
-  ['appearance', 'Appearance', 'tenants.put'],
-  ['install', 'Install', 'tenants.put'],
-  ['versions', 'Versions', 'tenants.versions'],
-];
+const TABS = [
+  ['start', 'Get started'],
+  ['config', 'Assistant'],
+  ['knowledge', 'Knowledge'],
+  ['appearance', 'Appearance'],
+  ['install', 'Install'],
+  ['versions', 'Versions'],
+] as const;
 
 class SetupPage extends TenantView {
   protected override render(): TemplateResult {
     const { item } = this.workspace.route;
-    const open = TABS.filter(([, , needs]) => this.may(needs));
-    const [current] = open.find(([id]) => id === (item === 'document' ? 'knowledge' : item)) ?? open[0] ?? [];
-    const entries = open.map(([id, label]) => ({ label, href: this.link(['setup', id]), current: id === current }));
+    const [current] = TABS.find(([id]) => id === (item === 'document' ? 'knowledge' : item)) ?? TABS[0];
+    const entries = TABS.map(([id, label]) => ({ label, href: this.link(['setup', id]), current: id === current }));
     // The name is one of this file's, and never the address's own text.
     const tag = unsafeStatic(`console-${item === 'document' ? 'document' : current}`);
     return html`${heading('Set-up', 'Decide what the assistant knows and may do, and put it on your site.')}${tabs('Set-up', entries)}

@@ -83,7 +83,7 @@ export class TagChecker {
       fault === 'unreachable' ? 'Foyer could not look.' : fault ? 'Not live yet.' : 'Your assistant is live.';
     return notice(
       fault ? 'warn' : 'good',
-      html`<div class="row wrap"><p class="grow lead"><b>${title}</b> <span class="verbatim">${message}</span></p>${next}</div>`,
+      html`<div class="row wrap"><p class="grow roomy"><b>${title}</b> <span class="verbatim">${message}</span></p>${next}</div>`,
     );
   }
 }

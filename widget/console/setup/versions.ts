@@ -83,7 +83,7 @@ export class VersionsTab extends TenantView {
       });
     }
     const controls =
-      changes.length > 0 && this.may('tenants.rollback')
+      changes.length > 0
         ? button('Roll back to this version', () => this.#rollBack(comparison), { icon: 'undo' })
         : nothing;
     const about =

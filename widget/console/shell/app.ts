@@ -10,7 +10,6 @@ import { View } from '../ui/view.js';
 import { type Arrival, showAddress, takeArrival } from './entry/arrival.js';
 import { currentRoute } from './route.js';
 import { nameAfter } from './staff-name.js';
-import { Drafts } from './tenant-view.js';
 
 /** The inbox's socket tells of a change at once. This is for when it cannot connect. */
 const CHECK_MS = 30_000;
@@ -19,7 +18,6 @@ const CHECK_MS = 30_000;
 export class App extends View {
   readonly #url = new URL('..', location.href).href.replace(/\/$/, '');
   readonly #admin = createAdmin({ url: this.#url });
-  #drafts = new Drafts();
   #route = currentRoute();
   /** Absent until the server has answered. */
   #methods: SignInMethods | undefined;
@@ -35,7 +33,7 @@ export class App extends View {
   override connectedCallback(): void {
     super.connectedCallback();
     addEventListener('hashchange', () => void this.#arrive());
-    addEventListener('beforeunload', (event) => (this.#drafts.empty && !hasUnstoredDrafts()) || event.preventDefault());
+    addEventListener('beforeunload', (event) => hasUnstoredDrafts() && event.preventDefault());
     for (const name of ['account-changed', 'focus']) addEventListener(name, () => this.#recheck());
     setInterval(() => document.hidden || this.#recheck(), CHECK_MS);
     void this.#arrive();
@@ -94,7 +92,6 @@ export class App extends View {
     if (was && was !== is) {
       // Closes the last person's dialogs.
       dispatchEvent(new Event('session-ended'));
-      this.#drafts = new Drafts();
     }
     if (is) openDrafts(is);
     else forgetDrafts();
@@ -163,7 +160,7 @@ export class App extends View {
       return gate(
         html`<console-sign-in .admin=${admin} .methods=${methods} .reason=${this.#reason}></console-sign-in>`,
       );
-    const workspace = { admin, principal, url: this.#url, drafts: this.#drafts, route: this.#route };
+    const workspace = { admin, principal, url: this.#url, route: this.#route };
     const shell = html`<console-shell .workspace=${workspace} @session-ended=${this.#doubt} @signed-out=${this.#leave}></console-shell>`;
     return html`${keyed(personOf(principal), shell)}${this.#hasEnded ? this.#again(principal) : nothing}`;
   }

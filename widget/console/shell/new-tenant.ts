@@ -24,13 +24,6 @@ export async function askForTenant(admin: Admin, tenants: StoredTenant[]): Promi
         hint: 'It goes in the script tag, and cannot be changed.',
         problems,
       })}
-      ${field({
-        name: 'origins',
-        label: 'Your site’s origin',
-        placeholder: 'https://acme.example',
-        hint: 'Optional. Only pages on a listed origin can show the chat.',
-        problems,
-      })}
       ${
         tenants.length > 0
           ? captioned(
@@ -41,8 +34,8 @@ export async function askForTenant(admin: Admin, tenants: StoredTenant[]): Promi
           : nothing
       }`,
     confirm: 'Create tenant',
-    submit: async ({ id = '', origins }) => {
-      const config = { ...(origins && { origins: [origins] }), ...(template && { extends: template }) };
+    submit: async ({ id = '' }) => {
+      const config = template ? { extends: template } : {};
       await admin.tenants.put(id, config, { ifVersion: 0 }).catch((error: unknown) => {
         throw failedWith(error, 'conflict') ? new Error(`There is already a tenant "${id}".`) : error;
       });

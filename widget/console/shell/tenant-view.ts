@@ -1,36 +1,15 @@
-import type { Admin, Principal, StoredTenant, TenantApi } from 'foyer-chat/admin';
+import type { Admin, Principal, TenantApi } from 'foyer-chat/admin';
 import type { PropertyDeclarations } from 'lit';
 import type { OperationName } from '../../../shared/admin/operations.js';
 import { may } from '../../../shared/admin/roles.js';
-import type { Edits } from '../review/choices.js';
 import { View } from '../ui/view.js';
 import { href, type Route } from './route.js';
-
-export interface AppearanceDraft {
-  changes: Record<string, string>;
-  /** The version that the edit began from. */
-  base: StoredTenant;
-}
-
-/** What was typed and not yet saved. It outlives a change of page, and the end of a session. */
-export class Drafts {
-  /** By tenant. `version` is the one that the edit began from. */
-  readonly configs = new Map<string, { text: string; version: number }>();
-  readonly appearances = new Map<string, AppearanceDraft>();
-  /** By version of a contract: a reviewer's edits, on their way to its page from that of a version it replaced. */
-  readonly reviews = new Map<string, Edits>();
-
-  get empty(): boolean {
-    return this.configs.size + this.appearances.size === 0;
-  }
-}
 
 export interface Workspace {
   admin: Admin;
   principal: Principal;
   /** Foyer's address as this page reaches it, with its prefix. */
   url: string;
-  drafts: Drafts;
   route: Route;
 }
 

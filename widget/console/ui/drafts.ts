@@ -51,10 +51,6 @@ export function forgetDrafts(): void {
   });
 }
 
-export function hasDrafts(): boolean {
-  return values.size > 0;
-}
-
 /** Whether leaving the page would lose something. */
 export function hasUnstoredDrafts(): boolean {
   return unstored.size > 0;

@@ -1,5 +1,6 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { live } from 'lit/directives/live.js';
+import { repeat } from 'lit/directives/repeat.js';
 import type { Problem } from '../../../shared/errors.js';
 import { icon } from './icons.js';
 
@@ -82,7 +83,11 @@ export function choiceField<Value extends string>(options: ChoiceOptions<Value>)
   return html`<div class="field"><label for=${id}>${label}</label>
     <select id=${id} name=${name} ?disabled=${options.disabled} aria-invalid=${Boolean(problem)}
       aria-describedby=${note ? `${id}-note` : nothing} @change=${change}>
-      ${choices.map(([value, text]) => html`<option value=${value} .selected=${value === options.value}>${text}</option>`)}
+      ${repeat(
+        choices,
+        ([value]) => value,
+        ([value, text]) => html`<option value=${value} .selected=${value === options.value}>${text}</option>`,
+      )}
     </select>
     ${note ? html`<small id="${id}-note" class=${problem ? 'problem' : ''}>${note}</small>` : nothing}
   </div>`;

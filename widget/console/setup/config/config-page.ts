@@ -92,7 +92,7 @@ export class ConfigPage extends DraftView {
         : draft.isChecked
           ? badge('good', 'No errors', 'check')
           : badge('plain', 'Checking');
-    return html`<div class="card save-bar row wrap">
+    return html`<div class="card save-bar row wrap ${isChanged ? 'changed' : ''}">
       ${isChanged ? badge('warn', 'Unsaved changes') : html`<small>Version ${draft.saved.stored.version} is live</small>`}
       <span class="grow" id="config-state" role="status">${isChanged ? state : nothing}</span>
       ${button('Discard', () => draft.discard(), { look: 'quiet', disabled: !isChanged })}
@@ -101,6 +101,8 @@ export class ConfigPage extends DraftView {
 
   #content(draft: ConfigDraft): TemplateResult {
     const marks = marksOf(draft);
+    const isBesideField = ({ severity, path }: Mark): boolean =>
+      severity === 'error' && placeOf(path)?.query.view === this.#view;
     const shortcut = (event: KeyboardEvent): void => {
       if (event.key !== 's' || !(event.ctrlKey || event.metaKey)) return;
       event.preventDefault();
@@ -113,7 +115,7 @@ export class ConfigPage extends DraftView {
     return html`<nav class="views" aria-label="Assistant">${links}</nav>${this.news(draft)}
       <div class="columns workbench">
         <div class="stack" @keydown=${shortcut}>${this.#form(draft)}${this.#saveBar(draft, marks.filter(({ severity }) => severity === 'error').length)}</div>
-        <div class="stack sticky">${this.#view === 'yaml' || draft.wasRefused || marks.every(({ severity }) => severity === 'warning') ? this.#problems(marks) : nothing}
+        <div class="stack sticky">${this.#problems(marks.filter((mark) => draft.wasRefused || !isBesideField(mark)))}
           ${trialPanel(this.tenant, draft)}</div>
       </div>`;
   }

@@ -37,8 +37,8 @@ interface Edit {
 
 const edits = new Kept<Edit>('config', (edit) => ({
   ...edit,
-  typed: withoutKeys(edit.typed),
-  text: withoutKeys(edit.text),
+  typed: withoutKeys(edit.typed, edit.base),
+  text: withoutKeys(edit.text, edit.base),
 }));
 
 /** One tenant's unsaved config. The forms and the YAML editor are two views of its text. */
@@ -51,7 +51,7 @@ export class ConfigDraft {
   /** What a field holds while it is typed in, which may be more than its value: a last space, or an empty line. */
   readonly typing = new Map<string, { text: string; value: unknown }>();
   #checked: { text: string; result: ConfigCheck } | undefined;
-  #read: { text: string; saved: Saved; yaml: ConfigText; inherited: unknown; shown: unknown } | undefined;
+  #read: { text: string; saved: Saved; yaml: ConfigText; shown: unknown } | undefined;
 
   static async open(host: Host, admin: Admin, id: string): Promise<ConfigDraft> {
     const [saved, { schema, tools }] = await Promise.all([readSaved(admin, id), admin.tenant(id).setup.choices()]);
@@ -111,7 +111,11 @@ export class ConfigDraft {
   }
 
   get problems(): Problem[] {
-    return [...this.#ownProblems, ...(this.#checked?.result.problems ?? [])];
+    const isOfBlank = ({ path }: Problem): boolean => {
+      const [, rule] = /^rules\.(\d+)\.(require|facts|bind)\b/.exec(path) ?? [];
+      return rule !== undefined && isUnfinished(this.at(['rules', Number(rule)]));
+    };
+    return [...this.#ownProblems, ...(this.#checked?.result.problems ?? []).filter((one) => !isOfBlank(one))];
   }
 
   get warnings(): Problem[] {
@@ -136,13 +140,15 @@ export class ConfigDraft {
 
   /** Undefined restores the default, or removes an entry. */
   set(path: Path, value: unknown): void {
-    const { yaml, inherited } = this.#current;
+    const { yaml } = this;
     if (yaml.value === undefined) return;
     // A list is inherited whole, so a change to one item is a change to the list.
     const end = path.findIndex((key) => typeof key === 'number');
     const at = end < 0 ? path : path.slice(0, end);
     const whole = withValue(this.at(at), path.slice(at.length), value);
-    let config = withValue(yaml.value, at, whole === undefined && valueAt(inherited, at) !== undefined ? null : whole);
+    // Left out, an heir's setting would be its template's, and not the nothing that the form shows.
+    const isCleared = this.saved.stored.overrides && (this.at(at) !== undefined || valueAt(yaml.value, at) === null);
+    let config = withValue(yaml.value, at, whole ?? (isCleared ? null : undefined));
     for (let parent = path.slice(0, -1); this.#isEmptySection(config, parent); parent = parent.slice(0, -1))
       config = withValue(config, parent, undefined);
     const typed = edits.get(this.id)?.typed ?? this.saved.text;
@@ -216,11 +222,11 @@ export class ConfigDraft {
     toast(`Saved as version ${version}`);
   }
 
-  get #current(): { yaml: ConfigText; inherited: unknown; shown: unknown } {
+  get #current(): { yaml: ConfigText; shown: unknown } {
     const { text, saved } = this;
     if (this.#read?.text !== text || this.#read.saved !== saved) {
-      const [yaml, inherited] = [readYaml(text), inheritedBy(saved.stored)];
-      this.#read = { text, saved, yaml, inherited, shown: laidOver(inherited, yaml.value) };
+      const yaml = readYaml(text);
+      this.#read = { text, saved, yaml, shown: laidOver(inheritedBy(saved.stored), yaml.value) };
     }
     return this.#read;
   }

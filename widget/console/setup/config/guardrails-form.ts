@@ -51,7 +51,7 @@ export function guardrailList(draft: ConfigDraft, path: Path): TemplateResult {
       () => draft.set([...path, list.length], { type, ...BUILT_IN[type]?.first }),
       { look: 'small', icon: 'plus' },
     );
-  const types = [...Object.keys(BUILT_IN), ...draft.saved.status.available.guardrails];
+  const types = [...new Set([...Object.keys(BUILT_IN), ...draft.saved.status.available.guardrails])];
   return html`<div class="stack tight">${[...list.keys()].map(one)}<div class="row wrap">${types.map(add)}</div></div>`;
 }
 

@@ -75,7 +75,7 @@ export class ModelChoice {
     const { address } = PROVIDERS[provider] ?? { address: 'https://…/v1' };
     const hasAddress = draft.at([...at, 'base_url']) !== undefined;
     const needsAddress = provider === 'custom' && !hasAddress;
-    return html`<div class="controls">
+    return html`<div class="form-grid">
       ${textControl(draft, MODEL, {
         label: 'Model name',
         placeholder: '',
@@ -109,7 +109,7 @@ export class ModelChoice {
         ? notice('info', 'No provider has a key, so the assistant quotes your pages.')
         : notice('good', `${model} answered.`);
     };
-    return html`<div class="stack tight"><div>${button('Test the model', run, { look: 'small', busy: this.#checking.busy, disabled: draft.problems.length > 0 })}</div>
+    return html`<div class="stack tight"><div>${button('Test the model', run, { look: 'small', busy: this.#checking.busy })}</div>
       <div role="status">${check ? verdict(check) : nothing}</div>${failure(this.#checking.error)}</div>`;
   }
 }

@@ -1,4 +1,4 @@
-import { html, type TemplateResult } from 'lit';
+import { html, nothing, type TemplateResult } from 'lit';
 import { choiceField, field } from '../../ui/fields.js';
 import { NOT_A_NUMBER, numberIn, problemsAt } from './controls.js';
 import type { ConfigDraft } from './draft.js';
@@ -26,7 +26,7 @@ export function blankControls(rule: KnownRule): TemplateResult {
   const ofServer = isUnfinished(draft.at(['rules', index]))
     ? []
     : ['require', 'facts', 'bind'].flatMap((key) => problemsAt(draft, ['rules', index, key]));
-  return html`<div class="controls">${kind.blanks.map((blank) => blankControl(rule, blank))}</div>
+  return html`<div class="form-grid">${kind.blanks.map((blank) => blankControl(rule, blank))}</div>
     ${ofServer.map(({ message }) => html`<small class="problem">${message}</small>`)}`;
 }
 
@@ -34,7 +34,7 @@ function toolsOfRule(draft: ConfigDraft, index: number): string[] {
   return listIn(draft.at(['rules', index, 'tools'])).map(textIn);
 }
 
-function blankControl(rule: KnownRule, blank: Blank): TemplateResult {
+function blankControl(rule: KnownRule, blank: Blank): unknown {
   const { draft, index, kind, blanks } = rule;
   const name = `rules.${index}.${blank}`;
   const value = blanks[blank] ?? '';
@@ -93,7 +93,9 @@ function blankControl(rule: KnownRule, blank: Blank): TemplateResult {
         },
       );
     case 'key':
-      return choice('Which takes it as', named(lookup?.arguments));
+      return !blanks.lookup || (value && lookup?.arguments.length === 1)
+        ? nothing
+        : choice('Which of the lookup’s details gets it', named(lookup?.arguments));
     case 'field': {
       const label = kind.blanks.includes('values') ? 'The field with its state' : 'The field with the customer’s id';
       const hint = lookup?.fields.length ? `It has ${lookup.fields.join(', ')}.` : 'As the lookup’s result spells it.';

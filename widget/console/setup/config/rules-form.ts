@@ -1,6 +1,7 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { href, setQuery } from '../../shell/route.js';
 import { ask } from '../../ui/dialog.js';
+import { icon } from '../../ui/icons.js';
 import { badge, button, card, iconButton, notice } from '../../ui/pieces.js';
 import { blank } from '../../ui/states.js';
 import { problemsAt, textControl } from './controls.js';
@@ -19,8 +20,7 @@ export function rulesForm(draft: ConfigDraft, open: string): TemplateResult {
     icon: 'plus',
     look: rules.length > 0 ? 'small' : 'primary',
   });
-  const about =
-    'Foyer checks them before a tool runs, whatever the model or the customer says. The first that refuses is the one that is shown.';
+  const about = 'Checked in this order before a tool runs, whatever anyone says.';
   const list =
     rules.length > 0
       ? card('Rules', html`<ol>${rules.map((_, index) => row(draft, index, open === String(index)))}</ol>`, {
@@ -62,11 +62,11 @@ function row(draft: ConfigDraft, index: number, isOpen: boolean): TemplateResult
     setQuery({ rule: rule?.toString() });
   };
   const raise = (): void => reorder(rules.toSpliced(index - 1, 2, rules[index], rules[index - 1]), index - 1);
-  return html`<li class="rule stack">
+  return html`<li class="rule-row stack">
     <div class="row">
-      <button type="button" class="bare grow" aria-expanded=${isOpen} @click=${() => setQuery({ rule: isOpen ? undefined : String(index) })}>
-        <b class="clip"><bdi>${name}</bdi></b>
-        <small class="clip">${[kindOf(draft.at(at))?.kind.title, tools.join(', ')].filter(Boolean).join(' · ')}</small></button>
+      <button type="button" class="bare grow row" aria-expanded=${isOpen} @click=${() => setQuery({ rule: isOpen ? undefined : String(index) })}>
+        ${icon('next')}<span class="grow"><b class="clip"><bdi>${name}</bdi></b>
+        <small class="clip">${[kindOf(draft.at(at))?.kind.title, tools.join(', ')].filter(Boolean).join(' · ')}</small></span></button>
       ${problemsAt(draft, at).length > 0 ? badge('bad', 'Unfinished') : nothing}
       ${draft.at([...at, 'mode']) === 'observe' ? badge('plain', 'Only records') : nothing}
       ${isOpen && index > 0 ? button('Move up', raise, { look: 'quiet small' }) : nothing}

@@ -36,7 +36,7 @@ export function control(draft: ConfigDraft, path: Path, words: Partial<Words> = 
 
 /** For the keys named, or else for all of that section's. Short fields stand side by side. */
 export function controls(draft: ConfigDraft, path: Path, keys = keysAt(draft, path)): TemplateResult {
-  return html`<div class="controls">${keys.map((key) => control(draft, [...path, ...key.split('.')]))}</div>`;
+  return html`<div class="form-grid">${keys.map((key) => control(draft, [...path, ...key.split('.')]))}</div>`;
 }
 
 export function keysAt(draft: ConfigDraft, path: Path, except: string[] = []): string[] {
@@ -85,7 +85,7 @@ export function entries(draft: ConfigDraft, path: Path, options: EntryOptions = 
 }
 
 export function entry(title: string, remove: () => unknown, content: unknown): TemplateResult {
-  return html`<div class="entry stack" role="group" aria-label=${title}>
+  return html`<div class="form-entry stack" role="group" aria-label=${title}>
     <div class="row"><b class="grow clip"><bdi>${title}</bdi></b>${iconButton('trash', `Remove ${title}`, remove)}</div>${content}</div>`;
 }
 

@@ -1,4 +1,4 @@
-import { parseDocument, visit } from 'yaml';
+import { isScalar, parseDocument, visit } from 'yaml';
 import { readYaml } from './config-text.js';
 import { FORGOTTEN, HIDDEN } from './key-marks.js';
 import { namesIn, valueAt, withValue } from './paths.js';
@@ -29,13 +29,25 @@ export function hideKeys(text: string, standIn: string): string {
   return isChanged ? printed(document) : rest;
 }
 
-/** For the browser's storage: also a key in text that is half typed, or in the wrong place. */
-export function withoutKeys(text: string): string {
-  return blankOut(hideKeys(text, FORGOTTEN), FORGOTTEN);
+/** For the browser's storage: also a key in the wrong place, or in text that is half typed. What `saved` holds is no secret. */
+export function withoutKeys(text: string, saved: string): string {
+  if (readYaml(text).value === undefined) return blankOut(text, FORGOTTEN, saved);
+  const rest = hideKeys(text, FORGOTTEN);
+  const document = parseDocument(rest);
+  let isChanged = false;
+  visit(document, {
+    Pair(_, { key, value }) {
+      if (!/^api_?key$/i.test(String(key)) || !isScalar(value)) return;
+      if (value.value === null || value.value === FORGOTTEN || saved.includes(String(value.value))) return;
+      value.value = FORGOTTEN;
+      isChanged = true;
+    },
+  });
+  return isChanged ? printed(document) : rest;
 }
 
-function blankOut(text: string, standIn: string): string {
+function blankOut(text: string, standIn: string, saved = ''): string {
   return text.replace(KEY_AND_VALUE, (whole, key: string, value: string) =>
-    value.includes(HIDDEN) ? whole : `${key}"${standIn}"`,
+    value.includes(HIDDEN) || saved.includes(whole) ? whole : `${key}"${standIn}"`,
   );
 }

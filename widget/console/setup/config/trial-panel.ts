@@ -7,6 +7,6 @@ export function trialPanel(api: TenantApi, draft: ConfigDraft): TemplateResult {
   const { config } = draft;
   // With no config, they would try the live one in the draft's name.
   return html`<div class="stack" ?inert=${config === undefined}>
-    <section class="card" aria-label="Trial chat"><console-trial-chat .api=${api} .config=${config}></console-trial-chat></section>
+    <section class="card" aria-label="Try the draft"><console-trial-chat .api=${api} .config=${config}></console-trial-chat></section>
     <console-draft-tests .api=${api} .config=${config}></console-draft-tests></div>`;
 }

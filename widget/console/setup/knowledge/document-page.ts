@@ -115,8 +115,7 @@ export class DocumentPage extends TenantView {
   }
 
   #content({ stored, isSynced }: Opened): TemplateResult {
-    if (!stored || (!isSynced && stored.form !== 'opening' && this.may('tenant.knowledge.put')))
-      return this.#form(stored);
+    if (!stored || (!isSynced && stored.form !== 'opening')) return this.#form(stored);
     const page =
       stored.url && /^https?:/i.test(stored.url)
         ? html`<a class="button small" href=${stored.url} target="_blank" rel="noreferrer">Open the page</a>`

@@ -61,7 +61,6 @@ export class KnowledgePage extends TenantView {
   readonly #sources = new Sources(this, {
     api: () => this.tenant.knowledge.sources,
     namespace: () => this.#namespace,
-    mayEdit: () => this.may('tenant.knowledge.sources.put'),
     onDocuments: () => this.#reload(),
   });
 
@@ -125,7 +124,7 @@ export class KnowledgePage extends TenantView {
       <td class="wide"><a class="cover clip" href=${this.#linkTo(document.id)}><bdi>${document.title}</bdi></a><small
         class="clip"><bdi>${document.url ?? document.id}</bdi></small></td>
       <td class="end">${count(document.chunks)}</td><td class="end muted">${ago(document.updatedAt)}</td>
-      <td class="above">${this.may('tenant.knowledge.delete') ? iconButton('trash', `Delete ${document.title}`, () => this.#delete(namespace, document)) : nothing}</td></tr>`;
+      <td class="above">${iconButton('trash', `Delete ${document.title}`, () => this.#delete(namespace, document))}</td></tr>`;
     return html`${table(['Document', '>Passages', '>Updated', '(Actions)'], documents.map(row))}${this.#documents.more()}`;
   }
 
@@ -151,25 +150,24 @@ export class KnowledgePage extends TenantView {
 
   #content({ stored, collections }: Library): TemplateResult {
     const namespace = this.#namespace;
-    const mayEdit = this.may('tenant.knowledge.put');
     const names = [...new Set([...collections.map((one) => one.namespace), namespace])];
     const readers = readersOf(stored.config, namespace).map((agent) => agentTitle(stored.config, agent));
     const fixing = { admin: this.workspace.admin, action: this.#fixing, reload: this.#library.reload };
     const link = (name: string): TemplateResult =>
       html`<a class="pill" href=${this.link(['setup', 'knowledge'], { namespace: name })} aria-current=${name === namespace}><bdi>${name}</bdi></a>`;
     const write = html`<a class="button" href=${this.#linkTo('')}>${icon('plus')}Write a document</a>`;
-    return html`${unreadNotices(stored, collections, mayEdit ? fixing : undefined)}
+    return html`${unreadNotices(stored, collections, fixing)}
       <div class="row wrap" role="group" aria-label="Collections">${names.map(link)}
-        ${mayEdit ? button('New collection', () => this.#newCollection(), { look: 'quiet small', icon: 'plus' }) : nothing}</div>
+        ${button('New collection', () => this.#newCollection(), { look: 'quiet small', icon: 'plus' })}</div>
       <div class="columns library">
         <div class="stack">
           ${card(
             'Documents',
-            html`${mayEdit ? html`<div class="body">${this.#uploads.render()}</div>` : nothing}
+            html`<div class="body">${this.#uploads.render()}</div>
               ${loaded(this.#documents.resource, ({ items }) => this.#table(namespace, items))}`,
             {
               about: readers.length > 0 ? `Read by ${readers.join(', ')}.` : 'No agent reads these yet.',
-              controls: mayEdit ? write : nothing,
+              controls: write,
             },
           )}
         </div>

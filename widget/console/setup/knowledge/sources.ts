@@ -17,7 +17,6 @@ interface SourcesOptions {
   api(): SourcesApi;
   /** The one that a new source is offered. */
   namespace(): string;
-  mayEdit(): boolean;
   /** A sync or a deletion may have changed the documents. */
   onDocuments(): unknown;
 }
@@ -38,8 +37,8 @@ export class Sources {
     const rows = (sources: KnowledgeSource[]): unknown =>
       sources.length > 0 ? html`<ul>${sources.map((source) => this.#row(source))}</ul>` : nothing;
     return html`${failure(this.#syncing.error)}${card('Sources', loaded(this.#list, rows), {
-      about: 'Sites that Foyer reads again on a schedule, so that answers follow them.',
-      controls: this.#options.mayEdit() ? button('Add a source', () => this.#edit(), { icon: 'plus' }) : nothing,
+      about: 'Sites that are read on a schedule.',
+      controls: button('Add a source', () => this.#edit(), { icon: 'plus' }),
     })}`;
   }
 
@@ -58,13 +57,9 @@ export class Sources {
       <div class="row">
         <div class="name"><b class="clip"><bdi>${id}</bdi></b><small class="clip muted"><bdi>${url}</bdi></small></div>
         ${stateBadge(source)}
-        ${
-          this.#options.mayEdit()
-            ? html`${button('Sync now', () => this.#sync(id), { look: 'small', icon: 'refresh', disabled: state === 'syncing', name: `Sync now: ${id}` })}
+        ${button('Sync now', () => this.#sync(id), { look: 'small', icon: 'refresh', disabled: state === 'syncing', name: `Sync now: ${id}` })}
         ${iconButton('sliders', `Edit source ${id}`, () => this.#edit(source))}
-        ${iconButton('trash', `Delete source ${id}`, () => this.#delete(source))}`
-            : nothing
-        }
+        ${iconButton('trash', `Delete source ${id}`, () => this.#delete(source))}
       </div>
       ${state === 'syncing' ? syncProgress(source) : nothing}
       <p class="muted">${lastSync ? outcome(lastSync) : nothing} Read into “<bdi>${namespace}</bdi>” every

@@ -1,5 +1,5 @@
 import type { Admin, NamespaceSummary, StoredTenant } from 'foyer-chat/admin';
-import { html, nothing, type TemplateResult } from 'lit';
+import { html, type TemplateResult } from 'lit';
 import type { Action } from '../../ui/action.js';
 import { plural } from '../../ui/format.js';
 import { button, notice } from '../../ui/pieces.js';
@@ -14,8 +14,8 @@ interface Fixing {
   reload(): unknown;
 }
 
-/** Points out the documents that no agent reads. Without `fixing`, it offers no button. */
-export function unreadNotices(stored: StoredTenant, collections: NamespaceSummary[], fixing?: Fixing): TemplateResult {
+/** Points out the documents that no agent reads. */
+export function unreadNotices(stored: StoredTenant, collections: NamespaceSummary[], fixing: Fixing): TemplateResult {
   const unread = collections.filter(
     ({ namespace, documents }) => documents > 0 && readersOf(stored.config, namespace).length === 0,
   );
@@ -32,8 +32,8 @@ export function unreadNotices(stored: StoredTenant, collections: NamespaceSummar
   return html`${unread.map(({ namespace, documents }) =>
     notice(
       'warn',
-      html`<div class="row wrap"><span class="grow lead"><b>No agent reads “<bdi>${namespace}</bdi>”,</b> so the assistant cannot answer from its ${plural(documents, 'document')}.</span>
-        ${fixing ? fixButton(namespace, fixing) : nothing}</div>`,
+      html`<div class="row wrap"><span class="grow roomy"><b>No agent reads “<bdi>${namespace}</bdi>”,</b> so the assistant cannot answer from its ${plural(documents, 'document')}.</span>
+        ${fixButton(namespace, fixing)}</div>`,
     ),
-  )}${failure(fixing?.action.error)}`;
+  )}${failure(fixing.action.error)}`;
 }
