@@ -2,13 +2,20 @@ import { z } from 'zod';
 import type { Usage } from '../usage.js';
 import { idSchema } from './tenants.js';
 
-export const CONVERSATION_OUTCOMES = ['confirmed', 'assumed', 'handed_off', 'unanswered', 'abandoned', 'open'] as const;
+export const CONVERSATION_OUTCOMES = [
+  'confirmed',
+  'assumed',
+  'handed_off',
+  'unanswered',
+  'abandoned',
+  'open',
+] as const satisfies ConversationOutcome[];
 
 /**
  * How a conversation ended. `confirmed` and `assumed` are the two kinds of resolution. `open` has not ended yet.
  * One that holds only greetings has no outcome.
  */
-export type ConversationOutcome = (typeof CONVERSATION_OUTCOMES)[number];
+export type ConversationOutcome = 'confirmed' | 'assumed' | 'handed_off' | 'unanswered' | 'abandoned' | 'open';
 
 const days = z.int().min(1).max(366);
 const day = z.iso.date('must be a date, as YYYY-MM-DD');

@@ -67,9 +67,7 @@ export const testInputSchema = testTextSchema.extend({
   ifVersion: z.int().min(0).optional(),
 });
 
-export const testRunOptionsSchema = z.strictObject({
-  /** Each is a test, or YAML that holds some. Default, with no `ids`: all that are stored. */
-  tests: z.array(z.unknown()).min(1).max(500).optional(),
+const testRunSettingsSchema = z.strictObject({
   ids: z.array(testIdSchema).min(1).max(500).optional(),
   /** As for `tenants.put`. Default: the live config. */
   config: z.unknown().optional(),
@@ -82,13 +80,21 @@ export const testRunOptionsSchema = z.strictObject({
     .optional(),
 });
 
+/** Each test is checked by itself, so that a mistake gets its line. */
+export const testRunOptionsSchema = testRunSettingsSchema.extend({
+  tests: z.array(z.unknown()).min(1).max(500).optional(),
+});
+
 export type ConversationTest = z.input<typeof testSchema>;
 export type TestStep = z.input<typeof testStepSchema>;
 export type Expectation = z.input<typeof expectationSchema>;
 export type TestInput = z.input<typeof testInputSchema>;
-export type TestRunOptions = Omit<z.input<typeof testRunOptionsSchema>, 'tests'> & {
+export type TestRunSettings = z.input<typeof testRunSettingsSchema>;
+
+export interface TestRunOptions extends TestRunSettings {
+  /** Each is a test, or YAML that holds some. Default, with no `ids`: all that are stored. */
   tests?: (ConversationTest | string)[];
-};
+}
 
 /** `not_run`: it needs a language model, and there is none. */
 export type TestStatus = 'passed' | 'failed' | 'not_run';

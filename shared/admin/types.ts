@@ -164,6 +164,7 @@ export type {
   TestResult,
   TestRun,
   TestRunOptions,
+  TestRunSettings,
   TestStatus,
   TestStep,
   TestSummary,

@@ -3,7 +3,7 @@ export { FoyerError } from '../../shared/errors.js';
 export type { ConnectFailure, Handoff, ListedConversation } from '../../shared/events.js';
 export type * from '../../shared/message-types.js';
 export type { PageContext } from '../../shared/requests.js';
-export type { Appearance, Session, TokenSource, UserAgent } from '../../shared/session.js';
+export type { Appearance, PageOpening, Session, TokenSource, UserAgent } from '../../shared/session.js';
 export type { Chat, ChatEvents, ChatOptions, SendOptions } from './chat.js';
 export { connect } from './connect.js';
 export type { Emitter } from './emitter.js';
