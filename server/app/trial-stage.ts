@@ -1,4 +1,4 @@
-import type { Guardrails } from '../assistant/guardrails/guardrails.js';
+import type { Screens } from '../assistant/guardrails/guardrails.js';
 import { Turns, type TurnsOptions } from '../assistant/turns/turns.js';
 import { Actions } from '../conversations/actions.js';
 import { Conversations } from '../conversations/conversations.js';
@@ -14,7 +14,7 @@ export interface TrialStage {
   conversations: Conversations;
   turns: Turns;
   actions: Actions;
-  guardrails: Pick<Guardrails, 'screen'>;
+  guardrails: Screens;
   metered: MeteredModels;
 }
 

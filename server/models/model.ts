@@ -144,7 +144,12 @@ export type Purpose =
   /** Answered with one reply, made from those of several agents or mini-agents. */
   | { kind: 'synthesis'; query: string; outputs: AgentOutput[] }
   /** Answered with words for calls that were made outside the tool loop. */
-  | { kind: 'summarise'; query: string; calls: (PastCall & { undrawn?: boolean })[]; passages?: NumberedPassage[] }
+  | {
+      kind: 'summarise';
+      query: string;
+      calls: (PastCall & Pick<ModelTool, 'undrawn' | 'handsOff'>)[];
+      passages?: NumberedPassage[];
+    }
   /** Answered with a running summary of a conversation. */
   | { kind: 'history'; summary: string; turns: { role: 'user' | 'assistant'; text: string; staff?: string }[] }
   /** Answered with calls of `tools`, which are not sent back: picks tools, or fills one tool's arguments. */

@@ -24,7 +24,8 @@ async function showMessage(messageParts, options) {
 }
 
 describe('axe', () => {
-  before(() => emulateMedia({ reducedMotion: 'reduce' }));
+  // WebKit's driver cannot emulate it, so that browser starts with it.
+  before(() => matchMedia('(prefers-reduced-motion)').matches || emulateMedia({ reducedMotion: 'reduce' }));
 
   for (const scheme of ['light', 'dark']) {
     for (const status of ['pending', 'accepted', 'declined', 'superseded', 'expired']) {

@@ -12,8 +12,10 @@ export async function summarise(turn: AgentTurn, calls: CallResult[], passages?:
       text: `${callsNote('calls_just_made', calls)}\nAnswer the customer from these. No more calls can be made.`,
     });
   }
-  const isUndrawn = (name: string): boolean => turn.tools.some((tool) => tool.name === name && tool.undrawn);
-  const told = calls.map((call) => (isUndrawn(call.tool) ? { ...call, undrawn: true } : call));
+  const told = calls.map((call) => {
+    const { undrawn, handsOff } = turn.tools.find(({ name }) => name === call.tool) ?? {};
+    return { ...call, ...(undrawn && { undrawn }), ...(handsOff && { handsOff }) };
+  });
   const reply = await turn.model({
     purpose: { kind: 'summarise', query: turn.query, calls: told, passages },
     messages,

@@ -9,19 +9,19 @@ import { type ModelReply, type ModelRequest, type ModelStream, OFFLINE_MODEL } f
 import { guessSpan } from '../../platform/tracing/spans.js';
 import { traced } from '../../platform/tracing/tracing.js';
 import type { MeteredModels } from '../../tenants/limits/metered-models.js';
-import type { Guardrails } from '../guardrails/guardrails.js';
+import type { Screens } from '../guardrails/guardrails.js';
 import { CUT_OFF } from './account.js';
 import { Attachments } from './attachments.js';
 import { EarlyCall, type ModelAsk } from './early-call.js';
 import type { Member, Team } from './team.js';
 import type { TurnFacts } from './turn-facts.js';
-import { Voice } from './voice.js';
+import { type Listener, Voice } from './voice.js';
 
 const MODEL_TIMEOUT_MS = 10 * 60 * 1000;
 
 export interface ModelServices {
   models: Pick<MeteredModels, 'generate' | 'modelOf'>;
-  guardrails: Pick<Guardrails, 'screen'>;
+  guardrails: Screens;
   files: Pick<Files, 'forModel'>;
   /** The local model, unless it is turned off. */
   senseOf(tenant: string, config: TurnFacts['config']): Sense | undefined;
@@ -79,17 +79,13 @@ export class TurnModel {
         if (scope.count('model') - scope.count('card') > this.#facts.config.limits.max_model_calls_per_turn) {
           throw new StepError('limit_reached', 'The turn has made all the model calls that it may.');
         }
-        const onText = (text: string): void => {
-          if (!signal.aborted && text) parts.append(key, text);
-        };
-        const listener =
-          stream && this.voice.mayStream(speaker) ? { signal, onText, onReset: () => parts.remove(key) } : { signal };
+        const { end, ...listener }: Listener = stream ? this.voice.listen(scope, signal, speaker) : { signal };
         const adopted = this.#adopt(ask, listener);
         const record = adopted ? this.#earlyRecord : newRecord();
         this.#facts.prompts.follow(key, record);
         const answering = adopted ?? this.#generate(ask, listener, record);
         begin?.(signal);
-        const answer = await answering;
+        const answer = await answering.finally(end);
         if (answer.stop === 'refusal') throw new StepError('model_refused', 'The model declined to answer.');
         if (answer.stop === 'length' && !answer.text.trim())
           throw new StepError('model_failed', 'The model ran out of tokens before it answered.');

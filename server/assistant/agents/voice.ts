@@ -1,32 +1,58 @@
 import type { GuardrailConfig } from '../../../shared/config/config.js';
 import type { Scope } from '../../conversations/journal/scope.js';
-import type { Guardrails } from '../guardrails/guardrails.js';
+import type { ModelStream } from '../../models/model.js';
+import type { Screening, Screens } from '../guardrails/guardrails.js';
+import { ScreenedStream } from '../guardrails/screened-stream.js';
 import type { Member } from './team.js';
 import type { TurnFacts } from './turn-facts.js';
 
+export interface Listener extends ModelStream {
+  end?(): void;
+}
+
 /** The one way for a turn's words to reach the customer: through the output rules, where there are any. */
 export class Voice {
-  readonly #guardrails: Pick<Guardrails, 'screen'>;
+  readonly #guardrails: Screens;
   readonly #facts: TurnFacts;
 
-  constructor(guardrails: Pick<Guardrails, 'screen'>, facts: TurnFacts) {
+  constructor(guardrails: Screens, facts: TurnFacts) {
     this.#guardrails = guardrails;
     this.#facts = facts;
   }
 
-  /** A rule has to see the whole text, so text under a rule is held until it is complete. */
-  mayStream(speaker: Member | undefined): boolean {
-    return this.#facts.config.guardrails.output.length + (speaker?.config.guardrails.output.length ?? 0) === 0;
+  /** Shows a model's text at this position as it passes the rules, until `signal` aborts or `end` is called. `say` completes it. */
+  listen({ reply, key }: Scope, signal: AbortSignal, speaker?: Member): Listener {
+    const shown = {
+      append: (text: string): void => {
+        if (!signal.aborted && text) reply.append(key, text);
+      },
+      takeBack: () => reply.remove(key),
+    };
+    // A warning changes nothing, so it can wait for the whole text.
+    const rules = this.#outputRules(speaker).filter(({ fail_action }) => fail_action !== 'warn');
+    if (rules.length === 0) return { signal, onText: shown.append, onReset: shown.takeBack };
+    const screen = this.#guardrails.forStarts(this.#screening('output', rules, speaker));
+    if (!screen) return { signal };
+    let stream = new ScreenedStream(screen, shown);
+    return {
+      signal,
+      onText: (text) => stream.write(text),
+      onReset: () => {
+        stream.close();
+        shown.takeBack();
+        stream = new ScreenedStream(screen, shown);
+      },
+      end: () => stream.close(),
+    };
   }
 
   /** Shows `text` at this position. Throws `blocked`. */
   async say(scope: Scope, text: string, speaker?: Member): Promise<void> {
     if (!text.trim()) return;
-    const rules = [...(speaker?.config.guardrails.output ?? []), ...this.#facts.config.guardrails.output];
     scope.reply.show({
       type: 'text',
       id: scope.key,
-      text: await this.#screen(scope.at('#rules'), text, 'output', rules, speaker),
+      text: await this.#screen(scope.at('#rules'), text, 'output', this.#outputRules(speaker), speaker),
     });
   }
 
@@ -70,8 +96,16 @@ export class Voice {
   }
 
   #check(text: string, direction: 'input' | 'output', rules: GuardrailConfig[], member?: Member): Promise<string> {
+    return this.#guardrails.screen(text, this.#screening(direction, rules, member));
+  }
+
+  #screening(direction: 'input' | 'output', rules: GuardrailConfig[], member?: Member): Screening {
     const { caller, conversationId } = this.#facts;
-    return this.#guardrails.screen(text, { direction, rules, caller, conversationId, agent: member?.name });
+    return { direction, rules, caller, conversationId, agent: member?.name };
+  }
+
+  #outputRules(speaker: Member | undefined): GuardrailConfig[] {
+    return [...(speaker?.config.guardrails.output ?? []), ...this.#facts.config.guardrails.output];
   }
 }
 

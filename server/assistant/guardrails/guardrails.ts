@@ -6,6 +6,8 @@ import type { Caller, User } from '../../../shared/user.js';
 import { Deadline } from '../../conversations/journal/deadline.js';
 import type { Events } from '../../platform/events/events.js';
 import { redactPii } from './redact-pii.js';
+import type { ScreenStart } from './screened-stream.js';
+import { atOnce, beforeOpenPii, behind, type Settle } from './settled.js';
 
 const TIMEOUT_MS = 10_000;
 
@@ -23,7 +25,14 @@ export interface GuardrailContext {
 export type GuardrailVerdict = boolean | { passed: boolean; redacted?: string };
 
 /** One that throws, or takes more than ten seconds, has failed the text. */
-export type Guardrail = (text: string, context: GuardrailContext) => GuardrailVerdict | Promise<GuardrailVerdict>;
+export interface Guardrail {
+  (text: string, context: GuardrailContext): GuardrailVerdict | Promise<GuardrailVerdict>;
+  /**
+   * Lets replies stream: the most characters at a stretch that it can find fault with. It is then also called with the
+   * reply so far, whose last `lookahead` characters are held back. Default: the reply is held until it is complete.
+   */
+  lookahead?: number;
+}
 
 export interface Screening {
   direction: 'input' | 'output';
@@ -44,6 +53,14 @@ const pii_detection: Guardrail = async (text, { config, signal }) => {
   return { passed: redacted === text, redacted };
 };
 
+const BUILT_IN_SETTLING = new Map<Guardrail, Settle>([
+  [max_length, atOnce],
+  [pii_detection, beforeOpenPii],
+]);
+
+/** What a turn needs of the guardrails. */
+export type Screens = Pick<Guardrails, 'screen' | 'forStarts'>;
+
 /** Runs a tenant's or an agent's rules over a text. A rule that cannot be run counts as failed. */
 export class Guardrails {
   #registered = new Map<string, Guardrail>(Object.entries({ max_length, pii_detection }));
@@ -56,7 +73,7 @@ export class Guardrails {
   }
 
   /** The same guardrails, with their events sent elsewhere. */
-  reportingTo(events: Pick<Events, 'raise'>): Pick<Guardrails, 'screen'> {
+  reportingTo(events: Pick<Events, 'raise'>): Screens {
     const twin = new Guardrails(events, this.#log);
     twin.#registered = this.#registered;
     return twin;
@@ -70,6 +87,9 @@ export class Guardrails {
     for (const [name, guardrail] of Object.entries(guardrails)) {
       if (typeof guardrail !== 'function')
         throw new FoyerError('invalid_config', `guardrails.${name} must be a function.`);
+      const { lookahead = 1 } = guardrail;
+      if (!Number.isInteger(lookahead) || lookahead < 1)
+        throw new FoyerError('invalid_config', `guardrails.${name}.lookahead must be a number of characters, from 1.`);
       this.#registered.set(name, guardrail);
     }
   }
@@ -97,6 +117,32 @@ export class Guardrails {
       if (action === 'redact') passed = verdict.redacted ?? '';
     }
     return passed;
+  }
+
+  /** A way to screen a text that is still being written, unless a rule has to see it whole. It raises no events. */
+  forStarts(screening: Screening): ScreenStart | undefined {
+    const stages: ScreenStart[] = [];
+    for (const rule of screening.rules) {
+      const settle = this.#settlingOf(rule.type);
+      if (!settle) return undefined;
+      const judge = async (text: string): Promise<string | undefined> => {
+        const { passed, redacted } = await this.#judge(text, rule, screening);
+        if (passed) return text;
+        return rule.fail_action === 'redact' && typeof redacted === 'string' ? redacted : undefined;
+      };
+      stages.push((start) => settle(start, judge));
+    }
+    return async (start) => {
+      let passed: string | undefined = start;
+      for (const stage of stages) passed &&= await stage(passed);
+      return passed;
+    };
+  }
+
+  #settlingOf(type: string): Settle | undefined {
+    const guardrail = this.#registered.get(type);
+    if (guardrail?.lookahead) return behind(guardrail.lookahead);
+    return guardrail && BUILT_IN_SETTLING.get(guardrail);
   }
 
   async #judge(

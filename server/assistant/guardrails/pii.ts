@@ -65,6 +65,26 @@ const DETECTORS: Detector[] = [
   },
 ];
 
+/** Between them, these match at every place that a detector could read across. A new pattern must be covered here. */
+const OPEN_ENDS = [
+  /(?<=[\p{L}\d._%+@:(-]|\d[ ()._/\r\n-]{1,20})/uy,
+  new RegExp(`(?<=(?:\\b|iban)[a-z]{2}(?:${GAP})?(?:\\d\\d(?:(?:${GAP})?[a-z\\d]){0,30}(?:${GAP})?)?)`, 'iy'),
+];
+/** More than `OPEN_ENDS` read. */
+const OPEN_END_CHARS = 150;
+
+/** The length of a start of `text` in which `findPii` finds the same whatever follows. 0 if there is none near its end. */
+export function settledLength(text: string): number {
+  const offset = Math.max(0, text.length - 3 * OPEN_END_CHARS);
+  const tail = plainForm(text.slice(offset));
+  for (let place = tail.length; place > (offset > 0 ? OPEN_END_CHARS : 0); place--) {
+    for (const pattern of OPEN_ENDS) pattern.lastIndex = place;
+    const splitsCharacter = (tail.codePointAt(place - 1) ?? 0) > 0xffff;
+    if (!splitsCharacter && !OPEN_ENDS.some((pattern) => pattern.test(tail))) return offset + place;
+  }
+  return 0;
+}
+
 /** Where `text` holds these kinds of personal data, or any of them, in order. */
 export function findPii(text: string, entities?: string[]): Finding[] {
   const findings: Finding[] = [];

@@ -42,7 +42,7 @@ export function agentRound(given: Round): Move {
   if (leg) return leg;
   if (finished.length === 0) return answerOffer(round) ?? firstMove(round);
   const sentences = outcomeSentences(finished, round.asFallback);
-  return [sentences, ...sideAnswers(round)].join('\n\n');
+  return [sentences, ...sideAnswers(round)].filter(Boolean).join('\n\n');
 }
 
 /** What is asked for before a page is opened comes first, and has to work. What is asked for after it uses the new page's tools. */
@@ -154,6 +154,7 @@ function finishedCalls({ messages, tools }: Round): Finished[] {
       read: tool && tool.risk === 'read',
       undrawn: tool?.undrawn,
       opens: tool?.pages !== undefined,
+      handsOff: tool?.handsOff,
     };
   });
 }

@@ -32,6 +32,8 @@ export interface Finished {
   undrawn?: boolean;
   /** It was a call to open a page. */
   opens?: boolean;
+  /** It was a call for a person. */
+  handsOff?: boolean;
 }
 
 /** Outcomes know a turn with no answer by these, in stored conversations too. So a new wording must be added to the old. */
@@ -53,7 +55,9 @@ export function withAbilities(opening: string, abilities: string[]): string {
 
 /** Never repeats a result's content: only the fields that its hints name may reach the browser. */
 export function outcomeSentences(calls: Finished[], asFallback: boolean): string {
-  return [...new Set(calls.map((call) => sentenceFor(call, asFallback)))].join(' ');
+  // The chat itself says that a person was asked for, or that the team is away.
+  const told = calls.filter(({ handsOff, outcome }) => !(handsOff && outcome === 'done'));
+  return [...new Set(told.map((call) => sentenceFor(call, asFallback)))].join(' ');
 }
 
 function sentenceFor(

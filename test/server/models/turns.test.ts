@@ -198,6 +198,12 @@ describe('offline/keywords', () => {
   const llm = { model: 'offline/keywords' };
   const agents = { orders, faq: { description: 'Questions', rag: { namespace: 'help' } } };
 
+  it('adds no words to what the chat says of a hand-off', async () => {
+    const chat = await chatOn(llm, { agents, handoff: { enabled: true } });
+    const { parts } = await say(chat, 'I want to talk to a person');
+    expect([parts, chat.handoff.status]).toMatchObject([[{ type: 'activity', status: 'done' }], 'requested']);
+  });
+
   it('looks up, understands "it", and needs the card even after "yes"', async () => {
     const chat = await chatOn(llm, { agents });
     expect(partsOf(await say(chat, 'Where is order a-7?'), 'activity')).toMatchObject([{ status: 'done' }]);

@@ -1,0 +1,32 @@
+import { tsImport } from 'tsx/esm/api';
+import base from '../../web-test-runner.config.js';
+
+const { launchWebKit } = await tsImport('./browser.ts', import.meta.url);
+
+/** Runs one file at a time in the browser's one window. */
+function webKitLauncher() {
+  let browser;
+  let active;
+  return {
+    name: 'WebKit',
+    type: 'webkit',
+    async initialize() {
+      browser = await launchWebKit();
+    },
+    async startSession(id, url) {
+      active = id;
+      await browser.driver.get(url);
+    },
+    isActive: (id) => id === active,
+    getBrowserUrl: () => browser.driver.getCurrentUrl(),
+    async stopSession() {
+      await browser.driver.get('about:blank');
+      active = undefined;
+      return {};
+    },
+    startDebugSession: () => Promise.reject(new Error('Nobody can see this browser. Use --manual.')),
+    stop: () => browser?.close(),
+  };
+}
+
+export default { ...base, browsers: [webKitLauncher()] };
