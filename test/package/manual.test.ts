@@ -3,6 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { referenceFiles } from '../../scripts/reference/pages.js';
+import { readTests } from '../../server/management/tests/read-tests.js';
 import { tenantConfigSchema } from '../../shared/config/config.js';
 import { PAGES, snippetsOf } from './markdown.js';
 import { linkedProject, typeErrors } from './project.js';
@@ -50,13 +51,16 @@ it('has TypeScript snippets that compile against the built package', async () =>
   expect(await typeErrors(linkedProject(), Object.fromEntries([context, ...snippets]))).toBe('');
 });
 
-it('shows only configs that fit the schema', () => {
+it('shows only configs and tests that fit their schemas', () => {
   const configs = PAGES.filter((page) => !NOT_CONFIGS.includes(page)).flatMap((page) =>
     snippetsOf(page, 'yaml').map((text) => ({ page, text })),
   );
   expect(configs).not.toEqual([]);
-  for (const { page, text } of configs)
-    expect(tenantConfigSchema.safeParse(parse(text)).error?.issues, `${page}:\n${text}`).toBeUndefined();
+  for (const { page, text } of configs) {
+    const written = parse(text);
+    const faults = written.steps ? readTests(text).mistakes : tenantConfigSchema.safeParse(written).error?.issues;
+    expect(faults ?? [], `${page}:\n${text}`).toEqual([]);
+  }
 });
 
 it('troubleshoots only messages that the source has', () => {
