@@ -72,6 +72,22 @@ describe('the demo with no model', { timeout: 240_000 }, () => {
     await customer.order('TC-3001', '2 × Night Crossing');
   });
 
+  it.runIf(LONG)('answers from an attachment', async () => {
+    const { page } = customer;
+    await page.getByRole('button', { name: 'Open chat' }).click();
+    const buffer = Buffer.from('The office party starts at half past four, on the roof terrace.');
+    const uploaded = page.waitForResponse(
+      (response) => response.url().includes('/files') && response.request().method() === 'POST',
+    );
+    await page
+      .locator('foyer-chat input[type=file]')
+      .setInputFiles({ name: 'party.txt', mimeType: 'text/plain', buffer });
+    await uploaded;
+    await page.getByRole('textbox', { name: 'Message', exact: true }).fill('When does the office party start?');
+    await page.getByRole('button', { name: 'Send', exact: true }).click();
+    await customer.reply('half past four');
+  });
+
   it.runIf(LONG)("answers a partner's question after a clean stop and start", async () => {
     await customer.suggest('Book a courier pickup');
     await customer.accept('install');

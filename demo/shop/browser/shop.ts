@@ -7,8 +7,14 @@
 
   Foyer('identify', async () => (await fetch('/assistant-token')).text());
 
-  Foyer('on', 'open', () => document.body.classList.add('chatting'));
-  Foyer('on', 'close', () => document.body.classList.remove('chatting'));
+  // A chat that stays open from one page to the next sends no event, so the room for it is remembered.
+  const makeRoom = (isOpen: boolean): void => {
+    document.body.classList.toggle('chatting', isOpen);
+    sessionStorage.chatting = isOpen;
+  };
+  makeRoom(sessionStorage.chatting === 'true');
+  Foyer('on', 'open', () => makeRoom(true));
+  Foyer('on', 'close', () => makeRoom(false));
 
   for (const button of document.querySelectorAll<HTMLElement>('[data-send]')) {
     button.addEventListener('click', () => {

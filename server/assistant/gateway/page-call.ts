@@ -26,19 +26,20 @@ export async function callOnPage(scope: Scope, call: Call, control: StepControl)
   if (!page) return ending({ status: 'untaken' });
 
   const limitMs = Math.min(call.setting.timeoutMs, isOpenPage(tool) ? LOAD_MS : Number.POSITIVE_INFINITY);
-  // The card's expiry is the clock: only a write can settle whether a tab has taken it. A retry asks anew, and a replay does not.
+  // A retry asks anew, and a replay does not.
+  const place = scope.at(`page-${retries}`);
+  // The card's expiry is the clock: only a write can settle whether a tab has taken it.
   const card = await control.pause(
-    scope
-      .at(`page-${retries}`)
-      .pageCard(
-        { kind: 'page', title: tool.title, tool: name, arguments: args, tab: page.tab },
-        { takeMs: Math.min(TAKE_MS, limitMs / 2), until: Date.now() + limitMs },
-        tool.risk !== 'read',
-      ),
+    place.pageCard(
+      { kind: 'page', title: tool.title, tool: name, arguments: args, tab: page.tab },
+      { takeMs: Math.min(TAKE_MS, limitMs / 2), until: Date.now() + limitMs },
+      tool.risk !== 'read',
+    ),
   );
   const answer = card && scope.pageState.answers?.[card.id];
   if (answer) return { ...ending(answer.outcome), page: { tools: answer.tools } };
-  const isUntaken = !card || (card.status !== 'pending' && !card.takenBy);
+  // A run may end while its card is being written, and a tab may yet take that.
+  const isUntaken = card ? card.status !== 'pending' && !card.takenBy : !place.isRecorded;
   return { ...ending({ status: isUntaken ? 'untaken' : 'unanswered' }), page: { tools: [] } };
 }
 

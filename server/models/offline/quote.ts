@@ -1,6 +1,7 @@
 import { shorten } from '../../../shared/words.js';
 import type { NumberedPassage } from '../model.js';
 import { topicTerms } from './rank.js';
+import { businessAskedAfter, readUtterance } from './utterance.js';
 import { keyTerms, synonymsOf } from './vocabulary.js';
 
 export interface Quote {
@@ -17,7 +18,10 @@ const FRAMING = new Set(keyTerms('long take much many often make way possible ha
 
 /** The answer to `query`, if the passages have one. The search's own judgement comes first, where it could make one. */
 export function bestQuote(query: string, passages: NumberedPassage[]): Quote | undefined {
-  const quotable = passages.filter(({ confidence }) => confidence !== 'faint');
+  const noun = businessAskedAfter(readUtterance(query))?.split(' ').at(-1);
+  const quotable = passages.filter(
+    ({ confidence, text }) => confidence !== 'faint' && !(noun && isOnlyVerb(noun, text)),
+  );
   const [best] = quotable;
   if (!best?.confidence) return quoteByWords(query, quotable);
   const held = heldOf(query);
@@ -37,6 +41,12 @@ export function bestQuote(query: string, passages: NumberedPassage[]): Quote | u
     text: best.confidence === 'sure' ? text : withDoubt(text),
     coverage: held(`${best.title} ${best.text}`),
   };
+}
+
+/** A page on how to store a thing says nothing of "your store". */
+function isOnlyVerb(word: string, text: string): boolean {
+  const follows = (lead: string): boolean => new RegExp(`\\b${lead} ${word}s?\\b`, 'i').test(text);
+  return follows('(?:i|you|we|to)') && !follows('(?:an?|any|our|your|the|no|in)(?: [\\w-]+){0,2}');
 }
 
 /** The paragraph that has most of the words of `query`, with its passage's number. Retrieval's order breaks ties. */

@@ -3,7 +3,15 @@ import { mentionsPattern, takesSearch } from './arguments.js';
 import { MIN_SCORE } from './choose.js';
 import { type Decision, type Task, toAgents, toSkill } from './decision.js';
 import { rank, topicTerms } from './rank.js';
-import { clausesOf, IDENTIFIER, readUtterance, SEEKING, seeks, type Utterance } from './utterance.js';
+import {
+  businessAskedAfter,
+  clausesOf,
+  IDENTIFIER,
+  readUtterance,
+  SEEKING,
+  seeks,
+  type Utterance,
+} from './utterance.js';
 import { verbsOf } from './verbs.js';
 
 export type Routing = Extract<Purpose, { kind: 'route' }>;
@@ -83,6 +91,10 @@ export function pickAgent(utterance: Utterance, { agents, lastAgent }: Routing):
   const tools = rank(text, [...new Set(agents.flatMap((agent) => agent.tools))]);
   const topicSize = Math.max(topicTerms(text).length, 1);
 
+  const subject = general && hasReader ? businessAskedAfter(utterance) : undefined;
+  const knows = (agent: RouteAgent): boolean =>
+    !subject || agent.hasKnowledge || rank(subject, [agent, ...agent.tools]).some(({ matched }) => matched.length > 0);
+
   const picks = rank(text, agents).map(({ item: agent, score: own, matched, intent }) => {
     const owned = new Set(agent.tools);
     const fitting = tools.filter((match) => owned.has(match.item) && (match.matched.length > 0 || match.intent >= 0.7));
@@ -95,6 +107,7 @@ export function pickAgent(utterance: Utterance, { agents, lastAgent }: Routing):
       score *= tool ? Math.min(1, 0.25 + tool.matched.length / topicSize) : 0.3;
     }
     if (onlySearches(agent) && intent < 0.85 && !seeks(utterance)) score = 0;
+    if (!knows(agent)) score = 0;
     if (agent.hasKnowledge && !tool && !question) score *= 0.75;
     if (score > 0 && agent.name === lastAgent) score += refers ? 3 : 0.5;
     if (general && agent.hasKnowledge && score > 0) score += 1;

@@ -114,6 +114,11 @@ export function asksAfterBusiness({ text, question }: Utterance): boolean {
   return question && THE_BUSINESS.test(text) && !/\b(?:buy|sell|recommend|suggest)\b/i.test(text);
 }
 
+/** The words for what such a question asks after. Its other words, such as "that I can visit", say nothing of who can answer. */
+export function businessAskedAfter(utterance: Utterance): string | undefined {
+  return asksAfterBusiness(utterance) ? THE_BUSINESS.exec(utterance.text)?.[0] : undefined;
+}
+
 function isQuestion(sentence: string): boolean {
   if (POLITE.test(sentence) || WANTING.test(sentence)) return CURIOUS.test(sentence);
 

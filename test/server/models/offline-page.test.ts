@@ -96,6 +96,20 @@ describe('a request to open a page', () => {
 });
 
 describe('a question about the business itself', () => {
+  it('goes to the documents, whatever its other words are like', async () => {
+    const diary = { description: 'Appointments', tools: [tool('list_appointments', 'read', 'Your appointments')] };
+    const help = { description: 'Help pages', passages: [] };
+    const { agents } = await routed({ diary, help }, 'Do you have a branch I can visit?');
+    expect(agents.map(({ name }) => name)).toEqual(['help']);
+  });
+
+  it.each([
+    ['How do I store old books?\n\nStore them upright.', /couldn’t find/],
+    ['Our store is on Mill Lane, where you can ask how to store old books.', /Mill Lane/],
+  ])('is answered only by a page that speaks of it: %s', async (passage, said) => {
+    expect((await ask(round({ passages: [['Help', passage]] }, 'Where is your store?'))).text).toMatch(said);
+  });
+
   const tools = [tool('search_books', 'read', 'Search the books in the shop', { query: text })];
   it.each([
     ['Do you have a branch near the station?', false],
