@@ -24,6 +24,10 @@ export function providerOf(draft: ConfigDraft): string {
   return textIn(draft.at(MODEL)).split('/')[0] ?? '';
 }
 
+function settingsOf(draft: ConfigDraft): string {
+  return JSON.stringify([draft.at(['defaults', 'llm']), draft.at(['providers'])]);
+}
+
 /** Which model answers, with its key, and a button that tries them. */
 export class ModelChoice {
   readonly #checking: Action;
@@ -56,6 +60,23 @@ export class ModelChoice {
     });
     return html`<div class="stack">${chooser}${provider && !isKeyless ? this.#settings(draft, provider) : nothing}
       ${isKeyless ? nothing : this.#trial(draft)}</div>`;
+  }
+
+  /** Tests a model that has just been chosen, once. Resolves to false if that has brought a problem to light. */
+  async holdsUp(draft: ConfigDraft): Promise<boolean> {
+    const isNew = draft.at(MODEL) !== draft.saved.stored.config.defaults.llm.model;
+    if (!isNew || this.#check?.of === settingsOf(draft)) return true;
+    // A draft that cannot be tested cannot be saved either, and saving says why.
+    if (!(await this.#test(draft))) this.#checking.clear();
+    return !this.#check?.problem;
+  }
+
+  #test(draft: ConfigDraft): Promise<boolean> {
+    const of = settingsOf(draft);
+    return this.#checking.run(async () => {
+      this.#check = undefined;
+      this.#check = { of, ...(await draft.admin.tenant(draft.id).setup.checkModel(draft.config)) };
+    });
   }
 
   #choose(draft: ConfigDraft, name: string): void {
@@ -96,12 +117,8 @@ export class ModelChoice {
   }
 
   #trial(draft: ConfigDraft): TemplateResult {
-    const of = JSON.stringify([draft.at(['defaults', 'llm']), draft.at(['providers'])]);
-    const run = (): unknown =>
-      this.#checking.run(async () => {
-        this.#check = undefined;
-        this.#check = { of, ...(await draft.admin.tenant(draft.id).setup.checkModel(draft.config)) };
-      });
+    const of = settingsOf(draft);
+    const run = (): unknown => this.#test(draft);
     const check = this.#check?.of === of ? this.#check : undefined;
     const verdict = ({ model, problem }: ModelCheck): TemplateResult => {
       if (problem) return notice('bad', html`<span class="verbatim">${problem}</span>`);

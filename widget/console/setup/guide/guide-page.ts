@@ -149,6 +149,7 @@ export class GuidePage extends DraftView {
     const [agent] = namesIn(draft.at(['agents']));
     const config = this.link(['setup', 'config'], { view: draft.yaml.value === undefined ? 'yaml' : undefined });
     const save = async (): Promise<boolean> => {
+      if (!(await this.#model.holdsUp(draft))) return false;
       if (await draft.save()) return true;
       await this.updateComplete;
       if (!showField(this, draft.problems[0]?.path ?? '') && !draft.theirChanges && !draft.saving.error)
