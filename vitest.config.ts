@@ -22,6 +22,7 @@ const ONLY_LONG = [
   'test/package/installed.test.ts',
   'test/server/cluster/chaos.test.ts',
   'test/e2e/demo-claude.test.ts',
+  'test/e2e/customers.test.ts',
   'test/e2e/staff.test.ts',
 ];
 

@@ -109,6 +109,8 @@ async function start(options: FoyerOptions, log: Logger, life: Lifetime): Promis
     sources,
     audit,
     webhooks,
+    actions: stores.actions,
+    connections,
     mailer: stores.mailer,
     stops: stores.stops,
     insights: stores.insights,

@@ -1,12 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AnyBulkWriteOperation, Collection, IndexDescription } from 'mongodb';
+import type { UserAction } from '../../shared/admin/customers.js';
 import type { FoyerEvent } from '../../shared/admin/events.js';
 import type { RememberedAction } from '../../shared/admin/rules.js';
 import type { JsonObject } from '../../shared/json.js';
 import { ACTION_DAYS } from '../../shared/limits.js';
 import type { Collections } from '../platform/database/collections.js';
 import { isDuplicateKey } from '../platform/database/errors.js';
+import { argumentsText } from './call-lines.js';
 import { callKeyOf } from './journal/effects.js';
 
 const KEPT_MS = ACTION_DAYS * 86_400_000;
@@ -147,6 +149,16 @@ export class Actions {
   async exportUser(tenant: string, userId: string): Promise<RememberedAction[]> {
     const found = this.#records.find({ tenant, userIds: userId, ...MAY_HAVE_RUN }, { sort: { at: 1 } });
     return (await found.toArray()).map(actionOf);
+  }
+
+  /** For staff, the newest first. What was typed as a secret is hidden. */
+  async latest(tenant: string, userId: string, limit: number): Promise<UserAction[]> {
+    const found = this.#records.find({ tenant, userIds: userId, ...MAY_HAVE_RUN }, { sort: { at: -1 }, limit });
+    return (await found.toArray()).map((record) => {
+      const [conversationId = '', turnId = ''] = record._id.split('/');
+      const action = actionOf(record);
+      return { ...action, arguments: JSON.parse(argumentsText(action.arguments)), conversationId, turnId };
+    });
   }
 
   async moveUser(tenant: string, visitorId: string, userId: string): Promise<void> {

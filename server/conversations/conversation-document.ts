@@ -4,6 +4,7 @@ import { queueKeys } from './approvals.js';
 import type { Conversation } from './conversation.js';
 import type { Digest } from './digest.js';
 import { dueAt } from './due.js';
+import type { SearchEntry } from './search/entry.js';
 
 const EMPTY_LIFE_MS = 24 * 60 * 60 * 1000;
 
@@ -28,8 +29,9 @@ export interface ConversationDocument {
   dueAt?: Date;
   /** A conversation that never gets a message is removed at this time. */
   emptyUntil?: Date;
-  /** Written on its own, without a new version. Every change removes `digestedBy`, which marks the digest as current. */
+  /** Written on its own, without a new version. Every change removes `digestedBy`, which marks these two as current. */
   digest?: Digest;
+  search?: SearchEntry;
   digestedBy?: number;
 }
 

@@ -295,7 +295,7 @@ export class Conversations {
   }
 
   async #load(id: string, options: FindOptions = {}): Promise<ConversationDocument> {
-    const document = await this.collection.findOne({ _id: id }, options);
+    const document = await this.collection.findOne({ _id: id }, { ...options, projection: { search: 0 } });
     if (document) this.#cache.set(id, document);
     else this.#cache.delete(id);
     if (!document && options !== this.#certain) return this.#load(id, this.#certain);

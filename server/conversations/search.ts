@@ -1,26 +1,32 @@
-import { type Document, MongoServerError } from 'mongodb';
+import type { Document } from 'mongodb';
 import type { z } from 'zod';
 import type {
   ConversationPage,
   ConversationSummary,
   conversationQuerySchema,
 } from '../../shared/admin/conversations.js';
-import { FoyerError } from '../../shared/errors.js';
 import { textOf } from '../../shared/messages.js';
 import type { User } from '../../shared/user.js';
 import { shorten } from '../../shared/words.js';
-import { olderThan, readCursor, writeCursor } from '../platform/database/cursor.js';
+import { readCursor, writeCursor } from '../platform/database/cursor.js';
 import type { Archive } from './archive.js';
 import type { Conversation } from './conversation.js';
 import { type ConversationDocument, fromDocument } from './conversation-document.js';
 import type { Conversations } from './conversations.js';
 import { figureFilter, outcomeNow } from './digest.js';
 import { pageBefore } from './reading.js';
+import {
+  BY_TIME,
+  BY_USER,
+  conversationFilters,
+  explainSlowSearch,
+  following,
+  MAX_SEARCH_MS,
+  markFilters,
+  NEWEST_FIRST,
+} from './search/filters.js';
 
 const LAST_CHARS = 140;
-const MAX_SEARCH_MS = 30_000;
-const IN_THE_INBOX = ['requested', 'active', 'missed'];
-const HANDOFF_GROUPS: Record<string, string[]> = { any: IN_THE_INBOX, ever: [...IN_THE_INBOX, 'ended'] };
 
 /** One demand on a conversation's messages. Some are in the archive, and some still in the conversation itself. */
 export interface MessageTest {
@@ -41,18 +47,17 @@ export async function searchConversations(
   tenant: string,
   query: z.output<typeof conversationQuerySchema>,
 ): Promise<ConversationPage> {
-  const { userId, handoff, from, before, after, limit } = query;
+  const { userId, search, after, limit } = query;
   const figure = figureFilter(query);
   const filters = [
-    { tenant, seq: { $gt: 0 } },
-    userId !== undefined && { userId },
-    handoff && { handoff: { $exists: true, $in: HANDOFF_GROUPS[handoff] ?? [handoff] } },
-    from && { updatedAt: { $gte: new Date(from) } },
-    before && { updatedAt: { $lt: new Date(before) } },
-    figure,
-    after !== undefined && olderThan('updatedAt', readCursor(after)),
+    ...conversationFilters(tenant, query),
+    // An entry that is current spares the look into the archive.
+    ...markFilters(query).map((marked) => ({ $or: [marked, { digestedBy: { $exists: false } }] })),
+    ...(after === undefined ? [] : [following(readCursor(after))]),
   ];
-  const pipeline: Document[] = [{ $match: { $and: filters.filter(Boolean) } }, { $sort: { updatedAt: -1, _id: -1 } }];
+  // Otherwise MongoDB tries a search on several indexes at once.
+  const hint = search?.trim() ? (userId === undefined ? BY_TIME : BY_USER) : undefined;
+  const pipeline: Document[] = [{ $match: { $and: filters } }, { $sort: NEWEST_FIRST }];
   for (const [test, wanted] of testsOf(query)) {
     // Read before the archive, so that a message which moves meanwhile is seen at least once.
     const unsettled = (await unsettledWith(conversations, tenant, test)).map(({ id }) => id);
@@ -68,7 +73,10 @@ export async function searchConversations(
     );
   }
   const found = await conversations.collection
-    .aggregate<ConversationDocument>([...pipeline, { $limit: limit + 1 }], { maxTimeMS: MAX_SEARCH_MS })
+    .aggregate<ConversationDocument>([...pipeline, { $limit: limit + 1 }, { $unset: 'search' }], {
+      maxTimeMS: MAX_SEARCH_MS,
+      hint,
+    })
     .toArray()
     .catch(explainSlowSearch);
   const last = found.length > limit ? found[limit - 1] : undefined;
@@ -150,12 +158,10 @@ export async function usersWithEmail(conversations: Conversations, tenant: strin
 }
 
 function testsOf(query: z.output<typeof conversationQuerySchema>): [MessageTest, wanted: boolean][] {
-  const { search = '', feedback, unknownOutcome } = query;
-  const words = search.match(/[^\s\p{Cc}]+/gu) ?? [];
+  const { feedback, unknownOutcome } = query;
   const tests: [MessageTest, boolean][] = [];
   if (unknownOutcome !== undefined) tests.push([HAS_UNKNOWN_OUTCOME, unknownOutcome]);
   if (feedback) tests.push([hasRating(feedback), true]);
-  if (words.length > 0) tests.push([hasWords(words), true]);
   return tests;
 }
 
@@ -167,20 +173,6 @@ function hasRating(rating: string): MessageTest {
   };
 }
 
-function hasWords(words: string[]): MessageTest {
-  const patterns = words.map((word) => new RegExp(literal(word), 'iu'));
-  return {
-    archived: { $and: words.map((word) => ({ text: { $regex: literal(word), $options: 'i' } })) },
-    hint: JSON.stringify(words[0]).slice(1, -1),
-    holds: ({ messages }) => messages.map(textOf).some((text) => patterns.every((pattern) => pattern.test(text))),
-  };
-}
-
 function literal(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-}
-
-function explainSlowSearch(error: unknown): never {
-  if (!(error instanceof MongoServerError) || error.codeName !== 'MaxTimeMSExpired') throw error;
-  throw new FoyerError('too_large', 'This search covers too many conversations. Narrow it by date or by user.');
 }

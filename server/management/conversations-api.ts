@@ -74,8 +74,8 @@ export function conversationsApi(services: ConversationServices, tenant: string)
   return {
     list: async (given = {}) => {
       const query = parseInput('conversations.list', conversationQuerySchema, given);
-      if (figureFilter(query)) await services.insights.catchUp(tenant);
-      return searchConversations(conversations, tenant, query);
+      const pending = query.search || figureFilter(query) ? await services.insights.catchUp(tenant) : 0;
+      return { ...(await searchConversations(conversations, tenant, query)), pending: pending || undefined };
     },
 
     get: async (id, page = {}) => {

@@ -1,5 +1,6 @@
 import type { Actor } from '../../shared/admin/access.js';
 import type { TenantConfig } from '../../shared/config/config.js';
+import type { Actions } from '../conversations/actions.js';
 import type { Files } from '../conversations/files/files.js';
 import type { Knowledge } from '../knowledge/knowledge.js';
 import type { ReaderPool } from '../knowledge/reading/reader-pool.js';
@@ -12,6 +13,7 @@ import type { Registered } from '../tenants/check/references.js';
 import type { MeteredModels } from '../tenants/limits/metered-models.js';
 import type { Tenants } from '../tenants/tenants.js';
 import type { Webhooks } from '../tenants/webhooks/webhooks.js';
+import type { Connections } from '../tools/connections/connections.js';
 import type { Registry } from '../tools/contracts/registry/registry.js';
 import type { TenantKeys } from './admin/keys.js';
 import type { ConversationServices } from './conversations-api.js';
@@ -43,6 +45,8 @@ export interface SdkServices extends ConversationServices {
   metered: MeteredModels;
   outboundOf(tenant: string): Promise<Outbound>;
   audit: Audit;
+  actions: Actions;
+  connections: Connections;
   webhooks: Webhooks;
   mailer: Mailer;
   stops: Stops;

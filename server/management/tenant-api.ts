@@ -1,12 +1,14 @@
 import type { Management, TenantApi } from '../../shared/admin/api.js';
 import { statsQuerySchema } from '../../shared/admin/conversations.js';
-import { idSchema, rotateSchema } from '../../shared/admin/tenants.js';
+import { rotateSchema } from '../../shared/admin/tenants.js';
 import { HeldConversations } from '../../shared/held-conversations.js';
 import { dailyStats } from '../conversations/daily-stats.js';
 import { parseInput } from '../platform/schemas/parse-input.js';
 import { grantsApi, keysApi } from './access-api.js';
 import { approvalsApi } from './approvals-api.js';
 import { conversationsApi } from './conversations-api.js';
+import { csvApi } from './customers/csv-api.js';
+import { usersApi } from './customers/users-api.js';
 import { inboxApi } from './inbox/inbox-api.js';
 import { gapsApi } from './insights/gaps/gaps-api.js';
 import { noticesApi } from './notices/notices-api.js';
@@ -30,8 +32,7 @@ export function managementApi(services: SdkServices): Management {
 }
 
 function tenantApi(services: SdkServices, id: string, held: HeldConversations, byTenant: boolean): TenantApi {
-  const { tenants, identity, registry, knowledge, sources, audit, conversations, webhooks, data } = services;
-  const userIdOf = (given: unknown): string => parseInput('The user id', idSchema, given);
+  const { tenants, identity, registry, knowledge, sources, audit, conversations, webhooks } = services;
   const exists = (): Promise<unknown> => tenants.settings(id);
   return {
     id,
@@ -47,10 +48,8 @@ function tenantApi(services: SdkServices, id: string, held: HeldConversations, b
       rotate: async (options = {}) =>
         tenants.rotateIdentitySecret(id, parseInput('identity.rotate', rotateSchema, options)),
     },
-    users: after(exists, {
-      export: (userId: string) => data.exportUser(id, userIdOf(userId)),
-      erase: (userId: string) => data.eraseUser(id, userIdOf(userId)),
-    }),
+    users: after(exists, usersApi(services, id)),
+    csv: after(exists, csvApi(services, id)),
     audit: after<TenantApi['audit']>(exists, { list: (query) => audit.list(id, query) }),
     keys: after(exists, keysApi(services, id)),
     staff: after(exists, staffApi(services, id)),

@@ -4,6 +4,8 @@ import type { Page, TenantKey } from './access.js';
 import type { ApprovalsApi } from './approvals.js';
 import type { TenantContracts } from './contracts.js';
 import type { ConversationsApi, Stats } from './conversations.js';
+import type { CsvApi } from './csv.js';
+import type { UserDetail, UserPage, UserQuery } from './customers.js';
 import type { AuditEntry, AuditQuery } from './events.js';
 import type { InboxApi, SavedRepliesApi } from './inbox.js';
 import type { GapsApi, OutcomeQuery, OutcomeReport } from './insights.js';
@@ -42,11 +44,15 @@ export interface TenantApi {
     rotate(options?: { graceSeconds?: number }): Promise<string>;
   };
   readonly users: {
+    /** Those who have a conversation, the latest to write first. */
+    list(query?: UserQuery): Promise<UserPage>;
+    /** Who they are, with their actions and connections. `conversations.list({ userId })` gives the rest. */
+    get(userId: string): Promise<UserDetail>;
     /** Everything that is stored about one user, without their credentials. */
     export(userId: string): Promise<UserExport>;
     /**
      * Removes all of it: messages, turns, files, knowledge, installs, connections, audit entries and deliveries, and
-     * says how much there was. Both methods throw `not_found` when given a user's email address in place of their id.
+     * says how much there was. This and `export` throw `not_found` when given a user's email address in place of their id.
      */
     erase(userId: string): Promise<UserErasure>;
   };
@@ -67,6 +73,7 @@ export interface TenantApi {
     /** Confines the tenant to these. Refused if its config uses more. */
     set(grants: GrantsInput): Promise<Grants>;
   };
+  readonly csv: CsvApi;
   readonly staff: StaffApi;
   readonly contracts: TenantContracts;
   readonly knowledge: TenantKnowledge;

@@ -23,8 +23,8 @@ export const personName = z.string().trim().min(1).max(80);
 export const resendId = z.string().regex(/^[\w-]{1,64}$/, 'must be 1 to 64 letters, digits, "_" or "-"');
 const seenSeq = z.int().min(0).optional();
 
-export const conversationQuerySchema = z.strictObject({
-  /** Words that one message must hold, in any order and case. */
+export const conversationFilterSchema = z.strictObject({
+  /** Words, or parts of words, from its messages, forms, cards and comments, or from its customer's name, address or id. */
   search: z.string().max(200).optional(),
   userId: z.string().optional(),
   /** `any` is the first three: the inbox. `ever` is those and `ended`. */
@@ -35,8 +35,9 @@ export const conversationQuerySchema = z.strictObject({
   from: time.optional(),
   before: time.optional(),
   ...figureFields,
-  ...page,
 });
+
+export const conversationQuerySchema = conversationFilterSchema.extend(page);
 
 export const messagePageSchema = z.strictObject({
   /** The `position` of the oldest message that you have. */
@@ -144,6 +145,8 @@ export interface ConversationPage {
   conversations: ConversationSummary[];
   /** Present when there are more: pass it as `after`. */
   next?: string;
+  /** Present while a search has yet to read this many conversations, as just after an upgrade. Ask again soon. */
+  pending?: number;
 }
 
 export interface ConversationDetail extends ConversationSummary {

@@ -10,6 +10,12 @@ export const RECORDED = {
 
   'tenant.users.export': "exported a customer's data",
   'tenant.users.erase': "erased a customer's data",
+  'tenant.csv.conversations': 'exported a list of conversations',
+  'tenant.csv.users': 'exported a list of customers',
+  'tenant.csv.unknownOutcomes': 'exported the follow-ups',
+  'tenant.csv.approvals': 'exported the approvals',
+  'tenant.csv.gaps': 'exported the gaps',
+  'tenant.csv.audit': 'exported the audit log',
   'tenant.conversations.delete': 'deleted a conversation',
   'tenant.approvals.decide': 'decided on an approval',
 

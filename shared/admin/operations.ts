@@ -70,9 +70,18 @@ export const OPERATIONS = {
   'tenant.gaps.restore': ['builder', `POST ${TENANT}/gaps/:id/restore`, 'id'],
   'tenant.identity.secret': ['owner', `GET ${TENANT}/identity/secret`],
   'tenant.identity.rotate': ['owner', `POST ${TENANT}/identity/rotate`, 'options'],
+  'tenant.users.list': ['viewer', `GET ${TENANT}/users`, 'options'],
+  'tenant.users.get': ['viewer', `GET ${TENANT}/user`, 'userId'],
   'tenant.users.export': ['support', `GET ${TENANT}/user-data`, 'userId'],
   'tenant.users.erase': ['support', `DELETE ${TENANT}/user-data`, 'userId'],
   'tenant.audit.list': ['owner', `GET ${TENANT}/audit`, 'options'],
+
+  'tenant.csv.conversations': ['support', `GET ${TENANT}/csv/conversations`, 'options'],
+  'tenant.csv.users': ['support', `GET ${TENANT}/csv/users`, 'options'],
+  'tenant.csv.unknownOutcomes': ['support', `GET ${TENANT}/csv/unknown-outcomes`, 'options'],
+  'tenant.csv.approvals': ['support', `GET ${TENANT}/csv/approvals`, 'options'],
+  'tenant.csv.gaps': ['builder', `GET ${TENANT}/csv/gaps`, 'options'],
+  'tenant.csv.audit': ['owner', `GET ${TENANT}/csv/audit`, 'options'],
 
   'tenant.staff.list': ['viewer', `GET ${TENANT}/staff`],
   'tenant.staff.invite': ['owner', `POST ${TENANT}/staff`, 'body'],

@@ -53,6 +53,24 @@ export type {
   UnknownOutcomePage,
 } from './conversations.js';
 export type {
+  ApprovalCsvQuery,
+  AuditCsvQuery,
+  ConversationCsvQuery,
+  CsvApi,
+  GapCsvQuery,
+  UnknownOutcomeCsvQuery,
+  UserCsvQuery,
+} from './csv.js';
+export type {
+  UserAction,
+  UserConnection,
+  UserDetail,
+  UserFilter,
+  UserPage,
+  UserQuery,
+  UserSummary,
+} from './customers.js';
+export type {
   AuditEntry,
   AuditQuery,
   ConversationEvents,

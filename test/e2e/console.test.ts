@@ -260,7 +260,7 @@ describe('conversations', () => {
     await audit();
     await field('Show').selectOption('up');
     await eventually(titles).toEqual(['Hello there']);
-    await field('Search messages').fill('kettle');
+    await field('Search messages and customers').fill('kettle');
     await shown('Nothing matches');
     await field('Show').selectOption('');
     await eventually(titles).toEqual(['Refund my kettle']);

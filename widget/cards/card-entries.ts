@@ -1,14 +1,7 @@
-import type { CardPart, FormCardContent, FormField } from '../../shared/cards.js';
+import type { CardPart, FormCardContent } from '../../shared/cards.js';
+import { isSecretField } from '../../shared/secret-fields.js';
 import { keptForm } from '../chat/kept-form.js';
 import type { View } from '../chat/view.js';
-
-const SECRET_WORDS =
-  /pass ?(word|wd|code|phrase)|secret|credential|(api|private|access) ?key|(security|verification|one time) code|card (number|no)\b|\b(token|pwd|pin|otp|cv[vc]2?|ssn)\b/i;
-
-function isSecret({ name, label, format }: FormField): boolean {
-  const words = `${name} ${label}`.replace(/([a-z])([A-Z])/g, '$1 $2').replace(/[_.-]/g, ' ');
-  return format === 'password' || SECRET_WORDS.test(words);
-}
 
 /** The same question, whichever card asks it. */
 function questionOf({ tool, fields }: FormCardContent): string {
@@ -19,7 +12,7 @@ function questionOf({ tool, fields }: FormCardContent): string {
 export function keptEntries(card: CardPart, view: View): unknown {
   if (card.kind !== 'form') return undefined;
   return keptForm(view, card.id, {
-    secret: card.fields.flatMap((field, index) => (isSecret(field) ? [`f${index}`] : [])),
+    secret: card.fields.flatMap((field, index) => (isSecretField(field) ? [`f${index}`] : [])),
     earlier: () => {
       const forms = view.desk()?.forms;
       const entries = forms?.get(questionOf(card));

@@ -4,6 +4,8 @@ import { ConversationPage } from './conversations/conversation-page.js';
 import { ConversationsPage } from './conversations/conversations-page.js';
 import { FollowUps } from './conversations/follow-ups.js';
 import { TurnTimeline } from './conversations/timeline.js';
+import { CustomerPage } from './customers/customer-page.js';
+import { CustomersPage } from './customers/customers-page.js';
 import { GapPage } from './gaps/gap-page.js';
 import { GapsPage } from './gaps/gaps-page.js';
 import { Composer } from './inbox/composer.js';
@@ -50,6 +52,8 @@ const elements = {
   contract: ContractPage,
   conversation: ConversationPage,
   conversations: ConversationsPage,
+  customer: CustomerPage,
+  customers: CustomersPage,
   deliveries: Deliveries,
   'follow-ups': FollowUps,
   gap: GapPage,

@@ -47,7 +47,7 @@ export function foldedText(text: string): string {
   return ` ${fold(lowerCase(text)).replace(UNSPACED_RUN, ' $& ')} `.replace(BETWEEN_WORDS, ' ');
 }
 
-function lowerCase(text: string): string {
+export function lowerCase(text: string): string {
   // NFKC splits the Thai and Lao vowel "am" in two, which the segmenter's dictionaries do not know.
   return text
     .replace(INVISIBLE, '')

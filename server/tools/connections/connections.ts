@@ -1,4 +1,5 @@
 import type { Logger } from 'pino';
+import type { UserConnection } from '../../../shared/admin/customers.js';
 import type { ApprovedContract } from '../../../shared/contract.js';
 import type { JsonObject } from '../../../shared/json.js';
 import type { UserAgent } from '../../../shared/session.js';
@@ -155,6 +156,19 @@ export class Connections {
         return { agent_id, method, provider, scopes, connected_at: connected_at.toISOString() };
       }),
     };
+  }
+
+  /** For staff. */
+  async describeUser(tenant: string, userId: string): Promise<UserConnection[]> {
+    const agents = new Map<string, UserConnection>();
+    for (const { agent_id: agentId, installed_at } of await this.#stores.installs.ofUser(tenant, userId))
+      agents.set(agentId, { agentId, installedAt: installed_at.toISOString() });
+    for (const { agent_id: agentId, state } of await this.#stores.store.ofUser(tenant, userId)) {
+      const { method, provider, scopes } = state;
+      const connectedAt = state.connected_at.toISOString();
+      agents.set(agentId, { ...agents.get(agentId), agentId, connectedAt, method, provider, scopes });
+    }
+    return [...agents.values()];
   }
 
   /** Sign-ins under way end, as do the cards that began them. */

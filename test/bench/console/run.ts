@@ -10,6 +10,7 @@ import { buildConsole } from '../../../scripts/console-build.js';
 import { startEmbedded } from '../../../server/platform/database/embedded.js';
 import { launchBrowser } from '../../support/browser.js';
 import { log } from '../knowledge/database.js';
+import { searchCases } from './search.js';
 import { PLAYED, seedConversations, TOOLS } from './seed.js';
 
 const ADMIN_KEY = 'the-admin-key-of-the-console-benchmark';
@@ -31,7 +32,7 @@ async function once(name, work) {
 async function measure(foyer, url) {
   const api = createAdmin({ url, key: ADMIN_KEY }).tenant(TENANT);
   // As after an upgrade. From then on, only what has changed is read.
-  await once('Working out every outcome', async () => {
+  await once('Reading every conversation, for outcomes and search', async () => {
     while ((await api.outcomes({ days: 1 })).pending) await new Promise((resolve) => setTimeout(resolve, 1000));
   });
   await once('Grouping every question, by words', async () => {
@@ -61,6 +62,9 @@ async function measure(foyer, url) {
         api.conversations.list({ having: 'refusals', firstDay: days[0].date, lastDay: days[0].date }),
       'A figure with nothing behind it': () => api.conversations.list({ outcome: 'abandoned', agent: 'help' }),
       'gaps.list()': () => api.gaps.list(),
+      ...searchCases(api),
+      'A search, in the browser': load('conversations?search=%23A-100001+zzz', '.blank'),
+      'Customers, in the browser': load('customers', 'td a'),
     };
     const rows = {};
     for (const [name, work] of Object.entries(cases)) {
@@ -70,6 +74,11 @@ async function measure(foyer, url) {
       rows[name] = { 'median ms': times[Math.floor(RUNS / 2)], 'slowest ms': times.at(-1) };
     }
     console.table(rows);
+    for (const list of ['conversations', 'users']) {
+      await once(`All ${list} as CSV`, async () => {
+        console.log(`${(await (await api.csv[list]()).text()).split('\r\n').length - 2} rows`);
+      });
+    }
   } finally {
     await browser.close();
   }

@@ -129,7 +129,7 @@ describe.each(['in process', 'over HTTP'])('the SDK %s', (where) => {
     const users = async (query) => (await conversations.list(query)).conversations.map(({ userId }) => userId).join('');
     // The third waits on a card, so its messages are not archived yet.
     expect(await users({ search: 'parcel' })).toBe('ca');
-    expect(await users({ search: '"parcel"' })).toBe('c');
+    expect(await users({ search: '"parcel"' })).toBe('ca');
     expect(await users({ search: 'late (A+B)' })).toBe('a');
     expect(await users({ search: 'GRÖ' })).toBe('b');
     expect(await users({ search: 'position' })).toBe('');

@@ -53,6 +53,13 @@ describe.each(FORMATS)('a database in format %i', (format) => {
       quietMinutes: 0,
     });
     expect(filed.conversations).toMatchObject([{ id: chat.conversationId }]);
+    const { userId } = filed.conversations[0];
+    const search = `${textOf(messages[0])} 42`;
+    expect((await acme.conversations.list({ search })).conversations).toMatchObject([{ id: chat.conversationId }]);
+    expect((await acme.users.list({ search: userId })).users).toMatchObject([{ id: userId, conversations: 1 }]);
+    const customer = await acme.users.get(userId);
+    expect(customer.connections).toMatchObject([{ agentId: 'bank', method: 'api_key' }]);
+    expect(JSON.stringify(customer)).not.toContain('the-visitors-key');
     expect(textOf(await answer(chat))).toBe('done');
     expect(bank.received).toEqual([{ authorization: 'Bearer the-visitors-key', body: { amount: 42 } }]);
     // What the release's own calls were sent was not kept. The call after the card is this version's.

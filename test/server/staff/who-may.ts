@@ -39,13 +39,14 @@ export const ALLOWED = [
       tenant.conversations.list tenant.conversations.get tenant.conversations.attachment
       tenant.conversations.timeline tenant.conversations.unknownOutcomes tenant.inbox.list tenant.inbox.hours
       tenant.inbox.notes tenant.savedReplies.list tenant.approvals.list tenant.approvals.get
-      tenant.tests.list tenant.tests.get
+      tenant.tests.list tenant.tests.get tenant.users.list tenant.users.get
     `),
   },
   // The day's work.
   {
     who: ['support', ...OWNERS],
     operations: names(`
+      tenant.csv.conversations tenant.csv.users tenant.csv.unknownOutcomes tenant.csv.approvals
       tenant.users.export tenant.users.erase tenant.conversations.delete tenant.conversations.post
       tenant.conversations.takeOver tenant.conversations.handBack tenant.conversations.followUp
       tenant.inbox.assign tenant.inbox.typing tenant.inbox.attach tenant.inbox.addNote tenant.inbox.deleteNote
@@ -64,14 +65,14 @@ export const ALLOWED = [
       tenant.knowledge.delete tenant.knowledge.sources.put tenant.knowledge.sources.sync
       tenant.knowledge.sources.delete tenant.trials.start tenant.trials.get tenant.trials.say tenant.trials.answer
       tenant.trials.decide tenant.trials.end tenant.tests.put tenant.tests.delete tenant.tests.check
-      tenant.tests.fromConversation tenant.tests.run
+      tenant.tests.fromConversation tenant.tests.run tenant.csv.gaps
     `),
   },
   // People and secrets.
   {
     who: OWNERS,
     operations: names(`
-      tenant.signUser tenant.identity.secret tenant.identity.rotate tenant.audit.list tenant.staff.invite
+      tenant.signUser tenant.identity.secret tenant.identity.rotate tenant.audit.list tenant.csv.audit tenant.staff.invite
       tenant.staff.update tenant.staff.remove tenant.staff.reset tenant.webhooks.list tenant.webhooks.create
       tenant.webhooks.update tenant.webhooks.delete tenant.webhooks.deliveries tenant.webhooks.redeliver
     `),

@@ -2,7 +2,7 @@ import type { Approval } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
 import { readApprovalId } from '../../../shared/admin/approval-id.js';
 import { humanise } from '../../../shared/words.js';
-import { customerName, portrait } from '../conversations/customer.js';
+import { customerLink, customerName, portrait } from '../conversations/customer.js';
 import { Thread } from '../conversations/thread.js';
 import { backTo } from '../inbox/back-link.js';
 import { keepTime } from '../inbox/clock.js';
@@ -109,7 +109,7 @@ export class ApprovalDesk extends TenantView {
     return html`<div class="row wrap bar-top">
         ${backTo(this.link([section]), humanise(section))}
         ${portrait(approval)}
-        <div class="grow"><h2 class="clip"><bdi>${customerName(approval)}</bdi></h2>
+        <div class="grow"><h2 class="clip">${customerLink(this.tenant.id, approval)}</h2>
           <small class="clip"><bdi>${approval.userId}</bdi> · asked ${ago(createdAt)}</small></div>
         <a class="button quiet" href=${this.link(['conversations', conversationId], { turn: turnId })}>${icon('route')}Timeline</a>
       </div>

@@ -1,20 +1,23 @@
 import type { Approval, InboxEntry } from 'foyer-chat/admin';
-import { html, type TemplateResult } from 'lit';
+import { html, nothing, type TemplateResult } from 'lit';
 import { keyed } from 'lit/directives/keyed.js';
 import { repeat } from 'lit/directives/repeat.js';
 import { customerName, portrait } from '../conversations/customer.js';
+import { csvButton } from '../customers/csv-button.js';
 import { keepTime } from '../inbox/clock.js';
 import { linkState } from '../inbox/link-state.js';
 import { liveInbox } from '../inbox/live-inbox.js';
 import { showShortcuts, stepThrough, useShortcuts } from '../inbox/shortcuts.js';
 import { TenantView } from '../shell/tenant-view.js';
+import { Action } from '../ui/action.js';
 import { ago } from '../ui/format.js';
 import { Paged } from '../ui/paging.js';
 import { badge } from '../ui/pieces.js';
-import { blank, loaded } from '../ui/states.js';
+import { blank, failure, loaded } from '../ui/states.js';
 
 /** The calls that wait for staff, beside the chosen one. */
 export class ApprovalsPage extends TenantView {
+  readonly #exporting = new Action(this);
   readonly #queue = new Paged(this, {
     page: async (after) => {
       const { approvals, next } = await this.tenant.approvals.list({ after });
@@ -53,11 +56,13 @@ export class ApprovalsPage extends TenantView {
   #list(approvals: Approval[]): TemplateResult {
     if (approvals.length === 0)
       return blank('check', 'Nothing to approve', 'A call that a rule puts before staff appears here.');
+    const exporter = csvButton(this.#exporting, (format) => this.tenant.csv.approvals(format), 'quiet small');
     return html`<h2>Waiting, the oldest first</h2><ul>${repeat(
       approvals,
       ({ id }) => id,
       (one) => this.#entry(one),
-    )}</ul>${this.#queue.more()}`;
+    )}</ul>${this.#queue.more()}${failure(this.#exporting.error)}
+      ${this.may('tenant.csv.approvals') ? html`<div class="more">${exporter}</div>` : nothing}`;
   }
 
   #desk(): unknown {

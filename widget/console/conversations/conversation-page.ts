@@ -11,7 +11,7 @@ import { icon } from '../ui/icons.js';
 import { button, heading } from '../ui/pieces.js';
 import { blank, failure, loaded } from '../ui/states.js';
 import { toast } from '../ui/toast.js';
-import { customerName, emailLinks, handoffBadge, titleOf } from './customer.js';
+import { customerLink, emailLinks, handoffBadge, titleOf } from './customer.js';
 import { Thread } from './thread.js';
 
 /** The transcript, beside the timeline of the chosen turn. */
@@ -66,10 +66,9 @@ export class ConversationPage extends TenantView {
   }
 
   #heading(detail: ConversationDetail): TemplateResult {
-    const { id, userId, createdAt, handoff } = detail;
+    const { id, createdAt, handoff } = detail;
     const about = html`<span class="row wrap">
-      <a href=${this.link(['conversations'], { user: userId })}
-        title="All their conversations"><bdi>${customerName(detail)}</bdi></a>
+      ${customerLink(this.tenant.id, detail)}
       ${emailLinks(detail).map((link) => html`<span>· ${link}</span>`)}
       <span>· began ${ago(createdAt)}</span>${handoffBadge(detail)}</span>`;
     const controls = html`<div class="row wrap">

@@ -1,15 +1,17 @@
 import type { ConversationQuery, ConversationSummary } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
-import { figureFilters, figureIn, OUTCOME_CHOICES, outcomeBadge } from '../overview/figures.js';
+import { csvButton } from '../customers/csv-button.js';
+import { SearchField, stillReading } from '../customers/search-field.js';
+import { figureFilters, figureIn, OUTCOME_CHOICES } from '../overview/figures.js';
 import { setQuery } from '../shell/route.js';
 import { TenantView } from '../shell/tenant-view.js';
-import { afterPause } from '../ui/delay.js';
-import { searchBox, select } from '../ui/fields.js';
+import { Action } from '../ui/action.js';
+import { select } from '../ui/fields.js';
 import { ago } from '../ui/format.js';
 import { Paged } from '../ui/paging.js';
-import { badge, button, heading, table } from '../ui/pieces.js';
-import { blank, loaded } from '../ui/states.js';
-import { customerName, handoffBadge, lastWords, portrait, ratingBadge, titleOf } from './customer.js';
+import { button, heading, table } from '../ui/pieces.js';
+import { blank, failure, loaded } from '../ui/states.js';
+import { customerLink, lastWords, portrait, statusBadges, titleOf } from './customer.js';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 const KINDS: { id: string; label: string; query: ConversationQuery }[] = [
@@ -28,51 +30,39 @@ const PERIODS = [
 
 /** Its filters are in the address, so a search can be shared and survives Back. */
 export class ConversationsPage extends TenantView {
+  #pending: number | undefined;
+  readonly #search = new SearchField(this);
+  readonly #exporting = new Action(this);
   readonly #list = new Paged(this, {
     key: () => String(this.workspace.route.query),
     page: async (after) => {
-      const days = Number(PERIODS.find(([value]) => value === this.query('days'))?.[0]);
-      const { conversations, next } = await this.tenant.conversations.list({
-        ...KINDS.find(({ id }) => id === this.query('show'))?.query,
-        ...figureIn(this.workspace.route.query),
-        search: this.query('search').trim() || undefined,
-        userId: this.query('user') || undefined,
-        from: days ? new Date(Date.now() - days * DAY_MS).toISOString() : undefined,
-        after,
-      });
+      const { conversations, next, pending } = await this.tenant.conversations.list({ ...this.#filter, after });
+      this.#pending = pending;
       return { items: conversations, next };
     },
     everyMs: 15_000,
     keep: true,
   });
 
-  /** What is in the search box, until the address has caught up with it. */
-  #typed: string | undefined;
-  readonly #apply = afterPause(
-    250,
-    () => this.isConnected && this.#typed !== undefined && setQuery({ search: this.#typed }),
-  );
-
-  #search(text: string): void {
-    this.#typed = text;
-    this.#apply();
-  }
-
-  protected override willUpdate(): void {
-    if (this.#typed === this.query('search')) this.#typed = undefined;
+  get #filter(): ConversationQuery {
+    const days = Number(PERIODS.find(([value]) => value === this.query('days'))?.[0]);
+    return {
+      ...KINDS.find(({ id }) => id === this.query('show'))?.query,
+      ...figureIn(this.workspace.route.query),
+      search: this.query('search').trim() || undefined,
+      userId: this.query('user') || undefined,
+      from: days ? new Date(Date.now() - days * DAY_MS).toISOString() : undefined,
+    };
   }
 
   #row(conversation: ConversationSummary): TemplateResult {
-    const { id, flags, updatedAt } = conversation;
+    const { id, updatedAt } = conversation;
     return html`<tr>
       <td class="wide"><a class="cover" href=${this.link(['conversations', id])}><span
         class="clip">${titleOf(conversation)}</span></a>
         <small class="clip"><bdi>${lastWords(conversation)}</bdi></small></td>
-      <td class="capped"><div class="row">${portrait(conversation)}<bdi
-        class="clip">${customerName(conversation)}</bdi></div></td>
-      <td><div class="row badges">${outcomeBadge(conversation.outcome)}${handoffBadge(conversation)}
-        ${flags?.unknownOutcome ? badge('bad', 'Outcome unknown') : nothing}
-        ${flags?.feedback ? ratingBadge(flags.feedback) : nothing}</div></td>
+      <td class="capped"><div class="row">${portrait(conversation)}${customerLink(this.tenant.id, conversation)}</div></td>
+      <td><div class="row badges">${statusBadges(conversation)}</div></td>
       <td class="end muted">${ago(updatedAt)}</td>
     </tr>`;
   }
@@ -101,9 +91,12 @@ export class ConversationsPage extends TenantView {
 
   protected override render(): TemplateResult {
     const user = this.query('user');
-    return html`${heading('Conversations', 'Read what was said, and see why the assistant did what it did.')}
+    const exporter = this.may('tenant.csv.conversations')
+      ? csvButton(this.#exporting, (format) => this.tenant.csv.conversations({ ...this.#filter, ...format }))
+      : nothing;
+    return html`${heading('Conversations', 'Read what was said, and see why the assistant did what it did.', exporter)}
       <div class="toolbar" role="search">
-        ${searchBox('Search messages', this.#typed ?? this.query('search'), (text) => this.#search(text))}
+        ${this.#search.render('Search messages and customers')}
         ${
           user
             ? button('One customer', () => setQuery({ user: '' }), {
@@ -124,6 +117,7 @@ export class ConversationsPage extends TenantView {
         )}
         ${select('Period', PERIODS, this.query('days'), (days) => setQuery({ days }))}
       </div>
+      ${failure(this.#exporting.error)}${stillReading(this.#pending)}
       <div class="card">${loaded(this.#list.resource, ({ items }) => this.#results(items))}</div>`;
   }
 }

@@ -1,6 +1,8 @@
 import type { ConversationDetail, ConversationSummary } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
 import { ANONYMOUS_PREFIX } from '../../../shared/user.js';
+import { outcomeBadge } from '../overview/figures.js';
+import { href } from '../shell/route.js';
 import { plural } from '../ui/format.js';
 import { icon } from '../ui/icons.js';
 import { badge, type Tone } from '../ui/pieces.js';
@@ -17,6 +19,12 @@ export function customerName({ userId, user, userName }: Customer): string {
     user?.email ||
     (userId.startsWith(ANONYMOUS_PREFIX) ? `Visitor ${userId.slice(-4)}` : userId)
   );
+}
+
+/** Their name, leading to their page. */
+export function customerLink(tenant: string, customer: Customer, look = ''): TemplateResult {
+  return html`<a class="customer-link ${look}" href=${href([tenant, 'customers', customer.userId])}><span
+    class="clip"><bdi>${customerName(customer)}</bdi></span></a>`;
 }
 
 export function portrait(customer: Customer): TemplateResult {
@@ -59,11 +67,18 @@ export function newsBetween(seen: ConversationDetail, now: ConversationDetail): 
 
 /** The address that they left for staff, and their account's. */
 export function emailLinks({ email, user }: ConversationDetail): TemplateResult[] {
-  return [...new Set([email, user?.email])].flatMap((address) =>
-    address
-      ? [html`<a href="mailto:${encodeURIComponent(address).replace('%40', '@')}"><bdi>${address}</bdi></a>`]
-      : [],
-  );
+  return [...new Set([email, user?.email])].flatMap((address) => (address ? [mailLink(address)] : []));
+}
+
+export function mailLink(address: string): TemplateResult {
+  return html`<a href="mailto:${encodeURIComponent(address).replace('%40', '@')}"><bdi>${address}</bdi></a>`;
+}
+
+export function statusBadges(conversation: ConversationSummary): TemplateResult {
+  const { outcome, flags } = conversation;
+  return html`${outcomeBadge(outcome)}${handoffBadge(conversation)}
+    ${flags?.unknownOutcome ? badge('bad', 'Outcome unknown') : nothing}
+    ${flags?.feedback ? ratingBadge(flags.feedback) : nothing}`;
 }
 
 /** The start of the last message, without the marks that Markdown would have turned into looks. */

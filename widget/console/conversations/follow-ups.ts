@@ -1,21 +1,23 @@
 import type { UnknownOutcome } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
+import { csvButton } from '../customers/csv-button.js';
 import { staffName } from '../shell/staff-name.js';
 import { TenantView } from '../shell/tenant-view.js';
-import { failedWith } from '../ui/action.js';
+import { Action, failedWith } from '../ui/action.js';
 import { Conflict } from '../ui/conflict.js';
 import { ask } from '../ui/dialog.js';
 import { field } from '../ui/fields.js';
 import { ago } from '../ui/format.js';
 import { Paged } from '../ui/paging.js';
 import { button, emblem, facts, heading, tabs } from '../ui/pieces.js';
-import { blank, loaded } from '../ui/states.js';
+import { blank, failure, loaded } from '../ui/states.js';
 import { revealed } from '../ui/text.js';
 import { toast } from '../ui/toast.js';
-import { customerName } from './customer.js';
+import { customerLink } from './customer.js';
 
 /** Actions with an unknown outcome. Foyer never sends one again by itself, so someone has to look. */
 export class FollowUps extends TenantView {
+  readonly #exporting = new Action(this);
   readonly #list = new Paged(this, {
     key: () => this.#done,
     page: async (after) => {
@@ -69,7 +71,7 @@ export class FollowUps extends TenantView {
       <div class="grow stack tight">
         ${actions.map(
           ({ agent, tool, arguments: given }) => html`<div><b><bdi>${tool}</bdi></b>
-              <small class="clip">Sent by <bdi>${agent}</bdi> for <bdi>${customerName(outcome)}</bdi> · ${ago(at)}</small></div>
+              <small class="clip">Sent by <bdi>${agent}</bdi> for ${customerLink(this.tenant.id, outcome)} · ${ago(at)}</small></div>
             ${facts(
               Object.entries(given).map(([name, value]) => [
                 revealed(name),
@@ -102,7 +104,10 @@ export class FollowUps extends TenantView {
     return html`${heading(
       'Follow-ups',
       'Actions with an unknown outcome: they were sent and no answer came back. Check whether each took effect.',
-    )}
+      this.may('tenant.csv.unknownOutcomes')
+        ? csvButton(this.#exporting, (format) => this.tenant.csv.unknownOutcomes({ followedUp: this.#done, ...format }))
+        : nothing,
+    )}${failure(this.#exporting.error)}
       ${tabs('Follow-ups', [
         { label: 'To check', href: this.link(['follow-ups']), current: !this.#done },
         { label: 'Followed up', href: this.link(['follow-ups'], { show: 'done' }), current: this.#done },

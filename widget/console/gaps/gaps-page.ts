@@ -1,13 +1,15 @@
 import type { Gap, GapPage, GapStatus } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
+import { csvButton } from '../customers/csv-button.js';
 import { chosenDays, PERIODS, untilCaughtUp } from '../overview/period.js';
 import { setQuery } from '../shell/route.js';
 import { TenantView } from '../shell/tenant-view.js';
+import { Action } from '../ui/action.js';
 import { segments } from '../ui/fields.js';
 import { ago, count } from '../ui/format.js';
 import { button, heading, notice, tabs } from '../ui/pieces.js';
 import { Resource } from '../ui/resource.js';
-import { blank, loaded } from '../ui/states.js';
+import { blank, failure, loaded } from '../ui/states.js';
 import { reasonBadges } from './words.js';
 
 const PAGE = 25;
@@ -33,6 +35,7 @@ const ORDER: GapStatus[] = ['open', 'answered', 'dismissed'];
 
 export class GapsPage extends TenantView {
   #limit = PAGE;
+  readonly #exporting = new Action(this);
   readonly #page: Resource<GapPage> = new Resource(
     this,
     untilCaughtUp(() => this.#page.value, {
@@ -83,10 +86,14 @@ export class GapsPage extends TenantView {
       href: this.link(['gaps'], { status: status === 'open' ? '' : status, days: this.query('days') }),
       current: status === this.#status,
     }));
+    const exporter = csvButton(this.#exporting, (format) =>
+      this.tenant.csv.gaps({ status: this.#status, days: Number(this.#days), ...format }),
+    );
     return html`${heading(
       'Gaps',
       'What customers asked that the assistant could not answer, the most asked first.',
-      segments('Period', PERIODS, this.#days, (days) => setQuery({ days })),
-    )}${tabs('Gaps', entries)}${loaded(this.#page, (page) => this.#results(page), 'card')}`;
+      html`${segments('Period', PERIODS, this.#days, (days) => setQuery({ days }))}
+        ${this.may('tenant.csv.gaps') ? exporter : nothing}`,
+    )}${failure(this.#exporting.error)}${tabs('Gaps', entries)}${loaded(this.#page, (page) => this.#results(page), 'card')}`;
   }
 }

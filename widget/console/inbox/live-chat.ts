@@ -1,6 +1,6 @@
 import type { ConversationDetail, Message, Note } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
-import { customerName, emailLinks, handoffBadge, portrait, titleOf, whereabouts } from '../conversations/customer.js';
+import { customerLink, emailLinks, handoffBadge, portrait, titleOf, whereabouts } from '../conversations/customer.js';
 import { prose } from '../conversations/prose.js';
 import { Thread } from '../conversations/thread.js';
 import { askName, staffName } from '../shell/staff-name.js';
@@ -174,7 +174,7 @@ export class LiveChat extends TenantView {
       .busy=${this.#action.busy} .hint=${countdown(detail)}></console-composer>`;
     return html`<div class="row wrap bar-top">
         ${backTo(this.link(['inbox']), 'Inbox')}${portrait(detail)}
-        <div class="grow"><div class="row"><h2 class="clip"><bdi>${customerName(detail)}</bdi></h2>${handoffBadge(detail)}</div>
+        <div class="grow"><div class="row"><h2 class="clip">${customerLink(this.tenant.id, detail)}</h2>${handoffBadge(detail)}</div>
           <small class="clip">${emailLinks(detail).map((link) => html`${link} · `)}${titleOf(detail)}</small></div>
         <div class="row wrap desk-actions">
           <a class="button quiet square" href=${this.link(['conversations', id])} aria-label="Timeline" title="Timeline">${icon('route')}</a>${this.#controls(detail)}</div>

@@ -26,6 +26,7 @@ export const SECTIONS: Section[] = [
   { id: 'inbox', label: 'Inbox', icon: 'inbox', isQueue: true },
   { id: 'approvals', label: 'Approvals', icon: 'stamp', isQueue: true },
   { id: 'conversations', label: 'Conversations', icon: 'chat', item: 'conversation' },
+  { id: 'customers', label: 'Customers', icon: 'person', item: 'customer' },
   { id: 'gaps', label: 'Gaps', icon: 'book', item: 'gap' },
   { id: 'follow-ups', label: 'Follow-ups', icon: 'alert' },
   { id: 'review', label: 'Review', icon: 'shield', item: 'contract' },

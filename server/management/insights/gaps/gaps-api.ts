@@ -1,5 +1,6 @@
-import type { Filter } from 'mongodb';
+import type { Collection, Filter } from 'mongodb';
 import {
+  type Gap,
   type GapAnswer,
   type GapDetail,
   type GapStatus,
@@ -27,11 +28,26 @@ interface GapServices {
   knowledge: Pick<Knowledge, 'forTenant' | 'retrieve'>;
 }
 
+function latestOf(records: Collection<QuestionRecord>, filter: Filter<QuestionRecord>): Promise<QuestionRecord[]> {
+  return records.find(filter, { sort: { at: -1 }, limit: SHOWN_QUESTIONS, projection: { answer: 0 } }).toArray();
+}
+
+/** The list without its limit, a gap at a time. */
+export async function* everyGap(
+  records: Collection<QuestionRecord>,
+  tenant: string,
+  { days, status }: { days: number; status: GapStatus },
+): AsyncGenerator<Gap[]> {
+  const period = inPeriod(tenant, days);
+  for (const tally of await tallies(records, period)) {
+    if (tally.status === status) yield [gapOf(tally, await latestOf(records, countedBy(tally, period)))];
+  }
+}
+
 export function gapsApi({ insights, tenants, knowledge }: GapServices, tenant: string): GapsApi {
   const { records } = insights.questions;
   const documents = knowledge.forTenant(tenant);
-  const latest = (filter: Filter<QuestionRecord>): Promise<QuestionRecord[]> =>
-    records.find(filter, { sort: { at: -1 }, limit: SHOWN_QUESTIONS, projection: { answer: 0 } }).toArray();
+  const latest = (filter: Filter<QuestionRecord>): Promise<QuestionRecord[]> => latestOf(records, filter);
   const whole = async (id: string): Promise<Filter<QuestionRecord>> => {
     const filter = { tenant, gap: parseInput("The gap's id", idSchema, id) };
     if (await records.findOne(filter, { projection: { _id: 1 } })) return filter;

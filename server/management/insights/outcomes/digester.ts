@@ -8,7 +8,7 @@ import type { QuestionStore } from '../gaps/question-store.js';
 import type { DaySums } from './day-sums.js';
 import { type Reading, type Stored, Teller } from './teller.js';
 
-/** Raise it when outcomes or gaps are told differently, and every conversation is read again. */
+/** Raise it when outcomes, gaps or search entries are told differently, and every conversation is read again. */
 const DIGEST_VERSION = 1;
 const BATCH = 200;
 
@@ -22,7 +22,7 @@ interface DigesterOptions {
   log: Logger;
 }
 
-/** Works out the digests and the gap questions of conversations that have changed. Any process may, and twice does no harm. */
+/** Works out the digests, search entries and gap questions of conversations that have changed. Any process may, and twice does no harm. */
 export class Digester {
   readonly #options: DigesterOptions;
 
@@ -33,7 +33,10 @@ export class Digester {
   /** Takes each conversation that has changed once, so a busy one cannot keep it going. */
   async digest(tenant: string, config: TenantConfig, isStopped: () => boolean): Promise<void> {
     const { collection } = this.#options.conversations;
-    const cursor = collection.find({ ...UNDIGESTED, tenant }, { batchSize: BATCH, readConcern: 'local' });
+    const cursor = collection.find(
+      { ...UNDIGESTED, tenant },
+      { batchSize: BATCH, readConcern: 'local', projection: { search: 0 } },
+    );
     try {
       let batches = 0;
       for (; !isStopped() && (await cursor.hasNext()); batches++)
@@ -75,12 +78,12 @@ export class Digester {
     // Before as well as after, in case the process dies between.
     await sums.forget(tenant, days);
     await questions.replace(tenant, new Map(readings.map(({ document, questions }) => [document._id, questions])));
-    const marks = readings.map(({ document: { _id, version }, digest }) => ({
+    const marks = readings.map(({ document: { _id, version }, digest, search }) => ({
       updateOne: {
         filter: { _id, version },
         update: digest
-          ? { $set: { digestedBy: DIGEST_VERSION, digest } }
-          : { $set: { digestedBy: DIGEST_VERSION }, $unset: { digest: '' as const } },
+          ? { $set: { digestedBy: DIGEST_VERSION, digest, search } }
+          : { $set: { digestedBy: DIGEST_VERSION, search }, $unset: { digest: '' as const } },
       },
     }));
     const { matchedCount } = await conversations.collection.bulkWrite(marks, { ordered: false });
@@ -97,9 +100,9 @@ export class Digester {
     const ids = readings.map(({ document }) => document._id);
     const present = await collection.find({ _id: { $in: ids } }, { projection: { version: 1 } }).toArray();
     const versions = new Map(present.map(({ _id, version }) => [_id, version]));
-    for (const { document, digest } of readings) {
+    for (const { document, digest, search } of readings) {
       const { _id, version } = document;
-      const unmarked = { $unset: { digestedBy: '' as const }, ...(digest && { $set: { digest } }) };
+      const unmarked = { $unset: { digestedBy: '' as const }, $set: { search, ...(digest && { digest }) } };
       if (!versions.has(_id)) await this.#options.questions.eraseConversation(tenant, _id);
       else if (versions.get(_id) !== version) await collection.updateOne({ _id }, unmarked);
     }

@@ -4,6 +4,7 @@ import type { ArchivedMessage } from '../../../conversations/archive.js';
 import type { TurnRecord } from '../../../conversations/conversation.js';
 import { type ConversationDocument, fromDocument } from '../../../conversations/conversation-document.js';
 import type { Digest } from '../../../conversations/digest.js';
+import { EntryWriter, type SearchEntry } from '../../../conversations/search/entry.js';
 import { type FoundQuestion, questionsIn } from '../gaps/questions-in.js';
 import { digestOf } from './digest-of.js';
 import { Story } from './story.js';
@@ -13,6 +14,7 @@ export type Stored = Pick<ArchivedMessage, 'conversationId' | 'message' | 'turn'
 export interface Reading {
   document: ConversationDocument;
   digest?: Digest;
+  search: SearchEntry;
   questions: FoundQuestion[];
 }
 
@@ -20,6 +22,7 @@ export interface Reading {
 export class Teller {
   readonly #document: ConversationDocument;
   readonly #story: Story;
+  readonly #entry: EntryWriter;
   readonly #unsettled: Message[];
   readonly #archivedTurns = new Map<string, string | undefined>();
   #failure: unknown;
@@ -28,6 +31,7 @@ export class Teller {
     const conversation = fromDocument(document);
     this.#document = document;
     this.#story = new Story(conversation, promptOf);
+    this.#entry = new EntryWriter(conversation);
     this.#unsettled = conversation.messages.toSorted((a, b) => a.position - b.position);
   }
 
@@ -39,7 +43,7 @@ export class Teller {
         return;
       }
       this.#addUnsettledBefore(message.position);
-      this.#story.add(message, stored.turn && JSON.parse(stored.turn));
+      this.#add(message, stored.turn && JSON.parse(stored.turn));
     } catch (error) {
       this.#failure ??= error;
     }
@@ -49,18 +53,28 @@ export class Teller {
   finish(log: Logger): Reading {
     const document = this.#document;
     try {
-      if (this.#failure) throw this.#failure;
       this.#addUnsettledBefore(Number.POSITIVE_INFINITY);
-      return { document, digest: digestOf(this.#story), questions: questionsIn(this.#story) };
+      if (this.#failure) throw this.#failure;
+      return {
+        document,
+        digest: digestOf(this.#story),
+        questions: questionsIn(this.#story),
+        search: this.#entry.finish(),
+      };
     } catch (err) {
       log.error({ err, conversation: document._id }, 'A conversation could not be given an outcome');
-      return { document, questions: [] };
+      return { document, questions: [], search: this.#entry.finish() };
     }
   }
 
   #addUnsettledBefore(position: number): void {
     const due = this.#unsettled.filter((message) => message.position < position);
-    for (const message of this.#unsettled.splice(0, due.length)) this.#story.add(message, this.#turnOf(message.id));
+    for (const message of this.#unsettled.splice(0, due.length)) this.#add(message, this.#turnOf(message.id));
+  }
+
+  #add(message: Message, turn: TurnRecord | undefined): void {
+    this.#entry.add(message, turn);
+    this.#story.add(message, turn);
   }
 
   #turnOf(id: string): TurnRecord | undefined {
