@@ -19,3 +19,5 @@ export const MAX_NOTE_CHARS = 5000;
 
 /** A file that becomes a document of the knowledge. */
 export const MAX_FILE_BYTES = 50 * 1024 * 1024;
+/** For each of a person's tenants. Older ones are in the list of conversations. */
+export const MAX_MISSED_IN_INBOX = 200;

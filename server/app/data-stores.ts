@@ -1,3 +1,4 @@
+import type { UserExport } from '../../shared/admin/user-data.js';
 import type { DataStore } from '../management/data-store.js';
 import type { StaffNotices } from '../management/notices/staff-notices.js';
 import type { Trials } from '../management/trials/trials.js';
@@ -20,102 +21,74 @@ type Keepers = Omit<Stores, 'counters' | 'metered' | 'readers' | 'outboundOf'> &
   identity: Pick<Identity, 'eraseTenant'>;
 };
 
+type Methods = Omit<DataStore, 'exportUser'>;
+
 /**
  * The one list of what holds a tenant's or a user's data. Export, erasure, retention, sign-in and deleting a tenant go
  * through it from the top, so a store that writes to others stands above them.
  */
-export function dataStores(keepers: Keepers): Record<string, DataStore> {
-  const {
-    tenants,
-    keys,
-    conversations,
-    audit,
-    actions,
-    agentTokens,
-    webhooks,
-    registry,
-    connections,
-    knowledge,
-    sources,
-    files,
-    lessons,
-    identity,
-  } = keepers;
-  const { looseEnds } = conversations;
-  return {
-    tenants: { collections: ['tenants', 'tenant_versions'], reseal: () => tenants.reseal() },
-    keys: { collections: ['tenant_keys'], ...methodsOf(keys) },
-    staff: { collections: ['staff_teams', 'staff_accounts'], ...methodsOf(keepers.staff) },
-    // The conversations themselves are handled one at a time, since a turn may be running in each.
-    conversations: {
-      collections: ['conversations', 'messages', 'kept_outcomes', 'orphaned_actions'],
+const STORES: Record<string, [collections: string[], methods: (keepers: Keepers) => DataStore]> = {
+  tenants: [['tenants', 'tenant_versions'], ({ tenants }) => ({ reseal: () => tenants.reseal() })],
+  keys: [['tenant_keys'], ({ keys }) => methodsOf(keys)],
+  staff: [['staff_teams', 'staff_accounts'], ({ staff }) => methodsOf(staff)],
+  // The conversations themselves are handled one at a time, since a turn may be running in each.
+  conversations: [
+    ['conversations', 'messages', 'kept_outcomes', 'orphaned_actions'],
+    ({ conversations: { looseEnds } }) => ({
       eraseUser: (tenant, userId) => looseEnds.erase({ tenant, userId }),
       eraseBefore: (tenant, cutoff) => looseEnds.kept.eraseBefore(tenant, cutoff),
       eraseTenant: (tenant) => looseEnds.erase({ tenant }),
-    },
-    tests: {
-      collections: ['tests'],
-      ...methodsOf(keepers.tests),
-      exportUser: (tenant, userId) => keepers.tests.exportUser(tenant, userId),
-    },
-    trials: {
-      collections: [
-        'trials',
-        ...['conversations', 'messages', 'kept_outcomes', 'orphaned_actions', 'actions'].map((name) => `trial_${name}`),
-      ],
-      ...methodsOf(keepers.trials),
-    },
-    promptParts: {
-      collections: ['prompt_parts'],
-      eraseTenant: (tenant) => conversations.prompts.eraseTenant(tenant),
-    },
-    connections: {
-      collections: ['installs', 'connections', 'oauth_clients'],
-      ...methodsOf(connections),
-      exportUser: (tenant, userId) => connections.exportUser(tenant, userId),
-    },
-    registry: { collections: ['contract_agents', 'contract_snapshots', 'contract_releases'], ...methodsOf(registry) },
-    files: {
-      collections: ['files', 'file_contents.files', 'file_contents.chunks'],
-      ...methodsOf(files),
-      exportUser: async (tenant, userId) => ({ files: await files.exportUser(tenant, userId) }),
-    },
-    sources: { collections: ['knowledge_sources', 'knowledge_source_pages'], ...methodsOf(sources) },
-    knowledge: {
-      collections: ['shelves', 'documents', 'chunks', 'texts', 'vectors', 'segments', 'writes'].map(
-        (name) => `knowledge_${name}`,
-      ),
-      ...methodsOf(knowledge),
-      exportUser: async (tenant, userId) => ({ knowledge: await knowledge.exportUser(tenant, userId) }),
-    },
-    audit: {
-      collections: ['audit'],
-      ...methodsOf(audit),
-      exportUser: async (tenant, userId) => ({ audit: await audit.exportUser(tenant, userId) }),
-    },
-    actions: {
-      collections: ['actions'],
-      ...methodsOf(actions),
-      exportUser: async (tenant, userId) => ({ actions: await actions.exportUser(tenant, userId) }),
-    },
-    insights: {
-      collections: ['gap_questions', 'outcome_days'],
-      ...methodsOf(keepers.insights),
-      exportUser: async (tenant, userId) => ({ insights: await keepers.insights.exportUser(tenant, userId) }),
-    },
-    lessons: { collections: ['routing_lessons'], ...methodsOf(lessons) },
-    savedReplies: { collections: ['saved_replies'], ...methodsOf(keepers.savedReplies) },
-    webhooks: { collections: ['webhooks'], ...methodsOf(webhooks) },
-    notices: { collections: ['staff_notices'], ...methodsOf(keepers.notices) },
-    stops: { collections: ['mail_stops'], ...methodsOf(keepers.stops) },
-    mail: { collections: [], ...methodsOf(keepers.mailer) },
-    deliveries: { collections: ['webhook_deliveries'], ...methodsOf(keepers.deliveries) },
-    identity: { collections: ['retired_visitors'], ...methodsOf(identity) },
-    agentTokens: { collections: ['agent_token_keys'], ...methodsOf(agentTokens) },
-  };
+    }),
+  ],
+  tests: [['tests'], ({ tests }) => ({ ...methodsOf(tests), exportUser: tests.exportUser.bind(tests) })],
+  trials: [
+    [
+      'trials',
+      ...['conversations', 'messages', 'kept_outcomes', 'orphaned_actions', 'actions'].map((name) => `trial_${name}`),
+    ],
+    ({ trials }) => methodsOf(trials),
+  ],
+  promptParts: [
+    ['prompt_parts'],
+    ({ conversations }) => ({ eraseTenant: (tenant) => conversations.prompts.eraseTenant(tenant) }),
+  ],
+  connections: [
+    ['installs', 'connections', 'oauth_clients'],
+    ({ connections }) => ({ ...methodsOf(connections), exportUser: connections.exportUser.bind(connections) }),
+  ],
+  registry: [['contract_agents', 'contract_snapshots', 'contract_releases'], ({ registry }) => methodsOf(registry)],
+  files: [['files', 'file_contents.files', 'file_contents.chunks'], ({ files }) => exportedAs('files', files)],
+  sources: [['knowledge_sources', 'knowledge_source_pages'], ({ sources }) => methodsOf(sources)],
+  knowledge: [
+    ['shelves', 'documents', 'chunks', 'texts', 'vectors', 'segments', 'writes'].map((name) => `knowledge_${name}`),
+    ({ knowledge }) => exportedAs('knowledge', knowledge),
+  ],
+  audit: [['audit'], ({ audit }) => exportedAs('audit', audit)],
+  actions: [['actions'], ({ actions }) => exportedAs('actions', actions)],
+  insights: [['gap_questions', 'outcome_days'], ({ insights }) => exportedAs('insights', insights)],
+  lessons: [['routing_lessons'], ({ lessons }) => methodsOf(lessons)],
+  savedReplies: [['saved_replies'], ({ savedReplies }) => methodsOf(savedReplies)],
+  webhooks: [['webhooks'], ({ webhooks }) => methodsOf(webhooks)],
+  notices: [['staff_notices'], ({ notices }) => methodsOf(notices)],
+  stops: [['mail_stops'], ({ stops }) => methodsOf(stops)],
+  mail: [[], ({ mailer }) => methodsOf(mailer)],
+  deliveries: [['webhook_deliveries'], ({ deliveries }) => methodsOf(deliveries)],
+  identity: [['retired_visitors'], ({ identity }) => methodsOf(identity)],
+  agentTokens: [['agent_token_keys'], ({ agentTokens }) => methodsOf(agentTokens)],
+};
+
+export const DATA_COLLECTIONS = Object.values(STORES).flatMap(([collections]) => collections);
+
+export function dataStores(keepers: Keepers): Record<string, DataStore> {
+  return Object.fromEntries(Object.entries(STORES).map(([name, [, methods]]) => [name, methods(keepers)]));
 }
 
-type Methods = Omit<DataStore, 'collections' | 'exportUser'>;
+function exportedAs<Kind extends keyof UserExport>(
+  kind: Kind,
+  store: Methods & { exportUser(tenant: string, userId: string): Promise<UserExport[Kind]> },
+): DataStore {
+  return { ...methodsOf(store), exportUser: async (tenant, id) => ({ [kind]: await store.exportUser(tenant, id) }) };
+}
 
 function methodsOf(store: Methods): Methods {
   return {

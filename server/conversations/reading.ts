@@ -1,6 +1,6 @@
 import { withoutFacts } from '../../shared/admin/rules.js';
+import type { UserExport } from '../../shared/admin/user-data.js';
 import type { Responses, Snapshot } from '../../shared/events.js';
-import type { JsonObject } from '../../shared/json.js';
 import { MESSAGE_PAGE } from '../../shared/limits.js';
 import type { Message } from '../../shared/messages.js';
 import type { Caller } from '../../shared/user.js';
@@ -109,8 +109,8 @@ export async function lastChanges(conversations: Conversations, ids: string[]): 
 export async function wholeConversation(
   conversations: Conversations,
   id: string,
-): Promise<{ id: string; title: string; summary?: string; email?: string; messages: Message[]; turns: JsonObject[] }> {
-  const { title, summary, email, handoff, messages, turns } = await conversations.read(id);
+): Promise<UserExport['conversations'][number]> {
+  const { title, summary, email, handoff, messages, turns, staffNotes } = await conversations.read(id);
   const archived = await conversations.archive.whole(id);
   const allTurns = new Map([...archived.flatMap(({ turn }) => turn ?? []), ...turns].map((turn) => [turn.id, turn]));
   // Prompts repeat the messages, and add only the tenant's own instructions.
@@ -121,6 +121,7 @@ export async function wholeConversation(
     title,
     summary: summary?.text,
     email: email ?? handoff?.email,
+    staffNotes: staffNotes?.map(({ text, createdAt }) => ({ text, createdAt })),
     messages: mergeMessages(
       archived.map(({ message }) => message),
       messages,

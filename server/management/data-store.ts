@@ -5,8 +5,6 @@ import type { UserExport } from '../../shared/admin/user-data.js';
  * Each removal may be repeated, so one that fails midway can be asked for again.
  */
 export interface DataStore {
-  /** The MongoDB collections that it answers for. */
-  collections: string[];
   exportUser?(tenant: string, userId: string): Promise<Partial<Omit<UserExport, 'userId' | 'conversations'>>>;
   /** A visitor has signed in. */
   moveUser?(tenant: string, visitorId: string, userId: string): Promise<void>;

@@ -97,9 +97,11 @@ export class Changes {
       registered: this.#options.registered(),
     });
     if (draft) {
-      const kept = (change.keysOf ? shownDraft(change.keysOf) : earlier)?.text;
-      draft.text = change.text === undefined ? kept : withoutKeys(change.text, draft.config);
-      draft.staffUrls = staffUrlsOf(draft, [live && shownDraft(live), template], change.byTenant);
+      const past = change.keysOf && shownDraft(change.keysOf);
+      draft.text = change.text === undefined ? (past ?? earlier)?.text : withoutKeys(change.text, draft.config);
+      // The admin's rollback does not vouch for an address that staff wrote, and staff's gets none back that the admin took out.
+      const known = [live && shownDraft(live), template, change.byTenant ? undefined : past];
+      draft.staffUrls = staffUrlsOf(draft, known, change.byTenant);
     }
     const isNew = contentOf(draft) !== contentOf(earlier) || template?.version !== live?.template?.version;
     if (draft) {

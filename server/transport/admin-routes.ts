@@ -9,12 +9,11 @@ import { FoyerError } from '../../shared/errors.js';
 import { DEFAULT_BODY_BYTES, INPUTS } from '../management/admin/inputs.js';
 import { openApiDocument } from '../management/admin/openapi.js';
 import { authorise, perform } from '../management/admin/perform.js';
-import { entryFor, subjectOf } from '../management/admin/recorded.js';
+import { type ManagedLog, performRecorded } from '../management/admin/recorded.js';
 import { SESSION_SECONDS } from '../management/admin/sessions.js';
 import { signed } from '../management/admin/signatures.js';
 import { accountApi } from '../management/staff/account-api.js';
 import { type SignInServices, sessionApi, type Visit } from '../management/staff/session-api.js';
-import type { Audit } from '../platform/events/audit.js';
 import { bearerOf } from '../platform/identity/admin-key.js';
 import type { Whereabouts } from '../tenants/limits/rate-limits.js';
 import { discardRest, readJson } from './admin-routes-body.js';
@@ -24,7 +23,7 @@ const COOKIE = 'foyer_console';
 const SLOW_BODY_MS = 1000;
 
 export interface AdminServices extends SignInServices {
-  audit: Pick<Audit, 'keepManaged'>;
+  audit: ManagedLog;
   sdkFor(actor: Actor): Management;
   baseUrlOf(request: IncomingMessage): string;
   addresses: Pick<ClientAddresses, 'ofKeyHolder'>;
@@ -92,14 +91,8 @@ async function answer(services: AdminServices, route: Route, context: RouterCont
   }
 
   const { actor } = caller;
-  const call = { parameters, query, body: signed(route.name, actor, body), at: new Date() };
-  const sdk = services.sdkFor(actor);
-  const subject = await subjectOf(sdk, route.name, parameters);
-  const result = await perform(sdk, route, call);
-  const entry = entryFor(route.name, actor, call, subject ? result && subject : result);
-  // Before the answer, so that no export or secret leaves unrecorded.
-  if (entry) await services.audit.keepManaged(entry);
-  return result;
+  const call = { parameters, query, body: signed(route.name, actor, body) };
+  return performRecorded({ sdk: services.sdkFor(actor), audit: services.audit, actor }, route, call);
 }
 
 /** Throws `invalid_token` unless the route is open to anyone, or the request has a good key or cookie. */

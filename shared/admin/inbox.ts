@@ -46,7 +46,7 @@ export type AssignOptions = z.input<typeof assignSchema>;
 export type NewNote = z.input<typeof noteSchema>;
 export type TypingOptions = z.input<typeof typingSchema>;
 
-/** For staff alone. It is no message: no customer, model, event, mail or export gets it. */
+/** For staff alone. It is no message: no chat, model, event or mail gets it. An export of the user's data does. */
 export interface Note {
   id: string;
   text: string;

@@ -24,6 +24,7 @@ export const RECORDED = {
   'tenant.contracts.reject': 'rejected a contract',
   'tenant.contracts.revoke': 'revoked a contract',
   'tenant.contracts.rollback': 'rolled a contract back',
+  'tenant.contracts.refresh': 'had a contract read again',
 
   'tenant.knowledge.put': 'saved a document',
   'tenant.knowledge.upload': 'uploaded a file',
@@ -63,4 +64,6 @@ export interface ManagedEntry {
   details: Record<string, string | number | boolean>;
   /** The user whose data it was. It goes when they are erased, and the rest of the entry stays. */
   about?: string;
+  /** The call is still running, or broke off. It may have taken effect. */
+  unfinished?: true;
 }

@@ -13,6 +13,8 @@ export interface UserExport {
     title: string;
     summary?: string;
     email?: string;
+    /** What staff noted in private is data about the user too. Who wrote it is not. */
+    staffNotes?: { text: string; createdAt: string }[];
     messages: Message[];
     turns: JsonObject[];
   }[];

@@ -66,6 +66,21 @@ describe.runIf(LONG)('a day in the inbox', { timeout: 400_000 }, () => {
     return chat;
   }
 
+  test('of two open tabs, one rings', async () => {
+    const shop = await desk.tenant({ handoff: { enabled: true } });
+    desk.stage.script(() => 'Hello');
+    const { page } = await colleague('Cy', 'support', [shop]);
+    const tabs = [page, await page.context().newPage()];
+    await tabs[1].addInitScript(noteAlerts);
+    await tabs[1].goto(page.url());
+    for (const tab of tabs) await tab.getByText('Nobody is waiting').click();
+    await asking(shop, 'Kim Novak', 'My parcel has not come');
+    for (const tab of tabs) await tab.getByRole('link', { name: 'Kim Novak' }).waitFor();
+    const tones = () => Promise.all(tabs.map((tab) => tab.evaluate('alerts.tones')));
+    await eventually(async () => (await tones()).sort()).toEqual([0, 2]);
+    await page.context().close();
+  });
+
   test('two colleagues share the hand-offs and approvals of two tenants, by keyboard', async () => {
     const { approval } = await waitingForStaff(desk.stage, { config: { handoff: { enabled: true } } });
     const outlet = desk.stage.lastTenant;

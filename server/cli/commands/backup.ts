@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { FoyerError, messageOf } from '../../../shared/errors.js';
+import { DATA_COLLECTIONS } from '../../app/data-stores.js';
 import { backUp } from '../../management/backup/backup.js';
 import { checkedHeading, type Heading, secretCheckOf } from '../../management/backup/backup-file.js';
 import { restore } from '../../management/backup/restore.js';
@@ -47,7 +48,7 @@ export async function restoreCommand(input: Input): Promise<number> {
     const beforeStart = async (): Promise<void> => {
       if (secret) await (await DataDir.open(options.dataDir)).write('secret', `${secret}\n`);
     };
-    return restore(database.db, { file, heading }, { log, beforeStart });
+    return restore(database.db, { file, heading }, { log, collections: DATA_COLLECTIONS, beforeStart });
   });
   console.log(`Restored the backup of ${heading.createdAt}.`);
   if (told > 0)

@@ -5,18 +5,20 @@ import { ensureFormat, MIGRATIONS, setFormat } from '../../platform/database/for
 import { takeLease } from '../../platform/database/lease.js';
 import { findPresent, whileRestoring } from '../../platform/database/presence.js';
 import { entriesOf, type Heading } from './backup-file.js';
+import { keepingStops, withdrawAccess, withdrawMail } from './people.js';
 import { withdrawAll } from './withdraw.js';
 
 const BATCH_BYTES = 4_000_000;
 
 /**
- * Replaces each collection that the backup holds, and withdraws whatever could send an action a second time.
+ * Replaces each collection that the backup holds, and withdraws whatever could be sent or used a second time.
+ * `collections` are Foyer's own, which go even if the backup is from before they were made. Any other stays.
  * `beforeStart` runs last, before Foyer may start again. Resolves to the number of conversations that were told to check.
  */
 export async function restore(
   db: Db,
   { file, heading }: { file: string; heading: Heading },
-  { log, beforeStart }: { log: Logger; beforeStart(): Promise<void> },
+  { log, collections, beforeStart }: { log: Logger; collections: string[]; beforeStart(): Promise<void> },
 ): Promise<number> {
   if (heading.format > MIGRATIONS.length + 1)
     throw new FoyerError(
@@ -29,10 +31,15 @@ export async function restore(
     if (present) refuse(present);
     let told = 0;
     await whileRestoring(db, async () => {
-      await load(db, file);
+      await keepingStops(db, async () => {
+        for (const name of collections) await db.dropCollection(name);
+        await load(db, file);
+      });
       await setFormat(db, heading.format);
       await ensureFormat(db, log);
       told = await withdrawAll(db);
+      await withdrawAccess(db);
+      await withdrawMail(db);
       await beforeStart();
     });
     return told;

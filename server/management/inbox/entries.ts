@@ -1,5 +1,6 @@
 import type { Filter } from 'mongodb';
 import type { InboxEntry } from '../../../shared/admin/inbox.js';
+import { MAX_MISSED_IN_INBOX } from '../../../shared/limits.js';
 import { type Message, textOf } from '../../../shared/messages.js';
 import { shorten } from '../../../shared/words.js';
 import { approvalOf, pendingApprovals } from '../../conversations/approvals.js';
@@ -12,12 +13,7 @@ import { summaryOf, userOf } from '../../conversations/search.js';
 
 const LAST_CHARS = 140;
 
-/** Each has its own limit, so that old missed requests never crowd out someone who waits. */
-const QUEUES: [filter: Filter<ConversationDocument>, limit: number][] = [
-  [{ handoff: { $exists: true, $in: ['requested', 'active'] } }, 1000],
-  [{ approvals: { $exists: true } }, 1000],
-  [{ handoff: { $exists: true, $eq: 'missed' } }, 200],
-];
+const MAX_WAITING = 1000;
 
 export type Reach = string[] | 'all';
 /** The versions of conversations' documents, by id. */
@@ -28,16 +24,21 @@ export function needsStaff(conversation: Conversation): boolean {
 }
 
 export async function inboxVersions({ collection }: Conversations, reach: Reach): Promise<Versions> {
+  const latest = (filter: Filter<ConversationDocument>, limit: number): Promise<{ _id: string; version: number }[]> =>
+    collection
+      .find(filter, { projection: { version: 1 }, sort: { updatedAt: -1 }, limit })
+      .hint({ tenant: 1, [filter.handoff ? 'handoff' : 'approvals']: 1 })
+      .toArray();
   // The tenant is always named, so that the partial indexes serve.
   const tenant = reach === 'all' ? { $gt: '' } : { $in: reach };
-  const found = await Promise.all(
-    QUEUES.map(([filter, limit]) =>
-      collection
-        .find({ tenant, ...filter }, { projection: { version: 1 }, sort: { updatedAt: -1 }, limit })
-        .hint({ tenant: 1, [filter.handoff ? 'handoff' : 'approvals']: 1 })
-        .toArray(),
+  // Each has its own limit, so that missed requests crowd out neither someone who waits nor another team's.
+  const found = await Promise.all([
+    latest({ tenant, handoff: { $exists: true, $in: ['requested', 'active'] } }, MAX_WAITING),
+    latest({ tenant, approvals: { $exists: true } }, MAX_WAITING),
+    ...(reach === 'all' ? [tenant] : reach).map((one) =>
+      latest({ tenant: one, handoff: { $exists: true, $eq: 'missed' } }, MAX_MISSED_IN_INBOX),
     ),
-  );
+  ]);
   return new Map(found.flat().map(({ _id, version }) => [_id, version]));
 }
 

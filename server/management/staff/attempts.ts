@@ -1,11 +1,11 @@
 import { FoyerError } from '../../../shared/errors.js';
-import { fingerprint } from '../../platform/text/fingerprint.js';
 import type { Counters } from '../../tenants/limits/counters.js';
 import type { Whereabouts } from '../../tenants/limits/rate-limits.js';
+import { takeAllowances, windowEnd } from '../allowances.js';
+import type { Account } from './accounts.js';
+import { withPassword } from './passwords.js';
 
 const WINDOW_MS = 15 * 60_000;
-
-type Allowance = [subject: unknown[], limit: number];
 
 /** How often passwords may be tried and letters asked for, by the quarter of an hour, across all processes. */
 export class Attempts {
@@ -16,19 +16,24 @@ export class Attempts {
   }
 
   /**
-   * Runs `attempt`, which finds what a password opens. It is counted first, so that a burst cannot outrun the limit,
-   * and given back if it was right. One address is stopped long before it could lock the person out of another.
+   * Those of `accounts` that the password opens. The try is counted first, so that a burst cannot outrun the limit.
+   * One address is stopped long before it could lock the person out of another.
    */
-  async guess<Found>(email: string, from: Whereabouts, attempt: () => Promise<Found[]>): Promise<Found[]> {
+  async guess(
+    { email, password }: { email: string; password: string },
+    from: Whereabouts,
+    accounts: Account[],
+  ): Promise<Account[]> {
     const giveBack = await this.#take([
       [['password', email, from.address], 10],
       [['password', email], 50],
       [['passwords from', from.address], 100],
     ]);
     if (!giveBack) throw new FoyerError('rate_limited', `Too many wrong passwords. ${whenAgain()}`);
-    const found = await attempt();
-    if (found.length > 0) giveBack();
-    return found;
+    const opened = await withPassword(accounts, password);
+    // Any owner can make an account with another's address. Opening that one must not pay for a guess at theirs.
+    if (opened.length > 0 && opened.length === accounts.length) giveBack();
+    return opened;
   }
 
   /** Counts the same whether or not the address has an account. */
@@ -49,25 +54,15 @@ export class Attempts {
     return allowed !== undefined;
   }
 
-  async #take(allowances: Allowance[]): Promise<(() => void) | undefined> {
-    const until = windowEnd();
-    // Hashed, so that no address is stored.
-    const counts = allowances.map(([subject, limit]) => ({ key: `${until}/${fingerprint(subject)}`, limit }));
-    await Promise.all(counts.map(({ key }) => this.#counters.load(key, until)));
-    if (counts.some(({ key, limit }) => this.#counters.add(key, 0, until) >= limit)) return undefined;
-    const add = (amount: number): void => {
-      for (const { key } of counts) this.#counters.add(key, amount, until);
-    };
-    add(1);
-    return () => add(-1);
+  #take(limits: [subject: unknown[], limit: number][]): Promise<(() => void) | undefined> {
+    return takeAllowances(
+      this.#counters,
+      limits.map(([subject, limit]) => [subject, limit, WINDOW_MS]),
+    );
   }
 }
 
-function windowEnd(): number {
-  return (Math.floor(Date.now() / WINDOW_MS) + 1) * WINDOW_MS;
-}
-
 function whenAgain(): string {
-  const minutes = Math.ceil((windowEnd() - Date.now()) / 60_000);
+  const minutes = Math.ceil((windowEnd(WINDOW_MS) - Date.now()) / 60_000);
   return `Try again in ${minutes === 1 ? 'a minute' : `${minutes} minutes`}.`;
 }

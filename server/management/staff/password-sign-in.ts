@@ -6,7 +6,7 @@ import type { Account } from './accounts.js';
 import type { Attempts } from './attempts.js';
 import { placeOfLink, takePlace } from './invitations.js';
 import { resetLetter } from './letters.js';
-import { hashPassword, withPassword } from './passwords.js';
+import { hashPassword } from './passwords.js';
 import { refusalOf } from './refusal.js';
 import type { Staff } from './staff.js';
 
@@ -92,7 +92,7 @@ export class PasswordSignIn {
 
   async change(account: Account, change: { current: string; password: string }, from: Whereabouts): Promise<void> {
     const { staff, attempts, tokens } = this.#services;
-    const [right] = await attempts.guess(account.email, from, () => withPassword([account], change.current));
+    const [right] = await attempts.guess({ email: account.email, password: change.current }, from, [account]);
     if (!right) throw refusalOf('current', 'That is not your current password');
     await staff.accounts.change(account._id, { password: await hashPassword(change.password) });
     await tokens.end({ kind: 'reset', email: account.email });
@@ -101,9 +101,7 @@ export class PasswordSignIn {
   /** Accounts that one password opens are one person's, and become one. */
   async #opened(email: string, password: string, from: Whereabouts): Promise<Account | undefined> {
     const { staff, attempts } = this.#services;
-    const opened = await attempts.guess(email, from, async () =>
-      withPassword(await this.#withPasswords(email), password),
-    );
+    const opened = await attempts.guess({ email, password }, from, await this.#withPasswords(email));
     const heir = opened.find(({ sso }) => sso) ?? opened[0];
     if (heir) await staff.merge(heir, opened);
     return heir;

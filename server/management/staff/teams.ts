@@ -1,8 +1,7 @@
-import { type Collection, MongoServerError } from 'mongodb';
+import type { Collection } from 'mongodb';
 import type { Role } from '../../../shared/admin/roles.js';
 import type { Collections } from '../../platform/database/collections.js';
-
-const DUPLICATE_KEY = 11000;
+import { isDuplicateKey } from '../../platform/database/errors.js';
 
 export interface Member {
   email: string;
@@ -57,7 +56,7 @@ export class Teams {
         );
         if (matchedCount + upsertedCount > 0) return result;
       } catch (error) {
-        if (!(error instanceof MongoServerError && error.code === DUPLICATE_KEY)) throw error;
+        if (!isDuplicateKey(error)) throw error;
       }
     }
   }

@@ -47,7 +47,7 @@ export class Sender {
       });
   }
 
-  /** Attempts in flight are cut short, and count as failed. */
+  /** Attempts in flight are told to stop. One that is cut short counts as failed. */
   async close(): Promise<void> {
     this.#closed = true;
     await this.#claiming;

@@ -47,9 +47,16 @@ export class Audit {
     if (writes.length > 0) await this.#records.bulkWrite(writes, { ordered: false });
   }
 
+  /** It takes the place of an entry with the same id. */
   async keepManaged({ about, ...entry }: ManagedEntry): Promise<void> {
     const { id: _id, tenant, type, at } = entry;
-    await this.#records.insertOne({ _id, tenant, type, at: new Date(at), about, entry: JSON.stringify(entry) });
+    const record = { tenant, type, at: new Date(at), about, entry: JSON.stringify(entry) };
+    await this.#records.replaceOne({ _id }, record, { upsert: true });
+  }
+
+  /** For a call that turned out to change nothing. */
+  async dropManaged(_id: string): Promise<void> {
+    await this.#records.deleteOne({ _id });
   }
 
   /** The newest first. */

@@ -6,6 +6,8 @@ import { type Letter, letterAsHtml, letterAsText } from './letter.js';
 import { type EmailOptions, senderOf } from './options.js';
 
 const TIMEOUT_MS = 40_000;
+/** At a close, for a server that is answering. To cut it off as it takes a mail would send that mail twice. */
+const GRACE_MS = 3000;
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 export interface Addressed {
@@ -26,8 +28,12 @@ export async function sendOverSmtp(
   const sender = senderOf(from);
   const socket = new Socket();
   const cut = (): void => void socket.destroy();
-  const timer = setTimeout(cut, TIMEOUT_MS);
-  signal.addEventListener('abort', cut);
+  let timer = setTimeout(cut, TIMEOUT_MS);
+  const hurry = (): void => {
+    clearTimeout(timer);
+    timer = setTimeout(cut, socket.bytesRead > 0 ? GRACE_MS : 0);
+  };
+  signal.addEventListener('abort', hurry);
   try {
     await createTransport({ url, socket, connectionTimeout: TIMEOUT_MS, ...tlsFor(new URL(url)) }).sendMail({
       messageId: `<${id}@${sender.address.split('@').at(-1)}>`,
@@ -48,7 +54,7 @@ export async function sendOverSmtp(
     return { error: message.replace(/[^\s<]+@[^\s>]+/g, '(address)'), isFinal };
   } finally {
     clearTimeout(timer);
-    signal.removeEventListener('abort', cut);
+    signal.removeEventListener('abort', hurry);
   }
 }
 

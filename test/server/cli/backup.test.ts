@@ -3,12 +3,16 @@ import { join } from 'node:path';
 import { MongoClient } from 'mongodb';
 import { pino } from 'pino';
 import { expect, it, onTestFinished } from 'vitest';
+import { DATA_COLLECTIONS } from '../../../server/app/data-stores.js';
 import { backUp } from '../../../server/management/backup/backup.js';
 import { checkedHeading } from '../../../server/management/backup/backup-file.js';
 import { restore } from '../../../server/management/backup/restore.js';
 import { openDatabase } from '../../../server/platform/database/database.js';
 import { answer, partsOf, pendingCard, say, startFoyer } from '../../support/foyer.js';
+import { startSmtp } from '../../support/smtp.js';
 import { callThenReport, gate, startStage } from '../../support/stage.js';
+import { ADMIN_KEY } from '../admin/rig.js';
+import { browserAt, join as joinTeam } from '../staff/people.js';
 import { project } from './project.js';
 
 const log = pino({ level: 'silent' });
@@ -45,7 +49,11 @@ it('restores without anything that could send an action again, and tells those c
   expect(stage.ran).toHaveLength(3);
 
   const cutOff = () =>
-    restore(database.db, { file, heading }, { log, beforeStart: () => Promise.reject(new Error('cut')) });
+    restore(
+      database.db,
+      { file, heading },
+      { log, collections: [], beforeStart: () => Promise.reject(new Error('cut')) },
+    );
   await expect(cutOff()).rejects.toThrow('Stop it first');
   await write('short.gz', (await readFile(file)).subarray(0, -30));
   await expect(checkedHeading(join(root, 'short.gz'))).rejects.toThrow('not a whole backup');
@@ -71,6 +79,38 @@ it('restores without anything that could send an action again, and tells those c
   expect((await stage.server.foyer.tenant(tenant).conversations.unknownOutcomes()).outcomes).toHaveLength(2);
 });
 
+it('revives no session, link or mail, and keeps nothing later but the wish for no mail', async () => {
+  const file = join((await project()).root, 'people.gz');
+  const smtp = await startSmtp();
+  onTestFinished(smtp.close);
+  smtp.refuse = () => 451;
+  let server = await startFoyer({ adminKey: ADMIN_KEY, trustProxy: 1, email: smtp.email });
+  onTestFinished(() => server.close());
+  const tenant = await server.tenant();
+  const ana = await joinTeam(server, tenant, 'owner');
+  const { link } = await server.foyer.tenant(tenant).staff.invite({ email: 'bo@acme.example', role: 'owner' });
+  const database = await opened(server.options);
+  const { db } = database;
+  const waitingMail = () => db.collection('webhook_deliveries').countDocuments({ dueAt: { $exists: true } });
+  expect(await waitingMail()).toBe(2);
+  const heading = await backUp(database, file);
+  await server.foyer.tenant(tenant).savedReplies.put('later', { text: 'Its collection is new' });
+  await server.foyer.tenant(tenant).notices.set(ana.id, { email: false });
+  await db.collection('the_hosts_own').insertOne({});
+  await server.close();
+
+  await restore(db, { file, heading }, { log, collections: DATA_COLLECTIONS, beforeStart: async () => {} });
+  expect([await waitingMail(), await db.collection('the_hosts_own').countDocuments()]).toEqual([0, 1]);
+  server = await startFoyer(server.options);
+  const browser = browserAt(server.url);
+  browser.headers.cookie = ana.headers.cookie;
+  expect(await browser.roles()).toBeUndefined();
+  await expect(browser.accept(link)).rejects.toMatchObject({ code: 'invalid_token' });
+  expect(await browser.signIn(ana.email)).toMatchObject({ roles: { [tenant]: 'owner' } });
+  expect(await server.foyer.tenant(tenant).savedReplies.list()).toEqual([]);
+  expect(await server.foyer.tenant(tenant).notices.get(ana.id)).toMatchObject({ email: false });
+});
+
 it('takes every collection as it was at one moment, with its types and indexes', async () => {
   const file = join((await project()).root, 'backup.gz');
   const server = await startFoyer();
@@ -93,7 +133,7 @@ it('takes every collection as it was at one moment, with its types and indexes',
   };
   const busy = { client: db.client, listCollections: db.listCollections.bind(db), collection };
   const heading = await backUp({ ...database, db: busy }, file);
-  await restore(db, { file, heading }, { log, beforeStart: async () => {} });
+  await restore(db, { file, heading }, { log, collections: [], beforeStart: async () => {} });
   expect(await a.findOne()).toEqual(await b.findOne());
   expect({ ...(await a.findOne()), count: 0 }).toEqual(before);
   expect(await b.indexes()).toMatchObject([{}, { key: { at: 1 }, sparse: true }]);

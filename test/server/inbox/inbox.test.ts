@@ -2,6 +2,7 @@ import { createAdmin } from 'foyer-chat/admin';
 import { MongoClient } from 'mongodb';
 import { io } from 'socket.io-client';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { inboxVersions } from '../../../server/management/inbox/entries.js';
 import { watchInbox } from '../../../widget/admin/watch-inbox.js';
 import { partsOf, say, startFoyer, until } from '../../support/foyer.js';
 import { LONG } from '../../support/long.js';
@@ -177,6 +178,17 @@ test('a person hears of all their tenants and no other, and is cut from one the 
   await watch.until(() => watch.heard.at(-1).type === 'offline');
 });
 
+test("one tenant's missed requests do not crowd out another's", async () => {
+  const [quiet, busy] = [await desk({ hours: CLOSED }), await desk({ hours: CLOSED })];
+  for (const { chat } of [quiet, busy]) await chat.requestHandoff();
+  const conversations = mongo.db().collection('conversations');
+  const missed = await conversations.findOne({ _id: busy.id });
+  await conversations.insertMany(Array.from({ length: 200 }, (_, copy) => ({ ...missed, _id: `${busy.id}${copy}` })));
+  const listed = await inboxVersions({ collection: conversations }, [quiet.acme.id, busy.acme.id]);
+  await conversations.deleteMany({ tenant: busy.acme.id });
+  expect([listed.size, listed.has(quiet.id)]).toEqual([201, true]);
+});
+
 test('colleagues who share a name are told apart, and only those who answer can be assigned', async () => {
   const { chat, acme, id } = await desk();
   const at = { tenant: acme.id, id };
@@ -268,7 +280,7 @@ test('a wait that runs past closing time ends with when the team is back', async
   expect(chat.handoff).toMatchObject({ status: 'missed', closed: true });
 });
 
-test('a private note reaches no customer, model, event or export, and goes with an erasure', async () => {
+test('a private note reaches no chat, model or event, is exported without its author, and goes with an erasure', async () => {
   const { chat, acme, id } = await desk();
   const events = [];
   for (const type of ['message', 'handoff']) onTestFinished(stage.server.foyer.on(type, (event) => events.push(event)));
@@ -286,17 +298,13 @@ test('a private note reaches no customer, model, event or export, and goes with 
   await acme.conversations.handBack(id);
   await say(chat, 'What do you know of me?');
   const again = await stage.server.chat(acme.id, { user: { id: 'u1' } });
-  const outward = [
-    again.messages,
-    stage.requests,
-    events,
-    await acme.users.export('u1'),
-    await acme.conversations.get(id),
-  ];
+  const outward = [again.messages, stage.requests, events, await acme.conversations.get(id)];
   for (const seen of outward) {
     expect(JSON.stringify(seen)).toContain('What do you know of me?');
     expect(JSON.stringify(seen)).not.toContain('xyzzy');
   }
+  const [{ staffNotes }] = (await acme.users.export('u1')).conversations;
+  expect(staffNotes).toEqual([{ text: note.text, createdAt: note.createdAt }]);
   const stored = () => mongo.db().collection('conversations').countDocuments({ state: /xyzzy/ });
   expect(await stored()).toBe(1);
   await acme.users.erase('u1');

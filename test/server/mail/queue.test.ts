@@ -3,11 +3,13 @@ import { createServer } from 'node:net';
 import { createFoyer } from 'foyer-chat';
 import { MongoClient } from 'mongodb';
 import { pino } from 'pino';
+import { SMTPServer } from 'smtp-server';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { Collections } from '../../../server/platform/database/collections.js';
 import { Deliveries } from '../../../server/platform/deliveries/deliveries.js';
 import { Keyring } from '../../../server/platform/identity/keyring.js';
 import { Mailer } from '../../../server/platform/mail/mailer.js';
+import { sendOverSmtp } from '../../../server/platform/mail/smtp.js';
 import { emptyDatabase } from '../../support/database.js';
 import { startSmtp } from '../../support/smtp.js';
 
@@ -81,6 +83,48 @@ it('gives up on a refused recipient and an expired link, but not on a wrong pass
   await expect.poll(() => stored('wrong')).toMatchObject({ status: 'pending', error: expect.stringMatching(/535/) });
   await wrong.deliveries.eraseUser('wrong', 'cy');
   expect(await stored('wrong')).toBeNull();
+});
+
+/** Its certificate is the library's own, which nobody trusts. */
+async function ownSmtp(options) {
+  const server = new SMTPServer({ disableReverseLookup: true, closeTimeout: 1, logger: false, ...options });
+  await once(server.on('error', () => {}).listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close());
+  return server.server.address().port;
+}
+
+it.each(['smtp', 'smtps'])('gives %s a password only over TLS, and only if it trusts the server', async (scheme) => {
+  const logins = [];
+  const port = await ownSmtp({
+    secure: scheme === 'smtps',
+    onAuth: ({ password }, { secure }, done) => logins.push([password, secure]) && done(null, { user: 'foyer' }),
+  });
+  const send = (query) =>
+    sendOverSmtp(
+      { url: `${scheme}://foyer:p%40ss@127.0.0.1:${port}${query}`, from: 'help@acme.example' },
+      { id: 'one', to: 'ed@a.example', letter: hello },
+      new AbortController().signal,
+    );
+  expect(await send('')).toEqual({ error: expect.stringMatching(/certificate/), isFinal: false });
+  expect(await send('?tls.rejectUnauthorized=false')).toBeUndefined();
+  expect(logins).toEqual([['p@ss', true]]);
+});
+
+it('lets a server finish taking a mail at the close, so that it is not sent again', async () => {
+  let closed;
+  const port = await ownSmtp({
+    authOptional: true,
+    onData: (stream, _session, done) =>
+      stream.resume().on('end', () => {
+        closed = deliveries.close();
+        setTimeout(done, 20);
+      }),
+  });
+  const { mailer, deliveries } = open({ ...smtp.email, url: `smtp://127.0.0.1:${port}?tls.rejectUnauthorized=false` });
+  await mailer.send({ to: 'fay@a.example', tenant: 'closing', ...hello });
+  await expect.poll(() => closed !== undefined).toBe(true);
+  await closed;
+  expect(await stored('closing')).toMatchObject({ status: 'delivered' });
 });
 
 it('does not wait at the close for a server that says nothing', async () => {

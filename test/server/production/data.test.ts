@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { MongoClient } from 'mongodb';
 import { pino } from 'pino';
 import { afterAll, beforeAll, expect, it, onTestFinished, vi } from 'vitest';
-import { dataStores, PASSING_COLLECTIONS } from '../../../server/app/data-stores.js';
+import { DATA_COLLECTIONS, PASSING_COLLECTIONS } from '../../../server/app/data-stores.js';
 import { Conversations } from '../../../server/conversations/conversations.js';
 import { Knowledge } from '../../../server/knowledge/knowledge.js';
 import { textOf } from '../../../shared/messages.js';
@@ -200,12 +200,10 @@ it('answers health checks to anyone, and metrics only to the admin key', async (
 
 it('has every collection on the list of stores, or among those that hold nothing for long', async () => {
   await stage.server.foyer.tenant(await stage.server.tenant()).trials.start();
-  const keeper = new Proxy({}, { get: () => ({}) });
-  const listed = Object.values(dataStores(keeper)).flatMap(({ collections }) => collections);
   const made = (await client.db().collections()).map(({ collectionName }) => collectionName);
   // Some are made only at their first write, so the source is read too.
   const sources = (await readdir('server', { recursive: true })).filter((name) => name.endsWith('.ts'));
   const texts = await Promise.all(sources.map((name) => readFile(join('server', name), 'utf8')));
   const named = [...texts.join().matchAll(/[cC]ollection(?:<[^(]*>)?\('([a-z_]+)'/g)].map(([, name]) => name);
-  expect(new Set([...made, ...named])).toEqual(new Set([...listed, ...PASSING_COLLECTIONS]));
+  expect(new Set([...made, ...named])).toEqual(new Set([...DATA_COLLECTIONS, ...PASSING_COLLECTIONS]));
 });

@@ -1,3 +1,4 @@
+import { createHmac } from 'node:crypto';
 import { request } from 'node:http';
 import { MongoClient } from 'mongodb';
 import { io } from 'socket.io-client';
@@ -7,7 +8,7 @@ import { INBOX_NAMESPACE } from '../../../shared/admin/inbox-socket.js';
 import { answer, say } from '../../support/foyer.js';
 import { startSmtp } from '../../support/smtp.js';
 import { callThenReport } from '../../support/stage.js';
-import { openApi, startAdminStage } from '../admin/rig.js';
+import { ADMIN_KEY, openApi, startAdminStage } from '../admin/rig.js';
 import { browserAt, join, newAddress, PASSWORD, tokenOf } from './people.js';
 
 let stage, server, smtp, client;
@@ -177,6 +178,14 @@ describe('a password', () => {
     await phone.signIn(ana.email, OTHER);
   });
 
+  test('is guessed no more often by an owner who holds an account with the same address', async () => {
+    travel(900_000 - (Date.now() % 900_000));
+    const { email } = await join(server, await server.tenant(), 'owner');
+    const other = await join(server, await server.tenant(), 'viewer', { email, password: OTHER });
+    for (let tried = 1; tried < 10; tried++) await other.signIn(email, OTHER);
+    await refused(other.signIn(email, OTHER), 'rate_limited');
+  });
+
   test('can be guessed ten times from an address, even in a burst, and that locks nobody else out', async () => {
     travel(0);
     const ana = await join(server, await server.tenant(), 'owner');
@@ -241,6 +250,15 @@ describe('sessions', () => {
     await refused(stranger().signIn(ana.email), 'invalid_token');
     await join(server, tenant, 'builder', ana);
     expect(await ana.roles()).toBeUndefined();
+  });
+
+  test('that the first release opened still hold', async () => {
+    const _id = createHmac('sha256', ADMIN_KEY).update('an-old-cookie').digest('hex');
+    const expiresAt = new Date(Date.now() + 60_000);
+    await client.db().collection('admin_sessions').insertOne({ _id, kind: 'session', expiresAt });
+    const browser = stranger();
+    browser.headers.cookie = 'foyer_console=an-old-cookie';
+    expect(await browser.call('session.get')).toMatchObject({ scope: 'admin' });
   });
 
   test('"foyer console" opens one, once, with no key', async () => {
@@ -316,4 +334,28 @@ test('the audit log names the verified person, whatever name was sent, and outli
     { action: 'tenant.staff.remove', actor: { kind: 'admin' }, details: { email: ana.email } },
   ]);
   expect(JSON.stringify(await acme.audit.list())).not.toMatch(/Ben|u_42|sk-planted/);
+});
+
+test('no change is made without its audit entry, and one that breaks off keeps its entry', async () => {
+  const tenant = await server.tenant();
+  const ana = await join(server, tenant, 'builder');
+  const { audit } = stage.admin.tenant(tenant);
+  const { version } = await stage.admin.tenants.get(tenant);
+  const patchWhileBroken = async (collMod, field) => {
+    await client.db().command({ collMod, validator: { [field]: { $ne: tenant } } });
+    await refused(ana.call('tenants.patch', { tenant }, { retention_days: 9 }), 'internal');
+    await client.db().command({ collMod, validator: {} });
+  };
+  await patchWhileBroken('audit', 'tenant');
+  await refused(ana.call('tenants.patch', { tenant }, { retention_days: 'soon' }), 'invalid_config');
+  expect(await stage.admin.tenants.get(tenant)).toMatchObject({ version });
+  expect(await audit.list()).toEqual([]);
+
+  await patchWhileBroken('tenants', '_id');
+  await ana.call('tenants.patch', { tenant }, { retention_days: 9 });
+  const entries = await audit.list();
+  expect(entries.map(({ actor, unfinished }) => [actor.email, unfinished])).toEqual([
+    [ana.email, undefined],
+    [ana.email, true],
+  ]);
 });

@@ -110,7 +110,9 @@ test('a model address that a builder wrote reaches no private host, where the ad
   const heir = await stage.server.tenant({ extends: tenant });
   const { call } = await join(stage.server, tenant, 'builder');
   expect(await call('tenant.setup.checkModel', { tenant }, configAt(standIn.url))).toHaveProperty('problem');
-  await call('tenants.put', { tenant }, configAt(standIn.url));
+  const { version } = await call('tenants.put', { tenant }, configAt(standIn.url));
+  await foyer.tenants.put(tenant, {});
+  await foyer.tenants.rollback(tenant, version);
   await foyer.tenants.patch(tenant, { retention_days: 30 });
   for (const id of [tenant, heir])
     expect(partsOf(await say(await stage.server.chat(id), 'Hello'), 'error')).toMatchObject([{ code: 'model_failed' }]);

@@ -14,9 +14,7 @@ const QUIET_MS = 1500;
 let audio: AudioContext | undefined;
 let chimedAt = 0;
 
-/** A browser lets a page make a sound only once it has been clicked or typed in. */
 function chime(): void {
-  if (!navigator.userActivation.hasBeenActive) return;
   audio ??= new AudioContext();
   void audio.resume();
   for (const [index, frequency] of CHIME_HERTZ.entries()) {
@@ -28,6 +26,19 @@ function chime(): void {
     tone.start(start);
     tone.stop(start + 1);
   }
+}
+
+/** Of the tabs that hear the same news, the first to take the lock rings. Plain HTTP has no locks, so there each does. */
+function chimeInOneTab(): void {
+  // A browser lets a page make a sound only once it has been clicked or typed in.
+  if (!navigator.userActivation.hasBeenActive || Date.now() - chimedAt < QUIET_MS) return;
+  chimedAt = Date.now();
+  if (!navigator.locks) chime();
+  void navigator.locks?.request('foyer-console:chime', { ifAvailable: true }, async (lock) => {
+    if (!lock) return;
+    chime();
+    await new Promise((resolve) => setTimeout(resolve, QUIET_MS));
+  });
 }
 
 function mayNotify(): boolean {
@@ -48,10 +59,7 @@ function notify({ title, body, address }: News): void {
 export function alertTo(news: News, isOpen: boolean): void {
   if (isOpen && document.hasFocus()) return;
   toast(news.title);
-  if (preference('sound') !== 'off' && Date.now() - chimedAt > QUIET_MS) {
-    chimedAt = Date.now();
-    chime();
-  }
+  if (preference('sound') !== 'off') chimeInOneTab();
   try {
     if (mayNotify() && !document.hasFocus()) notify(news);
   } catch {

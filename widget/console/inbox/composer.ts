@@ -198,7 +198,7 @@ export class Composer extends TenantView {
     const { text, files } = this.#draft();
     const isNote = this.#mode === 'note';
     const { activeId } = this.#picker;
-    const usual = isNote ? 'Only your team sees this.' : this.hint;
+    const usual = isNote ? 'Only your team sees this, unless the customer’s data is exported.' : this.hint;
     return html`${this.#picker.render()}
       <textarea aria-label=${isNote ? 'Private note' : 'Your reply'} rows="2" dir="auto" .value=${live(text)}
         placeholder=${isNote ? 'A note for your team…' : `Reply as ${staffName()}, or type / for a saved reply`}

@@ -1,6 +1,7 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { keyed } from 'lit/directives/keyed.js';
 import { repeat } from 'lit/directives/repeat.js';
+import { MAX_MISSED_IN_INBOX } from '../../../shared/limits.js';
 import { absenceAt } from '../../../shared/office-hours.js';
 import { preference, remember } from '../shell/preferences.js';
 import { href } from '../shell/route.js';
@@ -68,6 +69,7 @@ export class InboxPage extends TenantView {
       ${segments('Show', VIEWS, preference('view') || 'all', (view) => this.#choose('view', view))}
       ${this.#hasSeveralTenants ? select('Tenants', reaches, preference('reach') || 'all', (reach) => this.#choose('reach', reach)) : nothing}
       ${absence ? html`<small>${hoursNow(absence)}</small>` : nothing}
+      ${this.#olderMissed()}
       ${linkState()}
     </div>`;
   }
@@ -92,6 +94,17 @@ export class InboxPage extends TenantView {
           },
         )}</ul>`,
     );
+  }
+
+  /** The admin's tenants share one limit, so any of them may have more. */
+  #olderMissed(): unknown {
+    const isAdmin = this.workspace.principal.scope === 'admin';
+    const missed = [...(liveInbox.entries?.values() ?? [])].filter(
+      ({ tenant, handoff }) => handoff?.status === 'missed' && (isAdmin || tenant === this.#here),
+    );
+    if (missed.length < MAX_MISSED_IN_INBOX) return nothing;
+    return html`<small>Only the latest missed requests are here.
+      <a href=${href([this.#here, 'conversations'], { show: 'missed' })}>See all of them</a></small>`;
   }
 
   #desk(): TemplateResult {

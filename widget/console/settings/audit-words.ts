@@ -26,7 +26,7 @@ const OUTCOMES = { started: 'began', done: 'completed', refused: 'was refused', 
 export function lineOf(entry: AuditEntry): AuditLine {
   switch (entry.type) {
     case 'managed': {
-      const { actor, action, details, about } = entry;
+      const { actor, action, details, about, unfinished } = entry;
       const shown = Object.entries(details).filter(
         ([name]) => name !== 'id' || /\.(knowledge|tests|conversations)\./.test(action),
       );
@@ -36,6 +36,7 @@ export function lineOf(entry: AuditEntry): AuditLine {
         did: PHRASES.get(action) ?? action,
         notes: [
           actor.kind === 'staff' ? `By ${actor.email}` : undefined,
+          unfinished && 'Not finished, but it may have taken effect',
           about && `Customer: ${about}`,
           ...shown.map(([name, value]) => `${humanise(name)}: ${value}`),
         ],

@@ -40,7 +40,7 @@ export class TeamTab extends TenantView {
       title: mailed ? `We are emailing ${name}` : `Send this link to ${name}`,
       about: `${mailed ? `The link is on its way to ${email}, or you can send it yourself.` : 'No email was sent.'} It works once, for seven days, for whoever opens it.`,
       what: 'link',
-      text: link,
+      text: reachable(link),
     });
   }
 
@@ -166,4 +166,10 @@ function roleChoice(chosen: Role, problems: Problem[]): TemplateResult {
     )}
     ${problem ? html`<small class="problem" role="alert">${problem}</small>` : nothing}
   </fieldset>`;
+}
+
+/** A server with no `publicUrl` knows itself only by a local name. This page's address is one that works. */
+function reachable(link: string): string {
+  const { hostname, hash } = new URL(link);
+  return /^(localhost|127\.0\.0\.1|\[::1\])$/.test(hostname) ? new URL(hash, location.href).href : link;
 }
