@@ -40,7 +40,7 @@ export function assembleTrialAssistant(
   const { conversations, turns, guardrails } = stage;
   const { knowledge } = stores;
   const { id, tenant, nobody } = setup;
-  const models = trialModels(stage.metered, (usage) => records.spend(id, usage));
+  const models = trialModels(stage.metered, records, id);
   const connections = trialConnections(stores.connections, setup, records);
   const contracts = trialContracts(stores.registry, setup);
   const summaries = new Summaries(conversations, models, log);
@@ -90,7 +90,7 @@ export function assembleTrialAssistant(
 }
 
 /** A tenant's trials have a daily budget of their own, so that tests cannot shut its chat. */
-function trialModels(metered: MeteredModels, spend: (usage: Usage) => Promise<void>): TrialAssistant['models'] {
+function trialModels(metered: MeteredModels, records: TrialRecords, trial: string): TrialAssistant['models'] {
   return {
     modelOf: (choice) => metered.modelOf(choice),
     generate: async (request, choice, stream) => {
@@ -100,9 +100,18 @@ function trialModels(metered: MeteredModels, spend: (usage: Usage) => Promise<vo
         choice.onUsage?.(usage);
       };
       try {
-        return await metered.generate(request, { ...choice, tenant: `${choice.tenant}/trials`, onUsage }, stream);
+        const reply = await metered.generate(
+          request,
+          { ...choice, tenant: `${choice.tenant}/trials`, onUsage },
+          stream,
+        );
+        const main = metered.modelOf(choice);
+        // What a fallback does says nothing of the model that is being tried.
+        if (reply.model !== main)
+          await records.note(trial, 'notices', `${main} failed or had no tokens left, so ${reply.model} answered.`);
+        return reply;
       } finally {
-        if (spent) await spend(spent);
+        if (spent) await records.spend(trial, spent);
       }
     },
   };

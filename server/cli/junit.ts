@@ -1,49 +1,51 @@
 import { shownConversation } from '../../shared/admin/shown-text.js';
-import { passesOf } from '../../shared/admin/test-report.js';
-import { type FiledResult, failureLines } from './test-output.js';
+import { type FiledResult, failureLines, notesOn } from './test-output.js';
 
 /** What XML 1.0 cannot hold, even escaped. */
 const UNWRITABLE = /[^\P{Cc}\t\n\r]|[\p{Cs}\ufffe\uffff]/gu;
 
-/** The report that CI services read: a suite for each file, and a case for each test. */
+/**
+ * The report that CI services read: a suite for each file, and a case for each test. It keeps to the schema of Jenkins's xUnit
+ * plug-in, which refuses a file with any other element or attribute.
+ */
 export function junitOf(results: FiledResult[]): string {
   const suites = [...new Set(results.map(({ file }) => file))].map((file) => {
     const own = results.filter((result) => result.file === file);
-    return element('testsuite', { name: file, ...totalsOf(own) }, own.map(caseOf));
+    return element(
+      'testsuite',
+      { name: file, file, ...totalsOf(own), skipped: count(own, 'not_run') },
+      own.map(caseOf),
+    );
   });
   return `<?xml version="1.0" encoding="UTF-8"?>\n${element('testsuites', { name: 'foyer test', ...totalsOf(results) }, suites)}\n`;
 }
 
 function caseOf(result: FiledResult): string {
-  const { name, file, status, reason = '', judgedBy, runs } = result;
+  const { name, file, status, reason = '', runs } = result;
   const failedRun = runs.find(({ failures }) => failures.length > 0);
   const first = failedRun?.failures[0];
-  const properties = {
-    runs: runs.length,
-    passes: passesOf(result),
-    tokens: runs.reduce((sum, { usage }) => sum + usage.input + usage.output, 0),
-    ...(judgedBy && { 'model-judged': judgedBy }),
-  };
-  const listed = Object.entries(properties).map(([key, value]) => element('property', { name: key, value }));
-  const inner = [element('properties', {}, listed)];
+  const inner: string[] = [];
   if (status === 'not_run') inner.push(element('skipped', { message: reason }));
-  if (failedRun && first) {
+  if (first) {
     const message = `expected ${first.expected}; found ${first.found}`;
     inner.push(element('failure', { message }, [escaped(failureLines(result).join('\n'))]));
-    inner.push(element('system-out', {}, [escaped(shownConversation(failedRun.messages))]));
   }
-  return element('testcase', { name, classname: file, file, time: secondsOf([result]) }, inner);
+  const tokens = runs.reduce((sum, { usage }) => sum + usage.input + usage.output, 0);
+  const output = [
+    ...notesOn(result),
+    `Tokens: ${tokens}`,
+    ...(failedRun ? [shownConversation(failedRun.messages)] : []),
+  ];
+  inner.push(element('system-out', {}, output.map(escaped)));
+  return element('testcase', { name, classname: file, time: secondsOf([result]) }, inner);
 }
 
 function totalsOf(results: FiledResult[]): Record<string, string | number> {
-  const count = (wanted: FiledResult['status']): number => results.filter(({ status }) => status === wanted).length;
-  return {
-    tests: results.length,
-    failures: count('failed'),
-    errors: 0,
-    skipped: count('not_run'),
-    time: secondsOf(results),
-  };
+  return { tests: results.length, failures: count(results, 'failed'), errors: 0, time: secondsOf(results) };
+}
+
+function count(results: FiledResult[], wanted: FiledResult['status']): number {
+  return results.filter(({ status }) => status === wanted).length;
 }
 
 function secondsOf(results: FiledResult[]): string {

@@ -10,12 +10,17 @@ export interface FiledResult extends TestResult {
   file: string;
 }
 
+export function notesOn(result: TestResult): string[] {
+  const { judgedBy, runs } = result;
+  return [
+    ...(runs.length > 1 ? [`${passesOf(result)} of ${runs.length} runs passed`] : []),
+    ...(judgedBy ? [`model-judged by ${judgedBy}`] : []),
+  ];
+}
+
 export function resultLines(result: FiledResult): string[] {
-  const { name, status, reason, judgedBy, runs } = result;
-  const notes = [
-    runs.length > 1 && `${passesOf(result)} of ${runs.length} runs passed`,
-    judgedBy && `model-judged by ${judgedBy}`,
-  ].filter(Boolean);
+  const { name, status, reason } = result;
+  const notes = notesOn(result);
   const heading = `${MARKS[status]} ${name}${notes.length > 0 ? ` (${notes.join('; ')})` : ''}`;
   return [heading, ...[...(reason ? [reason] : []), ...failureLines(result)].map((line) => `        ${line}`)].map(
     printable,
@@ -44,6 +49,7 @@ export function summaryLines({ passed, failed, notRun, passK, usage }: TestRepor
   return [
     '',
     `${counts.join(', ')}, in ${seconds.toFixed(1)} s. Tokens: ${tokens(usage.input)} in, ${tokens(usage.output)} out.`,
+    ...(passed > 0 && usage.input === 0 ? ['No language model was used, so no prompt was tested.'] : []),
     ...(passK.length > 1 ? [passK.map((chance, index) => `pass^${index + 1} ${chance.toFixed(2)}`).join('  ')] : []),
   ];
 }

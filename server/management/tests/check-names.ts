@@ -1,7 +1,7 @@
 import type { ConversationTest, TestFailure } from '../../../shared/admin/tests.js';
 import type { StandIns } from '../../../shared/admin/trials.js';
 import type { TenantConfig } from '../../../shared/config/config.js';
-import type { JsonObject } from '../../../shared/json.js';
+import type { Json, JsonObject, JsonSchema } from '../../../shared/json.js';
 import { propertiesOf } from '../../assistant/gateway/form-fields.js';
 import { type Path, quote, suggest } from '../../tenants/check/findings.js';
 import { covers, isNamed, type Source, type SourcedTool, sourceName, toolsIn } from '../../tenants/rules/coverage.js';
@@ -25,13 +25,10 @@ export function unknownNames(test: ConversationTest, config: TenantConfig, sourc
     const taken = meant.flatMap(({ tool }) => propertiesOf(tool.input_schema));
     for (const [key, value] of taken.length > 0 ? Object.entries(args) : []) {
       absent(at, `an argument of ${name} named`, key, [...new Set(taken.map((one) => one.name))]);
-      const types = taken.filter((one) => one.name === key).map(({ schema }) => schema.type);
-      if (typeof value === 'number' && types.length > 0 && types.every((type) => type === 'string'))
-        failures.push({
-          path: at.join('.'),
-          expected: `${key} to be ${value}`,
-          found: 'it is text. Put it in quotes.',
-        });
+      const faults = taken.filter((one) => one.name === key).map(({ schema }) => whyNever(value, schema));
+      const [found] = faults;
+      if (found && faults.every(Boolean))
+        failures.push({ path: at.join('.'), expected: `${key} to be ${JSON.stringify(value)}`, found });
     }
   };
   const checkStandIns = (at: Path, standIns: StandIns = {}): void => {
@@ -56,4 +53,16 @@ export function unknownNames(test: ConversationTest, config: TenantConfig, sourc
         checkCall([...at, key, index], call.tool, call.arguments);
   }
   return failures;
+}
+
+/** Why no call could have this value, if its schema shows that plainly. */
+function whyNever(value: Json, { type, enum: choices }: JsonSchema): string | undefined {
+  if (typeof value === 'object') return undefined;
+  if (type === 'string' && typeof value !== 'string') return 'it is text. Put it in quotes.';
+  // A whole number that is too long to be kept exactly travels as text.
+  const isQuoted = typeof value === 'string' && !/^-?\d{16,}$/.test(value);
+  if (isQuoted && (type === 'number' || type === 'integer' || type === 'boolean'))
+    return `it is ${type === 'boolean' ? 'true or false' : 'a number'}, written without quotes.`;
+  if (!Array.isArray(choices) || choices.includes(value)) return undefined;
+  return `it never is. ${suggest(String(value), choices.map(String))}`;
 }

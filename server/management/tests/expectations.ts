@@ -41,7 +41,7 @@ export function mishaps({ error: expected }: Expectation, { parts, failures, not
   );
   return [
     ...errors.map(({ code, message }) => ({ path: '', expected: 'no error', found: `${code}: ${message}${causes}` })),
-    ...notices.map((found) => ({ path: '', expected: 'every tool to be at hand', found })),
+    ...notices.map((found) => ({ path: '', expected: 'every tool and model to be at hand', found })),
   ];
 }
 

@@ -1,6 +1,7 @@
 import { shorten } from '../../../shared/words.js';
 import type { NumberedPassage } from '../model.js';
 import { topicTerms } from './rank.js';
+import { CLOSEST } from './sentences.js';
 import { businessAskedAfter, readUtterance } from './utterance.js';
 import { keyTerms, synonymsOf } from './vocabulary.js';
 
@@ -79,7 +80,7 @@ function heldOf(query: string): (text: string) => number {
 }
 
 function withDoubt(quotation: string): string {
-  return `I’m not sure that this answers your question, but it is the closest I found:\n\n${quotation}`;
+  return `${CLOSEST}\n\n${quotation}`;
 }
 
 function quoted(text: string, number: number): string {

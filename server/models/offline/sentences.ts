@@ -7,12 +7,15 @@ import type { SmallTalk } from './utterance.js';
 export const NOT_UNDERSTOOD = 'Sorry, I didn’t catch that.';
 export const NOTHING_FOUND = 'I couldn’t find anything about that. Try asking in other words.';
 const NO_RESULTS = 'I didn’t find anything.';
+export const CLOSEST = 'I’m not sure that this answers your question, but it is the closest I found:';
 export const NO_CHANGES_NOW = 'I can’t make changes right now. Please try again in a few minutes.';
 export const OFFER = 'Say “yes” if you’d like me to start.';
 export const LEFT_ALONE = 'All right, I won’t change anything.';
 
 const NO_ABILITIES = 'I’m afraid I can’t help here at the moment.';
 const CANNOT_SHOW = 'I looked that up, but I can’t show it here.';
+const CANNOT_SHOW_NOW = 'I looked that up, but I can’t show it right now. Please ask again in a few minutes.';
+const DID_NOT_WORK = 'That doesn’t seem to have worked. Please check the details.';
 
 /** For the tenant's owner, where a reply falls short because of the config. */
 export function adviceOn(reply: string): string | undefined {
@@ -36,9 +39,12 @@ export interface Finished {
   handsOff?: boolean;
 }
 
-/** Outcomes know a turn with no answer by these, in stored conversations too. So a new wording must be added to the old. */
-export function gaveNoAnswer(reply: string): boolean {
-  return [NOT_UNDERSTOOD, NOTHING_FOUND, NO_RESULTS].some((sentence) => reply.startsWith(sentence));
+/** Outcomes know by these how a reply fell short, in stored conversations too. So a new wording must be added to the old. */
+export function shortfallOf(reply: string): 'unknown' | 'doubtful' | 'failed' | undefined {
+  const opensWith = (...sentences: string[]): boolean => sentences.some((sentence) => reply.startsWith(sentence));
+  if (opensWith(NOT_UNDERSTOOD, NOTHING_FOUND, NO_RESULTS)) return 'unknown';
+  if (opensWith(NO_CHANGES_NOW, CANNOT_SHOW, CANNOT_SHOW_NOW, DID_NOT_WORK)) return 'failed';
+  return opensWith(CLOSEST) ? 'doubtful' : undefined;
 }
 
 export function smallTalkReply(kind: SmallTalk, abilities: string[], name?: string): string {
@@ -67,12 +73,9 @@ function sentenceFor(
   switch (outcome) {
     case 'done':
       if (opens) return 'I’ve opened the page.';
-      if (read === false)
-        return reportsFailure(result) ? 'That doesn’t seem to have worked. Please check the details.' : 'That’s done.';
+      if (read === false) return reportsFailure(result) ? DID_NOT_WORK : 'That’s done.';
       if (isEmpty(result) || reportsFailure(result)) return NO_RESULTS;
-      if (undrawn && asFallback)
-        return 'I looked that up, but I can’t show it right now. Please ask again in a few minutes.';
-      if (undrawn) return CANNOT_SHOW;
+      if (undrawn) return asFallback ? CANNOT_SHOW_NOW : CANNOT_SHOW;
       return read ? 'That’s what I found.' : 'That’s done.';
     case 'refused':
       if (explained) return 'Is there anything else I can help with?';

@@ -13,10 +13,7 @@ import type { ExportSettings } from './export-settings.js';
 
 const QUIET_MS = 60_000;
 
-/**
- * Sends this process's spans to the collector that its variables name. Returns the way to send the last of them.
- * An SDK that was loaded first, as by `node --import`, is left to do the work.
- */
+/** Sends this process's spans to the collector that its variables name. Returns the way to send the last of them. */
 export function startExporting({ ratio }: ExportSettings, warn: (reason: string) => void): () => Promise<void> {
   const provider = new TracerProvider({
     resource: defaultResource()
@@ -33,9 +30,8 @@ export function startExporting({ ratio }: ExportSettings, warn: (reason: string)
     const { message, code } = Object(error);
     warn(String(message || code || error));
   };
-  if (trace.setGlobalTracerProvider(provider)) {
-    context.setGlobalContextManager(new AsyncLocalStorageContextManager().enable());
-    setGlobalErrorHandler(report);
-  }
+  trace.setGlobalTracerProvider(provider);
+  context.setGlobalContextManager(new AsyncLocalStorageContextManager().enable());
+  setGlobalErrorHandler(report);
   return () => provider.shutdown().catch(report);
 }

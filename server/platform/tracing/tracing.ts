@@ -61,6 +61,11 @@ interface Frame {
 /** Never entered without an SDK, so that it then costs nothing. It also serves a host that has no context manager. */
 const frames = new AsyncLocalStorage<Frame>();
 
+/** A span that never ends is never sent. */
+export function hasSdk(): boolean {
+  return isSpanContextValid(tracer().startSpan('probe', {}, ROOT_CONTEXT).spanContext());
+}
+
 /** Runs `work` as a trace of its own, if the host has registered an SDK. Spans that it leaves open end with it. */
 export function tracedRun<Result>(
   plan: SpanPlan<Result> & { common: Attributes; isResumed: boolean; follows?: SpanAddress },

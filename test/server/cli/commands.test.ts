@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { Ajv } from 'ajv';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { parse } from 'yaml';
@@ -7,6 +8,7 @@ import { orderStarter } from '../../../server/cli/starter.js';
 import { configJsonSchema } from '../../../server/tenants/json-schema.js';
 import { connect } from '../../../widget/client/index.js';
 import { TEST_SECRET, testMongoUri } from '../../support/database.js';
+import { serve } from '../../support/peers/serve.js';
 import { startAnthropic } from '../../support/stand-ins/anthropic.js';
 import { project } from './project.js';
 
@@ -31,7 +33,13 @@ test('the starter is served, asks before it acts, follows saves, outlives a bad 
   expect((await run(['init'])).code).toBe(0);
   await write('.env', `FOYER_MONGO_URI=${testMongoUri()}\nFOYER_SECRET="${TEST_SECRET}"\nFOYER_TENANT=acme\n`);
   expect(await run(['test'])).toMatchObject({ code: 0, stdout: expect.stringContaining('1 passed, 0 failed') });
-  const server = start(['serve', '--port', '0']);
+  const traces = [];
+  const collector = await serve(async (request, response) => {
+    traces.push(`${request.url} ${request.headers['content-type']} ${await text(request)}`);
+    response.end();
+  });
+  onTestFinished(() => collector.close());
+  const server = start(['serve', '--port', '0'], { OTEL_EXPORTER_OTLP_ENDPOINT: collector.url });
   const [banner, url] = await server.printed(READY);
   expect(banner).toContain(`<script src="${url}/widget.js" data-tenant="acme" async></script>`);
   expect(banner).toMatch(/No language model is in use[\s\S]*ANTHROPIC_API_KEY/);
@@ -63,7 +71,12 @@ test('the starter is served, asks before it acts, follows saves, outlives a bad 
   const second = await run(['serve', '--port', new URL(url).port]);
   expect(second).toMatchObject({ code: 1, stderr: expect.stringContaining('Not started: the config has 1 error') });
   const { code } = await server.stop();
-  if (process.platform !== 'win32') expect(code).toBe(0);
+  if (process.platform === 'win32') return;
+  expect(code).toBe(0);
+  expect(traces[0]).toMatch(/^\/v1\/traces application\/x-protobuf /);
+  // The last turn's spans leave as the command stops.
+  expect(traces.join().split('execute_tool order_status')).toHaveLength(4);
+  expect(traces.join()).not.toMatch(/A-100\d|scarf/);
 });
 
 test('init --site answers from a folder with no key, and ingest reaches the running server', async () => {

@@ -45,8 +45,11 @@ test('questions are grouped by meaning and ranked, and the answer written there 
 
   const answered = await api.gaps.answer(id, ANSWER);
   expect(answered).toMatchObject({ status: 'answered', answer: { ...ANSWER, agent: 'help', namespace: 'help' } });
-  expect(answered.questions.map(({ findsAnswer }) => findsAnswer)).toEqual([true, true, true]);
-  expect(textOf((await ask(WRAPPING[1])).messages.at(-1))).toContain('€3');
+  // The latest would be quoted only with doubt.
+  expect(answered.questions.map(({ findsAnswer }) => findsAnswer)).toEqual([false, true, true]);
+  const mended = await api.gaps.answer(id, { ...ANSWER, text: `${ANSWER.text} Gift wrapping is always available.` });
+  expect(mended.questions.map(({ findsAnswer }) => findsAnswer)).toEqual([true, true, true]);
+  for (const text of WRAPPING) expect(textOf((await ask(text)).messages.at(-1))).toMatch(/^> .*€3/);
   expect([await counts(), await counts({ status: 'answered' })]).toEqual([[2, 1], [3]]);
 
   const missed = await api.gaps.answer(id, { title: 'Parking', text: 'There is a car park behind the station.' });
@@ -56,6 +59,16 @@ test('questions are grouped by meaning and ranked, and the answer written there 
   expect((await api.gaps.list()).gaps).toContainEqual(expect.objectContaining({ id, status: 'open', count: 1 }));
   await api.knowledge.delete('help', missed.answer.documentId);
   expect((await api.gaps.get(id)).answer).toBeUndefined();
+});
+
+test('the closest passage, quoted with doubt, is no answer unless the customer says so', async () => {
+  const { api, ask, counts } = await shop();
+  const doubted = await ask('Can I return a sale item from abroad?');
+  expect(textOf(doubted.messages[1])).toContain('the closest I found');
+  await ask('Can I return a sale item from abroad?', 'Thanks anyway');
+  await ask('Can I return a sale item from abroad?', 'Thanks!');
+  expect((await api.outcomes({ quietMinutes: 0 })).total).toMatchObject({ unanswered: 2, confirmed: 1, assumed: 0 });
+  expect(await counts()).toEqual([2]);
 });
 
 test('a hand-off gives the real question, with what staff replied', async () => {

@@ -11,7 +11,13 @@ let stage: Stage;
 
 beforeAll(async () => {
   stage = await startStage({ adminKey: ADMIN_KEY });
-  stage.tool('refund', { description: 'Refund an amount' });
+  stage.tool('refund', { description: 'Refund an amount', run: ({ amount }) => ({ ok: amount !== 13 }) });
+  stage.tool('points', {
+    description: 'Look up points',
+    risk: 'read',
+    input_schema: { type: 'object' },
+    run: () => ({ code: 'ZX99812' }),
+  });
 });
 afterAll(() => stage.server.close());
 
@@ -103,6 +109,38 @@ describe('with a hosted model', () => {
     }
   });
 
+  test('a reply that cites nothing is told by what it says, and a closing remark undoes no resolution', async () => {
+    const help = {
+      description: 'Help',
+      prompt: 'Pro costs twenty euros.',
+      tools: ['points'],
+      rag: { namespace: 'help' },
+    };
+    const { api, chat, outcomeOf } = await shop({ agents: { help }, rules: [], handoff: { enabled: false } });
+    const stories = [
+      ['confirmed', ANSWERED, ['Thank you, my sister will be so pleased', 'You’re welcome! Enjoy.']],
+      ['assumed', ANSWERED, ['Right, off to the post office', 'Sounds good!']],
+      ['assumed', ['How do I wash wool?', 'Use cold water and a mild soap, and dry it flat. '.repeat(7)]],
+      ['assumed', ['How much is it?', 'Do you mean Pro?'], ['yes', 'That costs twenty euros.']],
+      ['assumed', ['My points', calls(['points'])], ['And the code?', 'It is ZX99812.']],
+      [
+        'abandoned',
+        ['My parcel is late', 'I’m sorry to hear that, and glad to look into it. Please tell me its number.'],
+      ],
+      ['unanswered', ['The app is useless', 'That is a pity.']],
+      ['unanswered', [ANSWERED[0], { text: 'Ja [1], aber', stop: 'length' }]],
+    ];
+    for (const [expected, ...turns] of stories) {
+      const customer = await chat();
+      for (const [text, reply] of turns) {
+        stage.script((request) => (resultsIn(request).length > 0 ? 'You have some.' : reply));
+        await say(customer, text);
+      }
+      expect.soft(await outcomeOf(customer), JSON.stringify(turns)).toBe(expected);
+    }
+    expect((await api.gaps.list()).gaps).toEqual([]);
+  });
+
   test('a resolution counts once, waits for the customer to leave, and is undone when they return', async () => {
     const { api, chat, outcomeOf } = await shop();
     const customer = await chat();
@@ -144,7 +182,7 @@ describe('with a hosted model', () => {
     await answer(declined, false);
     await say(refused, 'Palauta 500');
     stage.script(() => ({ stop: 'refusal' }));
-    await say(broken, 'Missä pakettini on?');
+    await broken.feedback((await say(broken, 'Missä pakettini on?')).id, { rating: 'up' });
 
     const { total, days, agents, pending } = await api.outcomes({ days: 2, ...LEFT });
     expect({ ...total, pending }).toMatchObject({
@@ -176,7 +214,7 @@ describe('with a hosted model', () => {
     }
     expect(await behind({ having: 'actions' })).toEqual([paid.conversationId]);
     expect(await behind({ having: 'refusals' })).toEqual([refused.conversationId]);
-    expect(await behind({ having: 'up' })).toEqual([helped.conversationId]);
+    expect(await behind({ having: 'up' })).toEqual([broken.conversationId, helped.conversationId]);
 
     await api.conversations.delete(paid.conversationId);
     expect((await api.outcomes(LEFT)).total).toMatchObject({ conversations: 5, actions: 0 });
@@ -205,12 +243,14 @@ describe('with a hosted model', () => {
 });
 
 test('with no key, a conversation ends as its turns recorded', async () => {
-  const { chat, outcomeOf } = await shop({ defaults: { llm: { model: 'offline/keywords' } } });
+  const { api, chat, outcomeOf } = await shop({ defaults: { llm: { model: 'offline/keywords' } } });
   for (const [expected, ...texts] of [
     [undefined, 'Hello!', 'Guten Abend', 'thanks'],
     ['assumed', 'Hi', 'Are returns free?'],
     ['confirmed', 'Are returns free?', 'Vielen Dank!'],
     ['unanswered', 'Are returns free?', 'thanks', 'Do you gift wrap?'],
+    ['confirmed', 'Are returns free?', 'Great thanks, I’ll send it back tomorrow'],
+    ['unanswered', 'Are returns free?', 'Wrong answer, useless returns'],
     ['unanswered', 'ギフト包装はできますか'],
     ['abandoned', 'Refund 20'],
     ['assumed', 'Refund 500'],
@@ -220,4 +260,8 @@ test('with no key, a conversation ends as its turns recorded', async () => {
     for (const text of texts) await say(customer, text);
     expect.soft(await outcomeOf(customer), texts.join(' | ')).toBe(expected);
   }
+  const unlucky = await chat();
+  await say(unlucky, 'Refund 13');
+  await answer(unlucky);
+  expect([await outcomeOf(unlucky), (await api.outcomes()).total.actions]).toEqual(['unanswered', 0]);
 });

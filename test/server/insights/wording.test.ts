@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import {
   admitsIgnorance,
+  closingIn,
   remarkIn,
   withoutAskingForPerson,
 } from '../../../server/management/insights/outcomes/wording.js';
@@ -16,10 +17,13 @@ test('a remark is told from a request', () => {
       'ありがとうございました',
       '好的，谢谢',
       'Hi, thanks Ana',
+      'Perfect, thank you, that is exactly what I needed to know!',
     ],
     pleasantry: [
       'Hi there',
       'No thanks',
+      'Thanks anyway',
+      'no that is everything',
       'Nein danke',
       '¡Hola! ¿Qué tal?',
       'שלום',
@@ -41,6 +45,15 @@ test('a remark is told from a request', () => {
   };
   for (const [kind, texts] of Object.entries(remarks))
     for (const text of texts) expect.soft(String(remarkIn(text)), text).toBe(kind);
+});
+
+test('a new request closes nothing, however polite the reply', () => {
+  for (const [text, reply] of [
+    ['thanks, do you gift wrap', 'You’re welcome! Ask in the shop.'],
+    ['Thanks. I will need an invoice', 'Write to our office.'],
+    ['gift wrapping', 'Ask in the shop. Have a nice day!'],
+  ])
+    expect.soft(closingIn(text, reply), text).toBeUndefined();
 });
 
 test('asking for a person is taken out of a message, and nothing else is', () => {
@@ -73,6 +86,7 @@ test('only a reply’s opening says that it has no answer', () => {
     'It is on the back of your card [1]. If you can’t find it, call us.',
     'If you can’t find your receipt, we can look it up [1].',
     'Yes [1]. If you don’t know your size, see the chart.',
+    'I’m not sure which order you mean.',
   ])
     expect.soft(admitsIgnorance(reply), reply).toBe(false);
 });

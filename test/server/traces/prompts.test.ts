@@ -169,6 +169,50 @@ it('shows the request that was cut to fit the model, and not the one that it ref
   expect(JSON.stringify(prompt)).not.toContain('Long ago');
 });
 
+it('shows what was sent in any conversation', async () => {
+  const bits = fc.constantFrom('refunds ', '"', '\\', '\n', '</notes>', '🙂', '\ud83d', POLICY, 'long '.repeat(3000));
+  const text = fc.array(bits, { maxLength: 3 }).map((chosen) => `a ${chosen.join('')}`);
+  const turn = fc.record({
+    said: text.map((whole) => whole.slice(0, 300)),
+    agents: fc.subarray(['orders', 'other'], { minLength: 1 }),
+    tools: fc.subarray(['find', 'refund']),
+    result: fc.oneof(text, fc.record({ note: text })),
+    reply: text,
+    accepts: fc.boolean(),
+    failsAt: fc.nat(8),
+  });
+  const property = fc.asyncProperty(fc.array(turn, { minLength: 2, maxLength: 4 }), async (turns) => {
+    const chat = await stage.chat({ ...SHOP, supervisor: { history_summary_enabled: false } });
+    await tenant().knowledge.put('help', { id: 'refunds', title: 'Refunds', text: POLICY });
+    const answered = [];
+    for (const { said, agents, tools, result, reply, accepts, failsAt } of turns) {
+      stage.tool('find', { risk: 'read', run: () => result });
+      let asked = 0;
+      stage.script((request) => {
+        if (asked++ === failsAt) throw new Error('down');
+        answered.push(asSent(request));
+        if (request.purpose.kind === 'route') return route(...agents);
+        const mayCall = request.purpose.agent === 'orders' && tools.length > 0 && resultsIn(request).length === 0;
+        return mayCall ? calls(...tools.map((name) => [name, { amount: answered.length }])) : reply;
+      });
+      const { id } = await say(chat, said);
+      for (;;) {
+        const { status, parts } = chat.messages.at(-1);
+        if (status === 'waiting') await answer(chat, accepts);
+        else if (parts.some(({ retry }) => retry)) await chat.retry(id).then(() => chat.idle());
+        else break;
+      }
+    }
+    const replies = chat.messages.filter(({ role }) => role === 'assistant');
+    const shown = (await Promise.all(replies.map((reply) => promptsOf(chat, reply)))).flat();
+    expect(stage.requests.map(asSent)).toEqual(expect.arrayContaining(shown));
+    expect(shown).toEqual(expect.arrayContaining(answered));
+  });
+  stage.tool('find', { risk: 'read' });
+  stage.tool('refund');
+  await fc.assert(property, { seed: 17, numRuns: 3, endOnFailure: true });
+});
+
 it('loses nothing when it cuts a message up', () => {
   const text = fc
     .array(fc.constantFrom('\n', '\\n', '"', 'ab', 'a'.repeat(61), '\ud83d', '🙂'))

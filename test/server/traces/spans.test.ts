@@ -226,10 +226,14 @@ it('sends traceparent to OpenAPI, MCP and A2A tools, and nothing without an SDK'
 
 it("reads OpenTelemetry's variables, and names one that cannot be obeyed", () => {
   const on = { OTEL_EXPORTER_OTLP_ENDPOINT: 'http://127.0.0.1:4318' };
+  const grpc = { ...on, OTEL_EXPORTER_OTLP_PROTOCOL: 'grpc' };
+  // They are for the SDK that is there already.
+  expect(exportSettings(grpc)).toBeUndefined();
+  trace.disable();
   expect([exportSettings({}), exportSettings({ ...on, OTEL_SDK_DISABLED: 'TRUE' })]).toEqual([undefined, undefined]);
   expect(exportSettings(on)).toEqual({ ratio: 1 });
   const sampled = { ...on, OTEL_TRACES_SAMPLER: 'parentbased_traceidratio', OTEL_TRACES_SAMPLER_ARG: '0.1' };
   expect(exportSettings(sampled)).toEqual({ ratio: 0.1 });
   expect(() => exportSettings({ OTEL_EXPORTER_OTLP_ENDPOINT: 'localhost:4318' })).toThrow('must be a full URL');
-  expect(() => exportSettings({ ...on, OTEL_EXPORTER_OTLP_PROTOCOL: 'grpc' })).toThrow('must be http/protobuf');
+  expect(() => exportSettings(grpc)).toThrow('must be http/protobuf');
 });

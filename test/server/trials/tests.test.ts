@@ -75,7 +75,8 @@ beforeAll(async () => {
   };
   stage.tool('get_order', { risk: 'read', input_schema: ORDER, run });
   stage.tool('refund', { input_schema: ORDER });
-  stage.tool('cancel_order', { input_schema: ORDER });
+  const properties = { ...ORDER.properties, fee: { type: 'number' }, why: { enum: ['late', 'mistake'] } };
+  stage.tool('cancel_order', { input_schema: { ...ORDER, properties } });
   tenant = await stage.tenant(CONFIG);
   await acme().knowledge.put('help', {
     id: 'returns.md',
@@ -131,7 +132,7 @@ it('runs files on a server from the command line, with lines, JUnit and an exit 
   const failed = await run('--config', `${root}/draft.yaml`, '--junit', `${root}/junit.xml`);
   expect(failed).toEqual([1, expect.stringMatching(/refund.yaml:7: step 1\n +expected +a card of the kind confirm/)]);
   expect(await readFile(`${root}/junit.xml`, 'utf8')).toMatch(
-    /tests="2" failures="1"[\s\S]*<skipped[\s\S]*<failure[\s\S]*&#60;No&#62;/,
+    /tests="2" failures="1" errors="0" time="[\d.]+">[\s\S]*<testcase [^>]+>\n<skipped[\s\S]*<failure[\s\S]*&#60;No&#62;/,
   );
   await write('tests/slip.yaml', 'name: a\nstep: []');
   expect(await run()).toEqual([
@@ -180,6 +181,16 @@ it('fails each expectation that is not met, and says what happened instead', asy
   expect(await failuresOf([{ say: 'Where is A-1?', expect: { calls: ['get_order', 'get_order'] } }])).toHaveLength(1);
 });
 
+it('does not pass on the answer of a fallback', async () => {
+  const config = { ...CONFIG, defaults: { llm: { model: 'scripted/main', fallback_model: 'offline/keywords' } } };
+  const { runs } = await runOne(
+    { name: 'a', steps: [{ say: 'crash', expect: { never_calls: 'refund' } }] },
+    { config },
+  );
+  expect(runs[0].failures).toMatchObject([{ found: expect.stringContaining('so offline/keywords answered') }]);
+});
+
+const neverCancels = (args) => [{ say: 'A-1', expect: { never_calls: { tool: 'cancel_order', arguments: args } } }];
 it.each([
   ['a model that fails', [{ say: 'crash', expect: { never_calls: 'refund' } }], 'overloaded'],
   ['a misspelt tool', [{ say: 'A-1', expect: { never_calls: 'refnd' } }], 'Did you mean "refund"?'],
@@ -193,6 +204,8 @@ it.each([
     [{ say: 'A-1', expect: { never_calls: { tool: 'refund', arguments: { order: 7 } } } }],
     'quotes',
   ],
+  ['text for a number', neverCancels({ fee: '7' }), 'without quotes'],
+  ['a misspelt choice', neverCancels({ why: 'mistak' }), '"mistake"?'],
   [
     'a misspelt stand-in',
     [{ say: 'A-1', tools: { getorder: { result: 1 } }, expect: { card: 'none' } }],

@@ -3,6 +3,7 @@ import { MongoClient } from 'mongodb';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { EVENT_TYPES } from '../../../shared/admin/events.js';
 import { answer, say } from '../../support/foyer.js';
+import { startA2aPeer } from '../../support/peers/a2a-peer.js';
 import { startScriptedMcp, tool } from '../../support/peers/scripted-mcp.js';
 import { sendJson, serve } from '../../support/peers/serve.js';
 import { callThenReport, type Stage, startStage } from '../../support/stage.js';
@@ -156,6 +157,21 @@ it("tries an MCP server that only the draft has, and signs nothing in a customer
   expect(lastText(await run(trials, { user: kim, tools: { 'desk.look': { result: 1 } } }))).toBe('done,done');
   expect(mcp.all('tools/call')).toHaveLength(1);
   await mcp.close();
+});
+
+it('sends nothing to an A2A agent that can act, even for a skill that reads', async () => {
+  const peer = await startA2aPeer({ line: '1.0' });
+  const trials = await trialsOf({});
+  const { contracts } = stage.server.foyer.tenant(stage.lastTenant);
+  const submitted = await contracts.submit({ agent_id: 'courier', protocol: 'a2a_peer', url: peer.url });
+  const tools = [{ name: 'quote', risk: 'read' }, { name: 'ship' }];
+  await contracts.approve(submitted.id, { install: 'automatic', tools });
+  stage.script(callThenReport(['quote', { message: 'hello' }], ['ship', { message: 'ship it' }]));
+  const { id } = await trials.start();
+  let trial = await trials.say(id, { text: 'Send my parcel' });
+  while (trial.messages.at(-1).status === 'waiting') trial = await trials.answer(id, { accept: true });
+  expect([lastText(trial), peer.received.map(({ said }) => said)]).toEqual(['done,done', []]);
+  await peer.close();
 });
 
 it("asks to connect as a new customer would, and never borrows the real one's key", async () => {

@@ -13,6 +13,7 @@ import { idSchema } from '../../../../shared/admin/tenants.js';
 import { FoyerError } from '../../../../shared/errors.js';
 import type { Knowledge } from '../../../knowledge/knowledge.js';
 import { parseInput } from '../../../platform/schemas/parse-input.js';
+import type { MeteredModels } from '../../../tenants/limits/metered-models.js';
 import type { Tenants } from '../../../tenants/tenants.js';
 import type { Insights } from '../insights.js';
 import { chooseReader, readersOf, wordingsThatFind } from './answers.js';
@@ -26,6 +27,7 @@ interface GapServices {
   insights: Insights;
   tenants: Pick<Tenants, 'settings'>;
   knowledge: Pick<Knowledge, 'forTenant' | 'retrieve'>;
+  metered: Pick<MeteredModels, 'modelOf'>;
 }
 
 function latestOf(records: Collection<QuestionRecord>, filter: Filter<QuestionRecord>): Promise<QuestionRecord[]> {
@@ -44,7 +46,8 @@ export async function* everyGap(
   }
 }
 
-export function gapsApi({ insights, tenants, knowledge }: GapServices, tenant: string): GapsApi {
+export function gapsApi(services: GapServices, tenant: string): GapsApi {
+  const { insights, tenants, knowledge } = services;
   const { records } = insights.questions;
   const documents = knowledge.forTenant(tenant);
   const latest = (filter: Filter<QuestionRecord>): Promise<QuestionRecord[]> => latestOf(records, filter);
@@ -77,7 +80,7 @@ export function gapsApi({ insights, tenants, knowledge }: GapServices, tenant: s
       tenants.settings(tenant),
     ]);
     const wordings = questions.map(({ text }) => text);
-    const finders = answer && (await wordingsThatFind(knowledge, settings, { answer, wordings }));
+    const finders = answer && (await wordingsThatFind(services, settings, { answer, wordings }));
     return {
       ...gapOf(tally, questions),
       questions: questions.map((question) => ({ ...questionOf(question), findsAnswer: finders?.has(question.text) })),

@@ -1,6 +1,6 @@
 import type { GapQuestion, GapReason } from '../../../../shared/admin/insights.js';
 import { foldedText } from '../../../platform/text/words.js';
-import { asksForHelp, type Exchange, type Line, type Story } from '../outcomes/story.js';
+import { asksForHelp, type Exchange, type Line, receptionOf, type Story } from '../outcomes/story.js';
 import { isQuestion, remarkIn, substanceOf, withoutAskingForPerson } from '../outcomes/wording.js';
 
 /** So that one customer does not fill the list. */
@@ -35,7 +35,8 @@ export function questionsIn(story: Story): FoundQuestion[] {
 
   const { exchanges } = story;
   for (const [index, { verdict, feedback }] of exchanges.entries()) {
-    if (verdict === 'unknown') note(openerOf(exchanges, index), 'no_answer');
+    const isUnanswered = verdict === 'unknown' || verdict === 'doubtful';
+    if (isUnanswered && receptionOf(exchanges, index) !== 'helped') note(openerOf(exchanges, index), 'no_answer');
     if (verdict !== 'complaint' && feedback?.rating !== 'down') continue;
     const question = note(openerOf(exchanges, index), 'rated_down');
     if (question && feedback?.comment) question.comment = feedback.comment;
@@ -95,7 +96,7 @@ function handoffsIn(story: Story): Handoff[] {
 function questionBehind({ before, during }: Handoff): Line | undefined {
   const last = openerOf(before, before.length - 1);
   const wentBadly = ({ verdict, feedback }: Exchange): boolean =>
-    verdict === 'unknown' || verdict === 'failed' || verdict === 'complaint' || feedback?.rating === 'down';
+    ['unknown', 'doubtful', 'failed', 'complaint'].includes(verdict) || feedback?.rating === 'down';
   if (last && before.slice(before.indexOf(last)).some(wentBadly)) return last;
   // Once staff have spoken, the customer is mostly answering them.
   const staffAt = during.findIndex(({ kind }) => kind === 'staff');

@@ -1,7 +1,7 @@
 import { type ConversationOutcome, NO_AGENT } from '../../../../shared/admin/insights.js';
 import { hasWork } from '../../../conversations/conversation.js';
 import { type Digest, dayOf } from '../../../conversations/digest.js';
-import { asksForHelp, type Exchange, type Story } from './story.js';
+import { asksForHelp, type Exchange, receptionOf, type Story } from './story.js';
 
 /** Nothing, for a conversation in which nobody has asked for anything. */
 export function digestOf(story: Story): Digest | undefined {
@@ -37,13 +37,8 @@ function outcomeOf({ exchanges, conversation, wentToPerson }: Story): Conversati
   const last = exchanges[index];
   if (!last) return undefined;
   if (hasWork(conversation) || exchanges.some(({ verdict }) => verdict === 'working')) return 'open';
-  const reaction = exchanges
-    .slice(index)
-    .flatMap(({ verdict, feedback }) => [verdict, feedback?.rating === 'down' && 'complaint'])
-    .findLast((said) => said === 'thanks' || said === 'complaint');
-  // A rating says more than politeness does.
-  if (last.feedback?.rating === 'down' || (reaction === 'complaint' && !last.feedback)) return 'unanswered';
-  if (last.feedback?.rating === 'up' && last.verdict !== 'asked') return 'confirmed';
-  if (last.verdict === 'answered') return reaction === 'thanks' ? 'confirmed' : 'assumed';
+  const reception = receptionOf(exchanges, index);
+  if (reception) return reception === 'helped' ? 'confirmed' : 'unanswered';
+  if (last.verdict === 'answered') return 'assumed';
   return last.verdict === 'asked' ? 'abandoned' : 'unanswered';
 }

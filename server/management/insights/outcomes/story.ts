@@ -8,6 +8,8 @@ import { isAction, type Verdict, verdictOn } from './verdict.js';
 
 /** Enough of a message to tell what it asks. */
 const MAX_CHARS = 1000;
+/** How much of the latest answers and results a reply is compared with. */
+const KNOWN_CHARS = 6000;
 
 interface Said {
   id: string;
@@ -48,7 +50,8 @@ export class Story {
   readonly lines: Line[] = [];
   readonly #promptOf: (agent: string) => string;
   #previous: Verdict | undefined;
-  #lastAnswer = '';
+  #hasAsked = false;
+  #known = '';
   #buttons: string[] = [];
 
   constructor(conversation: Conversation, promptOf: (agent: string) => string) {
@@ -81,8 +84,8 @@ export class Story {
     // A reply that waited for a card may stand far from its message.
     const asked = this.lines.findLastIndex((line) => line.kind === 'customer' && line.text.trim() === text.trim());
     const [message] = asked < 0 ? [] : this.lines.splice(asked, 1);
-    const grounds = [...turn.agents.map(this.#promptOf), this.#lastAnswer].join('\n');
-    const verdict = verdictOn(turn, reply, { previous: this.#previous, grounds });
+    const grounds = [...turn.agents.map(this.#promptOf), this.#known].join('\n');
+    const verdict = verdictOn(turn, reply, { previous: this.#previous, hasAsked: this.#hasAsked, grounds });
     const { usage, toolCalls, toolFailures, firstTextMs } = turnStats(turn, reply.status);
     const at = message?.at ?? Date.parse(turn.createdAt);
     const isRefusal = (step: TurnRecord['steps'][number]): boolean =>
@@ -105,7 +108,11 @@ export class Story {
       firstTextMs,
     });
     this.#previous = verdict;
-    if (verdict === 'answered') this.#lastAnswer = textOf(reply).slice(0, 4 * MAX_CHARS);
+    this.#hasAsked ||= asksForHelp({ verdict });
+    if (verdict === 'answered') {
+      const results = turn.calls.map(({ result }) => JSON.stringify(result));
+      this.#known = [textOf(reply), ...results, this.#known].join('\n').slice(0, KNOWN_CHARS);
+    }
     this.#buttons = reply.parts
       .flatMap((part) => (part.type === 'actions' ? part.actions : []))
       .flatMap((action) => ('message' in action ? [action.message.slice(0, MAX_CHARS)] : []));
@@ -113,6 +120,20 @@ export class Story {
 }
 
 /** It is more than a remark on what went before. */
-export function asksForHelp({ verdict }: Exchange): boolean {
+export function asksForHelp({ verdict }: Pick<Exchange, 'verdict'>): boolean {
   return verdict !== 'pleasantry' && verdict !== 'thanks' && verdict !== 'complaint';
+}
+
+/** What the customer made of the reply at `index`, before they asked for anything else. A rating says more than politeness does. */
+export function receptionOf(exchanges: Exchange[], index: number): 'helped' | 'did_not_help' | undefined {
+  const { verdict, feedback } = exchanges[index] ?? {};
+  if (feedback?.rating === 'down') return 'did_not_help';
+  if (feedback?.rating === 'up') return verdict === 'asked' || verdict === 'failed' ? undefined : 'helped';
+  const next = exchanges.findIndex((exchange, at) => at > index && asksForHelp(exchange));
+  const reaction = exchanges
+    .slice(index + 1, next < 0 ? undefined : next)
+    .flatMap((remark) => [remark.verdict, remark.feedback?.rating === 'down' && 'complaint'])
+    .findLast((said) => said === 'thanks' || said === 'complaint');
+  if (reaction === 'complaint') return 'did_not_help';
+  return reaction && (verdict === 'answered' || verdict === 'doubtful') ? 'helped' : undefined;
 }

@@ -2,36 +2,59 @@ import { cardsOf, type Message, type TurnErrorCode, textOf } from '../../../../s
 import type { TurnRecord } from '../../../conversations/conversation.js';
 import { routeIn } from '../../../conversations/timeline.js';
 import { OFFLINE_MODEL } from '../../../models/model.js';
-import { gaveNoAnswer, NO_CHANGES_NOW } from '../../../models/offline/sentences.js';
+import { reportsFailure } from '../../../models/offline/findings.js';
+import { shortfallOf } from '../../../models/offline/sentences.js';
 import { terms } from '../../../platform/text/terms.js';
 import { HAND_OFF_TOOL } from '../../../tools/local/local-tools.js';
-import { admitsIgnorance, isQuestion, remarkIn, statementsIn, substanceOf } from './wording.js';
+import {
+  admitsIgnorance,
+  closingIn,
+  inquires,
+  isQuestion,
+  mentionsIgnorance,
+  remarkIn,
+  statementsIn,
+  substanceOf,
+} from './wording.js';
 
 /**
  * What one turn came to. `asked`: the next move was the customer's, or they took the request back. `unknown`: the
- * assistant had no answer. `failed`: something broke, which no article would mend.
+ * assistant had no answer. `doubtful`: it quoted the closest passage, which is right about half the time. `failed`: something broke, which no article would mend.
  */
 export type Verdict =
-  'pleasantry' | 'thanks' | 'complaint' | 'answered' | 'asked' | 'unknown' | 'failed' | 'person' | 'working';
+  | 'pleasantry'
+  | 'thanks'
+  | 'complaint'
+  | 'answered'
+  | 'doubtful'
+  | 'asked'
+  | 'unknown'
+  | 'failed'
+  | 'person'
+  | 'working';
 
 export interface Setting {
   /** The verdict on the turn before. */
   previous: Verdict | undefined;
-  /** What a reply may rest on without citing it: its agent's prompt, and the answer before. */
+  /** An earlier message was a request. */
+  hasAsked: boolean;
+  /** What a reply may rest on without citing it: its agent's prompt, and the latest answers and results. */
   grounds: string;
 }
 
 /** Errors that leave a request where it was, whatever else the reply says. */
-const FAILURES: TurnErrorCode[] = ['tool_failed', 'outcome_unknown'];
+const FAILURES: TurnErrorCode[] = ['tool_failed', 'outcome_unknown', 'limit_reached'];
 const MIN_GROUNDED = 0.5;
+/** It takes fewer to say "I don't know", in any language. */
+const LONG_ANSWER_CHARS = 300;
 
 /** What the turn recorded comes first: its calls, cards, errors, route and sources. Words decide only what is left. */
 export function verdictOn(turn: TurnRecord, reply: Message, setting: Setting): Verdict {
   return byDeeds(turn, reply) ?? byRemark(turn, reply, setting) ?? byAnswer(turn, reply, setting);
 }
 
-export function isAction({ outcome, risk, tool }: TurnRecord['calls'][number], { steps }: TurnRecord): boolean {
-  if (outcome !== 'done' || tool === HAND_OFF_TOOL) return false;
+export function isAction({ outcome, risk, tool, result }: TurnRecord['calls'][number], { steps }: TurnRecord): boolean {
+  if (outcome !== 'done' || tool === HAND_OFF_TOOL || reportsFailure(result)) return false;
   // Format 1 kept no risk with a call.
   return risk ? risk !== 'read' : steps.some((step) => step.kind === 'effect' && step.call.tool === tool);
 }
@@ -52,39 +75,56 @@ function byDeeds(turn: TurnRecord, reply: Message): Verdict | undefined {
   return undefined;
 }
 
-function byRemark(turn: TurnRecord, reply: Message, { previous }: Setting): Verdict | undefined {
+function byRemark(turn: TurnRecord, reply: Message, { previous, hasAsked, grounds }: Setting): Verdict | undefined {
+  const { text } = turn.input;
   const mode = modeOf(turn);
-  const remark = remarkIn(turn.input.text);
-  if (remark === 'complaint') return hasSources(reply) || turn.calls.length > 0 ? undefined : remark;
+  const remark = remarkIn(text);
+  // With no key, a complaint is searched for like any message, so what that quotes is no second try.
+  const isFounded = turn.calls.length > 0 || (hasSources(reply) && !isKeyless(turn));
+  if (remark === 'complaint') return hasAsked && !isFounded ? remark : undefined;
   if (turn.agents.length === 0 && mode === 'thanks') return 'thanks';
   if (turn.agents.length === 0 && mode === 'small_talk') return 'pleasantry';
+  if (turn.calls.length > 0) return undefined;
   // "Yes, please" may be what the assistant was waiting for.
-  if (turn.calls.length > 0 || (previous === 'asked' && hasSources(reply))) return undefined;
-  return remark;
+  if (previous === 'asked' && (hasSources(reply) || isGrounded(textOf(reply), text, grounds))) return undefined;
+  return remark ?? (hasAsked && !isFounded ? closingIn(text, textOf(reply)) : undefined);
 }
 
-function byAnswer(turn: TurnRecord, reply: Message, { grounds }: Setting): Verdict {
+function byAnswer(turn: TurnRecord, reply: Message, setting: Setting): Verdict {
   const text = textOf(reply);
   const hasResult = reply.parts.some(({ type }) => type === 'result');
   if (reply.status === 'stopped' || turn.ending) return 'asked';
-  if (reply.status === 'failed' || text === NO_CHANGES_NOW || (!text.trim() && !hasResult)) return 'failed';
-  const said = turn.steps.flatMap((step) => (step.kind === 'model' && step.value ? [step.value] : []));
-  if (said.some(({ choices }) => choices)) return 'asked';
-  const isKeyless = said.at(-1)?.model === OFFLINE_MODEL;
-  if (isKeyless ? gaveNoAnswer(text) : !hasResult && admitsIgnorance(text)) return 'unknown';
-  if (hasSources(reply) || hasResult) return 'answered';
+  if (reply.status === 'failed' || (!text.trim() && !hasResult)) return 'failed';
+  if (turn.steps.some((step) => step.kind === 'model' && step.value?.choices)) return 'asked';
   const wasCalled = turn.calls.some(({ outcome }) => outcome === 'done' || outcome === 'refused');
-  if (isKeyless) return wasCalled ? 'answered' : 'asked';
+  if (isKeyless(turn)) return shortfallOf(text) ?? (hasSources(reply) || hasResult || wasCalled ? 'answered' : 'asked');
+  if (!hasResult && admitsIgnorance(text)) return 'unknown';
+  if (hasSources(reply) || hasResult) return 'answered';
+  if (inquires(text)) return 'asked';
+  return wasCalled ? 'answered' : byWordsAlone(turn, text, setting);
+}
 
+/** For a model's reply that cites nothing and called nothing. */
+function byWordsAlone({ input, agents, steps }: TurnRecord, text: string, { grounds }: Setting): Verdict {
   const statements = statementsIn(text);
-  if (isGrounded(statements, turn.input.text, grounds)) return 'answered';
-  const isDirect = turn.agents.length === 0;
+  if (isGrounded(statements, input.text, grounds)) return 'answered';
+  if (mentionsIgnorance(text)) return 'unknown';
+  const isDirect = agents.length === 0;
   // A tenant's own routing prompt, like that of format 1, has one mode for greetings and for what no agent covers.
-  if (isDirect && substanceOf(turn.input.text) <= 2 && !isQuestion(turn.input.text)) return 'pleasantry';
-  if (statements.length < text.length / 2 && !wasCalled) return 'asked';
-  // An agent is told to cite what it uses, so a search that led to no source led to no answer.
-  const hasSearched = turn.steps.some(({ label }) => label === 'Knowledge');
-  return !wasCalled && (isDirect || hasSearched) ? 'unknown' : 'answered';
+  if (isDirect && substanceOf(input.text) <= 2 && !isQuestion(input.text)) return 'pleasantry';
+  if (statements.length < text.length / 2) return 'asked';
+  if (isDirect) return 'unknown';
+  const searches = steps.flatMap((step) =>
+    step.label === 'Knowledge' && step.kind === 'read' && !step.call ? [step.value ?? []] : [],
+  );
+  const wasFound = searches.flat().some(({ confidence }) => confidence === 'sure');
+  // An agent is told to cite what it uses, but a model may forget to.
+  return searches.length === 0 || wasFound || statements.length >= LONG_ANSWER_CHARS ? 'answered' : 'unknown';
+}
+
+function isKeyless({ steps }: TurnRecord): boolean {
+  const said = steps.flatMap((step) => (step.kind === 'model' && step.value ? [step.value] : []));
+  return said.at(-1)?.model === OFFLINE_MODEL;
 }
 
 function hasSources({ parts }: Message): boolean {
