@@ -15,6 +15,7 @@ import { type ConversationDocument, fromDocument } from './conversation-document
 import type { Conversations } from './conversations.js';
 import { figureFilter, outcomeNow } from './digest.js';
 import { pageBefore } from './reading.js';
+import { excerptOf } from './search/excerpt.js';
 import {
   BY_TIME,
   BY_USER,
@@ -27,6 +28,7 @@ import {
 } from './search/filters.js';
 
 const LAST_CHARS = 140;
+const EXCERPTED_MESSAGES = 50;
 
 /** One demand on a conversation's messages. Some are in the archive, and some still in the conversation itself. */
 export interface MessageTest {
@@ -83,7 +85,7 @@ export async function searchConversations(
   return {
     conversations: await Promise.all(
       found.slice(0, limit).map(async (document) => ({
-        ...(await listed(conversations.archive, fromDocument(document))),
+        ...(await listed(conversations.archive, fromDocument(document), search?.trim())),
         outcome:
           document.digest && (figure || document.digestedBy)
             ? outcomeNow(document.digest, query.quietMinutes)
@@ -123,10 +125,10 @@ export function summaryOf(conversation: Conversation): ConversationSummary {
   };
 }
 
-async function listed(archive: Archive, conversation: Conversation): Promise<ConversationSummary> {
+async function listed(archive: Archive, conversation: Conversation, search?: string): Promise<ConversationSummary> {
   const flagged = { conversationId: conversation.id, $or: [{ rating: { $ne: null } }, HAS_UNKNOWN_OUTCOME.archived] };
   const [{ messages }, user, marked] = await Promise.all([
-    pageBefore(archive, conversation, conversation.nextPosition, 2),
+    pageBefore(archive, conversation, conversation.nextPosition, search ? EXCERPTED_MESSAGES : 2),
     userOf(archive, conversation),
     archive.collection.find(flagged, { projection: { rating: 1, stats: 1 } }).toArray(),
   ]);
@@ -135,6 +137,7 @@ async function listed(archive: Archive, conversation: Conversation): Promise<Con
     ...summaryOf(conversation),
     userName: user?.name ?? user?.email,
     last: last && { role: last.role, text: shorten(textOf(last), LAST_CHARS) },
+    match: search ? excerptOf(messages, search) : undefined,
     flags: {
       feedback: (['down', 'up'] as const).find((wanted) => marked.some(({ rating }) => rating === wanted)),
       unknownOutcome: marked.some(({ stats }) => stats?.unknownOutcomes),

@@ -137,6 +137,8 @@ export interface ConversationSummary {
   last?: { role: Message['role']; text: string };
   /** Of its ended turns. One `down` outweighs any `up`. */
   flags?: { feedback?: 'up' | 'down'; unknownOutcome: boolean };
+  /** Only in a search: a passage that holds one of its words, if the last 50 messages have one. */
+  match?: string;
   /** Only in a list. It may be absent for some minutes after a change, unless the list is filtered by `outcome`. */
   outcome?: ConversationOutcome;
 }

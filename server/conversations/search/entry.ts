@@ -2,6 +2,7 @@ import type { Message } from '../../../shared/messages.js';
 import { ANONYMOUS_PREFIX, type User } from '../../../shared/user.js';
 import type { Conversation, TurnRecord } from '../conversation.js';
 import { secretsOf, textsOf } from './message-texts.js';
+import { sieveOf } from './sieve.js';
 import { spelled, wordList } from './spelling.js';
 
 /** It must fit in the conversation's document. Past this, the words that came first are left out. */
@@ -13,12 +14,13 @@ const RANDOM_ID = /[0-9a-f-]{20,}/i;
  * query serves a search with any filters, and the entry goes wherever its conversation does.
  */
 export interface SearchEntry {
-  /** These three are word lists. All that was said, with `who`. */
+  sieve: Uint8Array;
+  /**
+   * These two are word lists: of all that was said and of the customer, and of the customer alone. Each has a second line,
+   * for random ids, which hold many short words and numbers by chance.
+   */
   words: string;
-  /** The customer's name, addresses and id. */
   who: string;
-  /** Random ids, which hold many short words and numbers by chance. */
-  ids: string;
   name?: string;
   /** From their token, and as they left it for staff. */
   email?: string;
@@ -57,15 +59,18 @@ export class EntryWriter {
     const isVisitor = userId.startsWith(ANONYMOUS_PREFIX);
     const isRandom = isVisitor || RANDOM_ID.test(userId);
     const who = [name ?? '', email ?? '', leftEmail ?? '', isRandom ? '' : userId];
+    const words = wordList([this.#said(), ...who]).slice(-MAX_WORDS_CHARS);
+    // The console calls a visitor by the end of their id.
+    const ids = wordList([id, isRandom ? userId : '', isVisitor ? `visitor-${userId.slice(-4)}` : '']);
+    const marks = [...this.#marks];
     return {
-      words: wordList([this.#said(), ...who]).slice(-MAX_WORDS_CHARS),
-      who: wordList(who),
-      // The console calls a visitor by the end of their id.
-      ids: wordList([id, isRandom ? userId : '', isVisitor ? `visitor-${userId.slice(-4)}` : '']),
+      sieve: sieveOf(words + ids),
+      marks,
+      who: `${wordList(who)}\n${ids}`,
+      words: `${words}\n${ids}`,
       name,
       email,
       leftEmail,
-      marks: [...this.#marks],
     };
   }
 

@@ -5,7 +5,8 @@ import { FoyerError } from '../../../shared/errors.js';
 import { type Cursor, olderThan } from '../../platform/database/cursor.js';
 import { figureFilter } from '../digest.js';
 import type { Mark } from './entry.js';
-import { type SoughtWord, soughtWords } from './spelling.js';
+import { bitsOf } from './sieve.js';
+import { soughtWords } from './spelling.js';
 
 export const MAX_SEARCH_MS = 30_000;
 export const NEWEST_FIRST = { updatedAt: -1, _id: -1 } as const;
@@ -48,13 +49,16 @@ export function markFilters({ feedback, unknownOutcome }: ConversationFilter): D
 export function holding(list: 'words' | 'who', search: string): Document[] {
   const sought = soughtWords(search);
   if (sought.length === 0) return search.trim() ? [{ _id: { $in: [] } }] : [];
-  const inIds = ({ pattern }: SoughtWord): Document => ({ 'search.ids': { $regex: pattern } });
-  const filters = sought.map((word) => {
-    const inList = { [`search.${list}`]: { $regex: word.pattern } };
-    return word.length < ID_PART[list] ? inList : { $or: [inList, inIds(word)] };
-  });
   const [label] = VISITOR_LABEL.test(search) ? soughtWords(search.trim().replace(/\s+/, '-')) : [];
-  return label ? [{ $or: [inIds(label), { $and: filters }] }] : filters;
+  const patterns = sought.map(({ pattern, text }) => {
+    const placed = text.length < ID_PART[list] ? `${pattern}.*\\n` : pattern;
+    return label ? `${placed}|${label.pattern}` : placed;
+  });
+  // MongoDB tries plain conditions in the order of their names, so the sieve comes first. It would try an `$or` before both.
+  return [
+    { 'search.sieve': { $bitsAllSet: bitsOf(sought.map(({ text }) => text).join(' ')) } },
+    ...patterns.map(($regex) => ({ [`search.${list}`]: { $regex } })),
+  ];
 }
 
 /** The bound lets the index start at the cursor. */

@@ -21,7 +21,8 @@ export function wordList(texts: string[]): string {
 export interface SoughtWord {
   /** A regular expression for a `wordList`. */
   pattern: string;
-  length: number;
+  /** Without punctuation. */
+  text: string;
 }
 
 /** What a query asks for, the longest first, since that rules out the most. `A1042`, `a-1042` and `#A.1042` are alike. */
@@ -37,6 +38,6 @@ export function soughtWords(query: string): SoughtWord[] {
     }
   }
   return sought
-    .map((pieces) => ({ pattern: pieces.join('-?'), length: pieces.join('').length }))
-    .sort((a, b) => b.length - a.length);
+    .map((pieces) => ({ pattern: pieces.join('-?'), text: pieces.join('') }))
+    .sort((a, b) => b.text.length - a.text.length);
 }

@@ -46,7 +46,7 @@ export function csvApi({ conversations, insights, audit }: CsvServices, tenant: 
       const found = collection.find(
         { $and: [...conversationFilters(tenant, query), ...markFilters(query)] },
         {
-          projection: { state: 0, 'search.words': 0 },
+          projection: { state: 0, 'search.words': 0, 'search.sieve': 0 },
           sort: NEWEST_FIRST,
           hint: query.userId === undefined ? BY_TIME : BY_USER,
           batchSize: BATCH,

@@ -51,7 +51,7 @@ const rowsOf = async (file) => Papa.parse(await (await file).text(), { header: t
 
 describe('a search of conversations', () => {
   test('finds words as people type them, in any script and in different messages', async () => {
-    const { write, found } = await shop();
+    const { api, write, found } = await shop();
     await write('a', 'The crème brûlée of order #A-1042 is late', 'It was for O’Brien in Łódź 🎂');
     await write('b', '我的订单1042还没有退款', '荷物が届きません。iPhoneケースです');
     await write('c', 'Order 77, creme fraiche. Где мой ЗАКАЗ? أين طَلَبي');
@@ -79,6 +79,16 @@ describe('a search of conversations', () => {
       '(late\\': 'a',
       ' ': 'c,b,a',
     });
+    expect((await api.conversations.list({ search: '#a1042' })).conversations[0].match).toBe('…#A-1042 is late');
+  });
+
+  test('finds any stretch of what was written', async () => {
+    const { write, found } = await shop();
+    const letters = fc.constantFrom(...'abÉßİ019 -#.’退款ケーก้ж한🎂');
+    const texts = fc.sample(fc.array(letters, { minLength: 8, maxLength: 14, size: 'max' }), { seed: 2, numRuns: 25 });
+    await write('kim', texts.map((one) => one.join('')).join(' '));
+    const stretches = texts.map((one, index) => one.slice(index % 4, -1).join(''));
+    await expectEach(found, Object.fromEntries(stretches.map((stretch) => [stretch, 'kim'])));
   });
 
   test("finds a customer's name, staff's replies and comments, with filters, and no private note", async () => {
@@ -112,7 +122,7 @@ describe('a search of conversations', () => {
   });
 
   test('finds what forms and waiting cards hold, but for their secrets', async () => {
-    const { write, found } = await shop();
+    const { api, write, found } = await shop();
     stage.script(withForm('move'));
     const mover = await write('mover', 'I have moved');
     await answer(mover, true, { street: 'Rue Lepic', code: 'Tr0ub4dor& horse' });
@@ -123,6 +133,7 @@ describe('a search of conversations', () => {
     await expectEach(found, { lepic: 'mover', tr0ub4dor: '', horse: '', 948271: 'locked' });
     await answer(await write('typed', 'Unlock it, my PIN is 5519.'), true, { pin: '5519' });
     expect(await found('5519')).toBe('');
+    expect((await api.conversations.list({ search: 'my' })).conversations[0].match).toBeUndefined();
     await answer(mover);
     await expectEach(found, { lepic: 'mover', tr0ub4dor: '' });
   });

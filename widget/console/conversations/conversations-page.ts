@@ -11,7 +11,7 @@ import { ago } from '../ui/format.js';
 import { Paged } from '../ui/paging.js';
 import { button, heading, table } from '../ui/pieces.js';
 import { blank, failure, loaded } from '../ui/states.js';
-import { customerLink, lastWords, portrait, statusBadges, titleOf } from './customer.js';
+import { customerLink, lastWords, portrait, statusBadges, titleOf, unmarked } from './customer.js';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 const KINDS: { id: string; label: string; query: ConversationQuery }[] = [
@@ -20,6 +20,7 @@ const KINDS: { id: string; label: string; query: ConversationQuery }[] = [
   { id: 'up', label: 'Rated helpful', query: { feedback: 'up' } },
   { id: 'unknown', label: 'With an unknown outcome', query: { unknownOutcome: true } },
   { id: 'handoff', label: 'Handed off', query: { handoff: 'ever' } },
+  { id: 'missed', label: 'Missed, and not marked as done', query: { handoff: 'missed' } },
 ];
 const PERIODS = [
   ['', 'Any time'],
@@ -56,11 +57,11 @@ export class ConversationsPage extends TenantView {
   }
 
   #row(conversation: ConversationSummary): TemplateResult {
-    const { id, updatedAt } = conversation;
+    const { id, title, match, updatedAt } = conversation;
     return html`<tr>
       <td class="wide"><a class="cover" href=${this.link(['conversations', id])}><span
         class="clip">${titleOf(conversation)}</span></a>
-        <small class="clip"><bdi>${lastWords(conversation)}</bdi></small></td>
+        <small class="clip"><bdi>${match && match !== title ? unmarked(match) : lastWords(conversation)}</bdi></small></td>
       <td class="capped"><div class="row">${portrait(conversation)}${customerLink(this.tenant.id, conversation)}</div></td>
       <td><div class="row badges">${statusBadges(conversation)}</div></td>
       <td class="end muted">${ago(updatedAt)}</td>

@@ -83,8 +83,11 @@ export function statusBadges(conversation: ConversationSummary): TemplateResult 
 
 /** The start of the last message, without the marks that Markdown would have turned into looks. */
 export function lastWords({ last }: ConversationSummary): string {
-  if (!last || last.role === 'user') return last?.text ?? '';
-  return last.text.replace(/\[([^\]]*)\]\([^)]*\)/g, '$1').replace(/\*\*|`|^#+ | \[\d+\]/gm, '');
+  return !last || last.role === 'user' ? (last?.text ?? '') : unmarked(last.text);
+}
+
+export function unmarked(markdown: string): string {
+  return markdown.replace(/\[([^\]]*)\]\([^)]*\)/g, '$1').replace(/\*\*|`|^#+ | \[\d+\]/gm, '');
 }
 
 export function ratingBadge(rating: 'up' | 'down'): TemplateResult {
