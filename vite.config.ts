@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { build, defineConfig, type Plugin } from 'vite';
-import { asciiOnly, compactStyles, minifyChunks, stableEntries, unindent } from './widget/build/plugins.js';
+import { asciiOnly, compactStyles, stableEntries, unindent } from './widget/build/plugins.js';
 import { precompress } from './widget/build/precompress.js';
 import { locales } from './widget/locales/locales.js';
 
@@ -29,7 +29,7 @@ function beforeTheChat(): Plugin {
           publicDir: false,
           logLevel: 'warn',
           define,
-          plugins: [compactStyles(), minifyChunks(), asciiOnly(), precompress()],
+          plugins: [compactStyles(), asciiOnly(), precompress()],
           build: {
             target,
             outDir: dir,
@@ -49,7 +49,7 @@ export default defineConfig({
   // Whatever NODE_ENV says.
   resolve: { conditions: ['browser', 'module', 'production'] },
   publicDir: false,
-  plugins: [compactStyles(), unindent(), minifyChunks(), stableEntries(), precompress(), beforeTheChat()],
+  plugins: [compactStyles(), unindent(), stableEntries(), precompress(), beforeTheChat()],
   build: {
     target,
     outDir: 'dist/browser',
@@ -61,6 +61,7 @@ export default defineConfig({
       treeshake: { moduleSideEffects: [{ test: /socket\.io-client/, sideEffects: false }] },
       // What the later chunks share with the chat stays in the chat, which is then one request.
       preserveEntrySignatures: 'allow-extension',
+      optimization: { inlineConst: { mode: 'all' } },
       checks: { bundlerTimings: false },
       transform: {
         inject: { globalThis: [litGlobal, 'litGlobal'], litPropertyMetadata: [litGlobal, 'litPropertyMetadata'] },
@@ -69,6 +70,7 @@ export default defineConfig({
         entryFileNames: 'widget/[name]-[hash].js',
         chunkFileNames: 'widget/[name]-[hash].js',
         minify: true,
+        topLevelVar: false,
         comments: false,
         // Chromium then compiles the whole file as it downloads, and not each function on the main thread at its first call.
         postBanner: ({ isEntry }) => (isEntry ? '//# allFunctionsCalledOnLoad' : ''),

@@ -55,6 +55,7 @@ it('acts on one page, opens another with the chat still open, and goes on with i
       `Foyer('tool', { name: 'add', execute: () => { ${COUNT} } }); Foyer('tool', { name: 'pay', execute() {} })();`,
     ),
   );
+  await customer.page.setViewportSize({ width: 390, height: 800 });
   await customer.open();
   await customer.type('Buy it');
   await customer.shown('Ended with paid');
@@ -67,6 +68,12 @@ it('acts on one page, opens another with the chat still open, and goes on with i
   expect(await customer.page.evaluate(() => localStorage.runs)).toBe('1');
   expect(await customer.page.locator('foyer-card').count()).toBe(0);
   expect(customer.errors).toEqual([]);
+
+  // On a phone the chat leaves most of the new page to be seen, until the customer writes again.
+  const top = async () => (await customer.page.getByRole('dialog').boundingBox()).y;
+  expect(await top()).toBeGreaterThan(400);
+  await customer.box.click();
+  await expect.poll(top).toBe(0);
 });
 
 it('runs a call in the acting tab and not in its duplicate, and not again after a reload', async () => {

@@ -84,15 +84,18 @@ it('shows a reply from staff to a user in a new browser, and opens its conversat
   await page.getByRole('button', { name: 'Open chat', exact: true }).waitFor();
 });
 
-it("on a phone, makes a new line of Enter, and closes on Back without moving the site's router", async () => {
-  const router = `<script>history.replaceState({ page: 'home' }, ''); heard = [];
-    addEventListener('popstate', ({ state }) => heard.at(-1) === state.page || heard.push(state.page))</script>`;
-  const { page, launcher, box, foyer, shown } = await site.visit(FITS + router + site.tag(await site.tenant()), PHONE);
-  const at = (name) => expect.poll(() => page.evaluate(() => history.state), PATIENCE).toEqual({ page: name });
+it("on a phone, makes a new line of Enter, and closes on Back with no word to the site's router", async () => {
+  // As Turbo does, it wipes the entry's state when it starts, and would draw the page again at any popstate.
+  const router = `<script>history.replaceState({ router: 1 }, ''); heard = [];
+    addEventListener('popstate', () => heard.push(location.pathname))</script>`;
+  const html = FITS + router + site.tag(await site.tenant());
+  const { page, launcher, box, foyer, shown } = await site.visit(html, PHONE);
+  const home = page.url();
+  site.publish(html, {}, '/shop');
   const back = () => page.evaluate(() => history.back());
   const open = async () => {
     await launcher.tap();
-    await page.waitForFunction(() => history.state.foyer);
+    await box.waitFor();
   };
   await launcher.waitFor();
   await go(page, '/shop');
@@ -105,30 +108,31 @@ it("on a phone, makes a new line of Enter, and closes on Back without moving the
   expect(await page.locator('.bubble').textContent()).toBe('One\nTwo');
   await back();
   await box.waitFor({ state: 'hidden' });
-  await at('/shop');
-
   await open();
   await page.getByRole('dialog').getByRole('button', { name: 'Close chat' }).tap();
-  await at('/shop');
-
-  // The site moves on under the open chat, as after a page tool.
   await open();
+  expect(await page.evaluate(() => heard)).toEqual([]);
+  await page.reload();
+  await box.waitFor();
+
+  // The site moves on under the open chat.
   await go(page, '/cart');
   await page.waitForFunction(() => history.state.foyer === location.href);
   await back();
   await box.waitFor({ state: 'hidden' });
-  await at('/cart');
+  expect([page.url(), await page.evaluate(() => heard)]).toEqual([`${site.origin}/cart`, []]);
+  // From here on, each Back is one page.
   await back();
   await page.waitForURL('**/shop');
+  await page.evaluate(() => new Promise((resolve) => setTimeout(resolve)));
   await back();
-  await at('home');
+  await page.waitForURL(home);
 
   // The page closes the chat and navigates in one go.
   await open();
   await page.evaluate(() => [Foyer('close'), history.pushState({ page: '/next' }, '', '/next')]);
   await foyer('update', {});
-  await at('/next');
-  expect(await page.evaluate(() => heard)).toEqual(['/shop', '/cart', '/shop', 'home']);
+  expect(await page.evaluate(() => history.state)).toEqual({ page: '/next' });
 });
 
 it.runIf(LONG)("on Android, closes on the system's close request, of which the router hears nothing", async () => {
@@ -177,6 +181,19 @@ it('says what is waiting while offline, and then does it', async () => {
   site.proxy.mend();
   await page.locator('.uploads .i-file').waitFor();
   await page.locator('.feedback [aria-pressed=true]').waitFor();
+
+  // A page that is left offline hands its rating on to the next, which owns up to the file.
+  await cut();
+  await page.getByRole('button', { name: 'Not helpful' }).click();
+  await page.locator('[type=file]').setInputFiles({ name: 'b.txt', mimeType: 'text/plain', buffer: Buffer.from('Hi') });
+  await waits('.composer');
+  const address = page.url();
+  await page.goto(`${site.origin}/blank`);
+  site.proxy.mend();
+  await page.goto(address);
+  await page.getByText('b.txt could not be uploaded.').waitFor();
+  const rating = () => document.querySelector('foyer-chat').visit.chat.messages[1].feedback?.rating;
+  await expect.poll(() => page.evaluate(rating), PATIENCE).toBe('down');
 });
 
 it("gives an inline chat the script tag's options, under its own", async () => {
@@ -207,3 +224,19 @@ it.runIf(LONG)(
     await frame.waitFor({ state: 'hidden' });
   },
 );
+
+it.runIf(LONG)('keeps the frame, right to left, until the panel has its Arabic', async () => {
+  const tenant = await site.tenant({ widget: { name: 'Acme' } });
+  const { page, launcher } = await site.visit(FITS + site.tag(tenant), { ...PHONE, lang: 'ar' });
+  await page.clock.install();
+  await page.clock.pauseAt(Date.now() + 5000);
+  const routed = new Promise((resolve) => page.route('**/widget/ar-*.js', resolve));
+  await launcher.dispatchEvent('click');
+  const arabic = await routed;
+  const frame = page.locator('foyer-launcher [dir=rtl]');
+  expect([await frame.isVisible(), await page.locator('.wordless').count()]).toEqual([true, 1]);
+  await page.clock.resume();
+  await arabic.continue();
+  await frame.waitFor({ state: 'hidden' });
+  await page.locator('.root[dir=rtl]:not(.wordless) .header').waitFor();
+});

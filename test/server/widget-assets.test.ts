@@ -35,7 +35,7 @@ it('keeps all that a conversation in English fetches within 62 KB gzipped, and e
   const chunks = new Set([...chat.matchAll(/["'`]\.\/([\w-]+\.js)/g)].map(([, name]) => name));
   expect(chunks.size).toBeGreaterThanOrEqual(11);
   for (const name of chunks) {
-    expect(name).toMatch(/^([a-z]{2}|extras|page)-/);
+    expect(name).toMatch(/^([a-z]{2}|extras|page|attachment|late-piece|earlier-desk)-/);
     expect(weight(await source(`widget/${name}`))).toBeLessThanOrEqual(3 * 1024);
   }
 });

@@ -1,4 +1,5 @@
 import { render } from 'lit';
+import '../../widget/chat/attachment.js';
 import { Desk } from '../../widget/chat/desk.js';
 import '../../widget/chat/extras.js';
 import { define } from '../../widget/chat/index.js';

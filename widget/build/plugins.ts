@@ -1,4 +1,3 @@
-import { minify } from '@swc/core';
 import { generate, parse } from 'css-tree';
 import type { Plugin } from 'vite';
 
@@ -22,15 +21,6 @@ export function unindent(): Plugin {
   };
 }
 
-/** Ahead of the bundler's own minifier, SWC's passes make the chat about 1 % smaller, gzipped. */
-export function minifyChunks(): Plugin {
-  return {
-    name: 'foyer:minify-chunks',
-    renderChunk: async (code, _chunk, { format }) =>
-      (await minify(code, { module: format === 'es', ecma: 2022, compress: { passes: 3 }, mangle: true })).code,
-  };
-}
-
 /** The two files whose names never change. Each only points at this build's hashed chat. */
 export function stableEntries(): Plugin {
   return {
@@ -38,8 +28,8 @@ export function stableEntries(): Plugin {
     generateBundle(_, bundle) {
       const chat = Object.values(bundle).find((file) => file.type === 'chunk' && file.isEntry)?.fileName ?? '';
       // The loader retries with a query string, which the chunk needs too.
-      const forLoader = `export default import("../${chat}"+new URL(import.meta.url).search);\n`;
-      const forBundlers = `if (typeof customElements !== "undefined") import("./${chat}").then((chat) => chat.define());\n`;
+      const forLoader = `export default import("../${chat}"+new URL(import.meta.url).search).then(async c=>(await c.ready,c));\n`;
+      const forBundlers = `if (typeof customElements !== "undefined") import("./${chat}").then(async (chat) => (await chat.ready, chat.define()));\n`;
       this.emitFile({ type: 'asset', fileName: 'widget/chat.js', source: forLoader });
       this.emitFile({ type: 'asset', fileName: 'element.js', source: forBundlers });
     },

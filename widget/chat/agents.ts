@@ -2,11 +2,13 @@ import { html, nothing, type TemplateResult } from 'lit';
 import type { UserAgent } from '../../shared/session.js';
 import type { Chat } from '../client/chat.js';
 import { icon } from './icons.js';
-import { MenuPage } from './menu-page.js';
+import { LatePiece } from './late-piece.js';
 import { blank, skeleton } from './parts.js';
+import { pageStyles } from './styles/pages.js';
 
 /** The agents that the customer has installed or connected, with a way out of each. */
-export class Agents extends MenuPage {
+export class Agents extends LatePiece {
+  protected readonly ownStyles = pageStyles;
   static override properties = { agents: { state: true }, failed: { state: true } };
   private agents: UserAgent[] | undefined;
   private failed = false;

@@ -2,11 +2,13 @@ import { html, type TemplateResult } from 'lit';
 import type { FilePart } from '../../shared/messages.js';
 import { formatBytes } from './formats.js';
 import { icon } from './icons.js';
+import { LatePiece } from './late-piece.js';
 import { save } from './plain-text.js';
-import { Piece } from './view.js';
+import { fileStyles } from './styles/files.js';
 
 /** A file in a message. Its address is short-lived, so each download asks for a new one. */
-export class Attachment extends Piece {
+class Attachment extends LatePiece {
+  protected readonly ownStyles = fileStyles;
   static override properties = { file: {}, thumbnail: { state: true } };
   declare file: FilePart;
   private thumbnail = '';
@@ -29,3 +31,5 @@ export class Attachment extends Piece {
     </button>`;
   }
 }
+
+customElements.define('foyer-attachment', Attachment);

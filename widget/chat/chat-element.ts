@@ -37,6 +37,9 @@ export abstract class ChatElement extends LitElement {
   protected abstract get showing(): boolean;
   protected abstract announce(news: ReturnType<NewsReader['read']>, chat: Chat): void;
 
+  /** The assistant is about to open a page, which the customer should see. */
+  protected makeRoom(): void {}
+
   identify(token: TokenSource): void {
     if (!isTokenSource(token)) throw new TypeError('identify takes a token, or a function that gives one.');
     this.#introduce(token);
@@ -167,7 +170,7 @@ export abstract class ChatElement extends LitElement {
     if (!chat) return;
     if (chat.session && (chat.session.pageTools || this.#pageTools()[0]))
       chat.runner ??= import('../page/page.js').then(
-        (page) => page.runnerFor(chat, this.#pageTools),
+        (page) => page.runnerFor(chat, this.#pageTools, () => this.makeRoom()),
         () => (chat.runner = undefined),
       );
     const status = chat.connection;

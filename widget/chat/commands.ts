@@ -104,6 +104,6 @@ function answerOf(source: TokenSource, shell: Shell): string | Promise<string> |
 /** Every chat on the page falls back to the tag's options. What the page has just `changed` also outranks this one's own. */
 function update(chat: FloatingChat | null | undefined, { appearance }: Shell, changed: unknown = {}): void {
   if (chat) chat.appearance ??= appearance;
-  for (const name of OPTIONS) if (chat && name in Object(changed)) chat[name] = undefined;
+  for (const name in OPTIONS) if (chat && name in Object(changed)) chat[name as keyof typeof OPTIONS] = undefined;
   for (const each of document.querySelectorAll<FloatingChat>('foyer-chat')) each.requestUpdate();
 }

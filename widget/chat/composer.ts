@@ -1,4 +1,4 @@
-import { html, nothing, type TemplateResult } from 'lit';
+import { html, nothing, type PropertyValues, type TemplateResult } from 'lit';
 import type { FoyerError } from '../../shared/errors.js';
 import { MAX_FILES_PER_MESSAGE } from '../../shared/limits.js';
 import type { FilePart } from '../../shared/messages.js';
@@ -79,6 +79,7 @@ export class Composer extends Piece {
     const { t, warn } = this.view;
     const upload: Upload = { name: file.name, conversation: this.conversation };
     this.uploading = [...this.uploading, upload];
+    this.view.desk()?.uploads.set(file.name, true);
     try {
       const part = await (await this.view.chat()).upload(file, file.name);
       const [desk, conversation] = [this.view.desk(), upload.conversation || this.conversation];
@@ -94,6 +95,7 @@ export class Composer extends Piece {
   #remove(upload: Upload): void {
     const { conversation, part } = upload;
     const desk = this.view.desk();
+    desk?.uploads.delete(upload.name);
     if (part)
       desk?.keepFiles(
         conversation,
@@ -144,8 +146,18 @@ export class Composer extends Piece {
     </li>`;
   }
 
+  /** Says which files an earlier page did not get to upload. */
+  #reportLost(): void {
+    const { t, warn, desk } = this.view;
+    const uploads = desk()?.uploads;
+    const lost = this.uploading.length > 0 ? [] : (uploads?.names() ?? []);
+    for (const name of lost) uploads?.delete(name);
+    if (lost.length > 0) warn(t('fileFailed', { name: lost.join(', ') }));
+  }
+
   /** The draft is compared with what the box holds now, which typing changes between two renders. */
-  protected override updated(): void {
+  protected override updated(changed: PropertyValues): void {
+    if (changed.has('session')) this.#reportLost();
     const box = this.querySelector('textarea');
     if (box && box.value !== this.draft) box.value = this.draft;
   }

@@ -2,11 +2,13 @@ import { html, nothing, type TemplateResult } from 'lit';
 import type { ListedConversation } from '../../shared/events.js';
 import { formatMoment } from './formats.js';
 import { icon, iconButton } from './icons.js';
-import { MenuPage } from './menu-page.js';
+import { LatePiece } from './late-piece.js';
 import { blank, skeleton } from './parts.js';
+import { pageStyles } from './styles/pages.js';
 
 /** The customer's conversations. It sends `leave` once one has been chosen. */
-export class Conversations extends MenuPage {
+export class Conversations extends LatePiece {
+  protected readonly ownStyles = pageStyles;
   static override properties = {
     current: {},
     items: { state: true },

@@ -1,5 +1,5 @@
 import { isRecord } from '../../shared/json.js';
-import type { FilePart } from '../../shared/messages.js';
+import type { Feedback, FilePart } from '../../shared/messages.js';
 import type { Chat } from '../client/chat.js';
 import type { Letter } from '../client/outbox.js';
 import { Shelf } from './shelf.js';
@@ -13,9 +13,15 @@ export type Entries = Record<string, string[]>;
 
 /** What one person has begun in one chat, and the server does not have yet. */
 export class Desk {
+  /** Set by `earlier-desk.ts`, in a tab that has a use for it. */
+  static openEarlier?: (key: string, user: string, desk: Desk) => void;
   /** Shared by every chat in the browser, so that any of them sends what a closed tab could not. */
   readonly letters: Shelf<Letter>;
   readonly forms: Shelf<Entries>;
+  /** By message, until the server has them. */
+  readonly ratings: Shelf<{ feedback: Feedback | null }>;
+  /** The names of files that are on their way. A file does not outlive its page, so the next page says that it was lost. */
+  readonly uploads: Shelf<boolean>;
   /** The open conversation. */
   readonly place: Stored<typeof NOWHERE>;
   /** By conversation. One that has not started uses the empty name, and so hands its draft on to the next. */
@@ -29,6 +35,8 @@ export class Desk {
     this.forms = new Shelf('sessionStorage', `${prefix} form `, (entries) =>
       Object.values(entries).every(Array.isArray),
     );
+    this.ratings = new Shelf('sessionStorage', `${prefix} rating `, isRecord);
+    this.uploads = new Shelf('sessionStorage', `${prefix} ${seat} upload `, Boolean);
     this.place = new Stored('sessionStorage', `${prefix} ${seat} place`, NOWHERE);
     this.#drafts = new Shelf('sessionStorage', `${prefix} ${seat} draft `, (text) => typeof text === 'string');
     this.#files = new Shelf('sessionStorage', `${prefix} ${seat} files `, areFiles);

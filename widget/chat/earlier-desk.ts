@@ -1,8 +1,8 @@
 import { type Message, textOf } from '../../shared/messages.js';
-import type { Desk } from './desk.js';
+import { Desk } from './desk.js';
 
 /** Release 0.1 kept a desk as one record in `sessionStorage`. A tab that was open through the upgrade still has it. */
-export function openEarlierDesk(key: string, user: string, desk: Desk): void {
+Desk.openEarlier = (key, user, desk) => {
   try {
     const name = `${key}:${user ? 'user' : 'visitor'}`;
     const record = JSON.parse(sessionStorage.getItem(name) ?? '');
@@ -24,4 +24,4 @@ export function openEarlierDesk(key: string, user: string, desk: Desk): void {
   } catch {
     // There is no such record, or it is junk.
   }
-}
+};

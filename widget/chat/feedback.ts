@@ -37,15 +37,24 @@ export class FeedbackBar extends Piece {
   }
 
   protected override willUpdate(): void {
-    if (!this.hasUpdated && this.message.feedback && this.view.desk()?.forms.get(this.#formName))
-      this.stage = 'comment';
+    if (this.hasUpdated) return;
+    const desk = this.view.desk();
+    const unsent = desk?.ratings.get(this.message.id);
+    if (unsent) void this.#store(unsent.feedback);
+    if (this.#feedback && desk?.forms.get(this.#formName)) this.stage = 'comment';
   }
 
   async #store(feedback: Feedback | null): Promise<boolean> {
     const sending = { feedback };
+    const { id } = this.message;
+    const ratings = this.view.desk()?.ratings;
     this.sending = sending;
-    const stored = await this.view.attempt((chat) => chat.feedback(this.message.id, feedback), true);
-    if (this.sending === sending) this.sending = undefined;
+    ratings?.set(id, sending);
+    const stored = await this.view.attempt((chat) => chat.feedback(id, feedback), true);
+    if (this.sending === sending) {
+      this.sending = undefined;
+      ratings?.delete(id);
+    }
     return stored;
   }
 

@@ -28,6 +28,11 @@ export class FloatingChat extends FoyerChat {
     return !this.shell || (this.#open ?? this.visit?.tab.read().open ?? false);
   }
 
+  /** A phone's panel has the whole screen, unless it has stepped aside. */
+  get #covers(): boolean {
+    return this.showing && this.#fullScreen.matches && !this.visit?.tab.read().aside;
+  }
+
   /** Unless it opens for a purpose of the page's, it opens where staff wait to be read. */
   toggle(wanted?: boolean, toUnread = true): void {
     const visit = this.start();
@@ -39,13 +44,24 @@ export class FloatingChat extends FoyerChat {
     if (open && !was && toUnread && unread && unread.id !== visit.chat?.conversationId) this.view?.open(unread.id);
     this.#framed = open && (was ? this.#framed : !!this.shell.framed);
     this.#open = open;
-    visit.tab.write({ open });
+    visit.tab.write({ open, aside: false });
     this.requestUpdate();
     if (open !== was) this.emit(open ? 'open' : 'close');
     if (open) {
       if (!hadFocus) this.#opener = document.activeElement;
       void super.reveal(true);
     } else if (hadFocus) void this.updateComplete.then(() => this.#returnFocus());
+  }
+
+  protected override makeRoom(): void {
+    // This puts the keyboard away.
+    if (this.#covers) this.renderRoot.querySelector<HTMLElement>('.floating')?.focus();
+    this.#stand({ aside: this.#fullScreen.matches });
+  }
+
+  #stand(fields: { aside?: boolean; expanded?: boolean }): void {
+    if (this.shell) this.visit?.tab.write(fields);
+    this.requestUpdate();
   }
 
   #close(): void {
@@ -86,9 +102,13 @@ export class FloatingChat extends FoyerChat {
         ? { id: latest.id, author: latest.author ?? this.view.name, text: spoken(latest.parts, this.view) }
         : undefined;
     const shown = [open, unread, label, news?.text].join();
-    if (shown !== this.#shown)
-      shell.show({ open, unread, label, news, sheets: [launcherStates.styleSheet ?? []].flat() });
-    this.#back?.cover(open && this.#fullScreen.matches);
+    const replacesFrame = shell.framed && this.hasWords;
+    if (replacesFrame) shell.framed = false;
+    if (replacesFrame || shown !== this.#shown) {
+      const badge = unread ? Object.assign(document.createElement('b'), { part: 'badge', textContent: unread }) : '';
+      shell.show({ open, unread, badge, label, news, sheets: [launcherStates.styleSheet ?? []].flat() });
+    }
+    this.#back?.cover(this.#covers);
     this.#shown = shown;
   }
 
@@ -102,7 +122,10 @@ export class FloatingChat extends FoyerChat {
     if (!panel) return;
     // The panel lies over the page's own dialogs, whose focus traps would otherwise make it impossible to type in.
     this.addEventListener('focusin', (event) => event.stopPropagation(), { signal });
-    this.#back = new BackButton(() => this.toggle(false), signal);
+    this.#back = new BackButton(() => this.toggle(false), this.visit?.tab, signal);
+    const wantsRoom = ({ target }: Event): unknown =>
+      (target as Element).matches('textarea, input') && this.#stand({ aside: false });
+    panel.addEventListener('focusin', wantsRoom, { signal });
     followViewport(panel, signal);
     this.#fullScreen.addEventListener('change', redraw, { signal });
     // Another tab has read the replies.
@@ -112,31 +135,28 @@ export class FloatingChat extends FoyerChat {
   #key(event: KeyboardEvent): void {
     if (event.defaultPrevented || event.isComposing) return;
     if (event.key === 'Escape') this.#close();
-    else if (event.key === 'Tab' && this.#fullScreen.matches) wrapTab(event, event.currentTarget as HTMLElement);
+    else if (event.key === 'Tab' && this.#covers) wrapTab(event, event.currentTarget as HTMLElement);
   }
 
   protected override window(): TemplateResult {
     if (!this.shell) return super.window();
     const { t, name } = this.view;
     const open = this.showing;
-    const tab = this.visit?.tab;
-    const expanded = !!tab?.read().expanded;
-    const resize = (): void => {
-      tab?.write({ expanded: !expanded });
-      this.requestUpdate();
-    };
-    const size = expanded ? 'collapse' : 'expand';
+    const { expanded, aside } = this.visit?.tab.read() ?? {};
+    const resize = (): void => this.#stand(aside ? { aside: false } : { expanded: !expanded });
+    const size = expanded && !aside ? 'collapse' : 'expand';
     const controls = [iconButton(size, t(size), resize), iconButton('close', t('close'), () => this.#close())];
     const classes = [
       this.look.side,
       expanded && 'expanded',
+      aside && 'aside',
       (this.#open === undefined || this.#framed) && 'restored',
       this.shell.options.launcher === 'none' && 'alone',
       !open && 'closed',
     ];
     this.#drawn ||= open || !!this.shell.intent;
     return html`<div class="panel floating ${classes.filter(Boolean).join(' ')}" part="panel" role="dialog" tabindex="-1"
-      aria-label=${name} aria-modal=${open && this.#fullScreen.matches} ?inert=${!open} @keydown=${this.#key}>
+      aria-label=${name} aria-modal=${this.#covers} ?inert=${!open} @keydown=${this.#key}>
       ${this.#drawn ? this.panel(controls) : nothing}
     </div>`;
   }

@@ -14,12 +14,13 @@ import { pageContext } from './page-context.js';
 import type { Frame, Panel } from './panel.js';
 import { spoken } from './plain-text.js';
 import { styles } from './styles/styles.js';
-import { optionsIn, tagOptions } from './tag-options.js';
+import { doesSums } from './styles/theme.js';
+import { OPTIONS, optionsIn, tagOptions } from './tag-options.js';
 import { imageRule, type View } from './view.js';
 import type { Visit } from './visit.js';
 
-/** The theme's sum for the text on the accent, which Safari before 18 cannot do. */
-const SUMS = 'color(from red srgb-linear clamp(0, (0.179 - 0.2126 * r - 0.7152 * g - 0.0722 * b) * 9999, 1) g b)';
+/** A translation that takes longer than this follows the English. */
+const WORDS_PATIENCE_MS = 1000;
 const WARNING_MS = 10_000;
 /** The end of a reply is its costliest moment to draw, so its words for screen readers are laid out a little later. */
 const ANNOUNCE_AFTER_MS = 100;
@@ -29,18 +30,7 @@ const ANNOUNCE_AFTER_MS = 100;
  */
 export class FoyerChat extends ChatElement implements FoyerChatElement {
   static override styles = styles;
-  static override properties = {
-    name: {},
-    avatar: {},
-    greeting: {},
-    starters: { type: Array },
-    accent: {},
-    side: {},
-    colorScheme: { attribute: 'color-scheme' },
-    locale: {},
-    strings: { type: Object },
-    results: { type: Object },
-  };
+  static override properties = OPTIONS;
   name: WidgetOptions['name'];
   avatar: WidgetOptions['avatar'];
   greeting: WidgetOptions['greeting'];
@@ -67,6 +57,11 @@ export class FoyerChat extends ChatElement implements FoyerChatElement {
 
   protected get showing(): boolean {
     return true;
+  }
+
+  /** The chat's language has come. Until then the panel is not shown, so that it neither changes its words nor turns round. */
+  protected get hasWords(): boolean {
+    return !!this.#loaded;
   }
 
   send(text: string): void {
@@ -208,6 +203,10 @@ export class FoyerChat extends ChatElement implements FoyerChatElement {
 
   async #load(locale: string): Promise<void> {
     this.#wanted = locale;
+    setTimeout(() => {
+      this.#loaded ??= { locale: '' };
+      this.requestUpdate();
+    }, WORDS_PATIENCE_MS);
     const strings = await loadStrings(locale);
     if (locale !== this.#wanted) return;
     this.#loaded = { locale, strings };
@@ -222,8 +221,7 @@ export class FoyerChat extends ChatElement implements FoyerChatElement {
     const accent = this.look.accent ?? '';
     const root = this.renderRoot.querySelector<HTMLElement>('.root');
     root?.style.setProperty('--tenant-accent', CSS.supports('color', accent) ? accent : '#3d4fdb');
-    if (root && !CSS.supports('color', SUMS))
-      import('./extras.js').then((extras) => extras.chooseOnAccent(root), console.error);
+    if (root && !doesSums()) import('./extras.js').then((extras) => extras.chooseOnAccent(root), console.error);
   }
 
   protected panel(controls: unknown = nothing): unknown {
@@ -260,7 +258,7 @@ export class FoyerChat extends ChatElement implements FoyerChatElement {
     const scheme = this.look.colorScheme ?? 'auto';
     const announcement = this.#announcement;
     const said = announcement.person === this.person ? keyed(announcement, html`<p>${announcement.text}</p>`) : nothing;
-    return html`<div class="root ${scheme}" lang=${lang} dir=${dir}>
+    return html`<div class="root ${scheme} ${this.hasWords ? '' : 'wordless'}" lang=${lang} dir=${dir}>
       ${this.window()}
       <div class="unseen" aria-live="polite">${said}</div>
     </div>`;

@@ -50,7 +50,13 @@ export class MessageView extends Piece {
       case 'sources':
         return part.sources.length > 0 ? sources(part.sources, view) : nothing;
       case 'file':
-        return html`<foyer-attachment .view=${view} .file=${part}></foyer-attachment>`;
+        // Until its element has come, it shows its name. A browser may remember an import that failed offline.
+        view
+          .chat()
+          .then((chat) => chat.ready())
+          .then(() => import('./attachment.js'))
+          .catch(() => {});
+        return html`<foyer-attachment title=${part.name} .view=${view} .file=${part}></foyer-attachment>`;
       case 'error': {
         const retry = (): unknown => view.attempt((chat) => chat.retry(message.id));
         return failure(part, part.retry && last ? retry : undefined, view);

@@ -2,7 +2,7 @@ import { type Area, keysIn } from '../loader/tenure.js';
 
 /**
  * Values in Web Storage, each under a key of its own, so that tabs which write at once do not undo each other.
- * Like `Stored`, it goes on in memory when storage is blocked or full, and ignores junk.
+ * It goes on in memory when storage is blocked or full, and ignores junk.
  */
 export class Shelf<Value> {
   /** What storage would not take. */

@@ -3,8 +3,7 @@ import type { Unread } from '../../shared/events.js';
 import { Chat, type SendOptions } from '../client/chat.js';
 import { randomId } from '../client/random-id.js';
 import { storageKey } from '../loader/tenure.js';
-import type { Desk } from './desk.js';
-import { openEarlierDesk } from './earlier-desk.js';
+import { Desk } from './desk.js';
 import { Memory } from './memory.js';
 import { Pigeonhole } from './pigeonhole.js';
 import { type Presence, presenceOf, UNKNOWN } from './presence.js';
@@ -14,6 +13,12 @@ import { Stored } from './storage.js';
 const IDENTIFY_GRACE_MS = 1500;
 /** How long the tab in which a message was written has to send it, before this one does. */
 const WRITER_FIRST_MS = 1500;
+
+/**
+ * How the floating panel stands in a tab. `aside`: the assistant has opened a page, which a phone's panel must not cover.
+ * `onEntry`: the tab is on the panel's entry in the history.
+ */
+const CLOSED = { open: false, expanded: false, aside: false, onEntry: false };
 
 export interface VisitListener {
   changed(): void;
@@ -27,8 +32,7 @@ export class Visit {
   chat: Chat | undefined;
   memory: Memory;
   readonly presence: Presence;
-  /** How the floating panel stands in this tab. */
-  readonly tab: Stored<{ open: boolean; expanded: boolean }>;
+  readonly tab: Stored<typeof CLOSED>;
   readonly pigeonhole: Pigeonhole = new Pigeonhole(
     this,
     (awaited) => {
@@ -60,7 +64,7 @@ export class Visit {
     const presence = presenceOf(storageKey(server, tenant));
     presence.check();
     this.presence = presence;
-    this.tab = new Stored('sessionStorage', presence.key, { open: false, expanded: false });
+    this.tab = new Stored('sessionStorage', presence.key, CLOSED);
     this.memory = new Memory(presence, seat);
     this.#take();
     presence.listeners.add(this.#follow);
@@ -187,6 +191,7 @@ export class Visit {
     const wasOpen = conversationId === chat.conversationId;
     await chat.deleteConversation(conversationId);
     desk.forget(conversationId);
+    this.pigeonhole.take(conversationId);
     // The draft has followed the customer into the next conversation.
     if (wasOpen) desk.draft = '';
   }
@@ -213,9 +218,9 @@ export class Visit {
     this.#visitor = user && anonymousToken;
     this.#wasNew = !anonymousToken;
     const { visitorDesk, userDesk } = this.memory;
-    openEarlierDesk(this.presence.key, '', visitorDesk);
+    Desk.openEarlier?.(this.presence.key, '', visitorDesk);
     if (!this.#known) return;
-    openEarlierDesk(this.presence.key, user, userDesk);
+    Desk.openEarlier?.(this.presence.key, user, userDesk);
     visitorDesk.moveTo(userDesk);
   }
 

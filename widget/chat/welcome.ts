@@ -3,14 +3,11 @@ import { icon } from './icons.js';
 import type { View } from './view.js';
 
 export function avatar(address: string | undefined): TemplateResult {
-  const hide = ({ target }: { target: HTMLElement }): void => {
-    target.hidden = true;
-  };
-  const show = ({ target }: { target: HTMLElement }): void => {
-    target.hidden = false;
+  const settle = ({ type, target }: { type: string; target: HTMLElement }): void => {
+    target.hidden = type === 'error';
   };
   return html`<span class="avatar" part="avatar">${icon('spark')}
-    ${address ? html`<img alt="" referrerpolicy="no-referrer" src=${address} @error=${hide} @load=${show} />` : nothing}
+    ${address ? html`<img alt="" referrerpolicy="no-referrer" src=${address} @error=${settle} @load=${settle} />` : nothing}
   </span>`;
 }
 

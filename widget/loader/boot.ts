@@ -25,12 +25,15 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
   let ready = false;
   let destroyed = false;
 
-  // Beside the body, so that a router which replaces or copies the body neither loses nor doubles the widget.
+  const inline = document.getElementsByTagName('foyer-chat');
   const restore = (): void => {
     const page = document.documentElement;
     if (destroyed || !page) return;
+    // Beside the body, so that a router which replaces or copies the body neither loses nor doubles the widget.
     for (const element of kept) if (!element.isConnected) page.append(element);
-    for (const parent of [document, page]) observer.observe(parent, { childList: true });
+    // An inline chat may be added anywhere and at any time, which matters only until the chat has loaded.
+    for (const parent of [document, page]) observer.observe(parent, { childList: true, subtree: !chat });
+    if (inline[0] && !failures) load();
   };
   const observer = new MutationObserver(restore);
 
@@ -78,7 +81,6 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
   const prepare = (): Promise<void> =>
     fetchChat().then((module) => {
       if (chat || destroyed) return;
-      watcher.disconnect();
       const calls = lobby.close();
       module.define(server);
       chat = module.mount(shell);
@@ -86,16 +88,13 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
     });
 
   const load = (): void => {
-    prepare()
-      .catch((cause) => {
-        const message = `Cannot load the chat from ${server}.`;
-        complain(message, cause);
-        shell.emit('error', { code: 'unreachable', message });
-      })
-      .finally(() => {
-        shell.framed = false;
-        draw();
-      });
+    prepare().catch((cause) => {
+      const message = `Cannot load the chat from ${server}.`;
+      complain(message, cause);
+      shell.emit('error', { code: 'unreachable', message });
+      shell.framed = false;
+      draw();
+    });
   };
 
   const appear = (): void => {
@@ -106,14 +105,11 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
     shell.emit('ready');
   };
 
-  // An inline chat may be added at any time, or be defined by the site's own bundle.
-  const inline = document.getElementsByTagName('foyer-chat');
-  const watcher = new MutationObserver(() => inline[0] && !failures && load());
-
   const start = (): void => {
-    watcher.observe(document, { childList: true, subtree: true });
+    restore();
+    // The site's own bundle may define it.
     customElements.whenDefined('foyer-chat').then(load);
-    if (!tenant || inline[0] || hasChatted(storageKey(server, tenant))) load();
+    if (!tenant || hasChatted(storageKey(server, tenant))) load();
     // The launcher waits a moment for its colour and side, so that it does not change before the customer's eyes.
     setTimeout(appear, tenant ? 1000 : 0);
     if (!tenant) return;
@@ -145,7 +141,6 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
     else if (command === 'destroy') {
       destroyed = true;
       observer.disconnect();
-      watcher.disconnect();
       chat?.(command);
       for (const element of kept) element.remove();
     } else {

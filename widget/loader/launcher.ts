@@ -34,10 +34,11 @@ const styles = css`
     height: min(var(--foyer-height, 700px), 100% - 110px);
     text-indent: 61px;
     border-radius: var(--foyer-radius, 20px);
-    background: radial-gradient(20px at 34px 32px, var(--a) 90%, #0000 0) var(--foyer-background, canvas);
+    background: radial-gradient(20px at var(--x, left) 34px top 32px, var(--a) 90%, #0000 0) var(--foyer-background, canvas);
     color: var(--foyer-text, canvastext);
     font: 600 15px/3 system-ui;
   }
+  [dir=rtl] { --x: right; }
   @media (max-width: 520px), (max-height: 480px) { p { inset: 0 !important; width: auto; height: auto; border-radius: 0; } }
   button:focus-visible { outline: 2px solid #fff; box-shadow: 0 0 0 4px #111; }
   .left { right: auto; left: var(--foyer-offset-x, 20px); }
@@ -48,8 +49,7 @@ const styles = css`
     scale: 1.17;
     clip-path: path("M7 3h10a5 5 0 0 1 5 5v6a5 5 0 0 1-5 5h-5l-4.4 3A1 1 0 0 1 6 21.2V19a5 5 0 0 1-4-5V8a5 5 0 0 1 5-5M8 8a1 1 0 0 0 0 2h8a1 1 0 0 0 0-2m-8 4a1 1 0 0 0 0 2h5a1 1 0 0 0 0-2");
   }
-  [aria-busy=true] { opacity: 0.7; }
-  b:empty, [hidden] { display: none; }
+  [hidden] { display: none; }
   @media print { button { display: none; } }
 `;
 
@@ -68,14 +68,15 @@ export function createLauncher(): Launcher {
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(styles);
   button.part = 'launcher';
-  const badge = button.appendChild(document.createElement('b'));
-  badge.part = 'badge';
   button.onkeydown = (event) => {
     if (event.key === ' ') event.stopPropagation();
   };
 
-  const draw = ({ options, appearance, framed }: Shell, { open, unread, label, sheets = [] }: LauncherState): void => {
-    const { accent = '', side = '', locale, launcher, name = '', colorScheme = '' } = { ...appearance, ...options };
+  const draw = (
+    { options, appearance, framed }: Shell,
+    { open, badge = '', label, sheets = [] }: LauncherState,
+  ): void => {
+    const { accent = '', side = '', locale, launcher, name = '', colorScheme = 'auto' } = { ...appearance, ...options };
     const language = (locale || document.documentElement.lang || navigator.language).slice(0, 2);
     const strings = { ...appearance?.strings, ...options.strings };
     root.adoptedStyleSheets = [sheet, ...sheets];
@@ -83,12 +84,12 @@ export function createLauncher(): Launcher {
     button.className = frame.className = side;
     frame.hidden = !framed;
     frame.textContent = name;
+    frame.dir = /ar|he/.test(language) ? 'rtl' : 'ltr';
     frame.style.colorScheme = colorScheme.replace('auto', 'light dark');
     host.style.setProperty('--a', `var(--foyer-accent,${CSS.supports('color', accent) ? accent : '#3d4fdb'})`);
-    button.ariaBusy = `${!!framed}`;
     button.ariaExpanded = `${!!open}`;
     button.ariaLabel = label ?? strings[language]?.open ?? strings['*']?.open ?? OPEN_LABELS[language] ?? 'Open chat';
-    badge.textContent = `${unread || ''}`;
+    button.replaceChildren(badge);
   };
   return { host, button, draw };
 }

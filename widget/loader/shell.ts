@@ -14,7 +14,9 @@ export interface Prompt {
 
 export interface LauncherState {
   open?: boolean;
+  /** For the loader of release 0.1, which draws its own badge. */
   unread?: number;
+  badge?: HTMLElement | '';
   label?: string;
   /** The latest unread words from staff. */
   news?: Prompt;
@@ -32,7 +34,7 @@ export interface Shell {
   listeners?: { tool?: Set<PageTool> };
   /** The customer has reached for the launcher, so the panel is drawn before it is asked for. */
   intent?: boolean;
-  /** The loader shows the panel's frame, which the panel replaces with no animation. */
+  /** The loader shows the panel's frame, until the chat takes it away and puts the panel there with no animation. */
   framed?: boolean;
   /** What another tab last said before the chat had loaded. */
   notice?: Notice;

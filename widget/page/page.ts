@@ -17,8 +17,8 @@ const shared: Omit<Page, 'tools'> = {
 };
 const complaints = new Set<string>();
 
-/** `given` lists what the site has registered for this chat. */
-export function runnerFor(chat: Chat, given: () => PageTool[]): PageRunner {
+/** `given` lists what the site has registered for this chat. `makeRoom` is called before a page is opened. */
+export function runnerFor(chat: Chat, given: () => PageTool[], makeRoom: () => void): PageRunner {
   const usable = (): PageTool[] =>
     given().filter((tool) => {
       if (!isTool(tool)) return complain(TOOL_SHAPE);
@@ -30,16 +30,20 @@ export function runnerFor(chat: Chat, given: () => PageTool[]): PageRunner {
   return new PageRunner(chat, {
     ...shared,
     // The gateway has checked the arguments of `openPage`.
-    tools: async () => [openPage as unknown as PageTool, ...(await webMcpTools()), ...usable()].map(awaitingArrival),
+    tools: async () =>
+      [openPage as unknown as PageTool, ...(await webMcpTools()), ...usable()].map((tool) =>
+        awaitingArrival(tool, makeRoom),
+      ),
   });
 }
 
 /** A site's own `open_page`, which goes through its router, also gives the new view time to register its tools. */
-function awaitingArrival(tool: PageTool): PageTool {
+function awaitingArrival(tool: PageTool, makeRoom: () => void): PageTool {
   if (tool.name !== OPEN_PAGE) return tool;
   return {
     name: OPEN_PAGE,
     execute: async (args, context) => {
+      makeRoom();
       const said = await tool.execute(args, context);
       return typeof said === 'string' ? said : arrival();
     },

@@ -1,9 +1,13 @@
 import { CHECK } from '../../conversations/journal/scope.js';
+import { StepError } from '../../conversations/journal/step-record.js';
 import type { Call } from './call.js';
 import { CallEnded } from './call-request.js';
 import { installCard } from './card-contents.js';
 import type { GatewayServices } from './dispatch.js';
 import { cardUnlessRevoked, noLongerAvailable } from './revocation.js';
+
+/** The error of a step whose words are for the timeline, and for neither the model nor the customer. */
+const NOT_SET_UP = 'not_set_up';
 
 export async function ensureInstalled(
   services: GatewayServices,
@@ -38,10 +42,15 @@ export async function ensureConnected(
   const { agent_id, display_name, auth } = source.contract;
   if (auth.type === 'none') return '';
   for (let asked = 0; ; asked++) {
-    const access = await scope.next('access').step(CHECK, async () => {
+    const checked = scope.next('access').step(CHECK, async () => {
       const found = await services.connections.access(setting.caller, source, scopes);
-      if (found.status === 'unavailable') throw new Error(found.reason);
+      if (found.status === 'unavailable')
+        throw found.advice ? new StepError(NOT_SET_UP, found.advice) : new Error(found.reason);
       return found.status === 'ready' ? { status: found.status, account: found.account } : found;
+    });
+    const access = await checked.catch((error: unknown) => {
+      const isForOwner = error instanceof StepError && error.code === NOT_SET_UP;
+      throw isForOwner ? new CallEnded('failed', `${display_name} is not available right now.`) : error;
     });
     if (access.status === 'ready') return access.account;
     if (asked === 2) throw new CallEnded('refused', `${display_name} did not grant the access that this needs.`);

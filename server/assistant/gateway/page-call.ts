@@ -51,7 +51,9 @@ function withAddress({ granted, arguments: args }: Call, from: string | undefine
   const here = from ?? origins.find((origin) => !origin.includes('*'));
   const base = here && URL.canParse(here) ? new URL(here) : undefined;
   if (!URL.canParse(String(args.url), base?.href)) return undefined;
-  const { href, origin, protocol, username, password } = new URL(String(args.url), base);
+  const { href, origin, protocol, pathname, username, password } = new URL(String(args.url), base);
   const isOwn = origin === base?.origin || originAllowed(origin, origins);
-  return isOwn && /^https?:$/.test(protocol) && !username && !password ? { url: href } : undefined;
+  // A router is given the path alone, and would read one that starts with two slashes as another host.
+  const isPlain = /^https?:$/.test(protocol) && !username && !password && !pathname.startsWith('//');
+  return isOwn && isPlain ? { url: href } : undefined;
 }

@@ -30,8 +30,8 @@ export type Access =
       provider: string;
       scopes: { name: string; description?: string }[];
     }
-  /** `reason` is fit for the customer. The log has the cause. */
-  | { status: 'unavailable'; reason: string };
+  /** `reason` is fit for the customer. The log has the cause, and `advice` is for the people who run the tenant. */
+  | { status: 'unavailable'; reason: string; advice?: string };
 
 interface Options {
   store: ConnectionStore;
@@ -192,6 +192,7 @@ export class AccessBroker {
     return {
       status: 'unavailable',
       reason: `${display_name} is not available right now.`,
+      advice: `${display_name} lacks a credential: ${fix}.`,
     };
   }
 

@@ -92,13 +92,15 @@ describe('a page tool', () => {
       'javascript:alert(1)',
       'https://a:b@shop.example/',
       '//evil.example',
+      '\\\\evil.example',
+      'https://shop.example//evil.example',
       'https://a.help.example/x',
     ];
     stage.script(callThenReport(...urls.map((url) => ['open_page', { url }])));
     const chat = await stage.chat(SHOP);
     const ran = lend(chat, { open_page: () => {} });
-    expect(textOf(await say(chat, 'go'))).toBe('refused,refused,refused,refused,done');
-    expect(ran).toEqual([['open_page', { url: urls[4] }]]);
+    expect(textOf(await say(chat, 'go'))).toBe(`${'refused,'.repeat(6)}done`);
+    expect(ran).toEqual([['open_page', { url: urls.at(-1) }]]);
   });
 
   it.each([

@@ -45,14 +45,7 @@ export const messageStyles = css`
   foyer-feedback form { margin-bottom: 6px; }
   @media (hover: hover) { .message:not(.last, :hover, :focus-within) .feedback:not(.rated) .icon { visibility: hidden; } }
 
-  foyer-attachment { max-width: 100%; }
-  .file { display: flex; gap: 10px; align-items: center; max-width: min(100%, 260px); padding: 7px; padding-inline-end: 14px; font-size: 14px; }
-  /* A picture's box has its size before the picture has come, so that nothing moves. */
-  .file img { width: 240px; height: 160px; object-fit: cover; }
-  .picture { flex-wrap: wrap; width: 240px; padding: 0 0 8px; }
-  .picture .tile { width: 100%; height: 160px; border-radius: 0; }
-  .picture .lines { padding: 0 12px; }
-  .file b { font-weight: 500; }
+  foyer-attachment:not(:defined)::before { content: attr(title); }
 
   .sources summary { display: flex; gap: 6px; align-items: center; width: fit-content; min-height: 24px; border-radius: 6px; color: var(--muted); font-size: 13px; font-weight: 500; }
   .sources > :not(summary) { margin-top: 6px; }

@@ -24,6 +24,7 @@ export const panelStyles = css`
   .alone { --y: var(--foyer-offset-y, 20px); }
   .left { right: auto; left: var(--x); transform-origin: 0 100%; }
   .expanded { width: 720px; height: 100%; }
+  .wordless > * { clip-path: inset(50%); }
   .restored { animation: none; }
   .closed { visibility: hidden; opacity: 0; scale: 0.92; transition: opacity 0.15s, scale 0.15s, visibility 0.15s; animation: none; }
   .closed .skeleton { display: none; }
@@ -40,6 +41,8 @@ export const panelStyles = css`
       transition-property: opacity, scale;
     }
     .b-expand, .b-collapse { display: none; }
+    .aside { inset: auto 0 0; height: max(42%, 220px); border-radius: var(--radius) var(--radius) 0 0; }
+    .aside .b-expand { display: grid; }
   }
 
   foyer-panel, .body, foyer-transcript, foyer-conversations, foyer-agents, .page { position: relative; display: flex; flex: 1; flex-direction: column; min-height: 0; }

@@ -70,6 +70,10 @@ export const themeStyles = css`
   @keyframes pulse { 50% { opacity: 0.35; } }
 `;
 
+/** Whether the browser can do the theme's sum for the text on the accent. */
+export const doesSums = (): boolean =>
+  CSS.supports('color', 'color(from red srgb-linear clamp(0,(0.179 - 0.2126*r - 0.7152*g - 0.0722*b)*9999,1) g b)');
+
 export const preferenceStyles = css`
   @media (prefers-reduced-motion) { * { animation: none !important; transition: none !important; } }
   @media (forced-colors) {
