@@ -9,21 +9,19 @@ const format = {
   delimiter: z.enum([',', ';']).default(','),
 };
 
-export const csvSchemas = {
-  conversations: conversationFilterSchema.extend(format),
-  users: userFilterSchema.extend(format),
-  audit: auditQuerySchema.omit({ after: true, limit: true }).extend(format),
-  unknownOutcomes: unknownOutcomeQuerySchema.omit({ after: true, limit: true }).extend(format),
-  approvals: z.strictObject(format),
-  gaps: gapQuerySchema.omit({ limit: true }).extend(format),
-};
+export const conversationCsvSchema = conversationFilterSchema.extend(format);
+export const userCsvSchema = userFilterSchema.extend(format);
+export const auditCsvSchema = auditQuerySchema.omit({ after: true, limit: true }).extend(format);
+export const unknownOutcomeCsvSchema = unknownOutcomeQuerySchema.omit({ after: true, limit: true }).extend(format);
+export const approvalCsvSchema = z.strictObject(format);
+export const gapCsvSchema = gapQuerySchema.omit({ limit: true }).extend(format);
 
-export type ConversationCsvQuery = z.input<typeof csvSchemas.conversations>;
-export type UserCsvQuery = z.input<typeof csvSchemas.users>;
-export type AuditCsvQuery = z.input<typeof csvSchemas.audit>;
-export type UnknownOutcomeCsvQuery = z.input<typeof csvSchemas.unknownOutcomes>;
-export type ApprovalCsvQuery = z.input<typeof csvSchemas.approvals>;
-export type GapCsvQuery = z.input<typeof csvSchemas.gaps>;
+export type ConversationCsvQuery = z.input<typeof conversationCsvSchema>;
+export type UserCsvQuery = z.input<typeof userCsvSchema>;
+export type AuditCsvQuery = z.input<typeof auditCsvSchema>;
+export type UnknownOutcomeCsvQuery = z.input<typeof unknownOutcomeCsvSchema>;
+export type ApprovalCsvQuery = z.input<typeof approvalCsvSchema>;
+export type GapCsvQuery = z.input<typeof gapCsvSchema>;
 
 /** Each gives the whole of a list as a file for a spreadsheet, and takes that list's filters. */
 export interface CsvApi {

@@ -3,7 +3,7 @@ import { newKeySchema, pageSchema } from '../../../shared/admin/access.js';
 import type { Management, TenantApi } from '../../../shared/admin/api.js';
 import { approvalDecisionSchema, approvalQuerySchema } from '../../../shared/admin/approvals.js';
 import * as conversations from '../../../shared/admin/conversations.js';
-import { csvSchemas } from '../../../shared/admin/csv.js';
+import * as csv from '../../../shared/admin/csv.js';
 import { userQuerySchema } from '../../../shared/admin/customers.js';
 import { auditQuerySchema } from '../../../shared/admin/events.js';
 import * as inbox from '../../../shared/admin/inbox.js';
@@ -141,12 +141,12 @@ export const INPUTS: Record<OperationName, Input> = {
   'tenant.gaps.restore': { summary: 'Open a dismissed gap again' },
   'tenant.identity.secret': { summary: 'Read the secret that signs users' },
   'tenant.identity.rotate': { summary: 'Replace the secret that signs users', fields: rotateSchema },
-  'tenant.csv.conversations': { summary: 'Export conversations as CSV', fields: csvSchemas.conversations },
-  'tenant.csv.users': { summary: 'Export users as CSV', fields: csvSchemas.users },
-  'tenant.csv.unknownOutcomes': { summary: 'Export unknown outcomes as CSV', fields: csvSchemas.unknownOutcomes },
-  'tenant.csv.approvals': { summary: 'Export waiting approvals as CSV', fields: csvSchemas.approvals },
-  'tenant.csv.gaps': { summary: 'Export gaps as CSV', fields: csvSchemas.gaps },
-  'tenant.csv.audit': { summary: 'Export the audit log as CSV', fields: csvSchemas.audit },
+  'tenant.csv.conversations': { summary: 'Export conversations as CSV', fields: csv.conversationCsvSchema },
+  'tenant.csv.users': { summary: 'Export users as CSV', fields: csv.userCsvSchema },
+  'tenant.csv.unknownOutcomes': { summary: 'Export unknown outcomes as CSV', fields: csv.unknownOutcomeCsvSchema },
+  'tenant.csv.approvals': { summary: 'Export waiting approvals as CSV', fields: csv.approvalCsvSchema },
+  'tenant.csv.gaps': { summary: 'Export gaps as CSV', fields: csv.gapCsvSchema },
+  'tenant.csv.audit': { summary: 'Export the audit log as CSV', fields: csv.auditCsvSchema },
   'tenant.users.list': { summary: 'Search users', fields: userQuerySchema },
   'tenant.users.get': { summary: 'Read a user, with their actions and connections', fields: user },
   'tenant.users.export': { summary: "Export a user's data", fields: user },

@@ -1,6 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { FindCursor } from 'mongodb';
-import { type CsvApi, csvSchemas } from '../../../shared/admin/csv.js';
+import {
+  approvalCsvSchema,
+  auditCsvSchema,
+  type CsvApi,
+  conversationCsvSchema,
+  gapCsvSchema,
+  unknownOutcomeCsvSchema,
+  userCsvSchema,
+} from '../../../shared/admin/csv.js';
 import type { UserSummary } from '../../../shared/admin/customers.js';
 import { FoyerError } from '../../../shared/errors.js';
 import { waitingApprovals } from '../../conversations/approval-queue.js';
@@ -41,7 +49,7 @@ export function csvApi({ conversations, insights, audit }: CsvServices, tenant: 
   const { collection } = conversations;
   return {
     conversations: async (given = {}) => {
-      const { delimiter, ...query } = parseInput('csv.conversations', csvSchemas.conversations, given);
+      const { delimiter, ...query } = parseInput('csv.conversations', conversationCsvSchema, given);
       await caughtUp(() => insights.catchUp(tenant));
       const found = collection.find(
         { $and: [...conversationFilters(tenant, query), ...markFilters(query)] },
@@ -57,7 +65,7 @@ export function csvApi({ conversations, insights, audit }: CsvServices, tenant: 
     },
 
     users: async (given = {}) => {
-      const { delimiter, ...filter } = parseInput('csv.users', csvSchemas.users, given);
+      const { delimiter, ...filter } = parseInput('csv.users', userCsvSchema, given);
       await caughtUp(() => insights.catchUp(tenant));
       async function* batches(): AsyncGenerator<UserSummary[]> {
         for await (const listed of usersMatching(collection, tenant, { ...filter, batchSize: BATCH })) {
@@ -69,7 +77,7 @@ export function csvApi({ conversations, insights, audit }: CsvServices, tenant: 
     },
 
     audit: async (given = {}) => {
-      const { delimiter, ...filter } = parseInput('csv.audit', csvSchemas.audit, given);
+      const { delimiter, ...filter } = parseInput('csv.audit', auditCsvSchema, given);
       const batches = pagesOf(async (after) => {
         const rows = await audit.list(tenant, { ...filter, after, limit: BATCH });
         return { rows, next: rows.length === BATCH ? rows.at(-1)?.id : undefined };
@@ -78,7 +86,7 @@ export function csvApi({ conversations, insights, audit }: CsvServices, tenant: 
     },
 
     unknownOutcomes: async (given = {}) => {
-      const { delimiter, ...filter } = parseInput('csv.unknownOutcomes', csvSchemas.unknownOutcomes, given);
+      const { delimiter, ...filter } = parseInput('csv.unknownOutcomes', unknownOutcomeCsvSchema, given);
       const batches = pagesOf(async (after) => {
         const { outcomes, next } = await unknownOutcomes(conversations, tenant, { ...filter, after, limit: BATCH });
         return { rows: outcomes, next };
@@ -87,7 +95,7 @@ export function csvApi({ conversations, insights, audit }: CsvServices, tenant: 
     },
 
     approvals: async (given = {}) => {
-      const { delimiter } = parseInput('csv.approvals', csvSchemas.approvals, given);
+      const { delimiter } = parseInput('csv.approvals', approvalCsvSchema, given);
       const batches = pagesOf(async (after) => {
         const { approvals, next } = await waitingApprovals(conversations, tenant, { after, limit: BATCH });
         return { rows: approvals, next };
@@ -96,7 +104,7 @@ export function csvApi({ conversations, insights, audit }: CsvServices, tenant: 
     },
 
     gaps: async (given = {}) => {
-      const { delimiter, ...filter } = parseInput('csv.gaps', csvSchemas.gaps, given);
+      const { delimiter, ...filter } = parseInput('csv.gaps', gapCsvSchema, given);
       await caughtUp(() => insights.catchUpGaps(tenant));
       const batches = everyGap(insights.questions.records, tenant, filter);
       return csvFile({ name: `${tenant}-gaps`, delimiter, columns: GAP_COLUMNS, batches });
