@@ -2,6 +2,8 @@ import type { JsonObject } from '../../../shared/json.js';
 import type { StepControl } from '../../conversations/journal/deadline.js';
 import type { Scope } from '../../conversations/journal/scope.js';
 import type { SentOutcome } from '../../conversations/journal/step-values.js';
+import { toolSpan } from '../../platform/tracing/spans.js';
+import { traced } from '../../platform/tracing/tracing.js';
 import { originAllowed } from '../../tenants/origins.js';
 import { type Delivery, outcomeOf } from '../../tools/page/adapter.js';
 import { isOpenPage } from '../../tools/page/page-tools.js';
@@ -16,9 +18,17 @@ const LOAD_MS = 20_000;
  * Sends a call to the tab in which the customer last acted on this turn, as a card that the page answers. It runs
  * inside the call's own step, so a process that dies meanwhile leaves an unknown outcome, as with any tool.
  */
-export async function callOnPage(scope: Scope, call: Call, control: StepControl): Promise<SentOutcome> {
+export function callOnPage(scope: Scope, call: Call, control: StepControl): Promise<SentOutcome> {
+  // A retry asks anew, and a replay does not.
+  const place = scope.at(`page-${scope.pageState.retries}`);
+  const ask = (): Promise<SentOutcome> => askPage(scope, place, call, control);
+  const use = { tool: call.granted.tool, protocol: 'page', arguments: call.arguments };
+  return place.isRecorded ? ask() : traced(() => toolSpan(use), ask);
+}
+
+async function askPage(scope: Scope, place: Scope, call: Call, control: StepControl): Promise<SentOutcome> {
   const { name, tool } = call.granted;
-  const { page, retries } = scope.pageState;
+  const { page } = scope.pageState;
   const args = isOpenPage(tool) ? withAddress(call, page?.url) : call.arguments;
   if (!args) return { status: 'refused', reason: 'That address is not a page of this site.' };
   const ending = (delivery: Delivery): SentOutcome =>
@@ -26,8 +36,6 @@ export async function callOnPage(scope: Scope, call: Call, control: StepControl)
   if (!page) return ending({ status: 'untaken' });
 
   const limitMs = Math.min(call.setting.timeoutMs, isOpenPage(tool) ? LOAD_MS : Number.POSITIVE_INFINITY);
-  // A retry asks anew, and a replay does not.
-  const place = scope.at(`page-${retries}`);
   // The card's expiry is the clock: only a write can settle whether a tab has taken it.
   const card = await control.pause(
     place.pageCard(

@@ -74,7 +74,7 @@ for (const line of SYNONYMS.trim().split('\n')) {
 }
 
 const PHRASES: [RegExp, string][] = [
-  [/\bmoney back\b/gi, 'refund'],
+  [/\b(?:(?<=\b(?:want|like|need|give me) )my )?money back\b/gi, 'refund'],
   [/\bsend(?:ing)? (?:\S+ ){0,3}back\b/gi, 'return'],
   [/\bcall(?:ed)? (?:it |that )?off\b/gi, 'cancel'],
   [/\bget rid of\b/gi, 'remove'],

@@ -154,9 +154,9 @@ export function rulesSpan(tool: string): SpanPlan<RuleVerdict[]> {
 
 interface ToolUse {
   tool: { name: string; risk: string };
-  /** `local`, `http`, `mcp` or `a2a`. */
+  /** `local`, `http`, `mcp`, `a2a` or `page`. */
   protocol: string;
-  callId: string;
+  callId?: string;
   arguments: JsonObject;
 }
 

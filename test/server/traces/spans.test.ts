@@ -162,6 +162,19 @@ it('shows the call that was begun on a guess beside the routing', async () => {
   expect(tree(await ended('turn')).turn).toContainEqual({ 'guess orders': ['chat main'] });
 });
 
+it('makes one span of a call to the page', async () => {
+  stage.script(callThenReport(['cart']));
+  const page_tools = { cart: { description: 'The cart', risk: 'read' } };
+  const chat = await stage.chat({ page_tools, agents: { shop: { description: 'Shop', tools: ['cart'] } } });
+  chat.tool({ name: 'cart', execute: () => 'a marmoset' });
+  await say(chat, 'My cart?');
+  await vi.waitUntil(() => spans().some(({ attributes }) => attributes['foyer.turn.status'] === 'done'));
+  expect(spans().filter(({ name }) => name === 'execute_tool cart')).toMatchObject([
+    { attributes: { 'foyer.tool.protocol': 'page', 'foyer.tool.outcome': 'done' } },
+  ]);
+  expect(told()).not.toContain('marmoset');
+});
+
 it('sends traceparent to OpenAPI, MCP and A2A tools, and nothing without an SDK', async () => {
   const heard = {};
   const api = await serve((request, response) => {

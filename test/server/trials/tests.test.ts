@@ -74,7 +74,7 @@ beforeAll(async () => {
     return { user_id: order.startsWith('A') ? 'u_42' : 'u_7', item: { name: 'Wool scarf' }, shipping };
   };
   stage.tool('get_order', { risk: 'read', input_schema: ORDER, run });
-  stage.tool('refund', { input_schema: ORDER });
+  stage.tool('refund', { description: 'Refund an order', input_schema: ORDER });
   const properties = { ...ORDER.properties, fee: { type: 'number' }, why: { enum: ['late', 'mistake'] } };
   stage.tool('cancel_order', { input_schema: { ...ORDER, properties } });
   tenant = await stage.tenant(CONFIG);
@@ -102,6 +102,14 @@ it('passes the usual example over HTTP, and fails it on a draft that breaks it',
   expect(await tests.list()).toMatchObject([{ name: 'refunds a delivered order', lastRun: { status: 'passed' } }]);
   expect(stage.ran.map(({ tool }) => tool)).not.toContain('refund');
   expect(await tests.delete('refund')).toBe(true);
+});
+
+it('passes it with no key too', async () => {
+  const config = {
+    defaults: { llm: { model: 'offline/keywords' } },
+    agents: { orders: { description: 'Orders', tools: ['refund', 'cancel_order'] } },
+  };
+  expect((await runOne(DESIGN, { config })).runs[0].failures).toEqual([]);
 });
 
 it('runs files on a server from the command line, with lines, JUnit and an exit status', async () => {
