@@ -128,6 +128,12 @@ export class InboxPage extends TenantView {
     return html`<div class="desk">${blank('person', 'Hand-off is off', about, turnOn)}</div>`;
   }
 
+  /** Each entry is an event of its own. Those that come together are drawn once. */
+  protected override async scheduleUpdate(): Promise<void> {
+    if (this.hasUpdated) await new Promise((resolve) => setTimeout(resolve));
+    super.scheduleUpdate();
+  }
+
   protected override render(): TemplateResult {
     const { tenant, item } = this.workspace.route;
     return html`<div class="inbox ${item || this.query('page') ? 'open' : ''}">

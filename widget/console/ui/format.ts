@@ -3,6 +3,8 @@ import { html, type TemplateResult } from 'lit';
 const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;
 const DAY = 24 * HOUR;
+/** Making one is slow, and each row of a list needs it. */
+const DATE_TIME = new Intl.DateTimeFormat('en', { dateStyle: 'medium', timeStyle: 'medium' });
 
 type Moment = string | number | Date;
 
@@ -30,7 +32,7 @@ export function duration(ms: number): string {
 }
 
 export function dateTime(moment: Moment): string {
-  return new Date(moment).toLocaleString('en', { dateStyle: 'medium', timeStyle: 'medium' });
+  return DATE_TIME.format(new Date(moment));
 }
 
 export function clock(moment: Moment): TemplateResult {
