@@ -97,6 +97,8 @@ export interface Responses {
   /** Only the page load that is `granted` may run the call. */
   'page:take': { granted: boolean };
   'page:answer': { seq: number };
+  /** Absent where the chat cannot go along. */
+  'page:pass': { pass?: string };
   'turn:stop': { seq: number };
   'turn:retry': { seq: number };
   /** A short-lived path under the server's address: GET it for `fileId`, or with no `fileId` POST a file to it. */

@@ -19,3 +19,14 @@ export interface PageCardContent {
   /** The one page load that has been allowed to run it. */
   takenBy?: string;
 }
+
+/** The result of `open_page` where the conversation cannot go along. */
+export const CHAT_STAYS_BEHIND =
+  'The page was opened, but this chat could not follow. The customer finds it again by going back.';
+
+/** The answer to a page that shows a pass. It is empty where the conversation may not go on there. */
+export interface Welcome {
+  conversationId?: string;
+  /** For a visitor. */
+  token?: string;
+}

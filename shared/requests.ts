@@ -48,6 +48,19 @@ const pageOutcomeSchema = z.union([
   z.object({ status: z.enum(['absent', 'failed', 'lost']) }),
 ]);
 
+/** What a page that was opened with a pass says of itself. */
+export const passShownSchema = z.object({
+  pass: z.string().max(4096),
+  tab: id,
+  /** The origin of the page that sent the browser here. */
+  from: z.string().max(2000),
+  /** Whom the site has signed in here, if anyone. No credential is given on this word. */
+  user: z.string().max(256),
+  /** The visitor that this origin has, if any. */
+  anonymousToken: z.string().max(8192),
+  hasUnsent: z.boolean(),
+});
+
 export const requestSchemas = {
   /**
    * Follows one conversation: the one named, a new one, or else the latest. With `after`, only what changed since.
@@ -80,6 +93,8 @@ export const requestSchemas = {
   'card:ticket': inConversation.extend({ cardId: partId }),
   'page:take': inConversation.extend({ cardId: partId, tab: id, load: id }),
   'page:answer': inConversation.extend({ cardId: partId, outcome: pageOutcomeSchema, page: pageOfferSchema }),
+  /** For the page load that has taken a call to open a page of another origin. */
+  'page:pass': inConversation.extend({ load: id }),
   /** `upTo`: the position of the reply that the client sees running. A later one is not stopped. */
   'turn:stop': inConversation.extend({ upTo: z.int().min(0).optional() }),
   'turn:retry': inConversation.extend({ messageId: partId, page }),
@@ -101,5 +116,6 @@ export type PageContext = z.infer<typeof pageContextSchema>;
 /** The tab in which the customer acts, and the page tools that it has a function for now. */
 export type PageOffer = z.infer<typeof pageOfferSchema>;
 export type PageOutcome = z.infer<typeof pageOutcomeSchema>;
+export type PassShown = z.infer<typeof passShownSchema>;
 export type RequestName = keyof typeof requestSchemas;
 export type Request<Name extends RequestName> = z.infer<(typeof requestSchemas)[Name]>;

@@ -93,6 +93,7 @@ async function start(options: FoyerOptions, log: Logger, life: Lifetime): Promis
   serveCustomers(transport, {
     admission: { tenants, identity, limits, addresses, mainModel },
     chat: { tenants, conversations, inbox, registry, connections, files, guardrails, limits, deleteConversation },
+    passes: { keyring, identity },
     agentTokens,
     log,
   });

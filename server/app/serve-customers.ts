@@ -7,6 +7,8 @@ import { appearanceRoutes } from '../transport/appearance-routes.js';
 import { connectRoutes } from '../transport/connect-routes.js';
 import { fileRoutes } from '../transport/file-routes.js';
 import { createHandlers, type HandlerServices } from '../transport/handlers.js';
+import { PagePasses, type PassServices } from '../transport/page-passes.js';
+import { passRoutes } from '../transport/pass-routes.js';
 import { serveSockets } from '../transport/sockets.js';
 import type { Transport } from '../transport/transport.js';
 import { unreadRoutes } from '../transport/unread-routes.js';
@@ -14,7 +16,8 @@ import { widgetRoutes } from '../transport/widget-routes.js';
 
 interface CustomerServices {
   admission: Omit<AdmissionServices, 'isOwnOrigin'>;
-  chat: Omit<HandlerServices, 'baseUrlOf' | 'viewers'> & { limits: RateLimits };
+  chat: Omit<HandlerServices, 'baseUrlOf' | 'viewers' | 'passes'> & { limits: RateLimits };
+  passes: Pick<PassServices, 'keyring' | 'identity'>;
   agentTokens: AgentTokens;
   log: Logger;
 }
@@ -24,9 +27,10 @@ export function serveCustomers({ router, io, mounts, viewers }: Transport, servi
   const { chat, agentTokens, log } = services;
   const { limits, inbox, files, connections } = chat;
   const admission = { ...services.admission, isOwnOrigin: (origin: string) => mounts.isOwnOrigin(origin) };
+  const passes = new PagePasses({ ...chat, ...services.passes });
   serveSockets(io, {
     admit: (socket) => admit(admission, socket),
-    handlers: createHandlers({ ...chat, viewers, baseUrlOf: ({ request }) => mounts.baseUrlOf(request) }),
+    handlers: createHandlers({ ...chat, viewers, passes, baseUrlOf: ({ request }) => mounts.baseUrlOf(request) }),
     limits,
     leave: (socket) => viewers.leave(socket),
     log,
@@ -34,6 +38,7 @@ export function serveCustomers({ router, io, mounts, viewers }: Transport, servi
   widgetRoutes(router);
   appearanceRoutes(router, admission);
   unreadRoutes(router, admission, chat);
+  passRoutes(router, admission, passes);
   fileRoutes(router, { files, screen: screenUploads(chat) });
   connectRoutes(router, {
     connections,

@@ -24,6 +24,7 @@ import type { Tenants } from '../tenants/tenants.js';
 import type { Connections } from '../tools/connections/connections.js';
 import type { Registry } from '../tools/contracts/registry/registry.js';
 import { beginNamed } from './named-conversation.js';
+import type { PagePasses } from './page-passes.js';
 import type { ChatSocket } from './socket.js';
 import type { Viewers } from './viewers.js';
 
@@ -36,6 +37,7 @@ export interface HandlerServices {
   conversations: Conversations;
   inbox: Inbox;
   viewers: Viewers;
+  passes: Pick<PagePasses, 'issue'>;
   registry: Pick<Registry, 'pinned' | 'isRevoked'>;
   connections: Connections;
   files: Files;
@@ -164,6 +166,7 @@ export function createHandlers(services: HandlerServices): Handlers {
 
     'page:take': (request, caller) => inbox.takePageCall(caller, request),
     'page:answer': (request, caller) => inbox.answerPageCall(caller, request),
+    'page:pass': (request, caller, { handshake }) => services.passes.issue(caller, request, handshake.headers.origin),
 
     'turn:stop': ({ conversationId, upTo }, caller) => inbox.stop(caller, conversationId, upTo),
     'turn:retry': async (request, caller) => inbox.retry(caller, await tenants.current(caller.tenant), request),

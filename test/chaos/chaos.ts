@@ -40,6 +40,8 @@ export interface ChaosSettings {
   sabotage: boolean;
   /** Default: every kind. */
   kinds?: string[];
+  /** What customers ask for. Default: a mix of everything. */
+  verbs?: string[];
 }
 
 export interface Ground {
@@ -86,7 +88,7 @@ export async function runChaos(settings: ChaosSettings, ground: Ground) {
     let isOver = false;
     const chatting = customers.map((customer) =>
       customer
-        .chat(() => !isOver, settings.pauseMs)
+        .chat(() => !isOver, settings.pauseMs, settings.verbs)
         .catch((error) => failures.push(`${customer.name}: ${error.code} ${error.message}`)),
     );
     const staff = new Staff(createAdmin({ url, key: ADMIN_KEY }).tenant('shop').approvals, seed);

@@ -58,14 +58,14 @@ export class Customer {
   }
 
   /** `pauseMs` is the longest wait between two turns. */
-  async chat(goesOn: () => boolean, pauseMs: number) {
+  async chat(goesOn: () => boolean, pauseMs: number, verbs = VERBS) {
     const random = this.#random;
     while (goesOn()) {
       await sleep(random.between(0, pauseMs));
       if (random.chance(0.04)) await this.#reload();
       const tab = random.pick(this.tabs);
-      await this.#send(tab);
-      if (random.chance(0.05)) await this.#send(tab);
+      await this.#send(tab, verbs);
+      if (random.chance(0.05)) await this.#send(tab, verbs);
       if (random.chance(0.04)) await insist(() => tab.stop());
       // A card can be answered as soon as it shows, while another agent is still writing.
       const [isHasty, ignores, accepts, retries] = [0.5, 0.08, 0.85, 0.7].map(random.chance);
@@ -111,9 +111,9 @@ export class Customer {
     await this.tabs[place].idle();
   }
 
-  async #send(tab: Chat) {
+  async #send(tab: Chat, verbs: string[]) {
     const id = `${this.name}-${this.acknowledged.length}`;
-    const text = `${this.#random.pick(VERBS)} ${id}`;
+    const text = `${this.#random.pick(verbs)} ${id}`;
     await insist(() => tab.send(text, { id }));
     this.acknowledged.push(text);
   }

@@ -1,5 +1,5 @@
 import { chromium } from 'playwright-core';
-import { afterAll, afterEach, beforeAll, expect, it } from 'vitest';
+import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
 import { BROWSER_ARGS, lightBrowserPath } from '../support/browser.js';
 import { LONG } from '../support/long.js';
 import { calls, callThenReport, gate, resultsIn } from '../support/stage.js';
@@ -118,23 +118,133 @@ it('takes functions from WebMCP, for declared tools only and while they are regi
   expect(offered()).toEqual(['add,open_page', 'add,open_page', 'open_page', 'open_page']);
 });
 
-it.runIf(LONG)(
-  'opens a place on the same page, and a page of another origin once the turn has its answer',
-  async () => {
-    const elsewhere = site.origin.replace('127.0.0.1', 'localhost');
-    const tenant = await shop({ origins: [site.origin, elsewhere] });
-    site.stage.script(
-      inSteps(calls(['open_page', { url: '#reviews' }]), calls(['open_page', { url: `${elsewhere}/blank` }])),
-    );
-    const customer = await site.visit(site.tag(tenant));
+describe('a page of another origin', () => {
+  const PAY = `Foyer('tool', { name: 'pay', execute: () => 'paid' });`;
+  const on = (host) => site.origin.replace('127.0.0.1', host);
+
+  /** A customer on one host, who asks for a page on another. `scripts` gives what each of the two pages runs. */
+  async function trip(hosts, scripts = async () => ['', '']) {
+    const [from, to] = hosts.map(on);
+    const tenant = await shop({ origins: [from, to] });
+    const [here, there] = await scripts(tenant);
+    site.publish(pageWith(tenant, here), { 'referrer-policy': 'no-referrer' }, `/${tenant}`);
+    site.publish(pageWith(tenant, PAY + there), {}, `/${tenant}/till`);
+    const url = `${to}/${tenant}/till#step=2`;
+    const customer = await site.visit('', { locale: 'en' });
+    const go = async (...later) => {
+      site.stage.script(inSteps(calls(['open_page', { url }]), ...later));
+      await customer.page.goto(`${from}/${tenant}`);
+      await customer.open();
+      await customer.type('To the till');
+      await customer.page.waitForURL(url);
+    };
+    return { ...customer, go, url, tenant };
+  }
+  const lastResult = () => resultsIn(site.stage.requests.at(-1) ?? { messages: [] }).at(-1)?.content;
+  const staysBehind = () => expect.poll(lastResult, { timeout: 18_000 }).toContain('could not follow');
+  const signing =
+    (...ids) =>
+    (tenant) =>
+      Promise.all(ids.map(async (id) => (id ? `Foyer('identify', '${await site.sign(tenant, id)}');` : '')));
+
+  it.each([['www.shop.localhost', 'till.shop.localhost'], ...(LONG ? [['127.0.0.1', 'localhost']] : [])])(
+    'has a visitor’s chat open, and goes on with its tools: %s to %s',
+    async (...hosts) => {
+      const { page, context, url, go, shown, errors } = await trip(hosts);
+      await go(calls(['pay']));
+      await shown('Ended with paid');
+      expect([page.url(), await page.evaluate(() => name), await context.cookies(), errors]).toEqual([url, '', [], []]);
+      await page.reload();
+      await shown('To the till');
+    },
+  );
+
+  it.runIf(LONG)('has a user’s chat open once the site has signed them in there', async () => {
+    const { go, shown } = await trip(['127.0.0.1', 'localhost'], async (tenant) => {
+      const [signIn] = await signing('kim')(tenant);
+      return [signIn, `setTimeout(() => { ${signIn} }, 1000)`];
+    });
+    await go(calls(['pay']));
+    await shown('Ended with paid');
+  });
+
+  it.runIf(LONG).each([
+    ['kim', 'lee'],
+    ['kim', ''],
+    ['', 'lee'],
+  ])('stays closed when "%s" comes to where "%s" is signed in', async (...ids) => {
+    const { go, box } = await trip(['127.0.0.1', 'localhost'], signing(...ids));
+    await go();
+    await staysBehind();
+    expect(await box.isVisible()).toBe(false);
+  });
+
+  it.runIf(LONG)('keeps the conversation that a visitor has there', async () => {
+    const customer = await trip(['127.0.0.1', 'localhost']);
+    site.stage.script(() => 'Said at the till');
+    await customer.page.goto(customer.url);
     await customer.open();
-    await customer.type('Go');
-    await customer.page.waitForURL(`${elsewhere}/blank`);
-    await expect
-      .poll(() => resultsIn(site.stage.requests.at(-1)).map(({ outcome }) => outcome))
-      .toEqual(['done', 'done']);
-  },
-);
+    await customer.type('Hello');
+    await customer.shown('Said at the till');
+    await customer.go();
+    await staysBehind();
+    await customer.page.reload();
+    await customer.shown('Said at the till');
+  });
+
+  /** A trip whose second page keeps the pass from the widget. `show` presents it as that page would. */
+  async function withheld() {
+    const maker = await trip(['127.0.0.1', 'localhost'], async () => ['', `window.kept = name; name = '';`]);
+    await maker.go();
+    const name = await (await maker.page.waitForFunction('window.kept')).jsonValue();
+    const shown = {
+      pass: name.split('|').at(-1),
+      tab: 'new',
+      from: site.origin,
+      user: '',
+      anonymousToken: '',
+      hasUnsent: false,
+    };
+    const show = async (headers = {}) => {
+      const request = { method: 'POST', body: JSON.stringify(shown), headers: { origin: on('localhost'), ...headers } };
+      return (await fetch(`${site.url}/tenants/${maker.tenant}/pass`, request)).json();
+    };
+    return { tenant: maker.tenant, name, show };
+  }
+
+  it.runIf(LONG)(
+    'takes a pass once, and not from another network or origin',
+    async () => {
+      const { show } = await withheld();
+      expect([Object.keys(await show()), await show()]).toEqual([['conversationId', 'token'], {}]);
+      expect(await (await withheld()).show({ 'x-forwarded-for': '203.0.113.9' })).toEqual({});
+      expect(await (await withheld()).show({ origin: site.origin })).toEqual({});
+    },
+    120_000,
+  );
+
+  it.runIf(LONG)('does not take up a pass that another site has put in the tab', async () => {
+    const { tenant, name: pass } = await withheld();
+    site.publish(pageWith(tenant, ''), {}, '/lure');
+    const victim = await site.visit('', { locale: 'en' });
+    await victim.page.goto(`${on('other.localhost')}/blank`);
+    await victim.page.evaluate(
+      ([name, href]) => Object.assign(window, { name }).location.assign(href),
+      [pass, `${on('localhost')}/lure`],
+    );
+    await staysBehind();
+    expect(await victim.page.evaluate(() => Object.keys(localStorage))).toEqual([]);
+  });
+});
+
+it.runIf(LONG)('opens a place on the same page', async () => {
+  site.stage.script(inSteps(calls(['open_page', { url: '#reviews' }])));
+  const customer = await site.visit(site.tag(await shop()));
+  await customer.open();
+  await customer.type('Go');
+  await customer.shown('Ended with');
+  expect(customer.page.url()).toMatch(/#reviews$/);
+});
 
 it.runIf(LONG)(
   'serves an inline chat, from the script tag and the element, and names a tool that the config lacks',

@@ -4,6 +4,7 @@ import type { JsonObject } from '../../shared/json.js';
 import type { PageTool, TokenSource, WidgetEvents } from '../api.js';
 import type { Chat } from '../client/chat.js';
 import { addTool } from '../client/page-tool.js';
+import { carried } from '../loader/carried.js';
 import { storageKey } from '../loader/tenure.js';
 import { NewsReader } from './news.js';
 import { contextData } from './page-context.js';
@@ -150,7 +151,13 @@ export abstract class ChatElement extends LitElement {
     this.#identity = undefined;
     if (identity) this.#introduce(identity.token);
     this.#context = { data, turn: this.#presence.turn };
-    return this.visit;
+    const { visit } = this;
+    if (carried())
+      import('../page/page.js').then(
+        (page) => page.welcome(visit, () => this.makeRoom()),
+        () => {},
+      );
+    return visit;
   }
 
   /** Tells this chat from the others on the page, in the same way after a reload. */
@@ -166,11 +173,12 @@ export abstract class ChatElement extends LitElement {
 
   #changed(): void {
     this.requestUpdate();
-    const chat = this.visit?.chat;
+    const { visit } = this;
+    const chat = visit?.chat;
     if (!chat) return;
     if (chat.session && (chat.session.pageTools || this.#pageTools()[0]))
       chat.runner ??= import('../page/page.js').then(
-        (page) => page.runnerFor(chat, this.#pageTools, () => this.makeRoom()),
+        (page) => page.runnerFor(chat, this.#pageTools, visit, () => this.makeRoom()),
         () => (chat.runner = undefined),
       );
     const status = chat.connection;

@@ -1,4 +1,5 @@
 import type { BootOptions } from '../api.js';
+import { carried } from './carried.js';
 import { createLauncher } from './launcher.js';
 import { openLobby } from './lobby.js';
 import type { ChatModule, Greeter, LauncherState, Run, Shell } from './shell.js';
@@ -109,7 +110,7 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
     restore();
     // The site's own bundle may define it.
     customElements.whenDefined('foyer-chat').then(load);
-    if (!tenant || hasChatted(storageKey(server, tenant))) load();
+    if (!tenant || hasChatted(storageKey(server, tenant)) || carried()) load();
     // The launcher waits a moment for its colour and side, so that it does not change before the customer's eyes.
     setTimeout(appear, tenant ? 1000 : 0);
     if (!tenant) return;

@@ -1,4 +1,4 @@
-import { OPEN_PAGE } from '../../shared/page-tools.js';
+import { CHAT_STAYS_BEHIND, OPEN_PAGE } from '../../shared/page-tools.js';
 import type { PageTool } from '../client/page-tool.js';
 import { stored } from './tab.js';
 
@@ -8,16 +8,20 @@ const SETTLE_MS = 250;
 /** Time for an answer to leave before its page does. */
 const PARTING_MS = 500;
 
-const wait = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
+export const wait = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 
-/** The server has checked the address. Where the chat goes along, it is the next page that answers. */
+export function leaveAfterAnswer(url: string): void {
+  setTimeout(() => location.assign(url), PARTING_MS);
+}
+
+/** For an address on this origin, which the server has checked. Where the chat goes along, it is the next page that answers. */
 export const openPage: PageTool<{ url: string }> = {
   name: OPEN_PAGE,
   execute({ url }) {
-    const { origin, pathname, search } = new URL(url);
-    if (origin !== location.origin || !stored(() => true)) {
-      setTimeout(() => location.assign(url), PARTING_MS);
-      return `Opening ${url}. The chat cannot act on that page.`;
+    const { pathname, search } = new URL(url);
+    if (!stored(() => true)) {
+      leaveAfterAnswer(url);
+      return CHAT_STAYS_BEHIND;
     }
     location.assign(url);
     const loadsNothing = url.includes('#') && pathname + search === location.pathname + location.search;

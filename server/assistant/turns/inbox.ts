@@ -26,7 +26,7 @@ import { cancelApprovals, withdraw } from './approvals.js';
 import { applyAnswer, applyTypedAnswer, findPendingCard, type OpenCard, replyIdOf } from './card-answer.js';
 import { cancelHandoff, holdTurns, isWithPerson, leaveEmail, leaveMessage, requestHandoff } from './handoffs.js';
 import { dismiss, isActive, markReply, runningTurn, supersedeCards } from './lifecycle.js';
-import { answerPageCall, takePageCall } from './page-answer.js';
+import { answerPageCall, movePageCall, takePageCall } from './page-answer.js';
 import type { Turns } from './turns.js';
 import type { TypedAnswer, TypedAnswers } from './typed-answers.js';
 
@@ -150,6 +150,18 @@ export class Inbox {
       granted = takePageCall(conversation, request);
     });
     return { granted };
+  }
+
+  async movePageCall(
+    caller: Caller,
+    call: { conversationId: string; cardId: string; tab: string },
+    newTab: string,
+  ): Promise<boolean> {
+    let moved = false;
+    await this.#change(caller, call.conversationId, (conversation) => {
+      moved = movePageCall(conversation, call, newTab);
+    });
+    return moved;
   }
 
   answerPageCall(caller: Caller, request: Request<'page:answer'>): Promise<{ seq: number }> {

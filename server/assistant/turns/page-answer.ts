@@ -1,4 +1,5 @@
 import type { CardPart } from '../../../shared/cards.js';
+import { OPEN_PAGE } from '../../../shared/page-tools.js';
 import type { Request } from '../../../shared/requests.js';
 import type { Conversation, TurnRecord } from '../../conversations/conversation.js';
 import { termsOf } from '../../conversations/journal/cards.js';
@@ -30,6 +31,27 @@ export function answerPageCall(conversation: Conversation, { cardId, page, outco
   turn.page = page;
   turn.pageAnswers = { ...turn.pageAnswers, [cardId]: { outcome, tools: page.tools } };
   wake(conversation, turn);
+}
+
+/** The call to open a page that this page load has taken, while it waits for that page. */
+export function pageBeingOpened(conversation: Conversation, load: string): (CardPart & { kind: 'page' }) | undefined {
+  return conversation.turns
+    .flatMap((turn) => pendingCards(conversation, turn))
+    .filter((card) => card.kind === 'page')
+    .find(({ tool, takenBy }) => tool === OPEN_PAGE && takenBy === load);
+}
+
+/** On another origin a tab has another name. Says whether the call was still the old name's, which it is only once. */
+export function movePageCall(
+  conversation: Conversation,
+  { cardId, tab }: { cardId: string; tab: string },
+  newTab: string,
+): boolean {
+  const open = findPageCard(conversation, cardId, tab);
+  if (!open || newTab === tab) return false;
+  open.card.tab = newTab;
+  markReply(conversation, open.turn, 'working');
+  return true;
 }
 
 function findPageCard(

@@ -6,6 +6,8 @@ import { fillArguments, type Situation, takesSearch } from './arguments.js';
 import { chosenIn, titleOf, whichOf } from './choices.js';
 import { chooseTool, chooseTools, searchFor, toolsInDoubt } from './choose.js';
 import { reportsFailure } from './findings.js';
+import { leftOut } from './left-out.js';
+import { asksPriceOfShown, searchesGoods } from './prices.js';
 import { bestQuote, quoteByWords } from './quote.js';
 import {
   type Finished,
@@ -16,10 +18,11 @@ import {
   OFFER,
   outcomeSentences,
   smallTalkReply,
+  WHICH_GOODS,
   withAbilities,
 } from './sentences.js';
 import { tripIn, whichPage } from './trip.js';
-import { clausesOf, readUtterance, seeks, smallTalkOf } from './utterance.js';
+import { clausesOf, readUtterance, seeks, smallTalkOf, type Utterance } from './utterance.js';
 import { ACTING, wordsOf } from './vocabulary.js';
 
 export interface Round extends Situation {
@@ -42,7 +45,15 @@ export function agentRound(given: Round): Move {
   if (leg) return leg;
   if (finished.length === 0) return answerOffer(round) ?? firstMove(round);
   const sentences = outcomeSentences(finished, round.asFallback);
-  return [sentences, ...sideAnswers(round)].filter(Boolean).join('\n\n');
+  const sent = JSON.stringify(runOf(round).map((message) => (message.role === 'assistant' ? message.calls : [])));
+  const isMet = (clause: Utterance): boolean =>
+    sent.includes(clause.text.replace(/[.!?]$/, '')) ||
+    chooseTools(clause.text, round.tools, round).length > 0 ||
+    Boolean(opener && tripIn(clause.text, opener)) ||
+    (clause.question && quoteByWords(clause.text, round.passages ?? []) !== undefined);
+  // The page that is open now may lack the tool that served an earlier request.
+  const unmet = finished.some(({ read }) => read === undefined) ? '' : leftOut(round.query, isMet);
+  return [sentences, ...sideAnswers(round), unmet].filter(Boolean).join('\n\n');
 }
 
 /** What is asked for before a page is opened comes first, and has to work. What is asked for after it uses the new page's tools. */
@@ -83,12 +94,16 @@ function firstMove(round: Round): Move {
   const allowed = choices.filter(({ tool }) => usable.includes(tool));
   if (choices.length > allowed.length) return NO_CHANGES_NOW;
 
+  if (choices.length === 0 && asksPriceOfShown(query) && usable.some(searchesGoods)) return WHICH_GOODS;
+
   const quote = bestQuote(query, passages ?? []);
   const [first] = allowed;
   const wish = utterance.question && !asFallback ? wishedFor(query, round) : undefined;
   const offer = wish && `I can help with that here: “${titleOf(wish.tool)}”. ${OFFER}`;
   const doubts =
-    allowed.length > 1 ? [] : toolsInDoubt(utterance, first, round).filter((tool) => usable.includes(tool));
+    allowed.length > 1 || asksPriceOfShown(query)
+      ? []
+      : toolsInDoubt(utterance, first, round).filter((tool) => usable.includes(tool));
   if (first && doubts.length > 1) return whichOf(doubts, query);
   if (first) {
     const lead = (utterance.personal ? 0.35 : 0) - (first.missing > 0 && !utterance.personal ? 0.35 : 0);
@@ -139,9 +154,14 @@ function sideAnswers(round: Round): string[] {
     .flatMap(({ text }) => quoteByWords(text, round.passages ?? [])?.text ?? []);
 }
 
-/** The calls of this run: all since the customer's last message. */
-function finishedCalls({ messages, tools }: Round): Finished[] {
-  const run = messages.slice(messages.findLastIndex(({ role }) => role === 'user') + 1);
+/** All since the customer's last message. */
+function runOf({ messages }: Round): ModelMessage[] {
+  return messages.slice(messages.findLastIndex(({ role }) => role === 'user') + 1);
+}
+
+function finishedCalls(round: Round): Finished[] {
+  const { tools } = round;
+  const run = runOf(round);
   const calls = run.flatMap((message) => (message.role === 'assistant' ? (message.calls ?? []) : []));
   const results = run.flatMap((message) => (message.role === 'tool' ? message.results : []));
   return results.map(({ callId, outcome, reason, explained, content }) => {

@@ -3,7 +3,7 @@ import type { PageContext } from '../../../shared/requests.js';
 import type { Verdict } from '../meaning/matcher.js';
 import type { ModelTool, PastCall } from '../model.js';
 import { type Clock, fillDates } from './dates.js';
-import { hiding, RULED_OUT, SOME, unsettled } from './doubts.js';
+import { hiding, RULED_OUT, SHARE, SOME, unsettled } from './doubts.js';
 import { Draft, GAP } from './draft.js';
 import { type Field, fieldsOf } from './fields.js';
 import { fillPhrases, fillQuoted, SEARCH } from './phrases.js';
@@ -51,7 +51,10 @@ export function fillArguments(tool: ModelTool, text: string, situation: Situatio
   fillLabelled(draft);
   fillQuoted(draft);
   const doubted = fillSettled(draft, { nouns, situation, isRead: tool.risk === 'read' });
-  const vague = SOME.test(text) ? draft.open('number').filter(({ label }) => /quantity|qty|count/.test(label)) : [];
+  const vague =
+    SOME.test(text) || SHARE.test(text)
+      ? draft.open('number').filter(({ label }) => /quantity|qty|count/.test(label))
+      : [];
   doubted.push(...vague);
   fillBooleans(draft);
   const recognised = draft.values.size;

@@ -2,6 +2,9 @@ import { PARAPHRASE, SAME_SUBJECT } from '../meaning/matcher.js';
 import type { Reading } from '../meaning/readings.js';
 import type { ModelTool } from '../model.js';
 import { type Filled, fillArguments, type Situation, takesSearch } from './arguments.js';
+import { entriesOf, forEachListed, sameArguments } from './lists.js';
+import { goodsShownOn } from './on-page.js';
+import { asksPriceOfShown, onlyPoints, searchesGoods } from './prices.js';
 import { isTypo, type Match, rank, topicTerms } from './rank.js';
 import { clausesOf, IDENTIFIER, isRequest, readUtterance, seeks, type Utterance } from './utterance.js';
 import { verbsOf } from './verbs.js';
@@ -25,25 +28,42 @@ const ASKED_FOR = 0.4;
 export function chooseTools(text: string, tools: ModelTool[], situation: Situation): Choice[] {
   const whole = chooseTool(readUtterance(text), tools, situation);
   const clauses = clausesOf(text);
-  if (clauses.length < 2) return whole ? forEachNamed(whole, text, situation) : [];
+  if (clauses.length < 2) return forEachThing(whole, text, tools, situation);
   const choices: Choice[] = [];
   const pastCalls = [...situation.pastCalls];
   const seenCalls = [...(situation.seenCalls ?? pastCalls)];
   for (const clause of clauses) {
     const utterance = readUtterance(clause);
-    const choice = chooseTool(utterance, tools, { ...situation, pastCalls, seenCalls });
-    if (!choice) continue;
-    // "It" in a later clause means what an earlier one named.
-    for (const calls of [pastCalls, seenCalls])
-      calls.push({ tool: choice.tool.name, arguments: choice.arguments, outcome: 'done' });
-    const asks = utterance.question || choice.tool.risk !== 'read' || utterance.verbs.some(isLooking);
-    const repeats = choices.some((other) => other.tool === choice.tool && sameArguments(other, choice));
-    if ((asks || utterance.verbs[0] === 'track') && !repeats) choices.push(choice);
+    const sofar = { ...situation, pastCalls, seenCalls };
+    for (const choice of forEachThing(chooseTool(utterance, tools, sofar), clause, tools, sofar)) {
+      // "It" in a later clause means what an earlier one named.
+      for (const calls of [pastCalls, seenCalls])
+        calls.push({ tool: choice.tool.name, arguments: choice.arguments, outcome: 'done' });
+      const asks = utterance.question || choice.tool.risk !== 'read' || utterance.verbs.some(isLooking);
+      const repeats = choices.some((other) => other.tool === choice.tool && sameArguments(other, choice));
+      if ((asks || utterance.verbs[0] === 'track') && !repeats) choices.push(choice);
+    }
   }
   const [only] = choices;
   if (choices.length > 1) return choices;
   if (only && only.tool !== whole?.tool) return [only];
-  return whole ? [whole] : [];
+  return whole ? forEachListed(whole, text, situation) : [];
+}
+
+/** One request may be about several things. */
+function forEachThing(choice: Choice | undefined, text: string, tools: ModelTool[], situation: Situation): Choice[] {
+  const catalogues = tools.filter(searchesGoods);
+  if (catalogues.length > 0 && asksPriceOfShown(text) && !choice?.identified) {
+    const shown = situation.page && goodsShownOn(situation.page);
+    if (!shown) return [];
+    return entriesOf(text)
+      .flatMap((entry) => searchFor(onlyPoints(entry.text) ? `“${shown}”` : entry.text, catalogues, situation) ?? [])
+      .map((search) => ({ ...search, coverage: 1 }));
+  }
+  if (!choice) return [];
+  const named = forEachNamed(choice, text, situation);
+  const listed = forEachListed(choice, text, situation);
+  return named.length > 1 && named.length >= listed.length ? named : listed;
 }
 
 /** "Track A-1 and A-2" is one call for each. */
@@ -174,8 +194,4 @@ function isLooking(term: string): boolean {
 
 function hasValues({ arguments: input }: Filled): boolean {
   return Object.values(input).some((value) => value !== '');
-}
-
-function sameArguments(a: Filled, b: Filled): boolean {
-  return JSON.stringify(a.arguments) === JSON.stringify(b.arguments);
 }

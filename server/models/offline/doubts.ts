@@ -20,7 +20,9 @@ const BOUND = String.raw`(?<!day )\b(?:before|after(?! that)|(?:more|less|fewer|
 
 /** More than one, in words that are not read as a number. A default of one must not stand in for them. */
 export const SOME =
-  /\b(?:few|several|couple|pair|dozen|lots|(?<!how )many|\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred)\b/i;
+  /\b(?:few|several|couple|pair|dozen|lots|(?<!how )many|\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|\d+x|x\d+|twice|double|each)\b/i;
+/** Something stands where a number would, as in "tow of these". */
+export const SHARE = /\bof (?:these|those|this|them)\b/i;
 
 export function unsettled(isRead: boolean): RegExp {
   return new RegExp([...UNSETTLED, ...(isRead ? [] : [BOUND])].join('|'), 'gi');

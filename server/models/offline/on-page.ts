@@ -3,6 +3,8 @@ import type { PageContext } from '../../../shared/requests.js';
 import { admitted, type Field } from './fields.js';
 import { keyTerms, wordsOf } from './vocabulary.js';
 
+/** The name of a field, or of a key in the page's context, that holds something on sale. */
+export const GOODS = /\b(?:product|item|article|sku|dish)(?: (?:name|title|id))?$/;
 const OWN_KEY = /^(?:id|uuid|sku|ref|reference|code|number|name|title)$/;
 const ID_WORDS = /^(?:id|uuid|ref|reference|code|number|name)$/;
 
@@ -22,6 +24,15 @@ export function shownOn({ data = {}, title = '', url = '' }: PageContext, field:
   const fitting = (values: Json[]): Json[] => [...new Set(values.flatMap((value) => admitted(field, value) ?? []))];
   const [only, another] = fitting(given).length > 0 ? fitting(given) : fitting(writtenIn(title, url, field));
   return another === undefined ? only : undefined;
+}
+
+/** What to search for to find the goods that the page is about. A title will not do, since every page has one. */
+export function goodsShownOn({ data = {} }: PageContext): string | undefined {
+  const goods = Object.entries(data)
+    .filter(([key]) => GOODS.test(wordsOf(key).join(' ')))
+    .sort(([a], [b]) => Number(/id$|sku/i.test(a)) - Number(/id$|sku/i.test(b)))
+    .map(([, value]) => (isJsonObject(value) ? (value.name ?? value.title ?? value.sku) : value));
+  return goods.find((value) => typeof value === 'string');
 }
 
 /** `product` for `product_id`, `productName` and `product`. */

@@ -5,7 +5,7 @@ import { mentionsPattern } from './arguments.js';
 import { whichOf } from './choices.js';
 import { type Decision, direct, type Task, toAgents, toSkill } from './decision.js';
 import { rank, topicTerms } from './rank.js';
-import { followsUp, onlySearches, pickAgent, type Routing, unplaced } from './route-by-keywords.js';
+import { agentForShown, followsUp, onlySearches, pickAgent, type Routing, unplaced } from './route-by-keywords.js';
 import {
   asksAfterBusiness,
   clausesOf,
@@ -182,16 +182,20 @@ async function readerWithAnswer(
 }
 
 /** A clause has an agent of its own only if it is a request that stands alone. Any other stays with the one before it. */
-async function splitTasks({ query, agents }: Routing, { matcher, senses }: Means): Promise<Task[]> {
+async function splitTasks(routing: Routing, { matcher, senses }: Means): Promise<Task[]> {
+  const { query, agents } = routing;
   const clauses = clausesOf(query).map(readUtterance);
   const standsAlone = (clause: Utterance): boolean =>
-    isRequest(clause) && !clause.refers && topicTerms(clause.text).length > 0;
+    clause.refers
+      ? agentForShown(clause, routing) !== undefined
+      : isRequest(clause) && topicTerms(clause.text).length > 0;
   if (clauses.filter(standsAlone).length < 2) return [];
   const tasks = new Map<string, string>();
   let current: string | undefined;
   let waiting = '';
   for (const clause of clauses) {
-    if (standsAlone(clause)) {
+    if (clause.refers) current = agentForShown(clause, routing) ?? current;
+    else if (standsAlone(clause)) {
       const sample = await matcher.sampleOf(clause.text, senses.sense, WAIT_MS);
       const { kind, readings } = judge(clause, { matcher, sample });
       const [best] = readings;

@@ -1,4 +1,5 @@
 import type { Json } from '../../../shared/json.js';
+import { CHAT_STAYS_BEHIND } from '../../../shared/page-tools.js';
 import { shorten } from '../../../shared/words.js';
 import type { Outcome } from '../model.js';
 import { isEmpty, reportsFailure } from './findings.js';
@@ -10,6 +11,7 @@ const NO_RESULTS = 'I didn’t find anything.';
 export const CLOSEST = 'I’m not sure that this answers your question, but it is the closest I found:';
 export const NO_CHANGES_NOW = 'I can’t make changes right now. Please try again in a few minutes.';
 export const OFFER = 'Say “yes” if you’d like me to start.';
+export const WHICH_GOODS = 'Which one do you mean? Tell me its name, and I’ll look it up.';
 export const LEFT_ALONE = 'All right, I won’t change anything.';
 
 const NO_ABILITIES = 'I’m afraid I can’t help here at the moment.';
@@ -72,6 +74,7 @@ function sentenceFor(
 ): string {
   switch (outcome) {
     case 'done':
+      if (opens && result === CHAT_STAYS_BEHIND) return 'I’ve opened the page, but this chat can’t follow you there.';
       if (opens) return 'I’ve opened the page.';
       if (read === false) return reportsFailure(result) ? DID_NOT_WORK : 'That’s done.';
       if (isEmpty(result) || reportsFailure(result)) return NO_RESULTS;

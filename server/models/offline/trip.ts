@@ -1,5 +1,5 @@
 import type { Choice, ModelTool } from '../model.js';
-import { clausesOf, GOING, isRequest, readUtterance } from './utterance.js';
+import { clausesOf, GOING, hasAction, isRequest, readUtterance } from './utterance.js';
 import { keyTerms, synonymsOf, termOf } from './vocabulary.js';
 
 type Opener = Pick<ModelTool, 'pages'>;
@@ -25,10 +25,17 @@ export function tripIn(message: string, { pages = {} }: Opener): Trip | undefine
     // A page's bare name will do, but not in a question about it.
     const url = lead ? (ADDRESS.exec(place)?.[0] ?? pageNamed(place, pages)) : bareName(going, pages);
     if (!url && !GOING.test(going)) continue;
-    const before = clauses.slice(0, index).filter((clause) => isRequest(readUtterance(clause)));
+    const before = clauses.slice(0, index).filter(mayAsk);
     return { before: before.join(' and '), going, url, after: clauses.slice(index + 1).join(' and ') };
   }
   return undefined;
+}
+
+/** Even a request that is not understood must be answered before the customer is taken away. */
+function mayAsk(clause: string): boolean {
+  const utterance = readUtterance(clause);
+  const hasObject = /\b(?:this|these)\b(?! (?:is|are|looks?)\b)/i.test(clause);
+  return isRequest(utterance) || (!utterance.negated && (hasAction(clause) || hasObject));
 }
 
 export function whichPage({ pages = {} }: Opener): { text: string; choices?: Choice[] } {

@@ -26,14 +26,15 @@ export const SEEKING = /\b(?:(?:need|want|have|got) (?:an?|any|some)|looking for
 export const SHOPPING = /\b(?:buy|sell|stock|recommend|suggest|looking for|(?:have|got) (?:an?|any\w*|some\w*))\b/i;
 /** The opening of a request to be taken to a page. */
 export const GOING =
-  /^(?:(?:please|now|just|ok|okay|let['’]?s|(?:can|could|would) you|i(?:['’]d like| would like| want| need) to),? )*(?:(?:take|bring|send) me|go|head|proceed|navigate|jump)(?: (?:back|over|straight|on|right))?(?: to |(?= home\b) )/i;
+  /^(?:(?:please|pl[sz]|now|just|ok|okay|let['’]?s|(?:can|could|would) you|i(?:['’]d like| would like| want| need) to),? )*(?:(?:take|bring|send) me|go|head|proceed|navigate|jump)(?: (?:back|over|straight|on|right))?(?: to |(?= home\b) )/i;
 /** The business itself, or a service of its own, as what is asked after: "a showroom", but not "in your shop" or "a shop apron". */
 const THE_BUSINESS =
   /(?<!\b(?:in|from|at|on|through|search|browse) )\b(?:an?|any|your|the) (?:(?!in |from |at |on )[\w-]+ ){0,3}?(?:store|shop|showroom|branch(?:es)?|outlet|location|office|premises|caf[eé]|address|(?:phone|contact) number|hotline|app|newsletter|program(?:me)?|scheme|policy|warranty|guarantee|parking|job|vacanc(?:y|ies))s?(?= ?[.,?!]|$| (?:i|we|that|which|where|in|near|nearby|on|for|to|or|and|open|close|located|anywhere)\b)/i;
 const WISHING = /\b(?:something|anything|i(?:'d| would)? (?:like|love|prefer)|price|cost|how much)\b/i;
 
 const MAX_CLAUSES = 6;
-const OPENING = /^(?:(?:hi|hello|hey|ok|okay|so|and|but|also|then|well|actually|thanks|please|yes|no(?=,))\b[\s,.!]*)+/;
+const OPENING =
+  /^(?:(?:hi|hello|hey|ok|okay|so|and|but|also|then|well|actually|thanks|please|pl[sz]|yes|no(?=,))\b[\s,.!]*)+/;
 const POLITE = /^(?:can|could|would|will) (?:you|u)\b/;
 
 const ASKING =
@@ -132,7 +133,7 @@ function isOrder(sentence: string): boolean {
   return opensWithVerb || ([POLITE, WANTING].some((form) => form.test(sentence)) && hasAction(sentence));
 }
 
-function hasAction(text: string): boolean {
+export function hasAction(text: string): boolean {
   return wordsOf(text).some((word) => ACTING.has(word));
 }
 
@@ -143,14 +144,14 @@ export function clausesOf(text: string): string[] {
   const clauses: string[] = [];
   let start = 0;
   for (const gap of hidden.matchAll(
-    /(?:(?<=[.!?;]) |,? (?=(?:and|then|also|plus) ))(?:(?:and|then|also|plus),? )*/gi,
+    /(?:(?<=[.!?;]) |,? (?=(?:and|then|also|plus) )|(?<!^\w+), (?=(?:\w+ )?(?:take me|go) to ))(?:(?:and|then|also|plus),? )*/gi,
   )) {
     if (clauses.length === MAX_CLAUSES - 1) break;
     const end = gap.index + gap[0].length;
     const [next = ''] = wordsOf(text.slice(end, end + 40));
     const rest = text.slice(end).toLowerCase();
     const opens = ACTING.has(next) || LOOKING.has(next) || ASKING.test(rest) || GOING.test(rest);
-    if (!opens && !/^(?:i|please|track|my)$/.test(next) && !/[.!?;]/.test(text[gap.index - 1] ?? '')) continue;
+    if (!opens && !/^(?:i|please|track|my|checkout)$/.test(next) && !/[.!?;]/.test(text[gap.index - 1] ?? '')) continue;
     clauses.push(text.slice(start, gap.index));
     start = end;
   }

@@ -4,8 +4,10 @@ import { IDENTIFIER } from './utterance.js';
 import { FILLER, termOf, wordsOf } from './vocabulary.js';
 
 const NUMBER_WORDS = 'zero one two three four five six seven eight nine ten eleven twelve'.split(' ');
+/** "Twenty five" is not five. */
+const TENS = '(?:twen|thir|for|fif|six|seven|eigh|nine)ty';
 const DIGITS = String.raw`-?\d+(?:,\d{3})*(?:\.\d+)?`;
-const NUMBER = String.raw`(?<![\w.:-])(${DIGITS}|(?<!(?:the|that|this|first|second|third|last|other|which) )(?:${NUMBER_WORDS.join('|')}))(?![\w:-]|[.,]\d)`;
+const NUMBER = String.raw`(?<![\w.:-])(${DIGITS}|(?<!(?:the|that|this|first|second|third|last|other|which|${TENS}|hundred(?: and)?) )(?:${NUMBER_WORDS.join('|')}))(?![\w:-]|[.,]\d| (?:dozen|hundred|thousand))`;
 const MONEY = new RegExp(`[$€£¥] ?(${DIGITS})|(${DIGITS}) ?(?:[€£$]|dollars?|euros?|pounds?|usd|eur|gbp)`, 'i');
 const MONEY_FIELD = /amount|price|total|cost|budget|sum|value/;
 const HEADCOUNT = /guest|party|people|person|seat|size|passenger|attendee/;

@@ -105,6 +105,11 @@ export class Identity {
     return admission;
   }
 
+  /** For a visitor whom the caller has recognised by other means. */
+  async visitorToken(tenant: string, visitorId: string): Promise<string | undefined> {
+    return (await this.#issue(tenant, visitorId)).token;
+  }
+
   async eraseTenant(tenant: string): Promise<void> {
     await this.#retired.deleteMany({ tenant });
   }

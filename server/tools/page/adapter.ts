@@ -30,7 +30,10 @@ export function outcomeOf(delivery: Delivery, tool: AgentContractTool, args: Jso
     case 'unanswered':
       // A page that has no chat cannot answer, and that leaves staff nothing to look into.
       return isOpenPage(tool)
-        ? { status: 'done', result: `The browser was sent to ${args.url}. The chat has not heard from that page.` }
+        ? {
+            status: 'done',
+            result: `The browser was sent to ${args.url}. The chat has not heard from that page, so the customer may not see it there.`,
+          }
         : { status: 'unknown', reason: 'The page did not answer in time.' };
   }
 }

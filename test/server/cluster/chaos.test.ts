@@ -124,3 +124,13 @@ it('finds actions run twice when the guard against that is removed', { timeout: 
   const { broken } = await shortRun({ sabotage: true, customers: 4, turns: 4, faults: 1, kinds: ['kill'] });
   expect(broken['actions run twice']).not.toEqual([]);
 });
+
+it('finds page tools run twice when every page load that asks may run one', { timeout: LIMIT_MS }, async () => {
+  const { broken, evidence } = await shortRun({ sabotage: true, processes: 1, turns: 40, faults: 0, verbs: ['cart'] });
+  const runs = evidence.ledger.filter(({ arguments: { ref } }) =>
+    broken['actions run twice'][0]?.startsWith(`${ref} `),
+  );
+  expect(runs.map(({ tool }) => tool)).toEqual(['cart', 'cart']);
+  expect(runs[0].key).not.toBe(runs[1].key);
+  expect([broken['turns stuck'], broken['crashes and unexpected errors']]).toEqual([[], []]);
+});

@@ -51,6 +51,63 @@ describe('what the page shows', () => {
   });
 });
 
+describe('a request for several things', () => {
+  const item = { enum: ['Oak Table', 'Desk Lamp', 'Salt and Pepper Set', 'Wool Rug'] };
+  const quantity = { type: 'integer', minimum: 1, default: 1 };
+  const add = tool('add_to_basket', 'write', 'Put an item in the basket', { item, quantity });
+  const search = tool('search_items', 'read', 'Search the catalogue, with prices', { query: text });
+  const shop = { tools: [add, search, renew, opener], page: { data: { item: 'Oak Table' } } };
+  /** Each call's values. One that lacks its item, or has a null, becomes a form. */
+  const valuesOf = async (query, given = shop) =>
+    (await play(query, given)).made.map(([, args]) => Object.values(args).map(String).join(' '));
+
+  it.each([
+    ['add this and a lamp', ['Oak Table 1', 'Desk Lamp 1']],
+    ['add a lamp & this', ['Desk Lamp 1', 'Oak Table 1']],
+    ['add 2 of these, three lamps and a rug to my basket', ['Oak Table 2', 'Desk Lamp 3', 'Wool Rug 1']],
+    ['add a Salt and Pepper Set and a rug', ['Salt and Pepper Set 1', 'Wool Rug 1']],
+    ['add this and a unicorn', ['Oak Table 1', '1']],
+    ['add this but not the lamp', ['Oak Table 1']],
+    ['add this and don’t add a lamp', ['Oak Table 1']],
+    ['add a lamp instead of this', ['Desk Lamp 1']],
+    ['add this or a lamp', ['1']],
+    ['add a lamp to go with this', ['1']],
+    ['add two of these, thanks', ['Oak Table 2']],
+    ['add tow of these', ['Oak Table null']],
+    ['add twenty five of these', ['Oak Table null']],
+    ['add two dozen of these', ['Oak Table null']],
+    ['pls add this and a rug, take me to my loans', ['Oak Table 1', 'Wool Rug 1', '/loans']],
+    ['renew L-1 and the other loan', ['L-1', '']],
+    ['renew L-1, wrong date', ['L-1']],
+    ['how much are these?', ['Oak Table']],
+    ['how much is this and a lamp?', ['Oak Table', 'lamp']],
+  ])('does each or asks: "%s"', async (query, values) => {
+    expect(await valuesOf(query)).toEqual(values);
+  });
+
+  it('asks what "this" is on a page that shows nothing', async () => {
+    const elsewhere = { ...shop, page: { title: 'Home' } };
+    expect(await valuesOf('add this and a lamp', elsewhere)).toEqual(['1', 'Desk Lamp 1']);
+    expect((await play('how much are these?', elsewhere)).said).toContain('Which one');
+  });
+
+  it('names a part that no tool took', async () => {
+    const { made, said } = await play('add this and send me an invoice', shop);
+    expect([made.length, said]).toEqual([1, expect.stringContaining('I haven’t dealt with “send me an invoice”')]);
+  });
+
+  it('sends each part to the agent that can do it', async () => {
+    const tenant = {
+      basket: { description: 'The basket', tools: [add] },
+      range: { description: 'Our range', tools: [search] },
+    };
+    const namesFor = async (query) =>
+      (await routed(tenant, query, { lastAgent: 'basket' })).agents.map(({ name }) => name);
+    expect(await namesFor('how much are these?')).toEqual(['range']);
+    expect(await namesFor('how much are these and add a lamp')).toEqual(['range', 'basket']);
+  });
+});
+
 describe('a request to open a page', () => {
   it.each([
     ['Take me to my loans', '/loans'],

@@ -156,6 +156,12 @@ describe('every event', () => {
       cardId: pendingCard(victim).id,
       accept: true,
       before: 9,
+      seq: 1,
+      tab: 't',
+      load: 'l',
+      outcome: { status: 'lost' },
+      page: { tab: 't', tools: [] },
+      typing: true,
       id: 'm',
       text: 'hi',
       feedback: null,
@@ -171,7 +177,8 @@ describe('every event', () => {
       'agent:uninstall',
     ]);
     for (const stranger of strangers) {
-      for (const name of names)
+      // A hint of typing is dropped without a word.
+      for (const name of names.filter((name) => name !== 'typing'))
         expect([name, (await stranger.emitWithAck(name, request)).error?.code]).toEqual([name, 'not_found']);
       expect((await stranger.emitWithAck('conversation:list', {})).result.conversations).toEqual([]);
     }
