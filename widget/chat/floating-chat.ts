@@ -124,7 +124,7 @@ export class FloatingChat extends FoyerChat {
     this.addEventListener('focusin', (event) => event.stopPropagation(), { signal });
     this.#back = new BackButton(() => this.toggle(false), this.visit?.tab, signal);
     const wantsRoom = ({ target }: Event): unknown =>
-      (target as Element).matches('textarea, input') && this.#stand({ aside: false });
+      (target as Element).matches('textarea, input, [role=menuitem]') && this.#stand({ aside: false });
     panel.addEventListener('focusin', wantsRoom, { signal });
     followViewport(panel, signal);
     this.#fullScreen.addEventListener('change', redraw, { signal });

@@ -4,7 +4,7 @@ import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test
 import { startScriptedMcp, tool } from '../../support/peers/scripted-mcp.js';
 import { startBehindProxy } from './behind-proxy.js';
 import { SHOP_CLIENT, startCalendar, visitSignIn } from './calendar.js';
-import { dump } from './rig.js';
+import { dump, openApi } from './rig.js';
 
 const SOON = { timeout: 45_000 };
 
@@ -64,6 +64,21 @@ describe('review, as a customer meets it', () => {
     expect(await offered()).toEqual(['Changed', 'Added']);
     await tenant.contracts.rollback(id);
     expect(await offered()).toEqual(['As approved']);
+  });
+
+  test('a missing credential is named in the timeline, and to neither the model nor the customer', async () => {
+    const components = { securitySchemes: { key: { type: 'apiKey', in: 'header', name: 'x-key' } } };
+    const document = { ...openApi({ look: 'get' }, calendar.url), components, security: [{ key: [] }] };
+    const tenant = await server.tenant({ protocol: 'sdk_api', agent_id: 'shop', document });
+    const { chat, reply } = await customerOf(tenant);
+    await chat.send('look');
+    expect(await reply()).toMatch(/^Outcome failed: .*Shop is not available right now\.$/);
+    const { conversations } = server.foyer.tenant(tenant.id);
+    const { steps } = await conversations.timeline(chat.conversationId, chat.messages.at(-1).id);
+    expect(steps.map(({ error }) => error)).toContain(
+      'Shop lacks a credential: approve it with "credentials.api_key".',
+    );
+    expect(server.sent()).not.toContain('lacks a credential');
   });
 
   test.each([

@@ -112,6 +112,8 @@ describe('a page tool', () => {
     ],
     ['returns too much', () => 'x'.repeat(500_000), 'done', /^.{16000,16010}\n\[Truncated/],
     ['returns what JSON cannot hold', () => 1n, 'done', /cannot be written/],
+    ['returns keys that a database minds', () => ({ $set: 1, 'a.b\0': '\ud800' }), 'done', /\$set/],
+    ['throws what is no error', () => Promise.reject(null), 'unknown', /failed/],
     ['returns something deep', () => JSON.parse(`${'['.repeat(3000)}${']'.repeat(3000)}`), 'done', /^\[\[/],
   ])('that %s gives the model a result', async (_name, add, outcome, content) => {
     stage.script(callThenReport(ADD));
