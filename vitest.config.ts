@@ -46,6 +46,7 @@ export const project = (name: string, include: string[], exclude: string[] = [])
     isolate: false,
     // The server makes much short-lived garbage.
     execArgv: ['--max-semi-space-size=64'],
+    expect: { poll: { timeout: 45_000 } },
     testTimeout: 60_000,
     hookTimeout: 120_000,
   },

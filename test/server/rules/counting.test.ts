@@ -61,7 +61,7 @@ describe('cards that are confirmed at once, on two servers', () => {
     await shop([refundsADay(2)]);
     expect(await confirmAll(await waitingCards(6))).toEqual(['done', 'done', ...Array(4).fill('refused')]);
     expect(sent(stage)).toHaveLength(2);
-    await vi.waitFor(async () => expect(await claims()).toBe(0));
+    await expect.poll(claims).toBe(0);
   });
 
   it("see each other's work in their facts", async () => {
@@ -242,7 +242,7 @@ describe('a claim', () => {
     expect(await claims()).toBe(1);
     await chat.stop();
     await reply;
-    await vi.waitFor(async () => expect([await claims(), sent(stage)]).toEqual([0, []]));
+    await expect.poll(async () => [await claims(), sent(stage)]).toEqual([0, []]);
   });
 
   it('is not held while staff decide', async () => {

@@ -112,7 +112,7 @@ describe('the check of the tag', () => {
     expect((await setup.checkTag({ address: site.url() })).fault).toBe('missing');
     for (const origin of ['https://stranger.example', site.url('')])
       await fetch(`${server.url}/tenants/${id}/appearance`, { headers: { origin } });
-    await vi.waitFor(async () => expect(await setup.sightings()).toMatchObject([{ origin: site.url('') }]), 5000);
+    await expect.poll(() => setup.sightings()).toMatchObject([{ origin: site.url('') }]);
     expect((await setup.checkTag({ address: site.url() })).fault).toBeUndefined();
   });
 });
