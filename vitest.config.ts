@@ -22,6 +22,8 @@ const ONLY_LONG = [
   'test/package/installed.test.ts',
   'test/server/cluster/chaos.test.ts',
   'test/e2e/demo-claude.test.ts',
+  'test/e2e/approvals.test.ts',
+  'test/e2e/console-{details,tour}.test.ts',
   'test/e2e/customers.test.ts',
   'test/e2e/staff.test.ts',
 ];

@@ -5,10 +5,14 @@ export function humanise(name: string): string {
     .replace(/[\s_.\-/]+/g, ' ')
     .trim()
     .toLowerCase();
-  return words.charAt(0).toUpperCase() + words.slice(1);
+  return sentence(words);
 }
 
 /** Cuts `text` to `max` characters and marks the cut, never inside a surrogate pair. */
 export function shorten(text: string, max: number): string {
   return text.length <= max ? text : `${text.slice(0, max).replace(/[\ud800-\udbff]$/, '')}…`;
+}
+
+export function sentence(message: string): string {
+  return message.charAt(0).toUpperCase() + message.slice(1);
 }

@@ -108,6 +108,7 @@ export const OPERATIONS = {
   'tenant.setup.findSite': ['builder', `POST ${TENANT}/setup/find-site`, 'body'],
   'tenant.setup.checkTag': ['builder', `POST ${TENANT}/setup/check-tag`, 'body'],
   'tenant.setup.checkModel': ['builder', `POST ${TENANT}/setup/check-model`, 'body'],
+  'tenant.setup.previewToken': ['builder', `POST ${TENANT}/setup/preview-token`],
   'tenant.setup.sightings': ['viewer', `GET ${TENANT}/setup/sightings`],
   'tenant.setup.choices': ['builder', `GET ${TENANT}/setup/choices`],
 

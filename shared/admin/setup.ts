@@ -82,4 +82,6 @@ export interface SetupApi {
   choices(): Promise<ConfigChoices>;
   /** Asks this config's main model for one word, which counts against the daily cap. It stores nothing. */
   checkModel(config: unknown): Promise<ModelCheck>;
+  /** A token for the customer `console-preview`, and no other, for seeing a chat that requires sign-in. */
+  previewToken(): Promise<string>;
 }

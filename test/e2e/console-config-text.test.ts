@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { merged } from '../../shared/merge.js';
 import { readYaml } from '../../widget/console/setup/config/config-text.js';
+import { withValue } from '../../widget/console/setup/config/paths.js';
 import { isUnfinished, kindOf, RULE_KINDS } from '../../widget/console/setup/config/rule-kinds.js';
 import { hideKeys, withoutKeys } from '../../widget/console/setup/config/secrets.js';
 import { rewrite, withTheirComments } from '../../widget/console/setup/config/yaml-edit.js';
@@ -17,7 +18,17 @@ test.each([
   expect(readYaml(text).mark({ path, message: '' }, 'error').line).toBe(line);
 });
 
-test.each(['a: [1', 'a: 1\na: 2', 'a: *missing', 'a: &loop { b: *loop }'])('%j is an error, not a config', (text) => {
+test.each([
+  'a: [1',
+  'a: 1\na: 2',
+  'a: *missing',
+  'a: &loop { b: *loop }',
+  'accent: #0a7d55',
+  'name: “Fern”',
+  'a: !b',
+  'a: !b.c == 1',
+  'a: ! b',
+])('%j is an error, not a config', (text) => {
   const { value, errors } = readYaml(text);
   expect([value, errors.length > 0]).toEqual([undefined, true]);
 });
@@ -106,6 +117,41 @@ rules:
   # Must come first
   - name: one # of two
 `);
+});
+
+const SHARING = `agents:
+  shop: &usual
+    description: Shop # ours
+    tools: &tools [a, b]
+  help:
+    <<: *usual
+    description: Help
+  name: {<<: [*usual, {rules: 1}], tools: *tools}
+unknown: \${KEPT}
+`;
+
+test('aliases, merges and unknown keys outlast a change elsewhere, and a merged key is overridden in place', () => {
+  const { value } = readYaml(SHARING);
+  expect(value.agents.help).toEqual({ description: 'Help', tools: ['a', 'b'] });
+  expect(rewrite(SHARING, { ...value, retention_days: 30 })).toBe(`${SHARING}retention_days: 30\n`);
+  value.agents.help.tools = ['c'];
+  expect(rewrite(SHARING, value)).toBe(SHARING.replace('Help\n', '$&    tools:\n      - c\n'));
+});
+
+test('any series of changes by the forms reaches only what was changed', () => {
+  const agent = fc.constantFrom('shop', 'help', 'name');
+  const path = fc.oneof(fc.tuple(agent), fc.tuple(agent, fc.constantFrom('description', 'tools', 'rules', 'title')));
+  const change = fc.tuple(path, fc.constantFrom(undefined, 'Shop', ['a'], ['a', 'b'], { description: 'Help' }));
+  const holds = (changes) => {
+    let text = SHARING;
+    for (const [at, given] of changes) {
+      const value = withValue(readYaml(text).value, ['agents', ...at], given);
+      text = rewrite(text, value);
+      expect(readYaml(text).value).toEqual(value);
+    }
+    expect(text).toContain(`unknown: \${KEPT}`);
+  };
+  fc.assert(fc.property(fc.array(change, { maxLength: 4 }), holds), { seed: 1, numRuns: 60 });
 });
 
 test('a rewritten text holds exactly the value that it was given', () => {

@@ -5,9 +5,11 @@ import { expect } from 'vitest';
 import { buildConsole } from '../../scripts/console-build.js';
 import { buildWidget } from '../../scripts/widget-build.js';
 import { launchBrowser } from '../support/browser.js';
+import { LONG } from '../support/long.js';
 import { startStage } from '../support/stage.js';
 
 export const ADMIN_KEY = 'the-admin-key-of-the-console-tests';
+const SHOTS = process.env.SCREENSHOTS_DIR;
 const PREFIX = '/support/chat';
 
 /** Runs in the page. `poll()` then makes at once the readings that the console has planned for the next seconds. */
@@ -55,6 +57,7 @@ export async function startDesk(options = {}) {
 
   /** The page that stays open and signed in from test to test. */
   let signedIn;
+  let audits = 0;
 
   async function newPage() {
     const context = await browser.newContext({ reducedMotion: 'reduce', viewport: { width: 1200, height: 800 } });
@@ -68,7 +71,9 @@ export async function startDesk(options = {}) {
   function operate(page, tenant) {
     const button = (name) => page.getByRole('button', { name, exact: true });
     const dialog = page.getByRole('dialog');
+    const picture = (name) => SHOTS && page.screenshot({ path: `${SHOTS}/${name}.png` });
     return {
+      picture,
       page,
       button,
       dialog,
@@ -81,8 +86,9 @@ export async function startDesk(options = {}) {
         await dialog.getByRole('button', { name, exact: true }).click();
         await dialog.waitFor({ state: 'detached' });
       },
-      /** Every rule in the light scheme, and contrast again in the dark one. */
-      async audit() {
+      /** Every rule in the light scheme, and contrast again in the dark one. Axe is slow, so only the long run has it. */
+      async audit(name = `story-${++audits}`) {
+        if (!LONG) return;
         await page.locator('console-app .skeleton').first().waitFor({ state: 'detached' });
         if (await page.evaluate('!window.axe')) await page.evaluate(axe.source);
         for (const [colorScheme, options] of [
@@ -90,6 +96,7 @@ export async function startDesk(options = {}) {
           ['dark', { runOnly: ['color-contrast', 'link-in-text-block'] }],
         ]) {
           await page.emulateMedia({ colorScheme });
+          await picture(`${colorScheme}-${name}`);
           const { violations, passes } = await page.evaluate(
             (more) => window.axe.run({ preload: false, resultTypes: ['violations'], ...more }),
             options,

@@ -175,6 +175,7 @@ export const INPUTS: Record<OperationName, Input> = {
 
   'tenant.setup.findSite': { summary: 'Open a site by its address as typed', body: addressSchema },
   'tenant.setup.checkTag': { summary: 'Say whether the chat can appear on a page', body: addressSchema },
+  'tenant.setup.previewToken': { summary: 'Sign in the customer of the console’s preview' },
   'tenant.setup.checkModel': { summary: "Try a config's main model", body: z.unknown() },
   'tenant.setup.sightings': { summary: 'List where browsers have loaded the tag' },
   'tenant.setup.choices': { summary: 'Read the schema and the tools that a config may use' },

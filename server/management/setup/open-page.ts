@@ -14,17 +14,21 @@ export interface Browser {
   readers: Pick<ProcessPool, 'run'>;
 }
 
-export type OpenedPage = { asked: URL; url: URL } & ({ scan: PageScan } | { scan?: undefined; problem: string });
+export type OpenedPage = { asked: URL; url: URL } & (
+  | { scan: PageScan }
+  | { scan?: undefined; problem: string; isSilent?: true }
+);
 
-/** Tries what the address may mean, in turn. If nothing opens, it gives the problem with the likeliest. */
+/** Tries what the address may mean, in turn. If nothing opens, it gives the problem with the likeliest that answered. */
 export async function openPage(address: string, browser: Browser): Promise<OpenedPage> {
   const [likeliest, ...others] = addressesMeant(address);
-  const first = await visit(likeliest, browser);
-  for (const other of first.scan ? [] : others) {
+  let best = await visit(likeliest, browser);
+  for (const other of others) {
+    if (best.scan) break;
     const page = await visit(other, browser);
-    if (page.scan) return page;
+    if (page.scan || (best.isSilent && !page.isSilent)) best = page;
   }
-  return first;
+  return best;
 }
 
 async function visit(asked: URL, { tenant, outbound, readers }: Browser): Promise<OpenedPage> {
@@ -42,7 +46,7 @@ async function visit(asked: URL, { tenant, outbound, readers }: Browser): Promis
   } catch (error) {
     if (!(error instanceof FoyerError)) throw error;
     const advice = error.code === 'forbidden' ? ' Whoever runs this Foyer server can add it.' : '';
-    return { asked, url: asked, problem: messageOf(error) + advice };
+    return { asked, url: asked, problem: messageOf(error) + advice, isSilent: true };
   }
 }
 

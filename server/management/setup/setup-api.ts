@@ -8,7 +8,7 @@ import { siteOf } from './find-site.js';
 import { type OpenedPage, openPage } from './open-page.js';
 import { toolChoices } from './tool-choices.js';
 
-type Services = Pick<SdkServices, 'actor' | 'tenants' | 'outboundOf' | 'readers' | 'metered' | 'url'>;
+type Services = Pick<SdkServices, 'actor' | 'identity' | 'tenants' | 'outboundOf' | 'readers' | 'metered' | 'url'>;
 
 export function setupApi(services: Services, tenant: string): SetupApi {
   const { actor, tenants, readers } = services;
@@ -23,6 +23,7 @@ export function setupApi(services: Services, tenant: string): SetupApi {
       const [{ config }, sightings] = await Promise.all([tenants.settings(tenant), tenants.sightings.list(tenant)]);
       return checkTag(page, { tenant, origins: config.origins, server: services.url(), sightings });
     },
+    previewToken: () => services.identity.signUser(tenant, { id: 'console-preview', name: 'Console preview' }),
     sightings: () => tenants.sightings.list(tenant),
     choices: async () => ({ schema: configJsonSchema(), tools: toolChoices(await tenants.rules.sources(tenant)) }),
     checkModel: async (config) => {

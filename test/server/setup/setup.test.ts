@@ -1,7 +1,11 @@
 import { createAdmin } from 'foyer-chat/admin';
+import { MongoClient } from 'mongodb';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { checkTag } from '../../../server/management/setup/check-tag.js';
+import { siteOf } from '../../../server/management/setup/find-site.js';
+import { openPage } from '../../../server/management/setup/open-page.js';
 import { scanPage } from '../../../server/management/setup/page-scan.js';
+import { FoyerError } from '../../../shared/errors.js';
 import { addressesMeant, originsOf } from '../../../shared/site-address.js';
 import { RULE_KINDS } from '../../../widget/console/setup/config/rule-kinds.js';
 import { say } from '../../support/foyer.js';
@@ -57,6 +61,24 @@ describe('an address as people type it', () => {
       problem: expect.stringContaining('leads to http://localhost'),
     });
     expect((await setup.findSite({ address: site.url('/locked') })).problem).toContain('may need a password');
+  });
+
+  const away = (url, status = 200) => Object.defineProperty(new Response('', { status }), 'url', { value: url });
+  test.each([
+    ['acme.example', { 'https://acme.example/': away('https://www.acme.example/en/') }, 'https://www.acme.example/'],
+    ['www.acme.example', { 'https://www.acme.example/': away('https://acme.example/') }, 'https://acme.example/'],
+    [
+      'acme.example/help',
+      { 'http://acme.example/help': away('http://acme.example/help/') },
+      'http://acme.example/help/',
+    ],
+    ['acme.example', { 'http://acme.example/': away('http://acme.example/', 403) }, 'http://acme.example/'],
+    ['acme.example', {}, 'https://acme.example/'],
+  ])('%s is followed to where it answers, over HTTP only if HTTPS does not: %#', async (typed, web, url) => {
+    const fetch = async ({ href }) => web[href] ?? Promise.reject(new FoyerError('unreachable', 'No answer.'));
+    const readers = { run: async ({ run }, input) => run(input) };
+    const found = siteOf(await openPage(typed, { tenant: 'acme', outbound: { fetch }, readers }));
+    expect(found).toMatchObject({ url, origins: [new URL(url).origin, expect.stringContaining('acme.example')] });
   });
 
   test("a confined tenant's host rules apply", async () => {
@@ -128,6 +150,15 @@ test('a key is tried before it is saved, and a wrong one is named without being 
   const { problem } = await check('sk-wrong-0123456789');
   expect([/401/.test(problem), problem.includes('sk-wrong-0123456789')]).toEqual([true, false]);
   expect((await admin.tenants.get(id)).version).toBe(1);
+});
+
+test("the preview's token opens a chat that requires sign-in, as one fixed customer", async () => {
+  const tenant = await server.tenant({ require_sign_in: true });
+  const chat = await server.chat(tenant, { token: await admin.tenant(tenant).setup.previewToken() });
+  await say(chat, 'Hello');
+  expect(await admin.tenant(tenant).conversations.get(chat.conversationId)).toMatchObject({
+    userId: 'console-preview',
+  });
 });
 
 test("a config's text is kept with its version, through other changes, and never with a key", async () => {
@@ -223,6 +254,27 @@ describe('knowledge', () => {
       text: '## A\n\n### B\n\nOne\n\n## C\n\nTwo',
       form: 'rebuilt',
     });
+  });
+
+  test("a document's text goes with it, a customer's is not kept, and one stored without it still reads", async () => {
+    const client = new MongoClient(server.options.mongoUri);
+    onTestFinished(() => client.close());
+    const texts = client.db().collection('knowledge_texts');
+    const tenant = await server.tenant();
+    const { knowledge } = server.foyer.tenant(tenant);
+    const kept = () => texts.distinct('text', { tenant });
+    for (const [id, text] of Object.entries({ a: 'First', b: 'Second', c: 'Third' }))
+      await knowledge.put('help', { id, text });
+    await knowledge.put('help', { id: 'a', text: 'Replaced' });
+    await knowledge.delete('help', 'b');
+    await knowledge.put('help', { id: 'own', text: 'Private' }, { userId: 'u_1' });
+    expect(await kept()).toEqual(['Replaced', 'Third']);
+    await expect(knowledge.get('help', 'own')).rejects.toMatchObject({ code: 'not_found' });
+
+    await texts.deleteOne({ tenant, text: 'Third' });
+    expect(await knowledge.get('help', 'c')).toMatchObject({ text: 'Third', form: 'rebuilt' });
+    await server.foyer.tenants.delete(tenant);
+    expect(await kept()).toEqual([]);
   });
 
   test('a source shows its progress, and its earlier syncs', async () => {

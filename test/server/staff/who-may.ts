@@ -58,7 +58,7 @@ export const ALLOWED = [
     who: ['builder', ...OWNERS],
     operations: names(`
       tenants.putWithText tenants.text tenant.knowledge.upload tenant.setup.findSite tenant.setup.checkTag
-      tenant.setup.checkModel tenant.setup.choices
+      tenant.setup.checkModel tenant.setup.choices tenant.setup.previewToken
       tenants.put tenants.patch tenants.check tenants.rollback tenant.gaps.answer tenant.gaps.dismiss
       tenant.gaps.restore tenant.contracts.submit tenant.contracts.approve tenant.contracts.reject
       tenant.contracts.revoke tenant.contracts.rollback tenant.contracts.refresh tenant.knowledge.put

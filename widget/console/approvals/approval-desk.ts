@@ -105,7 +105,7 @@ export class ApprovalDesk extends TenantView {
     const { conversationId, turnId, status, rules, createdAt } = approval;
     const { section } = this.workspace.route;
     const thread = loaded(this.#thread.resource, (detail) => this.#thread.render(detail));
-    const stepIn = html`<a class="button small" href=${this.link(['inbox', conversationId])}>${icon('person')}Step in</a>`;
+    const stepIn = html`<a class="button small" href=${this.link(['inbox', conversationId])}>${icon('person')}Open in the inbox</a>`;
     return html`<div class="row wrap bar-top">
         ${backTo(this.link([section]), humanise(section))}
         ${portrait(approval)}

@@ -66,7 +66,7 @@ export class ConversationPage extends TenantView {
   }
 
   #heading(detail: ConversationDetail): TemplateResult {
-    const { id, createdAt, handoff } = detail;
+    const { id, createdAt } = detail;
     const about = html`<span class="row wrap">
       ${customerLink(this.tenant.id, detail)}
       ${emailLinks(detail).map((link) => html`<span>· ${link}</span>`)}
@@ -75,7 +75,7 @@ export class ConversationPage extends TenantView {
       ${this.may('tenant.conversations.delete') ? button('Delete', () => this.#delete(detail), { look: 'quiet', icon: 'trash' }) : nothing}
       ${this.may('tenant.tests.fromConversation') ? button('Make a test', () => this.#makeTest(id), { icon: 'flask', busy: this.#testing.busy }) : nothing}
       ${button('Export', () => this.#exporting.run(() => this.#export(detail)), { icon: 'download', busy: this.#exporting.busy })}
-      <a class="button" href=${this.link(['inbox', id])}>${icon('person')}${handoff || !this.may('tenant.conversations.takeOver') ? 'Open in the inbox' : 'Step in'}</a></div>`;
+      <a class="button" href=${this.link(['inbox', id])}>${icon('person')}Open in the inbox</a></div>`;
     return heading(titleOf(detail), about, controls);
   }
 

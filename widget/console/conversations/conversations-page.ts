@@ -86,7 +86,9 @@ export class ConversationsPage extends TenantView {
           'chat',
           'No conversations yet',
           'They appear here as soon as a customer writes.',
-          html`<a class="button" href=${this.link(['setup', 'appearance'])}>Try the assistant</a>`,
+          this.may('tenants.put')
+            ? html`<a class="button" href=${this.link(['setup', 'appearance'])}>Try the assistant</a>`
+            : nothing,
         );
   }
 

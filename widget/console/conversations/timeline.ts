@@ -99,7 +99,7 @@ export class TurnTimeline extends TenantView {
       <footer><small class="grow clip">${
         input.context?.url ? html`Sent from <bdi>${input.context.url}</bdi>` : 'Time on a card is left out.'
       }</small>
-        <small><a href=${this.link(['setup', 'versions'], { version: String(tenantVersion) })}>Config version ${tenantVersion}</a></small></footer>`;
+        <small>${this.may('tenants.put') ? html`<a href=${this.link(['setup', 'versions'], { version: String(tenantVersion) })}>Config version ${tenantVersion}</a>` : `Config version ${tenantVersion}`}</small></footer>`;
   }
 
   protected override render(): unknown {

@@ -116,7 +116,7 @@ export class GapPage extends TenantView {
       return shown(
         notice(
           'warn',
-          html`<b>No agent reads knowledge,</b> so none would find an answer. Give one a knowledge namespace in
+          html`<b>No agent reads knowledge,</b> so none would find an answer. Give one some knowledge in
             <a href=${this.link(['setup', 'config'])}>Set-up</a>.`,
         ),
       );

@@ -4,9 +4,9 @@ import { count } from '../ui/format.js';
 import { badge, type Tone } from '../ui/pieces.js';
 
 const REASONS: [GapReason, Tone, string][] = [
-  ['no_answer', 'warn', 'No answer'],
-  ['rated_down', 'bad', 'Rated down'],
-  ['handed_off', 'info', 'Went to a person'],
+  ['no_answer', 'warn', 'Unanswered'],
+  ['rated_down', 'bad', 'Not helpful'],
+  ['handed_off', 'info', 'Handed off'],
 ];
 
 /** Why one question is in a gap, or how many of a gap's are there for each reason. */

@@ -122,7 +122,7 @@ export class InboxPage extends TenantView {
       return html`<div class="desk">${blank('chat', 'Choose a conversation', about)}</div>`;
     }
     const turnOn = this.may('tenants.patch')
-      ? html`<a class="button" href=${href([this.#here, 'setup', 'install'])}>Turn it on in Set-up</a>`
+      ? html`<a class="button" href=${href([this.#here, 'setup', 'config'], { view: 'general' })}>Turn it on in Set-up</a>`
       : nothing;
     const about = 'Customers cannot ask for a person. You can still step into any conversation.';
     return html`<div class="desk">${blank('person', 'Hand-off is off', about, turnOn)}</div>`;

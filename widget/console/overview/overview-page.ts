@@ -40,7 +40,7 @@ export class OverviewPage extends TenantView {
     return notice(
       'info',
       html`<b>Nobody has asked for help in this period.</b> This page fills in once the assistant is on your site.`,
-      html`<a class="button small" href=${this.link(['setup'])}>Get started</a>`,
+      this.may('tenants.put') ? html`<a class="button small" href=${this.link(['setup'])}>Get started</a>` : nothing,
     );
   }
 

@@ -80,7 +80,7 @@ export class ReviewPage extends TenantView {
       'Waiting for review',
       section(this.#pending, 'Nothing is waiting. When an approved agent changes, its new version appears here.'),
     )}
-      ${card('Approved', section(this.#approved, 'No agent serves customers yet.'))}
+      ${card('Approved', section(this.#approved, 'None is approved yet.'))}
       ${
         past.length > 0 || this.#all.resource.value?.next
           ? card('History', this.#table(this.#all, past, 'Nothing among the newest versions.'))
@@ -90,7 +90,7 @@ export class ReviewPage extends TenantView {
 
   protected override render(): TemplateResult {
     const submit = button('Submit an agent', () => this.#submit(), { look: 'primary', icon: 'plus' });
-    return html`${heading('Review', 'The assistant can use an agent’s tools only as you approved them.', this.may('tenant.contracts.submit') ? submit : nothing)}
+    return html`${heading('Review', 'Connect your API or an outside agent. The assistant uses its tools only as you approve them.', this.may('tenant.contracts.submit') ? submit : nothing)}
       ${loaded(this.#all.resource, ({ items }) => this.#sections(items), 'card')}`;
   }
 }

@@ -135,11 +135,13 @@ export class AppearanceTab extends TenantView {
     ): TemplateResult => field({ name: `widget.${key}`, label, value: look[key], input: set(key), problems, ...more });
     const draft = this.#draft;
     const colour = !look.accent || CSS.supports('color', look.accent);
-    const accentProblems = colour ? problems : [{ path: 'widget.accent', message: 'This is not a CSS colour.' }];
+    const accentProblems = colour
+      ? problems
+      : [{ path: 'widget.accent', message: 'Give a colour such as #0a7d55 or teal.' }];
     return html`<form class="card" @submit=${submitted(() => this.#save())}>
       <div class="body stack">
         <div class="pair">
-          ${text('name', 'Name', { placeholder: stored.config.supervisor.assistant_name })}
+          ${text('name', 'Name', { placeholder: stored.config.supervisor.assistant_name, hint: 'At the top of the chat.' })}
           <div class="row inline">${field({
             name: 'widget.accent',
             label: 'Accent colour',
@@ -155,17 +157,17 @@ export class AppearanceTab extends TenantView {
         ${text('greeting', 'Greeting', { rows: 2, hint: 'Without one, customers are greeted in their own language.' })}
         ${text('starters', 'Starters', { rows: 3, hint: 'First messages to offer, one to a line.' })}
         <div class="pair">
-          ${text('avatar', 'Avatar', { placeholder: 'https://…', hint: 'The preview loads only HTTPS images.' })}
-          ${text('locale', 'Language', { placeholder: 'The page’s own', hint: 'A tag such as de or pt-BR.' })}
+          ${text('avatar', 'Picture', { placeholder: 'https://…', hint: 'The address of an image, on HTTPS.' })}
+          ${text('locale', 'Language', { placeholder: 'The page’s own', hint: 'A code such as de or pt-BR.' })}
         </div>
         <div class="pair">
           ${captioned('Colour scheme', segments('Colour scheme', SCHEMES, look.color_scheme, set('color_scheme')))}
-          ${captioned('Launcher', segments('Launcher', SIDES, look.side, set('side')))}
+          ${captioned('Side of the page', segments('Side of the page', SIDES, look.side, set('side')))}
         </div>
         ${this.#failure()}
       </div>
       <footer><span class="grow">${
-        draft ? badge('warn', 'Unsaved changes') : html`<small>Version ${stored.version}</small>`
+        draft ? badge('warn', 'Unsaved changes') : html`<small>Version ${stored.version} is live</small>`
       }</span>
         ${button('Discard', () => this.#discard(), { look: 'quiet', disabled: !draft })}
         ${button('Save', 'submit', { look: 'primary', busy: this.#saving.busy, disabled: !draft || !colour })}</footer>
@@ -178,14 +180,13 @@ export class AppearanceTab extends TenantView {
       .avatar=${look.avatar.startsWith('http:') ? '' : look.avatar} .greeting=${look.greeting}
         .starters=${linesOf(look.starters)} .accent=${look.accent}
       .colorScheme=${look.color_scheme} .locale=${look.locale || 'en'}
-      .token=${config.require_sign_in && this.may('tenant.signUser') ? this.#previewToken : undefined}></foyer-chat>`;
+      .token=${config.require_sign_in ? this.#previewToken : undefined}></foyer-chat>`;
     return html`<section class="preview ${look.side}" aria-label="Live preview">
       ${loaded(this.#widget, chat, 'card')}<small>This is the real assistant. What you send starts a real conversation.</small>
     </section>`;
   }
 
-  readonly #previewToken = (): Promise<string> =>
-    this.tenant.signUser({ id: 'console-preview', name: 'Console preview' });
+  readonly #previewToken = (): Promise<string> => this.tenant.setup.previewToken();
 
   protected override render(): unknown {
     return loaded(

@@ -1,13 +1,11 @@
-import type { StoredTenant, TagSighting, TenantConfigPatch, TenantStatus } from 'foyer-chat/admin';
+import type { StoredTenant, TagSighting, TenantStatus } from 'foyer-chat/admin';
 import { html, nothing, type TemplateResult } from 'lit';
-import { live } from 'lit/directives/live.js';
-import { addressesMeant } from '../../../shared/site-address.js';
+import { addressesMeant, originsOf } from '../../../shared/site-address.js';
 import { TenantView } from '../shell/tenant-view.js';
 import { Action, problemsOf } from '../ui/action.js';
 import { field, submitted } from '../ui/fields.js';
-import { duration } from '../ui/format.js';
 import { keptForm } from '../ui/kept-form.js';
-import { badge, button, card, copyable, facts, iconButton, notice } from '../ui/pieces.js';
+import { button, card, copyable, iconButton, notice } from '../ui/pieces.js';
 import { Resource } from '../ui/resource.js';
 import { failure, loaded } from '../ui/states.js';
 import { toast } from '../ui/toast.js';
@@ -19,18 +17,23 @@ const IDENTIFY = `window.Foyer ??= (...call) => (Foyer.q ??= []).push(call);
 Foyer('identify', () => fetch('/chat-token').then((r) => r.text()));`;
 
 /** What is no address, such as a pattern, goes to the server as it is, which takes it or says what is wrong. */
-function originMeant(typed: string): string {
+function originsMeant(typed: string): string[] {
   try {
-    return addressesMeant(typed)[0].origin;
+    return originsOf(addressesMeant(typed)[0]);
   } catch {
-    return typed;
+    return [typed];
   }
 }
 
-/** The script tag, and the few settings without which it does nothing. */
+interface Standing {
+  stored: StoredTenant;
+  status: TenantStatus;
+  sightings: TagSighting[];
+}
+
+/** The script tag, and the sites that may show it. */
 export class InstallTab extends TenantView {
   readonly #origins = new Action(this);
-  readonly #handoff = new Action(this);
 
   readonly #facts = new Resource(this, {
     read: async () => {
@@ -43,26 +46,22 @@ export class InstallTab extends TenantView {
 
   readonly #tag = new TagChecker(this, { workspace: () => this.workspace, onChecked: this.#facts.reload });
 
-  #patch(action: Action, stored: StoredTenant, patch: TenantConfigPatch): Promise<boolean> {
+  #allow(stored: StoredTenant, origins: string[]): Promise<boolean> {
     const { admin } = this.workspace;
     const advice = 'Nothing of yours was saved. The page now shows their version: try again.';
-    return action.run(async () => {
-      await overVersion(admin, stored, advice, (seen) => admin.tenants.patch(stored.id, patch, seen)).finally(
+    return this.#origins.run(async () => {
+      await overVersion(admin, stored, advice, (seen) => admin.tenants.patch(stored.id, { origins }, seen)).finally(
         this.#facts.reload,
       );
       toast('Saved');
     });
   }
 
-  #failure({ error }: Action): unknown {
-    return problemsOf(error).some(({ path }) => path.startsWith('origins')) ? nothing : failure(error);
-  }
-
   #originsCard(stored: StoredTenant): TemplateResult {
     const { origins } = stored.config;
-    const save = (list: string[]): Promise<boolean> => this.#patch(this.#origins, stored, { origins: list });
+    const save = (list: string[]): Promise<boolean> => this.#allow(stored, list);
     const add = async ({ origins: typed = '' }: Record<string, string>): Promise<void> => {
-      if (await save([...new Set([...origins, originMeant(typed)])]))
+      if (await save([...new Set([...origins, ...originsMeant(typed)])]))
         this.querySelector<HTMLInputElement>('[name=origins]')?.form?.reset();
     };
     const list = html`<ul class="origins">${origins.map(
@@ -72,89 +71,49 @@ export class InstallTab extends TenantView {
         )}</li>`,
     )}</ul>`;
     return card(
-      '2. Allow your site',
-      html`<div class="body stack">${
-        origins.length > 0 ? list : notice('warn', 'No origin is listed, so no site can show the chat yet.')
-      }
+      'Allowed sites',
+      html`<div class="body stack">${origins.length > 0 ? list : notice('warn', 'No site may show the chat yet.')}
         <form class="row inline" ${keptForm(`${stored.id}/origin`)} @submit=${submitted(add)}>
           ${field({
             name: 'origins',
-            label: 'Add an origin',
-            placeholder: 'https://shop.example',
+            label: 'Add a site',
+            placeholder: 'acme.com',
             required: true,
             problems: problemsOf(this.#origins.error),
           })}
           ${button('Add', 'submit', { busy: this.#origins.busy })}
-        </form>${this.#failure(this.#origins)}</div>`,
+        </form>${failure(this.#origins.error, ['origins'])}</div>`,
       {
-        about: html`Only pages on these origins can open the chat. One <code>*</code> may stand for a subdomain or a port.`,
+        about: html`Only these can show the chat. For all subdomains, write <code>https://*.acme.com</code>.`,
       },
     );
   }
 
   #identityCard(): TemplateResult {
     return card(
-      '3. Say who is signed in',
+      'Say who is signed in',
       html`<div class="body stack tight">${copyable('sign-in code', IDENTIFY)}
-        <small>An owner finds the identity secret under <a href=${this.link(['settings', 'identity'])}>Settings</a>.</small></div>`,
+        <small>Your server signs the token with the identity secret, which an owner finds under Settings.</small></div>`,
       {
-        about: html`Optional. Your server signs an HS256 JWT with the identity secret, with
-          <code>sub</code>, <code>exp</code> and <code>aud: "${this.tenant.id}"</code>.`,
+        about:
+          'Optional, and a job for your developer. The assistant and your team then know which customer is writing.',
       },
     );
   }
 
-  #handoffCard(stored: StoredTenant): TemplateResult {
-    const { enabled, timeout_seconds } = stored.config.handoff;
-    const { busy } = this.#handoff;
-    return card(
-      'Hand-off',
-      html`<div class="body stack tight">
-        <label class="row"><input type="checkbox" .checked=${live(busy ? !enabled : enabled)}
-          @change=${() => this.#patch(this.#handoff, stored, { handoff: { enabled: !enabled } })}>Customers can ask for a person</label>
-        <small>They wait in the inbox. After ${duration(timeout_seconds * 1000)} they are told
-          that nobody is free, and can leave an email address.</small>
-        ${this.#failure(this.#handoff)}</div>`,
-    );
-  }
-
-  #content({
-    stored,
-    status,
-    sightings,
-  }: {
-    stored: StoredTenant;
-    status: TenantStatus;
-    sightings: TagSighting[];
-  }): TemplateResult {
-    const summary = facts([
-      ['Model', html`<code>${status.model}</code>`],
-      [
-        'Agents',
-        html`<span class="row wrap">${Object.keys(stored.config.agents).map((name) => badge('plain', name))}
-          ${Object.keys(stored.config.agents).length === 0 ? 'None in the config' : nothing}</span>`,
-      ],
-      ['Config', html`<a href=${this.link(['setup', 'config'])}>Version ${stored.version}</a>`],
-    ]);
+  #content({ stored, status, sightings }: Standing): TemplateResult {
     const offline = status.offlineModel
       ? notice(
           'warn',
           html`No language model is on, so the assistant can only quote your pages. <a href=${this.link(['setup', 'config'], { view: 'models' })}>Choose a model</a>.`,
         )
       : nothing;
-    return html`<div class="columns">
-      <div class="stack">
-        ${card(
-          '1. Add the script tag',
-          html`<div class="body stack">${tagToPaste(this.workspace, status)}
-${this.#tag.render(stored, siteAddress(stored, undefined))}${lastSeen(sightings)}</div>`,
-          {
-            about: 'Paste it into every page that should have the chat.',
-          },
-        )}
-        ${this.#originsCard(stored)}${this.#identityCard()}
-      </div>
-      <div class="stack">${card('Assistant', html`<div class="body stack">${summary}${offline}</div>`)}${this.#handoffCard(stored)}</div>
+    const tag = html`<div class="body stack">${tagToPaste(this.workspace, status)}
+      ${this.#tag.render(stored, siteAddress(stored, undefined))}${lastSeen(sightings)}</div>`;
+    return html`${offline}<div class="columns">
+      <div class="stack">${card('The script tag', tag, { about: 'Paste it into every page that should have the chat.' })}
+        ${this.#identityCard()}</div>
+      <div class="stack">${this.#originsCard(stored)}</div>
     </div>`;
   }
 

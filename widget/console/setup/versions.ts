@@ -79,7 +79,7 @@ export class VersionsTab extends TenantView {
         'Each save makes a version, and you can go back to any of them from here.',
       );
       return card(`Version ${live}`, changes.length > 0 ? differenceList(changes) : first, {
-        about: 'It is live. This is what it changed.',
+        about: changes.length > 0 ? 'It is live. This is what it changed.' : 'It is live.',
       });
     }
     const controls =

@@ -2,6 +2,7 @@ import { html, nothing, type TemplateResult } from 'lit';
 import { live } from 'lit/directives/live.js';
 import { repeat } from 'lit/directives/repeat.js';
 import type { Problem } from '../../../shared/errors.js';
+import { sentence } from '../../../shared/words.js';
 import { icon } from './icons.js';
 
 interface FieldOptions {
@@ -34,32 +35,40 @@ export function isAbout({ path }: Problem, name: string): boolean {
   return path === name || path.startsWith(`${name}.`);
 }
 
-function messageFor(name: string, problems: Problem[] = []): string {
-  return problems
-    .filter((one) => isAbout(one, name))
-    .map(({ message }) => message)
-    .join(' ');
+/** What stands under a control, which is its problem or else its hint, and what ties the two together. */
+function noted({ name, hint, problems = [] }: Pick<FieldOptions, 'name' | 'hint' | 'problems'>): {
+  id: string;
+  isInvalid: boolean;
+  described: unknown;
+  note: unknown;
+} {
+  const id = `field-${name}`;
+  const problem = problems.flatMap((one) => (isAbout(one, name) ? sentence(one.message) : [])).join(' ');
+  const text = problem || hint;
+  return {
+    id,
+    isInvalid: problem !== '',
+    described: text ? `${id}-note` : nothing,
+    note: text ? html`<small id="${id}-note" class=${problem ? 'problem' : ''}>${text}</small>` : nothing,
+  };
 }
 
 export function field(options: FieldOptions): TemplateResult {
-  const { name, label, hint, value = '', placeholder = '', required = false, rows } = options;
-  const id = `field-${name}`;
-  const problem = messageFor(name, options.problems);
+  const { name, label, value = '', placeholder = '', required = false, rows } = options;
+  const { id, isInvalid, described, note } = noted(options);
   const input = (event: Event): void => options.input?.(typed(event));
-  const note = problem || hint;
-  const described = note ? `${id}-note` : nothing;
   return html`<div class="field">
     <label for=${id}>${label}</label>
     ${
       rows
         ? html`<textarea id=${id} name=${name} rows=${rows} .value=${value} placeholder=${placeholder} ?required=${required}
-            ?data-secret=${options.secret} ?disabled=${options.disabled} aria-invalid=${Boolean(problem)} aria-describedby=${described} @input=${input}></textarea>`
+            ?data-secret=${options.secret} ?disabled=${options.disabled} aria-invalid=${isInvalid} aria-describedby=${described} @input=${input}></textarea>`
         : html`<input id=${id} name=${name} type=${options.type ?? 'text'} .value=${value} placeholder=${placeholder}
           ?required=${required}
             maxlength=${options.maxLength ?? nothing} autocomplete=${options.autocomplete ?? 'off'}
-              ?data-secret=${options.secret} ?disabled=${options.disabled} aria-invalid=${Boolean(problem)} aria-describedby=${described} @input=${input}>`
+              ?data-secret=${options.secret} ?disabled=${options.disabled} aria-invalid=${isInvalid} aria-describedby=${described} @input=${input}>`
     }
-    ${note ? html`<small id="${id}-note" class=${problem ? 'problem' : ''}>${note}</small>` : nothing}
+    ${note}
   </div>`;
 }
 
@@ -72,24 +81,22 @@ interface ChoiceOptions<Value extends string>
 
 /** A labelled list to choose from, with its message beside it. */
 export function choiceField<Value extends string>(options: ChoiceOptions<Value>): TemplateResult {
-  const { name, label, hint, choices } = options;
-  const id = `field-${name}`;
-  const problem = messageFor(name, options.problems);
-  const note = problem || hint;
+  const { name, label, choices } = options;
+  const { id, isInvalid, described, note } = noted(options);
   const change = (event: Event): void => {
     const choice = choices.find(([value]) => value === typed(event));
     if (choice) options.choose?.(choice[0]);
   };
   return html`<div class="field"><label for=${id}>${label}</label>
-    <select id=${id} name=${name} ?disabled=${options.disabled} aria-invalid=${Boolean(problem)}
-      aria-describedby=${note ? `${id}-note` : nothing} @change=${change}>
+    <select id=${id} name=${name} ?disabled=${options.disabled} aria-invalid=${isInvalid}
+      aria-describedby=${described} @change=${change}>
       ${repeat(
         choices,
         ([value]) => value,
         ([value, text]) => html`<option value=${value} .selected=${value === options.value}>${text}</option>`,
       )}
     </select>
-    ${note ? html`<small id="${id}-note" class=${problem ? 'problem' : ''}>${note}</small>` : nothing}
+    ${note}
   </div>`;
 }
 
@@ -101,16 +108,14 @@ interface TickOptions extends Pick<FieldOptions, 'name' | 'hint' | 'problems' | 
 
 /** A check box, with its message beside it. Ticked, it submits `on`. */
 export function tickField(options: TickOptions): TemplateResult {
-  const { name, label, hint, checked = false } = options;
-  const id = `field-${name}`;
-  const problem = messageFor(name, options.problems);
-  const note = problem || hint;
+  const { name, label, checked = false } = options;
+  const { id, isInvalid, described, note } = noted(options);
   const change = ({ target }: Event): void => options.change?.(target instanceof HTMLInputElement && target.checked);
   return html`<div class="tick-field">
     <input type="checkbox" id=${id} name=${name} .checked=${checked} ?disabled=${options.disabled}
-      aria-invalid=${Boolean(problem)} aria-describedby=${note ? `${id}-note` : nothing} @change=${change}>
+      aria-invalid=${isInvalid} aria-describedby=${described} @change=${change}>
     <label for=${id}>${label}</label>
-    ${note ? html`<small id="${id}-note" class=${problem ? 'problem' : ''}>${note}</small>` : nothing}
+    ${note}
   </div>`;
 }
 

@@ -45,6 +45,7 @@ export function ago(moment: Moment): TemplateResult {
   const date = new Date(moment);
   const age = Date.now() - date.getTime();
   if (age < MINUTE) return time(date, 'just now');
+  if (age >= HOUR && age < 2 * HOUR) return time(date, '1 h ago');
   return time(date, age < 7 * DAY ? `${duration(age)} ago` : date.toLocaleDateString('en', { dateStyle: 'medium' }));
 }
 

@@ -1,6 +1,7 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { keyed } from 'lit/directives/keyed.js';
 import type { Problem } from '../../../../shared/errors.js';
+import { sentence } from '../../../../shared/words.js';
 import { setQuery } from '../../shell/route.js';
 import { plural } from '../../ui/format.js';
 import { icon } from '../../ui/icons.js';
@@ -9,7 +10,6 @@ import { Resource } from '../../ui/resource.js';
 import { loaded } from '../../ui/states.js';
 import { agentsForm } from './agents-form.js';
 import type { Mark } from './config-text.js';
-import { sentence } from './controls.js';
 import type { ConfigDraft } from './draft.js';
 import { DraftView } from './draft-view.js';
 import { editor, goToLine } from './editor.js';

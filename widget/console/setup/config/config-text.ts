@@ -1,5 +1,7 @@
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
 import { messageOf, type Problem } from '../../../../shared/errors.js';
+import { sentence } from '../../../../shared/words.js';
+import { findSlips } from '../../../../shared/yaml-slips.js';
 
 export interface Mark extends Problem {
   /** From 1. */
@@ -14,20 +16,23 @@ export interface ConfigText {
   mark(problem: Problem, severity: Mark['severity']): Mark;
 }
 
+/** As the server reads a config file, with `<<`. */
+export function documentOf(text: string, lineCounter?: LineCounter): Document.Parsed {
+  return parseDocument(text, { merge: true, lineCounter, prettyErrors: false });
+}
+
 export function readYaml(text: string): ConfigText {
   const lines = new LineCounter();
-  const document = parseDocument(text, { lineCounter: lines, prettyErrors: false });
+  const document = documentOf(text, lines);
   const lineAt = (offset: number): number => Math.max(lines.linePos(offset).line, 1);
-  const errors = document.errors.map(
-    ({ message, pos }): Mark => ({ path: '', message, line: lineAt(pos[0]), severity: 'error' }),
-  );
-  visit(document, {
-    Scalar(_, { tag, range }) {
-      // YAML takes it for a tag and drops it, which would turn a rule round.
-      const message = 'Put text that starts with "!" in quotes.';
-      if (tag?.startsWith('!')) errors.unshift({ path: '', message, line: lineAt(range?.[0] ?? 0), severity: 'error' });
-    },
-  });
+  const errors: Mark[] = [];
+  const fail = (offset: number, message: string): void =>
+    void errors.push({ path: '', message: sentence(message), line: lineAt(offset), severity: 'error' });
+  findSlips(document, fail);
+  // YAML drops a tag that it does not know, which would turn a rule round.
+  for (const { code, pos } of document.warnings)
+    if (code === 'TAG_RESOLVE_FAILED') fail(pos[0], 'Put text that starts with "!" in quotes.');
+  for (const { message, pos } of document.errors) fail(pos[0], message);
   let value: unknown;
   try {
     if (errors.length === 0) value = JSON.parse(JSON.stringify(document.toJS() ?? {}));

@@ -1,6 +1,6 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import type { Problem } from '../../../../shared/errors.js';
-import { humanise } from '../../../../shared/words.js';
+import { humanise, sentence } from '../../../../shared/words.js';
 import { choiceField, field, isAbout, linesOf, tickField } from '../../ui/fields.js';
 import { count } from '../../ui/format.js';
 import { button } from '../../ui/pieces.js';
@@ -45,15 +45,9 @@ function numbers(per: number, isWhole: boolean): Spelling {
   };
 }
 
-export function sentence(message: string): string {
-  return message.charAt(0).toUpperCase() + message.slice(1);
-}
-
 export function problemsAt(draft: ConfigDraft, path: Path): Problem[] {
   const name = path.join('.');
-  return draft.problems
-    .filter((one) => isAbout(one, name))
-    .map(({ message }) => ({ path: name, message: sentence(message) }));
+  return draft.problems.filter((one) => isAbout(one, name)).map(({ message }) => ({ path: name, message }));
 }
 
 export interface TextOptions extends Partial<Words> {
@@ -186,6 +180,6 @@ export function ticksControl(draft: ConfigDraft, path: Path, options: TicksOptio
   const [problem] = problemsAt(draft, path);
   return html`<fieldset class="field" name=${path.join('.')}><legend>${legend}</legend>
     <div class="ticks">${all.map(tick)}</div>${options.hint ? html`<small>${options.hint}</small>` : nothing}
-    ${problem ? html`<small class="problem">${chosen.length > 0 ? problem.message : 'Choose at least one.'}</small>` : nothing}
+    ${problem ? html`<small class="problem">${chosen.length > 0 ? sentence(problem.message) : 'Choose at least one.'}</small>` : nothing}
   </fieldset>`;
 }

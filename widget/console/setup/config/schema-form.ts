@@ -1,5 +1,6 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { FoyerError } from '../../../../shared/errors.js';
+import { sentence } from '../../../../shared/words.js';
 import { href } from '../../shell/route.js';
 import { ask } from '../../ui/dialog.js';
 import { field } from '../../ui/fields.js';
@@ -10,7 +11,6 @@ import {
   linesControl,
   numberControl,
   problemsAt,
-  sentence,
   textControl,
   tickControl,
 } from './controls.js';

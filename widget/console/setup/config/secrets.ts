@@ -1,5 +1,5 @@
-import { isScalar, parseDocument, visit } from 'yaml';
-import { readYaml } from './config-text.js';
+import { isScalar, visit } from 'yaml';
+import { documentOf, readYaml } from './config-text.js';
 import { FORGOTTEN, HIDDEN } from './key-marks.js';
 import { namesIn, valueAt, withValue } from './paths.js';
 import { printed, rewrite } from './yaml-edit.js';
@@ -16,7 +16,7 @@ export function hideKeys(text: string, standIn: string): string {
     text,
     typed.reduce<unknown>((config, path) => withValue(config, path, standIn), value),
   );
-  const document = parseDocument(rest);
+  const document = documentOf(rest);
   const nodes: { comment?: string | null; commentBefore?: string | null }[] = [document];
   visit(document, { Value: (_, node) => void nodes.push(node) });
   let isChanged = false;
@@ -33,7 +33,7 @@ export function hideKeys(text: string, standIn: string): string {
 export function withoutKeys(text: string, saved: string): string {
   if (readYaml(text).value === undefined) return blankOut(text, FORGOTTEN, saved);
   const rest = hideKeys(text, FORGOTTEN);
-  const document = parseDocument(rest);
+  const document = documentOf(rest);
   let isChanged = false;
   visit(document, {
     Pair(_, { key, value }) {

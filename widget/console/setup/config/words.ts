@@ -88,8 +88,8 @@ const WORDS: Record<string, Words> = {
   context_tokens: { label: 'Context size, in tokens', hint: 'Only for Ollama.' },
 
   'limits.max_message_chars': { label: 'Longest message, in characters' },
-  'limits.messages_per_minute_per_user': { label: 'Messages a minute from one customer' },
-  'limits.messages_per_minute_per_address': { label: 'Messages a minute from one network' },
+  'limits.messages_per_minute_per_user': { label: 'Messages a minute per customer' },
+  'limits.messages_per_minute_per_address': { label: 'Messages a minute per network' },
   'limits.messages_per_minute': { label: 'Messages a minute in all' },
   'limits.max_concurrent_turns': { label: 'Answers being written at once' },
   'limits.tokens_per_day': {
@@ -129,7 +129,7 @@ const WORDS: Record<string, Words> = {
 
   handoff: { label: 'Hand-off to a person' },
   'handoff.enabled': { label: 'Customers can ask for a person' },
-  'handoff.timeout_seconds': { label: 'Minutes that a customer waits for one', per: 60 },
+  'handoff.timeout_seconds': { label: 'Minutes that a customer waits', per: 60 },
   attachments: { label: 'Files from customers' },
   'attachments.enabled': { label: 'Customers can send files' },
   'attachments.max_bytes': { label: 'Largest file, in MB', per: 2 ** 20 },

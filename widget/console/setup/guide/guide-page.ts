@@ -187,6 +187,7 @@ export class GuidePage extends DraftView {
     const onward = (path: string[], title: string, about: string): TemplateResult =>
       html`<li><a href=${this.link(path)}><b>${title}</b><small>${about}</small></a></li>`;
     const next = html`<ul class="body onward">${onward(['setup', 'appearance'], 'Match your brand', 'Its colour, greeting and first questions.')}
+      ${this.may('tenant.staff.invite') ? onward(['settings', 'team'], 'Invite your team', 'They answer customers who ask for a person.') : nothing}
       ${onward(['review'], 'Let it act', 'Connect your API, for orders and bookings.')}
       ${onward(['conversations'], 'Read along', 'See what customers ask, and what it said.')}</ul>`;
     return html`${card(
