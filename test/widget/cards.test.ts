@@ -178,3 +178,24 @@ describe('a result', () => {
     expect([$('order-map').view, $('.result')]).to.eql([parts.record.view, null]);
   });
 });
+
+describe('answered cards in a row', () => {
+  it('join up when the second is answered after both were drawn', async () => {
+    const { show, view, panel } = stage();
+    const row = (status) => [
+      { ...cards.confirm, status: 'accepted' },
+      { ...cards.phrase, status },
+    ];
+    for (const status of ['pending', 'accepted'])
+      await show(html`<foyer-message .view=${view} .message=${message(row(status))} .last=${true}></foyer-message>`);
+    const [first, second] = [...panel.querySelectorAll('.resolved')].map((box) => box.getBoundingClientRect());
+    expect(second.top).to.be.at.most(first.bottom);
+  });
+});
+
+it("gives a form's one-line fields no handle to resize them by", async () => {
+  const { panel } = await show(cards.longForm);
+  expect([...new Set([...panel.querySelectorAll('input')].map((box) => getComputedStyle(box).resize))]).to.eql([
+    'none',
+  ]);
+});

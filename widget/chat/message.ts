@@ -36,8 +36,12 @@ export class MessageView extends Piece {
       case 'text':
         if (message.role === 'user') return html`<p class="bubble" part="bubble" dir="auto">${part.text}</p>`;
         return part.text ? markdownText(part.text, message.status !== 'working', view) : nothing;
-      case 'card':
-        return part.kind === 'page' ? nothing : html`<foyer-card .view=${view} .card=${part}></foyer-card>`;
+      case 'card': {
+        if (part.kind === 'page') return nothing;
+        // Not left to :has(), which WebKit does not work out again when the next card is answered.
+        const isJoined = isAnswered(part) && isAnswered(message.parts[message.parts.indexOf(part) + 1]);
+        return html`<foyer-card class=${isJoined ? 'joined' : ''} .view=${view} .card=${part}></foyer-card>`;
+      }
       case 'activity':
         // A rule's refusal names the call itself.
         if (message.parts.some(({ id }) => id === `${part.id}#rule`)) return nothing;
@@ -89,6 +93,7 @@ export class MessageView extends Piece {
 
 /** These end a reply, whenever they arrived. */
 const closes = (part: Part): boolean => part.type === 'actions' || part.type === 'sources';
+const isAnswered = (part?: Part): boolean => part?.type === 'card' && part.kind !== 'page' && part.status !== 'pending';
 const showsWork = (part: Part): boolean => part.type === 'activity' && part.status === 'running';
 const hasText = (part?: Part): boolean => part?.type === 'text' && part.text !== '';
 

@@ -31,8 +31,8 @@ export const cardStyles = css`
   .line b { flex: 1; font-weight: 500; }
   .line .icon { color: var(--muted); }
   /* Answered cards in a row read as one list. */
-  foyer-card:has(+ foyer-card > .resolved) > .resolved { margin-bottom: -11px; border-end-start-radius: 0; border-end-end-radius: 0; }
-  foyer-card:has(> .resolved) + foyer-card > .resolved { border-start-start-radius: 0; border-start-end-radius: 0; }
+  .joined > .resolved { margin-bottom: -11px; border-end-start-radius: 0; border-end-end-radius: 0; }
+  .joined + * > .resolved { border-start-start-radius: 0; border-start-end-radius: 0; }
   .resolved + .note { margin-top: 6px; }
   .resolved .rows { padding: 11px 12px; border-top: 1px solid var(--line); }
 

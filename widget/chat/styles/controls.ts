@@ -62,8 +62,8 @@ export const controlStyles = css`
     outline-offset: -1px;
     background: var(--bg);
     font-size: 14px;
-    resize: vertical;
   }
+  .field > textarea { resize: vertical; }
   .field > [aria-invalid="true"] { border-color: var(--red); outline-color: var(--red); }
   .field > select { padding-inline-end: 32px; appearance: none; }
   select + .icon { justify-self: end; margin: -34px 11px -5px; pointer-events: none; }

@@ -97,8 +97,8 @@ export const panelStyles = css`
   .hint:empty { display: none; }
   .composer { display: flex; flex-wrap: wrap; align-items: end; padding: 7px; border: 1px solid color-mix(in srgb, var(--text) 20%, var(--bg)); border-radius: calc(var(--radius) * 1.25); box-shadow: 0 1px 4px #0000000a; }
   .composer:focus-within { border-color: color-mix(in srgb, var(--accent) 60%, var(--text)); box-shadow: 0 0 0 3px var(--tint); }
-  /* A hidden copy of the text gives the box its height, with no measuring. */
-  .grow { position: relative; flex: 1; align-self: center; min-width: 0; }
+  /* A hidden copy of the text gives the box its height, with no measuring. With a basis of 0, it would fit beside the uploads. */
+  .grow { position: relative; flex: 1 1px; align-self: center; min-width: 0; }
   .grow::after, .grow textarea { max-height: 144px; padding: 6px 10px; font-size: 15px; line-height: 22px; white-space: pre-wrap; overflow-wrap: anywhere; }
   .grow::after { content: attr(data-text) " "; display: block; overflow: hidden; visibility: hidden; }
   .grow textarea { position: absolute; width: 100%; height: 100%; outline: 0; resize: none; }
