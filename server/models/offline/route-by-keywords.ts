@@ -2,13 +2,12 @@ import type { Purpose, RouteAgent, RouteChoice } from '../model.js';
 import { mentionsPattern, takesSearch } from './arguments.js';
 import { MIN_SCORE } from './choose.js';
 import { type Decision, type Task, toAgents, toSkill } from './decision.js';
-import { asksPriceOfShown, searchesGoods } from './prices.js';
 import { rank, topicTerms } from './rank.js';
+import { agentForGoods } from './route-goods.js';
 import {
   businessAskedAfter,
   clausesOf,
   IDENTIFIER,
-  isRequest,
   readUtterance,
   SEEKING,
   seeks,
@@ -38,6 +37,8 @@ export function routeByKeywords(routing: Routing): Decision | undefined {
 
   const tasks = splitTasks(routing);
   if (tasks.length > 1) return toAgents(tasks, query);
+  const seller = agentForGoods(utterance, routing);
+  if (seller) return toAgents([[seller, query]], query);
   const taker = best ?? agents.find(({ name }) => name === lastAgent && followsUp(utterance));
   return taker ? toAgents([[taker.name, query]], query) : unplaced(routing, utterance);
 }
@@ -46,14 +47,6 @@ export function routeByKeywords(routing: Routing): Decision | undefined {
 export function followsUp({ text, refers, question }: Utterance): boolean {
   const topicSize = topicTerms(text).length;
   return topicSize === 0 || (refers && (!question || topicSize < 3));
-}
-
-/** The agent for a request about what the page shows. Its few words say too little for meaning, and it follows nothing up. */
-export function agentForShown(utterance: Utterance, routing: Routing): string | undefined {
-  const { text, question } = utterance;
-  if (asksPriceOfShown(text)) return routing.agents.find(({ tools }) => tools.some(searchesGoods))?.name;
-  const isOrder = !question && isRequest(utterance) && /\b(?:this|these)\b/i.test(text);
-  return isOrder ? pickAgent(utterance, routing)?.name : undefined;
 }
 
 /** Such an agent is for those who seek. "My mug showed up cracked" is about a mug, and is no search for one. */
@@ -84,7 +77,7 @@ function splitTasks(routing: Routing): Task[] {
     const utterance = readUtterance(clause);
     const asks = utterance.question && !utterance.refers && topicTerms(clause).length > 0;
     const pick = pickAgent(utterance, { ...routing, lastAgent: current ?? routing.lastAgent });
-    current = agentForShown(utterance, routing) ?? pick?.name ?? (asks ? reader : undefined) ?? current;
+    current = agentForGoods(utterance, routing) ?? pick?.name ?? (asks ? reader : undefined) ?? current;
     waiting += /[.!?]$/.test(clause) ? `${clause} ` : `${clause}. `;
     if (!current) continue;
     tasks.set(current, (tasks.get(current) ?? '') + waiting);

@@ -5,7 +5,8 @@ import { mentionsPattern } from './arguments.js';
 import { whichOf } from './choices.js';
 import { type Decision, direct, type Task, toAgents, toSkill } from './decision.js';
 import { rank, topicTerms } from './rank.js';
-import { agentForShown, followsUp, onlySearches, pickAgent, type Routing, unplaced } from './route-by-keywords.js';
+import { followsUp, onlySearches, pickAgent, type Routing, unplaced } from './route-by-keywords.js';
+import { agentForGoods } from './route-goods.js';
 import {
   asksAfterBusiness,
   clausesOf,
@@ -41,6 +42,8 @@ export async function routeByMeaning(routing: Routing, means: Means): Promise<De
   if (tasks.length > 1) return toAgents(tasks, query);
 
   const utterance = readUtterance(query);
+  const seller = agentForGoods(utterance, routing);
+  if (seller) return toAgents([[seller, query]], query);
   const verdict = judge(utterance, means);
   const { kind, readings } = verdict;
   const [best] = readings;
@@ -186,15 +189,15 @@ async function splitTasks(routing: Routing, { matcher, senses }: Means): Promise
   const { query, agents } = routing;
   const clauses = clausesOf(query).map(readUtterance);
   const standsAlone = (clause: Utterance): boolean =>
-    clause.refers
-      ? agentForShown(clause, routing) !== undefined
-      : isRequest(clause) && topicTerms(clause.text).length > 0;
+    agentForGoods(clause, routing) !== undefined ||
+    (isRequest(clause) && !clause.refers && topicTerms(clause.text).length > 0);
   if (clauses.filter(standsAlone).length < 2) return [];
   const tasks = new Map<string, string>();
   let current: string | undefined;
   let waiting = '';
   for (const clause of clauses) {
-    if (clause.refers) current = agentForShown(clause, routing) ?? current;
+    const seller = agentForGoods(clause, routing);
+    if (seller) current = seller;
     else if (standsAlone(clause)) {
       const sample = await matcher.sampleOf(clause.text, senses.sense, WAIT_MS);
       const { kind, readings } = judge(clause, { matcher, sample });

@@ -3,12 +3,11 @@ import { type Matcher, matcherOf } from '../meaning/matcher.js';
 import type { Senses } from '../model.js';
 import { chosenIn } from './choices.js';
 import { type Decision, direct, type Task, toAgents } from './decision.js';
-import { asksPriceOfShown } from './prices.js';
-import { agentForShown, type Routing, routeByKeywords } from './route-by-keywords.js';
+import { type Routing, routeByKeywords } from './route-by-keywords.js';
 import { type Destination, routeByMeaning, WAIT_MS } from './route-by-meaning.js';
 import { NOT_UNDERSTOOD, smallTalkReply, withAbilities } from './sentences.js';
 import { tripIn } from './trip.js';
-import { clausesOf, readUtterance, smallTalkOf } from './utterance.js';
+import { smallTalkOf } from './utterance.js';
 
 /** A request to open a page goes to an agent that can, in its place among whatever else the message asks for. */
 export async function route(routing: Routing, senses: Senses): Promise<Decision> {
@@ -41,9 +40,6 @@ async function routeRequest(routing: Routing, senses: Senses): Promise<Decision>
   if (smallTalk) return direct(smallTalkReply(smallTalk, abilities, assistantName));
   const asker = [...(last ? [last] : []), ...agents].find(({ tools }) => chosenIn(query, tools));
   if (asker) return toAgents([[asker.name, query]], query);
-  const seller =
-    asksPriceOfShown(query) && clausesOf(query).length === 1 && agentForShown(readUtterance(query), routing);
-  if (seller) return toAgents([[seller, query]], query);
 
   const matcher: Matcher<Destination> = matcherOf([...agents, ...skills]);
   const sample = await matcher.sampleOf(query, senses.sense, WAIT_MS);

@@ -98,11 +98,14 @@ describe('a request for several things', () => {
 
   it('sends each part to the agent that can do it', async () => {
     const tenant = {
+      diary: { description: 'Your diary', tools: [tool('add_to_diary', 'write', 'Add an event', { title: text })] },
       basket: { description: 'The basket', tools: [add] },
       range: { description: 'Our range', tools: [search] },
     };
     const namesFor = async (query) =>
       (await routed(tenant, query, { lastAgent: 'basket' })).agents.map(({ name }) => name);
+    expect(await namesFor('add this and a unicorn')).toEqual(['basket']);
+    expect(await namesFor('add this and that to my diary')).toEqual(['diary']);
     expect(await namesFor('how much are these?')).toEqual(['range']);
     expect(await namesFor('how much are these and add a lamp')).toEqual(['range', 'basket']);
   });
