@@ -43,6 +43,13 @@ export interface Filled {
   identified: boolean;
 }
 
+export interface Choice extends Filled {
+  tool: ModelTool;
+  score: number;
+  /** The share of the message's topic that the tool accounts for; 1 when it is plainly meant. */
+  coverage: number;
+}
+
 /** The surest kinds of value are taken out of the message first, so that what is left can serve as free text. */
 export function fillArguments(tool: ModelTool, text: string, situation: Situation): Filled {
   const draft = new Draft(text, fieldsOf(tool.input_schema));

@@ -1,7 +1,7 @@
 import { PARAPHRASE, SAME_SUBJECT } from '../meaning/matcher.js';
 import type { Reading } from '../meaning/readings.js';
 import type { ModelTool } from '../model.js';
-import { type Filled, fillArguments, type Situation, takesSearch } from './arguments.js';
+import { type Choice, type Filled, fillArguments, type Situation, takesSearch } from './arguments.js';
 import { entriesOf, forEachListed, sameArguments } from './lists.js';
 import { goodsShownOn } from './on-page.js';
 import { asksPriceOfShown, onlyPoints, searchesGoods } from './prices.js';
@@ -9,13 +9,6 @@ import { isTypo, type Match, rank, topicTerms } from './rank.js';
 import { clausesOf, IDENTIFIER, isRequest, readUtterance, seeks, type Utterance } from './utterance.js';
 import { verbsOf } from './verbs.js';
 import { LOOKING_TERMS, synonymsOf } from './vocabulary.js';
-
-export interface Choice extends Filled {
-  tool: ModelTool;
-  score: number;
-  /** The share of the message's topic that the tool accounts for; 1 when it is plainly meant. */
-  coverage: number;
-}
 
 export const MIN_SCORE = 1.5;
 const CONSIDERED = 12;

@@ -1,5 +1,4 @@
-import { type Filled, fillArguments, type Situation } from './arguments.js';
-import type { Choice } from './choose.js';
+import { type Choice, type Filled, fillArguments, type Situation } from './arguments.js';
 import { hiding, RULED_OUT } from './doubts.js';
 import { GAP } from './draft.js';
 import { type Field, fieldsOf } from './fields.js';
