@@ -6,6 +6,7 @@ import type { Actor } from '../../shared/admin/access.js';
 import type { Management } from '../../shared/admin/api.js';
 import { ADMIN_PATH, CONSOLE_HEADER, type Route, adminRoutes as routeTable } from '../../shared/admin/operations.js';
 import { FoyerError } from '../../shared/errors.js';
+import { withoutAddressKeys } from '../management/admin/address-keys.js';
 import { DEFAULT_BODY_BYTES, INPUTS } from '../management/admin/inputs.js';
 import { openApiDocument } from '../management/admin/openapi.js';
 import { authorise, perform } from '../management/admin/perform.js';
@@ -90,9 +91,10 @@ async function answer(services: AdminServices, route: Route, context: RouterCont
     return perform(own, route, { parameters, query, body });
   }
 
-  const { actor } = caller;
+  const { actor, principal } = caller;
   const call = { parameters, query, body: signed(route.name, actor, body) };
-  return performRecorded({ sdk: services.sdkFor(actor), audit: services.audit, actor }, route, call);
+  const result = await performRecorded({ sdk: services.sdkFor(actor), audit: services.audit, actor }, route, call);
+  return withoutAddressKeys(result, { name: route.name, principal, tenant: parameters.tenant });
 }
 
 /** Throws `invalid_token` unless the route is open to anyone, or the request has a good key or cookie. */

@@ -91,6 +91,20 @@ test('nothing that a viewer, support or a builder can read holds a secret', asyn
   expect(secrets.filter((secret) => text.includes(secret))).toEqual([secrets[3], 'planted-hook']);
 });
 
+test.each([
+  [
+    'https://mcp.acme.example/s/NjQ5ZTk3YjItMzA0Ny00/customer-service-tools',
+    'https://mcp.acme.example/s/[hidden]/customer-service-tools',
+  ],
+  ['https://mcp.acme.example/v1/mcp?token=planted', 'https://mcp.acme.example/v1/mcp?[hidden]'],
+])('a key in %s is shown only to those who may set it', async (base_url, shown) => {
+  await stage.server.foyer.tenants.patch('mine', { providers: { partner: { base_url } } });
+  const readBy = async (role) =>
+    (await callers[role].call('tenants.get', { tenant: 'mine' })).config.providers.partner.base_url;
+  const read = await Promise.all(['viewer', 'support', 'builder', 'key'].map(readBy));
+  expect(read).toEqual([shown, shown, base_url, base_url]);
+});
+
 test('a builder cannot take another tenant as a template', async () => {
   await expect(callers.builder.call('tenants.patch', { tenant: 'mine' }, { extends: 'theirs' })).rejects.toMatchObject({
     code: 'forbidden',
