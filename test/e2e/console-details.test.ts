@@ -3,7 +3,7 @@ import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vite
 import { HELP, startSite } from '../server/knowledge/sources-site.js';
 import { answer, say, until } from '../support/foyer.js';
 import { calls, callThenReport, resultsIn, route } from '../support/stage.js';
-import { startDesk } from './console-desk.js';
+import { ADMIN_KEY, startDesk } from './console-desk.js';
 
 vi.setConfig({ testTimeout: 180_000 });
 const eventually = (read) => expect.poll(read, { timeout: 30_000, interval: 30 });
@@ -19,6 +19,56 @@ afterEach(async () => {
 afterAll(() => desk?.close());
 
 describe('signing in', () => {
+  test('a key opens a session that scripts cannot read, in which a tenant is made, and whose end frees its conversations', async () => {
+    const earlier = await desk.tenant();
+    const { page, field, button, shown, audit, confirm } = await desk.stranger();
+    await page.setExtraHTTPHeaders({ 'x-forwarded-for': '192.0.2.1' });
+    await page.goto(`${desk.url}/console/#link=stale`);
+    await shown('That sign-in link has been used, or has expired.');
+    expect(page.url()).toBe(`${desk.url}/console/`);
+    await field('Key').fill('not the key');
+    await button('Sign in').click();
+    await shown('That key is not right');
+    await audit();
+    await field('Key').fill(ADMIN_KEY);
+    await field('Your name').fill('Dee');
+    await button('Sign in').click();
+
+    await page.getByRole('button', { name: /^Tenant:/ }).click();
+    await button('New tenant').click();
+    await field('Id').fill('first');
+    await audit();
+    await confirm('Create tenant');
+    await page.getByRole('link', { name: 'Install' }).click();
+    await shown(`<script src="${desk.url}/widget.js" data-tenant="first" async></script>`);
+    await field('Add a site').fill('first.example/about');
+    await button('Add').click();
+    await button('Remove https://first.example').waitFor();
+    await shown('set "trustProxy"');
+    await audit();
+    const { config } = await desk.foyer.tenants.get('first');
+    expect(config.origins).toEqual(['https://first.example', 'https://www.first.example']);
+
+    expect(await page.context().cookies()).toMatchObject([{ httpOnly: true }]);
+    const readable = await page.evaluate(() => JSON.stringify([document.cookie, localStorage, sessionStorage]));
+    expect(readable).not.toContain(ADMIN_KEY);
+    const held = [];
+    for (const [tenant, operator] of [
+      ['first', 'Dee'],
+      [earlier, 'Dee'],
+      ['first', 'Ana'],
+    ]) {
+      const { conversationId: id } = await desk.stage.server.chat(tenant);
+      const { conversations } = desk.foyer.tenant(tenant);
+      await conversations.takeOver(id, { operator });
+      held.push(async () => (await conversations.get(id)).handoff.status);
+    }
+    await button('Sign out').click();
+    await field('Key').waitFor();
+    expect(await Promise.all(held.map((status) => status()))).toEqual(['requested', 'requested', 'active']);
+    expect(await page.context().cookies()).toEqual([]);
+  });
+
   test("a tenant's key shows that tenant alone, and a draft outlives its session", async () => {
     const [other, tenant] = [await desk.tenant(), await desk.stage.server.tenant()];
     const { keys } = desk.foyer.tenant(tenant);

@@ -180,7 +180,8 @@ test('what is typed on any page is still there after a reload', async () => {
     await open(path);
     const first = (await texts()).slice(0, 2);
     if (first.length === 0) continue;
-    for (const [index, text] of first.entries()) await boxes.nth(index).fill(`${text}7`);
+    // The last first, since YAML that cannot be read shuts the chat beside it.
+    for (const [index, text] of [...first.entries()].reverse()) await boxes.nth(index).fill(`${text}7`);
     const typed = await texts();
     await page.reload();
     await page.locator('.nav a').first().waitFor();
