@@ -3,6 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 
+import { findMongod } from '../server/platform/database/find-mongod.js';
+import { messageOf } from '../shared/errors.js';
 import { getBrowser } from './get-browser.js';
 import { run, runTool } from './run.js';
 
@@ -16,16 +18,28 @@ type Stages = Record<string, () => Promise<Tally>>;
 
 /** The lanes of one phase run at once, and each lane's stages in order. */
 const phases: Stages[][] = [
+  // On a fresh machine, the downloads run beside the checks.
   [
     { Lint: () => runTool('@biomejs/biome', ['check', '.']), Types: () => runTool('typescript', []) },
-    { Build: () => script('build.ts'), Browser: async () => ({ ok: await getBrowser() }) },
+    { Build: () => script('build.ts'), 'API reports': () => script('api-report.ts') },
+    { Browser: async () => ({ ok: await getBrowser() }) },
+    { MongoDB: getMongod },
   ],
-  [{ 'API reports': () => script('api-report.ts') }, { 'Widget tests': widgetTests }],
-  [{ 'Server and end-to-end tests': serverTests }],
+  [{ 'Widget tests': widgetTests }, { 'Server and end-to-end tests': serverTests }],
 ];
 
 function script(name: string): Promise<Tally> {
   return run(process.execPath, ['--import', 'tsx', join('scripts', name)]);
+}
+
+function getMongod(): Promise<Tally> {
+  return findMongod({ env: process.env, onProgress: console.log }).then(
+    () => ({ ok: true }),
+    (error) => {
+      console.error(messageOf(error));
+      return { ok: false };
+    },
+  );
 }
 
 async function serverTests(): Promise<Tally> {

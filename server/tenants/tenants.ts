@@ -193,13 +193,13 @@ export class Tenants {
   }
 
   async current(id: string): Promise<Tenant> {
-    if (this.#presumed?.id === id) return this.#presumed;
+    if (this.#presumed && this.#presumed.id === id) return this.#presumed;
     return this.pinned(id, await this.#liveVersion(id));
   }
 
   /** As `current`, with the providers' keys hidden. Work that calls no model uses this, and so outlasts a lost secret. */
   async settings(id: string): Promise<Tenant> {
-    if (this.#presumed?.id === id) return this.#presumed;
+    if (this.#presumed && this.#presumed.id === id) return this.#presumed;
     const version = await this.#liveVersion(id);
     const key = `${id}/${version}`;
     const cached = this.#settings.get(key);

@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest';
 import { HELP, page as helpPage, startSite } from '../server/knowledge/sources-site.js';
 import { answer, say } from '../support/foyer.js';
+import { LONG } from '../support/long.js';
 import { calls, callThenReport, resultsIn } from '../support/stage.js';
 import { startDesk } from './console-desk.js';
 
@@ -87,56 +88,59 @@ test("a newcomer with no model key gets from a site's address to a widget that a
   await shown('No customers yet');
 });
 
-test('forms and YAML are one draft, which outlasts a reload without its key, and whose rule has staff approve', async () => {
-  const tenant = await desk.tenant({
-    agents: { shop: { description: 'The shop', tools: [desk.stage.tool('pay')] } },
-  });
-  const { page, link, field, button, shown, confirm, audit } = await desk.staff(tenant, 'setup/config?view=yaml');
-  const editor = field('Config, in YAML');
-  await editor.fill((await editor.inputValue()).replace('The shop', 'The shop # on the sign'));
-  await link('Agents').click();
-  await field('What it helps with').fill('');
-  await field('What it helps with').fill('Payments');
-  await link('Rules').click();
-  await button('Add a rule').click();
-  await page.getByLabel('Up to an amount').check();
-  await confirm('Add rule');
-  await page.getByLabel(/^Pay/).check();
-  await field('Which detail is the amount').selectOption('amount');
-  await field('At most').fill('1,000');
-  await shown('Give a number in digits');
-  await audit();
-  await field('At most').fill('50');
-  await field('Otherwise').selectOption('approve');
-  await link('Model').click();
-  await button('Add a provider').click();
-  await field('Name').fill('openai');
-  await confirm('Add');
-  await field('API key').last().fill('sk-typed-and-not-saved');
-  expect(await page.evaluate('JSON.stringify(localStorage)')).not.toContain('sk-typed');
-  await page.reload();
-  await shown('Enter it again');
-  await field('API key').last().fill('sk-typed-a-second-time');
-  await button('Save').click();
-  await shown('Saved as version 2');
+test.runIf(LONG)(
+  'forms and YAML are one draft, which outlasts a reload without its key, and whose rule has staff approve',
+  async () => {
+    const tenant = await desk.tenant({
+      agents: { shop: { description: 'The shop', tools: [desk.stage.tool('pay')] } },
+    });
+    const { page, link, field, button, shown, confirm, audit } = await desk.staff(tenant, 'setup/config?view=yaml');
+    const editor = field('Config, in YAML');
+    await editor.fill((await editor.inputValue()).replace('The shop', 'The shop # on the sign'));
+    await link('Agents').click();
+    await field('What it helps with').fill('');
+    await field('What it helps with').fill('Payments');
+    await link('Rules').click();
+    await button('Add a rule').click();
+    await page.getByLabel('Up to an amount').check();
+    await confirm('Add rule');
+    await page.getByLabel(/^Pay/).check();
+    await field('Which detail is the amount').selectOption('amount');
+    await field('At most').fill('1,000');
+    await shown('Give a number in digits');
+    await audit();
+    await field('At most').fill('50');
+    await field('Otherwise').selectOption('approve');
+    await link('Model').click();
+    await button('Add a provider').click();
+    await field('Name').fill('openai');
+    await confirm('Add');
+    await field('API key').last().fill('sk-typed-and-not-saved');
+    expect(await page.evaluate('JSON.stringify(localStorage)')).not.toContain('sk-typed');
+    await page.reload();
+    await shown('Enter it again');
+    await field('API key').last().fill('sk-typed-a-second-time');
+    await button('Save').click();
+    await shown('Saved as version 2');
 
-  await desk.foyer.tenants.patch(tenant, { retention_days: 30 });
-  await link('Versions').click();
-  await link('Assistant').click();
-  await link('YAML').click();
-  expect(await editor.inputValue()).toMatch(/description: Payments # on the sign.*"\[hidden\]".*retention_days: 30/s);
-  desk.stage.script(callThenReport(['pay', { amount: 51 }]));
-  const chat = await desk.stage.server.chat(tenant);
-  await say(chat, 'Pay');
-  await answer(chat);
-  expect(desk.stage.ran).toEqual([]);
-  await link('Approvals').click();
-  await page.locator('console-approvals li a').click();
-  await button('Approve').click();
-  await confirm('Approve');
-  await shown('It was done');
-  expect(desk.stage.ran).toMatchObject([{ args: { amount: 51 } }]);
-});
+    await desk.foyer.tenants.patch(tenant, { retention_days: 30 });
+    await link('Versions').click();
+    await link('Assistant').click();
+    await link('YAML').click();
+    expect(await editor.inputValue()).toMatch(/description: Payments # on the sign.*"\[hidden\]".*retention_days: 30/s);
+    desk.stage.script(callThenReport(['pay', { amount: 51 }]));
+    const chat = await desk.stage.server.chat(tenant);
+    await say(chat, 'Pay');
+    await answer(chat);
+    expect(desk.stage.ran).toEqual([]);
+    await link('Approvals').click();
+    await page.locator('console-approvals li a').click();
+    await button('Approve').click();
+    await confirm('Approve');
+    await shown('It was done');
+    expect(desk.stage.ran).toMatchObject([{ args: { amount: 51 } }]);
+  },
+);
 
 test('what customers, models and contracts wrote stays text, on every page and in the export', async () => {
   const markup = (who) => `<img src=x onerror="window.ran=1"><i id=${who}>${who}</i>`;

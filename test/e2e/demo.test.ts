@@ -27,7 +27,7 @@ describe('the demo with no model', { timeout: 240_000 }, () => {
     expect([...customer.hosts].filter((host) => !['localhost', '127.0.0.1'].includes(host))).toEqual([]);
   });
 
-  it('cancels an order once, with the server killed while the card waits', async () => {
+  it.runIf(LONG)('cancels an order once, with the server killed while the card waits', async () => {
     expect(demo.output()).toMatch(/offline\/keywords.*\n.*ANTHROPIC_API_KEY/);
     await customer.suggest('Where is order TC-1042?');
     await customer.result('With the courier');
@@ -237,7 +237,7 @@ describe('the demo with no model', { timeout: 240_000 }, () => {
 });
 
 describe('the start command', () => {
-  it('says what to do when the port that was asked for is taken', async () => {
+  it.runIf(LONG)('says what to do when the port that was asked for is taken', async () => {
     const taken = createServer().listen(0, '127.0.0.1');
     await once(taken, 'listening');
     const { port } = taken.address();

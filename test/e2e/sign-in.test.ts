@@ -4,6 +4,7 @@ import { buildWidget } from '../../scripts/widget-build.js';
 import { startBehindProxy } from '../server/registry/behind-proxy.js';
 import { startCalendar } from '../server/registry/calendar.js';
 import { BROWSER_ARGS, browserPath } from '../support/browser.js';
+import { LONG } from '../support/long.js';
 import { serve } from '../support/peers/serve.js';
 
 vi.setConfig({ testTimeout: 180_000 });
@@ -94,14 +95,14 @@ test("signs in under a path prefix and the site's strict policies; the window cl
   expect([calendar.state.calls, violations]).toEqual([ONE_CALL, []]);
 });
 
-test('completes when the site and the provider both cut the opener', async () => {
+test.runIf(LONG)('completes when the site and the provider both cut the opener', async () => {
   calendar.state.headers = COOP;
   const { openWindow, finish } = await openCard(COOP);
   await finish(await openWindow());
   expect(calendar.state.calls).toEqual(ONE_CALL);
 });
 
-test('offers another try after a blocked window, a closed window and a refusal', async () => {
+test.runIf(LONG)('offers another try after a blocked window, a closed window and a refusal', async () => {
   const { page, button, openWindow, finish } = await openCard();
   await page.evaluate(() => {
     const { open } = window;

@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, it } from 'vitest';
 import { storageKey } from '../../widget/loader/tenure.js';
 import { say } from '../support/foyer.js';
+import { LONG } from '../support/long.js';
 import { callThenReport, gate } from '../support/stage.js';
 import { startSite } from './widget-site.js';
 
@@ -15,38 +16,43 @@ afterAll(() => site?.close());
 
 const storage = (page) => page.evaluate(() => JSON.stringify([localStorage, sessionStorage]));
 
-it('keeps a draft through a failed token fetch, and a refused message until its conversation is deleted', async () => {
-  const tenant = await site.tenant({ guardrails: { input: [{ type: 'max_length', config: { max_characters: 9 } }] } });
-  const { page, launcher, open, type, box, shown, menu } = await site.visit(site.tag(tenant));
-  const token = await site.sign(tenant, 'kim');
-  const identify = (failures) =>
-    page.evaluate(
-      ([given, left]) => Foyer('identify', async () => (left-- > 0 ? Promise.reject(new Error('503')) : given)),
-      [token, failures],
-    );
-  await launcher.waitFor();
-  await identify(0);
-  await open();
-  await type('Far too many words');
-  await page.locator('.unsent').waitFor();
-  site.stage.script(() => Promise.reject(new Error('down')));
-  await type('Fewer');
-  await page.locator('[part~=error]').getByRole('button').waitFor();
-  await box.fill('A draft');
-  await page.reload();
-  await box.waitFor();
-  await identify(1);
-  await shown('Fewer');
-  await expect.poll(() => box.inputValue(), { timeout: 30_000 }).toBe('Far too many words\nA draft');
+it.runIf(LONG)(
+  'keeps a draft through a failed token fetch, and a refused message until its conversation is deleted',
+  async () => {
+    const tenant = await site.tenant({
+      guardrails: { input: [{ type: 'max_length', config: { max_characters: 9 } }] },
+    });
+    const { page, launcher, open, type, box, shown, menu } = await site.visit(site.tag(tenant));
+    const token = await site.sign(tenant, 'kim');
+    const identify = (failures) =>
+      page.evaluate(
+        ([given, left]) => Foyer('identify', async () => (left-- > 0 ? Promise.reject(new Error('503')) : given)),
+        [token, failures],
+      );
+    await launcher.waitFor();
+    await identify(0);
+    await open();
+    await type('Far too many words');
+    await page.locator('.unsent').waitFor();
+    site.stage.script(() => Promise.reject(new Error('down')));
+    await type('Fewer');
+    await page.locator('[part~=error]').getByRole('button').waitFor();
+    await box.fill('A draft');
+    await page.reload();
+    await box.waitFor();
+    await identify(1);
+    await shown('Fewer');
+    await expect.poll(() => box.inputValue(), { timeout: 30_000 }).toBe('Far too many words\nA draft');
 
-  await box.press('Enter');
-  await page.locator('.unsent').waitFor();
-  await menu('Conversations');
-  await page.getByRole('button', { name: 'Delete Fewer' }).click();
-  await page.getByRole('button', { name: 'Delete', exact: true }).click();
-  await page.locator('.doomed').waitFor({ state: 'detached' });
-  expect(await storage(page)).not.toContain('Far too many');
-});
+    await box.press('Enter');
+    await page.locator('.unsent').waitFor();
+    await menu('Conversations');
+    await page.getByRole('button', { name: 'Delete Fewer' }).click();
+    await page.getByRole('button', { name: 'Delete', exact: true }).click();
+    await page.locator('.doomed').waitFor({ state: 'detached' });
+    expect(await storage(page)).not.toContain('Far too many');
+  },
+);
 
 it('counts a reply that comes while it is closed, on the next page too', async () => {
   const answer = gate<string>();
@@ -136,7 +142,7 @@ it('attaches a file, stores feedback, and leaves an email when nobody comes', as
   expect(stored.handoff.email).toBe('kim@example.com');
 });
 
-it('keeps a draft and a dropped file with their conversation', async () => {
+it.runIf(LONG)('keeps a draft and a dropped file with their conversation', async () => {
   const { page, box, open, menu, type, shown } = await site.visit(
     site.tag(await site.tenant({ attachments: { enabled: true } })),
   );
@@ -285,7 +291,7 @@ it('opens the draft and the unsent message that release 0.1 left in a tab', asyn
   ]);
 });
 
-it('keeps a message with its conversation when the page reloads while a token is awaited', async () => {
+it.runIf(LONG)('keeps a message with its conversation when the page reloads while a token is awaited', async () => {
   const tenant = await site.tenant();
   const identify = `<script>Foyer = { q: [['identify', '${await site.sign(tenant, 'ann')}']] }</script>`;
   const { page, open, type, shown } = await site.visit(identify + site.tag(tenant));

@@ -82,13 +82,13 @@ const step = fc.record({
   leaves: fc.boolean(),
 });
 
-it(
+it.runIf(LONG)(
   "keeps each person's words from the next, and stores each message once, where it was typed",
-  { timeout: LONG ? 3_600_000 : 240_000 },
+  { timeout: 3_600_000 },
   () =>
     fc.assert(fc.asyncProperty(fc.array(step, { minLength: 20, maxLength: 20 }), play), {
       seed: Number(process.env.FOYER_TEST_SEED ?? 8),
-      numRuns: LONG ? 40 : 2,
+      numRuns: 40,
       unbiased: true,
       // Each attempt at a smaller case would wait out a time limit.
       endOnFailure: true,

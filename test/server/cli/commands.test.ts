@@ -8,6 +8,7 @@ import { orderStarter } from '../../../server/cli/starter.js';
 import { configJsonSchema } from '../../../server/tenants/json-schema.js';
 import { connect } from '../../../widget/client/index.js';
 import { TEST_SECRET, testMongoUri } from '../../support/database.js';
+import { LONG } from '../../support/long.js';
 import { serve } from '../../support/peers/serve.js';
 import { startAnthropic } from '../../support/stand-ins/anthropic.js';
 import { project } from './project.js';
@@ -28,58 +29,61 @@ async function chatAt(url, tenant = 'default') {
   return { chat, ask, lastReply };
 }
 
-test('the starter is served, asks before it acts, follows saves, outlives a bad one and stops cleanly', async () => {
-  const { run, start, write, root } = await project();
-  expect((await run(['init'])).code).toBe(0);
-  await write('.env', `FOYER_MONGO_URI=${testMongoUri()}\nFOYER_SECRET="${TEST_SECRET}"\nFOYER_TENANT=acme\n`);
-  expect(await run(['test'])).toMatchObject({ code: 0, stdout: expect.stringContaining('1 passed, 0 failed') });
-  const traces = [];
-  const collector = await serve(async (request, response) => {
-    traces.push(`${request.url} ${request.headers['content-type']} ${await text(request)}`);
-    response.end();
-  });
-  onTestFinished(() => collector.close());
-  const server = start(['serve', '--port', '0'], { OTEL_EXPORTER_OTLP_ENDPOINT: collector.url });
-  const [banner, url] = await server.printed(READY);
-  expect(banner).toContain(`<script src="${url}/widget.js" data-tenant="acme" async></script>`);
-  expect(banner).toMatch(/No language model is in use[\s\S]*ANTHROPIC_API_KEY/);
-  const preview = async () => (await fetch(url.replace('localhost', '127.0.0.1'))).text();
-  expect(await preview()).toContain('<script src="widget.js" data-tenant="acme" async>');
+test.runIf(LONG)(
+  'the starter is served, asks before it acts, follows saves, outlives a bad one and stops cleanly',
+  async () => {
+    const { run, start, write, root } = await project();
+    expect((await run(['init'])).code).toBe(0);
+    await write('.env', `FOYER_MONGO_URI=${testMongoUri()}\nFOYER_SECRET="${TEST_SECRET}"\nFOYER_TENANT=acme\n`);
+    expect(await run(['test'])).toMatchObject({ code: 0, stdout: expect.stringContaining('1 passed, 0 failed') });
+    const traces = [];
+    const collector = await serve(async (request, response) => {
+      traces.push(`${request.url} ${request.headers['content-type']} ${await text(request)}`);
+      response.end();
+    });
+    onTestFinished(() => collector.close());
+    const server = start(['serve', '--port', '0'], { OTEL_EXPORTER_OTLP_ENDPOINT: collector.url });
+    const [banner, url] = await server.printed(READY);
+    expect(banner).toContain(`<script src="${url}/widget.js" data-tenant="acme" async></script>`);
+    expect(banner).toMatch(/No language model is in use[\s\S]*ANTHROPIC_API_KEY/);
+    const preview = async () => (await fetch(url.replace('localhost', '127.0.0.1'))).text();
+    expect(await preview()).toContain('<script src="widget.js" data-tenant="acme" async>');
 
-  const { chat, ask, lastReply } = await chatAt(url, 'acme');
-  expect(await ask('Where is order A-1001?')).toContain('Wool scarf');
-  await ask('Cancel order A-1002');
-  const card = chat.messages.at(-1).parts.find(({ type }) => type === 'card');
-  expect(card).toMatchObject({ kind: 'confirm', status: 'pending' });
-  await chat.answer(card.id, { accept: true });
-  await chat.idle();
-  expect(lastReply()).toContain('cancelled');
+    const { chat, ask, lastReply } = await chatAt(url, 'acme');
+    expect(await ask('Where is order A-1001?')).toContain('Wool scarf');
+    await ask('Cancel order A-1002');
+    const card = chat.messages.at(-1).parts.find(({ type }) => type === 'card');
+    expect(card).toMatchObject({ kind: 'confirm', status: 'pending' });
+    await chat.answer(card.id, { accept: true });
+    await chat.idle();
+    expect(lastReply()).toContain('cancelled');
 
-  const edit = async (name, from, to) => write(name, (await readFile(join(root, name), 'utf8')).replace(from, to));
-  await edit('agents.yaml', 'assistant_name: Assistant', 'assistant_name: Kim & <Co>');
-  await server.printed(/Reloaded: version 2/);
-  expect(await preview()).toContain('<h1>Kim &#38; &#60;Co&#62;</h1>');
-  await edit('tools.mjs', 'Wool scarf', 'Silk scarf');
-  await server.printed(/Reloaded/);
-  expect(await ask('Where is order A-1001?')).toContain('Silk scarf');
+    const edit = async (name, from, to) => write(name, (await readFile(join(root, name), 'utf8')).replace(from, to));
+    await edit('agents.yaml', 'assistant_name: Assistant', 'assistant_name: Kim & <Co>');
+    await server.printed(/Reloaded: version 2/);
+    expect(await preview()).toContain('<h1>Kim &#38; &#60;Co&#62;</h1>');
+    await edit('tools.mjs', 'Wool scarf', 'Silk scarf');
+    await server.printed(/Reloaded/);
+    expect(await ask('Where is order A-1001?')).toContain('Silk scarf');
 
-  await edit('agents.yaml', '[order_status,', '[order_stats,');
-  await server.printed(/agents\.yaml:\d+: .*Did you mean "order_status"\?\nNot reloaded: version 2 stays live/);
-  expect(await ask('Where is order A-1001?')).toContain('Silk scarf');
-  expect(await preview()).toContain('The config has errors');
+    await edit('agents.yaml', '[order_status,', '[order_stats,');
+    await server.printed(/agents\.yaml:\d+: .*Did you mean "order_status"\?\nNot reloaded: version 2 stays live/);
+    expect(await ask('Where is order A-1001?')).toContain('Silk scarf');
+    expect(await preview()).toContain('The config has errors');
 
-  const second = await run(['serve', '--port', new URL(url).port]);
-  expect(second).toMatchObject({ code: 1, stderr: expect.stringContaining('Not started: the config has 1 error') });
-  const { code } = await server.stop();
-  if (process.platform === 'win32') return;
-  expect(code).toBe(0);
-  expect(traces[0]).toMatch(/^\/v1\/traces application\/x-protobuf /);
-  // The last turn's spans leave as the command stops.
-  expect(traces.join().split('execute_tool order_status')).toHaveLength(4);
-  expect(traces.join()).not.toMatch(/A-100\d|scarf/);
-});
+    const second = await run(['serve', '--port', new URL(url).port]);
+    expect(second).toMatchObject({ code: 1, stderr: expect.stringContaining('Not started: the config has 1 error') });
+    const { code } = await server.stop();
+    if (process.platform === 'win32') return;
+    expect(code).toBe(0);
+    expect(traces[0]).toMatch(/^\/v1\/traces application\/x-protobuf /);
+    // The last turn's spans leave as the command stops.
+    expect(traces.join().split('execute_tool order_status')).toHaveLength(4);
+    expect(traces.join()).not.toMatch(/A-100\d|scarf/);
+  },
+);
 
-test('init --site answers from a folder with no key, and ingest reaches the running server', async () => {
+test.runIf(LONG)('init --site answers from a folder with no key, and ingest reaches the running server', async () => {
   const { run, start, write } = await project({
     'site/returns.md': '# Returns\n\nYou can send an item back within 30 days.',
     'site/logo.png': 'x',
@@ -133,7 +137,7 @@ test('check prints a config that checks again, hides keys, and lists what is lef
   ]);
 });
 
-test('check --live tries text, structured output and a tool call, and fails on a wrong key', async () => {
+test.runIf(LONG)('check --live tries text, structured output and a tool call, and fails on a wrong key', async () => {
   const standIn = await startAnthropic(({ structured, tools, results }) => {
     if (structured) return { json: { ok: true } };
     return tools.length > 0 && results.length === 0

@@ -58,6 +58,9 @@ it("uses an index for every query on a turn's path", async () => {
   const queries = (await profile()).filter(({ ns }) => !/\.(socket_notices|system\.profile)$/.test(ns));
   const touched = new Set(queries.map(({ ns }) => ns.slice(db.databaseName.length + 1)));
   expect([...touched]).toEqual(expect.arrayContaining(['conversations', 'messages', 'tenants', 'audit', 'counters']));
-  const scans = queries.filter(({ planSummary }) => planSummary.includes('COLLSCAN'));
+  // GridFS asks once whether its bucket is empty, which reads one file at most.
+  const isProbe = ({ ns, command }) =>
+    ns.endsWith('.files') && command.limit === 1 && JSON.stringify(command.filter) === '{}';
+  const scans = queries.filter((query) => query.planSummary.includes('COLLSCAN') && !isProbe(query));
   expect(scans.map(({ ns, command }) => `${ns} ${JSON.stringify(command.filter ?? command.q ?? command)}`)).toEqual([]);
 });

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { MongoClient } from 'mongodb';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { startFoyer } from '../../support/foyer.js';
+import { LONG } from '../../support/long.js';
 import { eventually, startAdminStage } from '../admin/rig.js';
 import { paragraph, wordFile, workbook } from './office-samples.js';
 import { HELP, page, startSite } from './sources-site.js';
@@ -276,7 +277,7 @@ describe('with two servers', () => {
   });
 });
 
-test('a sync that is closed, and then killed, is finished by the next process', async () => {
+test.runIf(LONG)('a sync that is closed, and then killed, is finished by the next process', async () => {
   const [site, first] = await Promise.all([startSite(), startFoyer()]);
   const tenant = await first.tenant();
   site.stallAt = '/help/labels';

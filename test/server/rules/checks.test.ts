@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { loadConfig } from '../../../server/cli/files/load-config.js';
-import { readYaml } from '../../../widget/console/setup/config-text.js';
+import { readYaml } from '../../../widget/console/setup/config/config-text.js';
 import { type Stage, startStage } from '../../support/stage.js';
 import { project } from '../cli/project.js';
 import { api, body, parameter } from '../openapi/fixtures.js';

@@ -8,6 +8,7 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'v
 import { Registry } from '../../../server/tools/contracts/registry/registry.js';
 import { textOf } from '../../../shared/messages.js';
 import { answer, partsOf, pendingCard, say, until } from '../../support/foyer.js';
+import { LONG } from '../../support/long.js';
 import { calls, callThenReport, gate, resultsIn, type Stage, startStage, textIn } from '../../support/stage.js';
 
 let stage: Stage;
@@ -122,7 +123,7 @@ describe('a process that stops in the middle of a side effect', () => {
     expect(runs()).toBe(1);
   });
 
-  it('warns on the next card even if the turn could never be run again', { timeout: 120_000 }, async () => {
+  it.runIf(LONG)('warns on the next card even if the turn could never be run again', { timeout: 120_000 }, async () => {
     const { child, here } = await payingElsewhere();
     const unreadable = vi.spyOn(Registry.prototype, 'pinned').mockRejectedValue(new Error('unreadable'));
     onTestFinished(() => unreadable.mockRestore());
