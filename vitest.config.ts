@@ -21,7 +21,8 @@ const WITH_PDF = ['test/server/knowledge/{pdf,reading}.test.ts'];
 const ONLY_LONG = [
   'test/package/installed.test.ts',
   'test/server/cluster/chaos.test.ts',
-  'test/e2e/demo-claude.test.ts',
+  'test/server/openapi/prism.test.ts',
+  'test/e2e/{demo-claude,widget-neighbours,widget-people,widget-reading}.test.ts',
   'test/e2e/approvals.test.ts',
   'test/e2e/console-{details,tour}.test.ts',
   'test/e2e/customers.test.ts',

@@ -1,5 +1,6 @@
 import { afterAll, afterEach, beforeAll, beforeEach, expect, it, vi } from 'vitest';
 import { say } from '../support/foyer.js';
+import { LONG } from '../support/long.js';
 import { textIn } from '../support/stage.js';
 import { startSite } from './widget-site.js';
 
@@ -60,7 +61,7 @@ it('leaves nothing of one user to the next, in either tab, and gives it back on 
   await second.page.locator('.entry', { hasText: 'As a visitor' }).waitFor();
 });
 
-it('logs out a tab whose chat has not loaded, and sends no context of one user with the next', async () => {
+it.runIf(LONG)('logs out a tab whose chat has not loaded, and sends no context of one user with the next', async () => {
   const tenant = await site.tenant();
   const [a, b] = [await site.sign(tenant, 'user-a'), await site.sign(tenant, 'user-b')];
   const idle = await site.visit(site.tag(tenant));

@@ -1,6 +1,5 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, it } from 'vitest';
-import { LONG } from '../support/long.js';
 import { shareBrowser } from './widget-people.js';
 import { startSite } from './widget-site.js';
 
@@ -82,7 +81,7 @@ const step = fc.record({
   leaves: fc.boolean(),
 });
 
-it.runIf(LONG)(
+it(
   "keeps each person's words from the next, and stores each message once, where it was typed",
   { timeout: 3_600_000 },
   () =>

@@ -66,29 +66,32 @@ test('is a private, locked replica set that needs credentials and admits a guest
   expect([guest.secret, await has(database, 'from a guest')]).toEqual([database.secret, true]);
 });
 
-test('keeps its data and secret when its old port is taken, and a copy of the folder is left alone', async () => {
-  const first = await open();
-  await first.db.collection('notes').insertOne({ text: 'before the move' });
-  const pid = await pidOf(first);
-  await first.close();
-  expect(alive(pid)).toBe(false);
+test.runIf(LONG)(
+  'keeps its data and secret when its old port is taken, and a copy of the folder is left alone',
+  async () => {
+    const first = await open();
+    await first.db.collection('notes').insertOne({ text: 'before the move' });
+    const pid = await pidOf(first);
+    await first.close();
+    expect(alive(pid)).toBe(false);
 
-  const port = Number(await read('port'));
-  const squatter = createServer((socket) => socket.destroy()).listen(port, '127.0.0.1');
-  onTestFinished(() => void squatter.close());
-  await once(squatter, 'listening');
-  await cp(dataDir, join(root, 'copy'), { recursive: true });
-  const second = await open();
-  expect(Number(await read('port'))).not.toBe(port);
-  expect([second.secret, await has(second, 'before the move')]).toEqual([first.secret, true]);
+    const port = Number(await read('port'));
+    const squatter = createServer((socket) => socket.destroy()).listen(port, '127.0.0.1');
+    onTestFinished(() => void squatter.close());
+    await once(squatter, 'listening');
+    await cp(dataDir, join(root, 'copy'), { recursive: true });
+    const second = await open();
+    expect(Number(await read('port'))).not.toBe(port);
+    expect([second.secret, await has(second, 'before the move')]).toEqual([first.secret, true]);
 
-  // The copy has the same key and is told the same port, so only the path tells the two apart.
-  const original = await pidOf(second);
-  await writeFile(join(root, 'copy', 'port'), await read('port'));
-  const copy = await open({ dataDir: join(root, 'copy') });
-  await copy.db.collection('notes').insertOne({ text: 'only in the copy' });
-  expect([await pidOf(second), await has(second, 'only in the copy')]).toEqual([original, false]);
-});
+    // The copy has the same key and is told the same port, so only the path tells the two apart.
+    const original = await pidOf(second);
+    await writeFile(join(root, 'copy', 'port'), await read('port'));
+    const copy = await open({ dataDir: join(root, 'copy') });
+    await copy.db.collection('notes').insertOne({ text: 'only in the copy' });
+    expect([await pidOf(second), await has(second, 'only in the copy')]).toEqual([original, false]);
+  },
+);
 
 test('after kill -9 of its owner, mongod ends and the next start has the data', async () => {
   const script = fileURLToPath(new URL('owner.ts', import.meta.url));
@@ -103,7 +106,7 @@ test('after kill -9 of its owner, mongod ends and the next start has the data', 
   await vi.waitUntil(() => !alive(mongod), PATIENT);
 });
 
-test('stops an orphan that serves its folder', async () => {
+test.runIf(LONG)('stops an orphan that serves its folder', async () => {
   await (await open()).close();
   const [dir, port, key] = [await DataDir.open(dataDir), Number(await read('port')), await read('mongod.key')];
   const binary = await findMongod({ env: process.env, onProgress: console.log });

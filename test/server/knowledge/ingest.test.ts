@@ -10,6 +10,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vit
 import { ingest } from '../../../server/knowledge/ingest/ingest.js';
 import { Knowledge } from '../../../server/knowledge/knowledge.js';
 import { testDb } from '../../support/database.js';
+import { LONG } from '../../support/long.js';
 import { PNG, pdfOf } from './samples.js';
 
 let database;
@@ -123,7 +124,7 @@ describe('a folder', SLOW, () => {
     });
   });
 
-  test('never overwrites a file of the same name from another folder, but follows a move', async () => {
+  test.runIf(LONG)('never overwrites a file of the same name from another folder, but follows a move', async () => {
     const { run, base } = namespace();
     const root = await folderOf({ 'shop/index.md': 'Walrus', 'blog/index.md': 'Penguin' });
     await run(join(root, 'shop'));
@@ -134,30 +135,33 @@ describe('a folder', SLOW, () => {
     expect((await base.list('help')).documents.map(({ id }) => id)).toEqual(['blog/index.md', 'index.md']);
   });
 
-  test('is one source behind a link that moves, or in a new checkout, and loses nothing by being empty', async () => {
-    const { run, base } = namespace();
-    const root = await folderOf({
-      '1/help/a.md': 'Walrus',
-      '1/help/b.md': 'Penguin',
-      '1/help/c.md': 'Seal',
-      '2/help/a.md': 'Narwhal',
-      '2/help/c.md': 'Seal',
-      '3/help/a.md': 'Orca',
-    });
-    const release = async (name) => {
-      await rm(join(root, 'current'), { force: true });
-      await symlink(join(root, name), join(root, 'current'), 'junction');
-      return run(join(root, 'current', 'help'));
-    };
-    await release('1');
-    expect(await release('2')).toMatchObject({ added: [], changed: ['a.md'], removed: ['b.md'] });
-    expect(await run(join(root, '2', 'help'))).toMatchObject({ added: [], removed: [] });
-    await rm(join(root, '2'), { recursive: true });
-    expect(await run(join(root, '3', 'help'))).toMatchObject({ added: [], changed: ['a.md'], removed: ['c.md'] });
-    await rm(join(root, '3', 'help', 'a.md'));
-    await expect(run(join(root, '3', 'help'))).rejects.toThrow('has no Markdown');
-    expect((await base.list('help')).documents).toHaveLength(1);
-  });
+  test.runIf(LONG)(
+    'is one source behind a link that moves, or in a new checkout, and loses nothing by being empty',
+    async () => {
+      const { run, base } = namespace();
+      const root = await folderOf({
+        '1/help/a.md': 'Walrus',
+        '1/help/b.md': 'Penguin',
+        '1/help/c.md': 'Seal',
+        '2/help/a.md': 'Narwhal',
+        '2/help/c.md': 'Seal',
+        '3/help/a.md': 'Orca',
+      });
+      const release = async (name) => {
+        await rm(join(root, 'current'), { force: true });
+        await symlink(join(root, name), join(root, 'current'), 'junction');
+        return run(join(root, 'current', 'help'));
+      };
+      await release('1');
+      expect(await release('2')).toMatchObject({ added: [], changed: ['a.md'], removed: ['b.md'] });
+      expect(await run(join(root, '2', 'help'))).toMatchObject({ added: [], removed: [] });
+      await rm(join(root, '2'), { recursive: true });
+      expect(await run(join(root, '3', 'help'))).toMatchObject({ added: [], changed: ['a.md'], removed: ['c.md'] });
+      await rm(join(root, '3', 'help', 'a.md'));
+      await expect(run(join(root, '3', 'help'))).rejects.toThrow('has no Markdown');
+      expect((await base.list('help')).documents).toHaveLength(1);
+    },
+  );
 
   test('that is missing or holds no documents is an error', async () => {
     const folder = await folderOf({ 'logo.png': PNG });
@@ -218,7 +222,7 @@ describe('a site', SLOW, () => {
     expect(await namespace().run(url)).toMatchObject({ added: [`${url}/a`], failed: [{ name: `${other.url}/b` }] });
   });
 
-  test('loses nothing while its sitemap is out of order, or a page with links is blank', async () => {
+  test.runIf(LONG)('loses nothing while its sitemap is out of order, or a page with links is blank', async () => {
     const { run } = namespace();
     const { url, pages } = await siteOf((at) => ({
       '/': '<p>Home <a href="/a">A</a>',
@@ -234,7 +238,7 @@ describe('a site', SLOW, () => {
     expect(await run(url)).toMatchObject({ removed: [], failed: [{ name: `${url}/a` }] });
   });
 
-  test('is followed as a browser follows it', async () => {
+  test.runIf(LONG)('is followed as a browser follows it', async () => {
     const { run, best } = namespace();
     const other = await siteOf(() => ({ '/': '<p>Elsewhere' }));
     const links = [

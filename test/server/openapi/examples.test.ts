@@ -23,8 +23,7 @@ it('finds the examples', () => {
 });
 
 const compiled = new Set();
-// Nearly every YAML file is the twin of a JSON one.
-const tried = files.filter((file, index) => LONG || file.endsWith('.json') || index % 6 === 0);
+const tried = files.filter((_file, index) => LONG || index % 5 === 0);
 it.each(tried)('imports %s, and every schema compiles', async (file) => {
   const content = readFileSync(join(root, file));
   const { contract, findings } = await imported(content, {
