@@ -74,6 +74,11 @@ export function rank<T extends Described>(query: string, items: T[]): Match<T>[]
     .sort((a, b) => b.score - a.score);
 }
 
+/** By its own words, and not by a synonym or a typo. */
+export function hasTerm(item: Described, term: string): boolean {
+  return profileOf(item).weights.has(term);
+}
+
 /** The query's terms that something should account for: not verbs of looking, numbers or ids. */
 export function topicTerms(query: string): string[] {
   const withoutIds = query.replace(new RegExp(IDENTIFIER, 'gi'), ' ');

@@ -2,7 +2,7 @@ import type { Purpose, RouteAgent, RouteChoice } from '../model.js';
 import { mentionsPattern, takesSearch } from './arguments.js';
 import { MIN_SCORE } from './choose.js';
 import { type Decision, type Task, toAgents, toSkill } from './decision.js';
-import { rank, topicTerms } from './rank.js';
+import { hasTerm, rank, topicTerms } from './rank.js';
 import { agentForGoods } from './route-goods.js';
 import {
   businessAskedAfter,
@@ -109,6 +109,9 @@ export function pickAgent(utterance: Utterance, { agents, lastAgent }: Routing):
     if (general && hasReader && !agent.hasKnowledge && Math.max(intent, tool?.intent ?? 0) < 0.85) {
       score *= tool ? Math.min(1, 0.25 + tool.matched.length / topicSize) : 0.3;
     }
+    // One synonym, with no tool to answer by, does not take a question from the documents.
+    const isSlight = matched.length === 1 && topicSize > 1 && intent < 0.7 && !hasTerm(agent, matched[0] ?? '');
+    if (asksAbout && isSlight && !tool && !named && !agent.hasKnowledge) score = 0;
     if (onlySearches(agent) && intent < 0.85 && !seeks(utterance)) score = 0;
     if (!knows(agent)) score = 0;
     if (agent.hasKnowledge && !tool && !question) score *= 0.75;
