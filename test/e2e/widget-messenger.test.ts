@@ -191,9 +191,9 @@ it('says what is waiting while offline, and then does it', async () => {
   await page.goto(`${site.origin}/blank`);
   site.proxy.mend();
   await page.goto(address);
-  await page.getByText('b.txt could not be uploaded.').waitFor();
-  const rating = () => document.querySelector('foyer-chat').visit.chat.messages[1].feedback?.rating;
+  const rating = () => document.querySelector('foyer-chat')?.visit?.chat?.messages[1]?.feedback?.rating;
   await expect.poll(() => page.evaluate(rating), PATIENCE).toBe('down');
+  await page.getByText('b.txt could not be uploaded.').waitFor();
 });
 
 it("gives an inline chat the script tag's options, under its own", async () => {

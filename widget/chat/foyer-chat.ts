@@ -115,12 +115,13 @@ export class FoyerChat extends ChatElement implements FoyerChatElement {
     throw new FoyerError('closed', 'This chat was closed.');
   }
 
-  async #attempt(act: (visit: Visit) => unknown, person?: number): Promise<boolean> {
+  async #attempt(act: (visit: Visit) => unknown, person?: number, isAside = false): Promise<boolean> {
     const visit = this.start();
     const actor = person ?? this.person;
     try {
       if (!visit) throw new Error('<foyer-chat> is not on a page, or has no server and tenant.');
-      this.#warn('');
+      // A rating that an earlier page left is sent unasked, and must not take a warning away.
+      if (!isAside) this.#warn('');
       await act(this.#visitOf(actor));
       return true;
     } catch (error) {
@@ -182,7 +183,7 @@ export class FoyerChat extends ChatElement implements FoyerChatElement {
       chat: async () => this.#visitOf(person).connect(),
       attempt: async (act, saysItWaits) => {
         if (!saysItWaits) this.#attempts++;
-        const worked = await this.#attempt(async (visit) => act(await visit.connect()), person);
+        const worked = await this.#attempt(async (visit) => act(await visit.connect()), person, saysItWaits);
         if (!saysItWaits) this.#attempts--;
         this.requestUpdate();
         return worked;
