@@ -83,7 +83,7 @@ export function assembleAssistant(
   const inbox = new Inbox({ turns, conversations, limits, summaries, answers: new TypedAnswers(metered, log) });
   local.register([
     handOffTool(async (caller, conversationId, summary) =>
-      inbox.requestHandoff(caller, await tenants.current(caller.tenant), conversationId, { summary }),
+      inbox.handoffs.request(caller, await tenants.current(caller.tenant), conversationId, { summary }),
     ),
   ]);
   viewers.serve(turns);

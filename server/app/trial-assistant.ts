@@ -47,7 +47,7 @@ export function assembleTrialAssistant(
   const limits = { admitMessage: () => {}, countTurn: () => {} };
   const inbox = new Inbox({ turns, conversations, limits, summaries, answers: new TypedAnswers(models, log) });
   const ownTools = new LocalTools();
-  ownTools.register([handOffTool((caller, _id, summary) => inbox.requestHandoff(caller, tenant, id, { summary }))]);
+  ownTools.register([handOffTool((caller, _id, summary) => inbox.handoffs.request(caller, tenant, id, { summary }))]);
 
   const supervisor = new Supervisor({
     local: {

@@ -9,6 +9,7 @@ import type { Json } from '../../shared/json.js';
 import type { Message } from '../../shared/messages.js';
 import type { PageContext, PageOffer, PageOutcome } from '../../shared/requests.js';
 import type { User } from '../../shared/user.js';
+import { shorten } from '../../shared/words.js';
 import type { PastCall } from '../models/model.js';
 import type { SpanAddress } from '../platform/tracing/tracing.js';
 import type { StepCall, StepRecord } from './journal/step-record.js';
@@ -177,6 +178,7 @@ export interface Conversation {
 
 /** A message takes one position and leaves the next for its reply. */
 export const POSITIONS_PER_TURN = 2;
+const TITLE_CHARS = 60;
 
 /** Puts a new or changed message into the next change. */
 export function touch(conversation: Conversation, message: Message): void {
@@ -221,6 +223,11 @@ export function append(
   if (message.role !== 'user') markUnread(conversation, message.id);
   note(conversation, 'message', { message });
   return message;
+}
+
+/** A conversation is named after the first thing that its customer wrote. */
+export function entitle(conversation: Conversation, text: string): void {
+  conversation.title ||= shorten(text.trim().replace(/\s+/g, ' '), TITLE_CHARS);
 }
 
 export function replyOf(conversation: Conversation, turn: TurnRecord): Message | undefined {

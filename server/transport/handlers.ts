@@ -164,8 +164,8 @@ export function createHandlers(services: HandlerServices): Handlers {
       });
     },
 
-    'page:take': (request, caller) => inbox.takePageCall(caller, request),
-    'page:answer': (request, caller) => inbox.answerPageCall(caller, request),
+    'page:take': (request, caller) => inbox.pageCalls.take(caller, request),
+    'page:answer': (request, caller) => inbox.pageCalls.answer(caller, request),
     'page:pass': (request, caller, { handshake }) => services.passes.issue(caller, request, handshake.headers.origin),
 
     'turn:stop': ({ conversationId, upTo }, caller) => inbox.stop(caller, conversationId, upTo),
@@ -183,11 +183,11 @@ export function createHandlers(services: HandlerServices): Handlers {
     'agent:uninstall': ({ agentId }, caller) => connections.uninstall(caller, agentId).then(() => null),
 
     'handoff:request': async ({ conversationId }, caller) => {
-      const { seq } = await inbox.requestHandoff(caller, await tenants.current(caller.tenant), conversationId);
+      const { seq } = await inbox.handoffs.request(caller, await tenants.current(caller.tenant), conversationId);
       return { seq };
     },
-    'handoff:cancel': ({ conversationId }, caller) => inbox.cancelHandoff(caller, conversationId),
-    'handoff:email': (request, caller) => inbox.leaveEmail(caller, request),
+    'handoff:cancel': ({ conversationId }, caller) => inbox.handoffs.cancel(caller, conversationId),
+    'handoff:email': (request, caller) => inbox.handoffs.leaveEmail(caller, request),
     'handoff:message': async (request, caller) => {
       const { conversationId, text } = request;
       const [tenant] = await Promise.all([tenants.current(caller.tenant), own(caller, conversationId)]);
@@ -196,7 +196,7 @@ export function createHandlers(services: HandlerServices): Handlers {
       checkLength(text, config.limits.max_message_chars);
       const screen = new InputScreen(guardrails, { config, caller, conversationId });
       if (screen.hasRules) services.limits.admitScreening('message', caller, config.limits);
-      return inbox.leaveMessage(caller, tenant, { ...request, text: await screen.text(text) });
+      return inbox.handoffs.leaveMessage(caller, tenant, { ...request, text: await screen.text(text) });
     },
     typing: async ({ conversationId, typing }, { tenant, user }, socket) => {
       // Following a conversation is the proof that it is theirs.

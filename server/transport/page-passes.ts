@@ -5,7 +5,7 @@ import { CHAT_STAYS_BEHIND, type Welcome } from '../../shared/page-tools.js';
 import type { PassShown, Request } from '../../shared/requests.js';
 import type { Caller } from '../../shared/user.js';
 import type { Inbox } from '../assistant/turns/inbox.js';
-import { pageBeingOpened } from '../assistant/turns/page-answer.js';
+import { pageBeingOpened } from '../assistant/turns/page-calls.js';
 import { assertOwner, type Conversations } from '../conversations/conversations.js';
 import { listConversations } from '../conversations/reading.js';
 import type { Identity } from '../platform/identity/identity.js';
@@ -27,7 +27,7 @@ type Pass = z.infer<typeof passSchema>;
 export interface PassServices {
   keyring: Keyring;
   conversations: Conversations;
-  inbox: Pick<Inbox, 'movePageCall' | 'answerPageCall'>;
+  inbox: Pick<Inbox, 'pageCalls'>;
   identity: Pick<Identity, 'admit' | 'visitorToken'>;
   limits: Pick<RateLimits, 'admitRequest'>;
 }
@@ -81,10 +81,10 @@ export class PagePasses {
     const isSameTrip = at.origin === pass.to && shown.from === pass.from && networkOf(at) === pass.network;
     if (!isSameTrip || !(await this.#hasRoom(tenant, pass, shown))) {
       const outcome = { status: 'done', json: JSON.stringify(CHAT_STAYS_BEHIND) } as const;
-      await inbox.answerPageCall(caller, { conversationId, cardId, outcome, page: { tab, tools: [] } });
+      await inbox.pageCalls.answer(caller, { conversationId, cardId, outcome, page: { tab, tools: [] } });
       return {};
     }
-    if (!(await inbox.movePageCall(caller, { conversationId, cardId, tab }, shown.tab))) return {};
+    if (!(await inbox.pageCalls.move(caller, { conversationId, cardId, tab }, shown.tab))) return {};
     return { conversationId, token: shown.user ? undefined : await identity.visitorToken(tenant, userId) };
   }
 

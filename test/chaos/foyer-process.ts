@@ -1,6 +1,6 @@
 import { subscribe } from 'node:diagnostics_channel';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Inbox } from '../../server/assistant/turns/inbox.js';
+import { PageCalls } from '../../server/assistant/turns/page-calls.js';
 import { Journal } from '../../server/conversations/journal/journal.js';
 import { createFoyer } from '../../server/index.js';
 import { type Script, scriptedModel } from '../../server/kit/testing/index.js';
@@ -20,9 +20,9 @@ if (sabotage) {
     return step.call(this, spec.kind === 'effect' ? { ...spec, kind: 'read' } : spec, work);
   };
   // Every page load that asks may run a page tool.
-  const { takePageCall } = Inbox.prototype;
-  Inbox.prototype.takePageCall = function (caller, request) {
-    return takePageCall.call(this, caller, request).then(() => ({ granted: true }));
+  const { take } = PageCalls.prototype;
+  PageCalls.prototype.take = function (caller, request) {
+    return take.call(this, caller, request).then(() => ({ granted: true }));
   };
 }
 

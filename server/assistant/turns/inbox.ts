@@ -2,13 +2,12 @@ import type { CardAnswer } from '../../../shared/cards.js';
 import { FoyerError } from '../../../shared/errors.js';
 import type { Responses } from '../../../shared/events.js';
 import { cardsOf, type FilePart, type Part } from '../../../shared/messages.js';
-import { type Absence, absenceAt } from '../../../shared/office-hours.js';
 import type { PageOffer, Request } from '../../../shared/requests.js';
 import type { Caller, User } from '../../../shared/user.js';
-import { shorten } from '../../../shared/words.js';
 import {
   append,
   type Conversation,
+  entitle,
   note,
   POSITIONS_PER_TURN,
   replyOf,
@@ -24,59 +23,52 @@ import type { Tenant } from '../../tenants/tenants.js';
 import type { InputScreen } from '../guardrails/screen-input.js';
 import { cancelApprovals, withdraw } from './approvals.js';
 import { applyAnswer, applyTypedAnswer, findPendingCard, type OpenCard, replyIdOf } from './card-answer.js';
-import { cancelHandoff, holdTurns, isWithPerson, leaveEmail, leaveMessage, requestHandoff } from './handoffs.js';
-import { dismiss, isActive, markReply, runningTurn, supersedeCards } from './lifecycle.js';
-import { answerPageCall, movePageCall, takePageCall } from './page-answer.js';
+import { HandoffRequests } from './handoff-requests.js';
+import { holdTurns, isWithPerson } from './handoffs.js';
+import { dismiss, isActive, markReply, supersedeCards } from './lifecycle.js';
+import { PageCalls } from './page-calls.js';
 import type { Turns } from './turns.js';
 import type { TypedAnswer, TypedAnswers } from './typed-answers.js';
+import { UserChanges } from './user-changes.js';
 
 const MAX_QUEUED = 10;
-const TITLE_CHARS = 60;
 
-type Change = (conversation: Conversation) => void | Promise<void>;
+interface InboxOptions {
+  turns: Turns;
+  conversations: Conversations;
+  limits: Pick<RateLimits, 'admitMessage' | 'countTurn'>;
+  summaries: Summaries;
+  answers: TypedAnswers;
+}
 
 interface Sending {
   files: FilePart[];
   screen: Pick<InputScreen, 'typedAnswer'>;
 }
 
-function titleFrom(text: string): string {
-  return shorten(text.trim().replace(/\s+/g, ' '), TITLE_CHARS);
-}
-
 /** What a customer can do to a conversation. Each of these is one write, and is harmless when repeated. */
 export class Inbox {
+  readonly pageCalls: PageCalls;
+  readonly handoffs: HandoffRequests;
   readonly #turns: Turns;
   readonly #conversations: Conversations;
-  readonly #limits: Pick<RateLimits, 'admitMessage' | 'countTurn'>;
-  readonly #summaries: Pick<Summaries, 'describe'>;
+  readonly #changes: UserChanges;
   readonly #answers: TypedAnswers;
 
-  constructor({
-    turns,
-    conversations,
-    limits,
-    summaries,
-    answers,
-  }: {
-    turns: Turns;
-    conversations: Conversations;
-    limits: Pick<RateLimits, 'admitMessage' | 'countTurn'>;
-    summaries: Summaries;
-    answers: TypedAnswers;
-  }) {
-    this.#answers = answers;
-    this.#limits = limits;
-    this.#summaries = summaries;
+  constructor({ turns, conversations, limits, summaries, answers }: InboxOptions) {
     this.#turns = turns;
     this.#conversations = conversations;
+    this.#changes = new UserChanges(turns, limits);
+    this.#answers = answers;
+    this.pageCalls = new PageCalls(this.#changes);
+    this.handoffs = new HandoffRequests({ changes: this.#changes, conversations, limits, summaries });
   }
 
   send(caller: Sender, tenant: Tenant, request: Request<'message:send'>, more: Sending): Promise<{ seq: number }> {
     const { id, text, context, page } = request;
     const { files, screen } = more;
     let typed: TypedAnswer | undefined;
-    return this.#start(caller, tenant, request.conversationId, async (conversation, admit) => {
+    return this.#changes.applyCounted(caller, tenant, request.conversationId, async (conversation, admit) => {
       if (await findMessage(this.#conversations.archive, conversation, id)) return;
       if (conversation.turns.filter(({ status }) => status === 'queued').length >= MAX_QUEUED) {
         throw new FoyerError('rate_limited', 'Too many messages are waiting for an answer. Try again in a moment.');
@@ -92,7 +84,7 @@ export class Inbox {
       const parts: Part[] = text.trim() ? [{ type: 'text', id: 'text', text }, ...files] : files;
       const message = append(conversation, { id, role: 'user', parts });
       const { position, createdAt } = message;
-      conversation.title ||= titleFrom(text.trim() || (files[0]?.name ?? ''));
+      entitle(conversation, text.trim() || (files[0]?.name ?? ''));
       if (files.length > 0) conversation.hasFiles = true;
       conversation.user = caller.user;
       if (form) form.turn.page = page;
@@ -124,7 +116,7 @@ export class Inbox {
     connected = false,
   ): Promise<Responses['card:answer']> {
     let status: Responses['card:answer']['status'] = 'pending';
-    const { seq } = await this.#change(caller, to.conversationId, async (conversation) => {
+    const { seq } = await this.#changes.apply(caller, to.conversationId, async (conversation) => {
       const open = findPendingCard(conversation, to.cardId);
       if (open && answer.accept && connected !== (open.card.kind === 'connect')) {
         throw new FoyerError(
@@ -144,30 +136,6 @@ export class Inbox {
     return { seq, status };
   }
 
-  async takePageCall(caller: Caller, request: Request<'page:take'>): Promise<Responses['page:take']> {
-    let granted = false;
-    await this.#change(caller, request.conversationId, (conversation) => {
-      granted = takePageCall(conversation, request);
-    });
-    return { granted };
-  }
-
-  async movePageCall(
-    caller: Caller,
-    call: { conversationId: string; cardId: string; tab: string },
-    newTab: string,
-  ): Promise<boolean> {
-    let moved = false;
-    await this.#change(caller, call.conversationId, (conversation) => {
-      moved = movePageCall(conversation, call, newTab);
-    });
-    return moved;
-  }
-
-  answerPageCall(caller: Caller, request: Request<'page:answer'>): Promise<{ seq: number }> {
-    return this.#change(caller, request.conversationId, (conversation) => answerPageCall(conversation, request));
-  }
-
   async pendingCard(caller: Caller, conversationId: string, cardId: string): Promise<OpenCard | undefined> {
     const conversation = await this.#conversations.read(conversationId);
     assertOwner(conversation, caller);
@@ -176,7 +144,7 @@ export class Inbox {
 
   /** Queued messages are still answered. Replies after position `upTo` are spared, so a late or repeated Stop is harmless. */
   stop(caller: Caller, conversationId: string, upTo = Number.POSITIVE_INFINITY): Promise<{ seq: number }> {
-    return this.#change(caller, conversationId, (conversation) => {
+    return this.#changes.apply(caller, conversationId, (conversation) => {
       for (const turn of conversation.turns) {
         if (isActive(conversation, turn) && !turn.ending && turn.position <= upTo && replyOf(conversation, turn))
           dismiss(conversation, turn, 'stopped');
@@ -190,7 +158,7 @@ export class Inbox {
     { conversationId, messageId, page }: Request<'turn:retry'>,
   ): Promise<{ seq: number }> {
     const { archive } = this.#conversations;
-    return this.#start(caller, tenant, conversationId, async (conversation, admit) => {
+    return this.#changes.applyCounted(caller, tenant, conversationId, async (conversation, admit) => {
       const held = conversation.turns.find(({ id }) => id === messageId);
       if (held && held.status !== 'ended') return;
       const reply = await findMessage(archive, conversation, messageId);
@@ -223,7 +191,7 @@ export class Inbox {
     caller: Caller,
     { conversationId, messageId, feedback: given }: Request<'message:feedback'>,
   ): Promise<{ seq: number }> {
-    return this.#change(caller, conversationId, async (conversation) => {
+    return this.#changes.apply(caller, conversationId, async (conversation) => {
       const message = await findMessage(this.#conversations.archive, conversation, messageId);
       if (!message || message.role === 'user')
         throw new FoyerError('not_found', 'There is no such reply in this conversation.');
@@ -235,49 +203,6 @@ export class Inbox {
       note(conversation, 'feedback', { messageId, feedback });
       touch(conversation, message);
     });
-  }
-
-  /** `byAgent` is given when the running turn asks, which then goes on to tell the customer so. */
-  async requestHandoff(
-    caller: Sender,
-    tenant: Tenant,
-    conversationId: string,
-    byAgent?: { summary?: string },
-  ): Promise<{ seq: number; absence?: Absence }> {
-    const { config } = tenant;
-    const before = await this.#conversations.read(conversationId);
-    assertOwner(before, caller);
-    if (!config.handoff.enabled)
-      throw new FoyerError('forbidden', 'This chat has nobody to hand over to. Its owner can set "handoff.enabled".');
-    if (isWithPerson(before)) return { seq: before.seq };
-    const absence = absenceAt(config.handoff.hours, Date.now());
-    const isTold = before.handoff?.closed && before.handoff.backAt === absence?.backAt && !before.handoff.messageLeft;
-    if (absence && isTold) return { seq: before.seq, absence };
-    if (!byAgent) this.#limits.admitMessage(caller, config.limits);
-    const summary = byAgent?.summary || (await this.#summaries.describe(before, config));
-    const { seq } = await this.#change(caller, conversationId, (conversation) => {
-      const exceptTurn = byAgent && runningTurn(conversation)?.id;
-      if (!byAgent) conversation.user = caller.user;
-      requestHandoff(conversation, { timeoutSeconds: config.handoff.timeout_seconds, summary, exceptTurn, absence });
-    });
-    return { seq, absence };
-  }
-
-  cancelHandoff(caller: Caller, conversationId: string): Promise<{ seq: number }> {
-    return this.#change(caller, conversationId, cancelHandoff);
-  }
-
-  leaveMessage(caller: Sender, tenant: Tenant, left: Request<'handoff:message'>): Promise<{ seq: number }> {
-    return this.#start(caller, tenant, left.conversationId, async (conversation, admit) => {
-      if (await findMessage(this.#conversations.archive, conversation, left.id)) return;
-      admit();
-      leaveMessage(conversation, left);
-      conversation.title ||= titleFrom(left.text);
-    });
-  }
-
-  leaveEmail(caller: Caller, { conversationId, email }: Request<'handoff:email'>): Promise<{ seq: number }> {
-    return this.#change(caller, conversationId, (conversation) => leaveEmail(conversation, email));
   }
 
   /** Gives a visitor's conversations to the user that they have signed in as. */
@@ -299,30 +224,6 @@ export class Inbox {
     await this.#conversations.looseEnds.moveUser(tenant, visitorId, user.id);
   }
 
-  /**
-   * A change that may start a turn, and calls `admit` if it does. It may be run again on a newer copy, and is counted once.
-   * Its place is held while it is written, or a burst would all pass before the first of its turns was counted.
-   */
-  async #start(
-    sender: Sender,
-    { config }: Tenant,
-    conversationId: string,
-    change: (conversation: Conversation, admit: () => void) => Promise<void>,
-  ): Promise<{ seq: number }> {
-    let admitted = false;
-    const admit = (): void => {
-      if (admitted) return;
-      this.#limits.admitMessage(sender, config.limits);
-      this.#limits.countTurn(sender.tenant, 1);
-      admitted = true;
-    };
-    try {
-      return await this.#change(sender, conversationId, (conversation) => change(conversation, admit));
-    } finally {
-      if (admitted) this.#limits.countTurn(sender.tenant, -1);
-    }
-  }
-
   async #findAction(
     conversation: Conversation,
     pressed: NonNullable<Request<'message:send'>['action']>,
@@ -333,13 +234,5 @@ export class Inbox {
     if (part?.type !== 'actions' || !action)
       throw new FoyerError('not_found', 'There is no such action in this conversation.');
     return 'tool' in action ? { agent: part.agent, tool: action.tool, arguments: action.arguments } : undefined;
-  }
-
-  async #change(caller: Caller, conversationId: string, change: Change): Promise<{ seq: number }> {
-    const { seq } = await this.#turns.change(conversationId, (conversation) => {
-      assertOwner(conversation, caller);
-      return change(conversation);
-    });
-    return { seq };
   }
 }

@@ -27,7 +27,7 @@ const POLL_MS = { first: 5, longest: 200 };
 export interface TrialAssistant {
   conversations: Conversations;
   turns: Pick<Turns, 'change'>;
-  inbox: Pick<Inbox, 'send' | 'answer' | 'takePageCall' | 'answerPageCall'>;
+  inbox: Pick<Inbox, 'send' | 'answer' | 'pageCalls'>;
   guardrails: Pick<Guardrails, 'screen'>;
   /** Their tokens count as the trial's. */
   models: Pick<MeteredModels, 'generate' | 'modelOf'>;
@@ -113,7 +113,7 @@ export class TrialChat {
     for (let restMs = POLL_MS.first; ; restMs = Math.min(1.5 * restMs, POLL_MS.longest)) {
       const conversation = await this.assistant.conversations.read(this.setup.id);
       if (!isBusy(conversation) || Date.now() > until) return conversation;
-      await answerPageCalls(conversation, this.setup, this.assistant.inbox, this.#records);
+      await answerPageCalls(conversation, this.setup, this.assistant.inbox.pageCalls, this.#records);
       await sleep(restMs);
     }
   }

@@ -1,6 +1,6 @@
 import { cardsOf } from '../../../shared/messages.js';
 import type { PageOffer } from '../../../shared/requests.js';
-import type { Inbox } from '../../assistant/turns/inbox.js';
+import type { PageCalls } from '../../assistant/turns/page-calls.js';
 import type { Conversation } from '../../conversations/conversation.js';
 import { describePageTools, pageToolNames } from '../../tools/page/page-tools.js';
 import { missingStandIn, NOT_AVAILABLE, NOT_SENT, outcomeOf, standInFor } from './stand-ins.js';
@@ -19,7 +19,7 @@ export function pageOf({ tenant: { config } }: Setup, url?: string): PageOffer {
 export async function answerPageCalls(
   { messages, turns }: Conversation,
   setup: Setup,
-  inbox: Pick<Inbox, 'takePageCall' | 'answerPageCall'>,
+  pageCalls: PageCalls,
   records: Pick<TrialRecords, 'progress' | 'note'>,
 ): Promise<void> {
   const { id: conversationId, caller, tenant } = setup;
@@ -32,7 +32,7 @@ export async function answerPageCalls(
     const answer = outcomeOf(given ?? (isRead ? NOT_AVAILABLE : NOT_SENT));
     const outcome = answer.status === 'done' ? { status: answer.status, json: JSON.stringify(answer.result) } : answer;
     const page = pageOf(setup, turns.at(-1)?.page?.url);
-    await inbox.takePageCall(caller, { conversationId, cardId: card.id, tab: TAB, load: TAB });
-    await inbox.answerPageCall(caller, { conversationId, cardId: card.id, page, outcome });
+    await pageCalls.take(caller, { conversationId, cardId: card.id, tab: TAB, load: TAB });
+    await pageCalls.answer(caller, { conversationId, cardId: card.id, page, outcome });
   }
 }
