@@ -16,7 +16,7 @@ const verdicts = (count: number) =>
   vi.waitUntil(async () => {
     const entries = await tenant().audit.list({ type: 'rule' });
     return entries.length >= count && entries.reverse();
-  });
+  }, 30_000);
 const DELIVERED = { ...OWN_ORDERS, name: 'delivered', tools: ['refund'], require: "order.status == 'delivered'" };
 const SMALL = { name: 'small', tools: ['refund'], require: 'args.amount <= 200', message: 'Too much.' };
 

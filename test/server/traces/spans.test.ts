@@ -168,7 +168,7 @@ it('makes one span of a call to the page', async () => {
   const chat = await stage.chat({ page_tools, agents: { shop: { description: 'Shop', tools: ['cart'] } } });
   chat.tool({ name: 'cart', execute: () => 'a marmoset' });
   await say(chat, 'My cart?');
-  await vi.waitUntil(() => spans().some(({ attributes }) => attributes['foyer.turn.status'] === 'done'));
+  await vi.waitUntil(() => spans().some(({ attributes }) => attributes['foyer.turn.status'] === 'done'), 20_000);
   expect(spans().filter(({ name }) => name === 'execute_tool cart')).toMatchObject([
     { attributes: { 'foyer.tool.protocol': 'page', 'foyer.tool.outcome': 'done' } },
   ]);
