@@ -75,7 +75,7 @@ async function start(options: FoyerOptions, log: Logger, life: Lifetime): Promis
   const identity: Identity = new Identity({
     db,
     keyring,
-    secretsOf: (tenant) => tenants.identitySecrets(tenant),
+    secretsOf: (tenant) => tenants.identity.accepted(tenant),
     move: async (tenant, visitorId, user) => {
       viewers.announce({ type: 'dismissed', tenant, userId: visitorId });
       await inbox.move(tenant, visitorId, user);

@@ -44,9 +44,8 @@ function tenantApi(services: SdkServices, id: string, held: HeldConversations, b
     outcomes: (query = {}) => exists().then(() => services.insights.outcomes(id, query)),
     gaps: after(exists, gapsApi(services, id)),
     identity: {
-      secret: async () => (await tenants.identitySecrets(id))[0],
-      rotate: async (options = {}) =>
-        tenants.rotateIdentitySecret(id, parseInput('identity.rotate', rotateSchema, options)),
+      secret: async () => (await tenants.identity.accepted(id))[0],
+      rotate: async (options = {}) => tenants.identity.rotate(id, parseInput('identity.rotate', rotateSchema, options)),
     },
     users: after(exists, usersApi(services, id)),
     csv: after(exists, csvApi(services, id)),

@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import { setImmediate } from 'node:timers/promises';
 import type { Collection } from 'mongodb';
 import type { Logger } from 'pino';
@@ -10,9 +9,9 @@ import { invalidConfig } from './check/check-config.js';
 import { type Finding, quote } from './check/findings.js';
 import type { Registered } from './check/references.js';
 import { type Draft, type Drafted, draftOf, staffUrlsOf, type Template, templateNameIn } from './draft.js';
+import { newIdentitySecret } from './identity-secrets.js';
 import { withoutKeys } from './provider-keys.js';
 import {
-  identityContext,
   openRevision,
   type PastRevision,
   type Revision,
@@ -146,10 +145,6 @@ export class Changes {
     for (const { _id, version } of await templates.toArray()) await this.#passDown(_id, version);
   }
 
-  newIdentitySecret(id: string): string {
-    return this.#options.keyring.seal(randomBytes(32).toString('hex'), identityContext(id));
-  }
-
   async #passDown(id: string, version: number): Promise<void> {
     const { tenants, log, onInherited } = this.#options;
     const behind = { 'live.template.id': id, 'live.template.version': { $lt: version } };
@@ -205,7 +200,7 @@ export class Changes {
     try {
       if (record?.live)
         await past.updateOne({ tenant: id, version: record.version }, { $setOnInsert: record.live }, { upsert: true });
-      const identity = record?.live ? undefined : [{ secret: this.newIdentitySecret(id) }];
+      const identity = record?.live ? undefined : [{ secret: newIdentitySecret(this.#options.keyring, id) }];
       const filter = { _id: id, version: version - 1, live: { $exists: Boolean(record?.live) } };
       // When the filter misses, the upsert collides with the tenant's id.
       await tenants.updateOne(filter, { $set: { version, live, identity } }, { upsert: true });

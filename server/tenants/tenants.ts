@@ -12,6 +12,7 @@ import { excessOf, invalidConfig } from './check/check-config.js';
 import { toProblem } from './check/findings.js';
 import { type Draft, patchConfig, patchOverrides, templateNameIn } from './draft.js';
 import { FiledConfigs } from './filed-configs.js';
+import { IdentitySecrets } from './identity-secrets.js';
 import { hideKeys } from './provider-keys.js';
 import {
   identityContext,
@@ -29,7 +30,6 @@ import { TenantRules, type ToolReaders } from './rules/tenant-rules.js';
 import { unguardedTools } from './rules/unguarded.js';
 import { Sightings } from './sightings.js';
 
-const DAY_SECONDS = 24 * 60 * 60;
 const RECENT_MS = 10_000;
 const CACHE_CHARS = 50_000_000;
 
@@ -44,9 +44,10 @@ export type TenantsOptions = Omit<ChangesOptions, 'tenants' | 'past' | 'rules'> 
 
 type Conditions = Pick<Change, 'ifVersion' | 'byTenant' | 'text'>;
 
-/** Every tenant's config, with its earlier versions, and its identity secrets. */
+/** Every tenant's config, with its earlier versions. */
 export class Tenants {
   readonly filed: FiledConfigs;
+  readonly identity: IdentitySecrets;
   readonly rules: TenantRules;
   readonly sightings: Sightings;
   readonly #options: TenantsOptions;
@@ -65,6 +66,7 @@ export class Tenants {
     this.#options = options;
     this.#tenants = options.collections.get('tenants', [{ key: { 'live.template.id': 1 }, sparse: true }]);
     this.filed = new FiledConfigs(this.#tenants);
+    this.identity = new IdentitySecrets(this.#tenants, options.keyring);
     this.sightings = new Sightings(this.#tenants);
     this.rules = new TenantRules({ ...options, live: (id) => this.settings(id) });
     this.#past = options.collections.get('tenant_versions', [{ key: { tenant: 1, version: -1 }, unique: true }]);
@@ -237,34 +239,6 @@ export class Tenants {
     tenant.config.providers = limited(tenant.config.providers, tenant);
     this.#cache.set(key, tenant, { size: revision.config.length });
     return tenant;
-  }
-
-  async identitySecrets(id: string): Promise<[current: string, ...previous: string[]]> {
-    const { keyring } = this.#options;
-    const { identity = [] } = await this.#record(id, { identity: 1 });
-    const [current, ...previous] = identity
-      .filter(({ secret, until }) => !until || (until > new Date() && keyring.opens(secret, identityContext(id))))
-      .map(({ secret }) => keyring.open(secret, identityContext(id)));
-    if (!current) throw unknownTenant(id);
-    return [current, ...previous];
-  }
-
-  /** Returns a new identity secret. The earlier ones are accepted for at most `graceSeconds` more; default one day. */
-  async rotateIdentitySecret(id: string, { graceSeconds = DAY_SECONDS } = {}): Promise<string> {
-    const end = new Date(Date.now() + graceSeconds * 1000);
-    if (!(graceSeconds >= 0) || Number.isNaN(end.getTime())) {
-      throw new FoyerError('invalid_request', '"graceSeconds" must be a number of seconds, 0 or more.');
-    }
-    for (;;) {
-      const { identity = [] } = await this.#record(id, { identity: 1 });
-      const previous = identity
-        .map(({ secret, until }) => ({ secret, until: until && until < end ? until : end }))
-        .filter(({ until }) => until > new Date());
-      const secret = this.#changes.newIdentitySecret(id);
-      const filter = { _id: id, 'identity.0.secret': identity[0]?.secret };
-      const { matchedCount } = await this.#tenants.updateOne(filter, { $set: { identity: [{ secret }, ...previous] } });
-      if (matchedCount === 1) return this.#options.keyring.open(secret, identityContext(id));
-    }
   }
 
   /** Encrypts everything again under the process's current secret, after which the previous ones can be dropped. */

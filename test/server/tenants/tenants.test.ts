@@ -111,7 +111,7 @@ test('keys and identity secrets are in no answer and no plain field, and a key d
     await database.db.collection('tenants').find().toArray(),
     await database.db.collection('tenant_versions').find().toArray(),
   ];
-  const [secret] = await tenants.identitySecrets('keys');
+  const [secret] = await tenants.identity.accepted('keys');
   expect(JSON.stringify(answers)).not.toMatch(new RegExp(`sk-planted|${secret}`));
   expect((await other.current('keys')).config.providers.openai.api_key).toBe('sk-planted');
 
@@ -121,12 +121,12 @@ test('keys and identity secrets are in no answer and no plain field, and a key d
 
 test('a rotated identity secret is accepted for its grace period only', async () => {
   await tenants.put('rotated', {});
-  const [first] = await tenants.identitySecrets('rotated');
+  const [first] = await tenants.identity.accepted('rotated');
   await tenants.put('rotated', named('R'));
-  const second = await tenants.rotateIdentitySecret('rotated');
-  expect(await other.identitySecrets('rotated')).toEqual([second, first]);
-  const third = await tenants.rotateIdentitySecret('rotated', { graceSeconds: 0 });
-  expect(await other.identitySecrets('rotated')).toEqual([third]);
+  const second = await tenants.identity.rotate('rotated');
+  expect(await other.identity.accepted('rotated')).toEqual([second, first]);
+  const third = await tenants.identity.rotate('rotated', { graceSeconds: 0 });
+  expect(await other.identity.accepted('rotated')).toEqual([third]);
 });
 
 test('after reseal the previous process secret can be dropped', async () => {
@@ -139,8 +139,8 @@ test('after reseal the previous process secret can be dropped', async () => {
 
   await (await open(new Keyring('new', ['old']), db)).reseal();
   for (const version of [1, 2]) expect((await after.pinned('t', version)).config.providers.openai.api_key).toBe('sk-1');
-  expect(await after.identitySecrets('t')).toEqual(
-    await (await open(new Keyring('new', ['old']), db)).identitySecrets('t'),
+  expect(await after.identity.accepted('t')).toEqual(
+    await (await open(new Keyring('new', ['old']), db)).identity.accepted('t'),
   );
   await close();
 });
@@ -148,13 +148,13 @@ test('after reseal the previous process secret can be dropped', async () => {
 test('a tenant made again after deletion shares nothing with the old one, even in a cache', async () => {
   await tenants.put('again', named('Old'));
   await other.current('again');
-  const secrets = await tenants.identitySecrets('again');
+  const secrets = await tenants.identity.accepted('again');
   expect([await tenants.delete('again'), await tenants.delete('again')]).toEqual([true, false]);
   await expect(other.current('again')).rejects.toMatchObject({ code: 'unknown_tenant' });
 
   await tenants.put('again', named('New'), { ifVersion: 0 });
   expect((await other.current('again')).config).toMatchObject(named('New'));
-  expect(await tenants.identitySecrets('again')).not.toEqual(secrets);
+  expect(await tenants.identity.accepted('again')).not.toEqual(secrets);
   expect(await tenants.versions('again')).toHaveLength(1);
 });
 
