@@ -107,7 +107,7 @@ describe('a damaged index', () => {
     const [{ _index, _id, fields }] = (await direct('POST', `${words}/_search`, asked)).hits.hits;
     const misfiled = {
       ...fields,
-      ...storedFeatures('penguin'),
+      ...JSON.parse(`{${storedFeatures('penguin')}}`),
       document: secret._id,
       version: secret.version,
       position: 0,

@@ -7,15 +7,21 @@ import { damping, type KeywordQuery, MAX_FREQUENCY } from '../bm25.js';
 
 /** In words. A stored feature is weighed as if chunks were this long on average. */
 const ASSUMED_LENGTH = 80;
+const DIGITS = '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-_';
 
-export function storedFeatures(text: string): { features: Record<string, number>; length: number } {
+/** The fields `features` and `length`, as JSON without its braces. An object with so many keys is slow to make and to write. */
+export function storedFeatures(text: string): string {
   const found = words(text);
   const counts = new Map<number, number>();
   emitFeatures(found, (feature) => counts.set(feature, Math.min(MAX_FREQUENCY, (counts.get(feature) ?? 0) + 1)));
   const damped = damping(found.length, ASSUMED_LENGTH);
-  const features: Record<string, number> = {};
-  for (const [feature, count] of counts) features[nameOf(feature)] = Math.round((1000 * count) / damped) / 1000;
-  return { features, length: found.length };
+  const values: string[] = [];
+  let features = '';
+  for (const [feature, count] of counts) {
+    values[count] ??= `":${Math.round((1000 * count) / damped) / 1000}`;
+    features += `,"${nameOf(feature)}${values[count]}`;
+  }
+  return `"features":{${features.slice(1)}},"length":${found.length}`;
 }
 
 export function having(feature: number): object {
@@ -45,6 +51,8 @@ export function scorer({ features, meanLength }: KeywordQuery): (text: string) =
   };
 }
 
+/** Six characters, since `toString(36)` would take longer than all the rest of `storedFeatures`. */
 function nameOf(feature: number): string {
-  return (feature >>> 0).toString(36);
+  const digit = (shift: number): number => DIGITS.charCodeAt((feature >>> shift) & 63);
+  return String.fromCharCode(digit(0), digit(6), digit(12), digit(18), digit(24), digit(30));
 }

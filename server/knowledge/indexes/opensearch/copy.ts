@@ -40,7 +40,7 @@ export function wordsOf(state: ShelfState): Copy {
       for await (const chunk of chunks.find(filter, { batchSize: 500 })) {
         const { version, position } = chunk;
         const text = searchText(documents.get(version)?.title ?? '', chunk);
-        yield { version, position, content: JSON.stringify(storedFeatures(text)).slice(1, -1) };
+        yield { version, position, content: storedFeatures(text) };
       }
     },
   };
@@ -86,7 +86,8 @@ function defined(settings: Json, content: Json): Json {
   const entry = { document: keyword, id: { ...keyword, index: false }, version: keyword, position: number };
   const marker = { revision: number, changed: number, entries: number };
   return {
-    settings: { index: { auto_expand_replicas: '0-1', refresh_interval: '10s', ...settings } },
+    // Foyer refreshes when it has written. Each refresh in between makes a small segment, whose graph a merge builds again.
+    settings: { index: { auto_expand_replicas: '0-1', refresh_interval: '60s', ...settings } },
     mappings: {
       dynamic: 'strict',
       _source: { enabled: false },
