@@ -7,18 +7,18 @@ import { join } from 'node:path';
 const NOBODY = 65_534;
 
 /**
- * Starts the OpenSearch in `OPENSEARCH_HOME` on loopback, with no data. `FOYER_TEST_SEARCH_URL` names one that is
- * running already.
+ * Starts the OpenSearch in `OPENSEARCH_HOME` on loopback, with no data, or with what an earlier one left in the folder
+ * to `keep`. `FOYER_TEST_SEARCH_URL` names one that is running already.
  */
-export async function startOpenSearch({ heapMb = 1024 } = {}) {
+export async function startOpenSearch({ heapMb = 1024, keep = '' } = {}) {
   const { OPENSEARCH_HOME: home, FOYER_TEST_SEARCH_URL: running } = process.env;
   if (running) return { url: running, pid: undefined, stop: async () => {} };
   if (!home) throw new Error('Set OPENSEARCH_HOME to an OpenSearch with its k-NN plug-in. See CONTRIBUTING.md.');
 
-  const folder = await mkdtemp(join(tmpdir(), 'foyer-opensearch-'));
+  const folder = keep || (await mkdtemp(join(tmpdir(), 'foyer-opensearch-')));
   const config = join(folder, 'config');
   await cp(join(home, 'config'), config, { recursive: true });
-  await mkdir(join(folder, 'logs'));
+  await mkdir(join(folder, 'logs'), { recursive: true });
   // The stock options write logs and dumps into the installation.
   const stock = await readFile(join(config, 'jvm.options'), 'utf8');
   await writeFile(join(config, 'jvm.options'), stock.replace(/^.*(logs\/|HeapDump).*$/gm, ''));
@@ -49,9 +49,9 @@ export async function startOpenSearch({ heapMb = 1024 } = {}) {
   });
   const exited = once(child, 'exit');
   const stop = async () => {
-    child.kill('SIGKILL');
+    child.kill(keep ? 'SIGTERM' : 'SIGKILL');
     await exited;
-    await rm(folder, { recursive: true, force: true });
+    if (!keep) await rm(folder, { recursive: true, force: true });
   };
 
   let output = '';

@@ -10,16 +10,16 @@ import { testModel } from '../../support/local-model.js';
 
 export const log = pino({ level: 'silent' });
 
-/** Runs `work` on a database of its own, and removes that afterwards. */
-export async function withDatabase(work) {
-  const dataDir = await mkdtemp(join(tmpdir(), 'foyer-bench-'));
+/** Runs `work` on a database of its own, and removes that afterwards, unless it is in a folder to `keep`. */
+export async function withDatabase(work, keep?: string) {
+  const dataDir = keep ?? (await mkdtemp(join(tmpdir(), 'foyer-bench-')));
   delete process.env.MONGODB_URI;
   const database = await openDatabase({ dataDir, log });
   try {
     await work(database.db);
   } finally {
     await database.close();
-    await rm(dataDir, { recursive: true, force: true });
+    if (!keep) await rm(dataDir, { recursive: true, force: true });
   }
 }
 

@@ -20,7 +20,8 @@ export function madeUpText() {
   const vocabulary = Array.from({ length: VOCABULARY }, (_, rank) =>
     Array.from({ length: 2 + Math.floor(Math.log10(rank + 1) + random() * 3) }, () => pick(LETTERS)).join(''),
   );
-  const phrase = (length) => Array.from({ length }, () => vocabulary[Math.floor(VOCABULARY ** random()) - 1]).join(' ');
+  const phrase = (length, draw = random) =>
+    Array.from({ length }, () => vocabulary[Math.floor(VOCABULARY ** draw()) - 1]).join(' ');
   return { random, pick, phrase };
 }
 
@@ -29,9 +30,10 @@ export function madeUpText() {
  * that topic's. So vectors form clusters, as real ones do, and a question that opens like a chunk is near it.
  */
 export function madeUpEmbedder(dimensions) {
+  const blank = Array.from({ length: dimensions }, () => 0.5);
   const noise = (seed) => {
     const random = seeded(seed);
-    return Array.from({ length: dimensions }, () => random() - 0.5);
+    return blank.map(() => random() - 0.5);
   };
   const hash = (text) => [...text].reduce((sum, letter) => Math.imul(sum ^ letter.charCodeAt(0), 0x01000193), 7) >>> 0;
   const topics = Array.from({ length: TOPICS }, (_, topic) => noise(topic));

@@ -1,7 +1,14 @@
-// Time and memory of search. Usage: npm run bench:search -- [--opensearch] [--keywords] [--minutes N] [CHUNKS...]
-// The default is 10000 100000, in the process. --opensearch needs OPENSEARCH_HOME, as `npm run test:opensearch` does.
-// --keywords stores no vectors. --minutes stops adding chunks after that long, and measures what is there.
+// Time and memory of search. Usage: npm run bench:search -- [OPTIONS] [CHUNKS...]
+// The default is 10000 100000, in the process.
+//   --opensearch    needs OPENSEARCH_HOME, as `npm run test:opensearch` does
+//   --heap MB       OpenSearch's. Default 2048.
+//   --keywords      stores no vectors
+//   --minutes N     stops adding chunks after that long, and measures what is there
+//   --keep FOLDER   keeps the data, and goes on from what is there. Both indexes can use one folder.
+//   --load-only     measures no search
+import { mkdir } from 'node:fs/promises';
 import { loadavg } from 'node:os';
+import { resolve } from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
@@ -11,22 +18,24 @@ import { Knowledge } from '../../../server/knowledge/knowledge.js';
 import { startOpenSearch } from '../../opensearch/server.js';
 import { withDatabase } from './database.js';
 import { nearestFound } from './search-nearest.js';
-import { madeUpEmbedder, madeUpText } from './search-text.js';
+import { questionAbout, store, storedChunks } from './search-shelf.js';
+import { madeUpEmbedder } from './search-text.js';
 
-const WORDS_PER_CHUNK = 120;
-const CHUNKS_PER_DOCUMENT = 20;
-/** The index catches up after this many documents. */
-const STEP_DOCUMENTS = 250;
+/** The index catches up after this many chunks. */
+const STEP_CHUNKS = 25_000;
 const QUERIES = 200;
 
+const [flag, text] = [{ type: 'boolean' }, { type: 'string' }];
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
-  options: { opensearch: { type: 'boolean' }, keywords: { type: 'boolean' }, minutes: { type: 'string' } },
+  options: { opensearch: flag, heap: text, keywords: flag, minutes: text, keep: text, 'load-only': flag },
 });
-const { pick, phrase } = madeUpText();
+// Made here, since the database would close it to the user that OpenSearch runs as.
+if (flags.keep) await mkdir(flags.keep, { recursive: true });
+const kept = (name) => flags.keep && resolve(flags.keep, name);
 const embedder = flags.keywords ? undefined : madeUpEmbedder(384);
 const log = pino({ level: 'warn' });
-const server = flags.opensearch ? await startOpenSearch({ heapMb: 2048 }) : undefined;
+const server = flags.opensearch && (await startOpenSearch({ heapMb: flags.heap ?? 2048, keep: kept('opensearch') }));
 // The process never stands in, so every figure is OpenSearch's.
 const search = server && { url: server.url, standInChunks: 0, timeoutMs: 120_000 };
 
@@ -44,46 +53,45 @@ async function timed(work) {
   return { result, wall: performance.now() - wall, cpu: (user + system) / 1000 };
 }
 
-async function isIndexed(db, name, chunks) {
+async function isIndexed(db, search, chunks) {
   if (!server)
     return (await db.collection('knowledge_segments').countDocuments()) >= Math.floor(chunks / SEGMENT_CHUNKS);
   // The words and the vectors have a marker each.
-  return (await cluster(`/${name}-*/_count`)).count >= (chunks + 1) * (embedder ? 2 : 1);
+  const { revision } = await db.collection('knowledge_shelves').findOne();
+  return (await cluster(`/${search.prefix}-*/_count?q=revision:${revision}`)).count === (embedder ? 2 : 1);
 }
 
-async function fill(db, search, wanted) {
+/** An index that starts finds what it lacks, as after an outage. */
+async function index(db, search, chunks) {
+  if (await isIndexed(db, search, chunks)) return;
   const knowledge = await Knowledge.open({ db, log, search, embedder: async () => embedder });
-  const deadline = performance.now() + Number(flags.minutes ?? Number.POSITIVE_INFINITY) * 60_000;
-  const samples = [];
-  const put = async (document) => {
-    const bodies = Array.from({ length: CHUNKS_PER_DOCUMENT }, () => phrase(WORDS_PER_CHUNK));
-    samples.push({ id: `d${document}`, query: pick(bodies).split(' ', 8).join(' ') });
-    const text = bodies.map((body) => `## ${phrase(3)}\n${body}`).join('\n\n');
-    await knowledge.forTenant('bench').put('help', { id: `d${document}`, title: phrase(3), text });
-  };
-  const documents = Math.ceil(wanted / CHUNKS_PER_DOCUMENT);
-  let next = 0;
-  while (next < documents && performance.now() < deadline) {
-    const before = next * CHUNKS_PER_DOCUMENT;
-    const end = Math.min(documents, next + STEP_DOCUMENTS);
-    const write = async () => {
-      while (next < end) await put(next++);
-    };
-    await Promise.all([write(), write(), write(), write()]);
-    while (!(await isIndexed(db, search?.prefix, before))) await sleep(500);
-    console.error(`${end * CHUNKS_PER_DOCUMENT} chunks, ${Math.round(performance.now() / 1000)} s`);
-  }
-  const chunks = await db.collection('knowledge_chunks').countDocuments();
-  while (!(await isIndexed(db, search?.prefix, chunks))) await sleep(500);
+  while (!(await isIndexed(db, search, chunks))) await sleep(1000);
   await knowledge.close();
-  return { samples, chunks };
+}
+
+async function load(db, search, wanted) {
+  const deadline = performance.now() + Number(flags.minutes ?? Number.POSITIVE_INFINITY) * 60_000;
+  let chunks = await storedChunks(db);
+  do {
+    await store(db, embedder, Math.min(wanted, chunks + (server ? STEP_CHUNKS : wanted)));
+    chunks = await storedChunks(db);
+    const clusterBefore = await clusterCpu();
+    const { wall, cpu } = await timed(() => index(db, search, chunks));
+    const inCluster = server
+      ? `, and ${Math.round(((await clusterCpu()) - clusterBefore) / 1000)} s in OpenSearch`
+      : '';
+    console.log(
+      `${chunks} chunks. Indexing took ${Math.round(wall / 1000)} s: ${Math.round(cpu / 1000)} s of CPU${inCluster}`,
+    );
+  } while (chunks < wanted && performance.now() < deadline);
+  return chunks;
 }
 
 /** A new `Knowledge` stands for a restart of Foyer, and its first search comes at once. */
-async function measure(db, search, samples, model) {
+async function measure(db, search, chunks, model) {
   const knowledge = await Knowledge.open({ db, log, search, embedder: async () => model });
   const ask = async () => {
-    const { id, query } = pick(samples);
+    const { id, query } = questionAbout(chunks);
     return (await knowledge.forTenant('bench').search('help', query)).some(({ documentId }) => documentId === id);
   };
   const delay = monitorEventLoopDelay();
@@ -116,30 +124,25 @@ async function measure(db, search, samples, model) {
 }
 
 async function run(db, wanted) {
-  const own = search && { ...search, prefix: `bench${Date.now()}` };
-  const clusterBefore = await clusterCpu();
-  const { result, wall, cpu } = await timed(() => fill(db, own, wanted));
-  const { samples, chunks } = result;
-  const stored = { chunks, 'stored in s': Math.round(wall / 1000), 'Foyer CPU s': Math.round(cpu / 1000) };
+  const own = search && { ...search, prefix: flags.keep ? 'bench' : `bench${Date.now()}` };
+  const chunks = await load(db, own, wanted);
   if (server) {
-    stored['OpenSearch CPU s'] = Math.round(((await clusterCpu()) - clusterBefore) / 1000);
-    stored['OpenSearch disk MB'] = megabytes(
-      (await cluster(`/${own.prefix}-*/_stats/store`))._all.total.store.size_in_bytes,
-    );
+    const { store } = (await cluster(`/${own.prefix}-*/_stats/store`))._all.total;
+    console.log(`OpenSearch has ${megabytes(store.size_in_bytes)} MB on disk`);
   }
-  console.table([stored]);
+  if (flags['load-only']) return;
   for (const model of embedder ? [undefined, embedder] : [undefined]) {
     globalThis.gc?.();
-    console.table({ [model ? 'hybrid' : 'keywords']: await measure(db, own, samples, model) });
+    console.table({ [model ? 'hybrid' : 'keywords']: await measure(db, own, chunks, model) });
   }
   if (!embedder) return;
-  const queries = Array.from({ length: 20 }, () => pick(samples).query);
+  const queries = Array.from({ length: 20 }, () => questionAbout(chunks).query);
   console.log(`Of the 10 nearest vectors, found: ${await nearestFound({ db, log, search: own }, embedder, queries)}`);
 }
 
 try {
   for (const wanted of positionals.length > 0 ? positionals.map(Number) : [10_000, 100_000])
-    await withDatabase((db) => run(db, wanted));
+    await withDatabase((db) => run(db, wanted), kept('mongo'));
 } finally {
   await server?.stop();
 }
