@@ -48,6 +48,8 @@ export interface KnowledgeOptions {
   maxIndexBytes?: number;
   /** Default: the index in the process. */
   search?: IndexOptions['search'];
+  /** How long searches wait for an index in the process after a restart. Default: 3 seconds, for more than 20,000 chunks. */
+  loading?: IndexOptions['loading'];
 }
 
 interface InConversation {
@@ -87,9 +89,9 @@ export class Knowledge {
   #sweeping: Promise<void> | undefined;
 
   static async open(options: KnowledgeOptions): Promise<Knowledge> {
-    const { db, log, search, maxIndexBytes: maxBytes = DEFAULT_INDEX_BYTES } = options;
+    const { db, log, search, loading, maxIndexBytes: maxBytes = DEFAULT_INDEX_BYTES } = options;
     const collections = await openCollections(db);
-    return new Knowledge(collections, await openIndex({ db, collections, log, search, maxBytes }), options);
+    return new Knowledge(collections, await openIndex({ db, collections, log, search, loading, maxBytes }), options);
   }
 
   private constructor(collections: Collections, index: KnowledgeIndex, { log, embedder, parentsOf }: KnowledgeOptions) {

@@ -1,3 +1,4 @@
+import { Pacer } from '../../pacer.js';
 import { Best, type Candidate } from '../../search/best.js';
 import { damping, type KeywordQuery } from '../bm25.js';
 import { postingsOf, SEGMENT_CHUNKS, type Segment, type SegmentView } from './segment.js';
@@ -13,11 +14,12 @@ export function frequencyIn(views: SegmentView[], feature: number): number {
   return found;
 }
 
-export function rankByKeywords(
+export async function rankByKeywords(
   views: SegmentView[],
   { features, meanLength }: KeywordQuery,
   limit: number,
-): Candidate[] {
+): Promise<Candidate[]> {
+  const pacer = new Pacer();
   const best = new Best(limit);
   const scores = new Float64Array(SEGMENT_CHUNKS);
   const dampings = new Float64Array(SEGMENT_CHUNKS);
@@ -30,6 +32,7 @@ export function rankByKeywords(
       const chunk = score >= best.floor && visible[slot] ? segment.chunks[slot] : undefined;
       if (chunk) best.offer({ ...chunk, score });
     }
+    if (pacer.due) await pacer.pause();
   }
   return best.candidates;
 }

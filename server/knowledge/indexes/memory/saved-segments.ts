@@ -7,26 +7,33 @@ import { type IndexedChunk, type IndexedDocument, SEGMENT_CHUNKS, type Segment }
 // Reading a built segment takes a small part of the time that building it does, so those of large shelves are kept
 // in MongoDB. One is deleted with any version that it holds. None is needed: what is not saved is built from the text.
 
+/** For more versions than this, all of a shelf's segments are read. */
+const MAX_NAMED_VERSIONS = 10_000;
+
 type Contents = Pick<SegmentRecord, '_id' | 'format' | 'versions' | 'owners' | 'positions'>;
+const CONTENTS = { format: 1, versions: 1, owners: 1, positions: 1 };
 
 /** Reads the saved segments that hold nothing but lacking chunks. */
-export async function readSegments({ segments }: Collections, shelf: string, lacking: Lacking): Promise<Segment[]> {
-  if (lacking.count < SEGMENT_CHUNKS) return [];
-  const useful = (await contentsOf(segments, shelf)).filter((contents) => chunksIn(contents, lacking));
-  const read: Segment[] = [];
-  for await (const record of segments.find({ _id: { $in: useful.map(({ _id }) => _id) } }, { batchSize: 4 })) {
+export async function* readSegments(
+  { segments }: Collections,
+  shelf: string,
+  lacking: Lacking,
+): AsyncGenerator<Segment> {
+  if (lacking.count < SEGMENT_CHUNKS) return;
+  const { documents } = lacking;
+  const which = documents.size <= MAX_NAMED_VERSIONS && { versions: { $in: [...documents.keys()] } };
+  for await (const record of segments.find({ shelf, format: FEATURES_FORMAT, ...which }, { batchSize: 2 })) {
     const chunks = chunksIn(record, lacking);
     if (!chunks || !lacking.take(chunks)) continue;
-    read.push({
+    yield {
       chunks,
       lengths: new Uint16Array(bytesOf(record.lengths)),
       features: new Int32Array(bytesOf(record.features)),
       starts: new Uint32Array(bytesOf(record.starts)),
       slots: new Uint16Array(bytesOf(record.slots)),
       frequencies: new Uint8Array(bytesOf(record.frequencies)),
-    });
+    };
   }
-  return read;
 }
 
 /** Builds and saves segments until less than one is lacking. */
@@ -35,11 +42,13 @@ export async function saveSegments(collections: Collections, shelf: Shelf, signa
   const key = shelfKey(shelf);
   const projection = { _id: 0, id: 1, version: 1, title: 1, chunks: 1 };
   const lacking = new Lacking(await documents.find<IndexedDocument>({ shelf: key }, { projection }).toArray());
-  const useless = (await contentsOf(segments, key)).filter((contents) => {
+  const useless: string[] = [];
+  for await (const contents of segments.find<Contents>({ shelf: key }, { projection: CONTENTS, batchSize: 20 })) {
+    signal.throwIfAborted();
     const chunks = chunksIn(contents, lacking);
-    return !chunks || !lacking.take(chunks);
-  });
-  if (useless.length > 0) await segments.deleteMany({ _id: { $in: useless.map(({ _id }) => _id) } });
+    if (!chunks || !lacking.take(chunks)) useless.push(contents._id);
+  }
+  if (useless.length > 0) await segments.deleteMany({ _id: { $in: useless } });
   if (lacking.count < SEGMENT_CHUNKS) return;
 
   for await (const { segment, isFull } of buildSegments(collections, lacking, signal)) {
@@ -50,11 +59,6 @@ export async function saveSegments(collections: Collections, shelf: Shelf, signa
     const left = await collections.chunks.distinct('version', { version: { $in: record.versions } });
     if (left.length < record.versions.length) await segments.deleteOne({ _id: record._id });
   }
-}
-
-function contentsOf(segments: Collections['segments'], shelf: string): Promise<Contents[]> {
-  const projection = { format: 1, versions: 1, owners: 1, positions: 1 };
-  return segments.find<Contents>({ shelf }, { projection }).toArray();
 }
 
 function chunksIn({ format, versions, owners, positions }: Contents, lacking: Lacking): IndexedChunk[] | undefined {

@@ -10,7 +10,9 @@ export interface IndexedDocument extends FoundDocument {
   chunks: number;
   /** Milliseconds since 1970. */
   expiresAt?: number;
-  /** False until the version is loaded whole, and again once it is replaced, deleted or expired. */
+  /** The same. */
+  updatedAt: number;
+  /** False until the index has taken the version in, and again once it is replaced, deleted or expired. */
   current: boolean;
 }
 

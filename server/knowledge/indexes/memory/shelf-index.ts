@@ -17,8 +17,11 @@ import { SegmentBuilder } from './segment-builder.js';
 const MAX_SMALL_SEGMENTS = 8;
 const BYTES_PER_DOCUMENT = 500;
 
-type Pointer = Pick<DocumentRecord, '_id' | 'id' | 'version' | 'title' | 'url' | 'chunks' | 'expiresAt'>;
-const POINTER_FIELDS = { id: 1, version: 1, title: 1, url: 1, chunks: 1, expiresAt: 1 };
+type Pointer = Pick<DocumentRecord, '_id' | 'id' | 'version' | 'title' | 'url' | 'chunks' | 'expiresAt' | 'updatedAt'>;
+const POINTER_FIELDS = { id: 1, version: 1, title: 1, url: 1, chunks: 1, expiresAt: 1, updatedAt: 1 };
+
+/** Picks, of the documents that an empty index has to load, those that `reach` need not wait for. */
+export type Postpone = (documents: IndexedDocument[]) => IndexedDocument[];
 
 /** One shelf's keyword index in memory. It is only ever a copy of what MongoDB holds. */
 export class ShelfIndex {
@@ -29,13 +32,19 @@ export class ShelfIndex {
   views: SegmentView[] = [];
   /** Goes up whenever `documents` changes. */
   generation = 0;
+  /** How many chunks the documents have, loaded or not. */
+  chunks = 0;
   readonly #collections: Collections;
   readonly #closing: AbortSignal;
+  readonly #postpone: Postpone;
+  /** The load of the postponed documents, until it has succeeded. */
+  #filling: Promise<void> | undefined;
   #revision = 0;
   #nextExpiry = Number.POSITIVE_INFINITY;
   #updating: Promise<void> | undefined;
 
-  constructor(collections: Collections, closing: AbortSignal) {
+  constructor(collections: Collections, closing: AbortSignal, postpone: Postpone) {
+    this.#postpone = postpone;
     this.#closing = closing;
     this.#collections = collections;
   }
@@ -44,7 +53,19 @@ export class ShelfIndex {
     return this.views.reduce((sum, { segment }) => sum + bytesOf(segment), this.documents.size * BYTES_PER_DOCUMENT);
   }
 
-  /** Resolves once the index has every change up to `state`. Costs nothing when it has. */
+  get isWhole(): boolean {
+    return !this.#filling;
+  }
+
+  /** Resolves when the postponed documents have loaded. If that fails, the index never will be whole. */
+  async filled(): Promise<void> {
+    await this.#filling;
+  }
+
+  /**
+   * Resolves once the index has every change up to `state`. Costs nothing when it has. Postponed documents are known
+   * by then, so they override and can be replaced, but `views` gains their chunks a segment at a time afterwards.
+   */
   async reach(state: ShelfState): Promise<void> {
     while (this.#revision < state.revision) {
       this.#updating ??= this.#update(state).finally(() => {
@@ -58,17 +79,26 @@ export class ShelfIndex {
   async #update(state: ShelfState): Promise<void> {
     const changes = new Map<string, IndexedDocument | undefined>();
     const segments: Segment[] = [];
+    let later = new Set<IndexedDocument>();
     let revision = this.#revision;
     // A version that is replaced while it is being read comes back short. Its successor is announced by then.
     for (let whole = false; !whole; ) {
       const news = await changesSince(this.#collections, state, revision);
       if (!news || news.revision === revision) break;
       const added = await this.#compare(state._id, news.keys, changes);
-      whole = await this.#load(state._id, added, segments);
+      if (revision === 0) later = new Set(this.#postpone(added));
+      const lacking = new Lacking(added.filter((document) => !later.has(document)));
+      for await (const segment of this.#segmentsOf(state._id, lacking)) segments.push(segment);
+      whole = lacking.count === 0;
       revision = news.revision;
     }
     if (changes.size > 0) {
       this.#commit(changes, segments);
+      if (later.size > 0) {
+        this.#filling = this.#fill(state._id, new Lacking([...later]));
+        // `filled` reports a failure.
+        this.#filling.catch(() => {});
+      }
       await this.#compact();
     }
     this.#revision = Math.max(revision, state.revision);
@@ -86,10 +116,11 @@ export class ShelfIndex {
       projection: POINTER_FIELDS,
       batchSize: 1000,
     });
-    for await (const { _id, id, version, title, url, chunks, expiresAt } of pointers) {
+    for await (const { _id, id, version, title, url, chunks, expiresAt, updatedAt } of pointers) {
       gone.delete(_id);
       if ((changes.has(_id) ? changes : this.documents).get(_id)?.version === version) continue;
-      const document = { id, version, title, url, chunks, expiresAt: expiresAt?.getTime(), current: false };
+      const times = { expiresAt: expiresAt?.getTime(), updatedAt: updatedAt.getTime() };
+      const document = { id, version, title, url, chunks, ...times, current: false };
       changes.set(_id, document);
       added.push(document);
     }
@@ -97,12 +128,17 @@ export class ShelfIndex {
     return added;
   }
 
-  /** Returns whether every chunk was still there. */
-  async #load(shelf: string, documents: IndexedDocument[], segments: Segment[]): Promise<boolean> {
-    const lacking = new Lacking(documents);
-    segments.push(...(await readSegments(this.#collections, shelf, lacking)));
-    for await (const { segment } of buildSegments(this.#collections, lacking, this.#closing)) segments.push(segment);
-    return lacking.count === 0;
+  async *#segmentsOf(shelf: string, lacking: Lacking): AsyncGenerator<Segment> {
+    yield* readSegments(this.#collections, shelf, lacking);
+    for await (const { segment } of buildSegments(this.#collections, lacking, this.#closing)) yield segment;
+  }
+
+  async #fill(shelf: string, lacking: Lacking): Promise<void> {
+    for await (const segment of this.#segmentsOf(shelf, lacking)) {
+      this.#closing.throwIfAborted();
+      this.views = [...this.views, viewOf(segment, ({ current }) => current)];
+    }
+    this.#filling = undefined;
   }
 
   #commit(changes: Map<string, IndexedDocument | undefined>, added: Segment[]): void {
@@ -111,6 +147,7 @@ export class ShelfIndex {
       this.documents.delete(key);
       if (!document) return;
       this.ids.delete(document.id);
+      this.chunks -= document.chunks;
       document.current = false;
     };
     for (const [key, document] of changes) {
@@ -118,6 +155,7 @@ export class ShelfIndex {
       if (!document) continue;
       this.documents.set(key, document);
       this.ids.add(document.id);
+      this.chunks += document.chunks;
       document.current = true;
     }
     this.#nextExpiry = Number.POSITIVE_INFINITY;

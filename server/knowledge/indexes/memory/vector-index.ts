@@ -90,8 +90,7 @@ export class VectorIndex {
   ): Promise<{ distances: Uint16Array; furthest: number } | undefined> {
     const total = visible.reduce((sum, [, rows]) => sum + rows.count, 0);
     if (total <= SHORTLIST) return undefined;
-    this.#centre ??= centreOf([...this.#rows.values()], this.#dimensions, SHORTLIST);
-    const centre = this.#centre;
+    const centre = this.#findCentre();
     if (!centre) return undefined;
 
     const sketch = query.sketchOf(0, centre);
@@ -112,6 +111,11 @@ export class VectorIndex {
       return within >= SHORTLIST;
     });
     return { distances, furthest: Math.min(furthest, this.#dimensions) };
+  }
+
+  #findCentre(): Float32Array | undefined {
+    this.#centre ??= centreOf([...this.#rows.values()], this.#dimensions, SHORTLIST);
+    return this.#centre;
   }
 
   async #catchUp(shelf: ShelfIndex, state: ShelfState): Promise<void> {
@@ -154,7 +158,14 @@ export class VectorIndex {
       byVersion.get(stored.version)?.set(stored.position, stored.vector);
       if (pacer.due) await pacer.pause();
     }
-    for (const document of documents)
-      if (this.#rows.get(document)?.firstMissing === -1) this.#incomplete.delete(document);
+    // Sketched here, so that the first search does not have all of them to do.
+    const centre = this.#chunks > SHORTLIST ? this.#findCentre() : undefined;
+    for (const document of documents) {
+      const rows = this.#rows.get(document);
+      if (rows?.firstMissing !== -1) continue;
+      this.#incomplete.delete(document);
+      if (centre) rows.sketchUpTo(rows.count - 1, centre);
+      if (pacer.due) await pacer.pause();
+    }
   }
 }

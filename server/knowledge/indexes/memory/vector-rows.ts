@@ -47,13 +47,18 @@ export class VectorRows {
   distance(row: number, sketch: Int32Array, centre: Float32Array): number {
     if (this.#scales[row] === 0) return this.#dimensions + 1;
     const { length } = sketch;
-    this.#sketches ??= new Int32Array(this.count * length);
-    const sketches = this.#sketches;
-    for (; this.#sketched <= row; this.#sketched++)
-      sketches.set(this.sketchOf(this.#sketched, centre), this.#sketched * length);
+    const sketches = this.sketchUpTo(row, centre);
     let distance = 0;
     for (let at = 0; at < length; at++) distance += bitCount((sketch[at] ?? 0) ^ (sketches[row * length + at] ?? 0));
     return distance;
+  }
+
+  sketchUpTo(row: number, centre: Float32Array): Int32Array {
+    const length = Math.ceil(centre.length / 32);
+    this.#sketches ??= new Int32Array(this.count * length);
+    for (; this.#sketched <= row; this.#sketched++)
+      this.#sketches.set(this.sketchOf(this.#sketched, centre), this.#sketched * length);
+    return this.#sketches;
   }
 
   sketchOf(row: number, centre: Float32Array): Int32Array {

@@ -1,0 +1,126 @@
+import { pino } from 'pino';
+import { afterEach, beforeEach, expect, onTestFinished, test } from 'vitest';
+import { Knowledge } from '../../../server/knowledge/knowledge.js';
+import { madeUpEmbedder } from '../../bench/knowledge/search-text.js';
+import { testDb } from '../../support/database.js';
+
+const ANIMALS = ['walrus', 'penguin', 'narwhal'];
+const HASTY = { quickChunks: 2000, waitMs: 10 };
+const eventually = (read) => expect.poll(read, { timeout: 50_000 });
+const rows = (word, count) => Array.from({ length: count }, (_, at) => `# Row\n${word} item${at}`).join('\n');
+
+let database;
+beforeEach(async () => {
+  database = await testDb();
+});
+afterEach(() => database.close());
+
+async function open(options = {}) {
+  const warnings = [];
+  const knowledge = await Knowledge.open({
+    db: database.db,
+    log: pino({ level: 'warn' }, { write: (line) => warnings.push(JSON.parse(line).msg) }),
+    embedder: async () => undefined,
+    parentsOf: async () => ['template'],
+    ...options,
+  });
+  onTestFinished(() => knowledge.close());
+  const base = knowledge.forTenant('acme');
+  const search = (query) => base.search('help', query, { k: 20 });
+  const found = async (query) => [...new Set((await search(query)).map(({ documentId }) => documentId))];
+  return { knowledge, base, warnings, search, found };
+}
+
+/** Three documents that fill a saved segment each. */
+async function stored(options) {
+  const earlier = await open(options);
+  for (const id of ANIMALS) await earlier.base.put('help', { id, title: 'Zoo', text: rows(id, 1024) });
+  await eventually(() => database.db.collection('knowledge_segments').countDocuments()).toBe(3);
+  return earlier;
+}
+
+/** The real database, where `before(count)` is awaited ahead of each whole record that is read from one collection. */
+function watched(name, before) {
+  const { db } = database;
+  let count = 0;
+  async function* passing(cursor) {
+    for await (const record of cursor) {
+      await before(count++);
+      yield record;
+    }
+  }
+  const collection = (asked) => {
+    const real = db.collection(asked);
+    const find = real.find.bind(real);
+    if (asked === name) real.find = (filter, how) => (how?.projection ? find(filter, how) : passing(find(filter, how)));
+    return real;
+  };
+  return Object.assign(Object.create(db), { collection });
+}
+
+/** A restart that loads one segment, and the rest after `release`. */
+async function heldRestart() {
+  let release;
+  const released = new Promise((resolve) => {
+    release = resolve;
+  });
+  const db = watched('knowledge_segments', (count) => count > 0 && released);
+  const restarted = await open({ db, loading: HASTY });
+  onTestFinished(release);
+  const loaded = async () => (await Promise.all(ANIMALS.map(restarted.found))).flat();
+  await eventually(loaded).toHaveLength(1);
+  return { ...restarted, release, loaded };
+}
+
+test('a search answers from the part of a large index that has loaded, and later from all of it', async () => {
+  const earlier = await stored();
+  const { search, warnings, release, loaded } = await heldRestart();
+  expect(warnings).toEqual([expect.stringContaining('still loading')]);
+  release();
+  await eventually(loaded).toEqual(ANIMALS);
+  expect(await search('walrus narwhal item600')).toEqual(await earlier.search('walrus narwhal item600'));
+});
+
+test('what is put, deleted or overridden counts at once, while the rest loads', async () => {
+  const { knowledge } = await stored();
+  for (const id of ANIMALS) await knowledge.forTenant('template').put('help', { id, title: 'Zoo', text: 'A puffin' });
+  const { base, found, release, loaded } = await heldRestart();
+  expect(await found('puffin')).toEqual([]);
+
+  const [first] = await loaded();
+  const [replaced, untouched] = ANIMALS.filter((id) => id !== first);
+  await base.put('help', { id: replaced, title: 'Zoo', text: 'A seal' });
+  expect(await found('seal')).toEqual([replaced]);
+  await base.delete('help', first);
+  expect(await loaded()).toEqual([]);
+  release();
+  await eventually(() => found(untouched)).toEqual([untouched]);
+  expect(await found(`${first} item5`)).not.toContain(first);
+  expect(await found(`${replaced} item5`)).not.toContain(replaced);
+});
+
+test('a search waits for all that was put since the restart, however much', async () => {
+  const { base, found } = await open({ loading: { ...HASTY, waitMs: 0 } });
+  await base.put('help', { id: 'large', text: `${rows('walrus', 3000)}\n# Last\npuffin` });
+  expect(await found('puffin')).toEqual(['large']);
+});
+
+test('a load that fails half way is made again', async () => {
+  await stored();
+  const db = watched('knowledge_segments', (count) => count === 1 && Promise.reject(new Error('connection lost')));
+  const { found, warnings } = await open({ db, loading: HASTY });
+  await eventually(() => warnings).toContain('Preparing a knowledge index failed');
+  for (const id of ANIMALS) expect(await found(id)).toEqual([id]);
+});
+
+test('a shelf over the memory limit is loaded once, with its vectors and a small shelf beside it', async () => {
+  const model = madeUpEmbedder(32);
+  const embedder = async () => model;
+  const { knowledge } = await stored({ embedder });
+  await knowledge.shared.put('help', { id: 'hours', text: 'We open at nine.' });
+  let reads = 0;
+  const db = watched('knowledge_segments', () => reads++);
+  const { found } = await open({ db, embedder, maxIndexBytes: 100_000 });
+  for (const id of ANIMALS) expect(await found(id)).toContain(id);
+  expect(reads).toBe(3);
+});
