@@ -6,7 +6,8 @@ import { cardIdOf, type Decision, type Staff } from './staff.js';
 import type { LedgerEntry } from './tool-server.js';
 
 /** One customer's account of the run, beside the database's. */
-export interface Testimony extends Pick<Customer, 'name' | 'acknowledged' | 'accepted' | 'answers' | 'actedIn'> {
+export interface Testimony
+  extends Pick<Customer, 'name' | 'acknowledged' | 'accepted' | 'answers' | 'actedIn' | 'mishaps'> {
   transcripts: Message[][];
   stored: Message[];
   /** The conversation has a lease, or a turn that is queued or running. */
@@ -28,7 +29,7 @@ export async function gather(db: Db, customers: Customer[], staff: Staff, ledger
     .collection('messages')
     .find({}, { projection: { conversationId: 1, message: 1 } })
     .toArray();
-  const testimonies = customers.map(({ name, acknowledged, accepted, answers, actedIn, tabs }) => {
+  const testimonies = customers.map(({ name, acknowledged, accepted, answers, actedIn, mishaps, tabs }) => {
     const id = tabs[0].conversationId;
     const document = documents.find(({ _id }) => _id === id);
     const { messages = [], turns = [] } = JSON.parse(document?.state ?? '{}');
@@ -43,6 +44,7 @@ export async function gather(db: Db, customers: Customer[], staff: Staff, ledger
       accepted,
       answers,
       actedIn,
+      mishaps,
       transcripts: tabs.map((tab) => tab.messages),
       stored: [...latest.values()].sort((a, b) => a.position - b.position),
       hasWork: Boolean(document?.lease) || turns.some(({ status }) => status === 'queued' || status === 'running'),
@@ -161,9 +163,11 @@ export const INVARIANTS = {
         return [];
       const applied = entries.get(card.arguments?.ref)?.some((entry) => entry.applied) ?? false;
       const shown = reply.parts.find((part) => part.type === 'activity' && part.tool)?.status;
+      // No page of the run refuses, so one that did not act was silent.
+      const mayRefuse = card.tool !== 'cart';
       const isTrue = applied
         ? shown === 'done'
-        : shown === 'refused' || shown === 'failed' || (shown !== 'done' && reply.status === 'failed');
+        : (shown === 'refused' && mayRefuse) || shown === 'failed' || (shown !== 'done' && reply.status === 'failed');
       return isTrue
         ? []
         : [`${card.arguments?.ref} was ${applied ? '' : 'not '}applied, and shows ${shown ?? 'nothing'}`];

@@ -37,6 +37,8 @@ export class Customer {
   readonly answers = new Map<string, string>();
   /** The tab in which each call of a page tool was confirmed, by its reference. */
   readonly actedIn = new Map<string, string>();
+  /** What else befell that tab meanwhile, by the same reference. */
+  readonly mishaps = new Map<string, 'reloaded' | 'closed' | 'shared its name'>();
   readonly #ledger: LedgerEntry[];
   readonly #options: ChatOptions;
   readonly #random: Random;
@@ -91,22 +93,27 @@ export class Customer {
     return loadPage({ ...this.#options, token, conversationId }, name, this.#ledger, this.#random);
   }
 
-  async #reload(place = 0) {
-    const fresh = this.#openTab(this.tabs[place].tab);
+  async #reload(place = 0, name = this.tabs[place].tab) {
+    const fresh = this.#openTab(name);
     this.tabs[place].close();
     this.tabs[place] = fresh;
     await fresh.ready();
   }
 
-  /** Confirms a page tool in any one tab, and may reload that while the call is on its way or running. */
+  /** Confirms a page tool in any one tab, and may reload or close that while the call is on its way or running. */
   async #fillCart({ id, arguments: shown }: CardPart) {
     const place = this.tabs.indexOf(this.#random.pick(this.tabs));
     this.accepted.set(id, { at: performance.now(), arguments: shown });
-    this.actedIn.set(shown.ref, this.tabs[place].tab);
+    const { tab: name } = this.tabs[place];
+    this.actedIn.set(shown.ref, name);
+    if (this.tabs.filter(({ tab }) => tab === name).length > 1) this.mishaps.set(shown.ref, 'shared its name');
     this.answers.set(id, await insist(() => this.tabs[place].answer(id, { accept: true })));
     if (this.#random.chance(0.35)) {
-      await sleep(this.#random.between(0, 300));
-      await this.#reload(place);
+      const closes = this.#random.chance(0.2);
+      if (!closes) await sleep(this.#random.between(0, 300));
+      this.mishaps.set(shown.ref, closes ? 'closed' : 'reloaded');
+      // The tab that the customer opens next has another name.
+      await this.#reload(place, closes ? `${this.name}-after-${shown.ref}` : name);
     }
     await this.tabs[place].idle();
   }

@@ -15,10 +15,12 @@ export const PAGE_TOOLS = {
 export function loadPage(options: ChatOptions, tab: string, ledger: LedgerEntry[], random: Random) {
   const chat = new Chat(options);
   const load = randomId();
-  const work = () => (random.chance(0.05) ? new Promise(() => {}) : sleep(random.between(5, 400)));
+  const mishap = () => (random.chance(0.05) ? 'hang' : undefined);
+  const work = (failure) => (failure ? new Promise(() => {}) : sleep(random.between(5, 400)));
   const cart = (args) => {
-    ledger.push({ tool: 'cart', arguments: args, key: load, tab, applied: true, at: performance.now() });
-    return work();
+    const failure = mishap();
+    ledger.push({ tool: 'cart', arguments: args, key: load, tab, applied: true, failure, at: performance.now() });
+    return work(failure);
   };
   const runner = new PageRunner(chat, {
     tab,
@@ -27,7 +29,7 @@ export function loadPage(options: ChatOptions, tab: string, ledger: LedgerEntry[
     url: () => undefined,
     tools: async () => [
       { name: 'cart', execute: cart },
-      { name: 'peek', execute: work },
+      { name: 'peek', execute: () => work(mishap()) },
     ],
     inherit: async () => ({ status: 'lost' }),
   });

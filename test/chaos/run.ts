@@ -3,10 +3,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { runChaos } from './chaos.js';
-import { cardsOf, saysUnknown } from './checker.js';
+import { cardsOf } from './checker.js';
 import { Children } from './children.js';
 import { findNginx, startNginx } from './nginx.js';
 import { startReplicaSet } from './replica-set.js';
+import { unknownOutcomes } from './unknown-outcomes.js';
 
 const SIZES = { seed: 1, processes: 3, customers: 200, turns: 5000, faults: 50, lease: 6, pause: 24, minutes: 60 };
 const USAGE = `npm run chaos -- [options]
@@ -57,6 +58,7 @@ function print({ evidence, broken, faults, seconds }: Awaited<ReturnType<typeof 
         .flatMap(cardsOf)
         .flatMap((card) => (card.kind !== kind ? [] : card.withdrawn ? 'withdrawn' : card.status)),
     );
+  const unknown = unknownOutcomes(evidence);
   console.log(`
 Ran for ${seconds} s, with ${evidence.customers.length} customers in ${evidence.customers.flatMap(({ transcripts }) => transcripts).length} tabs.
 Turns: ${tally(replies.map(({ status }) => status))}
@@ -65,7 +67,8 @@ Confirm cards: ${cards('confirm')}
 Approval cards: ${cards('approval')}
 Decisions: ${tally(evidence.decisions.map(({ stored }) => (stored ? 'stored' : stored === false ? 'too late' : 'unanswered')))}
 Actions in the ledger of the tools and pages: ${tally(evidence.ledger.map(({ tool }) => tool))}
-Reported as outcome unknown: ${replies.filter(saysUnknown).length}
+Unknown outcomes of page tools: ${tally(unknown.page)}
+Unknown outcomes of server tools: ${tally(unknown.server)}
 `);
   for (const [name, cases] of Object.entries(broken)) {
     console.log(`${cases.length > 0 ? 'FAIL' : 'ok  '} ${cases.length} ${name}`);

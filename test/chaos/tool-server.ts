@@ -13,6 +13,8 @@ export interface LedgerEntry {
   tab?: string;
   /** It took effect. `reserve` honours its key; the others do not. */
   applied: boolean;
+  /** What the tool was made to do wrong. */
+  failure?: (typeof FAILURES)[number];
   at: number;
 }
 
@@ -43,7 +45,7 @@ export async function startToolServer(random: Random) {
       const key = String(request.headers['idempotency-key']);
       const isRepeat = tool === 'reserve' && ledger.some((entry) => entry.key === key && entry.applied);
       const applied = !isRepeat && failure !== 'refuse' && failure !== 'fail before';
-      ledger.push({ tool, arguments: body, key, applied, at: performance.now() });
+      ledger.push({ tool, arguments: body, key, applied, failure, at: performance.now() });
       if (tool === 'pay') arrivals.emit('pay', Number(request.headers['x-process']));
     }
     await sleep(random.between(5, 150));

@@ -33,7 +33,7 @@ async function askPage(scope: Scope, place: Scope, call: Call, control: StepCont
   if (!args) return { status: 'refused', reason: 'That address is not a page of this site.' };
   const ending = (delivery: Delivery): SentOutcome =>
     received(outcomeOf(delivery, tool, args), (value) => value, JSON.stringify(tool.output_hints));
-  if (!page) return ending({ status: 'untaken' });
+  if (!page) return ending({ status: 'absent' });
 
   const limitMs = Math.min(call.setting.timeoutMs, isOpenPage(tool) ? LOAD_MS : Number.POSITIVE_INFINITY);
   // The card's expiry is the clock: only a write can settle whether a tab has taken it.

@@ -6,12 +6,10 @@ import { shorten } from '../../../shared/words.js';
 import type { CallOutcome } from '../contracts/adapter.js';
 import { isOpenPage } from './page-tools.js';
 
-/** What came of offering a call to a tab. `untaken`: no tab was allowed to run it, and none can be now. */
+/** What came of offering a call to a tab. `untaken`: no tab asked to run it in time, and none may now. */
 export type Delivery = PageOutcome | { status: 'untaken' | 'unanswered' };
 
-const NOT_OPEN = 'The page on which this was asked for is no longer open.';
-
-/** What the gateway may conclude from a delivery. A call is `refused` only if the page's function cannot have acted. */
+/** What the gateway may conclude from a delivery. Only a page's own answer refuses a call: silence leaves it unknown. */
 export function outcomeOf(delivery: Delivery, tool: AgentContractTool, args: JsonObject): CallOutcome {
   switch (delivery.status) {
     case 'done':
@@ -21,8 +19,7 @@ export function outcomeOf(delivery: Delivery, tool: AgentContractTool, args: Jso
     case 'absent':
       return { status: 'refused', reason: 'The page that is open now cannot do that.' };
     case 'untaken':
-      // Only a read counts as an outage, which the customer may try again. An approved action would go back to staff for ever.
-      return { status: 'refused', reason: NOT_OPEN, unreachable: tool.risk === 'read' };
+      return { status: 'unknown', reason: 'The page on which this was asked for did not respond. It may be closed.' };
     case 'failed':
       return { status: 'unknown', reason: 'The tool failed.' };
     case 'lost':

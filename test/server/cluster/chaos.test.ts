@@ -8,6 +8,7 @@ import { cardsOf, check, type Evidence, saysUnknown } from '../../chaos/checker.
 import { Children } from '../../chaos/children.js';
 import { proxyDatabase } from '../../chaos/tcp-proxy.js';
 import { testMongoUri } from '../../support/database.js';
+import { partsOf } from '../../support/foyer.js';
 
 const LIMIT_MS = 420_000;
 const SHORT = {
@@ -93,6 +94,16 @@ describe('a short chaos run', () => {
     const found = payment('cart');
     spoil(found);
     expect(check(found.evidence)[invariant]).not.toEqual([]);
+  });
+
+  it('has a checker that finds a silent page reported as refusing', () => {
+    const { evidence, reply, entry } = payment('cart');
+    entry.applied = false;
+    Object.assign(
+      partsOf(reply, 'activity').find(({ tool }) => tool),
+      { status: 'refused' },
+    );
+    expect(check(evidence)['confirmed actions dropped or misreported']).not.toEqual([]);
   });
 
   const decision = (cardId, approve) => ({ cardId, approve, at: 0, stored: true });

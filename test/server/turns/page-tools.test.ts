@@ -191,18 +191,22 @@ describe('with several tabs', () => {
 });
 
 describe('a tab that', () => {
-  it('closes before it is asked has done nothing, and no other runs the call', async () => {
+  it.each([
+    ['an action with an unknown outcome', ADD, 'unknown', 'outcome_unknown'],
+    ['an unopened page with an unknown outcome', ['open_page', { url: '/cart' }], 'unknown', 'outcome_unknown'],
+    ['a failed read', ['peek'], 'failed', 'tool_failed'],
+  ])('closes before it is asked leaves %s, and no other runs the call', async (_name, call, outcome, code) => {
     const thought = gate();
-    stage.script(async (request, stream) => thought.then(() => callThenReport(ADD)(request, stream)));
+    stage.script(async (request, stream) => thought.then(() => callThenReport(call)(request, stream)));
     const page_tools = { ...SHOP.page_tools, add: { ...SHOP.page_tools.add, confirmation: 'none' } };
     const chat = await stage.chat({ ...SHOP, ...HASTY, page_tools });
     const other = await anotherTab(chat);
-    const ran = [lend(chat), lend(other)];
+    const ran = [chat, other].map((tab) => lend(tab, { add() {}, peek() {}, open_page() {} }));
     await chat.send('add');
     chat.close();
     thought.open();
-    await until(other, () => other.messages[1]?.status === 'done');
-    expect(textOf(other.messages[1])).toBe('refused');
+    await until(other, () => other.messages[1] && !other.busy);
+    expect([textOf(other.messages[1]), partsOf(other.messages[1], 'error')]).toMatchObject([outcome, [{ code }]]);
     expect(ran.flat()).toEqual([]);
   });
 
