@@ -27,13 +27,22 @@ const ISSUED =
 const REFERENCE_LABEL =
   /\b(?:order|invoice|tracking|parcel|booking|ticket|ref|reference|sku|ean|isbn|barcode)[ _-]?(?:number|no|nr|id|code)?(?: is| was)?[ .:#="']{0,4}$/i;
 
+/** Letters of the scripts in which a word may touch an address, with no space between them. */
+const UNSPACED =
+  '[\\p{scx=Hani}\\p{scx=Hira}\\p{scx=Kana}\\p{sc=Hang}\\p{sc=Thai}\\p{sc=Laoo}\\p{sc=Khmr}\\p{sc=Mymr}]';
+const LETTER = '[\\p{L}\\p{M}]';
+const SPACED = `[${LETTER}--${UNSPACED}]`;
+const IN_MAILBOX = `[${SPACED}\\d._%+\\-]`;
+const MAILBOX = `(?<!${IN_MAILBOX})${IN_MAILBOX}{1,64}|[${LETTER}&&${UNSPACED}]{1,16}`;
+const LABEL = `[${LETTER}\\d\\-]{1,63}`;
+
 const digitsOf = (text: string): string => text.replace(/\D/g, '');
 
 /** In the order that they are tried, so that a card number is not taken for a phone number. */
 const DETECTORS: Detector[] = [
   {
     entity: 'email',
-    pattern: /(?<![\p{L}\d._%+-])[\p{L}\d._%+-]{1,64}@[\p{L}\d-]{1,63}(?:\.[\p{L}\d-]{1,63}){0,8}\.\p{L}{2,24}/gu,
+    pattern: new RegExp(`(?:${MAILBOX})@${LABEL}(?:\\.${LABEL}){0,8}\\.(?:${SPACED}{2,24}|${LETTER}{2,24})`, 'gv'),
   },
   {
     entity: 'iban',
@@ -67,7 +76,7 @@ const DETECTORS: Detector[] = [
 
 /** Between them, these match at every place that a detector could read across. A new pattern must be covered here. */
 const OPEN_ENDS = [
-  /(?<=[\p{L}\d._%+@:(-]|\d[ ()._/\r\n-]{1,20})/uy,
+  /(?<=[\p{L}\p{M}\d._%+@:(-]|\d[ ()._/\r\n-]{1,20})/uy,
   new RegExp(`(?<=(?:\\b|iban)[a-z]{2}(?:${GAP})?(?:\\d\\d(?:(?:${GAP})?[a-z\\d]){0,30}(?:${GAP})?)?)`, 'iy'),
 ];
 /** More than `OPEN_ENDS` read. */
@@ -90,7 +99,7 @@ export function findPii(text: string, entities?: string[]): Finding[] {
   const findings: Finding[] = [];
   let rest = plainForm(text);
   for (const { entity, pattern, realLength, labelledDigits = -1 } of DETECTORS) {
-    if (entities && !entities.includes(entity)) continue;
+    if ((entities && !entities.includes(entity)) || (entity === 'email' && !rest.includes('@'))) continue;
     const search = new RegExp(pattern);
     let masked = '';
     for (let found = search.exec(rest); found; found = search.exec(rest)) {

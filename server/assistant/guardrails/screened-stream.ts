@@ -1,7 +1,11 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 
+/** The full stops of other scripts, which need no space after them and are in no number. */
+const OTHER_STOP = '(?![.!?．])\\p{Sentence_Terminal}';
 /** Only sets the pace. A false end, as in "Dr. No", is harmless, since each rule holds back what it cannot yet judge. */
-const SENTENCE_END = /[.!?…]["'”’)\]*_]*\s|[\n。！？؟।]/g;
+const SENTENCE_END = new RegExp(`[.!?…]["'”’»)\\]*_]*\\s|\\n|${OTHER_STOP}`, 'gu');
+/** What may be the start of a word or a number. Anything longer is taken for a script that has no spaces. */
+const OPEN_WORD = new RegExp(`(?<=^|\\s|${OTHER_STOP})(?:(?!${OTHER_STOP})\\S){0,40}$`, 'u');
 /** Text that runs on for this many characters is judged without waiting for its sentence to end. */
 const RUN_ON_CHARS = 200;
 /** Each look reads the text from its start. Waiting for it to grow by this share keeps the total work linear. */
@@ -49,7 +53,7 @@ export class ScreenedStream {
     for (let length = this.#dueLength(); length > 0 && !this.#isClosed; length = this.#dueLength()) {
       this.#judgedLength = length;
       const passed = await this.#screen(this.#written.slice(0, length));
-      if (!this.#isClosed) this.#show(passed);
+      if (!this.#isClosed) this.#show(passed && wholeWords(passed));
     }
     this.#isJudging = false;
   }
@@ -70,8 +74,16 @@ export class ScreenedStream {
     const fresh = this.#written.slice(this.#judgedLength);
     const last = [...fresh.matchAll(SENTENCE_END)].at(-1);
     const ended = last ? last.index + last[0].length : 0;
-    // A chunk may end in half of a character.
-    const length = fresh.length - ended > RUN_ON_CHARS ? fresh.replace(/\p{Cs}$/u, '').length : ended;
+    const length = fresh.length - ended > RUN_ON_CHARS ? wholeWords(fresh).length : ended;
     return length > this.#judgedLength * GROWTH ? this.#judgedLength + length : 0;
   }
+}
+
+/** Half a word may look like a fault to a rule, and half a price would stand until the next sentence, or for good after Stop. */
+function wholeWords(text: string): string {
+  const from = Math.max(0, text.length - RUN_ON_CHARS);
+  // A chunk may end in half of a character.
+  const tail = text.slice(from).replace(/\p{Cs}$/u, '');
+  const open = OPEN_WORD.exec(tail) ?? new Intl.Segmenter().segment(tail).containing(tail.length - 1);
+  return text.slice(0, from + (open?.index ?? 0));
 }

@@ -24,7 +24,7 @@ const FOUND = [
   ...['kim.lee@mail.example.co.uk', '4111 1111 1111 1111', '4111. 1111. 1111. 1111', '4111 1111\n1111 1111'],
   ...['４１１１ １１１１\r\n１１１１ １１１１', 'GB82 WEST 1234\n5698 7654 32', 'gb. 82 west. 1234 5698 7654 32'],
   ...['+44 20. 7946 0958', '(415) 555-0100', '123 - 45 - 6789', '192.0.2.1', '2001:db8::8a2e:7334', '李@例え。jp'],
-  ...['Dr. Evil', 'top\nsecret', '机密。文件', 'ass'],
+  ...['jose\u0301@mail.example', 'राम@उदाहरण.भारत', '李@例え.中国', 'Dr. Evil', 'top\nsecret', '机密。文件', 'ass'],
 ];
 const PLAIN = [
   ...['. ', '. ', '\n', ' ', ' ', '! ', '。', '、', ', ', '.', '-', '@example.com', 'order ', 'IBAN', 'e.g. ', 'Dr. '],
@@ -38,6 +38,8 @@ const PLAIN = [
     '𝒜',
     'We have sent it',
     '请稍等',
+    'กรุณารอสักครู่',
+    '۔',
     'and so on '.repeat(22),
     '字'.repeat(210),
   ],
@@ -120,6 +122,39 @@ describe('a text that is still being written', () => {
     expect([states.length > 4, text.length - states.at(-1).length < 250]).toEqual([true, true]);
   });
 
+  it.each([
+    ['Urdu', 'آپ کا آرڈر بھیج دیا گیا ہے۔'],
+    ['Amharic', 'ትዕዛዝዎ ተልኳል።'],
+    ['Armenian', 'Ձեր պատվերն ուղարկված է։'],
+    ['Burmese', 'ပို့ပြီးပါပြီ။'],
+  ])('is shown as soon as a sentence of %s ends', async (_name, sentence) => {
+    expect(await watch(sentence, [3], guardrails.forStarts(under([pii('redact')])))).toEqual(['', sentence]);
+  });
+
+  it('is cut within no word, number or letter', async () => {
+    const screen = guardrails.forStarts(under([rule('phrases', 'block')]));
+    expect(await watch('The total is $1,250.00 today. ', [4], screen)).toEqual(['', 'The total is ']);
+    const family = '👨‍👩‍👧';
+    const states = await watch(family.repeat(100), [3], screen);
+    expect([states.length > 2, states.join('').replaceAll(family, '')]).toEqual([true, '']);
+  });
+
+  it('is not taken back for half of a harmless word', async () => {
+    const text = `${'so '.repeat(66)}assume that all is well. `;
+    const states = await watch(text, [1], guardrails.forStarts(under([rule('phrases', 'block')])));
+    expect(states.lastIndexOf('')).toBe(0);
+  });
+
+  it.each([
+    ['詳細はkim@example.comまでご連絡ください。', '詳細は[EMAIL]までご連絡ください。'],
+    [`${'字'.repeat(70)}kim@example.com`, `${'字'.repeat(70)}[EMAIL]`],
+    ['ติดต่อkim@example.comได้เลย', 'ติดต่อ[EMAIL]ได้เลย'],
+    ['kim@example.com으로 보내세요', '[EMAIL]으로 보내세요'],
+    ['To jose\u0301@example.com, राम@उदाहरण.भारत or 李@例子.中国.', 'To [EMAIL], [EMAIL] or [EMAIL].'],
+  ])('loses the address and nothing else in %s', async (text, redacted) => {
+    expect(await redactPii(text)).toBe(redacted);
+  });
+
   it('is read a bounded number of times over, however long', async () => {
     const text = 'Yes. '.repeat(4000);
     let read = 0;
@@ -181,6 +216,15 @@ describe('a reply under output guardrails', () => {
     expect(textOf(await stored())).toBe(SETTLED);
   });
 
+  it('shows a tab that reloads in mid-stream what had passed, and then the rest', async () => {
+    const { chat, goOn } = await begun([pii('redact')], HALF, () => `${HALF}1111 1111. Bye.`);
+    const reloaded = await stage.server.chat(stage.lastTenant, { token: chat.token });
+    expect(await until(reloaded, () => textOf(reloaded.messages[1]))).toBe(SETTLED);
+    goOn();
+    await reloaded.idle();
+    expect(textOf(reloaded.messages[1])).toBe('Here you are. The card is [CREDIT_CARD]. Bye.');
+  });
+
   it('is taken back as soon as it is blocked, and ends in an error', async () => {
     const ended = gate();
     const { chat, said, stored, goOn } = await begun([pii('block')], HALF, ({ onText }) => {
@@ -202,7 +246,7 @@ describe('a reply under output guardrails', () => {
     });
     goOn();
     await until(chat, () => said().startsWith('Ask'));
-    expect(said()).toBe('Ask *** about all of it. And the');
+    expect(said()).toBe('Ask *** about all of it. And ');
     await chat.stop();
   });
 
