@@ -27,6 +27,4 @@ export const CHAT_STAYS_BEHIND =
 /** The answer to a page that shows a pass. It is empty where the conversation may not go on there. */
 export interface Welcome {
   conversationId?: string;
-  /** For a visitor. */
-  token?: string;
 }

@@ -54,11 +54,11 @@ export const passShownSchema = z.object({
   tab: id,
   /** The origin of the page that sent the browser here. */
   from: z.string().max(2000),
-  /** Whom the site has signed in here, if anyone. No credential is given on this word. */
-  user: z.string().max(256),
-  /** The visitor that this origin has, if any. */
-  anonymousToken: z.string().max(8192),
-  hasUnsent: z.boolean(),
+  /** That page was Foyer's relay or, where the browser does not tell, may have been. */
+  relayed: z.enum(['surely', 'perhaps']).optional(),
+  /** Who is here: the user whom the site has signed in, or else this origin's visitor. */
+  token: z.string().max(8192).optional(),
+  anonymousToken: z.string().max(8192).optional(),
 });
 
 export const requestSchemas = {

@@ -5,6 +5,7 @@ import type { Connections } from '../tools/connections/connections.js';
 import { CALLBACK_PATH, CLIENT_METADATA_PATH, START_PATH } from '../tools/connections/oauth-clients.js';
 import { type Ending, endingPage, onwardPage, PAGE_HEADERS } from '../tools/connections/pages.js';
 import { SIGN_IN_SECONDS, type SignInEnd } from '../tools/connections/sign-in.js';
+import { readForm } from './read-form.js';
 
 const MAX_FORM_BYTES = 4096;
 
@@ -23,7 +24,8 @@ export function connectRoutes(router: Router, { connections, agentTokens, finish
   };
 
   router.post(START_PATH, withErrorPage, async (ctx) => {
-    const started = await connections.signIn.start(await ticketOf(ctx), ctx.get('origin') || undefined);
+    const ticket = (await readForm(ctx, MAX_FORM_BYTES)).get('ticket') ?? '';
+    const started = await connections.signIn.start(ticket, ctx.get('origin') || undefined);
     if (started.status !== 'redirect') return conclude(ctx, started.status === 'ended' ? started.end : undefined);
 
     const { protocol, pathname } = new URL(started.callbackUrl);
@@ -75,16 +77,4 @@ function publish(ctx: Context, document: object): void {
 /** One cookie for each sign-in, so that two can be under way in one browser. */
 function cookieName(state: string): string {
   return `foyer_connect_${state.slice(0, 12).replace(/[^\w-]/g, '')}`;
-}
-
-async function ticketOf(ctx: Context): Promise<string> {
-  let form = '';
-  for await (const chunk of ctx.req.iterator({ destroyOnReturn: false })) {
-    form += chunk;
-    if (form.length > MAX_FORM_BYTES) {
-      ctx.set('connection', 'close');
-      return '';
-    }
-  }
-  return new URLSearchParams(form).get('ticket') ?? '';
 }

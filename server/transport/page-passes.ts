@@ -1,16 +1,17 @@
 import { z } from 'zod';
+import type { TenantConfig } from '../../shared/config/config.js';
 import { FoyerError } from '../../shared/errors.js';
 import type { Responses } from '../../shared/events.js';
 import { CHAT_STAYS_BEHIND, type Welcome } from '../../shared/page-tools.js';
 import type { PassShown, Request } from '../../shared/requests.js';
-import type { Caller } from '../../shared/user.js';
+import type { Caller, User } from '../../shared/user.js';
 import type { Inbox } from '../assistant/turns/inbox.js';
 import { pageBeingOpened } from '../assistant/turns/page-calls.js';
 import { assertOwner, type Conversations } from '../conversations/conversations.js';
-import { listConversations } from '../conversations/reading.js';
 import type { Identity } from '../platform/identity/identity.js';
 import type { Keyring } from '../platform/identity/keyring.js';
 import type { RateLimits, Sender, Whereabouts } from '../tenants/limits/rate-limits.js';
+import { originAllowed } from '../tenants/origins.js';
 
 const passSchema = z.object({
   userId: z.string(),
@@ -28,8 +29,15 @@ export interface PassServices {
   keyring: Keyring;
   conversations: Conversations;
   inbox: Pick<Inbox, 'pageCalls'>;
-  identity: Pick<Identity, 'admit' | 'visitorToken'>;
+  identity: Pick<Identity, 'admit' | 'join'>;
   limits: Pick<RateLimits, 'admitRequest'>;
+}
+
+/** The request of a page that shows a pass. */
+interface Arrival extends Whereabouts {
+  tenant: string;
+  origin?: string;
+  config: Pick<TenantConfig, 'limits' | 'origins'>;
 }
 
 const contextOf = (tenant: string): string => `page-pass ${tenant}`;
@@ -66,37 +74,43 @@ export class PagePasses {
     return { pass: keyring.seal(JSON.stringify(pass), contextOf(caller.tenant)) };
   }
 
+  /** The address that the relay may go on to, for a form that `origin` has posted. */
+  onward(tenant: string, sealed: string, origin: string, url: string): string {
+    const { from, to } = this.#open(tenant, sealed);
+    if (origin === from && URL.canParse(url) && url.startsWith(`${to}/`)) return url;
+    throw new FoyerError('forbidden', 'This pass was given to another page, or for another address.');
+  }
+
   /** Hands the call to the new page, or else answers it with word that the chat has stayed behind. */
-  async redeem(
-    shown: PassShown,
-    at: { tenant: string; origin?: string; limits: Parameters<RateLimits['admitRequest']>[1] } & Whereabouts,
-  ): Promise<Welcome> {
+  async redeem(shown: PassShown, at: Arrival): Promise<Welcome> {
     const { inbox, identity, limits } = this.#services;
     const { tenant } = at;
     const pass = this.#open(tenant, shown.pass);
     const { userId, signedIn, conversationId, cardId, tab } = pass;
     const caller: Caller = { tenant, user: { id: userId, signedIn, attributes: {} } };
-    limits.admitRequest({ ...caller, address: at.address, claim: at.claim }, at.limits);
-    // Anyone can have a pass made for a chat of their own, and try to bring it to someone else's browser.
-    const isSameTrip = at.origin === pass.to && shown.from === pass.from && networkOf(at) === pass.network;
-    if (!isSameTrip || !(await this.#hasRoom(tenant, pass, shown))) {
+    limits.admitRequest({ ...caller, address: at.address, claim: at.claim }, at.config.limits);
+    const here = await this.#whoIsHere(tenant, shown);
+    const isOwner = here?.id === userId;
+    // Only the site signs a user in, so a pass by itself takes along nobody but a visitor.
+    const mayJoin = !signedIn && isSameTrip(pass, shown, at);
+    if (!here || at.origin !== pass.to || !(isOwner || mayJoin)) {
       const outcome = { status: 'done', json: JSON.stringify(CHAT_STAYS_BEHIND) } as const;
       await inbox.pageCalls.answer(caller, { conversationId, cardId, outcome, page: { tab, tools: [] } });
       return {};
     }
     if (!(await inbox.pageCalls.move(caller, { conversationId, cardId, tab }, shown.tab))) return {};
-    return { conversationId, token: shown.user ? undefined : await identity.visitorToken(tenant, userId) };
+    if (!isOwner) await identity.join(tenant, caller.user, here);
+    return { conversationId };
   }
 
-  /** Only the site signs a user in. A visitor goes on where that displaces nobody who has anything to lose. */
-  async #hasRoom(tenant: string, pass: Pass, { user, anonymousToken, hasUnsent }: PassShown): Promise<boolean> {
-    if (user || pass.signedIn) return user === pass.userId;
-    const { identity, conversations } = this.#services;
-    const { user: resident } = await identity.admit({ tenant, anonymousToken });
-    if (resident.id === pass.userId) return true;
-    return (
-      !hasUnsent && (await listConversations(conversations, { tenant, user: resident })).conversations.length === 0
-    );
+  /** Nobody, if the site's token is not good. */
+  async #whoIsHere(tenant: string, { token, anonymousToken }: PassShown): Promise<User | undefined> {
+    try {
+      return (await this.#services.identity.admit(token ? { tenant, token } : { tenant, anonymousToken })).user;
+    } catch (error) {
+      if (error instanceof FoyerError && /token/.test(error.code)) return undefined;
+      throw error;
+    }
   }
 
   #open(tenant: string, sealed: string): Pass {
@@ -106,4 +120,12 @@ export class PagePasses {
       throw new FoyerError('invalid_token', 'This pass is not valid.');
     }
   }
+}
+
+/** Anyone can have a pass made for a chat of their own, and try to bring it to someone else's browser. */
+function isSameTrip(pass: Pass, { from, relayed }: PassShown, at: Arrival): boolean {
+  if (networkOf(at) !== pass.network) return false;
+  if (!relayed) return from === pass.from;
+  // Where Foyer shares its origin with the site, a link on the site's pages gives the same referrer as the relay.
+  return relayed === 'surely' || !(from === pass.from || originAllowed(from, at.config.origins));
 }

@@ -4,60 +4,87 @@ import type { PassShown } from '../../shared/requests.js';
 import type { Visit } from '../chat/visit.js';
 import type { Chat } from '../client/chat.js';
 import { arrival, leaveAfterAnswer, wait } from './open-page.js';
-import { leavePass, takePass } from './pass.js';
+import { leaveInCookie, takePass, withPass } from './pass.js';
 
 /** How long a page that is expected to identify its user gets to do so. */
 const IDENTIFY_MS = 4000;
 
-/** With a pass, it is the next page that answers the call. */
-export async function depart({ tenant }: Visit, chat: Chat, load: string, to: URL): Promise<string> {
+const passUrl = ({ server, tenant }: Visit): string => `${server}/tenants/${encodeURIComponent(tenant)}/pass`;
+const relayUrl = (visit: Visit): string => `${passUrl(visit)}/relay`;
+
+/** Resolves only if the chat cannot go along. Otherwise it is the next page that answers the call. */
+export async function depart(visit: Visit, chat: Chat, load: string, to: URL): Promise<string> {
   const { pass } = await chat.link.request('page:pass', { conversationId: chat.conversationId, load });
-  if (!pass || !leavePass(tenant, to, { pass, signedIn: !!chat.session?.user.signedIn })) {
-    leaveAfterAnswer(to.href);
-    return CHAT_STAYS_BEHIND;
+  if (pass) {
+    const carried = { tenant: visit.tenant, pass, signedIn: !!chat.session?.user.signedIn };
+    await (leaveInCookie(to, carried) ? follow(to) : post(relayUrl(visit), { pass, url: withPass(to, carried) }));
   }
-  // The next page has to see which origin sent it, whatever this one's referrer policy is.
-  Object.assign(document.createElement('a'), { href: to.href, target: '_self', referrerPolicy: 'origin' }).click();
+  leaveAfterAnswer(to.href);
+  return CHAT_STAYS_BEHIND;
+}
+
+/** The next page has to see which origin sent it, whatever this one's referrer policy is. */
+function follow({ href }: URL): Promise<never> {
+  Object.assign(document.createElement('a'), { href, target: '_self', referrerPolicy: 'origin' }).click();
   return new Promise(() => {});
+}
+
+/** Leaves the page by a form. Resolves if the site's `form-action` forbids that. */
+function post(action: string, fields: Record<string, string>): Promise<unknown> {
+  // A frame has a referrer policy of its own. Under the site's, the post might not say which origin it came from.
+  const frame = document.createElement('iframe');
+  frame.style.setProperty('display', 'none', 'important');
+  document.documentElement.append(frame);
+  addEventListener('pagehide', () => frame.remove(), { once: true });
+  const page = frame.contentDocument ?? document;
+  page.head.append(Object.assign(page.createElement('meta'), { name: 'referrer', content: 'origin' }));
+  const form = Object.assign(page.createElement('form'), { method: 'post', action, target: '_parent' });
+  for (const [name, value] of Object.entries(fields))
+    form.append(Object.assign(page.createElement('input'), { type: 'hidden', name, value }));
+  page.body.append(form);
+  return new Promise((resolve) => {
+    for (const target of [page, document])
+      target.addEventListener('securitypolicyviolation', ({ effectiveDirective, disposition }) => {
+        if (effectiveDirective === 'form-action' && disposition === 'enforce') resolve(frame.remove());
+      });
+    form.submit();
+  });
 }
 
 /** Shows the server the pass that this page was opened with, and takes up the conversation if it may. */
 export async function arrive(visit: Visit, tab: string, makeRoom: () => void): Promise<void> {
-  const { server, tenant, presence } = visit;
+  const { tenant, presence } = visit;
   const carried = takePass(tenant);
   if (!carried) return;
   await arrival();
   const until = Date.now() + (carried.signedIn || presence.tenure.user || presence.pending ? IDENTIFY_MS : 0);
   while ((presence.pending || !presence.user) && Date.now() < until) await presence.changeOr(wait(until - Date.now()));
 
-  const { memory, desk } = visit;
-  const { user } = presence;
-  const { anonymousToken } = memory.browser.read();
-  // Another site can name the tab and then send it Back, to a page whose referrer is right.
-  const [{ type = '' } = {}] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
-  const from = type === 'navigate' ? document.referrer.split('/', 3).join('/') : '';
-  const hasUnsent = desk.letters.values().length > 0;
-  const shown: PassShown = { pass: carried.pass, tab, from, user, anonymousToken, hasUnsent };
-  const request = { method: 'POST', body: JSON.stringify(shown), credentials: 'omit' } as const;
-  const response = await fetch(`${server}/tenants/${encodeURIComponent(tenant)}/pass`, request);
-  const { conversationId, token }: Welcome = await response.json();
-  if (!conversationId || memory !== visit.memory || user !== presence.user) return;
-  if (token && token !== anonymousToken) {
-    // Someone has begun to chat here while the server was being asked.
-    if (visit.chat?.messages[0]) return;
-    memory.browser.write({ anonymousToken: token });
-    visit.reconnect();
-  }
+  // Every tab of this origin is the visitor that the seed names, even one that connects while the server is being asked.
+  presence.begin();
+  const { memory } = visit;
+  const { user, recentToken, tenure } = presence;
+  const here = user ? { token: recentToken || user } : { anonymousToken: memory.visitorToken(tenure.seed) };
+  const shown: PassShown = { pass: carried.pass, tab, ...here, ...wayHere(visit, carried.inAddress) };
+  const response = await fetch(passUrl(visit), { method: 'POST', body: JSON.stringify(shown), credentials: 'omit' });
+  const { conversationId }: Welcome = await response.json();
+  if (!conversationId || memory !== visit.memory) return;
+  // A chat that had connected here did so as a visitor who has now been joined to the one who arrived.
+  if (!user && visit.chat) visit.reconnect();
   await visit.open(conversationId);
   makeRoom();
   visit.tab.write({ open: true });
   visit.chat?.refresh();
 }
 
-/** A chat that has nothing in it gives way to a visitor who has arrived in another tab, or what is said in it would be lost. */
-export function yieldToArrivals(visit: Visit, chat: Chat): void {
-  addEventListener('storage', () => {
-    const [own, { anonymousToken }] = [chat.session?.token, visit.memory.browser.read()];
-    if (visit.chat === chat && !chat.messages[0] && own && anonymousToken && anonymousToken !== own) visit.reconnect();
-  });
+/** Where the browser came from. A link can put a pass in an address, so for such a pass only the relay counts. */
+function wayHere(visit: Visit, inAddress: boolean): Pick<PassShown, 'from' | 'relayed'> {
+  const { referrer } = document;
+  const [{ type = '' } = {}] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
+  // A reload and Back repeat an earlier referrer.
+  const from = type === 'navigate' ? referrer.split('/', 3).join('/') : '';
+  if (!inAddress) return { from };
+  if (from && referrer === relayUrl(visit)) return { from, relayed: 'surely' };
+  // Some browsers cut a referrer down to its origin.
+  return referrer === new URL('/', visit.server).href ? { from, relayed: 'perhaps' } : { from: '' };
 }

@@ -5,7 +5,7 @@ import type { Chat } from '../client/chat.js';
 import { done, type Page, PageRunner } from '../client/page-runner.js';
 import { isTool, type PageTool, TOOL_SHAPE } from '../client/page-tool.js';
 import { randomId } from '../client/random-id.js';
-import { arrive, depart, yieldToArrivals } from './crossing.js';
+import { arrive, depart } from './crossing.js';
 import { arrival, openPage } from './open-page.js';
 import { nameTab } from './tab.js';
 import { webMcpTools } from './web-mcp.js';
@@ -34,7 +34,6 @@ export function runnerFor(chat: Chat, given: () => PageTool[], visit: Visit, mak
       );
     });
   usable();
-  yieldToArrivals(visit, chat);
   const cross = (to: URL): Promise<string> => depart(visit, chat, shared.load, to);
   return new PageRunner(chat, {
     ...shared,

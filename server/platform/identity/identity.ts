@@ -12,6 +12,8 @@ const VISITOR_KEY = 'foyer-visitor';
 const VISITOR_SEED = /^seed:[0-9a-f]{24}:\d+$/;
 const DEFAULT_LIFE_SECONDS = 60 * 60;
 const MAX_TOKEN_CHARS = 8192;
+/** A visitor is joined to another once for each origin that they come to. */
+const MAX_JOINS = 16;
 
 const profileSchema = z.object({
   id: z
@@ -41,7 +43,7 @@ export interface IdentityOptions {
   db: Db;
   keyring: Keyring;
   secretsOf(tenant: string): Promise<[string, ...string[]]>;
-  /** Gives all that a visitor has to the user that they signed in as. It may be asked twice. */
+  /** Gives all that a visitor has to the user that they signed in as, or were joined to. It may be asked twice. */
   move(tenant: string, visitorId: string, user: User): Promise<void>;
 }
 
@@ -50,6 +52,8 @@ interface RetiredVisitor {
   tenant: string;
   /** Present until the move is complete. */
   movingTo?: string;
+  /** The visitor whom this one has been joined to, and whom its token now stands for. */
+  became?: string;
 }
 
 /** Says who is chatting: a user whom the site has signed, or an anonymous visitor. */
@@ -88,12 +92,12 @@ export class Identity {
     const kept = anonymousToken ? await this.#readVisitor(tenant, anonymousToken) : undefined;
     if (!token)
       return (
-        (kept && (await this.#returning(kept))) ??
+        (kept && (await this.#returning(tenant, kept))) ??
         this.#issue(tenant, ANONYMOUS_PREFIX + randomBytes(16).toString('base64url'))
       );
     if (keyIdOf(token) === VISITOR_KEY) {
       const visitor = await this.#readVisitor(tenant, token);
-      const admission = visitor && (await this.#returning(visitor));
+      const admission = visitor && (await this.#returning(tenant, visitor));
       if (admission) return admission;
       throw new FoyerError(
         'invalid_token',
@@ -101,26 +105,36 @@ export class Identity {
       );
     }
     const admission = await this.#readUser(tenant, token);
-    if (kept) await this.#retire(tenant, kept.user.id, admission.user);
+    if (kept) await this.#retire(tenant, (await this.#latest(tenant, kept.user.id)).id, admission.user);
     return admission;
   }
 
-  /** For a visitor whom the caller has recognised by other means. */
-  async visitorToken(tenant: string, visitorId: string): Promise<string | undefined> {
-    return (await this.#issue(tenant, visitorId)).token;
+  /** For a visitor who has come to another origin in the same browser, where `resident` was. The two are one from now on. */
+  join(tenant: string, visitor: User, resident: User): Promise<void> {
+    return resident.signedIn ? this.#retire(tenant, visitor.id, resident) : this.#retire(tenant, resident.id, visitor);
   }
 
   async eraseTenant(tenant: string): Promise<void> {
     await this.#retired.deleteMany({ tenant });
   }
 
-  async #returning(visitor: Admission): Promise<Admission | undefined> {
-    return (await this.#retired.findOne({ _id: visitor.user.id })) ? undefined : visitor;
+  async #returning(tenant: string, visitor: Admission): Promise<Admission | undefined> {
+    const { id, isRetired } = await this.#latest(tenant, visitor.user.id);
+    if (isRetired) return undefined;
+    return id === visitor.user.id ? visitor : this.#issue(tenant, id);
+  }
+
+  /** The visitor that this one is by now. A join that was cut short is finished on the way. */
+  async #latest(tenant: string, id: string, joins = 0): Promise<{ id: string; isRetired: boolean }> {
+    const record = await this.#retired.findOne({ _id: id });
+    if (!record?.became || joins === MAX_JOINS) return { id, isRetired: record !== null };
+    if (record.movingTo) await this.#retire(tenant, id, { id: record.became, signedIn: false, attributes: {} });
+    return this.#latest(tenant, record.became, joins + 1);
   }
 
   /** The first user to present a visitor's token gets the move. If it is cut short, only that user can finish it. */
   async #retire(tenant: string, visitorId: string, user: User): Promise<void> {
-    const claim = { $setOnInsert: { tenant, movingTo: user.id } };
+    const claim = { $setOnInsert: { tenant, movingTo: user.id, ...(!user.signedIn && { became: user.id }) } };
     const record = await this.#retired.findOneAndUpdate({ _id: visitorId }, claim, {
       upsert: true,
       returnDocument: 'after',

@@ -1,0 +1,126 @@
+import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
+import { LONG } from '../support/long.js';
+import { calls, resultsIn } from '../support/stage.js';
+import { startSite } from './widget-site.js';
+
+let site;
+beforeAll(async () => {
+  site = await startSite();
+});
+afterEach(() => site.closePages());
+afterAll(() => site?.close());
+
+const ONE_DOMAIN = ['www.shop.localhost', 'till.shop.localhost'];
+const TWO_SITES = ['shop.localhost', 'till.localhost'];
+const QUEUE = 'window.Foyer ??= (...call) => (Foyer.q ??= []).push(call);';
+const PAY = `Foyer('tool', { name: 'pay', execute: () => 'paid' });`;
+const on = (host) => site.origin.replace('127.0.0.1', host);
+const pageWith = (tenant, script) => `<script>${QUEUE}${script}</script>${site.tag(tenant)}`;
+const lastResult = () => resultsIn(site.stage.requests.at(-1) ?? { messages: [] }).at(-1)?.content;
+const staysBehind = () => expect.poll(lastResult, { timeout: 18_000 }).toContain('could not follow');
+
+/** A customer on one host, who asks for a page on another. `users` are signed in on each, and `there` runs on the second. */
+async function trip(hosts, { users = [], there = '', fragment = '', headers = {} } = {}) {
+  const [from, to] = hosts.map(on);
+  const tenant = await site.tenant({
+    origins: [from, to],
+    page_tools: { pay: { description: 'Pay', risk: 'read' } },
+    agents: { shop: { description: 'Shop', tools: ['pay', 'open_page'] } },
+  });
+  const signIn = async (id) => (id ? `Foyer('identify', '${await site.sign(tenant, id)}');` : '');
+  const [start, url] = [`${from}/${tenant}`, `${to}/${tenant}/till${fragment}`];
+  site.publish(
+    pageWith(tenant, await signIn(users[0])),
+    { 'referrer-policy': 'no-referrer', ...headers },
+    `/${tenant}`,
+  );
+  site.publish(pageWith(tenant, PAY + there + (await signIn(users[1]))), {}, `/${tenant}/till`);
+  const customer = await site.visit('', { locale: 'en' });
+  const address = () => customer.page.evaluate(() => location.href).catch(() => '');
+  const go = async () => {
+    const steps = [calls(['open_page', { url }]), calls(['pay'])];
+    site.stage.script((request) =>
+      lastResult()?.includes('could not follow')
+        ? 'Left'
+        : (steps[resultsIn(request).length] ?? `It is ${lastResult()}`),
+    );
+    await customer.page.goto(start);
+    await customer.open();
+    await customer.type('To the till');
+    await expect.poll(address, { timeout: 18_000 }).toBe(url);
+  };
+  return { ...customer, address, go, start, url, tenant };
+}
+
+describe('on a page of another origin, the chat', () => {
+  it.each([[TWO_SITES, ''], [ONE_DOMAIN, '#step=2'], ...(LONG ? [[TWO_SITES, '#/pay?step=2']] : [])])(
+    'of a visitor is open, and goes on with that page’s tools: %j %s',
+    async (hosts, fragment) => {
+      const { page, address, start, go, shown, errors } = await trip(hosts, { fragment });
+      await go();
+      await shown('It is paid');
+      expect([await page.evaluate(() => document.cookie), errors]).toEqual(['', []]);
+      await page.reload();
+      await shown('To the till');
+      await page.goBack();
+      await expect.poll(address).toBe(start);
+      await shown('It is paid');
+    },
+  );
+
+  it.runIf(LONG).each([
+    ['a user whom the site signs in there too', 'kim', 'kim'],
+    ['a visitor who is signed in there, as on one origin', '', 'lee'],
+  ])('goes on for %s', async (_name, ...users) => {
+    const { go, shown } = await trip(TWO_SITES, { users });
+    await go();
+    await shown('It is paid');
+  });
+
+  it.runIf(LONG)('goes on for a visitor who has chatted there, and keeps that conversation', async () => {
+    const { page, url, open, type, shown, go, menu } = await trip(TWO_SITES);
+    site.stage.script(() => 'Said at the till');
+    await page.goto(url);
+    await open();
+    await type('An older question');
+    await shown('Said at the till');
+    await go();
+    await shown('It is paid');
+    await page.reload();
+    await shown('It is paid');
+    await menu('Conversations');
+    await page.getByText('An older question').first().click();
+    await shown('Said at the till');
+  });
+
+  it.runIf(LONG).each([
+    ['another user', 'lee'],
+    ['nobody', ''],
+  ])('of a user stays behind where %s is signed in, and the turn ends', async (_name, other) => {
+    const { page, go, box, shown } = await trip(TWO_SITES, { users: ['kim', other] });
+    await go();
+    await staysBehind();
+    expect(await box.isVisible()).toBe(false);
+    await page.goBack();
+    await shown('Left');
+  });
+
+  it.runIf(LONG)('stays behind where the site forbids the form, and the page still opens', async () => {
+    const { go } = await trip(TWO_SITES, { headers: { 'content-security-policy': "form-action 'self'" } });
+    await go();
+    await staysBehind();
+  });
+
+  it.runIf(LONG)('is not taken up from a link, even one on the site and on the same network', async () => {
+    const there = `if (!document.referrer.includes('shop.')) { window.kept = location.href; history.replaceState(null, '', location.pathname); }`;
+    const maker = await trip(TWO_SITES, { there });
+    await maker.go();
+    const link = await maker.page.evaluate(() => window.kept);
+    site.publish(`<a href="${link}">A review</a>`, {}, '/reviews');
+    const other = await site.visit('', { locale: 'en' });
+    await other.page.goto(`${on(TWO_SITES[0])}/reviews`);
+    await other.page.locator('a').click();
+    await staysBehind();
+    expect(await other.box.isVisible()).toBe(false);
+  });
+});
