@@ -105,6 +105,14 @@ describe('on a page of another origin, the chat', () => {
     await shown('Left');
   });
 
+  it.runIf(LONG)('goes on from a page whose CSP allows Foyer and nothing else', async () => {
+    const { url } = site;
+    const policy = `default-src 'none'; script-src ${url} 'unsafe-inline'; connect-src ${url} ${url.replace('http', 'ws')}; form-action ${url}`;
+    const { go, shown } = await trip(TWO_SITES, { headers: { 'content-security-policy': policy } });
+    await go();
+    await shown('It is paid');
+  });
+
   it.runIf(LONG)('stays behind where the site forbids the form, and the page still opens', async () => {
     const { go } = await trip(TWO_SITES, { headers: { 'content-security-policy': "form-action 'self'" } });
     await go();

@@ -118,6 +118,37 @@ it('takes functions from WebMCP, for declared tools only and while they are regi
   expect(offered()).toEqual(['add,open_page', 'add,open_page', 'open_page', 'open_page']);
 });
 
+it.runIf(LONG)('follows a single-page app from view to view, with no load', async () => {
+  const router = `
+    let leave = Foyer('tool', { name: 'add', execute() {} });
+    Foyer('tool', { name: 'open_page', execute({ url }) {
+      history.pushState({}, '', url);
+      leave();
+      leave = Foyer('tool', { name: 'pay', execute: () => 'paid' });
+    } });`;
+  site.stage.script(inSteps(calls(['open_page', { url: '/view' }]), calls(['pay'])));
+  const customer = await site.visit(pageWith(await shop(), router));
+  await customer.open();
+  await customer.type('Pay');
+  await customer.shown('Ended with paid');
+  expect(offered()).toEqual(['add,open_page', 'open_page,pay', 'open_page,pay']);
+  expect([await customer.page.evaluate(() => location.pathname), site.requested.includes('/view')]).toEqual([
+    '/view',
+    false,
+  ]);
+});
+
+it.runIf(LONG)('goes on where the next page signs the visitor in', async () => {
+  const tenant = await shop();
+  const script = `Foyer('identify', '${await site.sign(tenant, 'kim')}'); Foyer('tool', { name: 'pay', execute: () => 'paid' });`;
+  site.publish(pageWith(tenant, script), {}, '/account');
+  site.stage.script(inSteps(calls(['open_page', { url: '/account' }]), calls(['pay'])));
+  const customer = await site.visit(pageWith(tenant, ''));
+  await customer.open();
+  await customer.type('Pay');
+  await customer.shown('Ended with paid');
+});
+
 it.runIf(LONG)('opens a place on the same page', async () => {
   site.stage.script(inSteps(calls(['open_page', { url: '#reviews' }])));
   const customer = await site.visit(site.tag(await shop()));

@@ -66,6 +66,32 @@ try {
   await (await find('textarea')).click();
   await page.keyboard.press('Escape');
   await find('button[aria-expanded=false]', 'foyer-launcher');
+
+  // On to another host of one domain, and then to another site.
+  const origins = ['www.shop.localhost', 'till.shop.localhost', 'bank.localhost'].map((host) =>
+    site.origin.replace('127.0.0.1', host),
+  );
+  const travelling = await site.tenant({
+    origins,
+    agents: { shop: { description: 'The shop', tools: ['open_page'] } },
+  });
+  site.publish(
+    `<!doctype html><title>Shop</title>${site.tag(travelling)}`,
+    { 'referrer-policy': 'no-referrer' },
+    '/on',
+  );
+  const stops = origins.map((origin) => `${origin}/on`);
+  stage.script((request) => {
+    const next = stops[resultsIn(request).length + 1];
+    return next ? calls(['open_page', { url: next }]) : '**Arrived**';
+  });
+  await page.goto(stops[0]);
+  await (await find('button', 'foyer-launcher')).click();
+  await find('.welcome');
+  await (await find('textarea')).click();
+  await page.keyboard.type('Take me there\n');
+  await page.waitForFunction((last) => location.href === last, { timeout: 60_000 }, stops.at(-1));
+  assert.equal(await (await find('.assistant.done strong')).read((bold) => bold.textContent), 'Arrived');
   assert.deepEqual([stage.ran.length, errors], [1, []]);
   console.log(`The story passed in ${await browser.version()}.`);
 } finally {
