@@ -66,6 +66,7 @@ try {
   await (await find('textarea')).click();
   await page.keyboard.press('Escape');
   await find('button[aria-expanded=false]', 'foyer-launcher');
+  assert.equal(stage.ran.length, 1);
 
   // On to another host of one domain, and then to another site.
   const origins = ['www.shop.localhost', 'till.shop.localhost', 'bank.localhost'].map((host) =>
@@ -92,7 +93,7 @@ try {
   await page.keyboard.type('Take me there\n');
   await page.waitForFunction((last) => location.href === last, { timeout: 60_000 }, stops.at(-1));
   assert.equal(await (await find('.assistant.done strong')).read((bold) => bold.textContent), 'Arrived');
-  assert.deepEqual([stage.ran.length, errors], [1, []]);
+  assert.deepEqual(errors, []);
   console.log(`The story passed in ${await browser.version()}.`);
 } finally {
   await site.close();

@@ -40,7 +40,7 @@ export function leaveInCookie(to: URL, carried: Carried): boolean {
   let domain = location.hostname;
   while (domain && !`.${to.hostname}`.endsWith(`.${domain}`)) domain = domain.replace(/^[^.]*\.?/, '');
   const value = pack({ ...carried, to: to.origin, domain });
-  if (domain) setCookie(value, domain, LIFE_SECONDS);
+  if (domain.includes('.') || to.hostname === location.hostname) setCookie(value, domain, LIFE_SECONDS);
   return document.cookie.includes(value);
 }
 
