@@ -1,9 +1,8 @@
-import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { buildWidget } from '../../scripts/widget-build.js';
 import { startBehindProxy } from '../server/registry/behind-proxy.js';
 import { startCalendar } from '../server/registry/calendar.js';
-import { BROWSER_ARGS, browserPath } from '../support/browser.js';
+import { launchBrowser } from '../support/browser.js';
 import { LONG } from '../support/long.js';
 import { serve } from '../support/peers/serve.js';
 
@@ -17,8 +16,7 @@ let server, calendar, browser;
 beforeAll(async () => {
   await buildWidget();
   [server, calendar] = await Promise.all([startBehindProxy({ host: 'chat.localhost' }), startCalendar()]);
-  const args = [...BROWSER_ARGS, '--test-third-party-cookie-phaseout'];
-  browser = await chromium.launch({ executablePath: browserPath(), args });
+  browser = await launchBrowser({ whole: true, args: ['--test-third-party-cookie-phaseout'] });
 });
 beforeEach(() => calendar.reset());
 afterAll(async () => {

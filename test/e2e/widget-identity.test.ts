@@ -194,7 +194,7 @@ it.each(['in the page', 'fetched'])(
   },
 );
 
-it('signs in a user who comes Back with a token that was signed after the logout', async () => {
+it('signs in a user who comes Back with a token that was signed after the logout', async ({ skip }) => {
   const tenant = await site.tenant();
   await say(await site.stage.server.chat(tenant, { user: { id: 'bob' } }), 'From Bob');
   const withCalls = (calls) => `<script>Foyer = { q: [${calls}] }</script>${site.tag(tenant)}`;
@@ -202,12 +202,14 @@ it('signs in a user who comes Back with a token that was signed after the logout
   const { page, open, shown } = await site.visit(site.tag(tenant), { headers });
   await open();
   const { pathname } = new URL(page.url());
+  await page.evaluate('window.isKept = true');
   await page.goto(site.publish(withCalls("['logout']")));
   // A token gives its time in whole seconds.
   vi.setSystemTime(Date.now() + 2000);
   const token = await site.sign(tenant, 'bob').finally(vi.useRealTimers);
   site.publish(withCalls(`['identify', '${token}'], ['open']`), headers, pathname);
   await page.goBack();
+  skip(await page.evaluate('!!window.isKept'), 'This browser keeps a no-store page for Back, over plain HTTP.');
   await shown('From Bob');
 });
 

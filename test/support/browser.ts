@@ -24,6 +24,9 @@ export function lightBrowserPath(): string {
   return (!isChosen && findOnPath('chromium-headless-shell', process.env)) || browserPath();
 }
 
-export function launchBrowser(): Promise<Browser> {
-  return chromium.launch({ executablePath: lightBrowserPath(), args: BROWSER_ARGS });
+/** Chromium, with these `args` added, and `whole` if the light one will not do. Under `npm run test:webkit`, WebKit. */
+export async function launchBrowser({ args = [], whole = false } = {}): Promise<Browser> {
+  if (process.env.FOYER_TEST_WEBKIT) return (await import('../webkit/browser.js')).launchWebKit();
+  const executablePath = whole ? browserPath() : lightBrowserPath();
+  return chromium.launch({ executablePath, args: [...BROWSER_ARGS, ...args] });
 }

@@ -1,123 +1,171 @@
-import { mkdir, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
-import axe from 'axe-core';
-import { Key, type WebDriver } from 'selenium-webdriver';
+import { EventEmitter, on } from 'node:events';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Key } from 'selenium-webdriver';
+import { finders } from './locator.js';
+import { fits } from './network.js';
+import { callOf, decode, Source, scriptOf } from './script.js';
+import { unsupported } from './unsupported.js';
 
 const PATIENCE_MS = 45_000;
+/** A page that is being left fails a script in one of these ways. */
+const LEAVING = /unload|no longer reachable|frame|script timeout/i;
 
-/** Runs in the page. Looks into the widget's shadow roots too, and knows a closing `:has-text("…")`. */
-function matching(selector, mayBeHidden) {
-  const [, css, text = ''] = /^(.*?)(?::has-text\("(.*)"\))?$/s.exec(selector);
-  const roots = [document, ...[...document.querySelectorAll('*')].flatMap(({ shadowRoot }) => shadowRoot ?? [])];
-  const isShown = (element) => element.checkVisibility({ visibilityProperty: true });
-  return roots
-    .flatMap((root) => [...root.querySelectorAll(css)])
-    .filter((element) => element.textContent.includes(text) && (mayBeHidden || isShown(element)));
+const keyOf = (name) => (name.length === 1 ? name : Key[name.replace(/\B[A-Z]/g, '_$&').toUpperCase()]);
+
+export async function nextEvent(emitter, name, isMeant = () => true) {
+  for await (const [event] of on(emitter, name, { signal: AbortSignal.timeout(PATIENCE_MS) }))
+    if (isMeant(event)) return event;
 }
 
-/** Runs in the page. The element's middle, once it stands still and nothing covers it. */
-async function aim(element) {
-  element.scrollIntoView({ block: 'nearest' });
-  const middle = () => {
-    const { x, y, width, height } = element.getBoundingClientRect();
-    return [Math.round(x + width / 2), Math.round(y + height / 2)];
-  };
-  const before = middle();
-  await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
-  const isHit = element.isConnected && element.contains(element.getRootNode().elementFromPoint(...before));
-  return isHit && String(before) === String(middle()) && before;
-}
+/** One window, with the part of Playwright's `Page` that the tests use. Clicks and keys are real. */
+export function pageOf(context, handle) {
+  const { session, network } = context;
+  const page = new EventEmitter();
+  const command = (send) => session.inWindow(handle, send);
+  let address = 'about:blank';
+  let viewport;
 
-/** The part of Playwright's page that the stories use, under its names, so that the tour runs in both. Clicks and keys are real. */
-export function pageOf(driver: WebDriver, handle: string) {
-  const focused = async () => {
-    if ((await driver.getWindowHandle().catch(() => '')) !== handle) await driver.switchTo().window(handle);
-    return driver;
-  };
-  const evaluate = async (script, ...args) => (await focused()).executeScript(script, ...args);
-  const type = async (...keys) =>
-    (await focused())
-      .actions()
-      .sendKeys(...keys)
-      .perform();
-
-  function locator(selector, index = 0) {
-    /** Resolves to the first truthy value of `read`, which runs in the page. A page that is loading fails, and is tried again. */
-    const until = (read, mayBeHidden = false) => {
-      const script = `return (${read})((${matching})(arguments[0], arguments[1]).at(arguments[2]))`;
-      const look = () => evaluate(script, selector, mayBeHidden, index).catch(() => false);
-      return driver.wait(look, PATIENCE_MS, `Waited in vain on ${selector}`, 50);
-    };
-    const click = async () => {
-      const [x, y] = await until(`(element) => element && (${aim})(element)`);
-      await driver.actions().move({ x, y, duration: 0 }).click().perform();
-    };
-    const read = async (reader) => (await until(`(element) => element && [(${reader})(element)]`))[0];
-    return {
-      click,
-      evaluate: read,
-      first: () => locator(selector, 0),
-      last: () => locator(selector, -1),
-      nth: (place) => locator(selector, place),
-      waitFor: ({ state } = {}) => until(state ? (element) => !element : (element) => !!element),
-      async fill(text) {
-        // A date is typed in the order of the machine's locale.
-        if (await read(({ type }) => type === 'date')) return read(setting('value', text));
-        await click();
-        await read((box) => box.select());
-        await type(text);
+  /** Turns what `observe` noted into Playwright's events. */
+  const REPORTS = {
+    pageerror: ({ message }) => new Error(message),
+    console: ({ type, text }) => ({ type: () => type, text: () => text }),
+    download: ({ name, base64 }) => ({
+      suggestedFilename: () => name,
+      async path() {
+        await writeFile(join(session.home, name), base64, 'base64');
+        return join(session.home, name);
       },
-      // The list of options is a window of GTK's, out of the driver's reach.
-      selectOption: ({ index }) => read(setting('selectedIndex', index)),
-      setInputFiles: async (path) => (await until((element) => element, true)).sendKeys(path),
-    };
+    }),
+  };
+
+  async function evaluate(code, arg) {
+    const answer = await command((driver) => driver.executeScript(scriptOf(callOf(code, arg))));
+    if (!answer) throw new Error('The page was unloaded.');
+    const { value, events, url } = decode(answer);
+    address = url;
+    for (const [name, detail] of events) for (const each of [page, context]) each.emit(name, REPORTS[name](detail));
+    return value;
   }
 
-  return {
-    handle,
-    locator,
-    evaluate,
-    type,
-    press: (name) => type(Key[name.toUpperCase()]),
-    getByRole: (tag, { name }) => locator(`${tag}:has-text("${name}")`),
-    goto: async (url) => (await focused()).get(url),
-    reload: async () => (await focused()).navigate().refresh(),
-    goBack: async () => (await focused()).navigate().back(),
-    /** What axe finds wrong within these elements. */
-    async violations(within, rules = {}) {
-      if (await evaluate('return !window.axe')) await evaluate(axe.source);
-      return evaluate(
-        async (within, rules) => {
-          const { violations } = await window.axe.run(within, { rules, preload: false, resultTypes: ['violations'] });
-          return violations.flatMap(({ id, nodes }) =>
-            nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
-          );
-        },
-        within,
-        rules,
-      );
-    },
-    /** Saves a picture, if `SCREENSHOTS_DIR` names a folder. */
-    async photograph(name) {
-      const folder = process.env.SCREENSHOTS_DIR;
-      if (!folder) return;
-      await mkdir(folder, { recursive: true });
-      await writeFile(join(folder, `webkit-${name}.png`), await (await focused()).takeScreenshot(), 'base64');
-    },
-    /** Resolves to the window that `act` opens. */
-    async opened(act = () => {}) {
-      const before = await driver.getAllWindowHandles();
-      await act();
-      const fresh = async () => (await driver.getAllWindowHandles()).find((one) => !before.includes(one));
-      return pageOf(driver, await driver.wait(fresh, PATIENCE_MS, 'No window opened'));
-    },
-    close: async () => (await focused()).close(),
+  /** Resolves to the first truthy value of `look`, through any loads of the page. */
+  async function until(what, look, timeout = PATIENCE_MS) {
+    const late = new Error(`Waited in vain for ${what}`);
+    for (const end = performance.now() + timeout; performance.now() < end; await sleep(80)) {
+      const found = await look().catch((error) => {
+        if (!LEAVING.test(error.message)) throw Object.assign(late, { message: `${what}: ${error}` });
+      });
+      if (found) return found;
+    }
+    throw late;
+  }
+  const waitForFunction = async (code, arg) => {
+    const value = await until(code, () => evaluate(code, arg));
+    return { jsonValue: async () => value };
   };
-}
+  const navigate = async (go) => {
+    await command(go);
+    await waitForFunction('document.readyState === "complete"');
+  };
+  /** A click or a key may close its own window before the driver has answered. */
+  const perform = (plan) =>
+    command((driver) => plan(driver.actions({ async: true })).perform()).catch((error) => {
+      if (error.name !== 'NoSuchWindowError') throw error;
+    });
 
-function setting(property, value) {
-  return `(control) => {
-    control.${property} = ${JSON.stringify(value)};
-    for (const type of ['input', 'change']) control.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
-  }`;
+  return Object.assign(page, finders(page), {
+    handle,
+    evaluate,
+    until,
+    waitForFunction,
+    context: () => context,
+    request: context.request,
+    url: () => address,
+    title: () => evaluate('document.title'),
+    content: () => evaluate('document.documentElement.outerHTML'),
+    isClosed: () => !context.pages().includes(page),
+    close: () => command((driver) => driver.close()).then(context.findWindows),
+
+    async goto(url) {
+      const [here, [there, fragment]] = [await evaluate('location.href'), url.split('#')];
+      // The driver's own way would load the page afresh.
+      if (fragment === undefined || there !== here.split('#')[0]) return navigate((driver) => driver.get(url));
+      await evaluate((to) => new Promise((done) => setTimeout(done, 0, location.assign(to))), url);
+    },
+    reload: () => navigate((driver) => driver.navigate().refresh()),
+    goBack: () => navigate((driver) => driver.navigate().back()),
+    waitForURL: (pattern) => until(pattern, async () => fits(pattern, await evaluate('location.href'))),
+    waitForEvent: (name) => nextEvent(page, name),
+    waitForResponse: (isMeant) => nextEvent(page, 'response', isMeant),
+
+    async evaluateHandle(code) {
+      const place = `window[Symbol.for('${crypto.randomUUID()}')]`;
+      await evaluate(`void (${place} = ${callOf(code)})`);
+      return new Source(place);
+    },
+    addScriptTag: async ({ path, url, type }) =>
+      path
+        ? evaluate(await readFile(path, 'utf8'))
+        : evaluate(
+            (given) =>
+              new Promise((done) =>
+                document.head.append(Object.assign(document.createElement('script'), given, { onload: () => done() })),
+              ),
+            { src: url, type },
+          ),
+
+    keyboard: {
+      type: (text) => perform((actions) => actions.sendKeys(text)),
+      press(chord) {
+        const keys = chord.split('+').map(keyOf);
+        return perform((actions) => {
+          for (const key of keys) actions.keyDown(key);
+          for (const key of keys.reverse()) actions.keyUp(key);
+          return actions;
+        });
+      },
+    },
+    mouse: {
+      move: (x, y, then = (actions) => actions) => perform((actions) => then(actions.move({ x, y, duration: 0 }))),
+    },
+
+    viewportSize: () => viewport,
+    async setViewportSize({ width, height }) {
+      viewport = { width, height };
+      context.toolbar ??= await evaluate('outerHeight - innerHeight');
+      await command((driver) =>
+        driver
+          .manage()
+          .window()
+          .setRect({ x: 0, y: 0, width, height: height + context.toolbar }),
+      );
+      await waitForFunction(`innerWidth === ${width} && innerHeight === ${height}`);
+    },
+    async emulateMedia(preferences) {
+      await session.prefer(preferences);
+      const { colorScheme, reducedMotion } = preferences;
+      if (colorScheme) await waitForFunction(`matchMedia('(prefers-color-scheme: ${colorScheme})').matches`);
+      if (reducedMotion) await waitForFunction(`matchMedia('(prefers-reduced-motion: ${reducedMotion})').matches`);
+    },
+    async screenshot({ path } = {}) {
+      const picture = Buffer.from(await command((driver) => driver.takeScreenshot()), 'base64');
+      if (path) await mkdir(dirname(path), { recursive: true }).then(() => writeFile(path, picture));
+      return picture;
+    },
+    clock: {
+      install() {},
+      fastForward: sleep,
+      pauseAt: () => unsupported('WebDriver cannot stop the clock'),
+    },
+
+    // The proxy cannot tell windows apart, so these hold for the whole profile.
+    addInitScript: context.addInitScript,
+    setExtraHTTPHeaders: (headers) => Object.assign(network.state, { headers }),
+    route: (pattern, handler) => network.state.routes.push({ pattern, handler }),
+    unroute(meant) {
+      network.state.routes = network.state.routes.filter(({ pattern }) => pattern !== meant);
+    },
+    unrouteAll: () => Object.assign(network.state, { routes: [] }),
+  });
 }

@@ -1,7 +1,7 @@
 import { tsImport } from 'tsx/esm/api';
 import base from '../../web-test-runner.config.js';
 
-const { launchWebKit } = await tsImport('./browser.ts', import.meta.url);
+const { startSession } = await tsImport('./session.ts', import.meta.url);
 
 /** Runs one file at a time in the browser's one window. */
 function webKitLauncher() {
@@ -11,7 +11,8 @@ function webKitLauncher() {
     name: 'WebKit',
     type: 'webkit',
     async initialize() {
-      browser = await launchWebKit();
+      browser = await startSession({ reducedMotion: 'reduce' });
+      await browser.driver.manage().window().setRect({ x: 0, y: 0, width: 1280, height: 860 });
     },
     async startSession(id, url) {
       active = id;
