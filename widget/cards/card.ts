@@ -147,7 +147,7 @@ export class Card extends Piece {
     const description = 'description' in card && card.description;
     const grave = card.kind === 'confirm' && (card.risk === 'admin' || !!card.phrase);
     const title = reword(card.title);
-    return html`<form class="card box pending" part="card ${card.kind}" role="group" aria-label=${title}
+    return html`<form class="card box pending" part="card ${card.kind}" aria-label=${title}
       @submit=${onSubmit((data) => this.#accept(data))} ${keptEntries(card, this.view)}>
       <div class="heading">
         <span class="tile ${grave ? 'danger' : ''}">${icon(ICONS[card.kind])}</span>

@@ -1,5 +1,5 @@
 import { isRecord } from '../../shared/json.js';
-import type { Visit } from './visit.js';
+import type { Stance } from './stance.js';
 
 /** Elsewhere a `CloseWatcher` hears only Escape. */
 const WATCHES = /Android/.test(navigator.userAgent) && 'CloseWatcher' in window;
@@ -18,10 +18,10 @@ export class BackButton {
   #leaving = false;
   #watcher: CloseWatcher | undefined;
   readonly #close: () => void;
-  readonly #tab: Visit['tab'] | undefined;
+  readonly #tab: Stance | undefined;
   readonly #life: { signal: AbortSignal };
 
-  constructor(close: () => void, tab: Visit['tab'] | undefined, signal: AbortSignal) {
+  constructor(close: () => void, tab: Stance | undefined, signal: AbortSignal) {
     this.#close = close;
     this.#tab = tab;
     this.#life = { signal };

@@ -10,6 +10,7 @@ import { NewsReader } from './news.js';
 import { contextData } from './page-context.js';
 import { isTokenSource, type Presence, presenceOf } from './presence.js';
 import { shells } from './tag-options.js';
+import { countUnread } from './unread.js';
 import { Visit } from './visit.js';
 
 /** The half of `<foyer-chat>` that has no looks: who is chatting, the connection, and the events that report on it. */
@@ -118,7 +119,7 @@ export abstract class ChatElement extends LitElement {
     }
     const visit = this.start();
     if (visit && !visit.chat && (this.showing || visit.hasBusiness)) visit.wake();
-    const count = visit?.countUnread(this.showing && !document.hidden) ?? 0;
+    const count = visit ? countUnread(visit, this.showing && !document.hidden) : 0;
     if (count !== this.unread) this.emit('unread', { count });
     this.unread = count;
   }

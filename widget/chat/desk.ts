@@ -1,6 +1,7 @@
 import { isRecord } from '../../shared/json.js';
 import type { Feedback, FilePart } from '../../shared/messages.js';
 import type { Chat } from '../client/chat.js';
+import type { Target } from '../client/follower.js';
 import type { Letter } from '../client/outbox.js';
 import { Shelf } from './shelf.js';
 import { Stored } from './storage.js';
@@ -63,6 +64,17 @@ export class Desk {
   keepFiles(conversationId: string, files: FilePart[]): void {
     if (files.length > 0) this.#files.set(conversationId, files);
     else this.#files.delete(conversationId);
+  }
+
+  /** Where a new chat begins. A message that was refused there goes back into the composer. */
+  resume(): Target {
+    const letters = this.letters.values().sort((a, b) => b.writtenAt - a.writtenAt);
+    const kept = this.place.read();
+    // A new tab shows the message that a closed one left.
+    const { conversationId, fresh } = kept.conversationId ? kept : (letters[0] ?? kept);
+    for (const letter of letters)
+      if (letter.refused && letter.conversationId === kept.conversationId) this.takeBack(letter);
+    return conversationId ? { conversationId, fresh } : {};
   }
 
   /** Notes where the chat is. A draft stays behind only in a conversation that the customer chose to leave. */

@@ -9,6 +9,7 @@ import { iconButton } from './icons.js';
 import { containKeys } from './keys.js';
 import { spoken } from './plain-text.js';
 import { launcherStates } from './styles/launcher.js';
+import { unreadConversations } from './unread.js';
 
 /** `<foyer-chat>`. Inline as it stands; given the loader's `shell`, it floats over the page, and opens and closes. */
 export class FloatingChat extends FoyerChat {
@@ -40,7 +41,7 @@ export class FloatingChat extends FoyerChat {
     const was = this.showing;
     const open = wanted ?? !was;
     const hadFocus = this.matches(':focus-within');
-    const [unread] = visit.unread;
+    const [unread] = unreadConversations(visit);
     if (open && !was && toUnread && unread && unread.id !== visit.chat?.conversationId) this.view?.open(unread.id);
     this.#framed = open && (was ? this.#framed : !!this.shell.framed);
     this.#open = open;
@@ -98,7 +99,7 @@ export class FloatingChat extends FoyerChat {
     const label = this.view.t(open ? 'close' : unread ? 'openUnread' : 'open', { count: unread });
     const { latest, conversations } = this.visit?.pigeonhole.unread ?? {};
     const news =
-      latest && conversations?.[0] === this.visit?.unread[0]
+      latest && this.visit && conversations?.[0] === unreadConversations(this.visit)[0]
         ? { id: latest.id, author: latest.author ?? this.view.name, text: spoken(latest.parts, this.view) }
         : undefined;
     const shown = [open, unread, label, news?.text].join();

@@ -1,5 +1,4 @@
 import { FoyerError } from '../../shared/errors.js';
-import type { Unread } from '../../shared/events.js';
 import { Chat, type SendOptions } from '../client/chat.js';
 import { randomId } from '../client/random-id.js';
 import { storageKey } from '../loader/tenure.js';
@@ -7,18 +6,13 @@ import { Desk } from './desk.js';
 import { Memory } from './memory.js';
 import { Pigeonhole } from './pigeonhole.js';
 import { type Presence, presenceOf, UNKNOWN } from './presence.js';
-import { Stored } from './storage.js';
+import { recorderOf } from './recorder.js';
+import { type Stance, stanceIn } from './stance.js';
 
 /** How long a page whose user was signed in gets to say so again, before the chat goes on as a visitor. */
 const IDENTIFY_GRACE_MS = 1500;
 /** How long the tab in which a message was written has to send it, before this one does. */
 const WRITER_FIRST_MS = 1500;
-
-/**
- * How the floating panel stands in a tab. `aside`: the assistant has opened a page, which a phone's panel must not cover.
- * `onEntry`: the tab is on the panel's entry in the history.
- */
-const CLOSED = { open: false, expanded: false, aside: false, onEntry: false };
 
 export interface VisitListener {
   changed(): void;
@@ -32,7 +26,7 @@ export class Visit {
   chat: Chat | undefined;
   memory: Memory;
   readonly presence: Presence;
-  readonly tab: Stored<typeof CLOSED>;
+  readonly tab: Stance;
   readonly pigeonhole: Pigeonhole = new Pigeonhole(
     this,
     (awaited) => {
@@ -64,7 +58,7 @@ export class Visit {
     const presence = presenceOf(storageKey(server, tenant));
     presence.check();
     this.presence = presence;
-    this.tab = new Stored('sessionStorage', presence.key, CLOSED);
+    this.tab = stanceIn(presence.key);
     this.memory = new Memory(presence, seat);
     this.#take();
     presence.listeners.add(this.#follow);
@@ -108,24 +102,6 @@ export class Visit {
   /** A visitor with no token has no conversation to wait for. */
   get isNewcomer(): boolean {
     return !this.#user && !this.presence.pending && !this.#grace && this.#wasNew;
-  }
-
-  /** The conversations in which staff wait to be read. What a tab of this browser has just shown is not among them. */
-  get unread(): Unread['conversations'] {
-    const { seenIn, seen } = this.memory.browser.read();
-    return this.pigeonhole.unread?.conversations.filter(({ id, seq }) => id !== seenIn || seq > seen) ?? [];
-  }
-
-  /** Counts the unread replies in every conversation. With the customer `looking`, the open one has none from now on. */
-  countUnread(looking: boolean): number {
-    const { chat } = this;
-    const here = chat ? this.memory.unread(chat, looking) : 0;
-    if (chat && looking) {
-      chat.markRead().catch(() => {});
-      this.pigeonhole.take(chat.conversationId);
-    }
-    const isHere = (id: string): boolean => id === chat?.conversationId;
-    return this.unread.reduce((sum, { id, count }) => sum + (isHere(id) ? Math.max(0, count - here) : count), here);
   }
 
   /** Nothing is connected before the first call. It rejects if whoever asked has left before the chat is there. */
@@ -252,49 +228,22 @@ export class Visit {
   }
 
   #open(): Chat {
-    const { presence } = this;
-    const { memory, desk } = this;
-    memory.stamp(presence.tenure.seed);
-    const letters = desk.letters.values().sort((a, b) => a.writtenAt - b.writtenAt);
-    const kept = desk.place.read();
-    // A new tab shows the message that a closed one left.
-    const { conversationId, fresh } = kept.conversationId ? kept : (letters.at(-1) ?? kept);
-    for (const letter of letters.reverse()) {
-      if (letter.refused && letter.conversationId === kept.conversationId) desk.takeBack(letter);
-    }
-    const visitor = this.#user ? this.#visitor : memory.visitorToken(presence.tenure.seed);
-    const chat = new Chat(
-      {
-        url: this.server,
-        tenant: this.tenant,
-        token: this.#user ? presence.token : undefined,
-        anonymousToken: visitor || undefined,
-        ...(conversationId && { conversationId, fresh }),
-      },
-      desk.letters,
-    );
+    const { presence, memory, desk } = this;
+    const { seed } = presence.tenure;
+    memory.stamp(seed);
+    const visitor = this.#user ? this.#visitor : memory.visitorToken(seed);
+    const options = {
+      url: this.server,
+      tenant: this.tenant,
+      token: this.#user ? presence.token : undefined,
+      anonymousToken: visitor || undefined,
+      ...desk.resume(),
+    };
+    const chat = new Chat(options, desk.letters);
     this.chat = chat;
-    let session = chat.session;
-    let recorded = '';
-    let followed = '';
-    let unread = 0;
+    const record = recorderOf(chat, { memory, desk, pigeonhole: this.pigeonhole, visitor, user: this.#known });
     const changed = (): void => {
-      if (chat.session && chat.session !== session) {
-        session = chat.session;
-        if (session.token) memory.browser.write({ anonymousToken: session.token });
-        else memory.retire(visitor);
-      }
-      // Streamed text changes none of this, and so costs no storage.
-      const { place, conversationId, messages, handoff } = chat;
-      const mark = [place.conversationId, conversationId, messages.length, messages.at(-1)?.status, handoff?.status];
-      if (`${mark}` !== recorded) {
-        desk.follow(chat, this.#leaving);
-        memory.listen(chat, this.#known);
-      }
-      recorded = `${mark}`;
-      // The socket tells only of the open conversation, so one that was left may need watching.
-      if (chat.unread > unread || (followed && conversationId !== followed)) void this.pigeonhole.check();
-      [followed, unread] = [conversationId, chat.unread];
+      record(this.#leaving);
       this.listener.changed();
     };
     this.#unlisten = [chat.on('change', changed), chat.on('error', (error) => this.listener.failed(error))];

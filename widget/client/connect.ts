@@ -1,4 +1,5 @@
-import { Chat, type ChatOptions } from './chat.js';
+import { Chat } from './chat.js';
+import type { ChatOptions } from './chat-state.js';
 import { headlessRunner } from './headless-page.js';
 
 /** Opens a chat, or rejects with the reason that the first attempt failed. After that it reconnects by itself. */
