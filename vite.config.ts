@@ -1,35 +1,53 @@
 import { fileURLToPath } from 'node:url';
 import { build, defineConfig, type Plugin } from 'vite';
-import { asciiOnly, compactStyles, stableEntries, unindent } from './widget/build/plugins.js';
+import { asciiOnly, compactStyles, perLanguage, stableEntries, unindent } from './widget/build/plugins.js';
 import { precompress } from './widget/build/precompress.js';
+import en from './widget/locales/en.js';
 import { locales } from './widget/locales/locales.js';
 
 const root = fileURLToPath(new URL('.', import.meta.url));
 const litGlobal = `${root}widget/chat/lit-global.ts`;
 const target = 'es2022';
 
-/** The loader is a classic script, and the greeter must share no file with the chat, so each needs a build of its own. */
+/** These strings in every language. */
+async function wordsFor(keys: (keyof typeof en)[]): Promise<Record<string, Record<string, string>>> {
+  const all = Object.entries({ en: async () => ({ default: en }), ...locales }).map(async ([code, load]) => {
+    const strings = (await load()).default;
+    return [code, Object.fromEntries(keys.map((key) => [key, strings[key]]))];
+  });
+  return Object.fromEntries(await Promise.all(all));
+}
+
+/** The loader is a classic script, and the greeter and the facade must share no file with the chat, so each has a build of its own. */
 function beforeTheChat(): Plugin {
-  const labels = async (key: 'open' | 'dismiss'): Promise<string> => {
-    const all = Object.entries(locales).map(async ([code, load]) => [code, (await load()).default[key]]);
-    return JSON.stringify(Object.fromEntries(await Promise.all(all)));
-  };
   return {
     name: 'foyer:before-the-chat',
     async writeBundle({ dir }) {
-      const define = { OPEN_LABELS: await labels('open'), DISMISS_LABELS: await labels('dismiss') };
+      const greeter = await wordsFor(['dismiss']);
+      const facade = await wordsFor([
+        'open',
+        'name',
+        'subtitle',
+        'greeting',
+        'placeholder',
+        'send',
+        'close',
+        'unavailable',
+        'retry',
+      ]);
       const files = [
-        ['widget/loader/loader.ts', 'iife', 'widget.js'],
-        ['widget/greeter/greeter.ts', 'es', 'widget/greeter.js'],
+        ['widget/loader/loader.ts', 'iife', 'widget.js', { LANGUAGES: Object.keys(locales) }, asciiOnly()],
+        ['widget/greeter/greeter.ts', 'es', 'widget/greeter.js', { WORDS: greeter }, undefined],
+        ['widget/facade/facade.ts', 'es', 'widget/facade.js', {}, perLanguage(facade)],
       ] as const;
-      for (const [entry, format, file] of files) {
+      for (const [entry, format, file, define, plugin] of files) {
         await build({
           root,
           configFile: false,
           publicDir: false,
           logLevel: 'warn',
           define,
-          plugins: [compactStyles(), asciiOnly(), precompress()],
+          plugins: [compactStyles(), plugin, precompress()],
           build: {
             target,
             outDir: dir,

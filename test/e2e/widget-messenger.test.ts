@@ -208,35 +208,3 @@ it("gives an inline chat the script tag's options, under its own", async () => {
   await foyer('update', { name: 'Updated' });
   await page.getByRole('heading', { name: 'Updated' }).waitFor();
 });
-
-it.runIf(LONG)(
-  'shows the frame of the panel while its code is on the way, and takes it away if that fails',
-  async () => {
-    const { page, launcher } = await site.visit(
-      FITS + site.tag(await site.tenant({ widget: { name: 'Acme' } })),
-      PHONE,
-    );
-    const routed = new Promise((resolve) => page.route('**/widget/chat.js', resolve));
-    await launcher.tap();
-    const frame = page.locator('foyer-launcher').getByText('Acme');
-    expect(await frame.boundingBox()).toEqual({ x: 0, y: 0, ...PHONE.viewport });
-    await (await routed).abort();
-    await frame.waitFor({ state: 'hidden' });
-  },
-);
-
-it.runIf(LONG)('keeps the frame, right to left, until the panel has its Arabic', async () => {
-  const tenant = await site.tenant({ widget: { name: 'Acme' } });
-  const { page, launcher } = await site.visit(FITS + site.tag(tenant), { ...PHONE, lang: 'ar' });
-  await page.clock.install();
-  await page.clock.pauseAt(Date.now() + 5000);
-  const routed = new Promise((resolve) => page.route('**/widget/ar-*.js', resolve));
-  await launcher.dispatchEvent('click');
-  const arabic = await routed;
-  const frame = page.locator('foyer-launcher [dir=rtl]');
-  expect([await frame.isVisible(), await page.locator('.wordless').count()]).toEqual([true, 1]);
-  await page.clock.resume();
-  await arabic.continue();
-  await frame.waitFor({ state: 'hidden' });
-  await page.locator('.root[dir=rtl]:not(.wordless) .header').waitFor();
-});

@@ -89,7 +89,10 @@ export async function startSite({ proxied = false, launch = launchBrowser } = {}
           if (!(await page.evaluate(() => 'axe' in window)))
             await page.evaluate(await readFile(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8'));
           const { violations } = await page.evaluate(() =>
-            axe.run('foyer-chat, foyer-launcher, foyer-prompt', { preload: false, resultTypes: ['violations'] }),
+            axe.run('foyer-chat, foyer-facade, foyer-launcher, foyer-prompt', {
+              preload: false,
+              resultTypes: ['violations'],
+            }),
           );
           return violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
         },

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { gzipSync } from 'node:zlib';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { buildWidget } from '../../scripts/widget-build.js';
+import { locales } from '../../widget/locales/locales.js';
 import { startFoyer } from '../support/foyer.js';
 
 let server;
@@ -16,27 +17,39 @@ const source = async (path) => (await get(path)).text();
 const weight = (text) => gzipSync(text, { level: 9 }).length;
 const chatPath = async () => /widget\/chat-[\w-]+\.js/.exec(await source('widget/chat.js'))[0];
 
-it('keeps the loader within 4 KB gzipped, in ASCII', async () => {
+it('keeps the loader under 4,000 bytes gzipped, in ASCII', async () => {
   const loader = await source('widget.js');
-  expect(weight(loader)).toBeLessThanOrEqual(4 * 1024);
+  expect(weight(loader)).toBeLessThan(4000);
   expect(loader).toMatch(/^[\s -~]{1000,}$/);
 });
 
-it('keeps the greeter within 3 KB gzipped, with no import', async () => {
+it('keeps the greeter under 3,000 bytes gzipped, with no import', async () => {
   const greeter = await source('widget/greeter.js');
-  expect(weight(greeter)).toBeLessThanOrEqual(3 * 1024);
+  expect(weight(greeter)).toBeLessThan(3000);
   expect(greeter).toContain('foyer-prompt');
   expect(greeter).not.toMatch(/\bimport\b/);
 });
 
-it('keeps all that a conversation in English fetches within 62 KB gzipped, and each part that comes later within 3 KB', async () => {
+it.each(['en', ...Object.keys(locales)])(
+  'keeps the facade in %s under 5,000 bytes gzipped, with no import',
+  async (code) => {
+    const response = await get(`widget/facade-${code}.js`);
+    const facade = await response.text();
+    expect(response.headers.get('cache-control')).toBe('public, max-age=300');
+    expect(weight(facade)).toBeLessThan(5000);
+    expect(facade).toContain('foyer-facade');
+    expect(facade).not.toMatch(/\bimport\b/);
+  },
+);
+
+it('keeps the chat under 62,000 bytes gzipped, and each part that comes later under 3,000', async () => {
   const chat = await source(await chatPath());
-  expect(weight(chat) + weight(await source('widget/chat.js'))).toBeLessThanOrEqual(62 * 1024);
+  expect(weight(chat) + weight(await source('widget/chat.js'))).toBeLessThan(62_000);
   const chunks = new Set([...chat.matchAll(/["'`]\.\/([\w-]+\.js)/g)].map(([, name]) => name));
   expect(chunks.size).toBeGreaterThanOrEqual(11);
   for (const name of chunks) {
-    expect(name).toMatch(/^([a-z]{2}|extras|page|attachment|late-piece|earlier-desk)-/);
-    expect(weight(await source(`widget/${name}`))).toBeLessThanOrEqual(3 * 1024);
+    expect(name).toMatch(/^([a-z]{2}|extras|page|files|handoff-notice|save|late-piece|earlier-desk)-/);
+    expect(weight(await source(`widget/${name}`))).toBeLessThan(3000);
   }
 });
 

@@ -16,7 +16,7 @@ async function show({ busy = false, ...options } = {}) {
   const paste = (...files) => {
     const clipboardData = new DataTransfer();
     for (const file of files) clipboardData.items.add(file);
-    box.dispatchEvent(new ClipboardEvent('paste', { clipboardData }));
+    box.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true }));
     return drawn();
   };
   return { ...it, box, enter, paste, sent: () => it.asked.filter(([name]) => name === 'send') };

@@ -2,14 +2,16 @@ import { expect } from 'chai';
 import { createLanguage, explain, loadStrings, validLocale } from '../../widget/chat/language.js';
 import { imageRule } from '../../widget/chat/view.js';
 import en from '../../widget/locales/en.js';
+import late from '../../widget/locales/en-late.js';
 import { locales } from '../../widget/locales/locales.js';
 
-const marks = (strings) => Object.entries(strings).map(([key, text]) => [key, (text.match(/\{\w+\}/g) ?? []).sort()]);
+const marks = (strings) =>
+  Object.fromEntries(Object.entries(strings).map(([key, text]) => [key, (text.match(/\{\w+\}/g) ?? []).sort()]));
 
 describe('languages', () => {
   for (const code of Object.keys(locales)) {
     it(`${code} has every string, with the same values to fill in`, async () => {
-      expect(marks(await loadStrings(code))).to.eql(marks(en));
+      expect(marks(await loadStrings(code))).to.eql(marks({ ...en, ...late }));
     });
   }
 

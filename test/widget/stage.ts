@@ -1,7 +1,8 @@
 import { render } from 'lit';
-import '../../widget/chat/attachment.js';
 import { Desk } from '../../widget/chat/desk.js';
 import '../../widget/chat/extras.js';
+import '../../widget/chat/files.js';
+import '../../widget/chat/handoff-notice.js';
 import { define } from '../../widget/chat/index.js';
 import { createLanguage } from '../../widget/chat/language.js';
 import { styles } from '../../widget/chat/styles/styles.js';

@@ -6,7 +6,7 @@ export function compactStyles(): Plugin {
   return {
     name: 'foyer:compact-styles',
     transform: {
-      filter: { id: /\/widget\/(chat\/styles\/\w+|loader\/launcher|greeter\/bubble)\.ts$/ },
+      filter: { id: /\/widget\/(chat\/styles\/\w+|loader\/launcher|greeter\/bubble|facade\/styles)\.ts$/ },
       handler: (code) =>
         code.replace(/(?<=\bcss`)[^`]+/g, (rules) => generate(parse(rules, { parseCustomProperty: true }))),
     },
@@ -32,6 +32,23 @@ export function stableEntries(): Plugin {
       const forBundlers = `if (typeof customElements !== "undefined") import("./${chat}").then(async (chat) => (await chat.ready, chat.define()));\n`;
       this.emitFile({ type: 'asset', fileName: 'widget/chat.js', source: forLoader });
       this.emitFile({ type: 'asset', fileName: 'element.js', source: forBundlers });
+    },
+  };
+}
+
+/** Turns `name.js` into a `name-en.js` and so on, each with only that language in its `WORDS`. */
+export function perLanguage(words: Record<string, object>): Plugin {
+  return {
+    name: 'foyer:per-language',
+    generateBundle(_, bundle) {
+      for (const [name, file] of Object.entries(bundle)) {
+        if (file.type !== 'chunk') continue;
+        delete bundle[name];
+        for (const [code, own] of Object.entries(words)) {
+          const source = `const WORDS=${JSON.stringify({ [code]: own })};${file.code}`;
+          this.emitFile({ type: 'asset', fileName: name.replace(/\.js$/, `-${code}.js`), source });
+        }
+      }
     },
   };
 }

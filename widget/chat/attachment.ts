@@ -1,13 +1,13 @@
 import { html, type TemplateResult } from 'lit';
 import type { FilePart } from '../../shared/messages.js';
-import { formatBytes } from './formats.js';
+import { formatBytes } from './format-bytes.js';
 import { icon } from './icons.js';
 import { LatePiece } from './late-piece.js';
-import { save } from './plain-text.js';
+import { save } from './save.js';
 import { fileStyles } from './styles/files.js';
 
 /** A file in a message. Its address is short-lived, so each download asks for a new one. */
-class Attachment extends LatePiece {
+export class Attachment extends LatePiece {
   protected readonly ownStyles = fileStyles;
   static override properties = { file: {}, thumbnail: { state: true } };
   declare file: FilePart;
@@ -31,5 +31,3 @@ class Attachment extends LatePiece {
     </button>`;
   }
 }
-
-customElements.define('foyer-attachment', Attachment);

@@ -119,7 +119,7 @@ export class Desk {
   }
 }
 
-const joined = (...texts: string[]): string => texts.filter(Boolean).join('\n');
+export const joined = (...texts: string[]): string => texts.filter(Boolean).join('\n');
 const areFiles = (files: unknown): boolean => Array.isArray(files) && files.every(isRecord);
 
 function isLetter({ id, text, conversationId, writtenAt, files }: Partial<Letter>): boolean {

@@ -3,7 +3,8 @@ import type { Message, Part } from '../../shared/messages.js';
 import { answeredRows } from '../cards/form-fields.js';
 import { statusLabel } from '../cards/status.js';
 import type { Chat } from '../client/chat.js';
-import { lines, plainText, save } from './plain-text.js';
+import { lines, plainText } from './plain-text.js';
+import { save } from './save.js';
 import type { View } from './view.js';
 
 /** Saves the whole conversation, earlier pages included, as a text file. */

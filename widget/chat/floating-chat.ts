@@ -3,6 +3,7 @@ import type { WidgetEvents } from '../api.js';
 import { followAddress } from '../loader/address.js';
 import type { Shell } from '../loader/shell.js';
 import { BackButton } from './back-button.js';
+import { type Desk, joined } from './desk.js';
 import { FULL_SCREEN, followViewport, wrapTab } from './floating.js';
 import { FoyerChat } from './foyer-chat.js';
 import { iconButton } from './icons.js';
@@ -16,8 +17,9 @@ export class FloatingChat extends FoyerChat {
   shell: Shell | undefined;
   #open: boolean | undefined;
   #drawn = false;
-  /** The loader has drawn the panel's frame, so it has appeared already. */
+  /** The facade has stood for the panel, so it has appeared already. */
   #framed = false;
+  #takingOver = false;
   #back: BackButton | undefined;
   #shown = '';
   #opener: Element | null = null;
@@ -49,8 +51,8 @@ export class FloatingChat extends FoyerChat {
     this.requestUpdate();
     if (open !== was) this.emit(open ? 'open' : 'close');
     if (open) {
-      if (!hadFocus) this.#opener = document.activeElement;
-      void super.reveal(true);
+      if (!hadFocus) this.#opener = (this.shell.framed && this.shell.facade?.opener) || document.activeElement;
+      void super.reveal(!this.shell.framed);
     } else if (hadFocus) void this.updateComplete.then(() => this.#returnFocus());
   }
 
@@ -103,14 +105,29 @@ export class FloatingChat extends FoyerChat {
         ? { id: latest.id, author: latest.author ?? this.view.name, text: spoken(latest.parts, this.view) }
         : undefined;
     const shown = [open, unread, label, news?.text].join();
-    const replacesFrame = shell.framed && this.hasWords;
-    if (replacesFrame) shell.framed = false;
-    if (replacesFrame || shown !== this.#shown) {
+    const isDue = shell.framed ? this.hasWords : shell.facade?.box.value;
+    if (isDue && this.visit && !this.#takingOver) void this.#takeOver(shell, this.visit.desk);
+    if (shown !== this.#shown) {
       const badge = unread ? Object.assign(document.createElement('b'), { part: 'badge', textContent: unread }) : '';
-      shell.show({ open, unread, badge, label, news, sheets: [launcherStates.styleSheet ?? []].flat() });
+      shell.show({ open, badge, label, news, sheets: [launcherStates.styleSheet ?? []].flat() });
     }
     this.#back?.cover(this.#covers);
     this.#shown = shown;
+  }
+
+  /** Goes on from the facade, with its text and its caret. The focus moves before that goes, which keeps a phone's keyboard up. */
+  async #takeOver(shell: Shell, desk: Desk): Promise<void> {
+    const box = shell.facade?.box;
+    const fromEnd = box?.matches(':focus') ? box.value.length - box.selectionEnd : undefined;
+    if (box?.value) {
+      desk.draft = joined(desk.draft, box.value);
+      box.value = '';
+    }
+    this.#takingOver = true;
+    await super.reveal(!!shell.framed && this.showing, fromEnd);
+    this.#takingOver = shell.framed = false;
+    this.#shown = '';
+    this.requestUpdate();
   }
 
   #listen(): void {

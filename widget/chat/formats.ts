@@ -3,11 +3,6 @@ import type { Language } from './language.js';
 
 const DAY_MS = 86_400_000;
 
-export function formatBytes(bytes: number, locale: string): string {
-  const [size, unit] = bytes < 2 ** 20 ? [Math.ceil(bytes / 1024), 'kilobyte'] : [bytes / 2 ** 20, 'megabyte'];
-  return size.toLocaleString(locale, { style: 'unit', unit, maximumFractionDigits: 1 });
-}
-
 /** "Today, 14:05", or the date where it is further off than yesterday or tomorrow. */
 export function formatMoment(iso: string, locale: string): string {
   const date = new Date(iso);

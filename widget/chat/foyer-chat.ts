@@ -86,11 +86,11 @@ export class FoyerChat extends ChatElement implements FoyerChatElement {
     void this.reveal(true);
   }
 
-  /** Brings the conversation to the front. */
-  protected async reveal(focus: boolean): Promise<void> {
+  /** Brings the conversation to the front. `fromEnd` is as for the panel's `show`. */
+  protected async reveal(focus: boolean, fromEnd?: number): Promise<void> {
     this.requestUpdate();
     await this.updateComplete;
-    await this.renderRoot.querySelector<Panel>('foyer-panel')?.show('chat', focus);
+    await this.renderRoot.querySelector<Panel>('foyer-panel')?.show('chat', focus, fromEnd);
   }
 
   protected announce({ parts }: News, { handoff }: Chat): void {
@@ -204,11 +204,13 @@ export class FoyerChat extends ChatElement implements FoyerChatElement {
 
   async #load(locale: string): Promise<void> {
     this.#wanted = locale;
+    const loading = loadStrings(locale);
     setTimeout(() => {
       this.#loaded ??= { locale: '' };
       this.requestUpdate();
     }, WORDS_PATIENCE_MS);
-    const strings = await loadStrings(locale);
+    // English is not awaited, which would draw the panel twice.
+    const strings = loading && (await loading);
     if (locale !== this.#wanted) return;
     this.#loaded = { locale, strings };
     this.requestUpdate();

@@ -1,29 +1,26 @@
 import { html, nothing, type TemplateResult } from 'lit';
+import { firstOutlines } from '../facade/outlines.js';
+import type { lateOutlines } from './late-icons.js';
 
 const RING = 'M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18';
 const THUMB = 'M8 11v9H4v-9h4l3.5-7c2 0 3 1.5 2.5 3.5l-.5 2H18a2 2 0 0 1 2 2.4l-1.2 6.5A2 2 0 0 1 16.8 20H8';
 
 /** Strokes on a 24-unit grid. */
-const outlines = {
-  spark: 'M11 4c.7 5 3 7.3 8 8-5 .7-7.3 3-8 8-.7-5-3-7.3-8-8 5-.7 7.3-3 8-8M19 3v4m-2-2h4',
-  close: 'M6 6l12 12M18 6 6 18',
+const own = {
+  ...firstOutlines,
   back: 'm15 5-7 7 7 7',
   next: 'm9 6 6 6-6 6',
   chevron: 'm6 9 6 6 6-6',
-  up: 'M12 19V5m-6 6 6-6 6 6',
   down: 'M12 5v14m-6-6 6 6 6-6',
   stop: 'M8 8h8v8H8zm2 2h4v4h-4zm2 1v2',
   more: 'M5 11.5a.5.5 0 1 0 0 1 .5.5 0 0 0 0-1m7 0a.5.5 0 1 0 0 1 .5.5 0 0 0 0-1m7 0a.5.5 0 1 0 0 1 .5.5 0 0 0 0-1',
   expand: 'M14 4h6v6m0-6-6 6m-4 10H4v-6m0 6 6-6',
   collapse: 'M20 10h-6V4m0 6 6-6M4 14h6v6m0-6-6 6',
   history: 'M3.5 12A8.5 8.5 0 1 0 6 6L3.5 8.5m0-4.5v4.5H8m4-.5v4.5l3 1.5',
-  chat: 'M7 4h10a4 4 0 0 1 4 4v6a4 4 0 0 1-4 4h-5l-5 3v-3a4 4 0 0 1-4-4V8a4 4 0 0 1 4-4',
   plus: 'M12 5v14M5 12h14',
   download: 'M12 4v11m-4.5-4 4.5 4.5 4.5-4.5M5 20h14',
-  trash: 'M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13m-8 4v5m4-5v5',
   apps: 'M4 4h6v6H4zm0 10h6v6H4zm10 0h6v6h-6zm3-10v6m-3-3h6',
   person: 'M12 4a4 4 0 1 0 0 8 4 4 0 0 0 0-8M5 20c1-6 13-6 14 0',
-  clip: 'm20 11.5-7.5 7.5a5 5 0 0 1-7-7l7.5-7.5a3.3 3.3 0 0 1 4.7 4.7L10.3 16.6a1.6 1.6 0 0 1-2.4-2.3L14.5 8',
   file: 'M14 3H7a2 2 0 0 0-2 2v14a2 2 0 0 0 2 2h10a2 2 0 0 0 2-2V8zv5h5M9 13h6m-6 4h4',
   check: 'm5 12.5 4.5 4.5L19 7.5',
   shield: 'm12 3 7.5 3v6c0 4.5-3.5 7.5-7.5 9-4-1.5-7.5-4.5-7.5-9V6zm-3 9 2 2 4-4',
@@ -39,7 +36,10 @@ const outlines = {
   dislike: THUMB,
 };
 
-export type IconName = keyof typeof outlines;
+export type IconName = keyof typeof own | keyof typeof lateOutlines;
+
+/** A piece that is fetched later adds its own. */
+export const outlines: Partial<Record<IconName, string>> = own;
 
 export function icon(name: IconName): TemplateResult {
   return html`<svg class="icon i-${name}" viewBox="0 0 24 24" aria-hidden="true"><path d=${outlines[name]} /></svg>`;

@@ -1,6 +1,10 @@
 import type { WidgetOptions } from '../api.js';
 import en, { type Strings } from '../locales/en.js';
 import { locales } from '../locales/locales.js';
+import { directionOf } from './direction.js';
+
+/** A piece that is fetched later adds its own strings. */
+export const english: Partial<Strings> = en;
 
 export type Translate = (key: keyof Strings, values?: Record<string, string | number>) => string;
 
@@ -27,8 +31,11 @@ export function validLocale(tag: string): string {
 const baseOf = (locale: string): string => locale.split('-')[0] ?? locale;
 
 /** Undefined where there is no translation, or it cannot be fetched: the widget then speaks English. */
-export async function loadStrings(locale: string): Promise<Strings | undefined> {
-  return (await locales[baseOf(locale)]?.().catch(() => undefined))?.default;
+export function loadStrings(locale: string): Promise<Strings | undefined> | undefined {
+  return locales[baseOf(locale)]?.().then(
+    (strings) => strings.default,
+    () => undefined,
+  );
 }
 
 /** Later `overrides` win, and within each an exact locale beats its language, which beats `*`. */
@@ -39,15 +46,16 @@ export function createLanguage(
 ): Language {
   const base = baseOf(locale);
   const layers = overrides.flatMap((override) => [override?.['*'], override?.[base], override?.[locale]]);
-  const table = new Map(Object.entries<string>(Object.assign({}, en, strings, ...layers)));
+  const table = new Map(Object.entries<string>(Object.assign({}, strings, ...layers)));
   const reworded = new Map(Object.entries<string>(Object.assign({}, ...layers)));
   const spoken = strings || base === 'en' || overrides.some((override) => override?.[base] ?? override?.[locale]);
   const lang = spoken ? locale : 'en';
   return {
     lang,
-    dir: /^(ar|he|fa|ur|ps|yi|dv|ckb)\b/.test(lang) ? 'rtl' : 'ltr',
+    dir: directionOf(lang),
     locale,
-    t: (key, values = {}) => `${table.get(key)}`.replace(/\{(\w+)\}/g, (mark, name) => `${values[name] ?? mark}`),
+    t: (key, values = {}) =>
+      `${table.get(key) ?? english[key]}`.replace(/\{(\w+)\}/g, (mark, name) => `${values[name] ?? mark}`),
     reword: (text) => (text in en ? text : (reworded.get(text) ?? text)),
   };
 }

@@ -1,7 +1,14 @@
 import type { CSSResult } from 'lit';
+import late from '../locales/en-late.js';
+import { outlines } from './icons.js';
+import { english } from './language.js';
+import { lateOutlines } from './late-icons.js';
 import { Piece } from './view.js';
 
-/** A piece that is fetched on first use. It brings its styles to the panel's shadow root. */
+Object.assign(english, late);
+Object.assign(outlines, lateOutlines);
+
+/** A piece that is fetched after the chat. It brings its English, its icons, and its styles for the panel's shadow root. */
 export abstract class LatePiece extends Piece {
   protected abstract readonly ownStyles: CSSResult;
 

@@ -58,7 +58,7 @@ export class MessageView extends Piece {
         view
           .chat()
           .then((chat) => chat.ready())
-          .then(() => import('./attachment.js'))
+          .then(() => import('./files.js'))
           .catch(() => {});
         return html`<foyer-attachment title=${part.name} .view=${view} .file=${part}></foyer-attachment>`;
       case 'error': {

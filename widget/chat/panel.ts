@@ -5,7 +5,7 @@ import { cardsOf } from '../../shared/messages.js';
 import type { Chat } from '../client/chat.js';
 import { Backfill } from './backfill.js';
 import type { Composer } from './composer.js';
-import { handoffNotice, handoffText } from './handoff.js';
+import { handoffText } from './handoff.js';
 import { icon, iconButton } from './icons.js';
 import { explain } from './language.js';
 import type { MenuItem } from './menu.js';
@@ -43,30 +43,33 @@ export class Panel extends Piece {
     frame: {},
     page: { state: true },
     pages: { state: true },
-    dropping: { state: true },
     hasApps: { state: true },
   };
   chat: Chat | undefined;
   declare frame: Frame;
   private page: Page = 'chat';
   private pages: 'loading' | 'loaded' | 'failed' = 'loading';
-  private dropping = false;
   private hasApps = false;
   /** Changes with the conversation, so that its scroll position stays behind. */
   #visit = 0;
   #conversationId = '';
   readonly #backfill = new Backfill(() => this.requestUpdate());
 
-  /** On a touch screen the composer is left alone, since its keyboard would cover what there is to read. */
-  async show(page: Page, focus = true): Promise<void> {
+  /**
+   * On a touch screen the composer is left alone, since its keyboard would cover what there is to read. A customer who was
+   * typing already goes on, with the caret this far `fromEnd` of the text.
+   */
+  async show(page: Page, focus = true, fromEnd?: number): Promise<void> {
     this.page = page;
     if (page !== 'chat') void this.#loadPages();
     if (!focus) return;
     await this.updateComplete;
     const composer = this.querySelector<Composer>('foyer-composer');
     await composer?.updateComplete;
-    const typed = composer && matchMedia('(hover: hover)').matches ? 'textarea' : '.scroller';
-    await this.focusOn(page === 'chat' && composer ? typed : '.header button');
+    const box = composer?.querySelector('textarea');
+    if (box && fromEnd) box.selectionEnd -= fromEnd;
+    const typed = fromEnd !== undefined || matchMedia('(hover: hover)').matches ? 'textarea' : '.scroller';
+    await this.focusOn(page === 'chat' && box ? typed : '.header button');
   }
 
   /** A browser may remember a failed import, so none is tried while the server is out of reach. */
@@ -90,19 +93,12 @@ export class Panel extends Piece {
     const id = this.chat?.conversationId ?? '';
     if (this.#conversationId && id !== this.#conversationId) this.#visit++;
     this.#conversationId = id;
+    if (this.chat?.session?.handoff || this.chat?.handoff) import('./handoff-notice.js').catch(() => {});
     this.classList.toggle('offline', this.chat?.connection === 'offline');
   }
 
   protected override firstUpdated(): void {
     void rehearse(this);
-  }
-
-  #drag(event: DragEvent): void {
-    if (!this.chat?.session?.attachments || !event.dataTransfer?.types.includes('Files')) return;
-    event.preventDefault();
-    event.stopPropagation();
-    this.dropping = event.type === 'dragover';
-    if (event.type === 'drop') this.querySelector<Composer>('foyer-composer')?.attach(event.dataTransfer.files);
   }
 
   /** These buttons go away once pressed, which would drop the focus onto the page. */
@@ -177,7 +173,7 @@ export class Panel extends Piece {
     // An empty conversation needs no server to be drawn, and offline a customer with no known conversation begins one.
     const loading = !chat?.conversationId && !chat?.place?.fresh && (!!place || !(offline || frame.isNewcomer));
     const opening = loading && (empty || offline) ? skeleton(view) : empty ? welcome(frame, view) : nothing;
-    const ending = html`${chat?.staffTyping ? staffTyping(chat.staffTyping, view) : awaited ? typing(view) : nothing}${handoff ? handoffNotice(handoff, view) : nothing}`;
+    const ending = html`${chat?.staffTyping ? staffTyping(chat.staffTyping, view) : awaited ? typing(view) : nothing}${handoff ? html`<foyer-handoff .view=${view} .handoff=${handoff}></foyer-handoff>` : nothing}`;
     const cardWaiting = messages
       .slice(-3)
       .some((message) =>
@@ -192,8 +188,7 @@ export class Panel extends Piece {
     )}
       ${this.page === 'chat' ? this.#warning() : nothing}
       <foyer-composer .view=${view} .draft=${frame.draft} .session=${chat?.session} .busy=${busy} .cardWaiting=${cardWaiting}
-        .conversation=${place} .fileCount=${view.desk()?.filesIn(place).length} @draft=${({ detail }: CustomEvent<string>) => frame.saveDraft(detail)}></foyer-composer>
-      ${this.dropping ? html`<div class="drop">${icon('clip')}${view.t('drop')}</div>` : nothing}`;
+        .conversation=${place} .fileCount=${view.desk()?.filesIn(place).length} @draft=${({ detail }: CustomEvent<string>) => frame.saveDraft(detail)}></foyer-composer>`;
   }
 
   #warning(): unknown {
@@ -227,7 +222,6 @@ export class Panel extends Piece {
         ${offline ? html`<p class="banner warning" part="notice">${icon('spinner')}${this.view.t('reconnecting')}</p>` : nothing}
       </div>
       ${away ? html`<div class="body" @click=${this.#keepFocus}>${this.#page()}</div>` : nothing}
-      <div class="body" ?hidden=${away} @click=${this.#keepFocus} @dragover=${this.#drag} @dragleave=${this.#drag}
-        @drop=${this.#drag}>${this.chat?.connection === 'closed' ? nothing : this.#conversation()}</div>`;
+      <div class="body" ?hidden=${away} @click=${this.#keepFocus}>${this.chat?.connection === 'closed' ? nothing : this.#conversation()}</div>`;
   }
 }

@@ -44,7 +44,3 @@ function resultText(view: ResultView, language: Language): string {
   if (view.kind !== 'table') return lines(view.title, view.url);
   return lines(view.title, view.columns.join(', '), ...view.rows.map((row) => row.map(cell).join(', ')));
 }
-
-export function save(href: string, download: string, target = ''): void {
-  Object.assign(document.createElement('a'), { href, download, target, rel: 'noreferrer' }).click();
-}

@@ -3,7 +3,6 @@ import type { ConnectFailure, Handoff, Responses } from '../../shared/events.js'
 import type { Message } from '../../shared/messages.js';
 import type { PageOffer, Request, RequestName } from '../../shared/requests.js';
 import type { Session, TokenSource } from '../../shared/session.js';
-import type { Chat } from './chat.js';
 import { Emitter } from './emitter.js';
 import { Follower, type Place, type Target } from './follower.js';
 import { type ConnectionStatus, Link } from './link.js';
@@ -20,9 +19,10 @@ export interface ChatOptions extends Target {
   anonymousToken?: string;
 }
 
-export interface ChatEvents {
+/** What a chat reports. `Source` is the chat itself. */
+export interface EventsOf<Source> {
   /** Anything that a property of the chat shows has changed. */
-  change: Chat;
+  change: Source;
   error: FoyerError;
   'connect:failed': ConnectFailure;
 }
@@ -32,7 +32,7 @@ type InConversation = {
 }[RequestName];
 
 /** The half of a `Chat` that shows the connection and the open conversation, and keeps them up to date. */
-export abstract class ChatState extends Emitter<ChatEvents> {
+export abstract class ChatState<Source> extends Emitter<EventsOf<Source>> {
   /** Set by whoever knows the page. @internal */
   runner?: Promise<{ offer(): Promise<PageOffer | undefined> } | undefined>;
   readonly #url: string;

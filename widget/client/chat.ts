@@ -4,7 +4,7 @@ import type { ListedConversation } from '../../shared/events.js';
 import type { Feedback, FilePart } from '../../shared/messages.js';
 import type { PageContext } from '../../shared/requests.js';
 import type { TokenSource, UserAgent } from '../../shared/session.js';
-import { ChatState } from './chat-state.js';
+import { ChatState, type EventsOf } from './chat-state.js';
 import type { Target } from './follower.js';
 import { addTool, type PageTool } from './page-tool.js';
 import { postFile } from './post-file.js';
@@ -26,10 +26,12 @@ function localised(context: PageContext | undefined): PageContext | undefined {
   return { timeZone, locale: navigator.language.slice(0, 35), ...context };
 }
 
+export type ChatEvents = EventsOf<Chat>;
+
 const UPLOAD_ATTEMPTS = 3;
 
 /** One user's chat with one tenant. It connects in the background, and its methods wait while it is offline. */
-export class Chat extends ChatState {
+export class Chat extends ChatState<Chat> {
   /** @internal */
   readonly tools = new Set<PageTool>();
   /** Goes up when another conversation is asked for. */

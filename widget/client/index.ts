@@ -4,8 +4,8 @@ export type { ConnectFailure, Handoff, ListedConversation } from '../../shared/e
 export type * from '../../shared/message-types.js';
 export type { PageContext } from '../../shared/requests.js';
 export type { Appearance, PageOpening, Session, TokenSource, UserAgent } from '../../shared/session.js';
-export type { Chat, SendOptions } from './chat.js';
-export type { ChatEvents, ChatOptions, ChatState } from './chat-state.js';
+export type { Chat, ChatEvents, SendOptions } from './chat.js';
+export type { ChatOptions, ChatState, EventsOf } from './chat-state.js';
 export { connect } from './connect.js';
 export type { Emitter } from './emitter.js';
 export type { Target } from './follower.js';

@@ -1,3 +1,4 @@
+import { createHost, make, write } from '../loader/elements.js';
 import type { Prompt } from '../loader/shell.js';
 
 const css = String;
@@ -47,15 +48,6 @@ export function createBubble(on: { open(): void; dismiss(): void }): {
   host: HTMLElement;
   draw(prompt: Prompt | undefined, look: Look): void;
 } {
-  const make = <Tag extends keyof HTMLElementTagNameMap>(
-    tag: Tag,
-    properties: Partial<HTMLElementTagNameMap[Tag]>,
-    ...children: (Node | string)[]
-  ): HTMLElementTagNameMap[Tag] => {
-    const element = Object.assign(document.createElement(tag), properties);
-    element.append(...children);
-    return element;
-  };
   const name = make('bdi', {});
   const author = make('b', {}, name);
   // The words decide the card's direction, and the name does not.
@@ -74,17 +66,9 @@ export function createBubble(on: { open(): void; dismiss(): void }): {
     else if (event.key === ' ') event.stopPropagation();
   });
 
-  const host = document.createElement('foyer-prompt');
-  const root = host.attachShadow({ mode: 'open' });
-  const sheet = new CSSStyleSheet();
-  sheet.replaceSync(styles);
-  root.adoptedStyleSheets = [sheet];
-  root.append(region);
+  const { host, shadowRoot } = createHost('foyer-prompt', styles);
+  shadowRoot.append(region);
 
-  // Writing the same words again would have a screen reader say them again.
-  const write = (element: HTMLElement, words = ''): void => {
-    if (element.textContent !== words) element.textContent = words;
-  };
   return {
     host,
     draw: (prompt, { side = '', colorScheme = 'auto', dismiss }) => {

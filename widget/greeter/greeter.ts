@@ -1,5 +1,6 @@
 import { fetchUnread } from '../client/fetch-unread.js';
 import { followAddress, openingHere } from '../loader/address.js';
+import { earlyWords } from '../loader/early-words.js';
 import type { Greeter, LauncherState, Prompt } from '../loader/shell.js';
 import { createBubble } from './bubble.js';
 import { createDismissals } from './dismissals.js';
@@ -10,8 +11,7 @@ import { createDismissals } from './dismissals.js';
 /** The dismissal that stands for all of the tenant's own prompts. */
 const CHATTING = '*';
 
-/** "Dismiss" by language. The build takes it from the locales. */
-declare const DISMISS_LABELS: Record<string, string>;
+declare const WORDS: Record<string, object>;
 
 export const greet: Greeter = (shell, run, load) => {
   const { server, tenant = '', options } = shell;
@@ -41,24 +41,15 @@ export const greet: Greeter = (shell, run, load) => {
 
   const draw = (): void => {
     const { appearance } = shell;
-    const { launcher, locale, name, side, colorScheme } = { ...appearance, ...options };
-    const tag = locale || document.documentElement.lang || navigator.language;
-    const language = tag.slice(0, 2);
-    const words: Record<string, string> = Object.assign(
-      { dismiss: DISMISS_LABELS[language] ?? 'Dismiss' },
-      ...[appearance?.strings, options.strings].flatMap((all) => [all?.['*'], all?.[language], all?.[tag]]),
-    );
-    const reword = (text: string): string => (Object.hasOwn(words, text) && words[text]) || text;
+    const { launcher, name, side, colorScheme } = { ...appearance, ...options };
+    const { say } = earlyWords(shell, WORDS);
     const text = options.prompt ?? (dismissals.has(CHATTING) ? undefined : due);
-    const prompts = [
-      state.news,
-      text ? { id: text, text: reword(`${text}`), author: name && reword(name) } : undefined,
-    ];
+    const prompts = [state.news, text ? { id: text, text: say(`${text}`), author: name && say(name) } : undefined];
     shown =
       state.open || shell.framed || launcher === 'none'
         ? undefined
         : prompts.find((each) => each && !dismissals.has(each.id));
-    bubble.draw(shown, { side, colorScheme, dismiss: reword('dismiss') });
+    bubble.draw(shown, { side, colorScheme, dismiss: say('dismiss') });
   };
 
   const arrive = (): void => {

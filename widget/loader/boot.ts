@@ -7,6 +7,9 @@ import { hasChatted, storageKey } from './tenure.js';
 
 type Listener = (detail: unknown) => void;
 
+/** Those that Foyer is translated into. The build takes them from the locales. */
+declare const LANGUAGES: string[];
+
 /** Commands that can wait until something else needs the chat. */
 const PATIENT = /^(identify|logout|setContext|update|close)$/;
 
@@ -22,6 +25,7 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
   let chat: Run | undefined;
   let download: Promise<ChatModule> | undefined;
   let greeter: Promise<ReturnType<Greeter>> | undefined;
+  let hasFacade = false;
   let failures = 0;
   let ready = false;
   let destroyed = false;
@@ -63,6 +67,16 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
   const draw = (): void => {
     const { appearance, asked } = shell;
     launcher.draw(shell, state);
+    shell.facade?.draw();
+    // It is fetched ahead of the tap, which then waits for no network. A chat that is on its way has no need of it.
+    if (!hasFacade && host.isConnected && !chat && (!download || shell.framed)) {
+      hasFacade = true;
+      const tag = options.locale || appearance?.locale || document.documentElement.lang || navigator.language;
+      const language = LANGUAGES.find((code) => tag.startsWith(code)) ?? 'en';
+      import(/* @vite-ignore */ `${server}/widget/facade-${language}.js`)
+        .then(({ raise }) => raise(shell, run))
+        .then(draw, complain);
+    }
     if (host.isConnected && (options.prompt || state.news || appearance?.prompts || (asked && appearance?.staffed)))
       greeter ??= import(/* @vite-ignore */ `${server}/widget/greeter.js`).then(({ greet }) => greet(shell, run, load));
     // A page is whole without a prompt.
@@ -80,7 +94,9 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
       }));
 
   const prepare = (): Promise<void> =>
-    fetchChat().then((module) => {
+    fetchChat().then(async (module) => {
+      // Starting the chat is a long task, which must not come between a tap and its answer.
+      await shell.facade?.painted;
       if (chat || destroyed) return;
       const calls = lobby.close();
       module.define(server);
@@ -93,7 +109,8 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
       const message = `Cannot load the chat from ${server}.`;
       complain(message, cause);
       shell.emit('error', { code: 'unreachable', message });
-      shell.framed = false;
+      shell.failed = true;
+      if (!shell.facade) shell.framed = false;
       draw();
     });
   };
@@ -110,7 +127,8 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
     restore();
     // The site's own bundle may define it.
     customElements.whenDefined('foyer-chat').then(load);
-    if (!tenant || hasChatted(storageKey(server, tenant)) || carried()) load();
+    shell.returning = hasChatted(storageKey(server, tenant)) || carried();
+    if (!tenant || shell.returning) load();
     // The launcher waits a moment for its colour and side, so that it does not change before the customer's eyes.
     setTimeout(appear, tenant ? 1000 : 0);
     if (!tenant) return;
@@ -144,14 +162,16 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
       observer.disconnect();
       chat?.(command);
       for (const element of kept) element.remove();
+      shell.facade?.draw();
     } else {
       if (command === 'update') Object.assign(options, args[0]);
+      if (command === 'close') shell.framed = false;
       if (chat) chat(command, ...args);
       else {
         lobby.hold(command, ...args);
-        if (command === 'close') shell.framed = false;
         if (!PATIENT.test(command)) {
           shell.framed = true;
+          shell.failed = false;
           whenParsed(load);
         }
       }
@@ -159,11 +179,13 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
     }
   };
 
-  button.onclick = () => run(chat ? 'toggle' : shell.framed ? 'close' : 'open');
-  button.onpointerenter = button.onfocus = () => {
+  button.onclick = () => run(shell.framed ? 'close' : chat ? 'toggle' : 'open');
+  button.onpointerenter = button.onfocus = (event: Partial<PointerEvent>) => {
     shell.intent = true;
     chat?.('update');
-    prepare().catch(() => {});
+    // A finger's click is a moment away, so it only starts the download.
+    const hasTime = event.pointerType === 'mouse' || button.matches(':focus-visible');
+    (hasTime ? prepare() : fetchChat()).catch(() => {});
   };
   whenParsed(start);
   return run;

@@ -1,13 +1,10 @@
 import type { LauncherState, Shell } from './shell.js';
 
-/** "Open chat" by language. The build takes it from the locales. */
-declare const OPEN_LABELS: Record<string, string>;
-
 // Only an important rule from inside outranks the page's important rules on the host.
 const css = String;
 const styles = css`
   :host { all: initial !important; display: contents !important; color: #fff !important; }
-  button, p {
+  button {
     all: initial;
     position: fixed;
     z-index: var(--foyer-z-index, 2147483000);
@@ -15,8 +12,6 @@ const styles = css`
     right: var(--foyer-offset-x, 20px);
     display: grid;
     box-shadow: 0 2px 6px #0002, 0 8px 28px #0003;
-  }
-  button {
     place-items: center;
     width: 56px;
     height: 56px;
@@ -26,20 +21,11 @@ const styles = css`
     /* A browser that cannot do this sum inherits white. */
     --v: clamp(0, (.179 - .2126 * r - .7152 * g - .0722 * b) * 9999, 1);
     color: color(from var(--a) srgb-linear var(--v) var(--v) var(--v) / 1);
+    /* In WebKit, "all" leaves the page's font family. */
+    font-family: system-ui;
     cursor: pointer;
+    -webkit-tap-highlight-color: #0000;
   }
-  p {
-    bottom: calc(var(--foyer-offset-y, 20px) + 70px);
-    width: var(--foyer-width, 400px);
-    height: min(var(--foyer-height, 700px), 100% - 110px);
-    text-indent: 61px;
-    border-radius: var(--foyer-radius, 20px);
-    background: radial-gradient(20px at var(--x, left) 34px top 32px, var(--a) 90%, #0000 0) var(--foyer-background, canvas);
-    color: var(--foyer-text, canvastext);
-    font: 600 15px/3 system-ui;
-  }
-  [dir=rtl] { --x: right; }
-  @media (max-width: 520px), (max-height: 480px) { p { inset: 0 !important; width: auto; height: auto; border-radius: 0; } }
   button:focus-visible { outline: 2px solid #fff; box-shadow: 0 0 0 4px #111; }
   .left { right: auto; left: var(--foyer-offset-x, 20px); }
   /* The icon is cut from a border, which forced colours keep. */
@@ -62,8 +48,6 @@ export interface Launcher {
 export function createLauncher(): Launcher {
   const host = document.createElement('foyer-launcher');
   const root = host.attachShadow({ mode: 'open' });
-  // The panel's outline, avatar and title, for the moment between a first tap and the arrival of the chat's code.
-  const frame = root.appendChild(document.createElement('p'));
   const button = root.appendChild(document.createElement('button'));
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(styles);
@@ -73,22 +57,16 @@ export function createLauncher(): Launcher {
   };
 
   const draw = (
-    { options, appearance, framed }: Shell,
+    { options, appearance, framed, facade }: Shell,
     { open, badge = '', label, sheets = [] }: LauncherState,
   ): void => {
-    const { accent = '', side = '', locale, launcher, name = '', colorScheme = 'auto' } = { ...appearance, ...options };
-    const language = (locale || document.documentElement.lang || navigator.language).slice(0, 2);
-    const strings = { ...appearance?.strings, ...options.strings };
+    const { accent = '', side = '', launcher } = { ...appearance, ...options };
     root.adoptedStyleSheets = [sheet, ...sheets];
     button.hidden = launcher === 'none';
-    button.className = frame.className = side;
-    frame.hidden = !framed;
-    frame.textContent = name;
-    frame.dir = /ar|he/.test(language) ? 'rtl' : 'ltr';
-    frame.style.colorScheme = colorScheme.replace('auto', 'light dark');
+    button.className = side;
     host.style.setProperty('--a', `var(--foyer-accent,${CSS.supports('color', accent) ? accent : '#3d4fdb'})`);
-    button.ariaExpanded = `${!!open}`;
-    button.ariaLabel = label ?? strings[language]?.open ?? strings['*']?.open ?? OPEN_LABELS[language] ?? 'Open chat';
+    button.ariaExpanded = `${!!(open || framed)}`;
+    button.ariaLabel = label ?? facade?.label() ?? 'Open chat';
     button.replaceChildren(badge);
   };
   return { host, button, draw };

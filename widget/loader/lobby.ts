@@ -36,6 +36,7 @@ export function openLobby(shell: Shell): Lobby {
 
   const forget = (before = calls.length): void => {
     calls = calls.filter(([command], index) => index >= before || !PERSONAL.test(command));
+    shell.facade?.clear();
     user = '';
     awaited = undefined;
   };

@@ -14,14 +14,27 @@ export interface Prompt {
 
 export interface LauncherState {
   open?: boolean;
-  /** For the loader of release 0.1, which draws its own badge. */
-  unread?: number;
   badge?: HTMLElement | '';
   label?: string;
   /** The latest unread words from staff. */
   news?: Prompt;
   /** The styles of these states. */
   sheets?: CSSStyleSheet[];
+}
+
+/** The panel's first screen, for the time between a first tap and the arrival of the chat's code. */
+export interface Facade {
+  /** Its message box. The chat goes on with what was typed there. */
+  box: HTMLTextAreaElement;
+  /** What had the focus when it opened. */
+  opener?: Element | null;
+  /** Resolves once it is on the screen. */
+  painted?: Promise<void>;
+  /** The launcher's, in the page's language. */
+  label(): string;
+  draw(): void;
+  /** Whoever wrote in it has left. */
+  clear(): void;
 }
 
 export interface Shell {
@@ -34,8 +47,13 @@ export interface Shell {
   listeners?: { tool?: Set<PageTool> };
   /** The customer has reached for the launcher, so the panel is drawn before it is asked for. */
   intent?: boolean;
-  /** The loader shows the panel's frame, until the chat takes it away and puts the panel there with no animation. */
+  /** The facade is shown, until the chat takes it away and puts the panel there with no animation. */
   framed?: boolean;
+  facade?: Facade;
+  /** This browser may have a conversation to go on with. */
+  returning?: boolean;
+  /** The last attempt to fetch the chat failed. */
+  failed?: boolean;
   /** What another tab last said before the chat had loaded. */
   notice?: Notice;
   /** The last source that the loader asked for a token, what it gave, and when. */

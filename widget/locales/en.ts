@@ -1,4 +1,6 @@
-/** Every string that the widget shows. A site overrides them by key. `{name}` marks a value that is filled in. */
+import type late from './en-late.js';
+
+/** The strings that the widget shows, but for those in `en-late.ts`. A site overrides them by key. `{name}` marks a value that is filled in. */
 const en = {
   open: 'Open chat',
   openUnread: 'Open chat. Unread messages: {count}',
@@ -13,7 +15,6 @@ const en = {
   back: 'Back',
   loading: 'Loading…',
   retry: 'Try again',
-  cancel: 'Cancel',
   edit: 'Edit',
   delete: 'Delete',
   dismiss: 'Dismiss',
@@ -45,29 +46,12 @@ const en = {
   stop: 'Stop',
   cardWaiting: 'Sending a new message dismisses the request above.',
   tooLong: 'This message is too long. The limit is {max} characters.',
-  attach: 'Attach a file',
-  drop: 'Drop to attach',
-  remove: 'Remove {name}',
-  fileTooLarge: '{name} is larger than {max}.',
-  fileUnreadable: '{name} could not be read. Try an image, a PDF or a text file.',
-  fileFailed: '{name} could not be uploaded.',
-  tooManyFiles: 'You can attach up to {max} files.',
 
   conversations: 'Conversations',
   newConversation: 'New conversation',
-  noConversations: 'No conversations yet',
-  noConversationsHint: 'Your chats will be kept here.',
-  showMore: 'Show more',
   download: 'Download transcript',
-  deleteNamed: 'Delete {name}',
-  deleteQuestion: 'Delete this conversation?',
 
   agents: 'Connected apps',
-  noAgents: 'No apps yet',
-  noAgentsHint: 'Apps that you add or connect in the chat appear here.',
-  connectedTo: 'Connected to {provider}',
-  disconnect: 'Disconnect',
-  uninstall: 'Remove',
 
   confirmLabel: 'Please confirm',
   confirm: 'Confirm',
@@ -122,16 +106,12 @@ const en = {
 
   askPerson: 'Talk to a person',
   handoffRequested: 'Waiting for someone to join…',
-  cancelHandoff: 'Go back to the assistant',
   handoffActive: 'You are talking to {name}',
   staffTyping: '{name} is typing…',
   team: 'Support team',
   handoffMissed: 'Nobody is available right now. Leave your email and we will get back to you.',
   handoffClosed: 'Our team is away. Leave a message and we will get back to you.',
-  backAt: 'Back: {time}',
-  note: 'Your message for the team',
   messageLeft: 'Thanks. We will reply here.',
-  email: 'Email address',
   emailSaved: 'Thanks. We will write to {email}.',
 
   reconnecting: 'Connection lost. Reconnecting…',
@@ -154,5 +134,5 @@ const en = {
   'error.internal': 'Something went wrong. Please try again.',
 };
 
-export type Strings = typeof en;
+export type Strings = typeof en & typeof late;
 export default en;

@@ -6,11 +6,11 @@ const PHONE = { viewport: { width: 390, height: 800 }, isMobile: true, hasTouch:
 const FITS = '<meta name="viewport" content="width=device-width">';
 
 /**
- * In the page: from the finger's landing to each stage. The frame is drawn by the click itself, so the browser's Event Timing
- * says when it reached the screen, to within 8 ms. The whole panel is timed to the end of the main thread's frame that draws it.
+ * In the page: from the finger's landing to each stage. The facade is drawn by the click itself, so the browser's Event Timing
+ * says when it reached the screen, to within 8 ms. The chat is timed to the end of the main thread's frame that draws it.
  */
 function watch() {
-  const launcher = document.querySelector('foyer-launcher').shadowRoot;
+  const inFacade = (selector) => document.querySelector('foyer-facade')?.shadowRoot.querySelector(selector);
   const inChat = (selector) => document.querySelector('foyer-chat')?.shadowRoot?.querySelector(selector);
   const painted = async (isDrawn, start) => {
     do await new Promise(requestAnimationFrame);
@@ -30,16 +30,16 @@ function watch() {
   });
   window.times = new Promise((resolve) => {
     const time = async ({ timeStamp }) => {
-      const stages = [() => !launcher.querySelector('p').hidden || whole(), whole];
-      const [frame, panel] = await Promise.all(stages.map((stage) => painted(stage, timeStamp)));
-      const shown = Math.max(frame, (await presented) - timeStamp);
-      return [shown, Math.max(shown, panel)];
+      const stages = [() => (inFacade('h3') && inFacade('textarea')) || whole(), whole];
+      const [first, chat] = await Promise.all(stages.map((stage) => painted(stage, timeStamp)));
+      const shown = Math.max(first, (await presented) - timeStamp);
+      return [shown, Math.max(shown, chat)];
     };
     addEventListener('pointerdown', (event) => resolve(time(event)), { capture: true });
   });
 }
 
-/** A first visit on a phone: an empty cache, and none of the chat's code until the tap. */
+/** A first visit on a phone: an empty cache, and none of the chat's code until the tap. The page has had a second to fetch the facade. */
 async function tap(site, tenant) {
   // tsx wraps named functions in this call, those that run in the page included.
   const init = 'window.__name = (named) => named';
@@ -60,6 +60,6 @@ export async function reportFirstTap(site, tenant) {
   const taps = [];
   for (let run = 0; run < TAPS; run++) taps.push(await tap(site, tenant));
   const ms = (values) => `median ${median(values).toFixed(0)} ms (${values.map(Math.round).join(', ')})`;
-  console.log(`From a first tap to the panel's frame and title: ${ms(taps.map(([frame]) => frame))}`);
-  console.log(`The same to its greeting and composer: ${ms(taps.map(([, whole]) => whole))}`);
+  console.log(`From a first tap to the panel's header, greeting and message box: ${ms(taps.map(([first]) => first))}`);
+  console.log(`The same to the whole chat in their place: ${ms(taps.map(([, whole]) => whole))}`);
 }

@@ -2,8 +2,7 @@ import { css } from 'lit';
 
 // No "~" here or in the other sheets, and no "+" between bare tags: with them, each new message restyles all the earlier ones.
 export const messageStyles = css`
-  time, .event { color: var(--muted); font-size: 12px; text-align: center; }
-  .event { display: flex; gap: 8px; align-items: center; align-self: center; padding: 7px 14px; border-radius: var(--radius); background: var(--soft); font-size: 13px; }
+  time { color: var(--muted); font-size: 12px; text-align: center; }
   .message { display: grid; grid-template-columns: minmax(0, 1fr); gap: 10px; }
   /* For screen readers. Not clipped as ".unseen" is, since a message with clipped text is painted again at every delta. */
   .spoken { position: absolute; color: #0000; font-size: 1px; forced-color-adjust: none; -webkit-user-select: none; user-select: none; }
@@ -19,7 +18,7 @@ export const messageStyles = css`
   .state { display: flex; gap: 6px; align-items: center; font-size: 12px; }
   .unsent .state { color: var(--red); }
   .state button { padding: 3px; color: var(--text); font-weight: 600; text-decoration: underline; text-underline-offset: 3px; }
-  .state .icon, .activity .icon, .event .icon, .fine .icon, .sources summary .icon { width: 15px; height: 15px; }
+  .state .icon, .activity .icon, .fine .icon, .sources summary .icon { width: 15px; height: 15px; }
 
   .typing { display: flex; gap: 4px; align-items: center; height: 24px; }
   .typing i { width: 7px; height: 7px; border-radius: 50%; background: var(--edge); animation: pulse 1.1s infinite; }

@@ -25,7 +25,7 @@ export const panelStyles = css`
   .left { right: auto; left: var(--x); transform-origin: 0 100%; }
   .expanded { width: 720px; height: 100%; }
   .wordless > * { clip-path: inset(50%); }
-  .restored { animation: none; }
+  .restored, .restored .thread .welcome { animation: none; }
   .closed { visibility: hidden; opacity: 0; scale: 0.92; transition: opacity 0.15s, scale 0.15s, visibility 0.15s; animation: none; }
   .closed .skeleton { display: none; }
   @media (max-width: 520px), (max-height: 480px) {
@@ -67,8 +67,7 @@ export const panelStyles = css`
   .waits, .offline .skeleton { display: none; }
   .offline .waits { display: flex; gap: 6px; align-items: center; justify-content: center; }
   .skeleton + .waits { flex: 1; font-size: 15px; }
-  .body > .waits, .composer .waits { width: 100%; padding-bottom: 6px; }
-  .composer .waits { justify-content: start; padding-inline: 10px; }
+  .body > .waits { width: 100%; padding-bottom: 6px; }
 
   .scroller, .page { flex: 1; overflow: hidden auto; overflow-anchor: none; }
   /* So that a reply that grows lays out nothing around the transcript, and a pointer outside it is tested against no message. */
@@ -102,17 +101,10 @@ export const panelStyles = css`
   .grow::after, .grow textarea { max-height: 144px; padding: 6px 10px; font-size: 15px; line-height: 22px; white-space: pre-wrap; overflow-wrap: anywhere; }
   .grow::after { content: attr(data-text) " "; display: block; overflow: hidden; visibility: hidden; }
   .grow textarea { position: absolute; width: 100%; height: 100%; outline: 0; resize: none; }
-  .b-clip { position: relative; z-index: 1; margin-inline-end: -7px; }
-  .send, .b-clip { border-radius: var(--radius); }
+  .send { border-radius: var(--radius); }
   .i-up { stroke-width: 2.2; }
   .send[aria-disabled="true"] { background: var(--soft); color: var(--edge); box-shadow: none; cursor: default; }
-  .uploads { display: flex; flex-wrap: wrap; gap: 6px; width: 100%; padding: 2px 2px 6px; }
-  .uploads li { display: flex; gap: 5px; align-items: center; max-width: 200px; padding: 3px; padding-inline-start: 9px; border-radius: var(--inner); background: var(--soft); font-size: 13px; }
-  .uploads bdi { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
-  .uploads .tool { width: 24px; height: 24px; }
-  .uploads .icon { width: 15px; }
   .toast { margin: 4px 16px 8px; padding-block: 4px; padding-inline-end: 4px; animation: rise 0.2s; }
-  .drop { position: absolute; inset: 10px; display: flex; gap: 8px; align-items: center; justify-content: center; border: 2px dashed var(--toned); border-radius: var(--inner); background: var(--tint); color: var(--toned); font-weight: 600; opacity: 0.96; pointer-events: none; }
 
   .page { padding: 10px; animation: rise 0.2s; }
 `;

@@ -84,7 +84,7 @@ export const preferenceStyles = css`
   /* iOS zooms the page when a smaller field gets the focus. */
   @media (max-width: 520px), (pointer: coarse) {
     input, select, textarea, .grow::after { font-size: 16px !important; }
-    .header .tool, .composer > button { width: 40px; height: 40px; }
+    .header .tool, .composer :is(.send, .b-clip) { width: 40px; height: 40px; }
     .feedback .tool { width: 36px; height: 36px; }
     .chip { min-height: 38px; }
     .menu button, .button:not(.small) { min-height: 44px; }

@@ -1,0 +1,148 @@
+import { afterAll, afterEach, beforeAll, expect, it } from 'vitest';
+import { LONG } from '../support/long.js';
+import { startSite } from './widget-site.js';
+
+// The panel's first screen, between a first tap and the arrival of the chat's code.
+
+let site;
+beforeAll(async () => {
+  site = await startSite();
+  site.stage.script(() => 'Hello from the shop');
+});
+afterEach(() => site.closePages());
+afterAll(() => site?.close());
+
+const PHONE = { viewport: { width: 390, height: 800 }, isMobile: true, hasTouch: true };
+const DESKTOP = { viewport: { width: 1280, height: 720 } };
+const FITS = '<meta name="viewport" content="width=device-width">';
+const WIDGET = { name: 'Acme', accent: '#ffd23f', starters: ['Where is my order?', 'Return an item'] };
+
+/** A first visit, on which the chat's code comes only when the test lets it. */
+async function visit(options = PHONE, { before = '', attributes = '' } = {}) {
+  const tenant = await site.tenant({ widget: WIDGET });
+  const visitor = await site.visit(FITS + before + site.tag(tenant, attributes), options);
+  const { page } = visitor;
+  await page.locator('foyer-facade').waitFor({ state: 'attached' });
+  const held = new Promise((resolve) => page.route('**/widget/chat.js', resolve));
+  const facade = page.locator('foyer-facade [role=dialog]');
+  const arrive = async () => {
+    await (await held).continue();
+    await facade.waitFor({ state: 'detached' });
+  };
+  return { ...visitor, tenant, held, facade, arrive, early: facade.getByRole('textbox') };
+}
+
+const looksOf = (locator) =>
+  locator.evaluateAll((all) =>
+    all.map((element) => {
+      const { x, y, width, height } = element.getBoundingClientRect();
+      const { color, backgroundColor, fontSize, fontWeight, fontFamily, direction } = getComputedStyle(element);
+      const place = [x, y, width, height].map(Math.round);
+      return {
+        place,
+        text: element.textContent.trim(),
+        color,
+        backgroundColor,
+        fontSize,
+        fontWeight,
+        fontFamily,
+        direction,
+      };
+    }),
+  );
+
+it('keeps the text and the caret of a customer who types before the chat has come', async () => {
+  const { page, launcher, early, arrive, box, sockets, errors } = await visit();
+  await page.evaluate(() => document.addEventListener('keydown', ({ key }) => (document.title += key)));
+  await launcher.tap();
+  await early.tap();
+  await page.keyboard.type('my oder');
+  for (const _ of 'der') await page.keyboard.press('ArrowLeft');
+  expect([await page.evaluate(() => localStorage.length + sessionStorage.length), sockets]).toEqual([0, []]);
+  await arrive();
+  await page.keyboard.type('r');
+  expect([await box.inputValue(), await page.title(), errors]).toEqual(['my order', 'Shop', []]);
+});
+
+it('keeps what was sent and typed while the chat could not be fetched, and sends it once', async () => {
+  const { page, launcher, facade, early, held, shown, box, violations } = await visit();
+  await launcher.tap();
+  await facade.getByRole('button', { name: 'Return an item' }).tap();
+  await early.fill('And another');
+  await (await held).abort();
+  await facade.getByText('Chat is not available right now.').waitFor();
+  expect(await facade.innerText()).toContain('Return an item');
+  expect(await violations()).toEqual([]);
+  await facade.getByRole('button', { name: 'Try again' }).tap();
+  await shown('Hello from the shop');
+  expect([await page.locator('.bubble').allInnerTexts(), await box.inputValue()]).toEqual([
+    ['Return an item'],
+    'And another',
+  ]);
+});
+
+it('shows the next person nothing of what was written before a logout', async () => {
+  const { page, launcher, facade, early, arrive, box, foyer } = await visit(DESKTOP);
+  await launcher.click();
+  await page.keyboard.type('My secret\nAnd more');
+  await facade.getByText('My secret').waitFor();
+  await foyer('logout');
+  expect([await facade.getByText('My secret').count(), await early.inputValue()]).toEqual([0, '']);
+  await arrive();
+  expect([await page.locator('.bubble').count(), await box.inputValue()]).toEqual([0, '']);
+});
+
+it.each([
+  ['a phone', PHONE, ''],
+  ...(LONG
+    ? [
+        ['a dark desktop, on the left', { ...DESKTOP, colorScheme: 'dark' }, 'data-side="left"'],
+        ['a phone in Arabic', { ...PHONE, lang: 'ar' }, ''],
+        ['a site with its own words', { ...PHONE, lang: 'de' }, `data-strings='{"de":{"greeting":"Moin"}}'`],
+      ]
+    : []),
+])('looks like the panel that takes its place, on %s', async (_, options, attributes) => {
+  const { page, launcher, facade, arrive } = await visit(options, { attributes });
+  await launcher.click();
+  await facade.waitFor();
+  await page.mouse.move(0, 0);
+  const shared = '[role=dialog], h2 bdi, h3, textarea';
+  const first = await looksOf(
+    page.locator('foyer-facade').locator(`${shared}, .top > button, .choices button, .bottom button`),
+  );
+  await arrive();
+  const whole = await looksOf(page.locator('foyer-chat').locator(`${shared}, .b-close, .starters button, .send`));
+  // The whole panel has more words for screen readers.
+  whole[0].text = first[0].text;
+  expect(first).toHaveLength(8);
+  expect(first).toEqual(whole);
+});
+
+it.runIf(LONG)("names the launcher in the page's language", async () => {
+  const { page } = await visit({ ...PHONE, lang: 'de-AT' });
+  await page.getByRole('button', { name: 'Chat öffnen' }).waitFor();
+});
+
+it.runIf(LONG)('stays closed if it was closed, with the draft kept and the focus back where it was', async () => {
+  const before = `<button onclick="Foyer('open')">Help</button>`;
+  const { page, facade, held, box } = await visit(DESKTOP, { before, attributes: 'data-launcher="none"' });
+  const help = page.getByRole('button', { name: 'Help' });
+  await help.click();
+  await page.keyboard.type('Later');
+  await page.keyboard.press('Escape');
+  await facade.waitFor({ state: 'detached' });
+  await (await held).continue();
+  await page.locator('.floating.closed').waitFor({ state: 'attached' });
+  expect(await help.evaluate((button) => button === document.activeElement)).toBe(true);
+  await help.click();
+  expect(await box.inputValue()).toBe('Later');
+});
+
+it.runIf(LONG)("gives the focus back to the site's own button when the chat that took its place closes", async () => {
+  const before = `<button onclick="Foyer('open')">Help</button>`;
+  const { page, arrive } = await visit(DESKTOP, { before, attributes: 'data-launcher="none"' });
+  await page.getByRole('button', { name: 'Help' }).click();
+  await arrive();
+  await page.keyboard.press('Escape');
+  await page.waitForFunction(() => document.activeElement.textContent === 'Help');
+});
