@@ -1,12 +1,12 @@
-import { type AnyBulkWriteOperation, type Collection, type IndexDescription, MongoBulkWriteError } from 'mongodb';
+import type { Collection, IndexDescription } from 'mongodb';
 import type { TurnStats } from '../../shared/admin/events.js';
 import { type Message, textOf } from '../../shared/messages.js';
 import { batched } from '../platform/database/batched.js';
 import type { Collections } from '../platform/database/collections.js';
+import { DUPLICATE_KEY, refusedWith } from '../platform/database/errors.js';
 import type { AgentCall, Conversation, TurnRecord } from './conversation.js';
 import { turnStats } from './turn-stats.js';
 
-const DUPLICATE_KEY = 11000;
 const MAX_KEYS_IN_PATTERN = 500;
 const INDEXES: IndexDescription[] = [
   { key: { conversationId: 1, position: 1 } },
@@ -34,8 +34,6 @@ export interface ArchivedMessage {
   stats?: TurnStats;
 }
 
-type Write = AnyBulkWriteOperation<ArchivedMessage>;
-
 export interface HistoryEntry {
   message: Message;
   agents: string[];
@@ -47,7 +45,7 @@ export interface HistoryEntry {
 /** Settled messages. It only ever takes in states that their conversation has committed, and keeps the latest. */
 export class Archive {
   readonly collection: Collection<ArchivedMessage>;
-  readonly #putAll = batched((writes: Write[][]) => this.#write(writes.flat()));
+  readonly #putAll = batched((records: ArchivedMessage[][]) => this.#write(records.flat()));
   readonly #findAll = batched((keys: string[]) =>
     this.collection.find({ _id: { $in: keys } }, { projection: { message: 1 } }).toArray(),
   );
@@ -58,10 +56,11 @@ export class Archive {
   }
 
   async put(conversation: Conversation, messages: Message[]): Promise<void> {
-    const writes = messages.map((message) => {
+    const records = messages.map((message): ArchivedMessage => {
       const turn = conversation.turns.find(({ id }) => id === message.id);
       const { position, seq, role } = message;
-      const $set: Omit<ArchivedMessage, '_id'> = {
+      return {
+        _id: keyOf(conversation.id, message.id),
         tenant: conversation.tenant,
         conversationId: conversation.id,
         position,
@@ -78,15 +77,8 @@ export class Archive {
           stats: turnStats(turn, message.status),
         }),
       };
-      return {
-        updateOne: {
-          filter: { _id: keyOf(conversation.id, message.id), seq: { $lt: seq } },
-          update: { $set },
-          upsert: true,
-        },
-      };
     });
-    await this.#putAll(writes);
+    await this.#putAll(records);
   }
 
   async find(conversationId: string, messageId: string): Promise<Message | undefined> {
@@ -151,15 +143,13 @@ export class Archive {
     await this.collection.deleteMany({ conversationId });
   }
 
-  async #write(writes: Write[]): Promise<void> {
-    try {
-      await this.collection.bulkWrite(writes, { ordered: false });
-    } catch (error) {
-      // The upsert collides exactly when this version, or a later one, is there already.
-      const failures =
-        error instanceof MongoBulkWriteError && !error.result.getWriteConcernError() ? [error.writeErrors].flat() : [];
-      if (failures.length === 0 || failures.some(({ code }) => code !== DUPLICATE_KEY)) throw error;
-    }
+  /** Most messages are archived once, and an insert costs MongoDB half of what an upsert does. */
+  async #write(records: ArchivedMessage[]): Promise<void> {
+    const known = await refusedWith(DUPLICATE_KEY, this.collection.insertMany(records, { ordered: false }));
+    const updates = records
+      .filter((_, place) => known.includes(place))
+      .map(({ _id, ...$set }) => ({ updateOne: { filter: { _id, seq: { $lt: $set.seq } }, update: { $set } } }));
+    if (updates.length > 0) await this.collection.bulkWrite(updates, { ordered: false });
   }
 }
 

@@ -1,4 +1,3 @@
-import type { Filter, UpdateFilter } from 'mongodb';
 import type { Handoff } from '../../shared/events.js';
 import { queueKeys } from './approvals.js';
 import type { Conversation } from './conversation.js';
@@ -61,24 +60,4 @@ export function toDocument(conversation: Conversation, version: number): Convers
 /** A copy that the caller may change. */
 export function fromDocument({ state, lease }: ConversationDocument): Conversation {
   return { ...JSON.parse(state), lease: lease && { ...lease } };
-}
-
-/** The write that turns `before` into `after`, and matches nothing if someone else has written since. */
-export function swapOf(
-  before: ConversationDocument,
-  after: ConversationDocument,
-): { filter: Filter<ConversationDocument>; update: UpdateFilter<ConversationDocument> } {
-  const { _id, lease, ...fields } = after;
-  // A renewal leaves the version as it was. So a lease is written only when its owner changes, and taken over only if unrenewed.
-  const changesOwner = lease?.owner !== before.lease?.owner;
-  const hasLapsed = before.lease && before.lease.until <= Date.now();
-  const takesOver = changesOwner && (lease || hasLapsed) && before.lease;
-  const entries = Object.entries(changesOwner ? { ...fields, lease } : fields);
-  return {
-    filter: { _id, version: before.version, ...(takesOver && { 'lease.until': takesOver.until }) },
-    update: {
-      $set: Object.fromEntries(entries.filter(([, value]) => value !== undefined)),
-      $unset: Object.fromEntries(entries.flatMap(([key, value]) => (value === undefined ? [[key, '']] : []))),
-    },
-  };
 }

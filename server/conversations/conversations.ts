@@ -5,17 +5,19 @@ import type { Logger } from 'pino';
 import { FoyerError } from '../../shared/errors.js';
 import type { Message } from '../../shared/messages.js';
 import type { Caller } from '../../shared/user.js';
+import { batched } from '../platform/database/batched.js';
 import type { Collections } from '../platform/database/collections.js';
 import type { Events } from '../platform/events/events.js';
 import { Lines } from '../platform/lines.js';
 import { Archive } from './archive.js';
 import { type Conversation, isBusy, settledMessages } from './conversation.js';
-import { type ConversationDocument, fromDocument, swapOf, toDocument } from './conversation-document.js';
+import { type ConversationDocument, fromDocument, toDocument } from './conversation-document.js';
 import { DIGEST_INDEXES } from './digest.js';
 import { LooseEnds } from './loose-ends.js';
 import { FixedParts } from './prompts/fixed-parts.js';
 import { Prompts } from './prompts/prompts.js';
 import { RecentHistory } from './recent-history.js';
+import { type Swap, swapsIn } from './swaps.js';
 
 export interface Commit {
   conversation: Conversation;
@@ -81,6 +83,8 @@ export class Conversations {
     sizeCalculation: ({ state }) => state.length + 500,
   });
   readonly #lines = new Lines();
+  readonly #store: Swap;
+  readonly #existing = batched((ids: string[]) => this.collection.distinct('_id', { _id: { $in: ids } }));
   readonly #listeners: ((commit: Commit) => void)[] = [];
   #onUncounted: ((tenant: string, day: number) => Promise<void>) | undefined;
 
@@ -99,6 +103,7 @@ export class Conversations {
       { key: { tenant: 1, approvals: 1 }, partialFilterExpression: { approvals: { $exists: true } } },
       ...DIGEST_INDEXES,
     ]);
+    this.#store = swapsIn(this.collection);
     this.archive = new Archive(collections);
     this.prompts = new Prompts(this.archive, areTrials ? undefined : new FixedParts(collections, log));
     this.recent = new RecentHistory(this.archive);
@@ -187,7 +192,7 @@ export class Conversations {
   }
 
   async exists(id: string): Promise<boolean> {
-    return (await this.collection.findOne({ _id: id }, { projection: { _id: 1 } })) !== null;
+    return (await this.#existing(id)).includes(id);
   }
 
   /** The messages go first, so that a delete which fails midway can be asked for again, and last, to catch a late archiving. */
@@ -255,8 +260,7 @@ export class Conversations {
         continue;
       }
       this.#cache.delete(id);
-      const { filter, update } = swapOf(before, after);
-      if ((await this.collection.updateOne(filter, update)).matchedCount === 0) continue;
+      if (!(await this.#store(before, after))) continue;
       this.#cache.set(id, after);
       if (isChange) this.recent.changed(conversation);
       for (const event of conversation.outbox.slice(earlierEvents)) this.#events.tell(event);

@@ -45,6 +45,12 @@ export class RecentHistory {
       .sort((a, b) => a.message.position - b.message.position);
   }
 
+  /** True only if the conversation certainly has no such message. A short one is remembered whole, which saves a read. */
+  lacks({ id, seq }: Conversation, messageId: string): boolean {
+    const window = this.#windows.get(id);
+    return window?.seq === seq && window.from === 0 && !window.entries.has(messageId);
+  }
+
   /** This process has just written a change. */
   changed(conversation: Conversation): void {
     const { id, seq } = conversation;

@@ -5,6 +5,7 @@ import type { Logger } from 'pino';
 import type { Example } from '../../models/meaning/readings.js';
 import { MAX_SAMPLE_CHARS } from '../../models/meaning/sense.js';
 import { spellingOf } from '../../models/meaning/spelling.js';
+import { batched } from '../../platform/database/batched.js';
 
 const MAX_PER_TENANT = 1000;
 /** So that one customer does not teach the whole tenant. */
@@ -63,6 +64,7 @@ export class Lessons {
     ttl: 10 * FRESH_MS,
     ttlAutopurge: true,
   });
+  readonly #insert = batched((records: LessonRecord[]) => this.#records.insertMany(records));
   readonly #pending = new Set<Promise<void>>();
 
   private constructor(options: LessonsOptions) {
@@ -128,7 +130,7 @@ export class Lessons {
 
   async #store(record: LessonRecord): Promise<void> {
     const { tenant, conversationId } = record;
-    await this.#records.insertOne(record);
+    await this.#insert(record);
     // An erasure that ran meanwhile has missed it.
     if (!(await this.#options.conversationExists(conversationId))) await this.eraseConversation(tenant, conversationId);
   }

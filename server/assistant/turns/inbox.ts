@@ -69,7 +69,8 @@ export class Inbox {
     const { files, screen } = more;
     let typed: TypedAnswer | undefined;
     return this.#changes.applyCounted(caller, tenant, request.conversationId, async (conversation, admit) => {
-      if (await findMessage(this.#conversations.archive, conversation, id)) return;
+      const { archive, recent } = this.#conversations;
+      if (!recent.lacks(conversation, id) && (await findMessage(archive, conversation, id))) return;
       if (conversation.turns.filter(({ status }) => status === 'queued').length >= MAX_QUEUED) {
         throw new FoyerError('rate_limited', 'Too many messages are waiting for an answer. Try again in a moment.');
       }

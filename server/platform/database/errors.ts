@@ -1,11 +1,31 @@
-import { MongoError, MongoNetworkError, MongoServerError, MongoServerSelectionError } from 'mongodb';
+import {
+  MongoBulkWriteError,
+  MongoError,
+  MongoNetworkError,
+  MongoServerError,
+  MongoServerSelectionError,
+} from 'mongodb';
 
-const DUPLICATE_KEY = 11000;
+export const DUPLICATE_KEY = 11000;
+export const IMMUTABLE_FIELD = 66;
 /** ShutdownInProgress, LinearizableReadConcernError, PrimarySteppedDown, NotWritablePrimary, the two InterruptedBy…, and the two NotPrimary… */
 const CHANGING_PRIMARY = [91, 187, 189, 10107, 11600, 11602, 13435, 13436];
 
 export function isDuplicateKey(error: unknown): boolean {
   return error instanceof MongoServerError && error.code === DUPLICATE_KEY;
+}
+
+/** The places of the writes that an unordered bulk write refused with `code`. The rest are stored, or else this throws. */
+export async function refusedWith(code: number, writing: Promise<unknown>): Promise<number[]> {
+  try {
+    await writing;
+    return [];
+  } catch (error) {
+    const refused =
+      error instanceof MongoBulkWriteError && !error.result.getWriteConcernError() ? [error.writeErrors].flat() : [];
+    if (refused.length === 0 || refused.some((one) => one.code !== code)) throw error;
+    return refused.map(({ index }) => index);
+  }
 }
 
 /** The operation failed because MongoDB is down, out of reach or between primaries. Later it may work. */

@@ -131,9 +131,7 @@ function operationsPerTurn({ model, withFoyer }: Bench) {
         await inLanes(10, 1, () => turn(chat).then(() => sleep(100)));
         await db.command({ profile: 0 });
         const entries = (await db.collection('system.profile').find().toArray()).filter((entry) => !byTimer(entry));
-        // The profiler lists each statement of a bulk write. The archive's two are one operation.
-        const archived = entries.filter(({ ns, op }) => op === 'update' && ns.endsWith('.messages')).length;
-        return (entries.length - archived / 2) / 10;
+        return entries.length / 10;
       };
       return { 'Turns 1 to 10': await tenTurns(), 'Turns 11 to 20': await tenTurns() };
     }),
