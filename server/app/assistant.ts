@@ -1,4 +1,3 @@
-import { AsyncLocalStorage } from 'node:async_hooks';
 import { absenceAt } from '../../shared/office-hours.js';
 import { Supervisor } from '../assistant/supervisor/supervisor.js';
 import { handOffTool } from '../assistant/turns/hand-off-tool.js';
@@ -60,7 +59,6 @@ export function assembleAssistant(
       },
     },
     code,
-    insideStep: new AsyncLocalStorage(),
     onGuess: (tenant, wasted) => metrics.guessed(tenant, wasted),
   });
   const summaries = new Summaries(conversations, metered, log);

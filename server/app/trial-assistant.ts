@@ -1,4 +1,3 @@
-import { AsyncLocalStorage } from 'node:async_hooks';
 import type { Usage } from '../../shared/usage.js';
 import type { GatewayServices } from '../assistant/gateway/dispatch.js';
 import { Supervisor } from '../assistant/supervisor/supervisor.js';
@@ -77,7 +76,6 @@ export function assembleTrialAssistant(
         knowledge.remember({ ...memory, userId: nobody.user.id, ttlSeconds: Math.min(ttlSeconds, TRIAL_LIFE_SECONDS) }),
     },
     code,
-    insideStep: new AsyncLocalStorage(),
     onGuess: () => {},
   });
   const tenants = { pinned: async () => tenant, current: async () => tenant };

@@ -1,4 +1,4 @@
-import type { AsyncLocalStorage } from 'node:async_hooks';
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { FoyerError } from '../../../shared/errors.js';
 import type { JsonObject } from '../../../shared/json.js';
 import type { PageContext } from '../../../shared/requests.js';
@@ -50,11 +50,12 @@ const SEEN_CALLS = 5;
 const STOPPED_NOTE =
   'You were stopped at a limit, and can make no more calls. Tell the customer plainly what was done, and what they asked for that was not.';
 
+/** The custom step whose work is running. One serves the process, since Node 20 visits each that was ever used for every promise. */
+const insideStep = new AsyncLocalStorage<{ name: string; services: AgentServices }>();
+
 export interface AgentServices extends ModelServices, GatewayServices {
   knowledge: Pick<Knowledge, 'retrieve' | 'remember'>;
   code: Code;
-  /** Holds the name of the custom step whose work is running. */
-  insideStep: AsyncLocalStorage<string>;
 }
 
 export interface Assignment {
@@ -99,6 +100,7 @@ export class AgentRun implements AgentTurn {
   readonly #grantedTools: GrantedTool[];
   /** As it stood when this run began, so that its notes stay the same from call to call. */
   readonly #record: string[];
+  readonly #seenCalls: PastCall[];
   #waits = 0;
   #modelCalls = 0;
   #isStoppedShort = false;
@@ -118,6 +120,7 @@ export class AgentRun implements AgentTurn {
     this.context = structuredClone(input.context);
     this.history = { summary: history.summary, messages: history.messages.map((message) => ({ ...message })) };
     this.pastCalls = recentCalls(history.calls.filter(({ agent }) => agent === member.name));
+    this.#seenCalls = history.calls.filter(({ agent }) => member.seesResultsOf.has(agent)).slice(-SEEN_CALLS);
     this.#record = recordNotes(facts, member);
     this.earlier = assignment.earlier;
     this.#grantedTools = [...member.grantedTools];
@@ -174,12 +177,9 @@ export class AgentRun implements AgentTurn {
     schema,
   }: AgentModelRequest): ModelAsk {
     const { member } = this.#assignment;
-    const seenCalls = this.#place.facts.history.calls
-      .filter(({ agent }) => member.seesResultsOf.has(agent))
-      .slice(-SEEN_CALLS);
     return {
       request: {
-        purpose: purpose.kind === 'agent' ? { ...purpose, seenCalls } : purpose,
+        purpose: purpose.kind === 'agent' ? { ...purpose, seenCalls: this.#seenCalls } : purpose,
         system: system ?? member.system,
         messages: messages ?? this.messages(),
         tools,
@@ -263,7 +263,7 @@ export class AgentRun implements AgentTurn {
     const value = await this.#next(`step:${name}`).step(
       { kind: 'custom', label: name, timeoutMs },
       async ({ signal }) => {
-        const run = async (): Promise<Value> => services.insideStep.run(name, () => work(signal));
+        const run = async (): Promise<Value> => insideStep.run({ name, services }, () => work(signal));
         const json = JSON.stringify(await traced(() => customStepSpan(name), run));
         if (json === undefined) return undefined;
         if (json.length > MAX_STEP_CHARS)
@@ -336,11 +336,12 @@ export class AgentRun implements AgentTurn {
   }
 
   #next(name: string): Scope {
-    const outer = this.#place.services.insideStep.getStore();
-    if (outer !== undefined) {
+    const outer = insideStep.getStore();
+    // A step's work may run a trial, or a chat of another Foyer.
+    if (outer?.services === this.#place.services) {
       throw new FoyerError(
         'invalid_request',
-        `turn.step("${outer}") uses the turn inside its work. Steps do not nest: move that call outside it.`,
+        `turn.step("${outer.name}") uses the turn inside its work. Steps do not nest: move that call outside it.`,
       );
     }
     return this.#scope.next(name);
