@@ -18,7 +18,7 @@ export class Metrics {
   );
   #collectsProcess = false;
 
-  constructor(events: Pick<Events, 'on'>, now: { sockets(): number; turns(): number }) {
+  constructor(events: Pick<Events, 'watch'>, now: { sockets(): number; turns(): number }) {
     const registers = [this.#registry];
     const messages = this.#counter('messages_total', 'Messages stored', ['tenant', 'role']);
     const turns = this.#counter('turns_total', 'Turns ended', ['tenant', 'status']);
@@ -47,11 +47,11 @@ export class Metrics {
     gauge('foyer_sockets', 'Open connections', now.sockets);
     gauge('foyer_running_turns', 'Turns running on this process', now.turns);
 
-    events.on('message', ({ tenant, message }) => messages.inc({ tenant, role: message.role }));
-    events.on('side_effect', ({ tenant, outcome }) => effects.inc({ tenant, outcome }));
-    events.on('card_answered', ({ tenant, kind, status }) => cards.inc({ tenant, kind, status }));
-    events.on('approval', ({ tenant, status }) => approvals.inc({ tenant, status }));
-    events.on('turn_ended', ({ tenant, status, usage, toolFailures, firstTextMs }) => {
+    events.watch('message', ({ tenant, message }) => messages.inc({ tenant, role: message.role }));
+    events.watch('side_effect', ({ tenant, outcome }) => effects.inc({ tenant, outcome }));
+    events.watch('card_answered', ({ tenant, kind, status }) => cards.inc({ tenant, kind, status }));
+    events.watch('approval', ({ tenant, status }) => approvals.inc({ tenant, status }));
+    events.watch('turn_ended', ({ tenant, status, usage, toolFailures, firstTextMs }) => {
       turns.inc({ tenant, status });
       tokens.inc({ tenant, direction: 'input' }, usage.input);
       tokens.inc({ tenant, direction: 'output' }, usage.output);

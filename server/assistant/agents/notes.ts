@@ -5,12 +5,17 @@ import { isTimeZone, localTime } from '../../platform/text/local-time.js';
 import { tagged, untrusted } from '../../platform/text/tags.js';
 import type { TurnFacts } from './turn-facts.js';
 
+/** Every call of a turn opens its notes alike, and a local time is slow to write. */
+const openings = new WeakMap<TurnFacts, string[]>();
+
 /**
  * What a model should know for this turn: who the customer is, when and where, and then `more`. It is a message after
  * the history, so that all before it stays the same and is cached.
  */
 export function notesMessage(facts: TurnFacts, more: string[]): ModelMessage & { role: 'user' } {
-  return { role: 'user', text: ['<notes>', timeNote(facts), ...customerNotes(facts), ...more, '</notes>'].join('\n') };
+  const opening = openings.get(facts) ?? ['<notes>', timeNote(facts), ...customerNotes(facts)];
+  openings.set(facts, opening);
+  return { role: 'user', text: [...opening, ...more, '</notes>'].join('\n') };
 }
 
 /** Whether the notes would say no more than the time in UTC, about a visitor with no name. */

@@ -41,7 +41,9 @@ export class AnthropicProvider implements WireProvider {
     const message = await this.#finish(anthropicRequest(request), stream);
     const stop = stopOf(message);
     const calls = stop === 'tools' ? message.calls.map(({ id, name, json }) => tools.fromWire(id, name, json)) : [];
-    const reusable = stop === 'tools' || (stop === 'end' && message.calls.length === 0);
+    // Blocks of plain text say no more than the reply's text, and the journal would store them beside it.
+    const isPlain = message.blocks.every(({ type }) => type === 'text');
+    const reusable = stop === 'tools' || (stop === 'end' && message.calls.length === 0 && !isPlain);
     // Blocks are parsed JSON.
     const raw = reusable ? (message.blocks as unknown as Json) : undefined;
     return { text: message.text, calls, stop, raw, usage: message.usage };

@@ -41,7 +41,11 @@ export async function readStream(
       if (!entry) return;
       const { block } = entry;
       const { delta } = event;
-      size.add(Object.values(delta).join('').length - delta.type.length);
+      size.add(
+        delta.type === 'text_delta'
+          ? String(delta.text).length
+          : Object.values(delta).join('').length - delta.type.length,
+      );
       if (delta.type === 'text_delta' && block.type === 'text') {
         block.text += delta.text;
         if (delta.text) onText?.(delta.text);

@@ -7,6 +7,8 @@ const STAFF_TAG = /<[\\/]{0,2}staff_message[^<>\n]{0,30}>/g;
 /** An ending that the next token may turn into an opening. It matches the empty string too. */
 const UNDECIDED =
   /(?:<[\\/]{0,2}(?:staff_message[^<>\n]{0,30}|[\w|]{0,13})|\[[A-Z_]{1,10}|`{1,2}|(?:```\w{0,10}\s{0,8})?(?:\[\s{0,8})?(?:\{\s{0,16})?)$/;
+/** Each pattern above begins with one of these, and most tokens have none. */
+const MAY_OPEN = /[<`[{]/;
 const LONGEST_UNDECIDED = 50;
 /** Before its answer a model may think, or copy the notes that the site gave it. */
 const ASIDES = ['<think>', '<notes>'];
@@ -37,15 +39,19 @@ export class HeldText {
     this.#held += text;
     if (this.#state === 'opening' || this.#state === 'aside') this.#skipAsides();
     if (this.#state !== 'speaking') return;
-    this.#held = this.#held.replace(STAFF_TAG, '');
-    const opening = this.#held.search(OPENING);
-    if (opening >= 0) this.#state = 'holding';
-    const tail = Math.max(0, this.#held.length - LONGEST_UNDECIDED);
-    const end = opening >= 0 ? opening : tail + this.#held.slice(tail).search(UNDECIDED);
+    const end = MAY_OPEN.test(this.#held) ? this.#endOfWords() : this.#held.length;
     const words = this.#held.slice(0, end);
     this.#held = this.#held.slice(end);
     this.said += words;
     if (words) this.#onText(words);
+  }
+
+  #endOfWords(): number {
+    this.#held = this.#held.replace(STAFF_TAG, '');
+    const opening = this.#held.search(OPENING);
+    if (opening >= 0) this.#state = 'holding';
+    const tail = Math.max(0, this.#held.length - LONGEST_UNDECIDED);
+    return opening >= 0 ? opening : tail + this.#held.slice(tail).search(UNDECIDED);
   }
 
   #skipAsides(): void {

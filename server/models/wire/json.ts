@@ -23,6 +23,8 @@ export function readExact(text: string): Json | undefined {
 }
 
 function isWithinLimits(json: string): boolean {
+  // Most of a stream's events are too short to nest so deeply.
+  if (json.length <= 2 * MAX_DEPTH) return true;
   let depth = 0;
   let parts = 0;
   return !findOutsideStrings(json, 0, (char) => {

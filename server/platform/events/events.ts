@@ -16,12 +16,18 @@ export class Events {
     this.#log = log;
   }
 
+  /** For the host program: its listener runs later, on a copy. */
   on<Type extends keyof FoyerEvents>(type: Type, listener: (event: FoyerEvents[Type]) => unknown): () => void {
     if (!EVENT_TYPES.includes(type))
       throw new FoyerError(
         'invalid_request',
         `There is no event "${type}". The events are: ${EVENT_TYPES.join(', ')}.`,
       );
+    return this.watch(type, (event) => Promise.resolve(structuredClone(event)).then(listener));
+  }
+
+  /** For Foyer's own listeners, which neither change an event nor keep it. */
+  watch<Type extends keyof FoyerEvents>(type: Type, listener: (event: FoyerEvents[Type]) => unknown): () => void {
     const entry = { type, listener };
     this.#listeners.add(entry);
     return () => void this.#listeners.delete(entry);
@@ -34,12 +40,9 @@ export class Events {
   tell(event: FoyerEvent): void {
     for (const { type, listener } of this.#listeners) {
       if (type !== event.type) continue;
-      const copy = structuredClone(event);
-      Promise.resolve()
-        .then(() => listener(copy))
-        .catch((error: unknown) =>
-          this.#log.error({ err: error, tenant: event.tenant, event: type }, 'An event listener failed'),
-        );
+      new Promise((resolve) => resolve(listener(event))).catch((error: unknown) =>
+        this.#log.error({ err: error, tenant: event.tenant, event: type }, 'An event listener failed'),
+      );
     }
   }
 
