@@ -142,7 +142,7 @@ async function start(options: FoyerOptions, log: Logger, life: Lifetime): Promis
   healthRoutes(router, { checkReady, metrics, adminKey });
 
   const reconcile = (busyOnly: boolean) => () => viewers.reconcile((ids) => lastChanges(conversations, ids), busyOnly);
-  life.every(1000, 'Sharing counters', () => counters.flush());
+  life.every(1000, 'Sharing counters', () => counters.flush({ isAlone: !transport.relay.isShared }));
   life.every(1000, 'Sending webhooks', () => webhooks.poll());
   life.every(1000, 'Sending mail', () => stores.mailer.poll());
   life.every(2000, 'Syncing sources', () => sources.poll());

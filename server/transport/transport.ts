@@ -14,6 +14,7 @@ export class Transport {
   readonly router = new Router();
   readonly io: ChatServer;
   readonly mounts: Mounts;
+  readonly relay: Relay;
   readonly viewers: Viewers;
   readonly #app = new Koa();
   #handle: ReturnType<Koa['callback']> | undefined;
@@ -41,7 +42,8 @@ export class Transport {
       ...(adapter && { adapter }),
     });
     this.mounts = new Mounts(inner, (method, path) => this.router.match(path, method).route, publicUrl);
-    this.viewers = new Viewers(this.io, new Relay(adapter && this.io, log));
+    this.relay = new Relay(adapter && this.io, log);
+    this.viewers = new Viewers(this.io, this.relay);
   }
 
   async close(): Promise<void> {

@@ -4,6 +4,7 @@ import type { Collections } from '../../platform/database/collections.js';
 
 /** A process that has not written for this long no longer counts towards a gauge. */
 const GAUGE_LIFE_MS = 5000;
+const BRIEF_MS = 60_000;
 const IDLE_MS = 5000;
 /** Longer than the gap between flushes. */
 const STALE_MS = 3000;
@@ -63,15 +64,21 @@ export class Counters {
     return (await this.#records.updateOne({ _id: key }, first, { upsert: true })).upsertedCount === 1;
   }
 
-  async flush(): Promise<void> {
+  /**
+   * A process that is alone keeps to itself the counts that end within a minute: each message changes several, and
+   * nobody would read them. They are written as soon as there is another process, and when this one stops.
+   */
+  async flush({ isAlone = false } = {}): Promise<void> {
     const now = Date.now();
     for (const [key, counter] of this.#counters) {
       if (counter.isGauge && (counter.mine > 0 || counter.written > 0))
         Object.assign(counter, { until: now + GAUGE_LIFE_MS, usedAt: now });
       if (counter.until < now) this.#counters.delete(key);
     }
+    const isOwnAffair = ({ isGauge, until }: Counter): boolean => isAlone && !isGauge && until - now <= BRIEF_MS;
     const all = [...this.#counters];
     const dirty = all
+      .filter(([, counter]) => !isOwnAffair(counter))
       .filter(([, { mine, written, isGauge }]) => mine !== written || (isGauge && mine > 0))
       .map(([key, counter]) => ({ key, counter, value: counter.mine }));
     const writes = dirty.map(({ key, counter: { until }, value }) => ({
@@ -84,7 +91,10 @@ export class Counters {
     if (writes.length > 0) await this.#records.bulkWrite(writes, { ordered: false });
     for (const { counter, value } of dirty) counter.written = value;
 
-    const inUse = all.filter(([, { usedAt }]) => now - usedAt < IDLE_MS);
+    // One reading finds what a process that has stopped had counted.
+    const inUse = all.filter(
+      ([, counter]) => now - counter.usedAt < IDLE_MS && !(isOwnAffair(counter) && counter.readAt),
+    );
     if (inUse.length === 0) return;
     const found = await this.#records.find({ _id: { $in: inUse.map(([key]) => key) } }).toArray();
     const records = new Map(found.map((record) => [record._id, record]));

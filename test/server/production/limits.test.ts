@@ -227,6 +227,27 @@ describe("a day's tokens", () => {
     expect(await reserve(quiet)).toBeUndefined();
   });
 
+  it('are stored by a process that is alone, whose counts by the minute wait until it is not', async () => {
+    const { db, close } = await testDb();
+    onTestFinished(close);
+    const [first, second] = [new Counters(new Collections(db)), new Counters(new Collections(db))];
+    const ends = { minute: Date.now() + 60_000, day: Date.now() + 3_600_000 };
+    const add = (counters, amount) => Object.entries(ends).map(([key, until]) => counters.add(key, amount, until));
+    add(first, 5);
+    add(second, 0);
+    await first.flush({ isAlone: true });
+    await second.flush();
+    expect(add(second, 0)).toEqual([0, 5]);
+    await first.flush();
+    await second.flush();
+    expect(add(second, 0)).toEqual([5, 5]);
+
+    const restarted = new Counters(new Collections(db));
+    add(restarted, 1);
+    await restarted.flush({ isAlone: true });
+    expect(add(restarted, 0)).toEqual([6, 6]);
+  });
+
   it('are estimated for a provider that reports none', async () => {
     const chat = await stage.chat(budget({ model: 'costly/silent' }));
     await say(chat, 'word '.repeat(800));
