@@ -5,14 +5,10 @@ import { end, markReply } from '../../assistant/turns/lifecycle.js';
 import { mergeNotes } from '../../assistant/turns/side-effects.js';
 import type { ArchivedMessage } from '../../conversations/archive.js';
 import type { Conversation, TurnRecord } from '../../conversations/conversation.js';
-import {
-  type ConversationDocument,
-  fromDocument,
-  swapOf,
-  toDocument,
-} from '../../conversations/conversation-document.js';
+import { type ConversationDocument, fromDocument, toDocument } from '../../conversations/conversation-document.js';
 import { standsFor } from '../../conversations/journal/cards.js';
 import { outcomeOf } from '../../conversations/journal/effects.js';
+import { swapsIn } from '../../conversations/swaps.js';
 
 // Whatever was unfinished when a backup was taken may have finished since, and nothing in the backup can say.
 
@@ -23,6 +19,7 @@ const NOTICE =
 export async function withdrawAll(db: Db): Promise<number> {
   const told = new Set<string>();
   const conversations = db.collection<ConversationDocument>('conversations');
+  const swap = swapsIn(conversations);
   for await (const before of conversations.find()) {
     const conversation = fromDocument(before);
     if (withdrawTurns(conversation) > 0) told.add(conversation.id);
@@ -30,8 +27,7 @@ export async function withdrawAll(db: Db): Promise<number> {
     if (!told.has(conversation.id) && offers.length === 0) continue;
     conversation.seq++;
     conversation.lease = undefined;
-    const { filter, update } = swapOf(before, toDocument(conversation, before.version + 1));
-    await conversations.updateOne(filter, update);
+    await swap(before, toDocument(conversation, before.version + 1));
   }
   const archive = db.collection<ArchivedMessage>('messages');
   for await (const stored of archive.find({ message: /"retry":true/ }, { projection: { message: 1 } })) {
