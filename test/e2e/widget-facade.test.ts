@@ -81,6 +81,25 @@ it('keeps what was sent and typed while the chat could not be fetched, and sends
   ]);
 });
 
+it.each(['chat.js', ...(LONG ? ['chat-*.js'] : [])])(
+  'says that a person is awaited after %s had to be fetched again',
+  async (file) => {
+    const { page, launcher, menu } = await site.visit(
+      site.tag(await site.tenant({ handoff: { enabled: true } })),
+      DESKTOP,
+    );
+    await page.locator('foyer-facade').waitFor({ state: 'attached' });
+    await page.route(`**/widget/${file}`, (route) => route.abort());
+    await launcher.dispatchEvent('click');
+    const retry = page.getByRole('button', { name: 'Try again' });
+    await retry.waitFor();
+    await page.unroute(`**/widget/${file}`);
+    await retry.click();
+    await menu('Talk to a person');
+    await page.getByRole('button', { name: 'Go back to the assistant' }).waitFor();
+  },
+);
+
 it('shows the next person nothing of what was written before a logout', async () => {
   const { page, launcher, facade, early, arrive, box, foyer } = await visit(DESKTOP);
   await launcher.click();

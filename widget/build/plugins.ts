@@ -27,8 +27,8 @@ export function stableEntries(): Plugin {
     name: 'foyer:stable-entries',
     generateBundle(_, bundle) {
       const chat = Object.values(bundle).find((file) => file.type === 'chunk' && file.isEntry)?.fileName ?? '';
-      // The loader retries with a query string, which the chunk needs too.
-      const forLoader = `export default import("../${chat}"+new URL(import.meta.url).search).then(async c=>(await c.ready,c));\n`;
+      // The loader retries with a query string. The chunk takes it only if it must, since later pieces import it without.
+      const forLoader = `export default import("../${chat}").catch(()=>import("../${chat}"+new URL(import.meta.url).search)).then(async c=>(await c.ready,c));\n`;
       const forBundlers = `if (typeof customElements !== "undefined") import("./${chat}").then(async (chat) => (await chat.ready, chat.define()));\n`;
       this.emitFile({ type: 'asset', fileName: 'widget/chat.js', source: forLoader });
       this.emitFile({ type: 'asset', fileName: 'element.js', source: forBundlers });

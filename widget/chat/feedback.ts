@@ -1,4 +1,4 @@
-import { html, nothing, type TemplateResult } from 'lit';
+import { html, nothing, type PropertyValues, type TemplateResult } from 'lit';
 import { type Feedback, type Message, textOf } from '../../shared/messages.js';
 import { afterPaint } from './after-paint.js';
 import { iconButton } from './icons.js';
@@ -12,11 +12,13 @@ const COPIED_MS = 1600;
 export class FeedbackBar extends Piece {
   static override properties = {
     message: {},
+    last: {},
     stage: { state: true },
     copied: { state: true },
     sending: { state: true },
   };
   declare message: Message;
+  last = false;
   private stage: 'rest' | 'comment' | 'thanked' = 'rest';
   private copied = false;
   /** What is on its way to the server, and is shown meanwhile. */
@@ -36,7 +38,9 @@ export class FeedbackBar extends Piece {
     return `comment ${this.message.id}`;
   }
 
-  protected override willUpdate(): void {
+  protected override willUpdate(changed: PropertyValues<this>): void {
+    // The customer has gone on without a comment.
+    if (changed.get('last') && !this.querySelector('input')?.value) this.stage = 'rest';
     if (this.hasUpdated) return;
     const desk = this.view.desk();
     const unsent = desk?.ratings.get(this.message.id);

@@ -3,9 +3,6 @@ import en, { type Strings } from '../locales/en.js';
 import { locales } from '../locales/locales.js';
 import { directionOf } from './direction.js';
 
-/** A piece that is fetched later adds its own strings. */
-export const english: Partial<Strings> = en;
-
 export type Translate = (key: keyof Strings, values?: Record<string, string | number>) => string;
 
 export interface Language {
@@ -15,6 +12,8 @@ export interface Language {
   /** For numbers and dates. */
   locale: string;
   t: Translate;
+  /** What `t` falls back to. A piece that is fetched later adds its own strings. */
+  english: Partial<Strings>;
   /** A text from the server, such as a card's title, or what the site put in its place. */
   reword(text: string): string;
 }
@@ -49,11 +48,13 @@ export function createLanguage(
   const table = new Map(Object.entries<string>(Object.assign({}, strings, ...layers)));
   const reworded = new Map(Object.entries<string>(Object.assign({}, ...layers)));
   const spoken = strings || base === 'en' || overrides.some((override) => override?.[base] ?? override?.[locale]);
+  const english: Partial<Strings> = en;
   const lang = spoken ? locale : 'en';
   return {
     lang,
     dir: directionOf(lang),
     locale,
+    english,
     t: (key, values = {}) =>
       `${table.get(key) ?? english[key]}`.replace(/\{(\w+)\}/g, (mark, name) => `${values[name] ?? mark}`),
     reword: (text) => (text in en ? text : (reworded.get(text) ?? text)),

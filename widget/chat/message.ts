@@ -87,7 +87,9 @@ export class MessageView extends Piece {
     if (status === 'working') return parts.some(showsWork) || hasText(parts.at(-1)) ? nothing : typing(view);
     const rateable =
       role === 'assistant' && status === 'done' && parts.some((part) => hasText(part) || part.type === 'result');
-    return rateable ? html`<foyer-feedback .view=${view} .message=${message}></foyer-feedback>` : nothing;
+    return rateable
+      ? html`<foyer-feedback .view=${view} .message=${message} .last=${this.last}></foyer-feedback>`
+      : nothing;
   }
 }
 

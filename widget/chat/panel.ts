@@ -173,7 +173,7 @@ export class Panel extends Piece {
     // An empty conversation needs no server to be drawn, and offline a customer with no known conversation begins one.
     const loading = !chat?.conversationId && !chat?.place?.fresh && (!!place || !(offline || frame.isNewcomer));
     const opening = loading && (empty || offline) ? skeleton(view) : empty ? welcome(frame, view) : nothing;
-    const ending = html`${chat?.staffTyping ? staffTyping(chat.staffTyping, view) : awaited ? typing(view) : nothing}${handoff ? html`<foyer-handoff .view=${view} .handoff=${handoff}></foyer-handoff>` : nothing}`;
+    const ending = html`${chat?.staffTyping ? staffTyping(chat.staffTyping, view) : awaited ? typing(view) : nothing}${handoff ? html`<foyer-handoff data-text=${handoff.status === 'active' ? '' : handoffText(handoff, view)} .view=${view} .handoff=${handoff}></foyer-handoff>` : nothing}`;
     const cardWaiting = messages
       .slice(-3)
       .some((message) =>

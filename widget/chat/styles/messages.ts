@@ -44,7 +44,8 @@ export const messageStyles = css`
   foyer-feedback form { margin-bottom: 6px; }
   @media (hover: hover) { .message:not(.last, :hover, :focus-within) .feedback:not(.rated) .icon { visibility: hidden; } }
 
-  foyer-attachment:not(:defined)::before { content: attr(title); }
+  /* What these show until their code has come. */
+  :is(foyer-attachment, foyer-handoff):not(:defined)::before { content: attr(title) attr(data-text); }
 
   .sources summary { display: flex; gap: 6px; align-items: center; width: fit-content; min-height: 24px; border-radius: 6px; color: var(--muted); font-size: 13px; font-weight: 500; }
   .sources > :not(summary) { margin-top: 6px; }
