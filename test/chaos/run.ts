@@ -16,6 +16,7 @@ ${Object.entries(SIZES)
   .map(([name, value]) => `  --${name} ${value}`)
   .join('\n')}
   --kinds kill,freeze   only these faults
+  --verbs cart,pay      customers ask for only these
   --sabotage            remove the guard against double runs; the check should then fail
 
 --turns and --faults are the least that a run must reach within --minutes.
@@ -23,7 +24,12 @@ ${Object.entries(SIZES)
 
 function readSettings() {
   const sizes = Object.fromEntries(Object.keys(SIZES).map((name) => [name, { type: 'string' } as const]));
-  const flags = { kinds: { type: 'string' }, sabotage: { type: 'boolean' }, help: { type: 'boolean' } } as const;
+  const flags = {
+    kinds: { type: 'string' },
+    verbs: { type: 'string' },
+    sabotage: { type: 'boolean' },
+    help: { type: 'boolean' },
+  } as const;
   const { values } = parseArgs({ options: { ...sizes, ...flags } });
   if (values.help) return undefined;
   const size = (name: keyof typeof SIZES) => {
@@ -42,6 +48,7 @@ function readSettings() {
     limitMs: size('minutes') * 60_000,
     sabotage: values.sabotage ?? false,
     kinds: values.kinds?.split(','),
+    verbs: values.verbs?.split(','),
   };
 }
 

@@ -35,12 +35,12 @@ async function askPage(scope: Scope, place: Scope, call: Call, control: StepCont
     received(outcomeOf(delivery, tool, args), (value) => value, JSON.stringify(tool.output_hints));
   if (!page) return ending({ status: 'absent' });
 
-  const limitMs = Math.min(call.setting.timeoutMs, isOpenPage(tool) ? LOAD_MS : Number.POSITIVE_INFINITY);
+  const runMs = Math.min(call.setting.timeoutMs, isOpenPage(tool) ? LOAD_MS : Number.POSITIVE_INFINITY);
   // The card's expiry is the clock: only a write can settle whether a tab has taken it.
   const card = await control.pause(
     place.pageCard(
       { kind: 'page', title: tool.title, tool: name, arguments: args, tab: page.tab },
-      { takeMs: Math.min(TAKE_MS, limitMs / 2), until: Date.now() + limitMs },
+      { takeMs: Math.min(TAKE_MS, runMs), runMs },
       tool.risk !== 'read',
     ),
   );

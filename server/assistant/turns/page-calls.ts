@@ -31,7 +31,7 @@ export class PageCalls {
       if (open && !open.card.takenBy) {
         const { turn, card } = open;
         card.takenBy = load;
-        card.expiresAt = new Date(termsOf(turn.steps, cardId).page?.until ?? 0).toISOString();
+        card.expiresAt = new Date(Date.now() + (termsOf(turn.steps, cardId).page?.runMs ?? 0)).toISOString();
         markReply(conversation, turn, 'working');
       }
       granted = open?.card.takenBy === load;

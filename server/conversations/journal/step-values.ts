@@ -62,8 +62,8 @@ export interface CardTerms {
   contractId?: string;
   /** A request stays open for the answer, so the card dies with this process. */
   held?: boolean;
-  /** For a page card: how long a tab has to take it, and then until when to answer, in epoch milliseconds. */
-  page?: { takeMs: number; until: number };
+  /** For a page card: how long a tab has to take it, and how long from then to answer. */
+  page?: { takeMs: number; runMs: number };
   /** What staff are shown beside an approval card. */
   review?: { rules: ApprovalReason[]; arguments: JsonObject; action: string; setback?: string };
 }

@@ -210,6 +210,22 @@ describe('a tab that', () => {
     expect(ran.flat()).toEqual([]);
   });
 
+  it('takes a call late still has the whole time limit for it', async () => {
+    stage.script(callThenReport(['peek']));
+    const chat = await stage.chat({ ...SHOP, limits: { tool_timeout_seconds: 300 } });
+    lend(chat, { peek: never });
+    const request = chat.link.request.bind(chat.link);
+    let askedAt = 0;
+    chat.link.request = (name, body) => {
+      if (name === 'page:take') askedAt = Date.now();
+      return request(name, body);
+    };
+    await chat.send('look');
+    const { expiresAt } = await until(chat, () => partsOf(chat, 'card').find(({ takenBy }) => takenBy));
+    expect(Date.parse(expiresAt)).toBeGreaterThanOrEqual(askedAt + 300_000);
+    await chat.stop();
+  });
+
   it('never answers an action leaves an unknown outcome, and is told to stop', async () => {
     stage.script(callThenReport(ADD));
     const chat = await stage.chat({ ...SHOP, ...HASTY });
