@@ -82,13 +82,26 @@ const FIGURES = {
   },
   async guess(site, data) {
     const results = await site.guess(some(data.byDesk()), { learns: true });
-    const delays = results.flatMap(({ delayMs }) => delayMs ?? []);
     return [
       ['right, over all messages, %', share(results, isGuessed), 90],
       ['right, over the first 200, %', share(results.slice(0, 200), isGuessed)],
       ['right, over the last 1,000, %', share(results.slice(-1000), isGuessed)],
-      ['from the routing call to the early call, p50, ms', percentile(delays, 0.5)],
-      ['the same, p95, ms', percentile(delays, 0.95), -15],
+    ];
+  },
+  async delay(site, data) {
+    const results = await site.delay(some(data.byDesk()));
+    const guessed = results.filter(({ guessing }) => guessing.earlyMs);
+    const rows = (label, times, reach?) => [
+      [`${label}, p50, ms`, percentile(times, 0.5)],
+      [`${label}, p95, ms`, percentile(times, 0.95), reach],
+    ];
+    const added = (pairs, call) => pairs.map(({ plain, guessing }) => guessing[call] - plain.routingMs);
+    const unguessed = results.map(({ plain }) => plain.routingMs);
+    return [
+      ...rows('to the first model call, guessing off', unguessed),
+      ...rows('added before the routing call', added(results, 'routingMs'), -15),
+      ...rows('added before the guessed agent’s call', added(guessed, 'earlyMs'), -15),
+      ['messages with a guess, %', (100 * guessed.length) / results.length],
     ];
   },
   async firstGuess(site, data) {

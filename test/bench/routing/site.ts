@@ -15,6 +15,9 @@ const ROUTING_MS = 150;
 const plenty = 1e9;
 const limits = { messages_per_minute_per_user: plenty, messages_per_minute: plenty, tokens_per_day: plenty };
 
+/** A tenant's first message has its config embedded in the background. The figures are for a tenant that is past that. */
+const embedded = (config) => sleep(1000 + JSON.stringify(config).length / 10);
+
 export async function startSite({ localModel = '' }) {
   let script = (_request): unknown => '';
   const scripted = scriptedModel((request) => {
@@ -32,27 +35,55 @@ export async function startSite({ localModel = '' }) {
   const { url } = await foyer.listen({ port: 0, host: '127.0.0.1' });
   let tenants = 0;
 
-  /** Gives each message to `use` with a function that sends it, as the first of a conversation. */
-  async function each(config, messages, use, { forget = false } = {}) {
+  /** The customer of a new tenant. Each of their messages is the first of a conversation. */
+  async function customerOf(config) {
     const defaults = { llm: { model: 'scripted/main' } };
     const { id: tenant } = await foyer.tenants.put(`site-${++tenants}`, { defaults, limits, ...config });
     const chat = await connect({ url, tenant });
-    const send = async (text: string, isForgotten = forget) => {
+    const send = async (text: string, isForgotten = false) => {
       await chat.newConversation();
+      const sentAt = performance.now();
       await chat.send(text);
       await chat.idle();
       const reply = chat.messages.at(-1);
       if (reply.parts.some(({ type }) => type === 'error')) throw new Error(`A turn failed: ${JSON.stringify(reply)}`);
       if (isForgotten) await foyer.tenant(tenant).conversations.delete(chat.conversationId);
-      return reply;
+      return { reply, sentAt };
     };
-    // The first message has the config embedded in the background. The figures are for a tenant that is past that.
+    return { send, close: () => chat.close() };
+  }
+
+  /** Gives each message to `use` with a function that sends it. */
+  async function each(config, messages, use, { forget = false } = {}) {
+    const { send, close } = await customerOf(config);
     await use(messages[0], () => send(messages[0].text, true));
-    await sleep(1000 + JSON.stringify(config).length / 10);
+    await embedded(config);
     const results = [];
-    for (const message of messages) results.push({ ...message, ...(await use(message, () => send(message.text))) });
-    chat.close();
+    for (const message of messages)
+      results.push({ ...message, ...(await use(message, () => send(message.text, forget))) });
+    close();
     return results;
+  }
+
+  /** Has the next routing call choose `agent`, once a guessed agent's call has begun or `waitMs` have passed. */
+  function routeTo(agent, waitMs) {
+    const calls = { routingAt: undefined, guessed: undefined, guessedAt: undefined };
+    let answer: (() => void) | undefined;
+    script = async ({ purpose }) => {
+      if (purpose.kind === 'agent' && answer && !calls.guessed) {
+        Object.assign(calls, { guessed: purpose.agent, guessedAt: performance.now() });
+        answer();
+      }
+      if (purpose.kind !== 'route') return 'Hello.';
+      calls.routingAt = performance.now();
+      await new Promise((resolve) => {
+        answer = resolve;
+        setTimeout(resolve, waitMs);
+      });
+      answer = undefined;
+      return { json: agent ? { mode: 'parallel', agents: [{ name: agent, task: '' }] } : { reply: 'No.' } };
+    };
+    return calls;
   }
 
   return {
@@ -61,36 +92,44 @@ export async function startSite({ localModel = '' }) {
       return each({ agents, supervisor: { routing_model: 'offline/keywords' } }, messages, async (_message, send) => {
         const ran = [];
         script = ({ purpose }) => (purpose.kind === 'agent' && ran.push(purpose.agent) ? 'Hello.' : 'Joined.');
-        const reply = await send();
+        const { reply } = await send();
         const labels = reply.parts.flatMap(({ actions = [] }) => actions.map(({ label }) => label));
         const offered = labels.map((label) => Object.keys(agents).find((name) => humanise(name) === label));
         return { ran, offered, said: textOf(reply) };
       });
     },
 
-    /** Routes by the labels. Gives the agent whose call began before routing had answered, and how long after it began. */
+    /** Routes by the labels. Gives the agent whose call began before routing had answered. */
     guess({ agents, messages }, { learns }) {
       const use = async ({ agent }, send) => {
-        const early = { guessed: undefined, delayMs: undefined };
-        let [routingSince, answer] = [0, () => {}];
-        script = async ({ purpose }) => {
-          if (purpose.kind === 'agent' && routingSince > 0 && !early.guessed) {
-            Object.assign(early, { guessed: purpose.agent, delayMs: performance.now() - routingSince });
-            answer();
-          }
-          if (purpose.kind !== 'route') return 'Hello.';
-          routingSince = performance.now();
-          await new Promise((resolve) => {
-            answer = resolve;
-            setTimeout(resolve, ROUTING_MS);
-          });
-          routingSince = 0;
-          return { json: agent ? { mode: 'parallel', agents: [{ name: agent, task: '' }] } : { reply: 'No.' } };
-        };
+        const calls = routeTo(agent, ROUTING_MS);
         await send();
-        return early;
+        return { guessed: calls.guessed };
       };
       return each({ agents }, messages, use, { forget: !learns });
+    },
+
+    /**
+     * Sends each message to two tenants, alike but that one does not guess. Gives the time from sending to each one's routing
+     * call, and to the call of the guessed agent.
+     */
+    async delay({ agents, messages }) {
+      const [plain, guessing] = [
+        await customerOf({ agents, supervisor: { speculation: false } }),
+        await customerOf({ agents }),
+      ];
+      const timed = async (customer, { text, agent }) => {
+        const calls = routeTo(agent, customer === guessing ? ROUTING_MS : 0);
+        const { sentAt } = await customer.send(text);
+        return { routingMs: calls.routingAt - sentAt, earlyMs: calls.guessed && calls.guessedAt - sentAt };
+      };
+      const results = [];
+      for (const [index, message] of messages.entries()) {
+        results.push({ plain: await timed(plain, message), guessing: await timed(guessing, message) });
+        if (index === 0) await embedded({ agents });
+      }
+      for (const customer of [plain, guessing]) customer.close();
+      return results.slice(1);
     },
 
     /** Gives the tools that the model of an agent with all of them is offered. */
