@@ -2,7 +2,7 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import { humanise } from '../../../shared/words.js';
 import { words } from '../../platform/text/words.js';
 import { waitAtMost } from '../../platform/within-time.js';
-import { type Example, type Reading, readingsOf, type Sample } from './readings.js';
+import { BROAD, type Example, FINE, type Reading, readingsOf, type Sample } from './readings.js';
 import { MAX_SAMPLE_CHARS, type Sense } from './sense.js';
 import { spellingOf } from './spelling.js';
 
@@ -23,6 +23,8 @@ export interface Verdict<Item> {
   byMeaning: boolean;
 }
 
+type Wording<Item> = Example<Item> & { text: string };
+
 /** At this nearness, a message says what an example says, in other words. */
 export const PARAPHRASE = 0.55;
 /** At this, it has an example's subject. */
@@ -34,13 +36,23 @@ const MAX_EXAMPLES = 4000;
 const MIN_NEARNESS = { meaning: 0.19, spelling: 0.25 };
 /** Down to this, a reading that has no rival is still worth a question. */
 const WORTH_ASKING = 0.15;
-/** A second reading with this share of the first one's score is as good. A faint reading needs a longer lead. */
-const CLOSE = { clear: 0.85, faint: 0.75 };
-/** A text must score this share of what the examples score against each other. */
-const SHARE_OF_USUAL = 0.73;
+/**
+ * `close`: a second reading with this share of the first one's score is as good.
+ * `shareOfUsual`: a text must score this share of what the examples score against each other. Lower, more texts reach the
+ * right item without a question, and more reach a wrong one.
+ */
+const SCALES = {
+  few: { lens: BROAD, close: 0.85, shareOfUsual: 0.73 },
+  many: { lens: FINE, close: 0.9, shareOfUsual: 0.69 },
+};
+const MANY_EXAMPLES = 250;
+/** A faint reading needs a longer lead. */
+const CLOSE_IF_FAINT = 0.75;
 /** With this many examples, their usual score is half trusted. A few say little of how customers write. */
 const HALF_TRUSTED = 60;
 const TRIALS = 200;
+/** An agent with fewer is also known by its bare name. */
+const FEW_WORDINGS = 5;
 
 /**
  * Ways of asking, with no subject. Any two messages are a little alike in their form, and without these that likeness would
@@ -84,7 +96,7 @@ export function matcherOf<Item extends Choosable>(items: Item[]): Matcher<Item> 
 /** Tells which of some items a text means, from what they say of themselves. */
 export class Matcher<Item extends Choosable> {
   readonly items: Item[];
-  #examples: (Example<Item> & { text: string })[] | undefined;
+  #examples: Wording<Item>[] | undefined;
   #words: Set<string> | undefined;
   #preparing: { modelId: string; done: Promise<void> } | undefined;
   #prepared: { modelId: string; bar: number } | undefined;
@@ -93,11 +105,8 @@ export class Matcher<Item extends Choosable> {
     this.items = [...items];
   }
 
-  get examples(): (Example<Item> & { text: string })[] {
-    this.#examples ??= [...wordingsOf(this.items), ...FORMS.map((text) => ({ text }))].map((wording) => ({
-      ...wording,
-      spelling: spellingOf(wording.text),
-    }));
+  get examples(): Wording<Item>[] {
+    this.#examples ??= [...wordingsOf(this.items), ...FORMS.map((text) => ({ text, spelling: spellingOf(text) }))];
     return this.#examples;
   }
 
@@ -128,17 +137,21 @@ export class Matcher<Item extends Choosable> {
   /** `allows` leaves out the items that the text cannot mean, for reasons of grammar. */
   judge(sample: Sample, allows: (reading: Reading<Item>) => boolean = () => true): Verdict<Item> {
     const byMeaning = sample.vector !== undefined;
-    const readings = readingsOf(sample, this.examples).filter(allows);
+    const readings = readingsOf(sample, this.examples, byMeaning ? this.#scale.lens : BROAD).filter(allows);
     const [best, second] = readings;
     const verdict = (kind: Verdict<Item>['kind']): Verdict<Item> => ({ kind, readings, byMeaning });
     if (!best) return verdict('none');
     const rivalry = (second?.score ?? 0) / best.score;
     const isFaint = best.nearness < SAME_SUBJECT;
-    if (second && isRelated(second, sample) && isFaint && rivalry >= CLOSE.faint) return verdict('close');
+    if (second && isRelated(second, sample) && isFaint && rivalry >= CLOSE_IF_FAINT) return verdict('close');
     if (!isRelated(best, sample))
       return verdict(byMeaning && best.nearness >= WORTH_ASKING && rivalry < 0.5 ? 'doubtful' : 'none');
     if (byMeaning && best.score < (this.#prepared?.bar ?? 0)) return verdict('doubtful');
-    return verdict(rivalry >= (isFaint ? CLOSE.faint : CLOSE.clear) ? 'close' : 'sure');
+    return verdict(rivalry >= (isFaint ? CLOSE_IF_FAINT : this.#scale.close) ? 'close' : 'sure');
+  }
+
+  get #scale(): (typeof SCALES)[keyof typeof SCALES] {
+    return this.examples.length >= MANY_EXAMPLES ? SCALES.many : SCALES.few;
   }
 
   async #embed(sense: Sense, modelId: string): Promise<void> {
@@ -150,7 +163,7 @@ export class Matcher<Item extends Choosable> {
       return;
     }
     const length = this.examples.length - FORMS.length;
-    const bar = SHARE_OF_USUAL * (await this.#usualScore()) * (length / (length + HALF_TRUSTED));
+    const bar = this.#scale.shareOfUsual * (await this.#usualScore()) * (length / (length + HALF_TRUSTED));
     this.#prepared = { modelId, bar };
   }
 
@@ -163,7 +176,7 @@ export class Matcher<Item extends Choosable> {
       const tried = examples[Math.floor(at)];
       if (!tried) break;
       const others = examples.filter((example) => example !== tried);
-      scores.push(readingsOf(tried, others).find(({ item }) => item === tried.item)?.score ?? 0);
+      scores.push(readingsOf(tried, others, this.#scale.lens).find(({ item }) => item === tried.item)?.score ?? 0);
       await breathe();
     }
     return scores.sort((a, b) => a - b)[scores.length >> 1] ?? 0;
@@ -175,7 +188,7 @@ export function isRelated({ nearness, score }: Reading<unknown>, { vector }: Sam
 }
 
 /** The items take turns, so that each has its share when there are too many. A tool of several speaks for the first. */
-function wordingsOf<Item extends Choosable>(items: Item[]): { item: Item; text: string }[] {
+function wordingsOf<Item extends Choosable>(items: Item[]): Wording<Item>[] {
   const holders = new Map<string, number>();
   const keyOf = ({ name, description }: Choosable): string => `${name}\n${description}`;
   for (const tool of items.flatMap(({ tools = [] }) => tools))
@@ -188,13 +201,23 @@ function wordingsOf<Item extends Choosable>(items: Item[]): { item: Item; text: 
     );
     const texts = [item, ...tools].flatMap((one) => [headingOf(one), ...(one.intents ?? [])]);
     const distinct = new Set(texts.map((text) => text.trim().slice(0, MAX_SAMPLE_CHARS)).filter(Boolean));
-    return [...distinct].map((text, turn) => ({ item, text, turn }));
+    const own = [...distinct].map((text) => ({ text, spelt: text }));
+    // A description lists several things, and is far from a message about one. The agent's name is what they have in
+    // common. Its spelling is counted in the heading.
+    if (item.tools && own.length < FEW_WORDINGS && !distinct.has(titleOf(item)))
+      own.push({ text: titleOf(item), spelt: '' });
+    return own.map((wording, turn) => ({ item, ...wording, turn }));
   });
-  return wordings.sort((a, b) => a.turn - b.turn).slice(0, MAX_EXAMPLES);
+  const kept = wordings.sort((a, b) => a.turn - b.turn).slice(0, MAX_EXAMPLES);
+  return kept.map(({ item, text, spelt }) => ({ item, text, spelling: spellingOf(spelt) }));
 }
 
-function headingOf({ name, title, description }: Choosable): string {
-  const heading = title || humanise(name.replace(/^skill_/, ''));
-  const [opening = ''] = description.trim().split('\n\n');
+function titleOf({ name, title }: Choosable): string {
+  return title || humanise(name.replace(/^skill_/, ''));
+}
+
+function headingOf(item: Choosable): string {
+  const heading = titleOf(item);
+  const [opening = ''] = item.description.trim().split('\n\n');
   return opening.toLowerCase().includes(heading.toLowerCase()) ? opening : `${heading}: ${opening}`;
 }

@@ -1,3 +1,4 @@
+import { roughlyNearest } from './signs.js';
 import { likeness, type Spelling } from './spelling.js';
 
 /** A text, as it is compared. With no vector, only its spelling counts. */
@@ -19,9 +20,22 @@ export interface Reading<Item> {
   nearness: number;
 }
 
-const NEIGHBOURS = 24;
-const SPELLING_SHARE = 0.2;
-const STEEPNESS = 2;
+/** How a text is compared with examples. Scores of one lens do not compare with another's. */
+export interface Lens {
+  /** Time grows with the square of it. */
+  neighbours: number;
+  /** How much more a near example counts than a far one. */
+  steepness: number;
+  spellingShare: number;
+}
+
+/** For examples that lie far apart, and where time is short. */
+export const BROAD: Lens = { neighbours: 24, steepness: 2, spellingShare: 0.2 };
+/** For many examples. Rivals then share a subject and its words, and differ in a detail. */
+export const FINE: Lens = { neighbours: 64, steepness: 3, spellingShare: 0.1 };
+
+/** So many times the neighbours are found roughly, and the neighbours among those. */
+const ROUGHLY = 5;
 /** How far an example may be doubted. It also keeps two equal examples from making the system singular. */
 const RIDGE = 0.1;
 
@@ -29,45 +43,46 @@ const RIDGE = 0.1;
  * What a text may mean, the likeliest first, by kernel ridge regression on its nearest examples. That discounts what
  * rival examples share, which a vote of neighbours cannot. Nothing is trained, so an example can come or go at any time.
  */
-export function readingsOf<Item>(sample: Sample, examples: Example<Item>[]): Reading<Item>[] {
-  const near = nearestTo(sample, examples);
-  const similarities = near.map((example) => similarity(sample, example));
+export function readingsOf<Item>(sample: Sample, examples: Example<Item>[], lens = BROAD): Reading<Item>[] {
+  const near = nearestTo(sample, examples, lens.neighbours);
   // With no vector, the examples too are compared by spelling alone.
   const peers = sample.vector ? near : near.map(({ spelling }) => ({ spelling }));
-  const matrix = peers.map((a, row) =>
-    peers.slice(0, row + 1).map((b) => (a === b ? 1 + RIDGE : kernel(similarity(a, b)))),
+  const matrix = peers.map((a, row) => peers.slice(0, row + 1).map((b) => (a === b ? 1 + RIDGE : kernel(a, b, lens))));
+  const weights = solve(
+    matrix,
+    near.map((example) => kernel(sample, example, lens)),
   );
-  const weights = solve(matrix, similarities.map(kernel));
   const readings = new Map<Item, Reading<Item>>();
-  for (const [index, { item }] of near.entries()) {
+  for (const [index, example] of near.entries()) {
+    const { item } = example;
     if (item === undefined) continue;
     const reading = readings.get(item) ?? { item, score: 0, nearness: 0 };
     reading.score += weights[index] ?? 0;
-    reading.nearness = Math.max(reading.nearness, similarities[index] ?? 0);
+    reading.nearness = Math.max(reading.nearness, similarity(sample, example));
     readings.set(item, reading);
   }
   return [...readings.values()].sort((a, b) => b.score - a.score);
 }
 
-export function similarity(a: Sample, b: Sample): number {
+export function similarity(a: Sample, b: Sample, share = BROAD.spellingShare): number {
   const spelt = likeness(a.spelling, b.spelling);
-  return a.vector && b.vector ? SPELLING_SHARE * spelt + (1 - SPELLING_SHARE) * dot(a.vector, b.vector) : spelt;
+  return a.vector && b.vector ? share * spelt + (1 - share) * dot(a.vector, b.vector) : spelt;
 }
 
-function nearestTo<Item>({ vector, spelling }: Sample, examples: Example<Item>[]): Example<Item>[] {
-  if (examples.length <= NEIGHBOURS) return examples;
+function nearestTo<Item>({ vector, spelling }: Sample, examples: Example<Item>[], count: number): Example<Item>[] {
+  if (examples.length <= count) return examples;
   const best: { example: Example<Item>; value: number }[] = [];
-  for (const example of examples) {
+  for (const example of vector ? roughlyNearest(vector, examples, ROUGHLY * count) : examples) {
     const value = vector && example.vector ? dot(vector, example.vector) : likeness(spelling, example.spelling);
-    if (value <= (best[NEIGHBOURS - 1]?.value ?? Number.NEGATIVE_INFINITY)) continue;
+    if (value <= (best[count - 1]?.value ?? Number.NEGATIVE_INFINITY)) continue;
     best.splice(best.findLastIndex((other) => other.value >= value) + 1, 0, { example, value });
-    best.length = Math.min(best.length, NEIGHBOURS);
+    best.length = Math.min(best.length, count);
   }
   return best.map(({ example }) => example);
 }
 
-function kernel(cosine: number): number {
-  return Math.expm1(STEEPNESS * cosine) / Math.expm1(STEEPNESS);
+function kernel(a: Sample, b: Sample, { steepness, spellingShare }: Lens): number {
+  return Math.expm1(steepness * similarity(a, b, spellingShare)) / Math.expm1(steepness);
 }
 
 function dot(a: Float32Array, b: Float32Array): number {
