@@ -4,7 +4,7 @@ import type { JsonSchema } from '../../../shared/json.js';
 import { shorten } from '../../../shared/words.js';
 import { StepError } from '../../conversations/journal/step-record.js';
 import type { ModelRequest, RouteAgent, RouteChoice } from '../../models/model.js';
-import { chosenIn } from '../../models/offline/choices.js';
+import { chosenIn, isPerson } from '../../models/offline/choices.js';
 import { untrusted } from '../../platform/text/tags.js';
 import { words } from '../../platform/text/words.js';
 import { isStranger, notesMessage } from '../agents/notes.js';
@@ -137,7 +137,8 @@ export class Router {
       return undefined;
     const decision = 'tools' in item ? { agents: [item.name] } : { mode: 'skill', skill: item.name };
     const route = this.read(JSON.stringify(decision));
-    return route.mode === 'direct' ? route : { ...route, message };
+    // Only the button's own words ask for a person. The message under them would not be understood this time either.
+    return route.mode === 'direct' || isPerson(item) ? route : { ...route, message };
   }
 
   request(facts: TurnFacts): ModelRequest {

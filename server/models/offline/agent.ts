@@ -4,7 +4,7 @@ import type { Choice, ModelCall, ModelMessage, ModelTool, NumberedPassage } from
 import { readJson } from '../wire/json.js';
 import { fillArguments, type Situation, takesSearch } from './arguments.js';
 import { chosenIn, titleOf, whichOf } from './choices.js';
-import { chooseTool, chooseTools, searchFor, toolsInDoubt } from './choose.js';
+import { chooseTool, chooseTools, isByOneWord, searchFor, toolsInDoubt } from './choose.js';
 import { reportsFailure } from './findings.js';
 import { leftOut } from './left-out.js';
 import { asksPriceOfShown, searchesGoods } from './prices.js';
@@ -35,6 +35,8 @@ export interface Round extends Situation {
 
 /** Words for the customer, a question with buttons, or calls to make. */
 export type Move = string | { text: string; choices?: Choice[] } | ModelCall[];
+
+const ASKS_LEAVE = /^(?:(?:can|could|may) (?:i|we)|is there)\b.* (?:talk|speak|chat)\b/i;
 
 export function agentRound(given: Round): Move {
   const finished = finishedCalls(given);
@@ -99,6 +101,8 @@ function firstMove(round: Round): Move {
   const quote = bestQuote(query, passages ?? []);
   const [first] = allowed;
   const wish = utterance.question && !asFallback ? wishedFor(query, round) : undefined;
+  // "Can I talk to a person?" is a request, and granting it changes nothing of the customer's.
+  if (wish?.tool.handsOff && ASKS_LEAVE.test(query) && !first) return [callOf(wish.tool, wish.arguments)];
   const offer = wish && `I can help with that here: “${titleOf(wish.tool)}”. ${OFFER}`;
   const doubts =
     allowed.length > 1 || asksPriceOfShown(query)
@@ -110,8 +114,9 @@ function firstMove(round: Round): Move {
     const outdone = first.coverage < 1 || first.missing > 0;
     const quoteWins = quote && outdone && first.tool.risk === 'read' && quote.coverage > first.coverage + lead;
     const howTo = wish && /^(?:how (?:do|can)|can|could|may) (?:i|we)\b/i.test(query);
-    if (allowed.length > 1 || !(quoteWins || howTo))
-      return allowed.map((choice) => callOf(choice.tool, choice.arguments));
+    const calls = allowed.map((choice) => callOf(choice.tool, choice.arguments));
+    if (allowed.length > 1) return calls;
+    if (!quoteWins && !howTo) return isByOneWord(utterance, first, round) ? whichOf([first.tool], query) : calls;
   }
   if (quote) return quote.text;
   if (offer) return offer;

@@ -1,13 +1,13 @@
 import { humanise } from '../../../shared/words.js';
 import type { Choice } from '../model.js';
+import { ASK_A_PERSON, shortfallOf } from './sentences.js';
 import { readUtterance } from './utterance.js';
 
 interface Titled {
   name: string;
   title?: string;
   handsOff?: boolean;
-  hasKnowledge?: boolean;
-  tools?: { handsOff?: boolean }[];
+  tools?: Titled[];
 }
 
 export function titleOf({ title, name }: Titled): string {
@@ -18,16 +18,33 @@ export function titleOf({ title, name }: Titled): string {
 export function whichOf(readings: Titled[], message: string): { text: string; choices: Choice[] } {
   const unsure =
     readings.every(isPerson) && readUtterance(message).question
-      ? 'I couldn’t find an answer to that. Would you like to ask a person?'
+      ? ASK_A_PERSON
       : 'I’m not sure that I understood. Is it about this?';
   return {
     text: readings.length > 1 ? 'Which of these do you mean?' : unsure,
-    choices: readings.map(titleOf).map((label) => ({ label, message: `${label}: ${message}` })),
+    choices: readings.map((reading) => buttonFor(reading, message)),
   };
 }
 
-function isPerson({ handsOff, hasKnowledge, tools = [] }: Titled): boolean {
-  return handsOff ?? (!hasKnowledge && tools.length === 1 && tools[0]?.handsOff === true);
+/** A reply that falls short, or whose buttons may all be wrong, also has a button for a person, if one is among `others`. */
+export function withWayOut(
+  { text, choices }: { text: string; choices?: Choice[] },
+  others: Titled[],
+  message: string,
+): Choice[] | undefined {
+  const person = others.find(isPerson);
+  if (!person || !(choices || shortfallOf(text))) return choices;
+  const button = buttonFor(person, message);
+  return [...(choices ?? []).filter(({ label }) => label !== button.label), button];
+}
+
+function buttonFor(reading: Titled, message: string): Choice {
+  return { label: titleOf(reading), message: `${titleOf(reading)}: ${message}` };
+}
+
+/** The tool that asks for a person, or the agent that stands for it under its title. Every other agent has that tool too. */
+export function isPerson(reading: Titled): boolean {
+  return reading.handsOff ?? (reading.tools ?? []).some((tool) => tool.handsOff && titleOf(tool) === titleOf(reading));
 }
 
 /** The reading whose button sent this text, and the message that it was offered for. */

@@ -6,7 +6,7 @@ import { entriesOf, forEachListed, sameArguments } from './lists.js';
 import { goodsShownOn } from './on-page.js';
 import { asksPriceOfShown, onlyPoints, searchesGoods } from './prices.js';
 import { isTypo, type Match, rank, topicTerms } from './rank.js';
-import { clausesOf, IDENTIFIER, isRequest, readUtterance, seeks, type Utterance } from './utterance.js';
+import { clausesOf, IDENTIFIER, isRequest, readUtterance, seeks, type Utterance, wishes } from './utterance.js';
 import { verbsOf } from './verbs.js';
 import { LOOKING_TERMS, synonymsOf } from './vocabulary.js';
 
@@ -138,15 +138,26 @@ export function toolsInDoubt(utterance: Utterance, chosen: Choice | undefined, {
   const verdict = verdicts?.get(utterance.text);
   if (!verdict || verdict.kind === 'none' || (chosen && chosen.tool.risk !== 'read')) return [];
   const [best, second] = verdict.readings.filter(({ item }) => !takesSearch(item) || seeks(utterance));
-  if (!best || !isRelatedEnough(best)) return [];
+  const isWorthAsking = (reading: Reading<ModelTool>): boolean =>
+    reading.score > 0 && reading.nearness >= nearnessToOffer(reading.item, utterance);
+  if (!best || !isWorthAsking(best)) return [];
   if (!chosen)
-    return second && second.score >= best.score / 2 && isRelatedEnough(second) ? [best.item, second.item] : [best.item];
+    return second && second.score >= best.score / 2 && isWorthAsking(second) ? [best.item, second.item] : [best.item];
   const wantsChange = best.item.risk !== 'read' && best.nearness >= SAME_SUBJECT && !isRequest(utterance);
   return wantsChange && verdict.kind === 'sure' ? [best.item, chosen.tool] : [];
 }
 
-function isRelatedEnough({ nearness, score }: Reading<ModelTool>): boolean {
-  return score > 0 && nearness >= BY_CHANCE;
+/** The more a tool does, the less a faint likeness excuses its button: "I forgot my password" is no wish to be forgotten. */
+function nearnessToOffer({ risk }: ModelTool, utterance: Utterance): number {
+  if (risk === 'read') return BY_CHANCE;
+  return risk === 'write' || wishes(utterance) ? SAME_SUBJECT : ASKED_FOR;
+}
+
+/** "Can I get an invoice for my order?" shares a word with the look-up of orders, and neither its other words nor its meaning. */
+export function isByOneWord({ text, question }: Utterance, chosen: Choice, { verdicts }: Situation): boolean {
+  const [best] = verdicts?.get(text)?.readings ?? [];
+  const isLoose = question && chosen.coverage <= 0.5 && !chosen.identified && !takesSearch(chosen.tool);
+  return isLoose && best !== undefined && best.item.risk !== 'read';
 }
 
 /** A change that was asked for by its verb comes before any look-up. Where its verb is unknown, a look-up wins a tie. */

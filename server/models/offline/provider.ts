@@ -12,6 +12,7 @@ import type {
 } from '../model.js';
 import { agentRound, callOf, type Move } from './agent.js';
 import { fillArguments, type Situation } from './arguments.js';
+import { withWayOut } from './choices.js';
 import { chooseTool, chooseTools } from './choose.js';
 import { bestQuote } from './quote.js';
 import { route } from './route.js';
@@ -72,14 +73,21 @@ async function respond(request: ModelRequest, asFallback: boolean, senses: Sense
   };
   switch (purpose.kind) {
     case 'route': {
-      const { choices, ...decision } = await route(
+      const { choices: readings, ...decision } = await route(
         { ...purpose, query, skills: asFallback ? [] : purpose.skills },
         senses,
       );
+      const choices = withWayOut({ text: decision.reply, choices: readings }, purpose.agents, query);
       return { text: JSON.stringify(decision), ...(choices && { choices }) };
     }
-    case 'agent':
-      return agentRound({ ...situation, ...purpose, passages: quotable(purpose), query, messages, tools, asFallback });
+    case 'agent': {
+      const round = { ...situation, ...purpose, passages: quotable(purpose), query, messages, tools, asFallback };
+      const move = agentRound(round);
+      if (Array.isArray(move) || asFallback) return move;
+      const reply = typeof move === 'string' ? { text: move } : move;
+      const choices = withWayOut(reply, tools, query);
+      return choices ? { ...reply, choices } : move;
+    }
     case 'brief':
       return purpose.task;
     case 'synthesis':

@@ -140,7 +140,7 @@ function asking(destinations: Destination[], query: string): Decision {
 function judge(utterance: Utterance, { matcher, sample }: Omit<Means, 'senses'>): Verdict<Destination> {
   const verdict = matcher.judge(sample, ({ item, nearness }) => {
     if (!isAgent(item)) return !utterance.negated && !(utterance.question && verbsOf(item).length > 0);
-    return !onlySearches(item) || seeks(utterance) || nearness >= PARAPHRASE;
+    return !onlySearches(item) || seeks(utterance) || (nearness >= PARAPHRASE && !utterance.personal);
   });
   return verdict.kind === 'sure' && fitsBoth(utterance, verdict.readings) ? { ...verdict, kind: 'close' } : verdict;
 }

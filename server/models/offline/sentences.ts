@@ -7,6 +7,7 @@ import type { SmallTalk } from './utterance.js';
 
 export const NOT_UNDERSTOOD = 'Sorry, I didn’t catch that.';
 export const NOTHING_FOUND = 'I couldn’t find anything about that. Try asking in other words.';
+export const ASK_A_PERSON = 'I couldn’t find an answer to that. Would you like to ask a person?';
 const NO_RESULTS = 'I didn’t find anything.';
 export const CLOSEST = 'I’m not sure that this answers your question, but it is the closest I found:';
 export const NO_CHANGES_NOW = 'I can’t make changes right now. Please try again in a few minutes.';
@@ -44,7 +45,7 @@ export interface Finished {
 /** Outcomes know by these how a reply fell short, in stored conversations too. So a new wording must be added to the old. */
 export function shortfallOf(reply: string): 'unknown' | 'doubtful' | 'failed' | undefined {
   const opensWith = (...sentences: string[]): boolean => sentences.some((sentence) => reply.startsWith(sentence));
-  if (opensWith(NOT_UNDERSTOOD, NOTHING_FOUND, NO_RESULTS)) return 'unknown';
+  if (opensWith(NOT_UNDERSTOOD, NOTHING_FOUND, ASK_A_PERSON, NO_RESULTS)) return 'unknown';
   if (opensWith(NO_CHANGES_NOW, CANNOT_SHOW, CANNOT_SHOW_NOW, DID_NOT_WORK)) return 'failed';
   return opensWith(CLOSEST) ? 'doubtful' : undefined;
 }

@@ -5,7 +5,7 @@ export interface Utterance {
   text: string;
   /** Asks for information, so it must never lead to a change. */
   question: boolean;
-  /** Is about the customer's own things: it says "my", or names an id. */
+  /** Is about the customer's own things: it says "my" or "the one I bought", or names an id. */
   personal: boolean;
   /** Leans on what came before: "it", "the second one", "what about…". */
   refers: boolean;
@@ -31,6 +31,8 @@ export const GOING =
 const THE_BUSINESS =
   /(?<!\b(?:in|from|at|on|through|search|browse) )\b(?:an?|any|your|the) (?:(?!in |from |at |on )[\w-]+ ){0,3}?(?:store|shop|showroom|branch(?:es)?|outlet|location|office|premises|caf[eé]|address|(?:phone|contact) number|hotline|app|newsletter|program(?:me)?|scheme|policy|warranty|guarantee|parking|job|vacanc(?:y|ies))s?(?= ?[.,?!]|$| (?:i|we|that|which|where|in|near|nearby|on|for|to|or|and|open|close|located|anywhere)\b)/i;
 const WISHING = /\b(?:something|anything|i(?:'d| would)? (?:like|love|prefer)|price|cost|how much)\b/i;
+
+const BOUGHT = /\bthe (?:[\w-]+ ){1,3}(?:i|we) (?:just )?(?:bought|ordered|got|received)\b/;
 
 const MAX_CLAUSES = 6;
 const OPENING =
@@ -87,7 +89,7 @@ export function readUtterance(text: string): Utterance {
   return {
     text,
     question: asked.length > 0 && !ordered,
-    personal: identified || (/\b(?:my|mine|our|(?:do|did|have) i)\b/.test(own) && !asksRules),
+    personal: identified || BOUGHT.test(own) || (/\b(?:my|mine|our|(?:do|did|have) i)\b/.test(own) && !asksRules),
     refers: REFERRING.test(own),
     negated: own.split(/[.!?,]\s+/).some((part) => NEGATED.test(part.replace(OPENING, '')) && hasAction(part)),
     verbs: verbs.map(termOf),
@@ -99,6 +101,11 @@ export function isRequest({ text, question }: Utterance): boolean {
   const plain = text.toLowerCase().replace(OPENING, '');
   const [first = ''] = wordsOf(plain);
   return question || isOrder(plain) || LOOKING.has(first) || first === 'track';
+}
+
+/** It asks for something, or says that it wants to have it done. */
+export function wishes(utterance: Utterance): boolean {
+  return isRequest(utterance) || WANTING.test(utterance.text.replaceAll('’', "'").toLowerCase().replace(OPENING, ''));
 }
 
 /** It looks for a thing, as against telling of one that the customer has. A few bare words are a search too. */

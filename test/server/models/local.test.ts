@@ -137,6 +137,7 @@ test('a query goes first, tenants take turns, a killed process is replaced, and 
 
 test('tells English from the languages that the default model does not know', () => {
   const english = ['refund', 'Is the café open?', 'I do not want to die on a plane', 'A-1042', '42'];
+  english.push('store hours', 'car hire', 'sale items', 'whats ur refund polcy');
   const others = [
     'Wo ist meine Bestellung?',
     '¿Dónde está mi pedido?',

@@ -75,6 +75,7 @@ describe('with no key', () => {
   it('does not offer to sell what arrived broken, and finds the page that no description names', async () => {
     expect((await ask('Do you sell mugs?')).ran).toEqual(['search_shop']);
     expect(await ask('My mug showed up cracked')).toMatchObject({ ran: [], labels: undefined });
+    expect((await ask('I hate the mugs and towels I bought')).ran).toEqual([]);
     const site = stage.server.foyer.tenant(tenant);
     await site.knowledge.put('help', { id: 'a', text: 'If a mug or another item arrives broken, we replace it.' });
     const agents = {
@@ -83,6 +84,62 @@ describe('with no key', () => {
     };
     await stage.server.foyer.tenants.put(tenant, { defaults: keyless, agents });
     await vi.waitFor(async () => expect((await ask('My mug showed up cracked')).text).toMatch(/we replace/), patiently);
+  });
+});
+
+describe('with no key, and staff to ask', () => {
+  let tenant: string;
+  const ask = async (text: string) => {
+    const chat = await stage.server.chat(tenant);
+    stage.ran.length = 0;
+    const reply = await say(chat, text);
+    const [buttons] = partsOf(reply, 'actions');
+    const pressLast = async () => {
+      await chat.act(reply.id, buttons.id, buttons.actions.length - 1);
+      await chat.idle();
+    };
+    return { chat, labels: buttons?.actions.map(({ label }) => label), pressLast, ran: [...stage.ran] };
+  };
+
+  beforeAll(async () => {
+    const tool = (name, description, risk, intents = []) =>
+      stage.tool(name, { description, risk, intents, input_schema: none });
+    const tools = [
+      tool('list_orders', 'List the orders of the customer', 'read'),
+      tool('refund_order', 'Refund an order', 'side_effect', ['I want my money back']),
+      tool('delete_history', 'Delete the record of every order', 'side_effect', ['forget what I bought']),
+    ];
+    const agents = {
+      orders: { description: 'Orders and refunds', tools },
+      billing: { description: 'Invoices, payments and insurance claims.' },
+      faq: { description: 'Questions', rag: { namespace: 'help' } },
+    };
+    tenant = await stage.tenant({ defaults: keyless, agents, handoff: { enabled: true } });
+    await stage.server.foyer.tenant(tenant).knowledge.put('help', { id: 'a', text: 'We ship to Canada.' });
+  });
+
+  it('offers a change that is wished for in other words', async () => {
+    const offered = async () => (await ask('I’d like to be reimbursed for my order')).labels;
+    await vi.waitFor(async () => expect(await offered()).toContain('Refund order'), patiently);
+  }, 60_000);
+
+  it.each(['Are you hiring?', 'Who painted the Mona Lisa?', 'purple elephants dance', 'I forgot my password'])(
+    'offers a person for "%s", and no change, and the button reaches one',
+    async (text) => {
+      const { chat, labels, pressLast } = await ask(text);
+      expect(labels).toEqual(['Ask for a person']);
+      await pressLast();
+      expect(chat.handoff.status).toBe('requested');
+    },
+  );
+
+  it('takes "can I talk to…" as the request that it is', async () => {
+    expect((await ask('Can I talk to a human?')).chat.handoff.status).toBe('requested');
+  });
+
+  it('does not answer a question with a look-up that shares one word with it', async () => {
+    expect(await ask('Can I get a discount on my order?')).toMatchObject({ ran: [] });
+    expect(await ask('Can I see my orders?')).toMatchObject({ ran: [{ tool: 'list_orders' }] });
   });
 });
 

@@ -95,9 +95,11 @@ function byAnswer(turn: TurnRecord, reply: Message, setting: Setting): Verdict {
   const hasResult = reply.parts.some(({ type }) => type === 'result');
   if (reply.status === 'stopped' || turn.ending) return 'asked';
   if (reply.status === 'failed' || (!text.trim() && !hasResult)) return 'failed';
+  const shortfall = isKeyless(turn) && shortfallOf(text);
+  if (shortfall) return shortfall;
   if (turn.steps.some((step) => step.kind === 'model' && step.value?.choices)) return 'asked';
   const wasCalled = turn.calls.some(({ outcome }) => outcome === 'done' || outcome === 'refused');
-  if (isKeyless(turn)) return shortfallOf(text) ?? (hasSources(reply) || hasResult || wasCalled ? 'answered' : 'asked');
+  if (isKeyless(turn)) return hasSources(reply) || hasResult || wasCalled ? 'answered' : 'asked';
   if (!hasResult && admitsIgnorance(text)) return 'unknown';
   if (hasSources(reply) || hasResult) return 'answered';
   if (inquires(text)) return 'asked';
