@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { build, defineConfig, type Plugin } from 'vite';
-import { asciiOnly, compactStyles, perLanguage, stableEntries, unindent } from './widget/build/plugins.js';
+import { asciiOnly, compactStyles, stableEntries, unindent } from './widget/build/plugins.js';
 import { precompress } from './widget/build/precompress.js';
 import en from './widget/locales/en.js';
 import { locales } from './widget/locales/locales.js';
@@ -23,9 +23,10 @@ function beforeTheChat(): Plugin {
   return {
     name: 'foyer:before-the-chat',
     async writeBundle({ dir }) {
+      const { en: _, ...opens } = await wordsFor(['open']);
+      const labels = Object.entries(opens).map(([code, { open }]) => [code, open]);
       const greeter = await wordsFor(['dismiss']);
       const facade = await wordsFor([
-        'open',
         'name',
         'subtitle',
         'greeting',
@@ -36,18 +37,18 @@ function beforeTheChat(): Plugin {
         'retry',
       ]);
       const files = [
-        ['widget/loader/loader.ts', 'iife', 'widget.js', { LANGUAGES: Object.keys(locales) }, asciiOnly()],
-        ['widget/greeter/greeter.ts', 'es', 'widget/greeter.js', { WORDS: greeter }, undefined],
-        ['widget/facade/facade.ts', 'es', 'widget/facade.js', {}, perLanguage(facade)],
+        ['widget/loader/loader.ts', 'iife', 'widget.js', { OPEN_LABELS: Object.fromEntries(labels) }],
+        ['widget/greeter/greeter.ts', 'es', 'widget/greeter.js', { WORDS: greeter }],
+        ['widget/facade/facade.ts', 'es', 'widget/facade.js', { WORDS: facade }],
       ] as const;
-      for (const [entry, format, file, define, plugin] of files) {
+      for (const [entry, format, file, define] of files) {
         await build({
           root,
           configFile: false,
           publicDir: false,
           logLevel: 'warn',
           define,
-          plugins: [compactStyles(), plugin, precompress()],
+          plugins: [compactStyles(), format === 'iife' && asciiOnly(), precompress()],
           build: {
             target,
             outDir: dir,

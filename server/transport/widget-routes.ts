@@ -4,18 +4,16 @@ import type Router from '@koa/router';
 import type { Context } from 'koa';
 
 const BUILD = new URL(import.meta.url.endsWith('.ts') ? '../../dist/browser/' : '../../browser/', import.meta.url);
-const BRIEFLY = 'public, max-age=300';
 const EXTENSIONS: Record<string, string> = { br: '.br', gzip: '.gz', identity: '' };
 
 /** Serves the script tag's loader, greeter and facade, the chat's stable entry, and its hashed chunks. */
 export function widgetRoutes(router: Router): void {
-  for (const name of ['widget.js', 'widget/greeter.js'])
-    router.get(`/${name}`, (context) => serve(context, new URL(name, BUILD), BRIEFLY));
+  for (const name of ['widget.js', 'widget/greeter.js', 'widget/facade.js'])
+    router.get(`/${name}`, (context) => serve(context, new URL(name, BUILD), 'public, max-age=300'));
   router.get('/widget/:file', async (context) => {
     const { file = '' } = context.params;
     // The entry names this build's chunk, so a loader of any age reaches the chat that fits this server.
     if (file === 'chat.js') await serve(context, new URL('widget/chat.js', BUILD), 'no-cache');
-    else if (/^facade-[a-z]{2}\.js$/.test(file)) await serve(context, new URL(`widget/${file}`, BUILD), BRIEFLY);
     else if (/^[\w-]+\.js$/.test(file)) {
       await serve(context, new URL(`widget/${file}`, BUILD), 'public, max-age=31536000, immutable');
     }

@@ -22,10 +22,11 @@ async function visit(options = PHONE, { before = '', attributes = '' } = {}) {
   const tenant = await site.tenant({ widget: WIDGET });
   const visitor = await site.visit(FITS + before + site.tag(tenant, attributes), options);
   const { page } = visitor;
-  await page.locator('foyer-facade').waitFor({ state: 'attached' });
+  await page.locator('foyer-launcher').waitFor({ state: 'attached' });
   const held = new Promise((resolve) => page.route('**/widget/chat.js', resolve));
   const facade = page.locator('foyer-facade [role=dialog]');
   const arrive = async () => {
+    await facade.waitFor();
     await (await held).continue();
     await facade.waitFor({ state: 'detached' });
   };
@@ -50,6 +51,25 @@ const looksOf = (locator) =>
       };
     }),
   );
+
+it('fetches only the loader and the appearance until it is touched, and answers a tap before anything more has come', async () => {
+  const { page, launcher, tenant, facade } = await visit();
+  const pulses = () => launcher.evaluate((button) => getComputedStyle(button, '::before').animationName !== 'none');
+  const fetched = await page.evaluate(async () => {
+    await new Promise((resolve) => requestAnimationFrame(() => (window.requestIdleCallback ?? setTimeout)(resolve)));
+    return performance.getEntriesByType('resource').map(({ name }) => name);
+  });
+  expect(fetched.filter((name) => name.startsWith(site.url))).toEqual([
+    `${site.url}/widget.js`,
+    `${site.url}/tenants/${tenant}/appearance`,
+  ]);
+  expect([await page.locator('foyer-facade').count(), await pulses()]).toEqual([0, false]);
+  const slow = new Promise((resolve) => page.route('**/widget/facade.js', resolve));
+  await launcher.tap();
+  expect(await pulses()).toBe(true);
+  await (await slow).continue();
+  await facade.waitFor();
+});
 
 it('keeps the text and the caret of a customer who types before the chat has come', async () => {
   const { page, launcher, early, arrive, box, sockets, errors } = await visit();
@@ -88,7 +108,7 @@ it.each(['chat.js', ...(LONG ? ['chat-*.js'] : [])])(
       site.tag(await site.tenant({ handoff: { enabled: true } })),
       DESKTOP,
     );
-    await page.locator('foyer-facade').waitFor({ state: 'attached' });
+    await launcher.waitFor();
     await page.route(`**/widget/${file}`, (route) => route.abort());
     await launcher.dispatchEvent('click');
     const retry = page.getByRole('button', { name: 'Try again' });
@@ -103,6 +123,7 @@ it.each(['chat.js', ...(LONG ? ['chat-*.js'] : [])])(
 it('shows the next person nothing of what was written before a logout', async () => {
   const { page, launcher, facade, early, arrive, box, foyer } = await visit(DESKTOP);
   await launcher.click();
+  await facade.waitFor();
   await page.keyboard.type('My secret\nAnd more');
   await facade.getByText('My secret').waitFor();
   await foyer('logout');
@@ -137,6 +158,25 @@ it.each([
   expect(first).toEqual(whole);
 });
 
+it.runIf(LONG)('leaves the focus with a customer who has gone back to the page', async () => {
+  const { page, launcher, facade, arrive } = await visit(DESKTOP, { before: '<input>' });
+  await launcher.click();
+  await facade.waitFor();
+  await page.locator('body > input').click();
+  await arrive();
+  await page.keyboard.type('lamp');
+  expect(await page.locator('body > input').inputValue()).toBe('lamp');
+});
+
+it.runIf(LONG)("closes on the system's close request", async () => {
+  const { page, launcher, facade } = await visit();
+  await launcher.tap();
+  // Outside the panel, Escape is a desktop's close request.
+  await facade.blur();
+  await page.keyboard.press('Escape');
+  await facade.waitFor({ state: 'detached' });
+});
+
 it.runIf(LONG)("names the launcher in the page's language", async () => {
   const { page } = await visit({ ...PHONE, lang: 'de-AT' });
   await page.getByRole('button', { name: 'Chat öffnen' }).waitFor();
@@ -147,6 +187,7 @@ it.runIf(LONG)('stays closed if it was closed, with the draft kept and the focus
   const { page, facade, held, box } = await visit(DESKTOP, { before, attributes: 'data-launcher="none"' });
   const help = page.getByRole('button', { name: 'Help' });
   await help.click();
+  await facade.waitFor();
   await page.keyboard.type('Later');
   await page.keyboard.press('Escape');
   await facade.waitFor({ state: 'detached' });

@@ -36,23 +36,6 @@ export function stableEntries(): Plugin {
   };
 }
 
-/** Turns `name.js` into a `name-en.js` and so on, each with only that language in its `WORDS`. */
-export function perLanguage(words: Record<string, object>): Plugin {
-  return {
-    name: 'foyer:per-language',
-    generateBundle(_, bundle) {
-      for (const [name, file] of Object.entries(bundle)) {
-        if (file.type !== 'chunk') continue;
-        delete bundle[name];
-        for (const [code, own] of Object.entries(words)) {
-          const source = `const WORDS=${JSON.stringify({ [code]: own })};${file.code}`;
-          this.emitFile({ type: 'asset', fileName: name.replace(/\.js$/, `-${code}.js`), source });
-        }
-      }
-    },
-  };
-}
-
 /** A classic script is decoded in the page's character set, which may be any. */
 export function asciiOnly(): Plugin {
   const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;

@@ -118,13 +118,15 @@ export class FloatingChat extends FoyerChat {
   /** Goes on from the facade, with its text and its caret. The focus moves before that goes, which keeps a phone's keyboard up. */
   async #takeOver(shell: Shell, desk: Desk): Promise<void> {
     const box = shell.facade?.box;
-    const fromEnd = box?.matches(':focus') ? box.value.length - box.selectionEnd : undefined;
+    // Null where the facade is shown, and the customer has gone back to the page.
+    const focused = (box?.getRootNode() as ShadowRoot | undefined)?.activeElement;
+    const fromEnd = box && focused === box ? box.value.length - box.selectionEnd : undefined;
     if (box?.value) {
       desk.draft = joined(desk.draft, box.value);
       box.value = '';
     }
     this.#takingOver = true;
-    await super.reveal(!!shell.framed && this.showing, fromEnd);
+    await super.reveal(!!shell.framed && this.showing && focused !== null, fromEnd);
     this.#takingOver = shell.framed = false;
     this.#shown = '';
     this.requestUpdate();

@@ -1,32 +1,39 @@
 import { afterPaint } from '../chat/after-paint.js';
 import { FULL_SCREEN, followViewport, wrapTab } from '../chat/floating.js';
 import { containKeys } from '../chat/keys.js';
+import { carried } from '../loader/carried.js';
 import { createHost } from '../loader/elements.js';
-import type { Facade, Run, Shell } from '../loader/shell.js';
-import { createScreen, wordsOf } from './screen.js';
+import type { Facade, Greeter } from '../loader/shell.js';
+import { hasChatted, storageKey } from '../loader/tenure.js';
+import { createScreen } from './screen.js';
 import { styles } from './styles.js';
 
 /**
  * `<foyer-facade>` answers a first tap with the panel's first screen, and takes what the customer writes until the chat has
  * come. It connects to nothing and stores nothing.
  */
-export function raise(shell: Shell, run: Run): void {
+export const greet: Greeter = (shell, run) => {
+  const returning = hasChatted(storageKey(shell.server, shell.tenant)) || carried();
   const { host, shadowRoot } = createHost('foyer-facade', styles);
   let said: string[] = [];
   let showing: AbortController | undefined;
 
+  const attempt: typeof run = (...call) => {
+    shell.failed = false;
+    run(...call);
+  };
   const close = (): void => {
     run('close');
     if (shell.options.launcher !== 'none') shell.focus();
     else if (facade.opener instanceof HTMLElement) facade.opener.focus();
   };
   const send = (text: string): void => {
-    run('send', text);
+    attempt('send', text);
     said.push(text);
-    facade.draw();
+    redraw();
   };
-  const { panel, box, draw } = createScreen({ send, close, retry: () => run('open') });
-  const fill = (): void => draw(shell, { isNewcomer: !shell.returning && !shell.asked, said });
+  const { panel, box, draw } = createScreen({ send, close, retry: () => attempt('open') });
+  const fill = (): void => draw(shell, { isNewcomer: !returning && !shell.asked, said });
   panel.onkeydown = (event) => {
     if (event.key === 'Escape' && !event.isComposing) close();
     else if (event.key === 'Tab' && matchMedia(FULL_SCREEN).matches) wrapTab(event, panel);
@@ -41,38 +48,41 @@ export function raise(shell: Shell, run: Run): void {
     containKeys(host, showing.signal);
     followViewport(panel, showing.signal);
     shadowRoot.append(panel);
+    // Android's Back. Elsewhere that takes an entry in the history, which is left to the chat.
+    if (matchMedia(FULL_SCREEN).matches && 'CloseWatcher' in window) new CloseWatcher(showing).onclose = close;
     // On a touch screen the box is left alone, since its keyboard would cover what there is to read.
     (matchMedia('(hover: hover)').matches ? box : panel).focus({ preventScroll: true });
   };
+  const redraw = (): void => {
+    if (shell.framed && host.isConnected) {
+      const hadFocus = shadowRoot.activeElement;
+      fill();
+      if (!showing) show();
+      // A button that was pressed may have gone with this drawing.
+      else if (hadFocus && !shadowRoot.activeElement) panel.focus();
+    } else {
+      showing?.abort();
+      showing = undefined;
+      shell.failed = false;
+      panel.remove();
+    }
+  };
   const facade: Facade = {
     box,
-    label: () => wordsOf(shell).say(shell.framed ? 'close' : 'open'),
-    draw: () => {
-      if (shell.framed && host.isConnected) {
-        fill();
-        if (!showing) show();
-      } else {
-        showing?.abort();
-        showing = undefined;
-        panel.remove();
-      }
-    },
     clear: () => {
       box.value = '';
       said = [];
-      facade.draw();
+      redraw();
     },
-  };
-
-  /** A browser's first use of a font, a text box or an icon is its slowest. Nothing that this lays out lasts until a frame. */
-  const rehearse = (): void => {
-    if (showing) return;
-    fill();
-    shadowRoot.appendChild(panel).getBoundingClientRect();
-    panel.remove();
   };
 
   shell.facade = facade;
   shell.keep(host);
-  (window.requestIdleCallback ?? setTimeout)(rehearse);
-}
+  // The finger is still down, and a browser's first use of a font, a text box or an icon is its slowest.
+  if (!shell.framed) {
+    fill();
+    shadowRoot.appendChild(panel).getBoundingClientRect();
+  }
+  redraw();
+  return redraw;
+};

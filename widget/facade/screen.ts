@@ -2,14 +2,12 @@ import { directionOf } from '../chat/direction.js';
 import { onTouchScreen, sends } from '../chat/keys.js';
 import { optionsIn } from '../chat/tag-options.js';
 import { openingHere } from '../loader/address.js';
-import { type EarlyWords, earlyWords } from '../loader/early-words.js';
+import { earlyWords } from '../loader/early-words.js';
 import { make, write } from '../loader/elements.js';
 import type { Shell } from '../loader/shell.js';
 import { firstOutlines } from './outlines.js';
 
 declare const WORDS: Record<string, object>;
-
-export const wordsOf = (shell: Shell): EarlyWords => earlyWords(shell, WORDS);
 
 export interface ScreenState {
   /** There can be no earlier conversation, so the greeting need not wait for the server. */
@@ -54,10 +52,8 @@ export function createScreen(on: { send(text: string): void; close(): void; retr
   const draw = (shell: Shell, { isNewcomer, said }: ScreenState): void => {
     const { appearance, options, failed } = shell;
     const look = { ...appearance, ...optionsIn(openingHere(appearance)), ...optionsIn(options) };
-    const { lang, say } = wordsOf(shell);
-    // Until it is opened, the page fetches no picture.
-    const avatar = shell.framed ? look.avatar : undefined;
-    const state = JSON.stringify([look, lang, avatar, failed, isNewcomer, said]);
+    const { lang, say } = earlyWords(shell, WORDS);
+    const state = JSON.stringify([look, lang, failed, isNewcomer, said]);
     noteFilled();
     if (state === drawn) return;
     drawn = state;
@@ -65,7 +61,7 @@ export function createScreen(on: { send(text: string): void; close(): void; retr
     const name = say(look.name || 'name');
     const className = `${look.side} ${look.colorScheme ?? 'auto'} ${options.launcher === 'none' ? 'alone' : ''}`;
     Object.assign(panel, { className, lang, dir: directionOf(lang), ariaLabel: name });
-    const { accent = '', starters } = look;
+    const { accent = '', avatar, starters } = look;
     panel.style.setProperty('--tenant-accent', CSS.supports('color', accent) ? accent : '#3d4fdb');
     top.firstChild?.replaceWith(mark(avatar));
     write(title, name);

@@ -62,6 +62,10 @@ export const styles = css`
   h2, h3 { font-weight: 600; }
   small { color: var(--muted); font-size: 13px; }
   .middle { display: flex; flex: 1; flex-direction: column; gap: 16px; padding: 16px 16px 12px; overflow: auto; overscroll-behavior: contain; }
+  /* A conversation may be on its way. */
+  .middle:empty::before { content: ""; width: 82%; height: 14px; margin-top: 66px; border-radius: 18px; background: var(--line); animation: glow 0.8s 0.3s infinite alternate backwards; }
+  @keyframes glow { from { opacity: 0; } }
+  @media (prefers-reduced-motion) { ::before { animation: none !important; } }
   .greets { background: radial-gradient(130% 60% at 50% 0, var(--tint), transparent); }
   .middle .mark { width: 52px; height: 52px; margin: auto auto 0; }
   .middle svg { width: 28px; height: 28px; }

@@ -7,9 +7,6 @@ import { hasChatted, storageKey } from './tenure.js';
 
 type Listener = (detail: unknown) => void;
 
-/** Those that Foyer is translated into. The build takes them from the locales. */
-declare const LANGUAGES: string[];
-
 /** Commands that can wait until something else needs the chat. */
 const PATIENT = /^(identify|logout|setContext|update|close)$/;
 
@@ -25,7 +22,7 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
   let chat: Run | undefined;
   let download: Promise<ChatModule> | undefined;
   let greeter: Promise<ReturnType<Greeter>> | undefined;
-  let hasFacade = false;
+  let facade: Promise<ReturnType<Greeter>> | undefined;
   let failures = 0;
   let ready = false;
   let destroyed = false;
@@ -67,16 +64,9 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
   const draw = (): void => {
     const { appearance, asked } = shell;
     launcher.draw(shell, state);
-    shell.facade?.draw();
-    // It is fetched ahead of the tap, which then waits for no network. A chat that is on its way has no need of it.
-    if (!hasFacade && host.isConnected && !chat && (!download || shell.framed)) {
-      hasFacade = true;
-      const tag = options.locale || appearance?.locale || document.documentElement.lang || navigator.language;
-      const language = LANGUAGES.find((code) => tag.startsWith(code)) ?? 'en';
-      import(/* @vite-ignore */ `${server}/widget/facade-${language}.js`)
-        .then(({ raise }) => raise(shell, run))
-        .then(draw, complain);
-    }
+    if (tenant && !chat && (shell.intent || shell.framed))
+      facade ??= import(/* @vite-ignore */ `${server}/widget/facade.js`).then(({ greet }) => greet(shell, run, load));
+    facade?.then((redraw) => redraw(state), complain);
     if (host.isConnected && (options.prompt || state.news || appearance?.prompts || (asked && appearance?.staffed)))
       greeter ??= import(/* @vite-ignore */ `${server}/widget/greeter.js`).then(({ greet }) => greet(shell, run, load));
     // A page is whole without a prompt.
@@ -110,7 +100,8 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
       complain(message, cause);
       shell.emit('error', { code: 'unreachable', message });
       shell.failed = true;
-      if (!shell.facade) shell.framed = false;
+      // With no facade to say so, the launcher goes back to rest.
+      facade?.catch(() => run('close'));
       draw();
     });
   };
@@ -127,8 +118,7 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
     restore();
     // The site's own bundle may define it.
     customElements.whenDefined('foyer-chat').then(load);
-    shell.returning = hasChatted(storageKey(server, tenant)) || carried();
-    if (!tenant || shell.returning) load();
+    if (!tenant || hasChatted(storageKey(server, tenant)) || carried()) load();
     // The launcher waits a moment for its colour and side, so that it does not change before the customer's eyes.
     setTimeout(appear, tenant ? 1000 : 0);
     if (!tenant) return;
@@ -162,7 +152,7 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
       observer.disconnect();
       chat?.(command);
       for (const element of kept) element.remove();
-      shell.facade?.draw();
+      draw();
     } else {
       if (command === 'update') Object.assign(options, args[0]);
       if (command === 'close') shell.framed = false;
@@ -171,7 +161,6 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
         lobby.hold(command, ...args);
         if (!PATIENT.test(command)) {
           shell.framed = true;
-          shell.failed = false;
           whenParsed(load);
         }
       }
@@ -182,10 +171,10 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
   button.onclick = () => run(shell.framed ? 'close' : chat ? 'toggle' : 'open');
   button.onpointerenter = button.onfocus = (event: Partial<PointerEvent>) => {
     shell.intent = true;
+    draw();
     chat?.('update');
     // A finger's click is a moment away, so it only starts the download.
-    const hasTime = event.pointerType === 'mouse' || button.matches(':focus-visible');
-    (hasTime ? prepare() : fetchChat()).catch(() => {});
+    (event.pointerType === 'mouse' ? prepare() : fetchChat()).catch(() => {});
   };
   whenParsed(start);
   return run;

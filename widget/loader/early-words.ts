@@ -2,7 +2,7 @@ import { optionsIn } from '../chat/tag-options.js';
 import type { Shell } from './shell.js';
 
 export interface EarlyWords {
-  /** The first of those built in, where neither they nor the site have the page's language. */
+  /** English, where neither Foyer nor the site has the page's language. */
   lang: string;
   /** Takes a string's key, or a text that the site may have put another in place of. */
   say(text: string): string;
@@ -13,12 +13,11 @@ export function earlyWords({ appearance, options }: Shell, builtIn: Record<strin
   const { locale = appearance?.locale, strings } = optionsIn(options);
   const tag = locale || document.documentElement.lang || navigator.language;
   const language = tag.toLowerCase().replace(/[-_].*/, '');
-  const [fallback = 'en'] = Object.keys(builtIn);
   const sites = [appearance?.strings, strings];
   const words: Record<string, string> = Object.assign(
-    { ...(builtIn[language] ?? builtIn[fallback]) },
+    { ...(builtIn[language] ?? builtIn.en) },
     ...sites.flatMap((all) => [all?.['*'], all?.[language], all?.[tag]]),
   );
   const isSpoken = builtIn[language] || sites.some((all) => all?.[language] ?? all?.[tag]);
-  return { lang: isSpoken ? language : fallback, say: (text) => (Object.hasOwn(words, text) && words[text]) || text };
+  return { lang: isSpoken ? language : 'en', say: (text) => (Object.hasOwn(words, text) && words[text]) || text };
 }

@@ -1,5 +1,8 @@
 import type { LauncherState, Shell } from './shell.js';
 
+/** "Open chat" by language. The build takes it from the locales. */
+declare const OPEN_LABELS: Record<string, string>;
+
 // Only an important rule from inside outranks the page's important rules on the host.
 const css = String;
 const styles = css`
@@ -33,8 +36,13 @@ const styles = css`
     content: "";
     border: 12px solid;
     scale: 1.17;
+    /* Drawing the launcher replaces it, and a press that began on it would then be no click. */
+    pointer-events: none;
     clip-path: path("M7 3h10a5 5 0 0 1 5 5v6a5 5 0 0 1-5 5h-5l-4.4 3A1 1 0 0 1 6 21.2V19a5 5 0 0 1-4-5V8a5 5 0 0 1 5-5M8 8a1 1 0 0 0 0 2h8a1 1 0 0 0 0-2m-8 4a1 1 0 0 0 0 2h5a1 1 0 0 0 0-2");
   }
+  /* From the tap until the chat has come, which sets its own icon. */
+  [aria-expanded=true]::before { animation: wait 1s 20; }
+  @keyframes wait { from { opacity: 0; } }
   [hidden] { display: none; }
   @media print { button { display: none; } }
 `;
@@ -57,16 +65,18 @@ export function createLauncher(): Launcher {
   };
 
   const draw = (
-    { options, appearance, framed, facade }: Shell,
+    { options, appearance, framed }: Shell,
     { open, badge = '', label, sheets = [] }: LauncherState,
   ): void => {
-    const { accent = '', side = '', launcher } = { ...appearance, ...options };
+    const { accent = '', side = '', locale, launcher } = { ...appearance, ...options };
+    const language = (locale || document.documentElement.lang || navigator.language).slice(0, 2);
+    const strings = { ...appearance?.strings, ...options.strings };
     root.adoptedStyleSheets = [sheet, ...sheets];
     button.hidden = launcher === 'none';
     button.className = side;
     host.style.setProperty('--a', `var(--foyer-accent,${CSS.supports('color', accent) ? accent : '#3d4fdb'})`);
     button.ariaExpanded = `${!!(open || framed)}`;
-    button.ariaLabel = label ?? facade?.label() ?? 'Open chat';
+    button.ariaLabel = label ?? strings[language]?.open ?? strings['*']?.open ?? OPEN_LABELS[language] ?? 'Open chat';
     button.replaceChildren(badge);
   };
   return { host, button, draw };

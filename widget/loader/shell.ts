@@ -30,9 +30,6 @@ export interface Facade {
   opener?: Element | null;
   /** Resolves once it is on the screen. */
   painted?: Promise<void>;
-  /** The launcher's, in the page's language. */
-  label(): string;
-  draw(): void;
   /** Whoever wrote in it has left. */
   clear(): void;
 }
@@ -50,9 +47,7 @@ export interface Shell {
   /** The facade is shown, until the chat takes it away and puts the panel there with no animation. */
   framed?: boolean;
   facade?: Facade;
-  /** This browser may have a conversation to go on with. */
-  returning?: boolean;
-  /** The last attempt to fetch the chat failed. */
+  /** An attempt to fetch the chat has failed. The facade clears it when the customer tries again. */
   failed?: boolean;
   /** What another tab last said before the chat had loaded. */
   notice?: Notice;
@@ -68,7 +63,7 @@ export interface Shell {
 
 export type Run = (command: string, ...args: unknown[]) => unknown;
 
-/** `load` fetches the chat without opening it. The result is called whenever the launcher is drawn. */
+/** What the greeter and the facade export. `load` fetches the chat without opening it. The result is called whenever the launcher is drawn. */
 export type Greeter = (shell: Shell, run: Run, load: () => void) => (state: LauncherState) => void;
 
 export interface ChatModule {
