@@ -3,7 +3,7 @@ import type { TurnStats } from '../../shared/admin/events.js';
 import { type Message, textOf } from '../../shared/messages.js';
 import { batched } from '../platform/database/batched.js';
 import type { Collections } from '../platform/database/collections.js';
-import { DUPLICATE_KEY, refusedWith } from '../platform/database/errors.js';
+import { isDuplicateKey, refusalsOf } from '../platform/database/errors.js';
 import type { AgentCall, Conversation, TurnRecord } from './conversation.js';
 import { turnStats } from './turn-stats.js';
 
@@ -145,9 +145,10 @@ export class Archive {
 
   /** Most messages are archived once, and an insert costs MongoDB half of what an upsert does. */
   async #write(records: ArchivedMessage[]): Promise<void> {
-    const known = await refusedWith(DUPLICATE_KEY, this.collection.insertMany(records, { ordered: false }));
+    const refusals = await refusalsOf(this.collection.insertMany(records, { ordered: false }));
+    for (const refusal of refusals.values()) if (!isDuplicateKey(refusal)) throw refusal;
     const updates = records
-      .filter((_, place) => known.includes(place))
+      .filter((_, place) => refusals.has(place))
       .map(({ _id, ...$set }) => ({ updateOne: { filter: { _id, seq: { $lt: $set.seq } }, update: { $set } } }));
     if (updates.length > 0) await this.collection.bulkWrite(updates, { ordered: false });
   }

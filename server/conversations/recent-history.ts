@@ -7,6 +7,8 @@ const IDLE_MS = 15 * 60_000;
 
 /** Every message of a conversation from position `from` on, as of its change `seq`. */
 interface Window {
+  /** Tells the conversation from a deleted one of the same id. */
+  createdAt: string;
   from: number;
   seq: number;
   entries: Map<string, HistoryEntry>;
@@ -26,16 +28,21 @@ export class RecentHistory {
 
   /** The history of a turn that is starting. Later turns need nothing before `from`, so that is forgotten. */
   async forTurn(conversation: Conversation, from: number, before: number): Promise<HistoryEntry[]> {
-    const { id, seq, nextPosition } = conversation;
+    const { id, createdAt, seq, nextPosition } = conversation;
     const entries = await this.between(conversation, from, nextPosition);
-    this.#windows.set(id, { from, seq, entries: new Map(entries.map((entry) => [entry.message.id, entry])) });
+    this.#windows.set(id, {
+      createdAt,
+      from,
+      seq,
+      entries: new Map(entries.map((entry) => [entry.message.id, entry])),
+    });
     return entries.filter(({ message }) => message.position < before);
   }
 
   /** In order of position. The entries are shared, so do not change them. */
   async between(conversation: Conversation, from: number, before: number): Promise<HistoryEntry[]> {
-    const window = this.#windows.get(conversation.id);
-    const known = window?.seq === conversation.seq && window.from <= from ? window.entries.values() : undefined;
+    const window = this.#windowAt(conversation, conversation.seq);
+    const known = window && window.from <= from ? window.entries.values() : undefined;
     const holdsAll = conversation.messages.length === conversation.nextPosition;
     const stored = known ?? (holdsAll ? [] : await this.#archive.between(conversation.id, from, before));
     const entries = new Map([...stored].map((entry) => [entry.message.id, entry]));
@@ -46,23 +53,28 @@ export class RecentHistory {
   }
 
   /** True only if the conversation certainly has no such message. A short one is remembered whole, which saves a read. */
-  lacks({ id, seq }: Conversation, messageId: string): boolean {
-    const window = this.#windows.get(id);
-    return window?.seq === seq && window.from === 0 && !window.entries.has(messageId);
+  lacks(conversation: Conversation, messageId: string): boolean {
+    const window = this.#windowAt(conversation, conversation.seq);
+    return window?.from === 0 && !window.entries.has(messageId);
   }
 
   /** This process has just written a change. */
   changed(conversation: Conversation): void {
     const { id, seq } = conversation;
-    const window = this.#windows.get(id);
+    const window = this.#windowAt(conversation, seq - 1);
     this.forget(id);
-    if (window?.seq !== seq - 1) return;
+    if (!window) return;
     addHeld(window.entries, conversation);
     this.#windows.set(id, { ...window, seq });
   }
 
   forget(id: string): void {
     this.#windows.delete(id);
+  }
+
+  #windowAt({ id, createdAt }: Conversation, seq: number): Window | undefined {
+    const window = this.#windows.get(id);
+    return window?.seq === seq && window.createdAt === createdAt ? window : undefined;
   }
 }
 

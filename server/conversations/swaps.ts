@@ -1,10 +1,11 @@
-import type { Collection, UpdateOneModel } from 'mongodb';
+import type { Collection, MongoServerError, UpdateOneModel } from 'mongodb';
 import { batched } from '../platform/database/batched.js';
-import { IMMUTABLE_FIELD, refusedWith } from '../platform/database/errors.js';
+import { refusalsOf } from '../platform/database/errors.js';
 import type { ConversationDocument } from './conversation-document.js';
 
 /** A longer state goes by itself, so that it can neither slow nor fail the writes of other conversations. */
 const MAX_SHARED_CHARS = 100_000;
+const IMMUTABLE_FIELD = 66;
 
 type Write = UpdateOneModel<ConversationDocument>;
 
@@ -13,19 +14,17 @@ export type Swap = (before: ConversationDocument, after: ConversationDocument) =
 
 /** Swaps that come at the same time share one command and one wait for the disk. Each still succeeds or fails alone. */
 export function swapsIn(collection: Collection<ConversationDocument>): Swap {
-  const lostAmong = async (writes: Write[]): Promise<Write[]> => {
-    const writing = collection.bulkWrite(
-      writes.map((updateOne) => ({ updateOne })),
-      { ordered: false },
-    );
-    const lost = await refusedWith(IMMUTABLE_FIELD, writing);
-    return writes.filter((_, place) => lost.includes(place));
+  const send = async (writes: Write[]): Promise<Map<Write, MongoServerError | undefined>> => {
+    const operations = writes.map((updateOne) => ({ updateOne }));
+    const refusals = await refusalsOf(collection.bulkWrite(operations, { ordered: false }));
+    return new Map(writes.map((write, place) => [write, refusals.get(place)]));
   };
-  const together = batched(lostAmong);
+  const together = batched(send);
   return async (before, after) => {
     const write = writeOf(before, after);
-    const lost = await (after.state.length > MAX_SHARED_CHARS ? lostAmong([write]) : together(write));
-    return !lost.includes(write);
+    const refusal = (await (after.state.length > MAX_SHARED_CHARS ? send([write]) : together(write))).get(write);
+    if (refusal && refusal.code !== IMMUTABLE_FIELD) throw refusal;
+    return !refusal;
   };
 }
 
@@ -36,8 +35,10 @@ function writeOf(before: ConversationDocument, after: ConversationDocument): Wri
   const hasLapsed = before.lease && before.lease.until <= Date.now();
   const takesOver = changesOwner && (lease || hasLapsed) && before.lease;
   const entries = Object.entries(changesOwner ? { ...fields, lease } : fields);
+  // A client names its conversations, so a deleted one's id and versions may come again.
+  const { version, createdAt } = before;
   return {
-    filter: { _id, version: before.version, ...(takesOver && { 'lease.until': takesOver.until }) },
+    filter: { _id, version, createdAt, ...(takesOver && { 'lease.until': takesOver.until }) },
     update: {
       $set: Object.fromEntries(entries.filter(([, value]) => value !== undefined)),
       $unset: Object.fromEntries(entries.flatMap(([key, value]) => (value === undefined ? [[key, '']] : []))),

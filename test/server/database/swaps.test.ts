@@ -1,20 +1,25 @@
+import { MongoClient } from 'mongodb';
 import { pino } from 'pino';
 import { expect, onTestFinished, test } from 'vitest';
+import { append } from '../../../server/conversations/conversation.js';
 import { Conversations } from '../../../server/conversations/conversations.js';
 import { Collections } from '../../../server/platform/database/collections.js';
+import { isDatabaseUnavailable } from '../../../server/platform/database/errors.js';
 import { Events } from '../../../server/platform/events/events.js';
-import { testDb } from '../../support/database.js';
+import { proxyDatabase } from '../../chaos/tcp-proxy.js';
+import { testDb, testMongoUri } from '../../support/database.js';
 
 const log = pino({ level: 'silent' });
 const caller = { tenant: 'acme', user: { id: 'kim', signedIn: true, attributes: {} } };
+
+const open = (db) =>
+  new Conversations({ collections: new Collections(db), log, events: new Events(log), replicaSet: false });
 
 /** Two processes' stores, and conversations that the first has cached. */
 async function stores(count) {
   const { db, close } = await testDb();
   onTestFinished(close);
-  const open = () =>
-    new Conversations({ collections: new Collections(db), log, events: new Events(log), replicaSet: false });
-  const [here, there] = [open(), open()];
+  const [here, there] = [open(db), open(db)];
   const made = await Promise.all(Array.from({ length: count }, () => here.create(caller)));
   const titles = () =>
     Promise.all(
@@ -25,7 +30,7 @@ async function stores(count) {
         ),
       ),
     );
-  return { here, there, ids: made.map(({ id }) => id), titles };
+  return { db, here, there, ids: made.map(({ id }) => id), titles };
 }
 
 const add = (store, id, text) =>
@@ -63,4 +68,44 @@ test('a conversation that is too large to store fails alone', async () => {
   const results = await Promise.allSettled(ids.map((id, at) => add(here, id, texts[at])));
   expect(results.map(({ status }) => status)).toEqual(['fulfilled', 'fulfilled', 'rejected', 'fulfilled']);
   expect(await titles()).toEqual(['a', 'b', '', 'd']);
+});
+
+test('a write that MongoDB refuses fails alone, beside ones that are stored and one that lost its swap', async () => {
+  const { db, here, there, ids, titles } = await stores(5);
+  await db.command({ collMod: 'conversations', validator: { title: { $ne: 'refused' } } });
+  await add(there, ids[3], 'a');
+  const texts = ['a', 'b', 'refused', 'd', 'e'];
+  const results = await Promise.allSettled(ids.map((id, at) => add(here, id, texts[at])));
+  expect(results.map(({ reason }) => reason?.code)).toEqual([undefined, undefined, 121, undefined, undefined]);
+  expect(await titles()).toEqual(['a', 'b', '', 'ad', 'e']);
+});
+
+test('a write that cannot reach MongoDB counts as an outage, which clients wait out', async () => {
+  const database = await proxyDatabase(testMongoUri());
+  const client = new MongoClient(database.uri, { retryWrites: false });
+  onTestFinished(() => client.close().finally(database.close));
+  const store = open(client.db());
+  const { id } = await store.create(caller);
+  database.down();
+  expect(await add(store, id, 'a').catch(isDatabaseUnavailable).finally(database.up)).toBe(true);
+});
+
+test('what a process remembers of a deleted conversation is not taken for a new one of the same name', async () => {
+  const { here, there, ids, titles } = await stores(1);
+  const [id] = ids;
+  const say = (store, text) =>
+    store.update(id, (conversation) => {
+      append(conversation, { id: text, role: 'user', parts: [] });
+      conversation.title += text;
+    });
+  await here.recent.forTurn(await say(here, 'old'), 0, 1);
+  await here.flush();
+  await there.delete(id);
+  await there.create(caller, id);
+  await say(there, 'new');
+  await there.flush();
+  const now = await add(here, id, '.');
+  expect(await titles()).toEqual(['new.']);
+  expect(here.recent.lacks(now, 'new')).toBe(false);
+  expect((await here.recent.between(now, 0, 1)).map(({ message }) => message.id)).toEqual(['new']);
 });
