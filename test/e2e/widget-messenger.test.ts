@@ -196,6 +196,22 @@ it('says what is waiting while offline, and then does it', async () => {
   await page.getByText('b.txt could not be uploaded.').waitFor();
 });
 
+it('waits with the list of conversations when the network has gone unnoticed', async () => {
+  const { page, open, type, shown, menu } = await site.visit(site.tag(await site.tenant()));
+  await open();
+  await type('First matter');
+  await shown('Hello from the shop');
+  await page.route('**/widget/extras-*.js', (route) => route.abort());
+  site.proxy.deafen();
+  await menu('Conversations');
+  await page.locator('.page .skeleton').waitFor();
+  site.proxy.cut();
+  await page.locator('.page').getByText('Waiting for a connection').waitFor();
+  await page.unroute('**/widget/extras-*.js');
+  site.proxy.mend();
+  await page.locator('.entry').waitFor();
+});
+
 it("gives an inline chat the script tag's options, under its own", async () => {
   const tenant = await site.tenant({ widget: { name: 'Config', greeting: 'From the config' } });
   const { page, foyer } = await site.visit(

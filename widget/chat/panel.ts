@@ -72,9 +72,9 @@ export class Panel extends Piece {
     await this.focusOn(page === 'chat' && box ? typed : '.header button');
   }
 
-  /** A browser may remember a failed import, so none is tried while the server is out of reach. */
+  /** A browser may remember a failed import, so the server must answer first. A connection can look alive long after it has died. */
   async #extras(): Promise<typeof import('./extras.js')> {
-    if (!customElements.get('foyer-agents')) await (await this.view.chat()).ready();
+    if (!customElements.get('foyer-agents')) await (await this.view.chat()).agents();
     return import('./extras.js');
   }
 
