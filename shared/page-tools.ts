@@ -27,4 +27,6 @@ export const CHAT_STAYS_BEHIND =
 /** The answer to a page that shows a pass. It is empty where the conversation may not go on there. */
 export interface Welcome {
   conversationId?: string;
+  /** The page must find out whether its tab came through the relay, and show the pass again. */
+  mustCheck?: true;
 }

@@ -52,10 +52,8 @@ const pageOutcomeSchema = z.union([
 export const passShownSchema = z.object({
   pass: z.string().max(4096),
   tab: id,
-  /** The origin of the page that sent the browser here. */
-  from: z.string().max(2000),
-  /** That page was Foyer's relay or, where the browser does not tell, may have been. */
-  relayed: z.enum(['surely', 'perhaps']).optional(),
+  /** This tab carried the pass through Foyer's relay. Absent where the page cannot tell yet. */
+  relayed: z.boolean().optional(),
   /** Who is here: the user whom the site has signed in, or else this origin's visitor. */
   token: z.string().max(8192).optional(),
   anonymousToken: z.string().max(8192).optional(),

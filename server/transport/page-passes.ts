@@ -11,7 +11,6 @@ import { assertOwner, type Conversations } from '../conversations/conversations.
 import type { Identity } from '../platform/identity/identity.js';
 import type { Keyring } from '../platform/identity/keyring.js';
 import type { RateLimits, Sender, Whereabouts } from '../tenants/limits/rate-limits.js';
-import { originAllowed } from '../tenants/origins.js';
 
 const passSchema = z.object({
   userId: z.string(),
@@ -37,7 +36,7 @@ export interface PassServices {
 interface Arrival extends Whereabouts {
   tenant: string;
   origin?: string;
-  config: Pick<TenantConfig, 'limits' | 'origins'>;
+  config: Pick<TenantConfig, 'limits'>;
 }
 
 const contextOf = (tenant: string): string => `page-pass ${tenant}`;
@@ -92,12 +91,14 @@ export class PagePasses {
     const here = await this.#whoIsHere(tenant, shown);
     const isOwner = here?.id === userId;
     // Only the site signs a user in, so a pass by itself takes along nobody but a visitor.
-    const mayJoin = !signedIn && isSameTrip(pass, shown, at);
+    const mayJoin = !signedIn && networkOf(at) === pass.network && shown.relayed !== false;
     if (!here || at.origin !== pass.to || !(isOwner || mayJoin)) {
       const outcome = { status: 'done', json: JSON.stringify(CHAT_STAYS_BEHIND) } as const;
       await inbox.pageCalls.answer(caller, { conversationId, cardId, outcome, page: { tab, tools: [] } });
       return {};
     }
+    // Anyone can have a pass made for a chat of their own, and try to bring it to someone else's browser.
+    if (!isOwner && !shown.relayed) return { mustCheck: true };
     if (!(await inbox.pageCalls.move(caller, { conversationId, cardId, tab }, shown.tab))) return {};
     if (!isOwner) await identity.join(tenant, caller.user, here);
     return { conversationId };
@@ -120,12 +121,4 @@ export class PagePasses {
       throw new FoyerError('invalid_token', 'This pass is not valid.');
     }
   }
-}
-
-/** Anyone can have a pass made for a chat of their own, and try to bring it to someone else's browser. */
-function isSameTrip(pass: Pass, { from, relayed }: PassShown, at: Arrival): boolean {
-  if (networkOf(at) !== pass.network) return false;
-  if (!relayed) return from === pass.from;
-  // Where Foyer shares its origin with the site, a link on the site's pages gives the same referrer as the relay.
-  return relayed === 'surely' || !(from === pass.from || originAllowed(from, at.config.origins));
 }

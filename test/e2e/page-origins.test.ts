@@ -1,4 +1,6 @@
-import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { LONG } from '../support/long.js';
 import { calls, resultsIn } from '../support/stage.js';
 import { startSite } from './widget-site.js';
@@ -52,14 +54,32 @@ async function trip(hosts, { users = [], there = '', fragment = '', headers = {}
   return { ...customer, address, go, start, url, tenant };
 }
 
+/** As Safari and Firefox do between sites. */
+const shortenReferrers = (page) =>
+  page.addInitScript(() =>
+    Object.defineProperty(document, 'referrer', { value: document.referrer.replace(/(?<=\w\/).*/, '') }),
+  );
+
 describe('on a page of another origin, the chat', () => {
-  it.each([[TWO_SITES, ''], [ONE_DOMAIN, '#step=2'], ...(LONG ? [[TWO_SITES, '#/pay?step=2']] : [])])(
-    'of a visitor is open, and goes on with that page’s tools: %j %s',
-    async (hosts, fragment) => {
-      const { page, address, start, go, shown, errors } = await trip(hosts, { fragment });
+  it.each([
+    [TWO_SITES, '', 'shortened'],
+    [ONE_DOMAIN, '#step=2', 'whole'],
+    ...(LONG
+      ? [
+          [TWO_SITES, '#/pay?step=2', 'shortened'],
+          [TWO_SITES, '', 'whole'],
+        ]
+      : []),
+  ])(
+    'of a visitor is open, and goes on with that page’s tools: %j %s, referrer %s',
+    async (hosts, fragment, referrer) => {
+      const there = 'window.cookieAtLoad = document.cookie;';
+      const { page, address, start, go, shown, errors } = await trip(hosts, { fragment, there });
+      if (referrer === 'shortened') await shortenReferrers(page);
       await go();
       await shown('It is paid');
-      expect([await page.evaluate(() => document.cookie), errors]).toEqual(['', []]);
+      // Any other host of the domain could read a cookie, or set one.
+      expect([await page.evaluate(() => window.cookieAtLoad), errors]).toEqual(['', []]);
       await page.reload();
       await shown('To the till');
       await page.goBack();
@@ -118,17 +138,56 @@ describe('on a page of another origin, the chat', () => {
     await go();
     await staysBehind();
   });
+});
 
-  it.runIf(LONG)('is not taken up from a link, even one on the site and on the same network', async () => {
-    const there = `if (!document.referrer.includes('shop.')) { window.kept = location.href; history.replaceState(null, '', location.pathname); }`;
+describe.runIf(LONG)('a pass that one visitor has kept is not taken up by another on the same network', () => {
+  async function keptLink() {
+    const there = `if (window.keeps) { window.kept = location.href; history.replaceState(null, '', location.pathname); }`;
     const maker = await trip(TWO_SITES, { there });
+    await maker.page.addInitScript('window.keeps = true');
     await maker.go();
-    const link = await maker.page.evaluate(() => window.kept);
-    site.publish(`<a href="${link}">A review</a>`, {}, '/reviews');
+    return maker.page.evaluate(() => window.kept);
+  }
+
+  it('from a link, even one on the site', async () => {
+    site.publish(`<a href="${await keptLink()}">A review</a>`, {}, '/reviews');
     const other = await site.visit('', { locale: 'en' });
     await other.page.goto(`${on(TWO_SITES[0])}/reviews`);
     await other.page.locator('a').click();
     await staysBehind();
     expect(await other.box.isVisible()).toBe(false);
+  });
+
+  it('and the check leads to no other origin than the one that asks', async () => {
+    const { page, tenant } = await trip(TWO_SITES);
+    const check = async (no) => {
+      await page.goto('about:blank');
+      await page.goto(`${site.url}/tenants/${tenant}/pass/check?origin=${on(TWO_SITES[1])}#no=${no}`);
+      return page.url();
+    };
+    expect(await check(`${site.origin}/elsewhere`)).toContain('/pass/check');
+    expect(await check(`${on(TWO_SITES[1])}/back`)).toBe(`${on(TWO_SITES[1])}/back`);
+  });
+
+  it('by way of another tenant’s relay', async () => {
+    const link = await keptLink();
+    const redirect = createServer((_request, response) =>
+      response.writeHead(302, { location: link, 'referrer-policy': 'origin' }).end(),
+    ).listen(0, '127.0.0.1');
+    onTestFinished(() => void redirect.close());
+    await once(redirect, 'listening');
+    const [from, url] = [on('forum.localhost'), `http://127.0.0.1:${redirect.address().port}`];
+    const forum = await site.tenant({
+      origins: [from, url],
+      agents: { forum: { description: 'Forum', tools: ['open_page'] } },
+    });
+    site.publish(pageWith(forum, ''), {}, '/forum');
+    site.stage.script(() => (lastResult() ? 'Done' : calls(['open_page', { url }])));
+    const other = await site.visit('', { locale: 'en' });
+    await other.page.goto(`${from}/forum`);
+    await other.open();
+    await other.type('Onward');
+    await expect.poll(lastResult, { timeout: 18_000 }).toBeDefined();
+    expect([lastResult(), await other.box.isVisible()]).toEqual([expect.stringMatching('could not follow'), false]);
   });
 });

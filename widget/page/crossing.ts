@@ -3,11 +3,14 @@ import { CHAT_STAYS_BEHIND, type Welcome } from '../../shared/page-tools.js';
 import type { PassShown } from '../../shared/requests.js';
 import type { Visit } from '../chat/visit.js';
 import type { Chat } from '../client/chat.js';
+import { randomId } from '../client/random-id.js';
 import { arrival, leaveAfterAnswer, wait } from './open-page.js';
-import { leaveInCookie, takePass, withPass } from './pass.js';
+import { type Carried, takePass, withPass } from './pass.js';
+import { stored } from './tab.js';
 
 /** How long a page that is expected to identify its user gets to do so. */
 const IDENTIFY_MS = 4000;
+const PROOF_KEY = 'foyer:proof';
 
 const passUrl = ({ server, tenant }: Visit): string => `${server}/tenants/${encodeURIComponent(tenant)}/pass`;
 const relayUrl = (visit: Visit): string => `${passUrl(visit)}/relay`;
@@ -17,16 +20,12 @@ export async function depart(visit: Visit, chat: Chat, load: string, to: URL): P
   const { pass } = await chat.link.request('page:pass', { conversationId: chat.conversationId, load });
   if (pass) {
     const carried = { tenant: visit.tenant, pass, signedIn: !!chat.session?.user.signedIn };
-    await (leaveInCookie(to, carried) ? follow(to) : post(relayUrl(visit), { pass, url: withPass(to, carried) }));
+    const url = withPass(to, carried);
+    // A user's pass is of use to that user alone, so it matters not how it came.
+    await (carried.signedIn ? new Promise(() => location.assign(url)) : post(relayUrl(visit), { pass, url }));
   }
   leaveAfterAnswer(to.href);
   return CHAT_STAYS_BEHIND;
-}
-
-/** The next page has to see which origin sent it, whatever this one's referrer policy is. */
-function follow({ href }: URL): Promise<never> {
-  Object.assign(document.createElement('a'), { href, target: '_self', referrerPolicy: 'origin' }).click();
-  return new Promise(() => {});
 }
 
 /** Leaves the page by a form. Resolves if the site's `form-action` forbids that. */
@@ -56,6 +55,7 @@ export async function arrive(visit: Visit, tab: string, makeRoom: () => void): P
   const { tenant, presence } = visit;
   const carried = takePass(tenant);
   if (!carried) return;
+  const relayed = wasRelayed(visit, carried);
   await arrival();
   const until = Date.now() + (carried.signedIn || presence.tenure.user || presence.pending ? IDENTIFY_MS : 0);
   while ((presence.pending || !presence.user) && Date.now() < until) await presence.changeOr(wait(until - Date.now()));
@@ -65,9 +65,10 @@ export async function arrive(visit: Visit, tab: string, makeRoom: () => void): P
   const { memory } = visit;
   const { user, recentToken, tenure } = presence;
   const here = user ? { token: recentToken || user } : { anonymousToken: memory.visitorToken(tenure.seed) };
-  const shown: PassShown = { pass: carried.pass, tab, ...here, ...wayHere(visit, carried.inAddress) };
+  const shown: PassShown = { pass: carried.pass, tab, ...here, relayed };
   const response = await fetch(passUrl(visit), { method: 'POST', body: JSON.stringify(shown), credentials: 'omit' });
-  const { conversationId }: Welcome = await response.json();
+  const { conversationId, mustCheck }: Welcome = await response.json();
+  if (mustCheck) return check(visit, carried);
   if (!conversationId || memory !== visit.memory) return;
   // A chat that had connected here did so as a visitor who has now been joined to the one who arrived.
   if (!user && visit.chat) visit.reconnect();
@@ -77,14 +78,21 @@ export async function arrive(visit: Visit, tab: string, makeRoom: () => void): P
   visit.chat?.refresh();
 }
 
-/** Where the browser came from. A link can put a pass in an address, so for such a pass only the relay counts. */
-function wayHere(visit: Visit, inAddress: boolean): Pick<PassShown, 'from' | 'relayed'> {
-  const { referrer } = document;
+/** Undefined if only the check can tell. A referrer that is cut down to Foyer's origin may be another tenant's relay. */
+function wasRelayed(visit: Visit, { proof }: Carried): boolean | undefined {
+  const secret = stored((storage) => storage.getItem(PROOF_KEY));
+  stored((storage) => storage.removeItem(PROOF_KEY));
+  if (proof !== undefined) return !!secret && proof === secret;
   const [{ type = '' } = {}] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
   // A reload and Back repeat an earlier referrer.
-  const from = type === 'navigate' ? referrer.split('/', 3).join('/') : '';
-  if (!inAddress) return { from };
-  if (from && referrer === relayUrl(visit)) return { from, relayed: 'surely' };
-  // Some browsers cut a referrer down to its origin.
-  return referrer === new URL('/', visit.server).href ? { from, relayed: 'perhaps' } : { from: '' };
+  return (type === 'navigate' && document.referrer === relayUrl(visit)) || undefined;
+}
+
+/** Goes to Foyer's check and back. It brings a new secret back only if this tab carried the pass through the relay. */
+function check(visit: Visit, carried: Carried): void {
+  const secret = randomId();
+  stored((storage) => storage.setItem(PROOF_KEY, secret));
+  const back = (proof: string): string => withPass(location, { ...carried, proof });
+  const question = new URLSearchParams({ pass: carried.pass, yes: back(secret), no: back('') });
+  location.replace(`${passUrl(visit)}/check?origin=${encodeURIComponent(location.origin)}#${question}`);
 }

@@ -10,7 +10,7 @@ beforeAll(async () => {
 });
 afterAll(() => stage.server.close());
 
-const [SHOP, TILL, FOYER] = ['https://shop.example', 'https://till.example', 'https://chat.example'];
+const [SHOP, TILL] = ['https://shop.example', 'https://till.example'];
 const newSeed = () => `seed:${randomBytes(12).toString('hex')}:0`;
 
 /** A chat on the shop that has been given a pass for the till. `show` and `relay` send what a browser would. */
@@ -33,7 +33,7 @@ async function departed(user?: string) {
   const post = (path, body, headers) =>
     fetch(`${stage.server.url}/tenants/${tenant}/${path}`, { method: 'POST', body, headers });
   const show = async (shown, headers = {}) => {
-    const body = JSON.stringify({ pass, tab: 'new', from: SHOP, ...shown });
+    const body = JSON.stringify({ pass, tab: 'new', relayed: true, ...shown });
     return (await post('pass', body, { origin: TILL, ...headers })).json();
   };
   const relay = (origin, url) => post('pass/relay', new URLSearchParams({ pass, url }), { origin });
@@ -43,21 +43,25 @@ async function departed(user?: string) {
 }
 
 describe('a visitor’s pass', () => {
-  it.each([{}, { from: FOYER, relayed: 'perhaps' }, { from: SHOP, relayed: 'surely' }])(
-    'is good once, and gives out no token: %j',
-    async (way) => {
-      const { conversationId, show, listedFor } = await departed();
-      const [first, second] = [{ anonymousToken: newSeed() }, { anonymousToken: newSeed() }];
-      expect([await show({ ...way, ...first }), await show({ ...way, ...second })]).toEqual([{ conversationId }, {}]);
-      expect([await listedFor(first), await listedFor(second)]).toEqual([[conversationId], []]);
-    },
-  );
+  it('is good once, after its way is known, and gives out no token', async () => {
+    const { conversationId, show, listedFor } = await departed();
+    const [first, second] = [{ anonymousToken: newSeed() }, { anonymousToken: newSeed() }];
+    expect(await show({ ...second, relayed: undefined })).toEqual({ mustCheck: true });
+    expect([await show(first), await show(second)]).toEqual([{ conversationId }, {}]);
+    expect([await listedFor(first), await listedFor(second)]).toEqual([[conversationId], []]);
+  });
+
+  it('is checked only for the tenant’s own origins', async () => {
+    const { tenant } = await departed();
+    const check = async (query) => (await fetch(`${stage.server.url}/tenants/${tenant}/pass/check?${query}`)).status;
+    const queries = [`origin=${TILL}`, 'origin=https://forum.example', `origin=${TILL}@forum.example`, 'origin=', ''];
+    expect(await Promise.all(queries.map(check))).toEqual([200, 403, 403, 403, 403]);
+  });
 
   it.each([
     ['from another network', {}, { 'x-forwarded-for': '203.0.113.9' }],
     ['on another origin', {}, { origin: SHOP }],
-    ['after another page', { from: 'https://forum.example' }, {}],
-    ['after what may be a link on the site', { from: SHOP, relayed: 'perhaps' }, {}],
+    ['in a tab that did not come through the relay', { relayed: false }, {}],
     ['beside a token that is not good', { token: 'kim' }, {}],
   ])('ends the turn, and takes nobody along, %s', async (_name, way, headers) => {
     const { chat, show, listedFor } = await departed();
@@ -91,7 +95,7 @@ describe('a visitor’s pass', () => {
 it('takes a user’s chat along only to where the site has signed in that user, from any network', async () => {
   const { conversationId, sign, show } = await departed('kim');
   const elsewhere = { 'x-forwarded-for': '203.0.113.9' };
-  expect(await show({ token: await sign('kim'), from: '' }, elsewhere)).toEqual({ conversationId });
+  expect(await show({ token: await sign('kim'), relayed: undefined }, elsewhere)).toEqual({ conversationId });
   for (const other of ['lee', '']) {
     const trip = await departed('kim');
     const here = other ? { token: await trip.sign(other) } : { anonymousToken: newSeed() };
