@@ -125,7 +125,7 @@ export class Knowledge {
   async retrieve({ maxChars, ...search }: Retrieval): Promise<JudgedPassage[]> {
     const fitting: JudgedPassage[] = [];
     let room = maxChars;
-    for (const passage of await this.#search({ ...search, wholeConversation: true })) {
+    for (const passage of await this.#search({ ...search, wholeConversation: true, isPatient: true })) {
       const fits = passage.text.length <= room;
       if (!fits && room < MIN_PASSAGE_CHARS && fitting.length > 0) break;
       const text = fits ? passage.text : shorten(passage.text, Math.max(0, room - 1));

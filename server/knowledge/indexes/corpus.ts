@@ -12,8 +12,13 @@ export class Corpus {
   readonly #frequencies = new Map<number, number>();
 
   constructor(views: ShelfView[]) {
-    this.#views = views.filter(({ size }) => size > 0);
+    this.#views = views.filter(({ size, unfinished }) => size > 0 || unfinished?.length);
     this.size = views.reduce((sum, { size }) => sum + size, 0);
+  }
+
+  /** The loads that it has answered without. */
+  get unfinished(): Promise<void>[] {
+    return this.#views.flatMap(({ unfinished = [] }) => unfinished);
   }
 
   /** Counts the chunks that have each of these features. The result knows no others. */

@@ -36,6 +36,8 @@ export interface ShelfView {
   readonly size: number;
   /** Of all the chunks, in words. */
   readonly totalLength: number;
+  /** The loads that it has answered without, and so may have missed chunks of. */
+  readonly unfinished?: Promise<void>[];
   /** For each feature, the number of chunks that have it. */
   frequencies(features: number[]): Promise<number[]>;
   byKeywords(query: KeywordQuery, limit: number): Promise<Candidate[]>;

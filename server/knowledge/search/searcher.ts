@@ -27,6 +27,8 @@ export interface Search extends Scope {
   query: string;
   earlier: string[];
   k: number;
+  /** Rather than find nothing, it waits for an index that is still loading. */
+  isPatient?: boolean;
   signal?: AbortSignal;
 }
 
@@ -60,11 +62,20 @@ export class Searcher {
 
   async search(search: Search): Promise<JudgedPassage[]> {
     if (search.query.trim() === '') return [];
+    for (let count = 1; ; count++) {
+      const { passages, corpus } = await this.#find(search);
+      const isFound = passages.some(({ confidence }) => confidence !== 'faint');
+      if (isFound || !search.isPatient || corpus.unfinished.length === 0 || count === MAX_ATTEMPTS) return passages;
+      await Promise.all(corpus.unfinished);
+    }
+  }
+
+  async #find(search: Search): Promise<{ passages: JudgedPassage[]; corpus: Corpus }> {
     const limit = search.k + SPARE_CANDIDATES;
     for (let count = 1; ; count++) {
       const corpus = await this.#open(search);
       search.signal?.throwIfAborted();
-      if (corpus.size === 0) return [];
+      if (corpus.size === 0) return { passages: [], corpus };
 
       const chunks = new FoundChunks(this.#collections);
       const attempt = await this.#byWords(search.query, { search, corpus, chunks, limit });
@@ -73,7 +84,7 @@ export class Searcher {
         model instanceof LocalModel ? await this.#withLocal(model, attempt) : await this.#withProvider(model, attempt);
       search.signal?.throwIfAborted();
       if (chunks.areSomeGone && count < MAX_ATTEMPTS) continue;
-      return ranked.flatMap((candidate) => passageOf(candidate, chunks)).slice(0, search.k);
+      return { passages: ranked.flatMap((candidate) => passageOf(candidate, chunks)).slice(0, search.k), corpus };
     }
   }
 

@@ -81,6 +81,27 @@ test('a search answers from the part of a large index that has loaded, and later
   expect(await search('walrus narwhal item600')).toEqual(await earlier.search('walrus narwhal item600'));
 });
 
+test('a turn is not told that there is nothing, while the answer may be in the part that is loading', async () => {
+  await stored();
+  const { knowledge, found, release, loaded } = await heldRestart();
+  const [first] = await loaded();
+  const later = ANIMALS.find((id) => id !== first);
+  const turn = {
+    tenant: 'acme',
+    userId: 'kim',
+    conversationId: 'c',
+    namespace: 'help',
+    earlier: [],
+    k: 1,
+    maxChars: 500,
+  };
+  const retrieve = async (query) => (await knowledge.retrieve({ ...turn, query })).map(({ documentId }) => documentId);
+  const waiting = Promise.all([retrieve(later), retrieve('puffin')]);
+  expect([await retrieve(first), await found(later)]).toEqual([[first], []]);
+  release();
+  expect(await waiting).toEqual([[later], []]);
+});
+
 test('what is put, deleted or overridden counts at once, while the rest loads', async () => {
   const { knowledge } = await stored();
   for (const id of ANIMALS) await knowledge.forTenant('template').put('help', { id, title: 'Zoo', text: 'A puffin' });

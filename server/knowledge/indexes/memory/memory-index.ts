@@ -32,6 +32,12 @@ export interface Loading {
 
 const LOADING: Loading = { quickChunks: 20_000, waitMs: 3000 };
 
+interface Keywords {
+  index: ShelfIndex;
+  /** Resolves once all of it has loaded. */
+  whole: Promise<void>;
+}
+
 export interface MemoryOptions {
   db: Db;
   collections: Collections;
@@ -68,11 +74,11 @@ export class MemoryIndex implements KnowledgeIndex {
 
   async open(shelves: ShelfInScope[]): Promise<ShelfView[]> {
     const opened = await Promise.all(
-      shelves.map(async (shelf) => ({ ...shelf, index: await this.#searchable(shelf.state) })),
+      shelves.map(async (shelf) => ({ ...shelf, ...(await this.#searchable(shelf.state)) })),
     );
-    return opened.map(({ state, index, overriding }) => {
+    return opened.map(({ state, index, whole, overriding }) => {
       const nearer = opened.filter((other) => overriding.includes(other.state)).map((other) => other.index);
-      return this.#viewOf(state, index, nearer);
+      return this.#viewOf(state, { index, whole }, nearer);
     });
   }
 
@@ -107,18 +113,18 @@ export class MemoryIndex implements KnowledgeIndex {
     if (kind) await this.#vectors(state, index, kind).loaded;
   }
 
-  async #searchable(state: ShelfState): Promise<ShelfIndex> {
+  async #searchable(state: ShelfState): Promise<Keywords> {
     const { index, whole } = this.#keywords(state);
     await Promise.race([index.reach(state), whole]);
     await (index.isWhole ? whole : waitAtMost(this.#loading.waitMs, whole));
-    if (index.isWhole || this.#warned.has(index)) return index;
+    if (index.isWhole || this.#warned.has(index)) return { index, whole };
     this.#warned.add(index);
     const { tenant, namespace } = state;
     this.#log.warn(
       { tenant, namespace, passages: index.chunks },
       'A knowledge index is still loading; searches may miss passages until it has',
     );
-    return index;
+    return { index, whole };
   }
 
   async #save(shelf: Shelf): Promise<void> {
@@ -129,14 +135,16 @@ export class MemoryIndex implements KnowledgeIndex {
     await saveSegments(this.#collections, shelf, signal).finally(lease.release);
   }
 
-  #viewOf(state: ShelfState, index: ShelfIndex, overriding: ShelfIndex[]): ShelfView {
+  #viewOf(state: ShelfState, { index, whole }: Keywords, overriding: ShelfIndex[]): ShelfView {
     const isVisible = ({ id, current }: IndexedDocument): boolean =>
       current && !overriding.some(({ ids }) => ids.has(id));
     const views = overriding.length === 0 ? index.views : index.views.map(({ segment }) => viewOf(segment, isVisible));
     const size = views.reduce((sum, { count }) => sum + count, 0);
+    const unfinished = index.isWhole ? [] : [whole];
     return {
       state,
       size,
+      unfinished,
       totalLength: views.reduce((sum, { totalLength }) => sum + totalLength, 0),
       frequencies: async (features) => features.map((feature) => frequencyIn(views, feature)),
       byKeywords: (query, limit) => rankByKeywords(views, query, limit),
@@ -144,12 +152,13 @@ export class MemoryIndex implements KnowledgeIndex {
         const { vectors, loaded } = this.#vectors(state, index, kind);
         const patience = Math.max(0, vectors.madeAt + VECTOR_WAIT_MS - performance.now());
         await (vectors.hasLoaded || index.chunks <= QUICK_VECTORS ? loaded : waitAtMost(patience, loaded));
+        if (!vectors.hasLoaded) unfinished.push(loaded);
         return { candidates: await vectors.rank(vector, isVisible, limit), lacksVectors: vectors.lacksVectors };
       },
     };
   }
 
-  #keywords(state: ShelfState): { index: ShelfIndex; whole: Promise<void> } {
+  #keywords(state: ShelfState): Keywords {
     const kept = this.#kept.get(state.epoch);
     const index =
       kept instanceof ShelfIndex
