@@ -158,17 +158,6 @@ describe.runIf(LONG)('a pass that one visitor has kept is not taken up by anothe
     expect(await other.box.isVisible()).toBe(false);
   });
 
-  it('and the check leads to no other origin than the one that asks', async () => {
-    const { page, tenant } = await trip(TWO_SITES);
-    const check = async (no) => {
-      await page.goto('about:blank');
-      await page.goto(`${site.url}/tenants/${tenant}/pass/check?origin=${on(TWO_SITES[1])}#no=${no}`);
-      return page.url();
-    };
-    expect(await check(`${site.origin}/elsewhere`)).toContain('/pass/check');
-    expect(await check(`${on(TWO_SITES[1])}/back`)).toBe(`${on(TWO_SITES[1])}/back`);
-  });
-
   it('by way of another tenant’s relay', async () => {
     const link = await keptLink();
     const redirect = createServer((_request, response) =>
@@ -190,4 +179,16 @@ describe.runIf(LONG)('a pass that one visitor has kept is not taken up by anothe
     await expect.poll(lastResult, { timeout: 18_000 }).toBeDefined();
     expect([lastResult(), await other.box.isVisible()]).toEqual([expect.stringMatching('could not follow'), false]);
   });
+});
+
+it.runIf(LONG)('Foyer’s check leads to no other origin than the one that asks', async () => {
+  const { page, tenant, address } = await trip(TWO_SITES);
+  const till = on(TWO_SITES[1]);
+  const check = `${site.url}/tenants/${tenant}/pass/check?origin=${till}#no=`;
+  await page.goto(`${check}${site.origin}/elsewhere`);
+  expect(await address()).toContain('/pass/check');
+  await page.goto('about:blank');
+  await page.goto(`${check}${till}/back`);
+  await expect.poll(address).toBe(`${till}/back`);
+  expect(site.requested).not.toContain('/elsewhere');
 });
