@@ -5,7 +5,7 @@ import type { AgentCall } from './conversation.js';
 
 const MAX_ARGUMENT_CHARS = 1000;
 const SECRET_NAME =
-  /\bpass(?:word|code|phrase)|\bsecret\b|\b(?:api|access|private) ?key|credential|\bauthori[sz]ation$|(?<!(?:page|next|continuation) )\btoken$|\b(?:pin|otp|cvv|cvc)\b|\b(?:security|verification) code/i;
+  /\bpass(?:word|wd|code|phrase)|\bsecret\b|\b(?:api|access|private) ?key|credential|\bauthori[sz]ation$|(?<!(?:page|next|continuation) )\btoken$|\b(?:pwd|pin|otp|cv[vc]2?|ssn)\b|\b(?:security|verification|one time) code|\bcard (?:number|no)\b/i;
 
 const STANDING: Record<Outcome | 'waiting', string> = {
   done: 'done',

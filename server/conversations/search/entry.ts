@@ -1,5 +1,6 @@
 import type { Message } from '../../../shared/messages.js';
 import { ANONYMOUS_PREFIX, type User } from '../../../shared/user.js';
+import { isUnspaced } from '../../platform/text/words.js';
 import type { Conversation, TurnRecord } from '../conversation.js';
 import { secretsOf, textsOf } from './message-texts.js';
 import { sieveOf } from './sieve.js';
@@ -58,7 +59,7 @@ export class EntryWriter {
     const leftEmail = left ?? handoff?.email;
     const isVisitor = userId.startsWith(ANONYMOUS_PREFIX);
     const isRandom = isVisitor || RANDOM_ID.test(userId);
-    const who = [name ?? '', email ?? '', leftEmail ?? '', isRandom ? '' : userId];
+    const who = [...spellingsOf(name ?? ''), email ?? '', leftEmail ?? '', isRandom ? '' : userId];
     const words = wordList([this.#said(), ...who]).slice(-MAX_WORDS_CHARS);
     // The console calls a visitor by the end of their id.
     const ids = wordList([id, isRandom ? userId : '', isVisitor ? `visitor-${userId.slice(-4)}` : '']);
@@ -82,6 +83,11 @@ export class EntryWriter {
     for (const secret of [...this.#secrets].sort((a, b) => b.length - a.length)) said = without(said, secret);
     return said;
   }
+}
+
+/** A site keeps `山田 太郎` with a space, which people do not type. */
+function spellingsOf(name: string): string[] {
+  return isUnspaced(name) ? [name, spelled(name).join('').replaceAll('-', '')] : [name];
 }
 
 /** The PIN 123 takes nothing from the order 41234. */

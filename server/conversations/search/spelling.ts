@@ -3,6 +3,8 @@ import { fold, isUnspaced, lowerCase } from '../../platform/text/words.js';
 const APOSTROPHES = /['’‘`´ʼ]/g;
 const PUNCTUATION = /[^\s\p{L}\p{N}\p{M}\p{Emoji_Presentation}]+/gu;
 const PIECES = /\p{N}+|[a-z]+|[^-a-z\p{N}]+/gu;
+/** A phone or order number. A shorter one would be found in times and prices, as `1042` in `10:42`. */
+const LONG_NUMBER = /^\d{7,}$/;
 
 /**
  * A text's words as search compares them: without case or accents, and with `-` for any punctuation inside one.
@@ -38,6 +40,12 @@ export function soughtWords(query: string): SoughtWord[] {
     }
   }
   return sought
-    .map((pieces) => ({ pattern: pieces.join('-?'), text: pieces.join('') }))
+    .map((pieces) => ({ pattern: pieces.flatMap(partsOf).join('-?'), text: pieces.join('') }))
     .sort((a, b) => b.text.length - a.text.length);
+}
+
+/** Punctuation may stand between these, since people leave it out: `tshirt` finds `T-shirt`. */
+function partsOf(piece: string): string[] {
+  const isWhole = /^\p{N}/u.test(piece) ? !LONG_NUMBER.test(piece) : isUnspaced(piece);
+  return isWhole ? [piece] : [...piece];
 }

@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { FindCursor } from 'mongodb';
 import {
   approvalCsvSchema,
   auditCsvSchema,
@@ -13,13 +12,8 @@ import type { UserSummary } from '../../../shared/admin/customers.js';
 import { FoyerError } from '../../../shared/errors.js';
 import { waitingApprovals } from '../../conversations/approval-queue.js';
 import type { Conversations } from '../../conversations/conversations.js';
-import {
-  BY_TIME,
-  BY_USER,
-  conversationFilters,
-  markFilters,
-  NEWEST_FIRST,
-} from '../../conversations/search/filters.js';
+import { BY_TIME, BY_USER, conversationFilters, markFilters } from '../../conversations/search/filters.js';
+import { scan } from '../../conversations/search/scan.js';
 import { unknownOutcomes } from '../../conversations/unknown-outcomes.js';
 import type { Audit } from '../../platform/events/audit.js';
 import { parseInput } from '../../platform/schemas/parse-input.js';
@@ -51,24 +45,22 @@ export function csvApi({ conversations, insights, audit }: CsvServices, tenant: 
     conversations: async (given = {}) => {
       const { delimiter, ...query } = parseInput('csv.conversations', conversationCsvSchema, given);
       await caughtUp(() => insights.catchUp(tenant));
-      const found = collection.find(
-        { $and: [...conversationFilters(tenant, query), ...markFilters(query)] },
-        {
-          projection: { state: 0, 'search.words': 0, 'search.sieve': 0 },
-          sort: NEWEST_FIRST,
-          hint: query.userId === undefined ? BY_TIME : BY_USER,
-          batchSize: BATCH,
-        },
-      );
+      const batches = scan(collection, [...conversationFilters(tenant, query), ...markFilters(query)], {
+        projection: { state: 0, 'search.words': 0, 'search.sieve': 0 },
+        hint: query.userId === undefined ? BY_TIME : BY_USER,
+        batchSize: BATCH,
+        once: '_id',
+        whole: true,
+      });
       const columns = conversationColumns(query.quietMinutes);
-      return csvFile({ name: `${tenant}-conversations`, delimiter, columns, batches: batchesOf(found) });
+      return csvFile({ name: `${tenant}-conversations`, delimiter, columns, batches });
     },
 
     users: async (given = {}) => {
       const { delimiter, ...filter } = parseInput('csv.users', userCsvSchema, given);
       await caughtUp(() => insights.catchUp(tenant));
       async function* batches(): AsyncGenerator<UserSummary[]> {
-        for await (const listed of usersMatching(collection, tenant, { ...filter, batchSize: BATCH })) {
+        for await (const listed of usersMatching(collection, tenant, { ...filter, batchSize: BATCH, whole: true })) {
           const ids = listed.map(({ userId }) => userId);
           yield await summariesOf(collection, tenant, ids);
         }
@@ -122,14 +114,6 @@ async function caughtUp(countPending: () => Promise<number>): Promise<void> {
         'Foyer is still reading stored conversations, so the file would not be whole. Try again in a few minutes.',
       );
     await sleep(BACKLOG_MS.poll);
-  }
-}
-
-async function* batchesOf<Row>(cursor: FindCursor<Row>): AsyncGenerator<Row[]> {
-  try {
-    while (await cursor.hasNext()) yield cursor.readBufferedDocuments();
-  } finally {
-    await cursor.close();
   }
 }
 

@@ -2,7 +2,8 @@ import type { Collection, Document } from 'mongodb';
 import type { UserFilter, UserSummary } from '../../../shared/admin/customers.js';
 import { ANONYMOUS_PREFIX } from '../../../shared/user.js';
 import type { ConversationDocument } from '../../conversations/conversation-document.js';
-import { BY_TIME, BY_USER, following, holding, NEWEST_FIRST } from '../../conversations/search/filters.js';
+import { BY_TIME, BY_USER, following, holding } from '../../conversations/search/filters.js';
+import { scan } from '../../conversations/search/scan.js';
 import type { Cursor } from '../../platform/database/cursor.js';
 
 type Stored = Collection<ConversationDocument>;
@@ -26,7 +27,13 @@ interface Tally {
 export async function* usersMatching(
   collection: Stored,
   tenant: string,
-  { search = '', signedIn, after, batchSize }: UserFilter & { after?: Cursor; batchSize: number },
+  {
+    search = '',
+    signedIn,
+    after,
+    batchSize,
+    whole,
+  }: UserFilter & { after?: Cursor; batchSize: number; whole?: boolean },
 ): AsyncGenerator<Listed[]> {
   const visitor = { $regex: `^${ANONYMOUS_PREFIX}` };
   const matching: Document[] = [
@@ -42,22 +49,12 @@ export async function* usersMatching(
           { hint: BY_USER },
         )
       : [];
-  const cursor = collection.find(
-    { $and: after ? [...matching, following(after)] : matching },
-    { projection: { userId: 1, updatedAt: 1 }, sort: NEWEST_FIRST, hint: BY_TIME, batchSize },
-  );
-  const seen = new Set<string>();
-  try {
-    while (await cursor.hasNext()) {
-      const fresh = cursor.readBufferedDocuments().filter(({ userId }) => !seen.has(userId) && seen.add(userId));
-      if (fresh.length === 0) continue;
-      const earlier = new Set(await onEarlierPages(fresh.map(({ userId }) => userId)));
-      yield fresh
-        .filter(({ userId }) => !earlier.has(userId))
-        .map(({ userId, updatedAt, _id }) => ({ userId, place: { at: updatedAt, id: _id } }));
-    }
-  } finally {
-    await cursor.close();
+  const options = { projection: { userId: 1, updatedAt: 1 }, hint: BY_TIME, once: 'userId', batchSize, whole } as const;
+  for await (const fresh of scan(collection, after ? [...matching, following(after)] : matching, options)) {
+    const earlier = new Set(await onEarlierPages(fresh.map(({ userId }) => userId)));
+    yield fresh
+      .filter(({ userId }) => !earlier.has(userId))
+      .map(({ userId, updatedAt, _id }) => ({ userId, place: { at: updatedAt, id: _id } }));
   }
 }
 

@@ -1,8 +1,10 @@
 import fc from 'fast-check';
 import { createAdmin } from 'foyer-chat/admin';
+import { MongoClient } from 'mongodb';
 import Papa from 'papaparse';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { csvFile } from '../../../server/management/customers/csv-file.js';
+import { usersMatching } from '../../../server/management/customers/user-list.js';
 import { answer, pendingCard, say } from '../../support/foyer.js';
 import { callThenReport, resultsIn, type Stage, startStage } from '../../support/stage.js';
 
@@ -80,6 +82,14 @@ describe('a search of conversations', () => {
       ' ': 'c,b,a',
     });
     expect((await api.conversations.list({ search: '#a1042' })).conversations[0].match).toBe('…#A-1042 is late');
+  });
+
+  test('finds a word or a long number that was typed without its punctuation', async () => {
+    const { write, found, people } = await shop();
+    await write({ id: 'a', name: 'Anne-Marie Roy' }, 'The T-shirt of order 112-4455667, at 10:42. Call 555.123.4567');
+    await write({ id: 'b', name: '山田 太郎' }, 'Hello');
+    await expectEach(found, { tshirt: 'a', 1124455667: 'a', 5551234567: 'a', 1042: '', 山田太郎: 'b' });
+    await expectEach(people, { annemarie: 'a', 山田太郎: 'b', '太郎 山田': 'b' });
   });
 
   test('finds any stretch of what was written', async () => {
@@ -192,14 +202,15 @@ describe('customers', () => {
 
   test('keep their actions, without secrets, when their conversations are gone', async () => {
     const { api, write } = await shop();
-    stage.script(callThenReport(['unlock', { pin: '4827' }]));
+    stage.script(callThenReport(['unlock', { pin: '4827', cardNumber: '4111', ssn: '078', pwd: 'x', door: 'A' }]));
     const chat = await write('kim', 'Unlock it');
     const reply = await answer(chat);
     const { conversationId } = chat;
     await api.conversations.delete(conversationId);
+    const shown = { pin: '[hidden]', cardNumber: '[hidden]', ssn: '[hidden]', pwd: '[hidden]', door: 'A' };
     expect(await api.users.get('kim')).toMatchObject({
       conversations: 0,
-      actions: [{ tool: 'unlock', arguments: { pin: '[hidden]' }, conversationId, turnId: reply.id }],
+      actions: [{ tool: 'unlock', arguments: shown, conversationId, turnId: reply.id }],
     });
     await expect((await shop()).api.users.get('kim')).rejects.toMatchObject({ code: 'not_found' });
   });
@@ -233,6 +244,31 @@ describe('CSV', () => {
     expect(recorded[0]).toMatchObject({ Who: 'The admin key', What: 'tenant.csv.gaps' });
   });
 
+  test('has a row for a customer who writes while the file is being made', async () => {
+    const { id, write } = await shop();
+    const oldest = await write('a', 'Hello');
+    for (const user of 'bcd') await write(user, 'Hello');
+    const client = await MongoClient.connect(stage.server.options.mongoUri);
+    onTestFinished(() => client.close());
+    const listed = [];
+    for await (const batch of usersMatching(client.db().collection('conversations'), id, {
+      batchSize: 1,
+      whole: true,
+    })) {
+      if (listed.length === 0) await say(oldest, 'Me again');
+      listed.push(...batch.map(({ userId }) => userId));
+    }
+    expect(listed).toEqual([...'dcba']);
+  });
+
+  test('keeps a cell whole in a spreadsheet that splits at commas, semicolons and tabs alike', async () => {
+    const columns = { text: (cell) => cell };
+    for (const delimiter of ',;') {
+      const file = await csvFile({ name: 'x', delimiter, columns, batches: [['a;=1', 'a,=1', 'a\t=1']] });
+      expect(await file.text()).toContain('text\r\n"a;=1"\r\n"a,=1"\r\n"a\t=1"\r\n');
+    }
+  });
+
   test('keeps any text whole, and lets none become a formula or another number', async () => {
     const cellsOf = async (cells) => {
       const columns = { text: (cell) => cell, end: () => 1 };
@@ -250,15 +286,26 @@ describe('CSV', () => {
       '3-4',
       '1/2',
       '1.50',
+      '\0=1+1',
+      'true',
+      '#N/A',
+      'MAR1',
+      '5 May 2024',
+      'Dec-10',
+      '5pm',
+      '12 €',
+      '００７',
+      '2024-01-02 03:04:05',
+      "'tis",
     ];
     expect(await cellsOf(changed)).toEqual(changed.map((cell) => `'${cell}`));
-    const kept = ['42', '0', 'u_42', '2 mugs', 'a=b', '王'];
+    const kept = ['42', '0', 'u_42', '2 mugs', 'May', 'Mark 2', 'true story', '#1042', 'a=b', '王'];
     expect(await cellsOf(kept)).toEqual(kept);
-    const cell = fc.string({ unit: fc.constantFrom(...'=+@-1e,;"\r\n\t aé') });
+    const cell = fc.string({ unit: fc.constantFrom(...'=+@-1e,;\'"\r\n\t aé') });
     await fc.assert(
       fc.asyncProperty(cell, async (given) => {
         const [read] = await cellsOf([given]);
-        expect([given, `'${given}`]).toContain(read);
+        expect(read.replace(/^'/, '')).toBe(given);
         expect(read).not.toMatch(/^\s*[=+@-]/);
       }),
       { seed: 1 },
