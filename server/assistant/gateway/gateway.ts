@@ -3,7 +3,6 @@ import type { Scope } from '../../conversations/journal/scope.js';
 import { StepError } from '../../conversations/journal/step-record.js';
 import type { SentOutcome } from '../../conversations/journal/step-values.js';
 import { Lines } from '../../platform/lines.js';
-import { isPageTool } from '../../tools/page/page-tools.js';
 import { ensureConnected, ensureInstalled } from './access-stages.js';
 import { approve, ensureNotWithStaff } from './approve-stage.js';
 import { ensureArguments } from './arguments-stage.js';
@@ -14,6 +13,7 @@ import { CallEnded, type CallRequest, type CallResult, type CallSetting, type Gr
 import { afterCountedReads, releaseClaim } from './claims.js';
 import { confirm } from './confirm-stage.js';
 import type { GatewayServices } from './dispatch.js';
+import { ensureAddress, ensureOnPage, followCustomer } from './page-call.js';
 import { recheck } from './recheck-stage.js';
 import { applyRules } from './rules-stage.js';
 import { send } from './send-stage.js';
@@ -50,7 +50,12 @@ export class Gateway {
       throughAttempts({ scope, setting: this.#setting, granted, request, report }, (call) =>
         this.#stages(call).finally(() => releaseClaim(this.#services, call)),
       ).catch((error: unknown) => this.#ending(error));
-    const pass = (): Promise<SentOutcome | CallEnded> => afterCountedReads(this.#setting, granted, attempts);
+    const pass = async (): Promise<SentOutcome | CallEnded> => {
+      const end = await afterCountedReads(this.#setting, granted, attempts);
+      // A page's own answer has said which tools it has.
+      if (end instanceof CallEnded || !end.page) await followCustomer(scope, this.#setting);
+      return end;
+    };
     const isPlainRead = granted.tool.risk === 'read' && granted.tool.confirmation === 'none';
     return report.close(await (isPlainRead ? pass() : this.#lines.join('actions', pass)));
   }
@@ -60,6 +65,7 @@ export class Gateway {
     ensureSignedIn(call);
     ensureOnPage(call);
     await ensureArguments(this.#services, call);
+    await ensureAddress(call);
     await this.#install(call);
     await this.#connect(call);
     await applyRules(this.#services, call);
@@ -98,12 +104,6 @@ export class Gateway {
       });
     });
   }
-}
-
-/** So that nobody is asked to confirm what their page cannot do. */
-function ensureOnPage({ granted, setting }: Call): void {
-  if (isPageTool(granted.tool) && !setting.pageTools().includes(granted.name))
-    throw new CallEnded('refused', 'The page that is open now cannot do that.');
 }
 
 function ensureSignedIn({ granted, setting, scope }: Call): void {

@@ -1,18 +1,47 @@
-import type { JsonObject } from '../../../shared/json.js';
 import type { StepControl } from '../../conversations/journal/deadline.js';
-import type { Scope } from '../../conversations/journal/scope.js';
+import { CHECK, type Scope } from '../../conversations/journal/scope.js';
 import type { SentOutcome } from '../../conversations/journal/step-values.js';
 import { toolSpan } from '../../platform/tracing/spans.js';
 import { traced } from '../../platform/tracing/tracing.js';
 import { originAllowed } from '../../tenants/origins.js';
 import { type Delivery, outcomeOf } from '../../tools/page/adapter.js';
-import { isOpenPage } from '../../tools/page/page-tools.js';
-import type { Call } from './call.js';
+import { isOpenPage, isPageTool } from '../../tools/page/page-tools.js';
+import { AttemptEnded, type Call } from './call.js';
+import { CallEnded, type CallSetting } from './call-request.js';
 import { received } from './incoming.js';
 
 /** How long a tab has to take a call, which is time enough to reconnect or reload. */
 const TAKE_MS = 10_000;
 const LOAD_MS = 20_000;
+/** A turn that is ending must still get past such a step to a call that the customer has confirmed. */
+const LOOK = { ...CHECK, confirmed: true } as const;
+
+/** So that nobody is asked to confirm what their page cannot do. */
+export function ensureOnPage({ granted, setting }: Call): void {
+  if (isPageTool(granted.tool) && !setting.pageTools().includes(granted.name))
+    throw new CallEnded('refused', 'The page that is open now cannot do that.');
+}
+
+/** Gives `open_page` its whole address. The rules and the card then see what is sent, wherever the customer is by then. */
+export async function ensureAddress(call: Call): Promise<void> {
+  if (!isOpenPage(call.granted.tool)) return;
+  const { scope, report } = call;
+  const url = await scope.at('address').step(LOOK, async () => addressOf(call, scope.pageState.page?.url) ?? null);
+  if (!url)
+    throw new AttemptEnded({
+      status: 'refused',
+      reason: 'That address is not a page of this site.',
+      correctable: true,
+    });
+  call.arguments = { url };
+  report.record.arguments = call.arguments;
+}
+
+/** The customer may have answered a call's card on another page, which has other tools. */
+export async function followCustomer(scope: Scope, { grantedTools, ledger }: CallSetting): Promise<void> {
+  if (!scope.hasCard || !grantedTools.some(({ tool }) => isPageTool(tool))) return;
+  ledger.pageTools = await scope.at('page-tools').step(LOOK, async () => scope.pageState.page?.tools ?? []);
+}
 
 /**
  * Sends a call to the tab in which the customer last acted on this turn, as a card that the page answers. It runs
@@ -29,8 +58,7 @@ export function callOnPage(scope: Scope, call: Call, control: StepControl): Prom
 async function askPage(scope: Scope, place: Scope, call: Call, control: StepControl): Promise<SentOutcome> {
   const { name, tool } = call.granted;
   const { page } = scope.pageState;
-  const args = isOpenPage(tool) ? withAddress(call, page?.url) : call.arguments;
-  if (!args) return { status: 'refused', reason: 'That address is not a page of this site.' };
+  const { arguments: args } = call;
   const ending = (delivery: Delivery): SentOutcome =>
     received(outcomeOf(delivery, tool, args), (value) => value, JSON.stringify(tool.output_hints));
   if (!page) return ending({ status: 'absent' });
@@ -51,8 +79,8 @@ async function askPage(scope: Scope, place: Scope, call: Call, control: StepCont
   return { ...ending({ status: isUntaken ? 'untaken' : 'unanswered' }), page: { tools: [] } };
 }
 
-/** The arguments with the whole address, if that is on one of the tenant's origins or on the one that the customer is at. */
-function withAddress({ granted, arguments: args }: Call, from: string | undefined): JsonObject | undefined {
+/** The whole address, if that is on one of the tenant's origins or on the one that the customer is at. */
+function addressOf({ granted, arguments: args }: Call, from: string | undefined): string | undefined {
   // `describePageTools` put the list there.
   const origins = granted.tool.binding?.origins as string[];
   // A client outside a browser is at no address.
@@ -63,5 +91,5 @@ function withAddress({ granted, arguments: args }: Call, from: string | undefine
   const isOwn = origin === base?.origin || originAllowed(origin, origins);
   // A router is given the path alone, and would read one that starts with two slashes as another host.
   const isPlain = /^https?:$/.test(protocol) && !username && !password && !pathname.startsWith('//');
-  return isOwn && isPlain ? { url: href } : undefined;
+  return isOwn && isPlain ? href : undefined;
 }

@@ -172,6 +172,11 @@ export class Inbox {
       if (isWithPerson(conversation)) throw new FoyerError('conflict', 'The conversation has been handed to a person.');
       admit();
       const steps = rewind(turn.steps);
+      // Calls must replay among the tools that the page had then.
+      const hasCalls = steps.some(
+        (step) => step.call || step.kind === 'card' || (step.kind === 'model' && step.value?.calls.length),
+      );
+      if (!hasCalls) turn.input.pageTools = page?.tools;
       Object.assign(turn, {
         status: 'queued',
         user: caller.user,

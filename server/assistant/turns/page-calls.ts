@@ -46,8 +46,9 @@ export class PageCalls {
       if (!open?.card.takenBy) return;
       const { turn, card } = open;
       card.status = 'accepted';
-      turn.page = page;
-      turn.pageAnswers = { ...turn.pageAnswers, [cardId]: { outcome, tools: page.tools } };
+      // The customer may have acted in another tab since this one was asked.
+      if (turn.page?.tab === page.tab) turn.page = page;
+      turn.pageAnswers = { ...turn.pageAnswers, [cardId]: { outcome, tools: turn.page?.tools ?? [] } };
       wake(conversation, turn);
     });
   }
@@ -64,6 +65,7 @@ export class PageCalls {
       moved = open !== undefined;
       if (!open) return;
       open.card.tab = newTab;
+      if (open.turn.page?.tab === tab) open.turn.page.tab = newTab;
       markReply(conversation, open.turn, 'working');
     });
     return moved;

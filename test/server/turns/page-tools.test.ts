@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { textOf } from '../../../shared/messages.js';
 import { answer, partsOf, pendingCard, say, until } from '../../support/foyer.js';
-import { calls, callThenReport, gate, resultsIn, type Stage, startStage } from '../../support/stage.js';
+import { calls, callThenReport, gate, resultsIn, route, type Stage, startStage } from '../../support/stage.js';
 
 let stage: Stage;
 beforeAll(async () => {
@@ -86,6 +86,21 @@ describe('a page tool', () => {
     expect(lastResults().map(({ content }) => content)).toEqual(['Done.', '2']);
   });
 
+  it.each([
+    ['answers a card', (chat) => answer(chat, false)],
+    ['presses Try again', (chat) => chat.retry().then(() => chat.idle())],
+  ])('follows the page on which the customer %s', async (name, act) => {
+    stage.script(name === 'answers a card' ? callThenReport(ADD) : () => Promise.reject(new Error('Down')));
+    const chat = await stage.chat(SHOP);
+    const remove = chat.tool({ name: 'add', execute: () => {} });
+    await say(chat, 'add');
+    remove();
+    lend(chat, { peek: () => 2 });
+    stage.script(() => 'ok');
+    await act(chat);
+    expect(offered().at(-1)).toBe('peek');
+  });
+
   it('opens only pages of the tenant’s origins', async () => {
     const urls = [
       'https://evil.example/',
@@ -137,6 +152,19 @@ describe('rules', () => {
     expect(ran).toEqual([['peek', {}]]);
   });
 
+  it('and the card have the whole address of a page, however the model wrote it', async () => {
+    const rules = [{ name: 'r', tools: ['open_page'], require: "!args.url.startsWith('https://shop.example/admin')" }];
+    const urls = ['/admin', 'HTTPS://Shop.Example/a/../admin', 'https://evil.example', '/cart'];
+    stage.script(callThenReport(...urls.map((url) => ['open_page', { url }])));
+    const page_tools = { ...SHOP.page_tools, open_page: { confirmation: 'confirm' } };
+    const chat = await stage.chat({ ...SHOP, page_tools, rules });
+    const ran = lend(chat, { open_page: () => {} });
+    await say(chat, 'go');
+    expect(pendingCard(chat).arguments).toEqual({ url: 'https://shop.example/cart' });
+    expect(textOf(await answer(chat))).toBe('refused,refused,refused,done');
+    expect(ran).toEqual([['open_page', { url: 'https://shop.example/cart' }]]);
+  });
+
   it.each([
     [
       { rules: [{ name: 'r', tools: ['add'], facts: { cart: { tool: 'peek' } }, require: 'true' }] },
@@ -160,6 +188,30 @@ describe('with several tabs', () => {
     await until(second, () => second.messages.at(-1)?.status === 'waiting');
     expect(textOf(await answer(second))).toBe('done,done');
     expect(ran).toEqual([[['peek', {}]], [ADD]]);
+  });
+
+  it('a late answer from the tab before does not take the reply back', async () => {
+    stage.script((request) => {
+      if (request.purpose.kind === 'route') return route('looker', 'buyer');
+      const made = { peek: [['peek'], ['peek']], add: [ADD] }[request.tools?.[0]?.name]?.[resultsIn(request).length];
+      return made ? calls(made) : 'ok';
+    });
+    const agents = {
+      looker: { description: 'Looks', tools: ['peek'] },
+      buyer: { description: 'Buys', tools: ['add'] },
+    };
+    const first = await stage.chat({ ...SHOP, agents });
+    const second = await anotherTab(first);
+    const [began, late] = [gate(), gate()];
+    const ran = [lend(first, { add() {}, peek: () => began.open() ?? late }), lend(second)];
+    await first.send('add');
+    await began;
+    const card = await until(second, () => partsOf(second, 'card').find(({ kind }) => kind === 'confirm'));
+    await second.answer(card.id, { accept: true });
+    await until(second, () => partsOf(second, 'activity').some(({ status }) => status === 'done'));
+    late.open();
+    await second.idle();
+    expect(ran).toEqual([[['peek', {}]], [ADD, ['peek', {}]]]);
   });
 
   it('no other tab, page load or customer can take or answer it, and a message does not dismiss it', async () => {
