@@ -1,14 +1,13 @@
-import { chromium } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect, it } from 'vitest';
-import { BROWSER_ARGS, lightBrowserPath } from '../support/browser.js';
+import { launchBrowser } from '../support/browser.js';
 import { LONG } from '../support/long.js';
 import { calls, callThenReport, gate, resultsIn } from '../support/stage.js';
 import { startSite } from './widget-site.js';
 
 let site;
 beforeAll(async () => {
-  const args = [...BROWSER_ARGS, '--enable-features=WebMCP', '--enable-blink-features=WebMCP'];
-  site = await startSite({ launch: () => chromium.launch({ executablePath: lightBrowserPath(), args }) });
+  const args = ['--enable-features=WebMCP', '--enable-blink-features=WebMCP'];
+  site = await startSite({ launch: () => launchBrowser({ args }) });
 });
 afterEach(() => site.closePages());
 afterAll(() => site?.close());
@@ -81,13 +80,13 @@ it('runs a call in the acting tab and not in its duplicate, and not again after 
   const thought = gate();
   site.stage.script((request) => thought.then(() => callThenReport(ADD)(request)));
   const hangs = `Foyer('tool', { name: 'add', execute: () => { ${COUNT}; window.began = true; return new Promise(() => {}); } })`;
-  const customer = await site.visit(pageWith(tenant, hangs));
+  const customer = await site.visit(`<button onclick="window.open(location.href)">Duplicate</button>${pageWith(tenant, hangs)}`);
   const { page, context } = customer;
   await customer.open();
   await customer.type('Add it');
   await expect.poll(() => site.stage.requests.length).toBe(1);
   // A window that a page opens gets a copy of its sessionStorage, as a duplicated tab does.
-  const [twin] = await Promise.all([context.waitForEvent('page'), page.evaluate(() => void open(location.href))]);
+  const [twin] = await Promise.all([context.waitForEvent('page'), page.getByText('Duplicate').click()]);
   await twin.getByRole('log').getByText('Add it').waitFor();
   thought.open();
   await page.waitForFunction('window.began');

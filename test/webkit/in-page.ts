@@ -21,9 +21,11 @@ export function observe() {
     log('error', words.join(' '));
     error(...words);
   };
-  addEventListener('securitypolicyviolation', ({ violatedDirective, blockedURI }) =>
-    log('error', `Content Security Policy: ${violatedDirective} refused ${blockedURI}`),
-  );
+  addEventListener('securitypolicyviolation', (event) => {
+    // WebKit blames the page for the icon that it asks for by itself.
+    if (event.blockedURI === `${origin}/favicon.ico`) event.stopImmediatePropagation();
+    else log('error', `Content Security Policy: ${event.violatedDirective} refused ${event.blockedURI}`);
+  });
   // Chromium does not count this notice as an exception either.
   const isNotice = (message) => message.startsWith('ResizeObserver loop');
   addEventListener('error', ({ message }) => isNotice(message) || events.push(['pageerror', { message }]));
@@ -40,11 +42,10 @@ export function observe() {
   const { click } = HTMLAnchorElement.prototype;
   HTMLAnchorElement.prototype.click = function () {
     if (!this.download) return click.call(this);
-    const name = this.download;
-    void blobs
-      .get(this.href)
-      .bytes()
-      .then((bytes) => events.push(['download', { name, base64: bytes.toBase64() }]));
+    const report = (url) => events.push(['download', { name: this.download, url }]);
+    const blob = blobs.get(this.href);
+    if (blob) void blob.bytes().then((bytes) => report(`data:;base64,${bytes.toBase64()}`));
+    else report(this.href);
   };
 }
 

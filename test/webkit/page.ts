@@ -8,7 +8,7 @@ import { fits } from './network.js';
 import { callOf, decode, Source, scriptOf } from './script.js';
 import { unsupported } from './unsupported.js';
 
-const PATIENCE_MS = 45_000;
+const PATIENCE_MS = 20_000;
 /** A page that is being left fails a script in one of these ways. */
 const LEAVING = /unload|no longer reachable|frame|script timeout/i;
 
@@ -31,10 +31,10 @@ export function pageOf(context, handle) {
   const REPORTS = {
     pageerror: ({ message }) => new Error(message),
     console: ({ type, text }) => ({ type: () => type, text: () => text }),
-    download: ({ name, base64 }) => ({
+    download: ({ name, url }) => ({
       suggestedFilename: () => name,
       async path() {
-        await writeFile(join(session.home, name), base64, 'base64');
+        await writeFile(join(session.home, name), (await fetch(url)).body);
         return join(session.home, name);
       },
     }),
@@ -58,6 +58,8 @@ export function pageOf(context, handle) {
       });
       if (found) return found;
     }
+    const folder = process.env.SCREENSHOTS_DIR;
+    if (folder) await page.screenshot({ path: join(folder, `failed-${Date.now()}.png`) });
     throw late;
   }
   const waitForFunction = async (code, arg) => {
@@ -116,7 +118,7 @@ export function pageOf(context, handle) {
           ),
 
     keyboard: {
-      type: (text) => perform((actions) => actions.sendKeys(text)),
+      type: (text) => perform((actions) => actions.sendKeys(text.replaceAll('\n', Key.RETURN))),
       press(chord) {
         const keys = chord.split('+').map(keyOf);
         return perform((actions) => {
@@ -138,7 +140,7 @@ export function pageOf(context, handle) {
         driver
           .manage()
           .window()
-          .setRect({ x: 0, y: 0, width, height: height + context.toolbar }),
+          .setRect({ width, height: height + context.toolbar }),
       );
       await waitForFunction(`innerWidth === ${width} && innerHeight === ${height}`);
     },
@@ -149,6 +151,8 @@ export function pageOf(context, handle) {
       if (reducedMotion) await waitForFunction(`matchMedia('(prefers-reduced-motion: ${reducedMotion})').matches`);
     },
     async screenshot({ path } = {}) {
+      // The driver waits for the next painting, which a still page never has.
+      await evaluate(() => void document.documentElement.animate({ opacity: [0.9999, 1] }, 2000));
       const picture = Buffer.from(await command((driver) => driver.takeScreenshot()), 'base64');
       if (path) await mkdir(dirname(path), { recursive: true }).then(() => writeFile(path, picture));
       return picture;

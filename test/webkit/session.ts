@@ -9,6 +9,10 @@ import { waitForServer } from 'selenium-webdriver/http/util.js';
 import { findFreePort } from 'selenium-webdriver/net/portprober.js';
 import { findOnPath } from '../../server/platform/database/programs.js';
 
+/** With no window manager, the focus is with the window under the pointer, which rests in the middle of the screen. */
+const IN_FRONT = { x: 1500, y: 1000 };
+const ASIDE = { x: 0, y: 0 };
+
 export function requireWebKit(): void {
   const missing = ['WebKitWebDriver', 'Xvfb', 'xsettingsd'].filter((program) => !findOnPath(program, process.env));
   if (missing.length > 0)
@@ -32,14 +36,14 @@ export async function startSession({ proxy, ...preferences } = {}) {
   }
   await writeSettings();
 
-  const screen = spawn('Xvfb', ['-displayfd', '1', '-screen', '0', '1600x1100x24', '-nolisten', 'tcp', '-noreset'], {
+  const screen = spawn('Xvfb', ['-displayfd', '1', '-screen', '0', '3200x2200x24', '-nolisten', 'tcp', '-noreset'], {
     stdio: ['ignore', 'pipe', 'ignore'],
   });
   const [display] = await once(screen.stdout, 'data');
   const folders = { XDG_CONFIG_HOME: home, XDG_DATA_HOME: home, GSETTINGS_BACKEND: 'memory' };
   const env = { ...process.env, ...folders, DISPLAY: `:${Number(display)}`, GDK_BACKEND: 'x11', NO_AT_BRIDGE: '1' };
-  // Painting with no emulated GPU costs far less, but a screenshot of a still page then never comes.
-  if (!process.env.SCREENSHOTS_DIR) env.WEBKIT_DISABLE_COMPOSITING_MODE = '1';
+  // Painting with no emulated GPU costs far less.
+  env.WEBKIT_DISABLE_COMPOSITING_MODE = '1';
   const desktop = spawn('xsettingsd', ['--config', settings], { env, stdio: 'ignore' });
   const port = await findFreePort('127.0.0.1');
   const server = spawn('WebKitWebDriver', [`--port=${port}`], { env, stdio: 'ignore' });
@@ -49,9 +53,11 @@ export async function startSession({ proxy, ...preferences } = {}) {
   const url = `http://127.0.0.1:${port}`;
   await waitForServer(url, 60_000);
   const driver = WebDriver.createSession(new Executor(new HttpClient(url)), {
-    timeouts: { script: 120_000, pageLoad: 60_000 },
+    timeouts: { script: 45_000, pageLoad: 30_000 },
     ...(proxy && { proxy: { proxyType: 'manual', httpProxy: proxy } }),
   });
+  const place = (corner) => driver.manage().window().setRect(corner);
+  await place(IN_FRONT);
   let current = await driver.getWindowHandle();
   let queue = Promise.resolve();
 
@@ -63,8 +69,11 @@ export async function startSession({ proxy, ...preferences } = {}) {
     inWindow(handle, command) {
       const turn = queue.then(async () => {
         if (handle && handle !== current) {
+          // The last window may have closed.
+          await place(ASIDE).catch(() => {});
           await driver.switchTo().window(handle);
           current = handle;
+          await place(IN_FRONT);
         }
         return command(driver);
       });
@@ -76,7 +85,7 @@ export async function startSession({ proxy, ...preferences } = {}) {
       desktop.kill('SIGHUP');
     },
     async close() {
-      await driver.quit().finally(end);
+      await queue.then(() => driver.quit()).finally(end);
       process.off('exit', end);
       await rm(home, { recursive: true, force: true, maxRetries: 3 });
     },

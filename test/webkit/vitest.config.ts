@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
 import { project } from '../../vitest.config.js';
 
-const base = project('webkit', ['test/e2e/*.test.ts']);
+const base = project('webkit', ['test/{e2e,webkit}/*.test.ts']);
 
 export default defineConfig({
   ...base,
@@ -13,8 +13,8 @@ export default defineConfig({
     globalSetup: ['test/support/global-setup.ts'],
     // It names each skipped test, with its reason.
     reporters: 'verbose',
-    maxWorkers: 2,
-    testTimeout: 400_000,
-    hookTimeout: 400_000,
+    maxWorkers: 1,
+    testTimeout: 120_000,
+    expect: { poll: { timeout: 20_000 } },
   },
 });

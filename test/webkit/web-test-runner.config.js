@@ -12,7 +12,7 @@ function webKitLauncher() {
     type: 'webkit',
     async initialize() {
       browser = await startSession({ reducedMotion: 'reduce' });
-      await browser.driver.manage().window().setRect({ x: 0, y: 0, width: 1280, height: 860 });
+      await browser.driver.manage().window().setRect({ width: 1280, height: 860 });
     },
     async startSession(id, url) {
       active = id;
