@@ -80,7 +80,9 @@ it('runs a call in the acting tab and not in its duplicate, and not again after 
   const thought = gate();
   site.stage.script((request) => thought.then(() => callThenReport(ADD)(request)));
   const hangs = `Foyer('tool', { name: 'add', execute: () => { ${COUNT}; window.began = true; return new Promise(() => {}); } })`;
-  const customer = await site.visit(`<button onclick="window.open(location.href)">Duplicate</button>${pageWith(tenant, hangs)}`);
+  const customer = await site.visit(
+    `<button onclick="window.open(location.href)">Duplicate</button>${pageWith(tenant, hangs)}`,
+  );
   const { page, context } = customer;
   await customer.open();
   await customer.type('Add it');

@@ -168,8 +168,9 @@ it.runIf(LONG)('leaves the focus with a customer who has gone back to the page',
   expect(await page.locator('body > input').inputValue()).toBe('lamp');
 });
 
-it.runIf(LONG)("closes on the system's close request", async () => {
+it.runIf(LONG)("closes on the system's close request", async ({ skip }) => {
   const { page, launcher, facade } = await visit();
+  skip(!(await page.evaluate(() => 'CloseWatcher' in window)), 'This browser has no CloseWatcher.');
   await launcher.tap();
   // Outside the panel, Escape is a desktop's close request.
   await facade.blur();

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, it } from 'vitest';
+import { IN_WEBKIT } from '../support/browser.js';
 import { shareBrowser } from './widget-people.js';
 import { startSite } from './widget-site.js';
 
@@ -64,7 +65,8 @@ const WEIGHTS = {
   openTab: 3,
   closeTab: 1,
   leave: 1,
-  freeze: 1,
+  // WebDriver cannot freeze a tab.
+  freeze: IN_WEBKIT ? 0 : 1,
   addChat: 1,
   newConversation: 2,
   cutAndOpenOlder: 1,
@@ -87,7 +89,8 @@ it(
   () =>
     fc.assert(fc.asyncProperty(fc.array(step, { minLength: 20, maxLength: 20 }), play), {
       seed: Number(process.env.FOYER_TEST_SEED ?? 8),
-      numRuns: 40,
+      // WebDriver's steps are several times slower.
+      numRuns: IN_WEBKIT ? 5 : 40,
       unbiased: true,
       // Each attempt at a smaller case would wait out a time limit.
       endOnFailure: true,

@@ -2,6 +2,8 @@ import { type Browser, chromium } from 'playwright-core';
 import { findBrowser } from '../../scripts/find-browser.js';
 import { findOnPath } from '../../server/platform/database/programs.js';
 
+export const IN_WEBKIT = Boolean(process.env.FOYER_TEST_WEBKIT);
+
 /** Keeps Chromium off the network, but for the pages that a test opens. */
 export const BROWSER_ARGS = [
   '--disable-gpu',
@@ -26,7 +28,7 @@ export function lightBrowserPath(): string {
 
 /** Chromium, with these `args` added, and `whole` if the light one will not do. Under `npm run test:webkit`, WebKit. */
 export async function launchBrowser({ args = [], whole = false } = {}): Promise<Browser> {
-  if (process.env.FOYER_TEST_WEBKIT) return (await import('../webkit/browser.js')).launchWebKit();
+  if (IN_WEBKIT) return (await import('../webkit/browser.js')).launchWebKit();
   const executablePath = whole ? browserPath() : lightBrowserPath();
   return chromium.launch({ executablePath, args: [...BROWSER_ARGS, ...args] });
 }

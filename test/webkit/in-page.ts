@@ -66,7 +66,7 @@ export function isVisible(element) {
 }
 
 /** The element's middle, once it is enabled, stands still and has nothing over it. */
-export async function aim(element) {
+export async function aim(element, onAimed) {
   const middle = () => {
     const { left, right, top, bottom } = [...element.getClientRects()].find(({ width }) => width > 0) ?? {};
     const within = (from, to, size) => Math.floor((Math.max(from, 0) + Math.min(to, size)) / 2);
@@ -83,8 +83,31 @@ export async function aim(element) {
   if (!isHit()) element.scrollIntoView({ block: 'center', behavior: 'instant' });
   const before = String(middle());
   await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
-  if (isHit() && before === String(middle())) return middle();
+  if (!isHit() || before !== String(middle())) return;
+  onAimed?.(target);
+  return middle();
 }
+
+/** The page may move between the aim and the press. Until `disarm`, a press that begins on another element does nothing. */
+export function arm(target) {
+  const armed = new AbortController();
+  let missed;
+  const guard = (event) => {
+    missed ??= !event.composedPath().includes(target);
+    if (!missed) return armed.abort();
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  };
+  for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'dblclick'])
+    addEventListener(type, guard, { capture: true, signal: armed.signal });
+  window[Symbol.for('disarm')] = () => {
+    armed.abort();
+    return missed;
+  };
+}
+
+/** Whether the press missed. */
+export const disarm = () => window[Symbol.for('disarm')]?.();
 
 /** Replaces a field's text as a paste does. A date has no text to replace. */
 export function fill(field, text) {

@@ -2,7 +2,7 @@
 import { createRequire } from 'node:module';
 import { getByLabelSelector, getByRoleSelector, getByTextSelector, getByTitleSelector } from 'ivya';
 import { build } from 'vite';
-import { aim, choose, fill, isVisible } from './in-page.js';
+import { aim, arm, choose, disarm, fill, isVisible } from './in-page.js';
 import { callOf, Source } from './script.js';
 
 /** Playwright's own way of finding elements, as a script. */
@@ -48,8 +48,14 @@ function locatorOf(page, selector) {
   /** Waits for the element, shown or not. */
   const evaluate = async (read, arg) =>
     (await until(async (element, read, arg) => element && [await read(element, arg)], one, read, arg))[0];
-  const point = async (press) => page.mouse.move(...(await whenShown(aim)), press);
-  const click = () => point((actions) => actions.click());
+  async function press(action) {
+    do await page.mouse[action](...(await whenShown(aim, arm)));
+    while (
+      // A press that hit may have closed the window.
+      await page.evaluate(disarm).catch(() => false)
+    );
+  }
+  const click = () => press('click');
   const focus = () => evaluate((element) => element.focus());
   const isChecked = () => evaluate(({ checked }) => checked);
   const evaluateAll = (read, arg) => run(read, all, arg);
@@ -90,8 +96,9 @@ function locatorOf(page, selector) {
     click,
     tap: click,
     focus,
-    hover: () => point(),
-    dblclick: () => point((actions) => actions.doubleClick()),
+    blur: () => evaluate((element) => element.blur()),
+    hover: async () => page.mouse.move(...(await whenShown(aim))),
+    dblclick: () => press('dblclick'),
     check: async () => (await isChecked()) || click(),
     uncheck: async () => (await isChecked()) && click(),
     press: (key) => focus().then(() => page.keyboard.press(key)),

@@ -91,8 +91,17 @@ export async function startNetwork({ emit, firstScript }) {
     const { 'sec-websocket-extensions': _, ...headers } = { ...incoming.headers, ...state.headers };
     const lines = Object.entries(headers).map(([name, value]) => `${name}: ${value}\r\n`);
     server.write(`GET ${url.pathname}${url.search} HTTP/1.1\r\n${lines.join('')}\r\n`);
+    server.once('data', (bytes) => {
+      if (String(bytes).startsWith('HTTP/1.1 101')) {
+        browser.write(bytes);
+        return server.pipe(browser);
+      }
+      // After a refusal, WebKit would use the connection again for requests that are meant for the proxy.
+      server.destroy();
+      browser.end(`${String(bytes).split('\r\n')[0]}\r\nconnection: close\r\ncontent-length: 0\r\n\r\n`);
+    });
     server.on('data', (bytes) => socket.emit('framereceived', { payload: String(bytes) }));
-    browser.pipe(server).pipe(browser);
+    browser.pipe(server).on('end', () => browser.end());
     browser.on('close', () => server.destroy());
   });
 

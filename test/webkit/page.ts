@@ -1,5 +1,6 @@
 import { EventEmitter, on } from 'node:events';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Key } from 'selenium-webdriver';
@@ -9,6 +10,7 @@ import { callOf, decode, Source, scriptOf } from './script.js';
 import { unsupported } from './unsupported.js';
 
 const PATIENCE_MS = 20_000;
+const DOUBLE_CLICK_MS = 400;
 /** A page that is being left fails a script in one of these ways. */
 const LEAVING = /unload|no longer reachable|frame|script timeout/i;
 
@@ -26,6 +28,7 @@ export function pageOf(context, handle) {
   const command = (send) => session.inWindow(handle, send);
   let address = 'about:blank';
   let viewport;
+  let pressed;
 
   /** Turns what `observe` noted into Playwright's events. */
   const REPORTS = {
@@ -34,8 +37,9 @@ export function pageOf(context, handle) {
     download: ({ name, url }) => ({
       suggestedFilename: () => name,
       async path() {
-        await writeFile(join(session.home, name), (await fetch(url)).body);
-        return join(session.home, name);
+        const path = join(session.home, crypto.randomUUID());
+        await writeFile(path, (await fetch(url)).body);
+        return path;
       },
     }),
   };
@@ -58,9 +62,9 @@ export function pageOf(context, handle) {
       });
       if (found) return found;
     }
-    const folder = process.env.SCREENSHOTS_DIR;
-    if (folder) await page.screenshot({ path: join(folder, `failed-${Date.now()}.png`) });
-    throw late;
+    const path = join(process.env.SCREENSHOTS_DIR ?? tmpdir(), `foyer-webkit-failed-${Date.now()}.png`);
+    await page.screenshot({ path });
+    throw Object.assign(late, { message: `${late.message}. The page: ${path}` });
   }
   const waitForFunction = async (code, arg) => {
     const value = await until(code, () => evaluate(code, arg));
@@ -75,6 +79,12 @@ export function pageOf(context, handle) {
     command((driver) => plan(driver.actions({ async: true })).perform()).catch((error) => {
       if (error.name !== 'NoSuchWindowError') throw error;
     });
+  /** GTK takes a click that comes soon after another, and near it, for the second of a double click. */
+  async function press(x, y, how) {
+    if (pressed && Math.hypot(x - pressed.x, y - pressed.y) < 10) await pressed.forgotten;
+    await perform((actions) => how(actions.move({ x, y, duration: 0 })));
+    pressed = { x, y, forgotten: sleep(DOUBLE_CLICK_MS) };
+  }
 
   return Object.assign(page, finders(page), {
     handle,
@@ -99,6 +109,7 @@ export function pageOf(context, handle) {
     goBack: () => navigate((driver) => driver.navigate().back()),
     waitForURL: (pattern) => until(pattern, async () => fits(pattern, await evaluate('location.href'))),
     waitForEvent: (name) => nextEvent(page, name),
+    setDefaultTimeout() {},
     waitForResponse: (isMeant) => nextEvent(page, 'response', isMeant),
 
     async evaluateHandle(code) {
@@ -129,7 +140,9 @@ export function pageOf(context, handle) {
       },
     },
     mouse: {
-      move: (x, y, then = (actions) => actions) => perform((actions) => then(actions.move({ x, y, duration: 0 }))),
+      move: (x, y) => perform((actions) => actions.move({ x, y, duration: 0 })),
+      click: (x, y) => press(x, y, (actions) => actions.click()),
+      dblclick: (x, y) => press(x, y, (actions) => actions.doubleClick()),
     },
 
     viewportSize: () => viewport,

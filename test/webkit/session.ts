@@ -12,6 +12,8 @@ import { findOnPath } from '../../server/platform/database/programs.js';
 /** With no window manager, the focus is with the window under the pointer, which rests in the middle of the screen. */
 const IN_FRONT = { x: 1500, y: 1000 };
 const ASIDE = { x: 0, y: 0 };
+/** The toolbar would keep the window wider than a phone, and a scroll bar would take the clicks on a table's last row. */
+const SLIM_CONTROLS = 'button, entry, scrollbar * { min-width: 0; min-height: 0; padding: 0; margin: 0; border: 0; }';
 
 export function requireWebKit(): void {
   const missing = ['WebKitWebDriver', 'Xvfb', 'xsettingsd'].filter((program) => !findOnPath(program, process.env));
@@ -24,8 +26,7 @@ export async function startSession({ proxy, ...preferences } = {}) {
   requireWebKit();
   const home = await mkdtemp(join(tmpdir(), 'foyer-webkit-'));
   await mkdir(join(home, 'gtk-3.0'));
-  // The toolbar would keep the window wider than a phone.
-  await writeFile(join(home, 'gtk-3.0', 'gtk.css'), 'button, entry { min-width: 0; padding: 0; margin: 0; }');
+  await writeFile(join(home, 'gtk-3.0', 'gtk.css'), SLIM_CONTROLS);
 
   /** WebKit answers media queries from the desktop's settings. */
   const settings = join(home, 'xsettings');
@@ -85,7 +86,8 @@ export async function startSession({ proxy, ...preferences } = {}) {
       desktop.kill('SIGHUP');
     },
     async close() {
-      await queue.then(() => driver.quit()).finally(end);
+      // It takes its turn too: a script that arrives while the session ends crashes the driver.
+      await this.inWindow(undefined, () => driver.quit()).finally(end);
       process.off('exit', end);
       await rm(home, { recursive: true, force: true, maxRetries: 3 });
     },
