@@ -144,6 +144,9 @@ describe.runIf(LONG)('a day in the inbox', { timeout: 400_000 }, () => {
     await bo.shown('Ana has this conversation');
     await bo.press('n');
     await bo.page.locator('textarea:focus').waitFor();
+    await bo.field('Private note').fill('One\nTwo\nThree\nFour');
+    expect((await bo.field('Private note').boundingBox()).height).toBe(92);
+    await bo.field('Private note').fill('');
     await bo.page.keyboard.type('The courier lost a van on Tuesday');
     await ana.shown('Bo is writing a note');
     await bo.look('note');

@@ -26,7 +26,9 @@ test.runIf(LONG)('staff open a figure of the overview, and answer a gap', { time
   const { page, go, link, button, field, shown, audit } = await desk.staff(tenant, 'overview');
   await shown('1 of 3 that ended');
   await audit();
-  await link('Help, Unanswered: 1').click();
+  const figure = link('Help, Unanswered: 1');
+  expect(await figure.evaluate((it) => getComputedStyle(it).textDecorationLine)).toBe('underline');
+  await figure.click();
   await shown('Do you gift wrap <b>it</b>?');
   expect(await page.locator('console-conversations tbody tr').count()).toBe(1);
   await go('overview');

@@ -40,6 +40,8 @@ test.runIf(LONG)(
     page.setDefaultTimeout(45_000);
     await shown('No tests yet');
 
+    await field('Message to try').fill('One\nTwo\nThree');
+    expect((await field('Message to try').boundingBox()).height).toBe(80);
     await field('Message to try').fill('I want a refund');
     await field('Message to try').press('Enter');
     await field('Order').fill('A-9');

@@ -84,6 +84,16 @@ it('keeps the text and the caret of a customer who types before the chat has com
   expect([await box.inputValue(), await page.title(), errors]).toEqual(['my order', 'Shop', []]);
 });
 
+it.runIf(LONG)('grows its box with the text, as the chat does', async () => {
+  const { launcher, early, arrive, box } = await visit();
+  await launcher.tap();
+  await early.fill('One\nTwo\nThree');
+  const first = await early.boundingBox();
+  await arrive();
+  expect(first.height).toBe(78);
+  expect(await box.boundingBox()).toEqual(first);
+});
+
 it('keeps what was sent and typed while the chat could not be fetched, and sends it once', async () => {
   const { page, launcher, facade, early, held, shown, box, violations } = await visit();
   await launcher.tap();

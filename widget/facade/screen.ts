@@ -27,18 +27,23 @@ export function createScreen(on: { send(text: string): void; close(): void; retr
   const submit = (): void => {
     const text = box.value.trim();
     box.value = '';
+    noteText();
     if (text) on.send(text);
     box.focus();
   };
-  const noteFilled = (): unknown => bottom.classList.toggle('filled', !!box.value.trim());
+  const noteText = (): void => {
+    grow.dataset.text = box.value;
+    bottom.classList.toggle('filled', !!box.value.trim());
+  };
   const [title, subtitle] = [make('bdi', {}), make('small', {})];
   const close = make('button', { className: 'round', onclick: on.close }, icon('close'));
   const top = make('div', { className: 'top' }, mark(), make('div', {}, make('h2', {}, title), subtitle), close);
   const middle = make('div', {});
   const failure = make('p', { role: 'alert' });
-  const box = make('textarea', { rows: 1, oninput: noteFilled });
+  const box = make('textarea', { rows: 1, oninput: noteText });
+  const grow = make('div', { className: 'grow' }, box);
   const send = make('button', { className: 'round', onclick: submit }, icon('up'));
-  const bottom = make('div', { className: 'bottom' }, box, send);
+  const bottom = make('div', { className: 'bottom' }, grow, send);
   const panel = make('div', { role: 'dialog', tabIndex: -1 }, top, middle, failure, bottom);
   // A phone's keyboard would close and open again if the button took the focus.
   send.onmousedown = (event) => event.preventDefault();
@@ -54,7 +59,7 @@ export function createScreen(on: { send(text: string): void; close(): void; retr
     const look = { ...appearance, ...optionsIn(openingHere(appearance)), ...optionsIn(options) };
     const { lang, say } = earlyWords(shell, WORDS);
     const state = JSON.stringify([look, lang, failed, isNewcomer, said]);
-    noteFilled();
+    noteText();
     if (state === drawn) return;
     drawn = state;
 

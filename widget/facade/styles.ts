@@ -83,7 +83,11 @@ export const styles = css`
   .bottom:focus-within { border-color: color-mix(in srgb, var(--accent) 60%, var(--text)); box-shadow: 0 0 0 3px var(--tint); }
   .bottom:not(.filled) .round { background: color-mix(in srgb, var(--text) 5%, var(--bg)); color: color-mix(in srgb, var(--text) 48%, var(--bg)); }
   .bottom svg { width: 18px; stroke-width: 2.2; }
-  textarea { flex: 1; align-self: center; min-width: 0; max-height: 144px; padding: 6px 10px; outline: 0; line-height: 22px; resize: none; field-sizing: content; }
+  /* An unseen copy of the text gives the box its height, since WebKit has no field-sizing. */
+  .grow { position: relative; flex: 1; align-self: center; min-width: 0; }
+  .grow::after { content: attr(data-text) " "; display: block; box-sizing: border-box; overflow: hidden; visibility: hidden; }
+  .grow::after, textarea { max-height: 144px; padding: 6px 10px; line-height: 22px; white-space: pre-wrap; overflow-wrap: anywhere; }
+  textarea { position: absolute; width: 100%; height: 100%; outline: 0; resize: none; }
   ::placeholder { color: var(--muted); opacity: 1; }
 
   @media (max-width: 520px), (max-height: 480px) {
@@ -96,6 +100,6 @@ export const styles = css`
       border-radius: 0;
     }
   }
-  @media (max-width: 520px), (pointer: coarse) { textarea { font-size: 16px; } button.round { width: 40px; height: 40px; } }
+  @media (max-width: 520px), (pointer: coarse) { .grow { font-size: 16px; } button.round { width: 40px; height: 40px; } }
   @media print { [role=dialog] { display: none; } }
 `;

@@ -200,12 +200,12 @@ export class Composer extends TenantView {
     const { activeId } = this.#picker;
     const usual = isNote ? 'Only your team sees this, unless the customer’s data is exported.' : this.hint;
     return html`${this.#picker.render()}
-      <textarea aria-label=${isNote ? 'Private note' : 'Your reply'} rows="2" dir="auto" .value=${live(text)}
+      <div class="growing" data-text=${text}><textarea aria-label=${isNote ? 'Private note' : 'Your reply'} dir="auto" .value=${live(text)}
         placeholder=${isNote ? 'A note for your team…' : `Reply as ${staffName()}, or type / for a saved reply`}
         maxlength=${isNote ? MAX_NOTE_CHARS : nothing} aria-autocomplete="list"
         aria-controls=${activeId ? 'saved-replies' : nothing} aria-activedescendant=${activeId ?? nothing}
         @input=${this.#input} @keydown=${this.#keydown} @blur=${() => this.#picker.close()}
-        @paste=${(event: ClipboardEvent) => this.#dropped(event, event.clipboardData)}></textarea>
+        @paste=${(event: ClipboardEvent) => this.#dropped(event, event.clipboardData)}></textarea></div>
       ${attachmentList(files, this.#uploading, (file) => this.#write('reply', { files: files.filter((other) => other !== file) }))}
       <div class="row composer-tools">
         ${isNote ? nothing : html`${iconButton('paperclip', 'Attach a file', () => this.#browse())}<input type="file" multiple hidden @change=${this.#chosen}>`}

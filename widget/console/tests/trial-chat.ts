@@ -167,8 +167,8 @@ export class TrialChat extends View {
         ${isStale ? notice('info', 'The draft has changed since this chat began. Start again to try it.') : nothing}
         ${failure(error, placed)}
         <form class="composer" @submit=${submitted(() => this.#send())}>
-          <textarea aria-label="Message to try" rows="1" dir="auto" placeholder="Write a message…" .value=${live(text)}
-            @input=${(event: Event) => this.#write(typed(event))} @keydown=${(event: KeyboardEvent) => this.#key(event)}></textarea>
+          <div class="growing" data-text=${text}><textarea aria-label="Message to try" dir="auto" placeholder="Write a message…" .value=${live(text)}
+            @input=${(event: Event) => this.#write(typed(event))} @keydown=${(event: KeyboardEvent) => this.#key(event)}></textarea></div>
           ${button('Send', 'submit', { look: 'primary small', icon: 'send', busy, disabled: !text.trim() })}
         </form>
       </div>`;
