@@ -65,36 +65,42 @@ export function isVisible(element) {
   return width > 0 && height > 0 && element.checkVisibility({ visibilityProperty: true });
 }
 
-/** The element's middle, once it is enabled, stands still and has nothing over it. */
+/** A point of the element, once it is enabled, stands still and has nothing over it. */
 export async function aim(element, onAimed) {
-  const middle = () => {
-    const { left, right, top, bottom } = [...element.getClientRects()].find(({ width }) => width > 0) ?? {};
-    const within = (from, to, size) => Math.floor((Math.max(from, 0) + Math.min(to, size)) / 2);
-    return [within(left, right, innerWidth), within(top, bottom, innerHeight)];
-  };
   const target = element.closest('button, a') ?? element;
-  const isHit = () => {
-    let hit = middle().every(Number.isFinite) && element.getRootNode().elementFromPoint?.(...middle());
+  const isHit = (point) => {
+    let hit = point.every(Number.isFinite) && element.getRootNode().elementFromPoint?.(...point);
     while (hit && hit !== target) hit = hit.assignedSlot ?? hit.parentElement;
     return !!hit;
   };
+  const find = () => {
+    const { left, right, top, bottom } = [...element.getClientRects()].find(({ width }) => width > 0) ?? {};
+    const within = (from, to, size, share) => Math.floor(Math.max(from, 0) * (1 - share) + Math.min(to, size) * share);
+    // GTK's unseen scroll bar lies over the middle of a wide table's last row.
+    return [0.5, 0.2]
+      .map((share) => [within(left, right, innerWidth, 0.5), within(top, bottom, innerHeight, share)])
+      .find(isHit);
+  };
   if (target.matches(':disabled, [aria-disabled=true]')) return;
   element.scrollIntoViewIfNeeded();
-  if (!isHit()) element.scrollIntoView({ block: 'center', behavior: 'instant' });
-  const before = String(middle());
+  if (!find()) element.scrollIntoView({ block: 'center', behavior: 'instant' });
+  const point = find();
   await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
-  if (!isHit() || before !== String(middle())) return;
+  if (!point || String(point) !== String(find())) return;
   onAimed?.(target);
-  return middle();
+  return point;
 }
 
-/** The page may move between the aim and the press. Until `disarm`, a press that begins on another element does nothing. */
+/** The page may move between the aim and the press. Until `disarm`, a press that begins or ends elsewhere does nothing. */
 export function arm(target) {
   const armed = new AbortController();
   let missed;
   const guard = (event) => {
-    missed ??= !event.composedPath().includes(target);
-    if (!missed) return armed.abort();
+    const isOff = !event.composedPath().includes(target);
+    if (event.type === 'pointerdown') missed ||= isOff;
+    // The press itself may have put its element away.
+    if (event.type === 'pointerup') missed ||= isOff && target.checkVisibility();
+    if (!missed) return event.type === 'pointerup' && armed.abort();
     event.preventDefault();
     event.stopImmediatePropagation();
   };

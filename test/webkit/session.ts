@@ -12,8 +12,6 @@ import { findOnPath } from '../../server/platform/database/programs.js';
 /** With no window manager, the focus is with the window under the pointer, which rests in the middle of the screen. */
 const IN_FRONT = { x: 1500, y: 1000 };
 const ASIDE = { x: 0, y: 0 };
-/** The toolbar would keep the window wider than a phone, and a scroll bar would take the clicks on a table's last row. */
-const SLIM_CONTROLS = 'button, entry, scrollbar * { min-width: 0; min-height: 0; padding: 0; margin: 0; border: 0; }';
 
 export function requireWebKit(): void {
   const missing = ['WebKitWebDriver', 'Xvfb', 'xsettingsd'].filter((program) => !findOnPath(program, process.env));
@@ -26,7 +24,8 @@ export async function startSession({ proxy, ...preferences } = {}) {
   requireWebKit();
   const home = await mkdtemp(join(tmpdir(), 'foyer-webkit-'));
   await mkdir(join(home, 'gtk-3.0'));
-  await writeFile(join(home, 'gtk-3.0', 'gtk.css'), SLIM_CONTROLS);
+  // The toolbar would keep the window wider than a phone.
+  await writeFile(join(home, 'gtk-3.0', 'gtk.css'), 'button, entry { min-width: 0; padding: 0; margin: 0; }');
 
   /** WebKit answers media queries from the desktop's settings. */
   const settings = join(home, 'xsettings');
