@@ -151,7 +151,7 @@ export class Actions {
     return (await found.toArray()).map(actionOf);
   }
 
-  /** For staff, the newest first. What was typed as a secret is hidden. */
+  /** For staff, the newest first. An argument that is named as a secret is hidden. */
   async latest(tenant: string, userId: string, limit: number): Promise<UserAction[]> {
     const found = this.#records.find({ tenant, userIds: userId, ...MAY_HAVE_RUN }, { sort: { at: -1 }, limit });
     return (await found.toArray()).map((record) => {

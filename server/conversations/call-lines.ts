@@ -33,8 +33,9 @@ export function isSecretName(name: string): boolean {
 }
 
 /** Arguments as a model is told them. A customer may have typed a password into a form, which no model saw. */
-export function argumentsText(args: JsonObject): string {
-  return JSON.stringify(args, (name, value: unknown) => (isSecretName(name) ? '[hidden]' : value));
+export function argumentsText(args: JsonObject, secrets: string[] = []): string {
+  const isHidden = (name: string): boolean => secrets.includes(name) || isSecretName(name);
+  return JSON.stringify(args, (name, value: unknown) => (isHidden(name) ? '[hidden]' : value));
 }
 
 /** Whether a call is worth remembering for what it did, or for what the customer said to it. */
@@ -45,7 +46,7 @@ export function isAction({ risk, outcome }: AgentCall): boolean {
 /** Who made a call and how it stands. It holds nothing that the tool answered, so any model may read it. */
 export function callLine(call: AgentCall, standing: keyof typeof STANDING = call.outcome): string {
   const card = call.accepted ? 'the customer accepted its card; ' : '';
-  const args = shorten(argumentsText(call.arguments), MAX_ARGUMENT_CHARS);
+  const args = shorten(argumentsText(call.arguments, call.secrets), MAX_ARGUMENT_CHARS);
   const staff = (call.approval && BY_STAFF[call.approval]) ?? '';
   const state = standing === 'waiting' && call.approval === 'pending' ? WITH_STAFF : STANDING[standing];
   return `[${call.agent}: ${card}${staff}${state}] ${call.tool} ${args}`;

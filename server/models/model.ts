@@ -96,6 +96,8 @@ export interface AgentOutput {
 export interface PastCall {
   tool: string;
   arguments: JsonObject;
+  /** The names of the arguments that the customer typed into a secret field. No model may be told their values. */
+  secrets?: string[];
   outcome: Outcome;
   result?: Json;
   /** For any outcome but `done`. */

@@ -24,12 +24,12 @@ export function accountOf(parts: Part[], { ledger, input }: TurnFacts, team: Tea
   const words = accountWords(input.context?.locale);
   const cards = cardsOf({ parts });
 
-  const nameOf = ({ agent, tool, arguments: args }: AgentCall): string => {
+  const nameOf = ({ agent, tool, arguments: args, secrets }: AgentCall): string => {
     const title = team.get(agent)?.grantedTools.find(({ name }) => name === tool)?.tool.title ?? humanise(tool);
     const hadCard = cards.some((card) => card.tool === tool && isDeepStrictEqual(card.arguments, args));
     const details = Object.entries(args)
       .flatMap(([name, value]) =>
-        isSecretName(name) || !['string', 'number'].includes(typeof value) ? [] : `${value}`,
+        isSecretName(name) || secrets?.includes(name) || !['string', 'number'].includes(typeof value) ? [] : `${value}`,
       )
       .filter((value) => value.trim() && (hadCard || input.text.includes(value)))
       .slice(0, MAX_DETAILS);

@@ -15,8 +15,8 @@ const OTHERS = { all: 4000, each: 1500 };
 export function recentCalls(calls: PastCall[]): PastCall[] {
   const kept: PastCall[] = [];
   let chars = 0;
-  for (const { tool, arguments: args, outcome, result, reason } of calls.toReversed()) {
-    const call = { tool, arguments: args, outcome, result, ...(reason && { reason }) };
+  for (const { tool, arguments: args, secrets, outcome, result, reason } of calls.toReversed()) {
+    const call = { tool, arguments: args, ...(secrets && { secrets }), outcome, result, ...(reason && { reason }) };
     chars += JSON.stringify(call).length;
     if (chars > OWN.all && kept.length > 0) break;
     kept.unshift(call);

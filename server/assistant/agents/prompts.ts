@@ -30,7 +30,9 @@ export function historyMessages({ summary, messages }: Pick<History, 'summary' |
 export function callsNote(tag: string, calls: PastCall[]): string {
   return tagged(
     tag,
-    calls.map((call) => `${call.tool} ${argumentsText(call.arguments)}\n=> ${resultText(call)}`).join('\n\n'),
+    calls
+      .map((call) => `${call.tool} ${argumentsText(call.arguments, call.secrets)}\n=> ${resultText(call)}`)
+      .join('\n\n'),
   );
 }
 

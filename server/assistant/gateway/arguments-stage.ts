@@ -1,6 +1,7 @@
 import type { FormField } from '../../../shared/cards.js';
 import type { Problem } from '../../../shared/errors.js';
 import type { JsonObject } from '../../../shared/json.js';
+import { isSecretField } from '../../../shared/secret-fields.js';
 import { answeredArguments } from '../../conversations/journal/cards.js';
 import { check, isQuickToCheck } from '../../platform/schemas/check.js';
 import { fingerprint } from '../../platform/text/fingerprint.js';
@@ -74,6 +75,8 @@ async function askFor(services: GatewayServices, call: Call, fields: FormField[]
     throw new CallEnded('declined', `The form was closed.${before}`);
   }
   call.arguments = answeredArguments(form);
+  const secrets = form.fields.filter(isSecretField).map((field) => field.name);
+  if (secrets.length > 0) call.report.record.secrets = secrets;
   call.form = { fields: filledIn(form.fields, form.values) };
 }
 

@@ -67,7 +67,7 @@ export class CallReport {
   #succeed({ result, view, actions, at, page }: Extract<SentOutcome, { status: 'done' }>): CallResult {
     const { scope, setting, granted, failures } = this.#place;
     const { reply, key } = scope;
-    const { agent, tool, arguments: args } = this.record;
+    const { agent, tool, arguments: args, secrets } = this.record;
     const { uncertain } = setting.ledger.notes;
     if (this.isUncertain) uncertain.splice(uncertain.lastIndexOf(actionId(granted, args)), 1);
     reply.remove(this.#errorId);
@@ -76,12 +76,12 @@ export class CallReport {
     if (view) reply.show({ type: 'result', id: `${key}#result`, tool, view });
     if (actions?.length) reply.show({ type: 'actions', id: `${key}#actions`, agent, actions });
     Object.assign(this.record, { outcome: 'done', result, at, source: sourceOf(granted), onPage: page && true });
-    return { tool, arguments: args, outcome: 'done', result };
+    return { tool, arguments: args, ...(secrets && { secrets }), outcome: 'done', result };
   }
 
   #fallShort(stated: CallEnded['outcome'], reason: string): CallResult {
     const { scope, granted, failures } = this.#place;
-    const { tool, arguments: args } = this.record;
+    const { tool, arguments: args, secrets } = this.record;
     const outcome = this.isUncertain ? 'unknown' : stated;
     if (outcome === 'unknown') this.markUncertain();
     Object.assign(this.record, { outcome, reason: reason || undefined });
@@ -92,6 +92,6 @@ export class CallReport {
     }
     if (outcome === 'unknown' || outcome === 'failed' || outcome === 'refused') this.show(outcome);
     else scope.reply.remove(scope.key);
-    return { tool, arguments: args, outcome, reason: reason || undefined };
+    return { tool, arguments: args, ...(secrets && { secrets }), outcome, reason: reason || undefined };
   }
 }

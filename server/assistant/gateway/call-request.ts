@@ -66,6 +66,8 @@ export interface CallResult {
   tool: string;
   /** What was really sent, with what the customer filled in. */
   arguments: JsonObject;
+  /** The names of the arguments that the customer typed into a secret field. No model may be told their values. */
+  secrets?: string[];
   outcome: Outcome;
   /** For `done`. */
   result?: Json;

@@ -5,6 +5,7 @@ import type { TenantConfig } from '../../../shared/config/config.js';
 import type { Problem } from '../../../shared/errors.js';
 import type { Json, JsonObject } from '../../../shared/json.js';
 import type { PageContext } from '../../../shared/requests.js';
+import { isSecretField } from '../../../shared/secret-fields.js';
 import type { Conversation } from '../../conversations/conversation.js';
 import { OFFLINE_MODEL } from '../../models/model.js';
 import type { MeteredModels } from '../../tenants/limits/metered-models.js';
@@ -91,7 +92,9 @@ export class TypedAnswers {
   ): Promise<JsonObject | undefined> {
     const choice = { tenant, limits: config.limits, llm: routingLlm(config), providers: config.providers };
     if (this.#models.modelOf(choice) === OFFLINE_MODEL) return undefined;
-    const form = { title: card.title, question: card.description, fields: card.fields };
+    // A form that has opened again still holds what was typed.
+    const fields = card.fields.map((field) => (isSecretField(field) ? { ...field, value: undefined } : field));
+    const form = { title: card.title, question: card.description, fields };
     const facts = JSON.stringify({ form, now: new Date(), timeZone: context?.timeZone, message: text });
     const reply = await this.#models
       .generate(

@@ -9,6 +9,7 @@ import { cardsOf, type Message } from '../../../shared/messages.js';
 import { shorten } from '../../../shared/words.js';
 import type { TurnRecord } from '../../conversations/conversation.js';
 import { isRuling, type StepRecord } from '../../conversations/journal/step-record.js';
+import { secretsOf } from '../../conversations/search/message-texts.js';
 import { HAND_OFF_TOOL } from '../../tools/local/local-tools.js';
 import { trialTurnOf } from '../trials/trial-turns.js';
 import { Mask } from './mask.js';
@@ -32,7 +33,8 @@ export function testFrom(exchanges: Exchange[], rules: RuleConfig[]): string {
   const all = spoken.flatMap((exchange) => stepsOf(exchange, rules));
   const recorded = all.slice(0, all.findIndex(({ expect }) => expect?.handoff) + 1 || undefined);
 
-  const mask = new Mask(user, JSON.parse(JSON.stringify(recorded.map(contentOf))));
+  const secrets = spoken.flatMap(({ reply }) => secretsOf(reply));
+  const mask = new Mask(user, JSON.parse(JSON.stringify(recorded.map(contentOf))), secrets);
   const steps = recorded.map((step) => maskedStep(step, mask));
   const { id, name, email, attributes } = user;
   const profile = { id, name, email, attributes: Object.keys(attributes).length > 0 ? attributes : undefined };

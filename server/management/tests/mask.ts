@@ -34,9 +34,12 @@ export class Mask {
   readonly #replacements = new Map<string, string>();
   readonly #counts = new Map<string, number>();
   readonly #numericId: number | undefined;
+  /** What was typed into secret fields, whose names may give no hint of that. */
+  readonly #secrets: string[];
 
   /** `material` is everything that will be masked: a name in a tool's result is also found in the message before it. */
-  constructor(user: User | undefined, material: Json) {
+  constructor(user: User | undefined, material: Json, secrets: string[]) {
+    this.#secrets = secrets;
     if (user) {
       const isNumeric = /^\d+$/.test(user.id);
       this.#numericId = isNumeric ? Number(user.id) : undefined;
@@ -44,7 +47,7 @@ export class Mask {
       this.#learn(user.id, 'id', () => (isNumeric ? '1000001' : 'test-customer'));
       this.#learnFrom({ customer: { name: user.name ?? '', email: user.email ?? '' }, ...user.attributes });
     }
-    this.#learnFrom(material);
+    this.#learnFrom([material, { secrets }]);
   }
 
   apply<Value extends Json>(value: Value, key = ''): Value {
@@ -63,7 +66,8 @@ export class Mask {
     }
     if (typeof value === 'number') {
       if (value === this.#numericId && /^(id|.*(user|customer|owner|account)(id)?)$/.test(key)) return 1000001;
-      return PRIVATE_FIELD.test(key) ? Number(String(value).replace(/\d/g, '1')) : value;
+      const isPrivate = PRIVATE_FIELD.test(key) || this.#secrets.includes(String(value));
+      return isPrivate ? Number(String(value).replace(/\d/g, '1')) : value;
     }
     return typeof value === 'string' ? this.#inText(value, pattern) : value;
   }

@@ -278,3 +278,24 @@ describe('a form that the tool refuses', () => {
     ['HTTP 409 Conflict', 'These details were not accepted. Please check them.'],
   ])('shows only the sentence of %s', (reason, shown) => expect(plainReason(reason)).toBe(shown));
 });
+
+it('gives no model, and no test made from the chat, what was typed into a field that its format or label makes secret', async () => {
+  const secrets = { code: 'open-sesame', digits: 441_773 };
+  const sent = [];
+  const run = (args) => (sent.push(args) === 1 ? Promise.reject(new ToolError('There is no such order.')) : 'Booked');
+  const reader = () => JSON.stringify({ answers: true, fields: [{ name: 'order', value: 'TC-1043' }] });
+  const chat = await formFor(
+    { order: ORDER, code: { type: 'string', format: 'password' }, digits: { type: 'integer', title: 'Your PIN' } },
+    { run, reader },
+  );
+  await answer(chat, true, { order: 'TC-1042', ...secrets });
+  await say(chat, 'sorry, I meant the order after that one');
+  await say(chat, 'thanks');
+  expect(sent.at(-1)).toEqual({ order: 'TC-1043', ...secrets });
+  const told = JSON.stringify(stage.requests.map(({ system, messages }) => [system, messages]));
+  const made = await stage.server.foyer.tenant(stage.lastTenant).tests.fromConversation(chat.conversationId);
+  for (const text of [told, made.text]) {
+    expect(text).toMatch(/TC-1042.*TC-1043/s);
+    expect(text).not.toMatch(/open-sesame|441773/);
+  }
+});
