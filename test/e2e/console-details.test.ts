@@ -553,6 +553,7 @@ describe('colleagues', () => {
     ]) {
       await ben.button('Take over').click();
       if (press !== 'Send') await ben.confirm('Take over');
+      await ben.button('Hand back').waitFor();
       await ben.field('Your reply').fill('A long and careful reply');
       const catchUp = await fallBehind(ben, id);
       await api.conversations.takeOver(id, { operator: 'Ana', force: true });

@@ -7,6 +7,8 @@ const PREFIX = '/support/chat';
 /** A reverse proxy that serves Foyer under a path prefix, and whose WebSockets a test can refuse, ignore, deafen or cut. */
 export async function startProxy(target) {
   const links = new Set();
+  // A chat whose WebSocket was refused just before a mend comes back by polling.
+  const polls = new Set();
   const state = { down: false, upgrades: true, paths: [] };
   const admits = ({ url }) => {
     state.paths.push(url);
@@ -19,6 +21,7 @@ export async function startProxy(target) {
     onward.on('response', (answer) => answer.pipe(response.writeHead(answer.statusCode, answer.headers)));
     onward.on('error', () => response.destroy());
     response.on('close', () => onward.destroy());
+    if (request.url.includes('transport=polling')) polls.add(response.on('close', () => polls.delete(response)));
     request.pipe(onward);
   });
   http.server.on('upgrade', (request, browser) => {
@@ -37,6 +40,7 @@ export async function startProxy(target) {
   const cut = () => {
     state.down = true;
     for (const { browser } of links) browser.destroy();
+    for (const poll of polls) poll.destroy();
   };
   return {
     url: http.url + PREFIX,
