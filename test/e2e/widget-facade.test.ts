@@ -54,7 +54,7 @@ const looksOf = (locator) =>
 
 it('fetches only the loader and the appearance until it is touched, and answers a tap before anything more has come', async () => {
   const { page, launcher, tenant, facade } = await visit();
-  const pulses = () => launcher.evaluate((button) => getComputedStyle(button, '::before').animationName !== 'none');
+  const frame = page.locator('foyer-launcher p');
   const fetched = await page.evaluate(async () => {
     await new Promise((resolve) => requestAnimationFrame(() => (window.requestIdleCallback ?? setTimeout)(resolve)));
     return performance.getEntriesByType('resource').map(({ name }) => name);
@@ -63,12 +63,14 @@ it('fetches only the loader and the appearance until it is touched, and answers 
     `${site.url}/widget.js`,
     `${site.url}/tenants/${tenant}/appearance`,
   ]);
-  expect([await page.locator('foyer-facade').count(), await pulses()]).toEqual([0, false]);
+  expect([await page.locator('foyer-facade').count(), await frame.isVisible()]).toEqual([0, false]);
   const slow = new Promise((resolve) => page.route('**/widget/facade.js', resolve));
   await launcher.tap();
-  expect(await pulses()).toBe(true);
+  await frame.waitFor();
+  const [title, place] = [await frame.innerText(), await frame.boundingBox()];
   await (await slow).continue();
   await facade.waitFor();
+  expect([title, place, await frame.isVisible()]).toEqual(['Acme', await facade.boundingBox(), false]);
 });
 
 it('keeps the text and the caret of a customer who types before the chat has come', async () => {

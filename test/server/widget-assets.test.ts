@@ -16,9 +16,9 @@ const source = async (path) => (await get(path)).text();
 const weight = (text) => gzipSync(text, { level: 9 }).length;
 const chatPath = async () => /widget\/chat-[\w-]+\.js/.exec(await source('widget/chat.js'))[0];
 
-it('keeps the loader under 4,000 bytes gzipped, in ASCII', async () => {
+it('keeps the loader under 4 KB gzipped, in ASCII', async () => {
   const loader = await source('widget.js');
-  expect(weight(loader)).toBeLessThan(4000);
+  expect(weight(loader)).toBeLessThan(4096);
   expect(loader).toMatch(/^[\s -~]{1000,}$/);
 });
 

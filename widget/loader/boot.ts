@@ -61,14 +61,16 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
 
   const lobby = openLobby(shell);
 
+  const fetchEarly = (name: string): Promise<ReturnType<Greeter>> =>
+    import(/* @vite-ignore */ `${server}/widget/${name}.js`).then(({ greet }) => greet(shell, run, load)).finally(draw);
+
   const draw = (): void => {
     const { appearance, asked } = shell;
     launcher.draw(shell, state);
-    if (tenant && !chat && (shell.intent || shell.framed))
-      facade ??= import(/* @vite-ignore */ `${server}/widget/facade.js`).then(({ greet }) => greet(shell, run, load));
+    if (tenant && !chat && (shell.intent || shell.framed)) facade ??= fetchEarly('facade');
     facade?.then((redraw) => redraw(state), complain);
     if (host.isConnected && (options.prompt || state.news || appearance?.prompts || (asked && appearance?.staffed)))
-      greeter ??= import(/* @vite-ignore */ `${server}/widget/greeter.js`).then(({ greet }) => greet(shell, run, load));
+      greeter ??= fetchEarly('greeter');
     // A page is whole without a prompt.
     greeter?.then((redraw) => redraw(state), complain);
   };
@@ -122,7 +124,7 @@ export function boot({ server, tenant, ...options }: BootOptions & { server: str
     // The launcher waits a moment for its colour and side, so that it does not change before the customer's eyes.
     setTimeout(appear, tenant ? 1000 : 0);
     if (!tenant) return;
-    fetch(`${server}/tenants/${encodeURIComponent(tenant)}/appearance`, { credentials: 'omit' })
+    fetch(`${server}/tenants/${encodeURIComponent(tenant)}/appearance`)
       .then((response) => response.json())
       .then((body) => {
         if (body.error) {

@@ -69,7 +69,7 @@ export async function reportFirstTap(site, tenant) {
     const taps = [];
     for (let run = 0; run < TAPS; run++) taps.push(await tap(site, tenant, pressMs));
     console.log(`From the end of a first tap that lasts ${pressMs} ms`);
-    console.log(`  to any answer on the screen: ${ms(taps.map(({ answer }) => answer))}`);
+    console.log(`  to the panel's outline and title: ${ms(taps.map(({ answer }) => answer))}`);
     console.log(`  to the panel's header, greeting and message box: ${ms(taps.map(({ first }) => first))}`);
     console.log(`  to the whole chat in their place: ${ms(taps.map(({ chat }) => chat))}`);
   }
