@@ -19,6 +19,8 @@ export const handshakeSchema = z.object({
    * A visitor who has no token yet may give `seed:` and a random secret, which names the same visitor every time.
    */
   anonymousToken: z.string().max(8192).nullish(),
+  /** The seed of the visitor to go on as if that one has signed in meanwhile, so that a browser's chats stay one visitor. */
+  nextVisitor: z.string().max(64).nullish(),
 });
 
 const pageContextSchema = z.object({

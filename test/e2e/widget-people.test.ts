@@ -27,6 +27,15 @@ const reload = (identifies) => ({ name: 'reload', identifies });
 
 it.each(
   Object.entries({
+    'keeps the chats of a page one visitor when the last one signed in offline': named(
+      reload(false),
+      'cut',
+      identify('bob'),
+      'say',
+      { name: 'openTab', inline: true, identifies: false },
+      'mend',
+      { name: 'say', tab: 1 },
+    ),
     'signs an inline chat in and out with the page': named(
       { name: 'openTab', inline: true },
       identify('ann'),

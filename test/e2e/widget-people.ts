@@ -130,7 +130,11 @@ export async function shareBrowser(site) {
       await chat.locator('.bubble', { hasText: new RegExp(`^${text}$`) }).waitFor();
       tab.places[seat] = { with: text };
       if (!online) return;
-      await chat.locator('.user.done').getByText(text, { exact: true }).waitFor();
+      const [done, again] = [chat.locator('.user.done').getByText(text, { exact: true }), chat.getByText('Try again')];
+      await expect.poll(async () => (await done.isVisible()) || again.isVisible(), PATIENCE).toBe(true);
+      // A visitor's conversation moves to the user as the connection returns, and then refuses what was written in it.
+      if (stay.user && !tab.signed && (await again.isVisible())) await again.click();
+      await done.waitFor();
       const { userId } = (await stored()).find((each) => each.text === text);
       typed.get(text).arrived = true;
       if (tab.signed) expect(userId, `the account of ${text}`).toBe(stay.user);

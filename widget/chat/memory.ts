@@ -37,8 +37,12 @@ export class Memory {
 
   /** What a visitor presents. A visitor who has signed in is retired, so each sign-in makes the seed name another. */
   visitorToken(seed: string): string {
-    const { anonymousToken, signIns } = this.browser.read();
-    return anonymousToken || `seed:${seed}:${signIns}`;
+    return this.browser.read().anonymousToken || this.seedAfter(seed, 0);
+  }
+
+  /** Names the browser's visitor after this many more sign-ins. */
+  seedAfter(seed: string, signIns: number): string {
+    return `seed:${seed}:${this.browser.read().signIns + signIns}`;
   }
 
   /** The server has moved this visitor's conversations to the user. */

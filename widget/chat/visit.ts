@@ -237,6 +237,7 @@ export class Visit {
       tenant: this.tenant,
       token: this.#user ? presence.token : undefined,
       anonymousToken: visitor || undefined,
+      nextVisitor: memory.seedAfter(seed, 1),
       ...desk.resume(),
     };
     const chat = new Chat(options, desk.letters);

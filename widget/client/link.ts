@@ -37,6 +37,8 @@ export class Link {
   token: string | undefined;
   #source: TokenSource | undefined;
   #anonymousToken: string | undefined;
+  /** Only the widget has one, since its chats share a visitor. */
+  #nextVisitor: string | undefined;
   /** The signed user that the last token named. */
   #user = '';
   readonly #listener: LinkListener;
@@ -46,13 +48,14 @@ export class Link {
   #timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
-    options: { url: string; tenant: string; token?: TokenSource; anonymousToken?: string },
+    options: { url: string; tenant: string; token?: TokenSource; anonymousToken?: string; nextVisitor?: string },
     listener: LinkListener,
   ) {
     const url = new URL(options.url);
     this.#source = options.token;
     if (typeof options.token === 'string') this.#name(options.token);
     this.#anonymousToken = options.anonymousToken;
+    this.#nextVisitor = options.nextVisitor;
     this.#listener = listener;
     const manager = new Manager(url.origin, {
       path: `${url.pathname.replace(/\/+$/, '')}/socket.io`,
@@ -132,7 +135,7 @@ export class Link {
       if (identity !== this.#identity) return;
       if (token) this.#name(token);
       this.token = token ?? this.#anonymousToken;
-      send({ tenant, token, anonymousToken: this.#anonymousToken });
+      send({ tenant, token, anonymousToken: this.#anonymousToken, nextVisitor: this.#nextVisitor });
     } catch (cause) {
       if (identity !== this.#identity || this.connection === 'closed') return;
       this.error = new FoyerError('invalid_token', `The function that gives the token failed: ${messageOf(cause)}`, {
@@ -153,7 +156,7 @@ export class Link {
   }
 
   #forget(): void {
-    this.session = this.token = this.#anonymousToken = undefined;
+    this.session = this.token = this.#anonymousToken = this.#nextVisitor = undefined;
     this.#user = '';
     this.socket.sendBuffer = [];
     this.#leave();

@@ -88,11 +88,12 @@ export class Identity {
     return token;
   }
 
-  async admit({ tenant, token, anonymousToken }: Handshake): Promise<Admission> {
+  async admit({ tenant, token, anonymousToken, nextVisitor }: Handshake): Promise<Admission> {
     const kept = anonymousToken ? await this.#readVisitor(tenant, anonymousToken) : undefined;
     if (!token)
       return (
         (kept && (await this.#returning(tenant, kept))) ??
+        (nextVisitor ? await this.admit({ tenant, anonymousToken: nextVisitor }) : undefined) ??
         this.#issue(tenant, ANONYMOUS_PREFIX + randomBytes(16).toString('base64url'))
       );
     if (keyIdOf(token) === VISITOR_KEY) {
