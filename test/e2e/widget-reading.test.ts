@@ -44,6 +44,15 @@ it('holds its place when the customer scrolls up at chunk 50 of 300, and follows
 
 it.each([
   ['a key', (log) => log.press('PageUp')],
+  [
+    'a key whose scroll starts with one pixel',
+    (log) =>
+      log.evaluate((box) => {
+        box.dispatchEvent(new KeyboardEvent('keydown', { key: 'PageUp' }));
+        box.scrollBy(0, -1);
+        box.dispatchEvent(new Event('scroll'));
+      }),
+  ],
   ['a few pixels', (log) => log.evaluate((box) => box.scrollBy(0, -5))],
 ])('lets go of a reply that grows at every frame when the customer scrolls up by %s', async (_, scroll) => {
   let [text, isWriting] = ['A line.\n\n'.repeat(60), true];
@@ -105,6 +114,7 @@ it('sends only on the Enter after a composition, and announces the reply once an
     new MutationObserver(note).observe(region, { childList: true });
   });
   await enter(13);
+  await live.getByText('Hello from the shop').waitFor({ state: 'attached' });
   await page.getByRole('button', { name: 'Helpful', exact: true }).press('Enter');
   await page.locator('[aria-pressed=true]').waitFor();
   const said = await page.evaluate(() => said.filter(({ tagName }) => tagName).map((node) => node.textContent));

@@ -70,9 +70,12 @@ export class TranscriptView extends Piece {
   #track(): void {
     const { scrollTop, scrollHeight, clientHeight } = this.#scroller;
     if (!clientHeight) return;
+    const end = scrollHeight - clientHeight;
+    const wentDown = scrollTop > this.#top;
     // However small a move up is, it counts. Content that shrinks moves it up too, but leaves it at the end.
-    if (scrollHeight - scrollTop - clientHeight < (scrollTop > this.#top ? NEAR_END_PX : AT_END_PX))
-      this.following = true;
+    // A key's scroll starts slowly, so still being at the end is no reason to follow again.
+    if (end - scrollTop < (wentDown ? NEAR_END_PX : AT_END_PX))
+      this.following ||= wentDown || !end || end < this.#top - AT_END_PX;
     else if (scrollTop < this.#top) this.following = false;
     this.#top = scrollTop;
     if (!this.following && scrollTop < NEAR_TOP_PX) void this.#loadOlder();
