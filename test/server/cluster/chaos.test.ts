@@ -137,7 +137,9 @@ it('finds actions run twice when the guard against that is removed', { timeout: 
 });
 
 it('finds page tools run twice when every page load that asks may run one', { timeout: LIMIT_MS }, async () => {
-  const { broken, evidence } = await shortRun({ sabotage: true, processes: 1, turns: 40, faults: 0, verbs: ['cart'] });
+  // Only a tab that shares its name asks twice, and one customer in five has one.
+  const sizes = { processes: 1, customers: 40, turns: 120, faults: 0 };
+  const { broken, evidence } = await shortRun({ ...sizes, sabotage: true, verbs: ['cart'] });
   const runs = evidence.ledger.filter(({ arguments: { ref } }) =>
     broken['actions run twice'][0]?.startsWith(`${ref} `),
   );
