@@ -36,14 +36,14 @@ it('keeps the facade under 6,500 bytes gzipped, with no import', async () => {
   expect(facade).not.toMatch(/\bimport\b/);
 });
 
-it('keeps the chat under 62,000 bytes gzipped, and each part that comes later under 3,500', async () => {
+it('keeps the chat under 62,000 bytes gzipped, and each part that comes later under 3,200', async () => {
   const chat = await source(await chatPath());
   expect(weight(chat) + weight(await source('widget/chat.js'))).toBeLessThan(62_000);
   const chunks = new Set([...chat.matchAll(/["'`]\.\/([\w-]+\.js)/g)].map(([, name]) => name));
   expect(chunks.size).toBeGreaterThanOrEqual(11);
   for (const name of chunks) {
     expect(name).toMatch(/^([a-z]{2}|extras|page|files|handoff-notice|save|late-piece|earlier-desk)-/);
-    expect(weight(await source(`widget/${name}`))).toBeLessThan(3500);
+    expect(weight(await source(`widget/${name}`))).toBeLessThan(3200);
   }
 });
 
