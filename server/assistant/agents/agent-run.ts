@@ -28,6 +28,7 @@ import { noteNumbers } from '../gateway/long-numbers.js';
 import { resultText } from '../gateway/result-text.js';
 import { STOPPED_SHORT } from './account.js';
 import type { AgentModelRequest, AgentTurn } from './agent-turn.js';
+import { withToolsChanged } from './changed-tools.js';
 import type { Code } from './code.js';
 import type { ModelAsk } from './early-call.js';
 import { modelToolOf } from './granted-tools.js';
@@ -103,6 +104,8 @@ export class AgentRun implements AgentTurn {
   readonly #seenCalls: PastCall[];
   #waits = 0;
   #modelCalls = 0;
+  /** The last retry whose page this run has looked at. */
+  #followedRetry = 0;
   #isStoppedShort = false;
 
   constructor(place: Workplace, scope: Scope, assignment: Assignment) {
@@ -193,7 +196,8 @@ export class AgentRun implements AgentTurn {
     const { member: speaker, visible } = this.#assignment;
     const scope = this.#next('model');
     this.#modelCalls++;
-    const reply = await this.#place.model.ask(scope, this.toAsk(request), {
+    const current = scope.pageState.retries > this.#followedRetry ? await this.#followRetries(scope, request) : request;
+    const reply = await this.#place.model.ask(scope, this.toAsk(current), {
       stream: request.stream && visible,
       speaker,
     });
@@ -333,6 +337,23 @@ export class AgentRun implements AgentTurn {
       if (at >= 0 && !present.includes(name)) this.tools.splice(at, 1);
       if (at < 0 && present.includes(name)) this.tools.push(...member.tools.filter((tool) => tool.name === name));
     }
+  }
+
+  /**
+   * Try again may be pressed on another page. Earlier calls must replay among the tools of their time, so the page is
+   * looked at before the first model call that is really made. That is a step, which later runs replay in its place.
+   */
+  async #followRetries(scope: Scope, request: AgentModelRequest): Promise<AgentModelRequest> {
+    const before = [...this.tools];
+    const { retries } = scope.pageState;
+    for (let retry = this.#followedRetry + 1; retry <= retries; retry++) {
+      const look = scope.at(`page-tools-${retry}`);
+      if (!look.isRecorded && (scope.isRecorded || retry < retries)) continue;
+      this.#place.facts.ledger.pageTools = await look.step(CHECK, async () => scope.pageState.page?.tools ?? []);
+      this.#followedRetry = retry;
+      this.#followPage();
+    }
+    return withToolsChanged(request, before, this.tools);
   }
 
   #next(name: string): Scope {

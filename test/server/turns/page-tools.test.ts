@@ -101,6 +101,32 @@ describe('a page tool', () => {
     expect(offered().at(-1)).toBe('peek');
   });
 
+  it('follows the page at each Try again of a turn that has made calls, and replays those as they were', async () => {
+    const down = () => Promise.reject(new Error('Down'));
+    const retry = () => chat.retry().then(() => chat.idle());
+    stage.script((request) => (resultsIn(request).length > 0 ? down() : calls(['peek'], ADD)));
+    const chat = await stage.chat(SHOP);
+    const ran = [];
+    const give = (name) => chat.tool({ name, execute: () => void ran.push(name) });
+    const leaving = [give('peek'), give('add')];
+    await say(chat, 'add');
+    await answer(chat);
+
+    for (const remove of leaving) remove();
+    const removeOpener = give('open_page');
+    await retry();
+    expect(offered().at(-1)).toBe('open_page');
+
+    removeOpener();
+    give('add');
+    stage.script((request) => (resultsIn(request).length > 2 ? 'ok' : calls(['peek'], ['add', { sku: 'b' }])));
+    await retry();
+    expect(offered().at(-1)).toBe('add');
+    expect(textOf(await answer(chat))).toBe('ok');
+    expect(lastResults().map(({ outcome }) => outcome)).toEqual(['done', 'done', 'refused', 'done']);
+    expect(ran).toEqual(['peek', 'add', 'add']);
+  });
+
   it('opens only pages of the tenant’s origins', async () => {
     const urls = [
       'https://evil.example/',
