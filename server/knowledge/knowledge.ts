@@ -34,6 +34,7 @@ import { Writer } from './store/writer.js';
 const CONVERSATION_NAMESPACE = 'conversation';
 const DEFAULT_INDEX_BYTES = 512 * 1024 * 1024;
 const SWEEP_INTERVAL_MS = 60_000;
+const PATIENCE_MS = 10_000;
 /** A passage that would be cut shorter than this is left out, unless it is the best. */
 const MIN_PASSAGE_CHARS = 200;
 
@@ -50,6 +51,8 @@ export interface KnowledgeOptions {
   search?: IndexOptions['search'];
   /** How long searches wait for an index in the process after a restart. Default: 3 seconds, for more than 20,000 chunks. */
   loading?: IndexOptions['loading'];
+  /** How long a turn that has found nothing waits for the rest of such an index. Default: 10 seconds. */
+  patienceMs?: number;
 }
 
 interface InConversation {
@@ -85,6 +88,7 @@ export class Knowledge {
   readonly #backlog: Backlog;
   readonly #searcher: Searcher;
   readonly #parentsOf: KnowledgeOptions['parentsOf'];
+  readonly #patienceMs: number;
   readonly #sweeper: NodeJS.Timeout;
   #sweeping: Promise<void> | undefined;
 
@@ -94,7 +98,8 @@ export class Knowledge {
     return new Knowledge(collections, await openIndex({ db, collections, log, search, loading, maxBytes }), options);
   }
 
-  private constructor(collections: Collections, index: KnowledgeIndex, { log, embedder, parentsOf }: KnowledgeOptions) {
+  private constructor(collections: Collections, index: KnowledgeIndex, options: KnowledgeOptions) {
+    const { log, embedder, parentsOf, patienceMs = PATIENCE_MS } = options;
     this.#writer = new Writer(collections, (shelf) => index.changed(shelf));
     this.#collections = collections;
     this.#index = index;
@@ -104,6 +109,7 @@ export class Knowledge {
     this.#backlog = new Backlog(collections, localOf, log);
     this.#searcher = new Searcher(collections, this.#index, this.#embeddings, this.#backlog);
     this.#parentsOf = parentsOf;
+    this.#patienceMs = patienceMs;
     this.shared = this.#baseOf(SHARED);
     this.#sweeper = setInterval(() => {
       this.sweep().catch((error: unknown) => log.warn({ cause: messageOf(error) }, 'The knowledge sweep failed'));
@@ -125,7 +131,7 @@ export class Knowledge {
   async retrieve({ maxChars, ...search }: Retrieval): Promise<JudgedPassage[]> {
     const fitting: JudgedPassage[] = [];
     let room = maxChars;
-    for (const passage of await this.#search({ ...search, wholeConversation: true, isPatient: true })) {
+    for (const passage of await this.#search({ ...search, wholeConversation: true, patienceMs: this.#patienceMs })) {
       const fits = passage.text.length <= room;
       if (!fits && room < MIN_PASSAGE_CHARS && fitting.length > 0) break;
       const text = fits ? passage.text : shorten(passage.text, Math.max(0, room - 1));

@@ -1,4 +1,5 @@
 import type { Passage } from '../../../shared/admin/knowledge.js';
+import { FoyerError } from '../../../shared/errors.js';
 import { LocalModel } from '../../models/local/local-model.js';
 import type { Confidence } from '../../models/model.js';
 import { respell } from '../../platform/text/respell.js';
@@ -27,8 +28,8 @@ export interface Search extends Scope {
   query: string;
   earlier: string[];
   k: number;
-  /** Rather than find nothing, it waits for an index that is still loading. */
-  isPatient?: boolean;
+  /** Rather than find nothing in an index that is still loading, it waits up to this long for the rest, and then fails. */
+  patienceMs?: number;
   signal?: AbortSignal;
 }
 
@@ -62,11 +63,14 @@ export class Searcher {
 
   async search(search: Search): Promise<JudgedPassage[]> {
     if (search.query.trim() === '') return [];
+    const began = performance.now();
     for (let count = 1; ; count++) {
       const { passages, corpus } = await this.#find(search);
       const isFound = passages.some(({ confidence }) => confidence !== 'faint');
-      if (isFound || !search.isPatient || corpus.unfinished.length === 0 || count === MAX_ATTEMPTS) return passages;
-      await Promise.all(corpus.unfinished);
+      if (isFound || !search.patienceMs || corpus.unfinished.length === 0 || count === MAX_ATTEMPTS) return passages;
+      const leftMs = Math.max(0, began + search.patienceMs - performance.now());
+      if (!(await waitAtMost(leftMs, Promise.all(corpus.unfinished))))
+        throw new FoyerError('unreachable', 'A knowledge index is still loading. Try again in a moment.');
     }
   }
 

@@ -28,7 +28,17 @@ async function open(options = {}) {
   const base = knowledge.forTenant('acme');
   const search = (query) => base.search('help', query, { k: 20 });
   const found = async (query) => [...new Set((await search(query)).map(({ documentId }) => documentId))];
-  return { knowledge, base, warnings, search, found };
+  const turn = {
+    tenant: 'acme',
+    userId: 'kim',
+    conversationId: 'c',
+    namespace: 'help',
+    earlier: [],
+    k: 1,
+    maxChars: 500,
+  };
+  const retrieve = async (query) => (await knowledge.retrieve({ ...turn, query })).map(({ documentId }) => documentId);
+  return { knowledge, base, warnings, search, found, retrieve };
 }
 
 /** Three documents that fill a saved segment each. */
@@ -59,13 +69,13 @@ function watched(name, before) {
 }
 
 /** A restart that loads one segment, and the rest after `release`. */
-async function heldRestart() {
+async function heldRestart(options) {
   let release;
   const released = new Promise((resolve) => {
     release = resolve;
   });
   const db = watched('knowledge_segments', (count) => count > 0 && released);
-  const restarted = await open({ db, loading: HASTY });
+  const restarted = await open({ db, loading: HASTY, ...options });
   onTestFinished(release);
   const loaded = async () => (await Promise.all(ANIMALS.map(restarted.found))).flat();
   await eventually(loaded).toHaveLength(1);
@@ -83,23 +93,24 @@ test('a search answers from the part of a large index that has loaded, and later
 
 test('a turn is not told that there is nothing, while the answer may be in the part that is loading', async () => {
   await stored();
-  const { knowledge, found, release, loaded } = await heldRestart();
+  const { retrieve, found, release, loaded } = await heldRestart({ patienceMs: 60_000 });
   const [first] = await loaded();
   const later = ANIMALS.find((id) => id !== first);
-  const turn = {
-    tenant: 'acme',
-    userId: 'kim',
-    conversationId: 'c',
-    namespace: 'help',
-    earlier: [],
-    k: 1,
-    maxChars: 500,
-  };
-  const retrieve = async (query) => (await knowledge.retrieve({ ...turn, query })).map(({ documentId }) => documentId);
   const waiting = Promise.all([retrieve(later), retrieve('puffin')]);
   expect([await retrieve(first), await found(later)]).toEqual([[first], []]);
   release();
   expect(await waiting).toEqual([[later], []]);
+});
+
+test('a turn that would wait too long for the rest fails with the cause, and the next one finds it', async () => {
+  await stored();
+  const { retrieve, release, loaded } = await heldRestart({ patienceMs: 50 });
+  const [first] = await loaded();
+  const later = ANIMALS.find((id) => id !== first);
+  await expect(retrieve(later)).rejects.toThrow('A knowledge index is still loading');
+  expect(await retrieve(first)).toEqual([first]);
+  release();
+  await eventually(() => retrieve(later)).toEqual([later]);
 });
 
 test('what is put, deleted or overridden counts at once, while the rest loads', async () => {
