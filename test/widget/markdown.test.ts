@@ -45,6 +45,8 @@ describe('Markdown', () => {
     '[https://a.example](https://b.example)': '<p><a href="https://b.example/">https://a.example</a></p>',
     '<mailto:a@x.example> [call](tel:+1555)':
       '<p><a href="mailto:a@x.example">mailto:a@x.example</a> <a href="tel:+1555">call</a></p>',
+    'See [1] and [2][3, 4].': '<p>See <sup>[1]</sup> and <sup>[2]</sup><sup>[3, 4]</sup>.</p>',
+    '[1](https://x.example/) `[2]`': '<p><a href="https://x.example/">1</a> <code>[2]</code></p>',
     '![map](https://x.example/m.png)': '<p><a href="https://x.example/m.png">map</a></p>',
   };
   for (const [text, expected] of Object.entries(cases)) {
@@ -55,7 +57,7 @@ describe('Markdown', () => {
   }
 
   const literal = [
-    'See [1] and [2][3].',
+    'items[1] and [a] and [1a]',
     '$42.00 and $5',
     'order_id_x',
     'a < b > c',

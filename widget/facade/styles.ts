@@ -33,7 +33,7 @@ export const styles = css`
     border: 1px solid var(--line);
     border-radius: var(--radius);
     background: var(--bg);
-    box-shadow: 0 2px 8px #0000000f, 0 16px 56px #0000002b;
+    box-shadow: 0 2px 8px #0001, 0 16px 56px #0003;
     color: var(--text);
     font: 15px/1.5 var(--foyer-font, Inter, system-ui, -apple-system, "Segoe UI", Roboto, sans-serif);
     -webkit-font-smoothing: antialiased;
@@ -69,8 +69,8 @@ export const styles = css`
   .greets { background: radial-gradient(130% 60% at 50% 0, var(--tint), transparent); }
   .middle .mark { width: 52px; height: 52px; margin: auto auto 0; }
   .middle svg { width: 28px; height: 28px; }
-  h3 { margin: 0 16px auto; padding-bottom: 8px; font-size: 22px; line-height: 1.3; letter-spacing: -0.3px; text-align: center; text-wrap: balance; }
-  .long { font-size: 17px; font-weight: 500; letter-spacing: 0; line-height: 1.45; }
+  h3 { margin: 0 16px auto; padding-bottom: 8px; font-size: 22px; line-height: 1.3; text-align: center; text-wrap: balance; }
+  .long { font-size: 17px; font-weight: 500; line-height: 1.45; }
   .choices { display: grid; border: 1px solid var(--line); border-radius: calc(var(--radius) * 0.7); background: var(--bg); }
   .choices button { padding-block: 12px; padding-inline: 14px 38px; font-size: 14px; font-weight: 500; text-align: start; }
   .choices button + button { border-top: 1px solid var(--line); }

@@ -33,7 +33,7 @@ const styles = css`
     bottom: calc(var(--foyer-offset-y, 20px) + 70px);
     width: var(--foyer-width, 400px);
     height: min(var(--foyer-height, 700px), 100% - 110px);
-    border-radius: 20px;
+    border-radius: var(--foyer-radius, 20px);
     background: var(--foyer-background, canvas);
     color: var(--foyer-text, canvastext);
     text-indent: 63px;

@@ -13,6 +13,7 @@ const ESCAPE = /^\\([!-/:-@[-`{-~])/;
 const CODE = /^(`+)([^`]|[^`].*?[^`])\1(?!`)/;
 const LINK = /^(!?)\[((?:\\.|[^[\]\\]|\[[^[\]]*\])*)\]\( *<?((?:[^\s()<>]|\([^\s()]*\))*)>?(?: +"[^"]*")? *\)/;
 const LINK_SO_FAR = /^!?\[(?:\\.|[^[\]\\]|\[[^[\]]*\]?)*(?:\\|\](?:\(.*)?)?$/;
+const CITATION = /^\[\d[\d, ]*\](?!\()/;
 const ANGLED = /^<(?:br ?\/?|((?:https?|mailto|tel):[^\s<>]+))>/;
 const ADDRESS = /^https?:\/\/[^\s<>`"\u3000-\u303f\uff00-\uff65]+/;
 const ENTITY = /^&(amp|lt|gt|quot|nbsp|#39);/;
@@ -123,6 +124,10 @@ export class Inline {
       const [whole, image, label = '', address = ''] = link;
       return { length: whole.length, draw: (parent) => this.#drawLink(parent, label, address, Boolean(image)) };
     }
+
+    // `items[1]` cites nothing.
+    const cited = !/\w/.test(this.#previous) && CITATION.exec(ahead);
+    if (cited) return { length: cited[0].length, draw: (parent) => addText(add(parent, 'sup'), cited[0]) };
 
     const angled = ANGLED.exec(ahead);
     if (angled && !angled[1]) return { length: angled[0].length, draw: (parent) => add(parent, 'br') };

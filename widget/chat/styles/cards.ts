@@ -3,7 +3,7 @@ import { css } from 'lit';
 export const cardStyles = css`
   .card { display: grid; grid-template-columns: minmax(0, 1fr); gap: 12px; padding: 14px; font-size: 14px; }
   .card, .resolved, .result { max-width: 520px; }
-  .pending { box-shadow: 0 1px 2px #0000000a, 0 6px 20px #0000000f; animation: rise 0.25s; }
+  .pending { box-shadow: 0 4px 14px #0001; animation: rise 0.25s; }
   .heading { display: flex; gap: 11px; align-items: center; line-height: 1.35; }
   .heading > div { display: grid; flex: 1; gap: 1px; }
   .heading h3 { font-size: 15px; }

@@ -11,7 +11,7 @@ export const controlStyles = css`
   .i-spinner { animation: spin 0.9s linear infinite; }
   .i-dislike, [open] > summary .i-chevron { rotate: 180deg; }
   .i-chevron { width: 15px; transition: rotate 0.2s; }
-  .i-more, .i-stop { stroke-width: 2.4; }
+  .i-more, .i-stop { stroke-width: 3.5; }
   a .icon { width: 14px; height: 14px; margin-inline-start: 3px; vertical-align: -2px; color: var(--muted); }
   [dir="rtl"] :is(.i-back, .i-next, .i-link) { scale: -1 1; }
 

@@ -63,6 +63,7 @@ export const messageStyles = css`
   .prose .prose.group.continued { margin-top: 0; }
   .continued > :first-child:not(p) { margin-top: 4px; }
   .group > :is(h3, h4):first-child { margin-top: 6px; }
+  sup { color: var(--muted); font-size: 12px; line-height: 0; }
   .prose strong { font-weight: 600; }
   .prose :is(ul, ol) { padding-inline-start: 22px; list-style: revert; }
   .prose ol { padding-inline-start: 28px; }

@@ -15,7 +15,7 @@ export const panelStyles = css`
     max-width: calc(100% - var(--x) - 20px);
     height: var(--foyer-height, 700px);
     max-height: calc(100% - var(--y) - 20px);
-    box-shadow: 0 2px 8px #0000000f, 0 16px 56px #0000002b;
+    box-shadow: 0 2px 8px #0001, 0 16px 56px #0003;
     transform-origin: 100% 100%;
     transition: opacity 0.18s, scale 0.25s, width 0.25s, height 0.25s;
     animation: appear 0.28s cubic-bezier(0.2, 0.9, 0.3, 1);
@@ -83,9 +83,9 @@ export const panelStyles = css`
   .thread .welcome { display: flex; flex: 1 0 auto; flex-direction: column; gap: 16px; animation: rise 0.35s; }
   .welcome .avatar { width: 52px; height: 52px; margin: auto auto 0; }
   .welcome .i-spark { width: 28px; height: 28px; }
-  .welcome h3 { margin: 0 16px auto; padding-bottom: 8px; font-size: 22px; line-height: 1.3; letter-spacing: -0.3px; text-align: center; text-wrap: balance; }
-  .welcome .long { font-size: 17px; font-weight: 500; letter-spacing: 0; line-height: 1.45; }
-  .starters { display: grid; box-shadow: 0 1px 3px #0000000a; }
+  .welcome h3 { margin: 0 16px auto; padding-bottom: 8px; font-size: 22px; line-height: 1.3; text-align: center; text-wrap: balance; }
+  .welcome .long { font-size: 17px; font-weight: 500; line-height: 1.45; }
+  .starters { display: grid; }
   .starters button { display: flex; gap: 8px; align-items: center; justify-content: space-between; padding: 12px 14px; font-size: 14px; font-weight: 500; }
   .starters button:not(:first-child) { border-top: 1px solid var(--line); }
   .starters button:hover { background: var(--soft); }
@@ -94,7 +94,7 @@ export const panelStyles = css`
   foyer-composer { width: 100%; max-width: 760px; margin: 0 auto; padding: 2px 16px 16px; }
   .hint { padding: 4px 8px 6px; color: var(--muted); font-size: 12px; text-align: center; }
   .hint:empty { display: none; }
-  .composer { display: flex; flex-wrap: wrap; align-items: end; padding: 7px; border: 1px solid color-mix(in srgb, var(--text) 20%, var(--bg)); border-radius: calc(var(--radius) * 1.25); box-shadow: 0 1px 4px #0000000a; }
+  .composer { display: flex; flex-wrap: wrap; align-items: end; padding: 7px; border: 1px solid color-mix(in srgb, var(--text) 20%, var(--bg)); border-radius: calc(var(--radius) * 1.25); }
   .composer:focus-within { border-color: color-mix(in srgb, var(--accent) 60%, var(--text)); box-shadow: 0 0 0 3px var(--tint); }
   /* A hidden copy of the text gives the box its height, with no measuring. With a basis of 0, it would fit beside the uploads. */
   .grow { position: relative; flex: 1 1px; align-self: center; min-width: 0; }
