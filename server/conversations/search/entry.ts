@@ -4,7 +4,7 @@ import { isUnspaced } from '../../platform/text/words.js';
 import type { Conversation, TurnRecord } from '../conversation.js';
 import { secretsOf, textsOf } from './message-texts.js';
 import { sieveOf } from './sieve.js';
-import { spelled, wordList } from './spelling.js';
+import { spelled, wordList, writings } from './spelling.js';
 
 /** It must fit in the conversation's document. Past this, the words that came first are left out. */
 const MAX_WORDS_CHARS = 1_000_000;
@@ -46,7 +46,7 @@ export class EntryWriter {
 
   add(message: Message, turn?: TurnRecord): void {
     this.#texts.push(textsOf(message).join(' '));
-    for (const secret of secretsOf(message)) this.#secrets.add(spelled(secret).join(' '));
+    for (const secret of secretsOf(message).flatMap(writings)) this.#secrets.add(spelled(secret).join(' '));
     if (message.feedback) this.#marks.add(message.feedback.rating);
     if (turn?.calls.some(({ outcome }) => outcome === 'unknown')) this.#marks.add('unknown');
     this.#lastUser = turn?.user ?? this.#lastUser;
@@ -79,7 +79,7 @@ export class EntryWriter {
   #said(): string {
     let said = this.#texts.join(' ');
     this.#secrets.delete('');
-    if (this.#secrets.size > 0) said = spelled(said).join(' ');
+    if (this.#secrets.size > 0) said = writings(said).flatMap(spelled).join(' ');
     for (const secret of [...this.#secrets].sort((a, b) => b.length - a.length)) said = without(said, secret);
     return said;
   }

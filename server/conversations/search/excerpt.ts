@@ -1,7 +1,7 @@
 import type { Message } from '../../../shared/messages.js';
 import { shorten } from '../../../shared/words.js';
 import { secretsOf, textsOf } from './message-texts.js';
-import { soughtWords, spelled } from './spelling.js';
+import { soughtWords, wordList } from './spelling.js';
 
 const EXCERPT_CHARS = 140;
 /** Short enough that the match is still in view on a narrow screen. */
@@ -13,7 +13,7 @@ export function excerptOf(messages: Message[], search: string): string | undefin
   const texts = messages.flatMap(textsOf).filter((text) => !secrets.some((secret) => text.includes(secret)));
   for (const { pattern } of soughtWords(search)) {
     const word = new RegExp(pattern, 'u');
-    const holds = (text: string): boolean => word.test(spelled(text).join(' '));
+    const holds = (text: string): boolean => word.test(wordList([text]));
     const text = texts.find(holds);
     if (text === undefined) continue;
     const from = [...text.matchAll(STRETCH)].find(([stretch]) => holds(stretch))?.index ?? 0;

@@ -50,13 +50,15 @@ export function holding(list: 'words' | 'who', search: string): Document[] {
   const sought = soughtWords(search);
   if (sought.length === 0) return search.trim() ? [{ _id: { $in: [] } }] : [];
   const [label] = VISITOR_LABEL.test(search) ? soughtWords(search.trim().replace(/\s+/, '-')) : [];
-  const patterns = sought.map(({ pattern, text }) => {
-    const placed = text.length < ID_PART[list] ? `${pattern}.*\\n` : pattern;
+  const patterns = sought.map(({ pattern, length }) => {
+    const placed = length < ID_PART[list] ? `${pattern}.*\\n` : pattern;
     return label ? `${placed}|${label.pattern}` : placed;
   });
-  // MongoDB tries plain conditions in the order of their names, so the sieve comes first. It would try an `$or` before both.
+  const sifted = (words: string): Document => ({ 'search.sieve': { $bitsAllSet: bitsOf(words) } });
+  // MongoDB tries an `$or` first, and then plain conditions in the order of their names. So the sieve comes before the list.
   return [
-    { 'search.sieve': { $bitsAllSet: bitsOf(sought.map(({ text }) => text).join(' ')) } },
+    ...sought.flatMap(({ texts }) => (texts.length > 1 ? { $or: texts.map(sifted) } : [])),
+    sifted(sought.flatMap(({ texts }) => (texts.length > 1 ? [] : texts)).join(' ')),
     ...patterns.map(($regex) => ({ [`search.${list}`]: { $regex } })),
   ];
 }

@@ -16,6 +16,8 @@ export function searchCases(api) {
     // What is rare or absent is the worst case, since every conversation is looked at.
     'Search: a rare name': conversations(true, { search: FIRST.email }),
     'Search: an order number that nobody gave': conversations(false, { search: '#A-999999' }),
+    'Search: a phone number that nobody gave': conversations(false, { search: '555-987-6543' }),
+    'Search: an umlaut that nobody wrote': conversations(false, { search: 'Möllendorf' }),
     'Search: Chinese that nobody wrote': conversations(false, { search: '退款' }),
     'Search: common words that never meet': conversations(false, { search: 'order dhl cancel norway' }),
     'Search: a common word, rated down': conversations(true, { search: 'return', feedback: 'down' }),

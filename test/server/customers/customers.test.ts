@@ -92,6 +92,42 @@ describe('a search of conversations', () => {
     await expectEach(people, { annemarie: 'a', 山田太郎: 'b', '太郎 山田': 'b' });
   });
 
+  test('finds a name whether its umlauts are written, spelled out or left out', async () => {
+    const { api, write, found, people } = await shop();
+    await write({ id: 'a', name: 'Jörg Müller' }, 'It is for Søren in Ålesund, at the Bäckerei'.normalize('NFD'));
+    await write({ id: 'b', name: 'Joerg Mueller' }, 'It is for Soeren, and blue');
+    await write({ id: 'c', name: 'Joerg Muller' }, 'It is blunt');
+    const names = {
+      mueller: 'b,a',
+      MÜLLER: 'c,b,a',
+      muller: 'c,a',
+      'jörg müller': 'c,b,a',
+      Möller: '',
+      'ü.*': 'c,b,a',
+    };
+    await expectEach(people, names);
+    await expectEach(found, { ...names, soeren: 'b,a', søren: 'b,a', aalesund: 'a', blue: 'b' });
+    expect((await api.conversations.list({ search: 'baeckerei' })).conversations[0].match).toMatch(/ckerei$/);
+  });
+
+  test('finds a long number however either side grouped its digits', async () => {
+    const { api, write, found } = await shop();
+    const forms = [
+      '555 123 4567',
+      '555-123-4567',
+      '5551234567',
+      '(555) 123 - 4567',
+      '55 51\u00a023 45 67',
+      '555/1234.567',
+    ];
+    for (const [index, form] of forms.entries()) await write(`u${index}`, `Call +1 ${form}, please`);
+    await write('other', 'Order 1043 came on 2026-10-12. Call 555 or 1234568 about order 1044');
+    await expectEach(found, Object.fromEntries(forms.map((form) => [form, 'u5,u4,u3,u2,u1,u0'])));
+    await expectEach(found, { '1044 1043': 'other', 1012: '', 5551234568: '' });
+    const { conversations } = await api.conversations.list({ search: '5551234567', userId: 'u0' });
+    expect(conversations[0].match).toContain('555 123 4567');
+  });
+
   test('finds any stretch of what was written', async () => {
     const { write, found } = await shop();
     const letters = fc.constantFrom(...'abÉßİ019 -#.’退款ケーก้ж한🎂');
@@ -144,6 +180,8 @@ describe('a search of conversations', () => {
     await answer(await write('typed', 'Unlock it, my PIN is 5519.'), true, { pin: '5519' });
     expect(await found('5519')).toBe('');
     expect((await api.conversations.list({ search: 'my' })).conversations[0].match).toBeUndefined();
+    await answer(await write('german', 'Use Zwölf'), true, { pin: 'Zwölf' });
+    await expectEach(found, { zwölf: '', zwoelf: '' });
     await answer(mover);
     await expectEach(found, { lepic: 'mover', tr0ub4dor: '' });
   });

@@ -9,7 +9,7 @@ import type { DaySums } from './day-sums.js';
 import { type Reading, type Stored, Teller } from './teller.js';
 
 /** Raise it when outcomes, gaps or search entries are told differently, and every conversation is read again. */
-const DIGEST_VERSION = 1;
+const DIGEST_VERSION = 2;
 const BATCH = 200;
 
 /** Listed, since MongoDB can then count them from the index alone. */
