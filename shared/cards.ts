@@ -19,6 +19,8 @@ export interface FormField {
   type: 'text' | 'number' | 'integer' | 'boolean' | 'select' | 'multiselect' | 'list' | 'json';
   /** A JSON Schema format, such as `date`, `date-time`, `time`, `email` or `uri`. */
   format?: string;
+  /** Its schema says so, which makes it a secret. */
+  writeOnly?: boolean;
   required: boolean;
   options?: { value: string | number | boolean; label: string }[];
   minimum?: number;

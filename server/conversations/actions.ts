@@ -35,6 +35,8 @@ export interface Attempt {
   tool: string;
   source?: string;
   arguments: JsonObject;
+  /** The names of the arguments that only rules may read. */
+  secrets?: string[];
 }
 
 /** The right to send a user's next action. */
@@ -51,6 +53,7 @@ interface ActionRecord {
   tool: string;
   source?: string;
   arguments: string;
+  secrets?: string[];
   at: Date;
   expiresAt: Date;
   /** The attempts that were sent, and those that certainly had no effect. They are sets, so news may come twice or late. */
@@ -110,9 +113,11 @@ export class Actions {
     return (await this.#records.updateOne({ _id: id, 'claim.token': token }, update)).matchedCount > 0;
   }
 
-  /** Counts an attempt that needs no claim, without waiting for its event. */
+  /** Counts an attempt that needs no claim, without waiting for its event. That may have come first, with its secrets hidden. */
   async note(attempt: Attempt): Promise<void> {
-    await this.#records.bulkWrite([sentWrite(attempt, new Date())]);
+    const $set = { arguments: JSON.stringify(attempt.arguments), secrets: attempt.secrets };
+    const whole = { updateOne: { filter: { _id: idOf(attempt) }, update: { $set } } };
+    await this.#records.bulkWrite([sentWrite(attempt, new Date()), whole]);
   }
 
   async keep(events: FoyerEvent[]): Promise<void> {
@@ -148,16 +153,15 @@ export class Actions {
 
   async exportUser(tenant: string, userId: string): Promise<RememberedAction[]> {
     const found = this.#records.find({ tenant, userIds: userId, ...MAY_HAVE_RUN }, { sort: { at: 1 } });
-    return (await found.toArray()).map(actionOf);
+    return (await found.toArray()).map(shownAction);
   }
 
-  /** For staff, the newest first. An argument that is named as a secret is hidden. */
+  /** For staff, the newest first. */
   async latest(tenant: string, userId: string, limit: number): Promise<UserAction[]> {
     const found = this.#records.find({ tenant, userIds: userId, ...MAY_HAVE_RUN }, { sort: { at: -1 }, limit });
     return (await found.toArray()).map((record) => {
       const [conversationId = '', turnId = ''] = record._id.split('/');
-      const action = actionOf(record);
-      return { ...action, arguments: JSON.parse(argumentsText(action.arguments)), conversationId, turnId };
+      return { ...shownAction(record), conversationId, turnId };
     });
   }
 
@@ -186,8 +190,16 @@ function idOf({ conversationId, turnId, step }: Attempt): string {
 }
 
 function recordOf(attempt: Attempt, at = new Date()): Omit<ActionRecord, '_id' | 'userIds'> {
-  const { tenant, tool, source } = attempt;
-  return { tenant, tool, source, arguments: JSON.stringify(attempt.arguments), at, expiresAt: new Date(+at + KEPT_MS) };
+  const { tenant, tool, source, secrets } = attempt;
+  return {
+    tenant,
+    tool,
+    source,
+    secrets,
+    arguments: JSON.stringify(attempt.arguments),
+    at,
+    expiresAt: new Date(+at + KEPT_MS),
+  };
 }
 
 function sentWrite(attempt: Attempt, at: Date, isRefused = false): AnyBulkWriteOperation<ActionRecord> {
@@ -195,6 +207,12 @@ function sentWrite(attempt: Attempt, at: Date, isRefused = false): AnyBulkWriteO
   const $addToSet = { userIds: userId, sent: step, ...(isRefused && { refused: step }) };
   const update = { $setOnInsert: recordOf(attempt, at), $addToSet };
   return { updateOne: { filter: { _id: idOf(attempt) }, update, upsert: true } };
+}
+
+/** An action outlives its form, so its record says which arguments are secret. */
+function shownAction(record: ActionRecord): RememberedAction {
+  const action = actionOf(record);
+  return { ...action, arguments: JSON.parse(argumentsText(action.arguments, record.secrets)) };
 }
 
 function actionOf({ tool, source, arguments: args, at }: ActionRecord): RememberedAction {

@@ -57,9 +57,10 @@ export async function hasApprovals({ collection }: Pick<Conversations, 'collecti
 /** One approval of this conversation, in any status. */
 export async function findApproval(archive: Archive, conversation: Conversation, id: string): Promise<Approval> {
   const { turnId, cardId } = readApprovalId(id);
-  const card = approvalCards(await findMessage(archive, conversation, turnId)).find((card) => card.id === cardId);
+  const reply = await findMessage(archive, conversation, turnId);
+  const card = approvalCards(reply).find((card) => card.id === cardId);
   const turn =
     card && (conversation.turns.find((turn) => turn.id === turnId) ?? (await archive.turn(conversation.id, turnId)));
-  if (!turn) throw noSuchApproval();
-  return approvalOf(conversation, { turn, card });
+  if (!reply || !turn) throw noSuchApproval();
+  return approvalOf(conversation, { turn, card }, [reply]);
 }

@@ -3,6 +3,7 @@ import type { Approval, ApprovalStatus } from '../../shared/admin/approvals.js';
 import type { ApprovalCard } from '../../shared/cards.js';
 import { cardsOf, type Message } from '../../shared/messages.js';
 import { type AgentCall, type Conversation, note, replyOf, type TurnRecord } from './conversation.js';
+import { withoutSecrets } from './secrets.js';
 
 // An approval has no record of its own. It is a card in a reply, with that card's step and its turn's decision.
 
@@ -38,11 +39,15 @@ export function isWithStaff({ outcome, approval }: AgentCall): boolean {
   return outcome === 'dismissed' && approval === 'pending';
 }
 
-export function approvalOf(conversation: Conversation, { turn, card }: HeldApproval): Approval {
+export function approvalOf(
+  conversation: Conversation,
+  { turn, card }: HeldApproval,
+  messages = conversation.messages,
+): Approval {
   const step = turn.steps.filter((step) => step.kind === 'card').find(({ value }) => value?.cardId === card.id);
   const { rules = [], arguments: args = card.arguments, action, setback } = step?.value?.review ?? {};
   const { title, description, rows, mayHaveRun, doneAt } = card;
-  return {
+  const approval: Approval = {
     id: approvalId(conversation.id, card.id),
     status: approvalStatus(card),
     conversationId: conversation.id,
@@ -60,6 +65,7 @@ export function approvalOf(conversation: Conversation, { turn, card }: HeldAppro
     decision: turn.decisions?.[card.id],
     result: card.status === 'accepted' ? resultOf(turn, action) : undefined,
   };
+  return withoutSecrets(approval, messages);
 }
 
 function resultOf({ calls, status }: TurnRecord, action: string | undefined): Approval['result'] {

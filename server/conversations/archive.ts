@@ -130,13 +130,17 @@ export class Archive {
     return found.map(({ message, turn }) => ({ message: JSON.parse(message), turn: turn && JSON.parse(turn) }));
   }
 
-  /** The turns with an unknown outcome, each with the time of its reply. */
-  async uncertainTurns(conversationId: string): Promise<{ turn: TurnRecord; at: string }[]> {
+  /** The turns with an unknown outcome, each with its reply. */
+  async uncertainTurns(conversationId: string): Promise<{ turn: TurnRecord; reply: Message }[]> {
     const filter = { conversationId, 'stats.unknownOutcomes': { $gt: 0 } };
-    const found = await this.collection.find(filter, { projection: { turn: 1, createdAt: 1 } }).toArray();
-    return found.flatMap(({ turn, createdAt }) =>
-      turn ? [{ turn: JSON.parse(turn), at: createdAt.toISOString() }] : [],
-    );
+    const found = await this.collection.find(filter, { projection: { turn: 1, message: 1 } }).toArray();
+    return found.flatMap(({ turn, message }) => (turn ? [{ turn: JSON.parse(turn), reply: JSON.parse(message) }] : []));
+  }
+
+  async withForms(conversationId: string): Promise<Message[]> {
+    const filter = { conversationId, message: { $regex: '"kind":"form"' } };
+    const found = await this.collection.find(filter, { projection: { message: 1 } }).toArray();
+    return found.map(({ message }) => JSON.parse(message));
   }
 
   async erase(conversationId: string): Promise<void> {

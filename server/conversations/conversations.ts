@@ -17,6 +17,7 @@ import { LooseEnds } from './loose-ends.js';
 import { FixedParts } from './prompts/fixed-parts.js';
 import { Prompts } from './prompts/prompts.js';
 import { RecentHistory } from './recent-history.js';
+import { withoutSecrets } from './secrets.js';
 import { type Swap, swapsIn } from './swaps.js';
 
 export interface Commit {
@@ -250,6 +251,8 @@ export class Conversations {
         isCertain = true;
         continue;
       }
+      // Only now, since a message is noted before it is taken as a form's answer.
+      conversation.outbox.push(...withoutSecrets(conversation.outbox.splice(earlierEvents), conversation.messages));
       const changed = conversation.messages.filter(({ seq }) => seq > conversation.seq);
       const isChange = changed.length > 0 || visible() !== wasVisible;
       if (isChange) conversation.seq++;

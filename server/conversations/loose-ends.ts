@@ -8,6 +8,7 @@ import { isEffect, isUnderWay, outcomeOf, uncertainActions } from './journal/eff
 import type { StepCall } from './journal/step-record.js';
 import { KeptOutcomes, type Owner, type TurnHeading } from './kept-outcomes.js';
 import { OrphanedActions, type SentAction } from './orphaned-actions.js';
+import { withoutSecrets } from './secrets.js';
 
 /** Marks stand beside a conversation's state, so they need no version. */
 export type FollowedUp = ConversationDocument & { followUps?: (FollowUp & { turnId: string })[] };
@@ -29,15 +30,18 @@ export class LooseEnds {
   /** Copies them out of a conversation that is about to be deleted, and gives the actions that are under way. */
   async rescue(document: FollowedUp, archive: Archive): Promise<SentAction[]> {
     const conversation = fromDocument(document);
-    const held = conversation.turns.map((turn) => ({ turn, at: replyOf(conversation, turn)?.createdAt }));
+    const held = conversation.turns.map((turn) => ({ turn, reply: replyOf(conversation, turn) }));
     const archived = await archive.uncertainTurns(conversation.id);
-    for (const { turn, at } of [...held, ...archived]) {
-      const calls = unknownCalls(turn);
+    for (const { turn, reply } of [...held, ...archived]) {
+      const calls = withoutSecrets(unknownCalls(turn), reply ? [reply] : []);
       if (calls.length > 0 && !document.followUps?.some(({ turnId }) => turnId === turn.id))
-        await this.kept.add(headingOf(conversation, turn, at), calls);
+        await this.kept.add(headingOf(conversation, turn, reply?.createdAt), calls);
     }
-    const underWay = held.flatMap(({ turn, at }) =>
-      turn.steps.filter(isUnderWay).map((step) => ({ turn: headingOf(conversation, turn, at), step })),
+    const underWay = held.flatMap(({ turn, reply }) =>
+      turn.steps.filter(isUnderWay).map((step) => ({
+        turn: headingOf(conversation, turn, reply?.createdAt),
+        step: withoutSecrets(step, conversation.messages),
+      })),
     );
     await this.orphans.adopt(underWay);
     return underWay;

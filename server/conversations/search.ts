@@ -26,6 +26,7 @@ import {
   markFilters,
   NEWEST_FIRST,
 } from './search/filters.js';
+import { withoutSecrets } from './secrets.js';
 
 const LAST_CHARS = 140;
 const EXCERPTED_MESSAGES = 50;
@@ -136,7 +137,7 @@ async function listed(archive: Archive, conversation: Conversation, search?: str
   return {
     ...summaryOf(conversation),
     userName: user?.name ?? user?.email,
-    last: last && { role: last.role, text: shorten(textOf(last), LAST_CHARS) },
+    last: last && { role: last.role, text: shorten(withoutSecrets(textOf(last), messages), LAST_CHARS) },
     match: search ? excerptOf(messages, search) : undefined,
     flags: {
       feedback: (['down', 'up'] as const).find((wanted) => marked.some(({ rating }) => rating === wanted)),

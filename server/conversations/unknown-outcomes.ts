@@ -15,6 +15,7 @@ import type { Conversations } from './conversations.js';
 import { type KeptOutcomes, MAX_MARKS, shownMarks, turnKey } from './kept-outcomes.js';
 import type { FollowedUp } from './loose-ends.js';
 import { HAS_UNKNOWN_OUTCOME, unsettledWith } from './search.js';
+import { withoutSecrets } from './secrets.js';
 
 type Query = z.output<typeof unknownOutcomeQuerySchema>;
 
@@ -117,7 +118,7 @@ async function* uncertainTurns(
       turns.flatMap(({ id: turnId, calls, user }) => {
         const at = messages.find(({ id }) => id === turnId)?.createdAt;
         return at && calls.some(({ outcome }) => outcome === 'unknown')
-          ? [{ conversationId, turnId, at, calls, user }]
+          ? [{ conversationId, turnId, at, calls: withoutSecrets(calls, messages), user }]
           : [];
       }),
     )
@@ -131,14 +132,14 @@ async function* uncertainTurns(
     ],
   };
   const archived = conversations.archive.collection
-    .find(filter, { projection: { conversationId: 1, createdAt: 1, calls: 1, turn: 1 } })
+    .find(filter, { projection: { conversationId: 1, createdAt: 1, calls: 1, turn: 1, message: 1 } })
     .sort({ createdAt: -1, _id: -1 });
-  for await (const { _id, conversationId, createdAt, calls = '[]', turn: whole = '{}' } of archived) {
+  for await (const { _id, conversationId, createdAt, message, calls = '[]', turn: whole = '{}' } of archived) {
     const turn = {
       conversationId,
       turnId: _id.slice(conversationId.length + 1),
       at: createdAt.toISOString(),
-      calls: JSON.parse(calls),
+      calls: withoutSecrets(JSON.parse(calls), [JSON.parse(message)]),
       user: JSON.parse(whole).user,
     };
     yield* unsettled.splice(0, unsettled.filter((other) => rank(other) > rank(turn)).length);

@@ -24,6 +24,7 @@ import { figureFilter } from '../conversations/digest.js';
 import type { Files } from '../conversations/files/files.js';
 import { findMessage, pageBefore } from '../conversations/reading.js';
 import { searchConversations, summaryOf, userOf } from '../conversations/search.js';
+import { withoutSecrets } from '../conversations/secrets.js';
 import { timelineOf } from '../conversations/timeline.js';
 import { followUp, unknownOutcomes } from '../conversations/unknown-outcomes.js';
 import { parseInput } from '../platform/schemas/parse-input.js';
@@ -60,6 +61,8 @@ export function conversationsApi(services: ConversationServices, tenant: string)
   };
   const turnOf = async (conversation: Conversation, turnId: string): Promise<TurnRecord | undefined> =>
     conversation.turns.find(({ id }) => id === turnId) ?? archive.turn(conversation.id, turnId);
+  const forStaff = async <Shown>(shown: Shown, { id, messages }: Conversation): Promise<Shown> =>
+    withoutSecrets(shown, [...messages, ...(await archive.withForms(id))]);
   const replyOf = async (
     id: string,
     turnId: string,
@@ -88,12 +91,13 @@ export function conversationsApi(services: ConversationServices, tenant: string)
         limit,
       );
       const user = await userOf(archive, conversation);
-      return { ...summaryOf(conversation), user, messages, hasOlder, busy: isBusy(conversation) };
+      const shown = await forStaff(messages, conversation);
+      return { ...summaryOf(conversation), user, messages: shown, hasOlder, busy: isBusy(conversation) };
     },
 
     timeline: async (id, turnId) => {
       const { conversation, turn, reply } = await replyOf(id, turnId);
-      return timelineOf(turn, reply, await conversations.prompts.of(conversation, turn));
+      return forStaff(timelineOf(turn, reply, await conversations.prompts.of(conversation, turn)), conversation);
     },
 
     post: async (id, message) => {

@@ -6,6 +6,7 @@ import { hasApprovals } from '../conversations/approval-queue.js';
 import { type Conversations, unlessGone } from '../conversations/conversations.js';
 import { conversationIds, wholeConversation } from '../conversations/reading.js';
 import { usersWithEmail } from '../conversations/search.js';
+import { withoutSecrets } from '../conversations/secrets.js';
 import { forEvery } from '../platform/database/every.js';
 import type { DataStore } from './data-store.js';
 
@@ -31,7 +32,9 @@ export class TenantData {
     const belongings = await this.#belongingsOf(tenant, userId);
     const whole: UserExport['conversations'] = [];
     for (const id of belongings.conversations) whole.push(await wholeConversation(this.#options.conversations, id));
-    return { userId, ...belongings, conversations: whole };
+    // It passes through the hands of staff, and a customer has no need to be sent their own password.
+    const said = whole.flatMap(({ messages }) => messages);
+    return withoutSecrets({ userId, ...belongings, conversations: whole }, said);
   }
 
   moveUser(tenant: string, visitorId: string, userId: string): Promise<void> {

@@ -3,6 +3,7 @@ import type { RuleConfig } from '../../../shared/config/rules.js';
 import type { AgentContractTool, ApprovedContract } from '../../../shared/contract.js';
 import type { Json, JsonObject } from '../../../shared/json.js';
 import type { Caller } from '../../../shared/user.js';
+import { argumentsText } from '../../conversations/call-lines.js';
 import type { CallNotes, TurnLedger } from '../../conversations/conversation.js';
 import type { Outcome } from '../../models/model.js';
 import { fingerprint } from '../../platform/text/fingerprint.js';
@@ -28,6 +29,15 @@ export function sourceOf({ source }: GrantedTool): string | undefined {
 /** Names an action by what it does, whichever agent asks for it. */
 export function actionId({ source, tool }: GrantedTool, args: JsonObject): string {
   return fingerprint([source.contract.agent_id, tool.name, args]);
+}
+
+/** Arguments for a span. A preview has those of its call, so all of the turn's secrets are hidden. */
+export function tracedArguments({ ledger }: CallSetting, args: JsonObject): () => string {
+  return () =>
+    argumentsText(
+      args,
+      ledger.calls.flatMap(({ secrets = [] }) => secrets),
+    );
 }
 
 /** Who is calling, in which turn. */

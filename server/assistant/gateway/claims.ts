@@ -27,10 +27,10 @@ export function afterCountedReads<Value>(
   return result;
 }
 
-export function attemptOf({ setting, granted, attempt, arguments: args }: Call): Attempt {
+export function attemptOf({ setting, granted, attempt, arguments: args, report }: Call): Attempt {
   const { caller, conversationId, turnId } = setting;
   const place = { tenant: caller.tenant, userId: caller.user.id, conversationId, turnId, step: attempt.at('send').key };
-  return { ...place, tool: granted.name, source: sourceOf(granted), arguments: args };
+  return { ...place, tool: granted.name, source: sourceOf(granted), arguments: args, secrets: report.record.secrets };
 }
 
 /** Makes this call the user's only action with rules, until it has been sent and has ended or is released. */
@@ -60,7 +60,8 @@ export async function countAction({ actions }: GatewayServices, call: Call): Pro
   call.claim = undefined;
   try {
     if (claim) return await actions.spend(attemptOf(call), claim, setting.timeoutMs);
-    if (countsActions(setting.rules.current)) await actions.note(attemptOf(call));
+    // An event has no secrets, and a rule that is added later must find them.
+    if (call.report.record.secrets || countsActions(setting.rules.current)) await actions.note(attemptOf(call));
     return true;
   } catch (error) {
     setting.log.warn({ err: error }, 'An action could not be counted');

@@ -15,7 +15,7 @@ import type { CallOutcome, ToolCall } from '../../tools/contracts/adapter.js';
 import type { Registry } from '../../tools/contracts/registry/registry.js';
 import { secretsIn } from '../../tools/contracts/secrets-in.js';
 import { isLocal, type LocalTools } from '../../tools/local/local-tools.js';
-import type { CallSetting } from './call-request.js';
+import { type CallSetting, tracedArguments } from './call-request.js';
 import { questionOf, received } from './incoming.js';
 import { numbersIn } from './long-numbers.js';
 
@@ -43,7 +43,13 @@ interface Dispatch extends Pick<ToolCall, 'idempotencyKey' | 'signal' | 'memory'
 export function dispatch(services: GatewayServices, setting: CallSetting, call: Dispatch): Promise<SentOutcome> {
   const { tool, source, idempotencyKey: callId } = call;
   return traced(
-    () => toolSpan({ tool, protocol: source.contract.locator.type, callId, arguments: call.arguments }),
+    () =>
+      toolSpan({
+        tool,
+        protocol: source.contract.locator.type,
+        callId,
+        argumentsText: tracedArguments(setting, call.arguments),
+      }),
     () => deliver(services, setting, call),
   );
 }

@@ -40,6 +40,7 @@ export function formFields(schema: JsonSchema, values: JsonObject = {}): FormFie
     description: typeof property.description === 'string' ? property.description : undefined,
     ...control(property, schema),
     format: typeof property.format === 'string' ? property.format : undefined,
+    writeOnly: property.writeOnly === true || undefined,
     required,
     minimum: typeof property.minimum === 'number' ? property.minimum : undefined,
     maximum: typeof property.maximum === 'number' ? property.maximum : undefined,

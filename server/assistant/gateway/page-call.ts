@@ -7,7 +7,7 @@ import { originAllowed } from '../../tenants/origins.js';
 import { type Delivery, outcomeOf } from '../../tools/page/adapter.js';
 import { isOpenPage, isPageTool } from '../../tools/page/page-tools.js';
 import { AttemptEnded, type Call } from './call.js';
-import { CallEnded, type CallSetting } from './call-request.js';
+import { CallEnded, type CallSetting, tracedArguments } from './call-request.js';
 import { received } from './incoming.js';
 
 /** How long a tab has to take a call, which is time enough to reconnect or reload. */
@@ -51,7 +51,11 @@ export function callOnPage(scope: Scope, call: Call, control: StepControl): Prom
   // A retry asks anew, and a replay does not.
   const place = scope.at(`page-${scope.pageState.retries}`);
   const ask = (): Promise<SentOutcome> => askPage(scope, place, call, control);
-  const use = { tool: call.granted.tool, protocol: 'page', arguments: call.arguments };
+  const use = {
+    tool: call.granted.tool,
+    protocol: 'page',
+    argumentsText: tracedArguments(call.setting, call.arguments),
+  };
   return place.isRecorded ? ask() : traced(() => toolSpan(use), ask);
 }
 

@@ -15,7 +15,7 @@ export function secretsOf({ parts }: Message): string[] {
     if (part.type !== 'card') return [];
     const fields = part.kind === 'form' ? part.fields.filter(isSecretField) : [];
     const typed = fields.map(({ name, value }) => [value, part.values?.[name]]);
-    return valuesIn([typed, underSecretNames([part.values, part.arguments])]);
+    return valuesIn([typed, underSecretNames([part.values, part.arguments]).map(({ value }) => value)]);
   });
 }
 
@@ -57,15 +57,15 @@ function shownInResult(view: ResultView): unknown {
   return [view.title, view.kind === 'table' && view.rows.flat().map(cellValue)];
 }
 
-function underSecretNames(value: unknown): unknown[] {
+export function underSecretNames(value: unknown): { name: string; value: unknown }[] {
   if (typeof value !== 'object' || value === null) return [];
-  return Object.entries(value).map(([name, inner]) =>
-    isSecretName(name) || isSecretField({ name, label: '' }) ? inner : underSecretNames(inner),
+  return Object.entries(value).flatMap(([name, inner]) =>
+    isSecretName(name) || isSecretField({ name, label: '' }) ? { name, value: inner } : underSecretNames(inner),
   );
 }
 
 /** Its texts and numbers at any depth, without the names that they stand under. */
-function valuesIn(value: unknown): string[] {
+export function valuesIn(value: unknown): string[] {
   if (typeof value === 'string' || typeof value === 'number') return [String(value)];
   return typeof value === 'object' && value !== null ? Object.values(value).flatMap(valuesIn) : [];
 }

@@ -10,6 +10,7 @@ import { type ConversationDocument, fromDocument } from '../../conversations/con
 import type { Conversations } from '../../conversations/conversations.js';
 import { pageBefore } from '../../conversations/reading.js';
 import { summaryOf, userOf } from '../../conversations/search.js';
+import { withoutSecrets } from '../../conversations/secrets.js';
 
 const LAST_CHARS = 140;
 
@@ -78,7 +79,7 @@ async function entryOf(archive: Archive, conversation: Conversation): Promise<In
     ...summaryOf(conversation),
     tenant,
     userName: user?.name ?? user?.email,
-    last: last && { role: last.role, text: shorten(previewOf(last), LAST_CHARS) },
+    last: last && { role: last.role, text: shorten(withoutSecrets(previewOf(last), messages), LAST_CHARS) },
     since: handoff && (handoffs?.since ?? conversation.updatedAt),
     unanswered: Boolean(handoffs?.held.length) || handoffs?.leftWord === 'message',
     approvals: pendingApprovals(conversation).map((held) => {

@@ -1,7 +1,7 @@
 import { isRecord } from '../../../shared/json.js';
 import { digitsOf } from '../../../shared/long-numbers.js';
 
-const HIDDEN = '[hidden]';
+export const HIDDEN = '[hidden]';
 /** Hiding anything shorter would only show what it is. */
 const SHORTEST_SECRET = 4;
 /** A shorter secret may occur inside an id or a word by chance, so it is hidden only where it stands alone. */
@@ -18,13 +18,13 @@ export type Scrub = <Value>(value: Value) => Value;
 export type Secret = string | { text: string; where: RegExp };
 
 /** A service may quote what it was sent, and what it says goes on to models, browsers, logs and the database. */
-export function scrubber(secrets: Secret[]): Scrub {
+export function scrubber(secrets: Secret[], shortest = SHORTEST_SECRET): Scrub {
   return <Value>(value: Value): Value => {
     if (secrets.length === 0 || value === undefined) return value;
     const json = JSON.stringify(value);
     const forms = secrets
       .flatMap((secret) => (typeof secret === 'string' ? secret : secret.where.test(json) ? secret.text : []))
-      .filter(({ length }) => length >= SHORTEST_SECRET)
+      .filter(({ length }) => length >= shortest)
       .flatMap((secret) => (secret.length < SHORTEST_STUMP ? [secret] : [secret, ...inBase64(secret)]))
       .sort((a, b) => b.length - a.length);
     const hiders = forms.filter((form) => json.includes(clueTo(form))).map(hider);

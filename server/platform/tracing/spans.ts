@@ -157,7 +157,7 @@ interface ToolUse {
   /** `local`, `http`, `mcp`, `a2a` or `page`. */
   protocol: string;
   callId?: string;
-  arguments: JsonObject;
+  argumentsText(): string;
 }
 
 export function toolSpan(use: ToolUse): SpanPlan<{ status: string; result?: unknown; unreachable?: boolean }> {
@@ -173,7 +173,7 @@ export function toolSpan(use: ToolUse): SpanPlan<{ status: string; result?: unkn
       'foyer.tool.protocol': protocol,
       'foyer.tool.risk': tool.risk,
     },
-    content: () => ({ 'gen_ai.tool.call.arguments': JSON.stringify(use.arguments) }),
+    content: () => ({ 'gen_ai.tool.call.arguments': use.argumentsText() }),
     ended: ({ status, result, unreachable }) => ({
       attributes: { 'foyer.tool.outcome': status },
       errorType: unreachable ? 'unreachable' : status === 'done' || status === 'input_required' ? undefined : status,

@@ -116,6 +116,20 @@ it("adds what was said when the host opts in, but never a rule's facts", async (
   });
 });
 
+it("leaves what was typed into a secret field out of a tool's arguments", async () => {
+  vi.stubEnv('OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT', 'true');
+  const properties = { door: { type: 'string' }, code: { type: 'string', format: 'password' } };
+  stage.tool('unlock', { input_schema: { type: 'object', properties, required: ['code'] }, preview: () => ({}) });
+  stage.script((request) => (resultsIn(request).length > 0 ? 'Open' : { calls: [{ name: 'unlock', askUser: true }] }));
+  const chat = await stage.chat(['unlock']);
+  await say(chat, 'Let me in');
+  await answer(chat, true, { door: 'A', code: 'marmoset' });
+  await answer(chat);
+  const { attributes } = await ended('execute_tool unlock');
+  expect(JSON.parse(attributes['gen_ai.tool.call.arguments'])).toEqual({ door: 'A', code: '[hidden]' });
+  expect(told()).not.toContain('marmoset');
+});
+
 it('marks a failure by its code alone, and shows the fallback as a call of its own', async () => {
   let asked = 0;
   stage.tool('find', { risk: 'read', run: () => Promise.reject(new Error('no such marmoset')) });
