@@ -7,8 +7,8 @@ import { chosenIn, titleOf, whichOf } from './choices.js';
 import { chooseTool, chooseTools, isByOneWord, searchFor, toolsInDoubt } from './choose.js';
 import { reportsFailure } from './findings.js';
 import { leftOut } from './left-out.js';
-import { asksPriceOfShown, searchesGoods } from './prices.js';
-import { bestQuote, quoteByWords } from './quote.js';
+import { asksPastGoods, asksPriceOfShown, searchesGoods } from './prices.js';
+import { bestQuote, leavesOpen, quoteByWords } from './quote.js';
 import {
   type Finished,
   LEFT_ALONE,
@@ -22,6 +22,7 @@ import {
   withAbilities,
 } from './sentences.js';
 import { tripIn, whichPage } from './trip.js';
+import { mayNotBePossible, onlyLooks, withSameVerb } from './unmet-change.js';
 import { clausesOf, readUtterance, seeks, smallTalkOf, type Utterance } from './utterance.js';
 import { ACTING, wordsOf } from './vocabulary.js';
 
@@ -108,6 +109,8 @@ function firstMove(round: Round): Move {
     allowed.length > 1 || asksPriceOfShown(query)
       ? []
       : toolsInDoubt(utterance, first, round).filter((tool) => usable.includes(tool));
+  if (first && allowed.length === 1 && onlyLooks(first, utterance))
+    return mayNotBePossible([...withSameVerb(utterance, usable), first.tool], query);
   if (first && doubts.length > 1) return whichOf(doubts, query);
   if (first) {
     const lead = (utterance.personal ? 0.35 : 0) - (first.missing > 0 && !utterance.personal ? 0.35 : 0);
@@ -120,6 +123,8 @@ function firstMove(round: Round): Move {
   }
   if (quote) return quote.text;
   if (offer) return offer;
+  const sameVerb = withSameVerb(utterance, usable);
+  if (sameVerb.length > 0) return mayNotBePossible(sameVerb, query);
   if (doubts.some((tool) => !takesSearch(tool))) return whichOf(doubts, query);
   const search = ACTING.has(wordsOf(query)[0] ?? '') ? undefined : searchFor(query, usable, round);
   if (search && seeks(utterance) && !utterance.personal) return [callOf(search.tool, search.arguments)];
@@ -170,7 +175,8 @@ function finishedCalls(round: Round): Finished[] {
   const calls = run.flatMap((message) => (message.role === 'assistant' ? (message.calls ?? []) : []));
   const results = run.flatMap((message) => (message.role === 'tool' ? message.results : []));
   return results.map(({ callId, outcome, reason, explained, content }) => {
-    const tool = tools.find(({ name }) => name === calls.find(({ id }) => id === callId)?.name);
+    const call = calls.find(({ id }) => id === callId);
+    const tool = tools.find(({ name }) => name === call?.name);
     return {
       outcome,
       reason,
@@ -180,6 +186,15 @@ function finishedCalls(round: Round): Finished[] {
       undrawn: tool?.undrawn,
       opens: tool?.pages !== undefined,
       handsOff: tool?.handsOff,
+      loose: tool && call && isLoose(tool, call, round.query, content),
     };
   });
+}
+
+function isLoose(tool: ModelTool, call: ModelCall, query: string, result: string): boolean {
+  if (searchesGoods(tool) && asksPastGoods(query)) return true;
+  // The description says what kind of thing each result is.
+  return (
+    takesSearch(tool) && leavesOpen(query, `${tool.description} ${result}`, Object.values(call.arguments).join(' '))
+  );
 }

@@ -6,6 +6,7 @@ import { entriesOf, forEachListed, sameArguments } from './lists.js';
 import { goodsShownOn } from './on-page.js';
 import { asksPriceOfShown, onlyPoints, searchesGoods } from './prices.js';
 import { isTypo, type Match, rank, topicTerms } from './rank.js';
+import { hasForeignObject } from './unmet-change.js';
 import { clausesOf, IDENTIFIER, isRequest, readUtterance, seeks, type Utterance, wishes } from './utterance.js';
 import { verbsOf } from './verbs.js';
 import { LOOKING_TERMS, synonymsOf } from './vocabulary.js';
@@ -94,7 +95,7 @@ export function chooseTool(utterance: Utterance, tools: ModelTool[], situation: 
     if (item.risk === 'read') return !takesSearch(item) || seeks(utterance) || isPlain;
     // Where a tool has no verb to go by, one shared word asks for it only if the meaning agrees.
     return (
-      isRequested(match, utterance) &&
+      isRequested(match, utterance, situation) &&
       (!verdict || verbsOf(item).length > 0 || isPlain || (item === meant && nearness >= ASKED_FOR))
     );
   });
@@ -167,7 +168,7 @@ function leadOf(tool: ModelTool, { verbs }: Utterance, intent: number): number {
 }
 
 /** A tool that changes something is chosen only when the customer asks for that change, by its verb or an intent. */
-function isRequested({ item, intent, matched }: Match<ModelTool>, utterance: Utterance): boolean {
+function isRequested({ item, intent, matched }: Match<ModelTool>, utterance: Utterance, situation: Situation): boolean {
   if (utterance.question || utterance.negated) return false;
   const { verbs, refers, text } = utterance;
   const own = verbsOf(item);
@@ -178,10 +179,10 @@ function isRequested({ item, intent, matched }: Match<ModelTool>, utterance: Utt
   const fit = verbFit(item, verbs);
   const objects = matched.filter((term) => verbFit(item, [term]) === 0);
   const bare = topicTerms(text).length <= 1;
+  // To open what one already has is to look at it.
+  if (objects.length > 0 || bare) return fit === 1 || (fit > 0 && !/\bopen (?:my|the)\b/i.test(text));
   // A synonym alone is too little: "add a note" must not open an account.
-  return fit === 1
-    ? objects.length > 0 || bare || refers || own.includes(first)
-    : fit > 0 && (objects.length > 0 || bare);
+  return fit === 1 && (refers || own.includes(first)) && !hasForeignObject(item, text, situation);
 }
 
 /** 1 for the tool's own verb, less for a synonym or a slip of the finger, 0 for neither. */

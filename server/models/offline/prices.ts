@@ -21,6 +21,11 @@ export function asksPriceOfShown(text: string): boolean {
   return PRICE.test(text) && entriesOf(text).some((entry) => onlyPoints(entry.text));
 }
 
+/** A list of goods says what there is and at what price, and not who makes it, where or why. */
+export function asksPastGoods(text: string): boolean {
+  return /^(?:who|why|when|where|how(?! much| about))\b/i.test(text);
+}
+
 /** A search that speaks of goods or their prices, as against one of flights or help pages. */
 export function searchesGoods(tool: Pick<ModelTool, 'name' | 'description' | 'input_schema'>): boolean {
   const words = `${tool.name.replaceAll('_', ' ')} ${tool.description.slice(0, 300)}`;

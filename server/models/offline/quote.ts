@@ -16,6 +16,7 @@ const MIN_COVERAGE = 0.3;
 const SURE_COVERAGE = 0.6;
 /** They give a question its form, as in "how long does it take", and say little of its subject. */
 const FRAMING = new Set(keyTerms('long take much many often make way possible happen'));
+const YES_OR_NO = /(?:^|[.,!] )(?:is|are|do|does|have|has|should|(?:can|could|will|would)(?! (?:you|u)\b)) /i;
 
 /** The answer to `query`, if the passages have one. The search's own judgement comes first, where it could make one. */
 export function bestQuote(query: string, passages: NumberedPassage[]): Quote | undefined {
@@ -39,9 +40,24 @@ export function bestQuote(query: string, passages: NumberedPassage[]): Quote | u
   }
   const text = quoted(excerpt(body, held), best.number);
   return {
-    text: best.confidence === 'sure' ? text : withDoubt(text),
+    text: best.confidence === 'sure' && !leavesOpen(query, `${best.title} ${best.text}`) ? text : withDoubt(text),
     coverage: held(`${best.title} ${best.text}`),
   };
+}
+
+/**
+ * An answer to "Is the mug dishwasher safe?" reads as a yes or a no, which a text that is only about the mug is not.
+ * `asked` is the part of the question to look for. An answer with none of its words was found by their meaning.
+ */
+export function leavesOpen(question: string, answer: string, asked = question): boolean {
+  const terms = topicTerms(asked).filter((term) => !FRAMING.has(term));
+  const said = new Set(keyTerms(answer));
+  const held = terms.filter((term) => holds(said, term));
+  return YES_OR_NO.test(question) && held.length > 0 && held.length < terms.length;
+}
+
+function holds(terms: Set<string>, term: string): number {
+  return terms.has(term) ? 1 : 0.6 * Number(synonymsOf(term).some((other) => terms.has(other)));
 }
 
 /** A page on how to store a thing says nothing of "your store". */
@@ -73,14 +89,12 @@ function heldOf(query: string): (text: string) => number {
   const total = topic.reduce((sum, { weight }) => sum + weight, 0) || 1;
   return (text) => {
     const terms = new Set(keyTerms(text));
-    const worth = (term: string): number =>
-      terms.has(term) ? 1 : 0.6 * Number(synonymsOf(term).some((other) => terms.has(other)));
-    return topic.reduce((sum, { term, weight }) => sum + weight * worth(term), 0) / total;
+    return topic.reduce((sum, { term, weight }) => sum + weight * holds(terms, term), 0) / total;
   };
 }
 
 function withDoubt(quotation: string): string {
-  return `${CLOSEST}\n\n${quotation}`;
+  return `${CLOSEST}:\n\n${quotation}`;
 }
 
 function quoted(text: string, number: number): string {

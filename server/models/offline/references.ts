@@ -9,7 +9,7 @@ import { topicTerms } from './rank.js';
 import { IDENTIFIER } from './utterance.js';
 import { isIdentifier } from './values.js';
 import { verbsOf } from './verbs.js';
-import { ACTING, keyTerms, termOf, wordsOf } from './vocabulary.js';
+import { ACTING_TERMS, keyTerms, synonymsOf, termOf, wordsOf } from './vocabulary.js';
 
 const ORDINALS = ['first|1st', 'second|2nd', 'third|3rd', 'fourth|4th', 'fifth|5th', 'sixth|6th'];
 const ID_KEY = /^(?:id|uuid|number|ref|reference|code|sku|key)$/;
@@ -17,7 +17,6 @@ const ID_TERMS = new Set(['id', 'uuid', 'number', 'ref', 'reference', 'code'].ma
 /** A list of choices under such a name is a list of things, which can be pointed at. */
 const THING = /\b(?:product|item|article|sku|id)(?: name)?$/;
 const NEAR = /\b(?:this|these)\b(?! (?:time|morning|afternoon|evening|week|weekend|month|year)\b)/i;
-const ACTING_TERMS = new Set([...ACTING].map(termOf));
 
 /**
  * Fills ids from earlier calls, as in "it", "the second one" and "the blue one", and from the page, as in "these". Where
@@ -34,7 +33,9 @@ export function fillReferences(
     IDENTIFIER.test(draft.rest) || /\b(?:\d+|another|other|different|all|latest)\b/i.test(draft.rest);
   if (namesAnother) return;
   const place = placeIn(draft.rest);
-  const traits = topicTerms(draft.rest).filter((term) => !known.includes(term));
+  const traits = topicTerms(draft.rest).filter(
+    (term) => ![term, ...synonymsOf(term)].some((one) => known.includes(one)),
+  );
   // "The lamp order" and "my newsletter" name a thing, so they must not mean whichever was last spoken of.
   const named = [...draft.rest.matchAll(/\b(?:the|my) (\p{L}+)/giu)].map(([, word = '']) => termOf(word));
   const picksOut = named.some((term) => traits.includes(term)) && !/\bit\b/i.test(draft.rest);

@@ -9,7 +9,8 @@ export const NOT_UNDERSTOOD = 'Sorry, I didn’t catch that.';
 export const NOTHING_FOUND = 'I couldn’t find anything about that. Try asking in other words.';
 export const ASK_A_PERSON = 'I couldn’t find an answer to that. Would you like to ask a person?';
 const NO_RESULTS = 'I didn’t find anything.';
-export const CLOSEST = 'I’m not sure that this answers your question, but it is the closest I found:';
+export const CLOSEST = 'I’m not sure that this answers your question, but it is the closest I found';
+export const MAY_NOT_BE_POSSIBLE = 'I’m not sure that I can do that here.';
 export const NO_CHANGES_NOW = 'I can’t make changes right now. Please try again in a few minutes.';
 export const OFFER = 'Say “yes” if you’d like me to start.';
 export const WHICH_GOODS = 'Which one do you mean? Tell me its name, and I’ll look it up.';
@@ -40,12 +41,14 @@ export interface Finished {
   opens?: boolean;
   /** It was a call for a person. */
   handsOff?: boolean;
+  /** It was a search whose result may not settle what was asked. */
+  loose?: boolean;
 }
 
 /** Outcomes know by these how a reply fell short, in stored conversations too. So a new wording must be added to the old. */
 export function shortfallOf(reply: string): 'unknown' | 'doubtful' | 'failed' | undefined {
   const opensWith = (...sentences: string[]): boolean => sentences.some((sentence) => reply.startsWith(sentence));
-  if (opensWith(NOT_UNDERSTOOD, NOTHING_FOUND, ASK_A_PERSON, NO_RESULTS)) return 'unknown';
+  if (opensWith(NOT_UNDERSTOOD, NOTHING_FOUND, ASK_A_PERSON, NO_RESULTS, MAY_NOT_BE_POSSIBLE)) return 'unknown';
   if (opensWith(NO_CHANGES_NOW, CANNOT_SHOW, CANNOT_SHOW_NOW, DID_NOT_WORK)) return 'failed';
   return opensWith(CLOSEST) ? 'doubtful' : undefined;
 }
@@ -70,7 +73,7 @@ export function outcomeSentences(calls: Finished[], asFallback: boolean): string
 }
 
 function sentenceFor(
-  { outcome, reason = '', explained, result, read, undrawn, opens }: Finished,
+  { outcome, reason = '', explained, result, read, undrawn, opens, loose }: Finished,
   asFallback: boolean,
 ): string {
   switch (outcome) {
@@ -80,6 +83,7 @@ function sentenceFor(
       if (read === false) return reportsFailure(result) ? DID_NOT_WORK : 'That’s done.';
       if (isEmpty(result) || reportsFailure(result)) return NO_RESULTS;
       if (undrawn) return asFallback ? CANNOT_SHOW_NOW : CANNOT_SHOW;
+      if (loose) return `${CLOSEST}.`;
       return read ? 'That’s what I found.' : 'That’s done.';
     case 'refused':
       if (explained) return 'Is there anything else I can help with?';

@@ -17,7 +17,7 @@ export const LOOKING = wordSet(`show list get find search look lookup view see c
 /** Verbs that change something, to tell a tool's verb from its nouns. */
 export const ACTING =
   wordSet(`accept activate add apply approve archive assign block book buy cancel change charge clear
-  close complete confirm create deactivate decline delete disable dispute drop edit enable erase escalate exchange extend
+  close complete confirm create deactivate decline delete disable dispute drop edit empty enable erase escalate exchange extend
   file freeze invite issue join leave lock make mark modify move notify open pause pay place post publish purchase put
   raise redeem refund register reject remind remove rename renew reorder replace reply report request reschedule reserve
   reset restart resume return revoke save schedule send set share start stop submit subscribe switch transfer turn
@@ -29,6 +29,7 @@ const SYNONYMS = `
   delete remove erase discard drop
   create add make new open start raise submit file place
   add put
+  clear empty
   cart basket trolley
   book reserve schedule arrange booking reservation
   change update edit modify set switch amend rename
@@ -78,7 +79,8 @@ const PHRASES: [RegExp, string][] = [
   [/\bsend(?:ing)? (?:\S+ ){0,3}back\b/gi, 'return'],
   [/\bcall(?:ed)? (?:it |that )?off\b/gi, 'cancel'],
   [/\bget rid of\b/gi, 'remove'],
-  [/\btake(?= (?:\S+ ){1,4}(?:out of|off) (?:my|the)\b)/gi, 'remove'],
+  [/\btake ((?:\S+ ){1,4})(?:out of|off)(?= (?:my|the)\b)/gi, 'remove $1from'],
+  [/\be-?mail address\b/gi, 'email'],
   [/\bset up\b/gi, 'create'],
   [/\bsign (?:me )?up\b/gi, 'register'],
   [/\b(?:log|sign) ?in\b/gi, 'login'],
@@ -86,6 +88,7 @@ const PHRASES: [RegExp, string][] = [
   [/\b(?:not|isn.t|doesn.t|won.t|stopped) work(?:ing)?\b/gi, 'broken'],
 ];
 
+export const ACTING_TERMS: ReadonlySet<string> = new Set([...ACTING].map(termOf));
 export const LOOKING_TERMS: ReadonlySet<string> = new Set([...LOOKING].map(termOf));
 
 export function synonymsOf(term: string): string[] {

@@ -44,7 +44,7 @@ describe('what the page shows', () => {
     ['reserve this', {}],
     ['reserve this', { page: { data: { book_id: ['b1', 'b2'] } } }],
     ['reserve this', { page: BOOK, pastCalls: [found('b1')] }],
-    ['reserve a dictionary', { page: BOOK }],
+    ['reserve a book on birds', { page: BOOK }],
     ['reserve another book', { page: BOOK }],
   ])('is not guessed at in "%s" (%#)', async (query, given) => {
     expect((await play(query, given)).made).toEqual([['reserve_book', {}]]);

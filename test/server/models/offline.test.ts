@@ -217,7 +217,6 @@ describe('follow-ups', () => {
     ['freeze the first one too', [listed, frozen], 'freeze_card', { card_id: 'CARD-1000' }],
     ['freeze my other card', [listed, frozen], 'freeze_card', {}],
     ['freeze the platinum card', [listed, frozen], 'freeze_card', {}],
-    ['freeze my membership', [frozen], 'freeze_card', {}],
     ['I changed my mind, unfreeze it', [frozen], 'unfreeze_card', { card_id: 'CARD-2000' }],
     ['freeze card 12', [frozen], 'freeze_card', {}],
     ['yes', [{ ...frozen, outcome: 'dismissed' }], 'freeze_card', { card_id: 'CARD-2000' }],
