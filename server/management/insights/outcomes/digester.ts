@@ -98,7 +98,9 @@ export class Digester {
   async #mendOvertaken(tenant: string, readings: Reading[]): Promise<void> {
     const { collection } = this.#options.conversations;
     const ids = readings.map(({ document }) => document._id);
-    const present = await collection.find({ _id: { $in: ids } }, { projection: { version: 1 } }).toArray();
+    // The change that a mark missed may not have reached a majority yet.
+    const newest = { projection: { version: 1 }, readConcern: 'local' } as const;
+    const present = await collection.find({ _id: { $in: ids } }, newest).toArray();
     const versions = new Map(present.map(({ _id, version }) => [_id, version]));
     for (const { document, digest, search } of readings) {
       const { _id, version } = document;
