@@ -63,9 +63,11 @@ async function running() {
   return models.at(-1);
 }
 
-test('is fetched once, with progress, though two start at once', async () => {
+test('is fetched once, with progress, through the proxy that the environment names, though two start at once', async () => {
   const { fetch, progress, weights } = await freshStart();
-  await Promise.all([fetch(), fetch(`${endpoint}/`)]);
+  vi.stubEnv('HTTP_PROXY', endpoint);
+  await Promise.all([fetch('http://hub.invalid'), fetch('http://hub.invalid/')]);
+  expect(requests[0]).toMatch(/^http:\/\/hub\.invalid\/Xenova/);
   expect([await weights(), progress.at(-1)]).toEqual([
     ['model_quantized.onnx'],
     expect.stringContaining('100% of 23 MB'),
@@ -75,24 +77,22 @@ test('is fetched once, with progress, though two start at once', async () => {
   expect(requests).toEqual([]);
 });
 
-test.each([
-  ['is cut', /terminated/, (response, bytes) => response.write(bytes.subarray(0, 9999), () => response.destroy())],
-  ['is altered', /checksum/, (response, bytes) => response.end(bytes.fill(0, 500, 600))],
-  ['is a sign-in page', /web page/, (response, bytes) => response.setHeader('content-type', 'text/html').end(bytes)],
-])('a download that %s leaves nothing, and the next one works', async (_, cause, serving) => {
-  const { fetch, weights } = await freshStart(serving);
-  await expect(fetch()).rejects.toThrow(cause);
-  expect(await weights()).toEqual([]);
+test('a download that is cut, altered or a sign-in page leaves nothing, and the next one works', async () => {
+  const { fetch, weights } = await freshStart();
+  const page = (response) =>
+    response.writeHead(200, { 'content-type': 'text/html', 'content-length': 6 }).end('<html>');
+  for (const [cause, serving] of [
+    [/terminated/, (response, bytes) => response.write(bytes.subarray(0, 9999), () => response.destroy())],
+    [/checksum/, (response, bytes) => response.end(bytes.fill(0, 500, 600))],
+    [/web page/, page],
+  ]) {
+    serve = serving;
+    await expect(fetch()).rejects.toThrow(cause);
+    expect(await weights()).toEqual([]);
+  }
   serve = whole;
   await fetch();
   expect(await weights()).toEqual(['model_quantized.onnx']);
-});
-
-test('is fetched through the proxy that the environment names', async () => {
-  const { fetch } = await freshStart();
-  vi.stubEnv('HTTP_PROXY', endpoint);
-  await fetch('http://hub.invalid');
-  expect(requests[0]).toMatch(/^http:\/\/hub\.invalid\/Xenova/);
 });
 
 test.each([

@@ -1,6 +1,6 @@
 import { defineTool } from 'foyer-chat';
 import { scriptedModel } from 'foyer-chat/testing';
-import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { answer, partsOf, pendingCard, say, startFoyer, until } from '../../support/foyer.js';
 import { startAnthropic } from '../../support/stand-ins/anthropic.js';
 import { startGemini, startOllama, startOpenAi } from '../../support/stand-ins/openai.js';
@@ -49,8 +49,11 @@ const scripted = scriptedModel(({ messages }) => {
 
 let standIns;
 let server;
-const chatOn = async (llm, config = {}) =>
-  server.chat(await server.tenant({ defaults: { llm }, agents: { orders }, ...config }));
+async function chatOn(llm, config = {}) {
+  const chat = await server.chat(await server.tenant({ defaults: { llm }, agents: { orders }, ...config }));
+  onTestFinished(() => chat.close());
+  return chat;
+}
 
 beforeAll(async () => {
   const [anthropic, openai, google, ollama] = await Promise.all(
@@ -168,14 +171,10 @@ it('runs two calls that come with no id', async () => {
   expect(ran.map(([, id]) => id).sort()).toEqual(['A-1', 'A-2']);
 });
 
-it.each(['anthropic/claude-x', 'openai/gpt-5.4', 'google/gemini-3', 'ollama/qwen3', 'scripted/any'])(
-  '%s: a long id reaches its tool with every digit',
-  async (model) => {
-    standIns[model.split('/')[0]]?.queue({ calls: [{ name: 'get_post', arguments: '{"id":9007199254740993}' }] });
-    await say(await chatOn({ model }, posts), 'Get it');
-    expect(ran).toEqual([['get_post', 9007199254740993n]]);
-  },
-);
+it('tells a model whose long id arrived rounded to send its digits', async () => {
+  await say(await chatOn({ model: 'scripted/any' }, posts), 'Get it');
+  expect(ran).toEqual([['get_post', 9007199254740993n]]);
+});
 
 it('puts a call that was written as text on a card, and never on the screen', async () => {
   standIns.ollama.queue(`<tool_call>${JSON.stringify(call('cancel_order'))}</tool_call>`, '{"cancelled": true}');

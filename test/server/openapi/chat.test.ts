@@ -12,22 +12,29 @@ beforeAll(async () => {
 });
 afterAll(() => Promise.all([stage.server.close(), shop.close()]));
 
-/** Approves a contract for a new tenant, whose model calls the tool and then reports the outcome. */
-async function chatWith(submission, approval, tool, args) {
+async function tenantWith(submission, approval = {}) {
   const tenant = await stage.tenant({ agents: {} });
   const { contracts } = stage.server.foyer.tenant(tenant);
   const draft = await contracts.submit({ protocol: 'sdk_api', ...submission });
   await contracts.approve(draft.id, { install: 'automatic', ...approval });
+  return tenant;
+}
+
+/** A new chat, whose model calls the tool and then reports the outcome. */
+async function calling(tenant, tool, args) {
   stage.script((request) => {
-    if (!request.tools?.length) return route(draft.contract.agent_id);
+    if (!request.tools?.length) return route(request.purpose.agents[0].name);
     const [result] = resultsIn(request);
     return result?.outcome ?? calls([request.tools.find(({ name }) => name.endsWith(tool)).name, args]);
   });
   shop.requests.length = 0;
-  return { tenant, chat: await stage.server.chat(tenant, { user: { id: 'u1', name: 'Kim' } }) };
+  const chat = await stage.server.chat(tenant, { user: { id: 'u1', name: 'Kim' } });
+  await chat.newConversation();
+  return chat;
 }
 
-const refunds = (args) => {
+let refunds;
+beforeAll(async () => {
   const parameters = [parameter('id', 'path'), parameter('$top', 'query'), parameter('filter[id]', 'query')];
   const document = api(
     {
@@ -40,12 +47,12 @@ const refunds = (args) => {
       components: { securitySchemes: { key: { type: 'apiKey', in: 'header', name: 'X-Key' } } },
     },
   );
-  return chatWith({ document, base_url: shop.url }, { credentials: { api_key: 'tenant-secret' } }, 'refund', args);
-};
+  refunds = await tenantWith({ document, base_url: shop.url }, { credentials: { api_key: 'tenant-secret' } });
+});
 
 it('sends an operation once, after its confirm card, with the real names and the key', async () => {
   shop.answer = ({ headers }, response) => sendJson(response, 200, { seen: headers['x-key'] });
-  const { chat } = await refunds({ id: 'a/b?c', top: '1', filter_id: '2', reason: 'Broken' });
+  const chat = await calling(refunds, 'refund', { id: 'a/b?c', top: '1', filter_id: '2', reason: 'Broken' });
   await say(chat, 'refund it');
   expect([pendingCard(chat).kind, shop.requests]).toEqual(['confirm', []]);
   expect(textOf(await answer(chat))).toBe('done');
@@ -61,16 +68,38 @@ it('sends an operation once, after its confirm card, with the real names and the
 
 it('reports a 5xx as unknown, and does not send again', async () => {
   shop.answer = (_, response) => sendJson(response, 503, {});
-  const { chat } = await refunds({ id: 'A-1', reason: 'Broken' });
+  const chat = await calling(refunds, 'refund', { id: 'A-1', reason: 'Broken' });
   await say(chat, 'refund it');
   expect([textOf(await answer(chat)), shop.requests.length]).toEqual(['unknown', 1]);
 });
 
 it('hands bad arguments back to the model, with no card and no request', async () => {
-  const { chat } = await refunds({ id: 'A-1' });
+  const chat = await calling(refunds, 'refund', { id: 'A-1' });
   await say(chat, 'refund it');
   expect(JSON.stringify(resultsIn(stage.requests.at(-1)))).toMatch(/reason.* is required/);
   expect([partsOf(chat, 'card'), shop.requests]).toEqual([[], []]);
+});
+
+it('looks at its preview again after a reconnect', async () => {
+  let price = '$3';
+  const paid = [];
+  shop.answer = ({ method, headers }, response) => {
+    if (method === 'GET') return sendJson(response, 200, { rows: [{ label: 'Total', value: price }] });
+    if (headers.authorization.endsWith('old-key')) return sendJson(response, 401, {});
+    sendJson(response, 200, paid.push(price));
+  };
+  const quote = { operationId: 'quote', 'x-foyer-preview-only': true };
+  const document = api({ '/pay': { get: quote, post: { operationId: 'pay', 'x-foyer-preview': 'quote' } } });
+  const auth = { type: 'api_key', owner: 'user' };
+  const chat = await calling(await tenantWith({ document, base_url: shop.url, auth }), 'pay');
+  await say(chat, 'pay');
+  await answer(chat, true, { apiKey: 'the-old-key' });
+  await answer(chat);
+  price = '$9';
+  await answer(chat, true, { apiKey: 'the-new-key' });
+  expect([pendingCard(chat).rows, paid]).toEqual([[{ label: 'Total', value: '$9' }], []]);
+  await answer(chat);
+  expect(paid).toEqual(['$9']);
 });
 
 it("runs a kit's tool for the customer whom Foyer names, with its preview on the card", async ({ onTestFinished }) => {
@@ -95,7 +124,8 @@ it("runs a kit's tool for the customer whom Foyer names, with its preview on the
   await new Promise((listening) => agent.listen(0, '127.0.0.1', listening));
   const url = `http://127.0.0.1:${agent.address().port}/manifest.json`;
 
-  const { chat, tenant } = await chatWith({ url }, {}, 'book', { seats: 2 });
+  const tenant = await tenantWith({ url });
+  const chat = await calling(tenant, 'book', { seats: 2 });
   await say(chat, 'a table for two');
   const preview = { title: 'A table for Kim', rows: [{ label: 'Deposit', value: '$10' }] };
   expect([pendingCard(chat), runs]).toMatchObject([{ kind: 'confirm', ...preview }, []]);
@@ -107,6 +137,6 @@ it("runs a kit's tool for the customer whom Foyer names, with its preview on the
   expect(JSON.stringify(chat.messages)).not.toContain('kitchen note');
   expect(JSON.stringify(stage.requests.map(({ tools }) => tools))).not.toContain('__preview');
 
-  const large = await chatWith({ url }, {}, 'book', { seats: 20 });
-  expect([textOf(await say(large.chat, 'a big table')), partsOf(large.chat, 'card')]).toEqual(['refused', []]);
+  const large = await calling(tenant, 'book', { seats: 20 });
+  expect([textOf(await say(large, 'a big table')), partsOf(large, 'card')]).toEqual(['refused', []]);
 });

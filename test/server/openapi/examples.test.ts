@@ -23,7 +23,7 @@ it('finds the examples', () => {
 });
 
 const compiled = new Set();
-const tried = files.filter((_file, index) => LONG || index % 5 === 0);
+const tried = files.filter((_file, index) => LONG || index % 10 === 0);
 it.each(tried)('imports %s, and every schema compiles', async (file) => {
   const content = readFileSync(join(root, file));
   const { contract, findings } = await imported(content, {

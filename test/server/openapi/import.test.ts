@@ -84,28 +84,28 @@ describe('tools', () => {
     expect(findings.map(({ message }) => message).join()).toMatch(/x-foyer-risk is ignored.*x-foyer-titel.*not a read/);
   });
 
-  it.each([
-    [{ requestBody: body({ $ref: './secrets.json' }) }, 'external_ref', './secrets.json'],
-    [{ parameters: [{ $ref: 'https://other.example/p.json#/p' }] }, 'external_ref', 'other.example'],
-    [{ requestBody: body(object({ a: ref('Missing') })) }, 'broken_ref', 'Missing'],
-    [{ requestBody: body(object({ a: ref('Loop') })) }, 'broken_ref', 'itself'],
-    [{ requestBody: body(object({ a: { type: 'int' } })) }, 'unusable_operation', 'int'],
-    [{ requestBody: body(object({ a: { enum: [] } })) }, 'unusable_operation', 'enum'],
-    [{ requestBody: body(string, 'image/png') }, 'unsupported_body', 'image/png'],
-    [{ parameters: [{ in: 'query' }] }, 'unusable_operation', 'no name'],
-    [{ servers: [{ url: 'https://other.example' }] }, 'other_server', 'other.example'],
-  ])('leaves out only the operation %j', async (bad, code, named) => {
+  it('leaves out only the operations that cannot be used, and says why', async () => {
+    const cases = [
+      [{ requestBody: body({ $ref: './secrets.json' }) }, 'external_ref', './secrets.json'],
+      [{ parameters: [{ $ref: 'https://other.example/p.json#/p' }] }, 'external_ref', 'other.example'],
+      [{ requestBody: body(object({ a: ref('Missing') })) }, 'broken_ref', 'Missing'],
+      [{ requestBody: body(object({ a: ref('Loop') })) }, 'broken_ref', 'itself'],
+      [{ requestBody: body(object({ a: { type: 'int' } })) }, 'unusable_operation', 'int'],
+      [{ requestBody: body(object({ a: { enum: [] } })) }, 'unusable_operation', 'enum'],
+      [{ requestBody: body(string, 'image/png') }, 'unsupported_body', 'image/png'],
+      [{ parameters: [{ in: 'query' }] }, 'unusable_operation', 'no name'],
+      [{ servers: [{ url: 'https://other.example' }] }, 'other_server', 'other.example'],
+    ];
+    const bad = cases.map(([post], index) => [`/p${index}`, { get: {}, post }]);
     const { contract, findings } = await imported(
-      api({ '/a': { get: {}, post: bad } }, { components: { schemas: { Loop: ref('Loop') } } }),
+      api(Object.fromEntries(bad), { components: { schemas: { Loop: ref('Loop') } } }),
       { fully: true },
     );
-    expect(contract.tools.map(({ name }) => name)).toEqual(['get_a']);
-    expect(findings).toContainEqual({
-      severity: 'error',
-      code,
-      tool: 'post_a',
-      message: expect.stringContaining(named),
-    });
+    expect(contract.tools.map(({ name }) => name)).toEqual(cases.map((_, index) => `get_p${index}`));
+    for (const [index, [, code, named]] of cases.entries()) {
+      const message = expect.stringContaining(named);
+      expect(findings).toContainEqual({ severity: 'error', code, tool: `post_p${index}`, message });
+    }
   });
 
   it('names an outside reference that only a response uses', async () => {

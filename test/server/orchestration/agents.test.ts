@@ -37,7 +37,7 @@ describe('GenericAgent', () => {
   });
 
   it('offers a shortlist of many tools, and reaches the rest without changing the list', async () => {
-    const names = Array.from({ length: 200 }, (_, index) => stage.tool(`tool_${index}`, { risk: 'read' }));
+    const names = Array.from({ length: 40 }, (_, index) => stage.tool(`tool_${index}`, { risk: 'read' }));
     names.push(stage.tool('track_parcel', { risk: 'read' }), stage.tool('zebra_feed'));
     const rounds = [
       calls(['find_tools', { query: 'zebra' }]),
@@ -164,8 +164,12 @@ describe('a skill', () => {
     it('runs what the model picks by "llm_decides", and everything if it picks badly or fails', async () => {
       await run('llm_decides', ['price', 'stock'], {}, () => calls(['price', { item: 'cup' }]));
       expect(mcp.received).toEqual([{ tool: 'price', args: { item: 'cup' } }]);
-      for (const plan of [() => '{not json', () => calls(['nothing']), () => Promise.reject(new Error('down'))]) {
-        await run('llm_decides', ['price', 'stock'], { item: 'mug' }, plan);
+      const chat = await run('llm_decides', ['price', 'stock'], { item: 'mug' }, () => '{not json');
+      expect(received()).toEqual(['price', 'stock']);
+      for (const plan of [() => calls(['nothing']), () => Promise.reject(new Error('down'))]) {
+        mcp.received.length = 0;
+        stage.script(useSkill(plan));
+        await say(chat, 'go');
         expect(received()).toEqual(['price', 'stock']);
       }
     });

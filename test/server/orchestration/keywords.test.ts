@@ -1,6 +1,7 @@
 import { ToolError } from 'foyer-chat';
 import { pino } from 'pino';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { isEmpty, reportsFailure } from '../../../server/models/offline/findings.js';
 import { textOf } from '../../../shared/messages.js';
 import { answer, partsOf, pendingCard, say } from '../../support/foyer.js';
 import { type Stage, startStage } from '../../support/stage.js';
@@ -88,14 +89,22 @@ it('tells the log and the timeline, and not the customer, what the owner has lef
 
 describe('an order number', () => {
   it.each([
+    ['null', null],
+    ['an empty list', { orders: [], total: 0 }],
+    ['an empty wrapper', { order: null }],
+  ])('has found nothing with %s', (_name, result) => expect(isEmpty(result)).toBe(true));
+
+  it.each([
+    ['an error', { error: 'unknown order' }],
+    ['a status', { order: 'TC-9999', status: 'not found' }],
+    ['a flag', { order: 'TC-9999', found: false }],
+    ['a sentence', 'No such order.'],
+  ])('is reported as wrong by %s', (_name, result) => expect(reportsFailure(result)).toBe(true));
+
+  it.each([
     ['a refusal', refuse('There is no such order')],
-    ['null', () => null],
-    ['an empty list', () => ({ orders: [], total: 0 })],
-    ['an empty wrapper', () => ({ order: null })],
-    ['an error', () => ({ error: 'unknown order' })],
-    ['a status', ({ order }) => ({ order, status: 'not found' })],
-    ['a flag', ({ order }) => ({ order, found: false })],
-    ['a sentence', () => 'No such order.'],
+    ['nothing', () => null],
+    ['a report that it is wrong', ({ order }) => ({ order, found: false })],
   ])('that found %s is not used again, and neither is the one before it', async (_name, miss) => {
     const chat = await shop((args) => (args.order === ORDER.id ? ORDER : miss(args)));
     await say(chat, 'Where is order TC-1042?');

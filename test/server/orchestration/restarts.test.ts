@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { Agent } from 'foyer-chat';
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { partsOf, say } from '../../support/foyer.js';
 import { LONG } from '../../support/long.js';
 import { calls, resultsIn, type Stage, startStage } from '../../support/stage.js';
@@ -116,16 +116,32 @@ async function play(plan, atPause: () => Promise<void>) {
   };
 }
 
-it('gives the same transcript and calls with a restart at every pause as with none', { timeout: 600_000 }, async () => {
-  let pauses = 0;
-  await fc.assert(
-    fc.asyncProperty(plans, async (plan) => {
-      const straight = await play(plan, async () => {});
-      expect(straight.status).toBe('done');
-      expect(await play(plan, () => stage.restart())).toEqual(straight);
-      pauses += straight.pauses;
-    }),
-    { seed: 11, numRuns: Number(process.env.PLANS ?? (LONG ? 10 : 5)), unbiased: true, endOnFailure: true },
-  );
-  expect(pauses).toBeGreaterThan(LONG ? 15 : 6);
+async function pausesOf(plan) {
+  const straight = await play(plan, async () => {});
+  expect(straight.status).toBe('done');
+  expect(await play(plan, () => stage.restart())).toEqual(straight);
+  return straight.pauses;
+}
+
+describe('a restart at every pause gives the same transcript and calls as none', () => {
+  const agent = (kind, ...rounds) => ({ kind, rounds });
+
+  it.each([
+    ['parallel', 3, [agent('mini', ['look', 'pay']), agent('custom', ['note', 'pay'])]],
+    ['sequential', 2, [agent('generic', ['note'], ['form']), agent('custom', ['look'])]],
+    ['skill', 1, [agent('generic', ['look']), agent('generic', ['skill_settle'])]],
+  ])('in %s mode', async (mode, pauses, agents) => {
+    expect(await pausesOf({ mode, agents, declines: [true, false, false] })).toBe(pauses);
+  });
+
+  it.runIf(LONG)('for any plan', { timeout: 600_000 }, async () => {
+    let pauses = 0;
+    await fc.assert(
+      fc.asyncProperty(plans, async (plan) => {
+        pauses += await pausesOf(plan);
+      }),
+      { seed: 11, numRuns: Number(process.env.PLANS ?? 10), unbiased: true, endOnFailure: true },
+    );
+    expect(pauses).toBeGreaterThan(15);
+  });
 });

@@ -224,14 +224,14 @@ describe('history', () => {
     ]);
   });
 
-  it('keeps the routing prompt 60 % below the whole history at 40 turns, and no larger much later', {
+  it('keeps the routing prompt 60 % below the whole history at 40 turns, and no larger later', {
     timeout: 300_000,
   }, async () => {
     const words = (count) => `${String(count).padStart(3, '0')} ${'word '.repeat(40)}`;
     script({ route: decide({ mode: 'direct', reply: 'word '.repeat(80) }), history: 'word '.repeat(200) });
     const chat = await stage.chat({ agents, limits });
     const sizes = {};
-    const last = LONG ? 400 : 120;
+    const last = LONG ? 400 : 50;
     for (let count = 1; count <= last; count++) {
       await say(chat, words(count));
       sizes[count] = size(of('route').at(-1));

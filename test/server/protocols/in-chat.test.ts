@@ -2,13 +2,13 @@ import { once } from 'node:events';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { textOf } from '../../../shared/messages.js';
 import { partsOf, startFoyer, until } from '../../support/foyer.js';
+import { LONG } from '../../support/long.js';
 import { startA2aPeer } from '../../support/peers/a2a-peer.js';
 import { callingModel } from '../../support/peers/calling-model.js';
 import { connectCard, nextCard } from '../../support/peers/customer.js';
 import { startEverything } from '../../support/peers/everything.js';
 import { startSignInServer } from '../../support/peers/sign-in-server.js';
 import { startStatelessMcp } from '../../support/peers/stateless-mcp.js';
-import { api, parameter, recordingServer } from '../openapi/fixtures.js';
 
 let app;
 beforeAll(async () => {
@@ -23,6 +23,7 @@ async function customerOf(protocol, url, { submit = {}, approve = {} } = {}) {
   const draft = await contracts.submit({ protocol, url, ...submit });
   await contracts.approve(draft.id, { install: 'automatic', ...approve });
   const chat = await app.chat(tenant);
+  onTestFinished(() => chat.close());
   return {
     chat,
     ask: (tool, input = {}) => chat.send(JSON.stringify([tool, input])),
@@ -45,8 +46,8 @@ async function started(starting) {
   return server;
 }
 
-it.each(['streamableHttp', 'sse'])('shows the question of server-everything over %s as a form card', async (mode) => {
-  const server = await started(startEverything(mode));
+it('shows the question of server-everything as a form card', async () => {
+  const server = await started(startEverything('streamableHttp'));
   const kim = await customerOf('mcp_remote', server.url);
   await kim.ask('echo', { message: 'hi' });
   expect(await kim.reply()).toContain('Echo: hi');
@@ -55,18 +56,6 @@ it.each(['streamableHttp', 'sse'])('shows the question of server-everything over
   await kim.answer({ kind: 'confirm' });
   await kim.answer({ kind: 'form' }, { name: 'Kim', email: 'kim@example.com' });
   expect(await kim.reply()).toContain('Name: Kim');
-});
-
-it('sends a 64-bit id with its exact digits, and never a rounded one', async () => {
-  const server = await started(recordingServer());
-  const id = parameter('id', 'path', { schema: { type: 'integer', format: 'int64' } });
-  const document = api({ '/pets/{id}': { get: { operationId: 'pet', parameters: [id] } } });
-  const kim = await customerOf('sdk_api', undefined, { submit: { document, base_url: server.url } });
-  for (const given of [Number('1234567890123456789'), '12', '1234567890123456789']) {
-    await kim.ask('pet', { id: given });
-    await kim.reply();
-  }
-  expect(server.requests.map(({ url }) => url)).toEqual(['/pets/1234567890123456789']);
 });
 
 describe('a 2026-07-28 server', () => {
@@ -92,7 +81,8 @@ describe('a 2026-07-28 server', () => {
   });
 });
 
-describe.each(['0.3', '1.0'])('an A2A %s peer', (line) => {
+// What sets the lines apart ends at the adapter, and a2a-peers.test.ts tests that on both.
+describe.each(LONG ? ['0.3', '1.0'] : ['1.0'])('an A2A %s peer', (line) => {
   it('takes an answer after a restart, then a follow-up in the same context, with progress', async () => {
     const peer = await started(startA2aPeer({ line }));
     const kim = await customerOf('a2a_peer', peer.url);

@@ -18,7 +18,7 @@ afterAll(async () => {
   await database.close();
 });
 
-const withAuth = (auth) => shop({ a: 'get' }, { auth });
+const withAuth = (auth) => shop({ a: 'read' }, { auth });
 const OWN_KEY = withAuth({ type: 'api_key', owner: 'user' });
 
 test.each([

@@ -91,38 +91,51 @@ describe('drift', () => {
     await expect(contracts.submit({ protocol: 'sdk_api', url: echo.url, credential })).rejects.toThrow('[hidden]');
   });
 
-  test('is found by the timer, and announced by one process', async () => {
-    const own = await testDb();
-    const processes = [
-      await startProcess(own.db, { refreshSeconds: 0.1 }),
-      await startProcess(own.db, { refreshSeconds: 0.1 }),
-    ];
-    onTestFinished(() => Promise.all(processes.map((each) => each.close())).then(own.close));
-    const server = await startServer([tool('a')]);
-    await processes[0].tenant().add(server.request);
-    server.tools = [tool('a'), tool('b')];
-    const drifts = () => processes.flatMap((each) => each.drifts);
-    await expect.poll(() => drifts().length, SOON).toBe(1);
-    const looks = server.all('tools/list').length;
-    await expect.poll(() => server.all('tools/list').length, SOON).toBeGreaterThan(looks + 2);
-    expect(drifts()).toMatchObject([{ agentId: 'notes', diff: { changes: [{ kind: 'added', tool: 'b' }] } }]);
-  });
-
-  test("is found while another tenant's agents do not answer", async () => {
-    const own = await testDb();
-    const watcher = await startProcess(own.db, { refreshSeconds: 0.05 });
-    const asked = new Set();
-    const silent = await serve((request, response) => {
-      if (!asked.has(request.url)) sendJson(response, openApi({ a: 'get' }));
-      asked.add(request.url);
+  describe('is found by the timer', () => {
+    // A timer looks at every tenant of its database.
+    let own;
+    beforeAll(async () => {
+      own = await testDb();
     });
-    onTestFinished(() => watcher.close().then(silent.close).then(own.close));
-    const slow = watcher.tenant();
-    for (const agent_id of 'abcde') await slow.add({ protocol: 'sdk_api', agent_id, url: `${silent.url}/${agent_id}` });
-    const server = await startServer([tool('a')]);
-    await watcher.tenant().add(server.request);
-    server.tools = [tool('b')];
-    await expect.poll(() => watcher.drifts.length, { timeout: 10_000 }).toBe(1);
+    afterAll(() => own.close());
+
+    async function watcher(refreshSeconds) {
+      const started = await startProcess(own.db, { refreshSeconds });
+      onTestFinished(async () => {
+        await started.close();
+        await own.db.collection('contract_agents').deleteMany({});
+      });
+      return started;
+    }
+
+    test('and announced by one process', async () => {
+      const processes = [await watcher(0.1), await watcher(0.1)];
+      const server = await startServer([tool('a')]);
+      await processes[0].tenant().add(server.request);
+      server.tools = [tool('a'), tool('b')];
+      const drifts = () => processes.flatMap((each) => each.drifts);
+      await expect.poll(() => drifts().length, SOON).toBe(1);
+      const looks = server.all('tools/list').length;
+      await expect.poll(() => server.all('tools/list').length, SOON).toBeGreaterThan(looks + 2);
+      expect(drifts()).toMatchObject([{ agentId: 'notes', diff: { changes: [{ kind: 'added', tool: 'b' }] } }]);
+    });
+
+    test("while another tenant's agents do not answer", async () => {
+      const asked = new Set();
+      const silent = await startScriptedMcp({
+        stateless: true,
+        'tools/list': ({ request }) => !asked.has(request.url) && asked.add(request.url) && { tools: [tool('a')] },
+      });
+      onTestFinished(silent.close);
+      const { tenant, drifts } = await watcher(0.05);
+      const slow = tenant();
+      for (const agent_id of 'abcde')
+        await slow.add({ protocol: 'mcp_remote', agent_id, url: `${silent.url}/${agent_id}` });
+      const server = await startServer([tool('a')]);
+      await tenant().add(server.request);
+      server.tools = [tool('b')];
+      await expect.poll(() => drifts.length, { timeout: 10_000 }).toBe(1);
+    });
   });
 
   test("to another host takes none of the tenant's credentials along", async () => {

@@ -4,7 +4,7 @@ import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test
 import { startScriptedMcp, tool } from '../../support/peers/scripted-mcp.js';
 import { startBehindProxy } from './behind-proxy.js';
 import { SHOP_CLIENT, startCalendar, visitSignIn } from './calendar.js';
-import { dump, openApi } from './rig.js';
+import { dump } from './rig.js';
 
 const SOON = { timeout: 45_000 };
 
@@ -67,11 +67,12 @@ describe('review, as a customer meets it', () => {
   });
 
   test('a missing credential is named in the timeline, and to neither the model nor the customer', async () => {
-    const components = { securitySchemes: { key: { type: 'apiKey', in: 'header', name: 'x-key' } } };
-    const document = { ...openApi({ look: 'get' }, calendar.url), components, security: [{ key: [] }] };
-    const tenant = await server.tenant({ protocol: 'sdk_api', agent_id: 'shop', document });
+    const tenant = await server.tenant(
+      { ...(await startNotes()).request, auth: { type: 'api_key' } },
+      { display_name: 'Shop' },
+    );
     const { chat, reply } = await customerOf(tenant);
-    await chat.send('look');
+    await chat.send('save');
     expect(await reply()).toMatch(/^Outcome failed: .*Shop is not available right now\.$/);
     const { conversations } = server.foyer.tenant(tenant.id);
     const { steps } = await conversations.timeline(chat.conversationId, chat.messages.at(-1).id);
@@ -150,8 +151,9 @@ describe('connecting, as a customer meets it', () => {
     expect(calendar.state.calls.map(({ tool }) => tool)).toEqual(['list_events', 'list_events', 'add_event']);
   });
 
-  test('a missing scope brings the card back, with that scope', async () => {
-    const kim = await customerOf(await server.tenant(calendar.request));
+  test('a missing scope brings the card back, and a visitor who then signs in to the site keeps the connection', async () => {
+    const tenant = await server.tenant(calendar.request);
+    const kim = await customerOf(tenant);
     calendar.state.needs = 'events:admin';
     await kim.chat.send('list_events');
     const first = await kim.card('connect');
@@ -160,17 +162,10 @@ describe('connecting, as a customer meets it', () => {
     expect((await kim.card('connect')).scopes).toEqual([{ name: 'events' }, { name: 'events:admin' }]);
     await kim.signIn();
     expect(await kim.reply()).toContain('Outcome done');
-  });
 
-  test('a visitor who signs in to the site keeps the connection', async () => {
-    const tenant = await server.tenant(calendar.request);
-    const kim = await customerOf(tenant);
-    await kim.chat.send('list_events');
-    await kim.signIn();
-    await kim.reply();
     await kim.chat.identify(await server.foyer.tenant(tenant.id).signUser({ id: 'u_1' }));
     await kim.chat.send('list_events');
-    expect(await kim.reply()).toContain('Outcome done');
+    expect([await kim.reply(), calendar.state.calls.length]).toEqual([expect.stringContaining('Outcome done'), 2]);
   });
 
   test('no credential reaches a model, a client, the log or a plain field, even when the agent echoes it', async () => {

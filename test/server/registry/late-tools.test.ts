@@ -63,15 +63,10 @@ test("a revealed action is confirmed first, keeps apart from the agent's own too
   expect(calendar.calls).toHaveLength(1);
 });
 
-test('a revealed action is not sent once its contract is revoked', async () => {
-  const { calendar, contracts, chat, askAndSignIn } = await calendarChat(SCRIPTED);
-  await askAndSignIn('book');
+test('a tool that the entry does not choose stays hidden, and a revealed action is not sent once revoked', async () => {
+  const { calendar, contracts, chat, askAndSignIn } = await calendarChat(SCRIPTED, {}, { tools: ['book'] });
+  expect(await askAndSignIn('book')).toMatchObject({ kind: 'confirm' });
+  expect(model.requests.at(-1).tools.map(({ name }) => name)).toEqual(['sign_in', 'book']);
   await contracts.revoke('help:calendar');
   expect([partsOf(await answer(chat), 'text').at(-1).text, calendar.calls]).toEqual(['Outcome refused', []]);
-});
-
-test('a tool that the entry does not choose stays hidden', async () => {
-  const { askAndSignIn } = await calendarChat(SCRIPTED, {}, { tools: ['list_events'] });
-  await askAndSignIn('book');
-  expect(model.requests.at(-1).tools.map(({ name }) => name)).toEqual(['sign_in', 'list_events']);
 });

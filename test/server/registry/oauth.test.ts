@@ -183,14 +183,14 @@ describe('signing in', () => {
     expect((await kim.access()).status).toBe('ready');
   });
 
-  test.each([
-    ['another', (query) => query.set('iss', 'https://other.example')],
-    ['no', (query) => query.delete('iss')],
-  ])('does not trade a code that comes with %s issuer', async (_name, change) => {
-    const { callback, back } = await (await customer()).begin();
-    change(callback.searchParams);
-    await back();
-    expect([foyer.ends.at(-1).failure, calendar.state.grants]).toEqual(['failed', []]);
+  test('does not trade a code that comes with another issuer, or with none', async () => {
+    const kim = await customer();
+    for (const change of [(query) => query.set('iss', 'https://other.example'), (query) => query.delete('iss')]) {
+      const { callback, back } = await kim.begin();
+      change(callback.searchParams);
+      await back();
+      expect([foyer.ends.pop().failure, calendar.state.grants]).toEqual(['failed', []]);
+    }
   });
 
   test('reports a refusal and a revoked contract, and leaves a withheld scope to the service', async () => {
@@ -240,20 +240,19 @@ describe('tokens', () => {
     const kim = await customer();
     calendar.state.tokenSeconds = 1;
     await kim.signIn();
-    await expect.poll(() => kim.access().then(refreshes), { timeout: 30_000 }).toBeGreaterThan(0);
+    await expect.poll(() => kim.access().then(refreshes), { interval: 250, timeout: 30_000 }).toBeGreaterThan(0);
   });
 
-  test.each([503, 429, 400])(
-    'are kept when the token endpoint is busy (%i), and the next try works',
-    async (status) => {
-      const kim = await customer();
-      await kim.signIn();
-      await kim.expire();
+  test('are kept when the token endpoint is busy, and the next try works', async () => {
+    const kim = await customer();
+    await kim.signIn();
+    await kim.expire();
+    for (const status of [503, 429, 400]) {
       calendar.state.tokenFaults = [status];
-      expect((await kim.access()).status).toBe('unavailable');
-      expect((await kim.call()).status).toBe('done');
-    },
-  );
+      expect([(await kim.access()).status, calendar.state.tokenFaults], `after ${status}`).toEqual(['unavailable', []]);
+    }
+    expect((await kim.call()).status).toBe('done');
+  });
 
   test('give way to the card when the grant is gone', async () => {
     const kim = await customer();

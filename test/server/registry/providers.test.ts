@@ -112,19 +112,12 @@ describe('with no setting', () => {
     await expectLastingConnection(google, look);
   });
 
-  test.each([
-    ['bot', (tokens) => ({ ok: true, ...tokens, token_type: 'bot', authed_user: { id: 'U1' } })],
-    ['nested user', (tokens) => ({ ok: true, authed_user: { id: 'U1', ...tokens, token_type: 'user' } })],
-  ])("Slack's %s token is used and refreshed", async (_, reshape) => {
+  test("Slack's bot token is used and refreshed, and its dead refresh token brings the card back", async () => {
+    const reshape = (tokens) => ({ ok: true, ...tokens, token_type: 'bot', authed_user: { id: 'U1' } });
     const slack = await providerWith({ reshape });
-    await expectLastingConnection(slack, (await approved(slack)).look);
-  });
-
-  test("Slack's dead refresh token brings the card back", async () => {
-    const refuseTrade = ({ refresh_token }) => refresh_token && [200, { ok: false, error: 'invalid_refresh_token' }];
-    const slack = await providerWith({ refuseTrade });
     const { look } = await approved(slack);
-    await look();
+    await expectLastingConnection(slack, look);
+    slack.refuseTrade = ({ refresh_token }) => refresh_token && [200, { ok: false, error: 'invalid_refresh_token' }];
     slack.expireTokens();
     expect(await look()).toBe('signed in, done');
   });
@@ -263,6 +256,12 @@ describe('a token response', () => {
       access_token: 't',
       ...expected,
     });
+  });
+
+  test("may nest the user's tokens, as Slack does", async () => {
+    const tokens = { access_token: 't', refresh_token: 'r' };
+    const authed_user = { id: 'U1', ...tokens, token_type: 'user' };
+    expect(await tokensFrom(Response.json({ ok: true, authed_user }))).toEqual(tokens);
   });
 
   test('may be a form', async () => {

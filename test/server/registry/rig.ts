@@ -9,6 +9,7 @@ import { createOutbound } from '../../../server/platform/outbound/outbound.js';
 import { Connections } from '../../../server/tools/connections/connections.js';
 import { Registry } from '../../../server/tools/contracts/registry/registry.js';
 import { connectRoutes } from '../../../server/transport/connect-routes.js';
+import { tool } from '../../support/peers/scripted-mcp.js';
 import { serve } from '../../support/peers/serve.js';
 
 /** The registry and connections of one process, with the sign-in routes. Several can share a database. */
@@ -88,12 +89,20 @@ export function openApi(operations, url = 'https://api.example.com') {
   return { openapi: '3.1.0', info, servers: [{ url }], paths: Object.fromEntries(paths) };
 }
 
-export const shop = (operations, more = {}) => ({
-  protocol: 'sdk_api',
+const ANNOTATIONS = { read: { readOnlyHint: true }, write: {}, side_effect: { destructiveHint: true } };
+
+/** A submission of tools, each as `name: 'risk'`. It names its `auth`, so its server is never asked for that. */
+export const shop = (risks, more = {}) => ({
+  protocol: 'mcp_remote',
   agent_id: 'shop',
-  document: openApi(operations),
+  base_url: 'https://api.example.com/mcp',
+  auth: { type: 'none' },
+  document: { tools: Object.entries(risks).map(([name, risk]) => tool(name, { annotations: ANNOTATIONS[risk] })) },
   ...more,
 });
+
+/** For what only OpenAPI can propose. Its reader is a process of its own, which `shop` does without. */
+export const apiShop = (operations) => ({ protocol: 'sdk_api', agent_id: 'shop', document: openApi(operations) });
 
 /** One field of each tool, by the tool's name. */
 export const toolsBy = (field, { tools }) => Object.fromEntries(tools.map((tool) => [tool.name, tool[field]]));

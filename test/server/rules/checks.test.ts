@@ -4,7 +4,6 @@ import { loadConfig } from '../../../server/cli/files/load-config.js';
 import { readYaml } from '../../../widget/console/setup/config/config-text.js';
 import { type Stage, startStage } from '../../support/stage.js';
 import { project } from '../cli/project.js';
-import { api, body, parameter } from '../openapi/fixtures.js';
 import { OWN_ORDERS, object, openShop, refundsADay, shopWith } from './shop.js';
 
 let stage: Stage;
@@ -141,16 +140,17 @@ describe('saving a rule', () => {
 
 describe("a contract's version", () => {
   const submit = (id, { owner = 'user_id', name = 'cancel', account = 'account' } = {}) => {
-    const responses = {
-      200: { description: 'It', content: { 'application/json': { schema: object({ [owner]: 'string' }) } } },
-    };
-    const document = api({
-      '/orders/{id}': { get: { operationId: 'order', parameters: [parameter('id', 'path')], responses } },
-      '/cancel': { post: { operationId: name, requestBody: body(object({ id: 'string' })) } },
-      '/move': { post: { operationId: 'move', requestBody: body(object({ [account]: 'string' })) } },
-      '/wipe': { post: { operationId: 'wipe', requestBody: body(object({ account: 'string' })) } },
-    });
-    return stage.server.foyer.tenant(id).contracts.submit({ protocol: 'sdk_api', agent_id: 'api', document });
+    const read = { annotations: { readOnlyHint: true }, outputSchema: object({ [owner]: 'string' }) };
+    const tools = [
+      { name: 'order', inputSchema: object({ id: 'string' }), ...read },
+      { name, inputSchema: object({ id: 'string' }) },
+      { name: 'move', inputSchema: object({ [account]: 'string' }) },
+      { name: 'wipe', inputSchema: object({ account: 'string' }) },
+    ];
+    // With `auth` given, the server is not asked for it.
+    const place = { base_url: 'https://api.example.com/mcp', auth: { type: 'none' } };
+    const { contracts } = stage.server.foyer.tenant(id);
+    return contracts.submit({ protocol: 'mcp_remote', agent_id: 'api', document: { tools }, ...place });
   };
   const broken = ({ findings }) => findings.filter(({ code }) => code === 'breaks_rule').map(({ message }) => message);
   const facts = { order: { tool: 'order', arguments: { id: 'args.id' } } };

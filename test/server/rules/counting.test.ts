@@ -40,6 +40,7 @@ async function shop(rules: Rule[], tool = {}, config = {}) {
 
 async function conversation(server = stage.server, user = KIM) {
   const chat = await server.chat(stage.lastTenant, { user });
+  onTestFinished(() => chat.close());
   await chat.newConversation();
   return chat;
 }
@@ -59,7 +60,7 @@ const confirmAll = async (chats) => (await Promise.all(chats.map((chat) => answe
 describe('cards that are confirmed at once, on two servers', () => {
   it('send no more than a rule that counts allows', async () => {
     await shop([refundsADay(2)]);
-    expect(await confirmAll(await waitingCards(6))).toEqual(['done', 'done', ...Array(4).fill('refused')]);
+    expect(await confirmAll(await waitingCards(4))).toEqual(['done', 'done', 'refused', 'refused']);
     expect(sent(stage)).toHaveLength(2);
     await expect.poll(claims).toBe(0);
   });

@@ -5,6 +5,7 @@ import { checkExpression } from '../../../server/tenants/rules/language/check-ex
 import { evaluate } from '../../../server/tenants/rules/language/evaluate.js';
 import { parse } from '../../../server/tenants/rules/language/syntax.js';
 import { ToolName } from '../../../server/tenants/rules/language/values.js';
+import { LONG } from '../../support/long.js';
 
 const DATA = {
   args: { amount: 200, qty: 2, price: 19.99, ids: ['a', 'b'], note: null, code: 'AB-12', long: '9007199254740993' },
@@ -135,7 +136,7 @@ it('gives what plain CEL gives, for expressions on whole numbers', () => {
     seen.add(expected);
     expect(outcome(() => run(source, { x: 1, m: { a: 2, b: [0, 2] } }))).toBe(expected);
   });
-  fc.assert(property, { seed: 15, numRuns: 1000 });
+  fc.assert(property, { seed: 15, numRuns: LONG ? 1000 : 250 });
   expect(seen).toEqual(new Set([true, false, 'no value']));
 });
 

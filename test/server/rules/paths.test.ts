@@ -171,20 +171,21 @@ describe('a contract that is routed to directly', () => {
     expect([outcomes, reasons(chat), partner.requests.length]).toEqual([['done', 'refused'], ['Closed.'], 3]);
   });
 
-  it.each([
-    [404, 'refused'],
-    [429, 'failed'],
-    [503, 'failed'],
-  ])('takes a lookup that is answered %i for a call that %s', async (status, outcome) => {
+  it('refuses a call whose lookup is answered 404, and fails one whose lookup finds the service busy', async () => {
     const chat = await customer('openapi');
     await patch({ rules: [{ name: 'open', tools: ['act'], facts: { found: { tool: 'look' } }, require: true }] });
-    partner.status = status;
-    expect([textOf(await ask(stage, chat, ['act'])), partner.requests.length]).toEqual([outcome, 1]);
+    const outcomes = [];
+    for (const status of [404, 429, 503]) {
+      partner.status = status;
+      outcomes.push(textOf(await ask(stage, chat, ['act'])));
+    }
+    expect(outcomes).toEqual(['refused', 'failed', 'failed']);
+    expect(partner.requests.map(({ url }) => url)).toEqual(Array(3).fill('/openapi/look'));
   });
 
   describe('whose tools an agent lists', () => {
     async function listed({ staysAgent = false } = {}) {
-      const chat = await customer('openapi');
+      const chat = await customer('mcp');
       const [{ agent_id }] = await stage.server.foyer.tenant(stage.lastTenant).contracts.list();
       const agents = { one: { description: 'One', tools: [`${agent_id}.look`] }, two: { description: 'Two' } };
       await patch({ agents, supervisor: { contract_agents: staysAgent ? [agent_id] : [] } });
@@ -204,13 +205,9 @@ describe('a contract that is routed to directly', () => {
       expect([offered, partsOf(chat, 'card')]).toEqual([['one', 'two'], []]);
     });
 
-    it('stays one if the config asks', async () => {
+    it('stays one if the config asks, and finishes a turn that was routed to it before a config could ask', async () => {
       const { chat, agent_id, offered } = await listed({ staysAgent: true });
       expect([offered, partsOf(chat, 'card').length]).toEqual([['one', 'two', agent_id], 1]);
-    });
-
-    it('finishes a turn that was routed to it before contracts could stop being agents', async () => {
-      const { chat, agent_id } = await listed({ staysAgent: true });
       const client = await MongoClient.connect(stage.server.options.mongoUri);
       onTestFinished(() => client.close());
       const rewrite = (collection, _id, field, find, replacement) =>
@@ -225,7 +222,7 @@ describe('a contract that is routed to directly', () => {
       expect(changed.map(({ modifiedCount }) => modifiedCount)).toEqual([1, 1]);
       await stage.restart();
       await answer(chat);
-      expect(partner.requests.map(({ url }) => url)).toEqual(['/openapi/act']);
+      expect(partner.requests.map(({ body }) => JSON.parse(body).params.name)).toEqual(['act']);
     });
   });
 });

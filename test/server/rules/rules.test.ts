@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { textOf } from '../../../shared/messages.js';
 import { answer, partsOf, pendingCard, say } from '../../support/foyer.js';
 import { resultsIn, type Stage, startStage } from '../../support/stage.js';
@@ -10,7 +10,11 @@ beforeAll(async () => {
 });
 afterAll(() => stage.server.close());
 
-const kimWith = (rules: Rule[], tools?: string[]) => stage.chat(shopWith(rules, tools), { user: KIM });
+async function kimWith(rules: Rule[], tools?: string[], more = {}) {
+  const chat = await stage.chat({ ...shopWith(rules, tools), ...more }, { user: KIM });
+  onTestFinished(() => chat.close());
+  return chat;
+}
 const tenant = () => stage.server.foyer.tenant(stage.lastTenant);
 const verdicts = (count: number) =>
   vi.waitUntil(async () => {
@@ -136,7 +140,7 @@ describe('a rule that cannot be evaluated', () => {
   const lookingUp = async (run: () => unknown, extra: Partial<Rule> = {}, limits = {}) => {
     openShop(stage, { confirmation: 'none' });
     stage.tool('get_order', { risk: 'read', input_schema: object({ order_id: 'string' }), run });
-    const chat = await stage.chat({ ...shopWith([{ ...OWN_ORDERS, ...extra }]), limits }, { user: KIM });
+    const chat = await kimWith([{ ...OWN_ORDERS, ...extra }], undefined, { limits });
     const reply = await ask(stage, chat, ['refund', { order_id: 'A' }]);
     return { reply, outcome: textOf(reply), error: (await verdicts(1))[0].error, sent: sent(stage).length };
   };

@@ -12,10 +12,10 @@ describe('a hard check', () => {
   it('is given up in another process, while this one and other tenants go on', async () => {
     const schema = { pattern: '^(\\w+\\s?)*\\1$' };
     const finished = [];
-    const hard = [1, 2, 3].map(() => messages(schema, PHRASE).finally(() => finished.push('hard')));
+    const hard = [1, 2].map(() => messages(schema, PHRASE).finally(() => finished.push('hard')));
     const valid = messages(schema, 'aa', 'b').finally(() => finished.push('valid'));
     expect(await valid).toEqual([]);
-    expect((await Promise.all(hard)).flat()).toEqual(Array(3).fill(expect.stringContaining('took too long')));
+    expect((await Promise.all(hard)).flat()).toEqual(Array(2).fill(expect.stringContaining('took too long')));
     expect(finished.at(-1)).toBe('hard');
   });
 

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, expect, it } from 'vitest';
 import { check } from '../../../server/platform/schemas/check.js';
 import { parseExact, stringifyExact } from '../../../shared/long-numbers.js';
 import { textOf } from '../../../shared/messages.js';
@@ -45,21 +45,18 @@ beforeAll(async () => {
 });
 afterAll(() => Promise.all([app, partner, ...Object.values(standIns)].map((server) => server.close())));
 
-it.each(PROTOCOLS)('shows the model and the customer every digit, over %s', async (protocol) => {
+it.each(PROTOCOLS)("shows every digit, and leaves others' noncharacters as they are, over %s", async (protocol) => {
   const chat = await partner.customer(app, protocol, { hints: { kind: 'record', fields: ['id', 'rate'] } });
   const reply = await say(chat, LOOK);
   expect(textOf(reply)).toContain(`{"id":"${ID}","id_str":"${ID}","rate":"${RATE}"`);
   expect(partsOf(reply, 'result')[0].view.fields.map(({ value }) => value)).toEqual([ID, RATE]);
-});
 
-it.each(PROTOCOLS)("leaves others' noncharacters as they are, and adds none, over %s", async (protocol) => {
   const own = [`\ufdd0${ID}`, '\ufdd0', `a\ufdd0${RATE}`];
-  const chat = await partner.customer(app, protocol);
   try {
     partner.answer = () => `{"own":${JSON.stringify(own)},"\ufdd1":1}`;
     const said = textOf(await say(chat, call('look', { message: own[0] })));
     expect(said).toContain(`{"own":${JSON.stringify(own)},"\ufdd1":1}`);
-    const [{ url, body }] = partner.requests;
+    const { url, body } = partner.requests.at(-1);
     expect(decodeURIComponent(url) + body).toContain(own[0]);
 
     // One number is too long to keep whole, and the other stands where words belong.
@@ -73,50 +70,32 @@ it.each(PROTOCOLS)("leaves others' noncharacters as they are, and adds none, ove
   }
 });
 
-describe.each(['openapi', 'mcp'])('over %s', (protocol) => {
-  it('sends digits as the schema wants them, and else as they came, after a card and a restart', async () => {
-    const chat = await partner.customer(app, protocol);
-    await say(chat, LOOK);
-    // Neighbours that round to one number, and more of them than a list of problems holds.
-    const ids = Array.from({ length: 25 }, (_, index) => BigInt(ID) + BigInt(10 + index));
-    const lines = ids.map((id) => ({ id: `${id}` }));
-    const free = { id: ID, id_str: ID, deep: [RATE], code: '9007199254740995' };
-    await say(chat, call('act', { id: ID, code: ID, rate: RATE, lines, parent: '9007199254740997', free }));
-    expect(pendingCard(chat).rows[0]).toEqual({ label: 'Id', value: ID });
-    await app.restart();
-    await answer(chat);
-    expect(partner.requests.at(-1).body).toContain(
-      `{"id":${ID},"code":"${ID}","rate":${RATE},"lines":[${ids.map((id) => `{"id":${id}}`)}],"parent":9007199254740997,` +
-        `"free":{"id":${ID},"id_str":"${ID}","deep":[${RATE}],"code":"9007199254740995"}}`,
-    );
-  });
-
-  it("sends them from a result's button", async () => {
-    const actions = [{ label: 'Cancel', tool: 'act', arguments: { lines: [{ id: '{id}' }], free: { id: '{id}' } } }];
+it.each(['openapi', 'mcp'])(
+  "sends them over %s from a result's button and from a form, which refuses a number that was rounded on the way",
+  async (protocol) => {
+    const actions = [
+      { label: 'Cancel', tool: 'act', arguments: { lines: [{ id: '{id}' }], free: { id: '{id}' } } },
+      { label: 'Cancel another', tool: 'act', arguments: { id: 'which?' } },
+    ];
     const chat = await partner.customer(app, protocol, { hints: { kind: 'record', actions } });
     const reply = await say(chat, LOOK);
-    await chat.act(reply.id, partsOf(reply, 'actions')[0].id, 0);
-    await chat.idle();
+    const press = (index) => chat.act(reply.id, partsOf(reply, 'actions')[0].id, index).then(() => chat.idle());
+    await press(0);
     await answer(chat);
     expect(partner.requests.at(-1).body).toContain(`{"lines":[{"id":${ID}}],"free":{"id":${ID}}}`);
-  });
 
-  it('sends them from a form, and refuses a number that was rounded on the way', async () => {
-    const actions = [{ label: 'Cancel', tool: 'act', arguments: { id: 'which?' } }];
-    const chat = await partner.customer(app, protocol, { hints: { kind: 'record', actions } });
-    const reply = await say(chat, LOOK);
-    await chat.act(reply.id, partsOf(reply, 'actions')[0].id, 0);
-    await chat.idle();
+    await press(1);
     await expect(answer(chat, true, { id: Number(ID) })).rejects.toMatchObject({ code: 'invalid_answer' });
     await answer(chat, true, { id: '18446744073709551615' });
     await answer(chat);
     expect(partner.requests.at(-1).body).toContain('{"id":18446744073709551615}');
-  });
-});
+  },
+);
 
-it('sends them in a path and a query', async () => {
-  await say(await partner.customer(app, 'openapi'), call('find', { id: ID, ids: [1, `-${ID}`] }));
-  expect(partner.requests[0].url).toBe(`/openapi/find/${ID}?ids=1&ids=-${ID}`);
+it('sends them in a path and a query, and never a rounded one', async () => {
+  const chat = await partner.customer(app, 'openapi');
+  for (const id of [Number(ID), '12', ID]) await say(chat, call('find', { id, ids: [1, `-${ID}`] }));
+  expect(partner.requests.map(({ url }) => url)).toEqual([`/openapi/find/${ID}?ids=1&ids=-${ID}`]);
 });
 
 it('gives an in-process tool and its preview a bigint, and reads one from its result', async () => {
@@ -154,16 +133,38 @@ it.each(['anthropic/claude-sonnet-5-6', 'openai/gpt-6-astra', 'google/gemini-3-f
         ? 'Done.'
         : { calls: [{ name: tools.find((name) => name.endsWith('act')), arguments: written }] },
     );
-    const chat = await partner.customer(app, 'openapi', { model });
+    const chat = await partner.customer(app, 'mcp', { model });
     await say(chat, 'Cancel it');
     await answer(chat);
-    expect(partner.requests.map(({ body }) => body)).toEqual([written]);
+    expect(partner.requests.map(({ body }) => body)).toEqual([expect.stringContaining(`"arguments":${written}`)]);
   },
 );
 
 it('sends the digits that a customer types to the keyword model', async () => {
   await say(await partner.customer(app, 'openapi', { model: 'offline/keywords' }), `find id ${ID}`);
   expect(partner.requests.map(({ url }) => url)).toEqual([`/openapi/find/${ID}`]);
+});
+
+it('sends digits as the schema wants them, and else as they came, after a card and a restart', async () => {
+  // Neighbours that round to one number, and more of them than a list of problems holds.
+  const ids = Array.from({ length: 25 }, (_, index) => BigInt(ID) + BigInt(10 + index));
+  const lines = ids.map((id) => ({ id: `${id}` }));
+  const free = { id: ID, id_str: ID, deep: [RATE], code: '9007199254740995' };
+  const chats = [await partner.customer(app, 'openapi'), await partner.customer(app, 'mcp')];
+  for (const chat of chats) {
+    await say(chat, LOOK);
+    await say(chat, call('act', { id: ID, code: ID, rate: RATE, lines, parent: '9007199254740997', free }));
+    expect(pendingCard(chat).rows[0]).toEqual({ label: 'Id', value: ID });
+  }
+  await app.restart();
+  for (const chat of chats) {
+    partner.requests.length = 0;
+    await answer(chat);
+    expect(partner.requests[0].body).toContain(
+      `{"id":${ID},"code":"${ID}","rate":${RATE},"lines":[${ids.map((id) => `{"id":${id}}`)}],"parent":9007199254740997,` +
+        `"free":{"id":${ID},"id_str":"${ID}","deep":[${RATE}],"code":"9007199254740995"}}`,
+    );
+  }
 });
 
 it('reads and writes any number with its value, and any string as it is', () => {

@@ -1,4 +1,5 @@
 import { text } from 'node:stream/consumers';
+import { onTestFinished } from 'vitest';
 import { serve } from '../../support/peers/serve.js';
 import { api, body, parameter } from '../openapi/fixtures.js';
 
@@ -76,8 +77,8 @@ export async function startPartner(schema = { type: 'object' }) {
 
   return Object.assign(partner, {
     close: http.close,
-    /** A customer of a new tenant whose one agent is this partner. `hints` are for `look`. */
-    async customer(app, protocol, { hints, auth, credentials, act = {}, model = 'scripted/any' } = {}) {
+    /** A new tenant whose one agent is this partner. `hints` are for `look`. */
+    async tenant(app, protocol, { hints, auth, credentials, act = {}, model = 'scripted/any' } = {}) {
       const tenant = await app.tenant({ defaults: { llm: { model } }, agents: {} });
       const { contracts } = app.foyer.tenant(tenant);
       const base_url = `${http.url}/${protocol}`;
@@ -86,9 +87,16 @@ export async function startPartner(schema = { type: 'object' }) {
       const path = [isPeer && 'data', hints?.path].filter(Boolean).join('.');
       const tools = { look: { output_hints: hints && { ...hints, path } }, ...(!isPeer && { act }) };
       await contracts.approve(draft.id, { install: 'automatic', credentials, tools });
-      Object.assign(partner, { type: 'application/json', status: 200, requests: [] });
-      return app.chat(tenant);
+      return tenant;
     },
+    /** A new customer, for the length of a test. */
+    async visit(app, tenant) {
+      Object.assign(partner, { type: 'application/json', status: 200, requests: [] });
+      const chat = await app.chat(tenant);
+      onTestFinished(() => chat.close());
+      return chat;
+    },
+    customer: async (app, ...settings) => partner.visit(app, await partner.tenant(app, ...settings)),
   });
 }
 

@@ -1,59 +1,9 @@
 import fc from 'fast-check';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { scrubber } from '../../../server/platform/text/scrubber.js';
 import { secretsIn } from '../../../server/tools/contracts/secrets-in.js';
-import { textOf } from '../../../shared/messages.js';
-import { partsOf, pendingCard, say, startFoyer } from '../../support/foyer.js';
-import { callingModel } from '../../support/peers/calling-model.js';
-import { LOOK, PROTOCOLS, startPartner } from './partner.js';
 
 const KEY = 'k3y/with+signs=and&more';
-const headers = {
-  'X-Api-Version': '2024-06-20',
-  'X-Environment': 'production',
-  'X-Account': '123456',
-  'X-Signing-Secret': 'hunter2',
-};
-const settings = { auth: { type: 'api_key', name: 'X-Door' }, credentials: { api_key: KEY, headers } };
-const ORDER = { delivery: '2024-06-20', line: 'In production', id: 'A-9912345678', account: '123456' };
-
-describe('in a chat', () => {
-  let app, partner;
-  beforeAll(async () => {
-    [app, partner] = await Promise.all([startFoyer({ providers: { scripted: callingModel() } }), startPartner()]);
-  });
-  afterAll(() => Promise.all([app.close(), partner.close()]));
-
-  it.each(PROTOCOLS)('leaves a result whole but for its secrets, over %s', async (protocol) => {
-    const hints = { kind: 'record', fields: [...Object.keys(ORDER), 'echo'] };
-    const chat = await partner.customer(app, protocol, { ...settings, hints });
-    partner.answer = ({ headers: sent }) =>
-      JSON.stringify({ ...ORDER, echo: `${encodeURIComponent(sent['x-door'])} ${sent['x-signing-secret']}` });
-    const reply = await say(chat, LOOK);
-    expect(textOf(reply)).toContain(JSON.stringify({ ...ORDER, echo: '[hidden] [hidden]' }));
-    const cells = partsOf(reply, 'result')[0].view.fields.map(({ value }) => value);
-    expect(cells).toEqual([...Object.values(ORDER), '[hidden] [hidden]']);
-  });
-
-  it.each(['openapi', 'mcp', 'a2a'])(
-    'leaves no part of a key in an error that is cut short, over %s',
-    async (protocol) => {
-      const chat = await partner.customer(app, protocol, settings);
-      partner.status = 422;
-      partner.answer = () => `Refused ${`${KEY} `.repeat(200)}`;
-      const said = textOf(await say(chat, LOOK));
-      expect(said).toContain('Refused [hidden] [hidden]');
-      expect(said).not.toContain(KEY.slice(0, 8));
-    },
-  );
-
-  it('leaves a confirm card whole', async () => {
-    const chat = await partner.customer(app, 'openapi', { ...settings, act: { preview_tool: 'look' } });
-    partner.answer = () => JSON.stringify({ rows: [{ label: 'Arrives', value: `2024-06-20, by ${KEY}` }] });
-    await say(chat, '["act",{}]');
-    expect(pendingCard(chat).rows).toEqual([{ label: 'Arrives', value: '2024-06-20, by [hidden]' }]);
-  });
-});
 
 describe('which headers are secrets', () => {
   const basic = (pair) => `Basic ${Buffer.from(pair).toString('base64')}`;

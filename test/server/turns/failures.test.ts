@@ -1,6 +1,6 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ToolError } from 'foyer-chat';
@@ -86,7 +86,7 @@ describe('a side effect', () => {
 });
 
 describe('a process that stops in the middle of a side effect', () => {
-  async function payingElsewhere() {
+  async function otherProcess() {
     const folder = mkdtempSync(join(tmpdir(), 'foyer '));
     const ledger = join(folder, 'ledger');
     const { mongoUri, secret } = stage.server.options;
@@ -99,22 +99,39 @@ describe('a process that stops in the middle of a side effect', () => {
     });
     const [{ url }] = await once(child, 'message');
     stage.script((request) => (resultsIn(request).length > 0 ? `it is ${resultsIn(request)[0].outcome}` : 'hello'));
-    const there = await stage.chat([stage.tool('pay')], { url });
-    await say(there, 'pay');
-    await Promise.all([once(child, 'message'), there.answer(pendingCard(there).id, { accept: true })]);
-    const here = await stage.server.chat(stage.lastTenant, { token: there.token });
     return {
       child,
-      here,
-      there,
-      runs: () => readFileSync(ledger, 'utf8').trim().split('\n').length + stage.ran.length,
+      /** A new customer, whose payment is under way in that process, with a tab on each. */
+      async paying() {
+        writeFileSync(ledger, '');
+        const there = await stage.chat([stage.tool('pay')], { url });
+        await say(there, 'pay');
+        await Promise.all([once(child, 'message'), there.answer(pendingCard(there).id, { accept: true })]);
+        return { there, here: await stage.server.chat(stage.lastTenant, { token: there.token }) };
+      },
+      runs: () => readFileSync(ledger, 'utf8').split('\n').filter(Boolean).length + stage.ran.length,
     };
   }
 
-  it('is reported as outcome unknown after kill -9, and the next message is answered', {
+  it('leaves an unknown outcome, which it cannot change when it wakes, and after kill -9 the next message is answered', {
     timeout: 120_000,
   }, async () => {
-    const { child, here, runs } = await payingElsewhere();
+    const { child, paying, runs } = await otherProcess();
+    if (process.platform !== 'win32') {
+      const { here, there } = await paying();
+      child.kill('SIGSTOP');
+      await here.idle();
+      child.kill('SIGCONT');
+      child.send('paid');
+      await until(there, () => !there.busy);
+      await there.feedback(there.messages[1].id, { rating: 'down' });
+      await until(here, () => here.messages[1].feedback);
+      expect(here.messages.map(textOf)).toEqual(['pay', 'it is unknown']);
+      expect(there.messages).toEqual(here.messages);
+      expect(runs()).toBe(1);
+    }
+
+    const { here } = await paying();
     child.kill('SIGKILL');
     await say(here, 'hi');
     expect(here.messages.map(textOf)).toEqual(['pay', 'it is unknown', 'hi', 'hello']);
@@ -124,7 +141,8 @@ describe('a process that stops in the middle of a side effect', () => {
   });
 
   it.runIf(LONG)('warns on the next card even if the turn could never be run again', { timeout: 120_000 }, async () => {
-    const { child, here } = await payingElsewhere();
+    const { child, paying } = await otherProcess();
+    const { here } = await paying();
     const unreadable = vi.spyOn(Registry.prototype, 'pinned').mockRejectedValue(new Error('unreadable'));
     onTestFinished(() => unreadable.mockRestore());
     child.kill('SIGKILL');
@@ -137,24 +155,6 @@ describe('a process that stops in the middle of a side effect', () => {
     await say(here, 'pay');
     expect(pendingCard(here).mayHaveRun).toBe(true);
   });
-
-  it.skipIf(process.platform === 'win32')(
-    'changes nothing when it wakes after its lease has gone',
-    { timeout: 120_000 },
-    async () => {
-      const { child, here, there, runs } = await payingElsewhere();
-      child.kill('SIGSTOP');
-      await here.idle();
-      child.kill('SIGCONT');
-      child.send('paid');
-      await until(there, () => !there.busy);
-      await there.feedback(there.messages[1].id, { rating: 'down' });
-      await until(here, () => here.messages[1].feedback);
-      expect(here.messages.map(textOf)).toEqual(['pay', 'it is unknown']);
-      expect(there.messages).toEqual(here.messages);
-      expect(runs()).toBe(1);
-    },
-  );
 });
 
 describe('Stop', () => {

@@ -51,13 +51,6 @@ describe('a visitor’s pass', () => {
     expect([await listedFor(first), await listedFor(second)]).toEqual([[conversationId], []]);
   });
 
-  it('is checked only for the tenant’s own origins', async () => {
-    const { tenant } = await departed();
-    const check = async (query) => (await fetch(`${stage.server.url}/tenants/${tenant}/pass/check?${query}`)).status;
-    const queries = [`origin=${TILL}`, 'origin=https://forum.example', `origin=${TILL}@forum.example`, 'origin=', ''];
-    expect(await Promise.all(queries.map(check))).toEqual([200, 403, 403, 403, 403]);
-  });
-
   it.each([
     ['from another network', {}, { 'x-forwarded-for': '203.0.113.9' }],
     ['on another origin', {}, { origin: SHOP }],
@@ -83,8 +76,12 @@ describe('a visitor’s pass', () => {
     expect([await listedFor(here), await listedFor({ anonymousToken: chat.token })]).toEqual([[], []]);
   });
 
-  it('goes through the relay only from the page that was given it, and only to where it was for', async () => {
-    const { relay } = await departed();
+  it('is checked only for the tenant’s origins, and relayed only from its own page to where it was for', async () => {
+    const { tenant, relay } = await departed();
+    const check = async (query) => (await fetch(`${stage.server.url}/tenants/${tenant}/pass/check?${query}`)).status;
+    const queries = [`origin=${TILL}`, 'origin=https://forum.example', `origin=${TILL}@forum.example`, 'origin=', ''];
+    expect(await Promise.all(queries.map(check))).toEqual([200, 403, 403, 403, 403]);
+
     const url = `${TILL}/pay#"><script>`;
     const refused = [relay('https://forum.example', url), relay('null', url), relay(SHOP, `${TILL}.example/`)];
     expect((await Promise.all(refused)).map(({ status }) => status)).toEqual([403, 403, 403]);

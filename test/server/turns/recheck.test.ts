@@ -1,12 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { ToolError } from 'foyer-chat';
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { changesBetween, mayBeDrift } from '../../../server/assistant/gateway/card-changes.js';
 import { textOf } from '../../../shared/messages.js';
 import { answer, partsOf, pendingCard, say } from '../../support/foyer.js';
-import { sendJson, serve } from '../../support/peers/serve.js';
 import { calls, callThenReport, gate, resultsIn, route, type Stage, startStage } from '../../support/stage.js';
-import { api } from '../openapi/fixtures.js';
 
 let stage: Stage;
 beforeAll(async () => {
@@ -115,34 +113,6 @@ describe('after a confirm', () => {
     await chat.idle();
     expect(pendingCard(chat).changes).toMatchObject([{ after: '$9' }]);
     expect(stage.ran).toHaveLength(1);
-  });
-
-  it("looks at a remote API's preview again after a reconnect", async () => {
-    let price = '$3';
-    const paid = [];
-    const shop = await serve(({ method, headers }, response) => {
-      if (method === 'GET') return sendJson(response, rowsOf({ Total: price }));
-      if (headers.authorization.endsWith('old-key')) return sendJson(response, {}, 401);
-      sendJson(response, paid.push(price));
-    });
-    onTestFinished(shop.close);
-    const quote = { operationId: 'quote', 'x-foyer-preview-only': true };
-    const document = api({ '/pay': { get: quote, post: { operationId: 'pay', 'x-foyer-preview': 'quote' } } });
-    const tenant = await stage.tenant({ agents: {} });
-    const { contracts } = stage.server.foyer.tenant(tenant);
-    const auth = { type: 'api_key', owner: 'user' };
-    const draft = await contracts.submit({ protocol: 'sdk_api', document, base_url: shop.url, auth });
-    await contracts.approve(draft.id, { install: 'automatic' });
-    stage.script(callThenReport(['pay']));
-    const chat = await stage.server.chat(tenant);
-    await say(chat, 'pay');
-    await answer(chat, true, { apiKey: 'the-old-key' });
-    await answer(chat);
-    price = '$9';
-    await answer(chat, true, { apiKey: 'the-new-key' });
-    expect([pendingCard(chat).rows, paid]).toEqual([[{ label: 'Total', value: '$9' }], []]);
-    await answer(chat);
-    expect(paid).toEqual(['$9']);
   });
 
   it('looks again before an idempotent call is resent', async () => {
