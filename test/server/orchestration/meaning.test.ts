@@ -1,5 +1,5 @@
 import { MongoClient } from 'mongodb';
-import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
+import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from 'vitest';
 import { textOf } from '../../../shared/messages.js';
 import { answer, partsOf, pendingCard, say } from '../../support/foyer.js';
 import { testModel } from '../../support/local-model.js';
@@ -7,7 +7,7 @@ import { calls, gate, resultsIn, route, type Stage, startStage } from '../../sup
 
 let stage: Stage;
 let mongo: MongoClient;
-const patiently = { timeout: 30_000 };
+const patiently = { timeout: 30_000, interval: 300 };
 const none = { type: 'object', properties: {} };
 const keyless = { llm: { model: 'offline/keywords' } };
 
@@ -17,10 +17,21 @@ beforeAll(async () => {
 }, 600_000);
 afterAll(() => Promise.all([stage.server.close(), mongo.close()]));
 
+// A chat that is left open connects again at every restart.
+const chats = [];
+afterEach(() => {
+  for (const chat of chats.splice(0)) chat.close();
+});
+async function visitorOf(tenant: string, options = {}) {
+  const chat = await stage.server.chat(tenant, options);
+  chats.push(chat);
+  return chat;
+}
+
 describe('with no key', () => {
   let tenant: string;
   const ask = async (text: string) => {
-    const chat = await stage.server.chat(tenant);
+    const chat = await visitorOf(tenant);
     stage.ran.length = 0;
     const reply = await say(chat, text);
     const [buttons] = partsOf(reply, 'actions');
@@ -90,7 +101,7 @@ describe('with no key', () => {
 describe('with no key, and staff to ask', () => {
   let tenant: string;
   const ask = async (text: string) => {
-    const chat = await stage.server.chat(tenant);
+    const chat = await visitorOf(tenant);
     stage.ran.length = 0;
     const reply = await say(chat, text);
     const [buttons] = partsOf(reply, 'actions');
@@ -152,7 +163,7 @@ it('shortlists by meaning among many tools, and keeps the list across a card', a
   const offered = () => stage.requests.at(-1).tools.map(({ name }) => name);
   stage.script((request) => (resultsIn(request).length > 0 ? 'Done.' : calls(['forecast'])));
   const chat = await vi.waitFor(async () => {
-    const fresh = await stage.server.chat(tenant);
+    const fresh = await visitorOf(tenant);
     await say(fresh, 'Will I need an umbrella?');
     expect(offered()[0]).toBe('forecast');
     return fresh;
@@ -177,7 +188,7 @@ describe('the guess', () => {
       early.open(purpose.agent);
       return 'Hello.';
     });
-    const chat = await stage.server.chat(tenant);
+    const chat = await visitorOf(tenant);
     await chat.send(text);
     const agent = await early;
     await chat.stop();
@@ -186,7 +197,7 @@ describe('the guess', () => {
 
   async function teach(tenant: string, texts: string[], user = { id: 'kim' }) {
     stage.script(({ purpose }) => (purpose.kind === 'route' ? route('south') : 'Hello.'));
-    const chat = await stage.server.chat(tenant, { user });
+    const chat = await visitorOf(tenant, { user });
     for (const text of texts) await say(chat, text);
     return chat;
   }

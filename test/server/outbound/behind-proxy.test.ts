@@ -12,8 +12,8 @@ import { FOYER_COMMAND } from '../../support/command.js';
 import { partsOf, say, startFoyer } from '../../support/foyer.js';
 import { callingModel } from '../../support/peers/calling-model.js';
 import { startProxy } from '../../support/peers/proxy.js';
+import { startScriptedMcp, tool } from '../../support/peers/scripted-mcp.js';
 import { sendJson, serve } from '../../support/peers/serve.js';
-import { openApi } from '../registry/rig.js';
 
 afterEach(() => {
   vi.unstubAllEnvs();
@@ -27,13 +27,13 @@ async function started(starting) {
 }
 
 test('discovery, tokens, tool calls and webhooks all leave through the proxy', async () => {
-  const answers = {
-    '/openapi.json': openApi({ orders: 'get' }, 'http://api.example'),
-    '/token': { access_token: 't' },
-  };
-  const outside = await started(serve(({ url }, response) => sendJson(response, answers[url] ?? { count: 3 })));
-  const { port } = new URL(outside.url);
-  const proxy = await started(startProxy({ 'api.example:80': port, 'id.example:80': port, 'hooks.example:80': port }));
+  const tools = [tool('orders', { annotations: { readOnlyHint: true } })];
+  const api = await started(startScriptedMcp({ stateless: true, 'tools/list': () => ({ tools }) }));
+  const outside = await started(serve((_, response) => sendJson(response, { access_token: 't' })));
+  const [apiPort, port] = [api, outside].map(({ url }) => new URL(url).port);
+  const proxy = await started(
+    startProxy({ 'api.example:80': apiPort, 'id.example:80': port, 'hooks.example:80': port }),
+  );
   vi.stubEnv('http_proxy', proxy.url);
   vi.spyOn(dns, 'lookup').mockRejectedValue(new Error('only the proxy knows outside names'));
 
@@ -42,10 +42,10 @@ test('discovery, tokens, tool calls and webhooks all leave through the proxy', a
   const { contracts, webhooks } = server.foyer.tenant(tenant);
   await webhooks.create({ url: 'http://hooks.example/in' });
   const auth = { type: 'token_exchange', token_url: 'http://id.example/token' };
-  const draft = await contracts.submit({ protocol: 'sdk_api', url: 'http://api.example/openapi.json', auth });
+  const draft = await contracts.submit({ protocol: 'mcp_remote', url: 'http://api.example/mcp', auth });
   await contracts.approve(draft.id, { install: 'automatic' });
 
-  expect(partsOf(await say(await server.chat(tenant), '["orders", {}]'), 'text')[0].text).toMatch(/^done.*3/s);
+  expect(partsOf(await say(await server.chat(tenant), '["orders", {}]'), 'text')[0].text).toBe('done: done');
   await expect.poll(() => proxy.seen, { timeout: 30_000 }).toContain('POST http://hooks.example/in');
   expect(proxy.seen).toContain('POST http://id.example/token');
 });

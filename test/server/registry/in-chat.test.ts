@@ -82,21 +82,19 @@ describe('review, as a customer meets it', () => {
     expect(server.sent()).not.toContain('lacks a credential');
   });
 
-  test.each([
-    ['outlasts a new version', false, 'done', 1],
-    ['is stopped by revoking a later version', true, 'refused', 0],
-  ])('a waiting card %s', async (_name, revokes, outcome, calls) => {
+  test('a waiting card outlasts a new version, and is stopped by revoking that', async () => {
     const notes = await startNotes();
     const tenant = await server.tenant(notes.request);
-    const kim = await customerOf(tenant);
-    await kim.chat.send('save');
-    await kim.card('confirm');
+    const [kim, lee] = [await customerOf(tenant), await customerOf(tenant)];
+    for (const { chat, card } of [kim, lee]) await chat.send('save').then(() => card('confirm'));
     notes.tools = [tool('other')];
     const { id } = await tenant.contracts.approve((await tenant.contracts.refresh('notes')).id);
-    if (revokes) await tenant.contracts.revoke(id);
     await kim.accept('confirm');
-    expect(await kim.reply()).toContain(`Outcome ${outcome}`);
-    expect(notes.all('tools/call')).toHaveLength(calls);
+    expect(await kim.reply()).toContain('Outcome done');
+    await tenant.contracts.revoke(id);
+    await lee.accept('confirm');
+    expect(await lee.reply()).toContain('Outcome refused');
+    expect(notes.all('tools/call')).toHaveLength(1);
   });
 });
 
@@ -116,21 +114,25 @@ describe('connecting, as a customer meets it', () => {
     await kim.card('connect');
   });
 
-  test.each([
-    ['the same account keeps the confirmation', 'kim'],
-    ['another account is asked to confirm again', 'work'],
-  ])('a 401 brings the card back, and %s', async (_name, account) => {
+  test('a 401 brings the card back: the same account keeps the confirmation, and another is asked again', async () => {
     const kim = await customerOf(await server.tenant(calendar.request));
+    async function confirmAndReconnect(account) {
+      await kim.card('confirm');
+      calendar.state.refuse = true;
+      await kim.accept('confirm');
+      await kim.card('connect');
+      calendar.state.refuse = false;
+      await kim.signIn({ account });
+    }
     await kim.chat.send('add_event');
     await kim.signIn();
-    calendar.state.refuse = true;
-    await kim.accept('confirm');
-    await kim.card('connect');
-    calendar.state.refuse = false;
-    await kim.signIn({ account });
-    if (account !== 'kim') await kim.accept('confirm');
+    await confirmAndReconnect('kim');
     await kim.reply();
-    expect(calendar.state.calls).toEqual([{ tool: 'add_event', account }]);
+    await kim.chat.send('add_event');
+    await confirmAndReconnect('work');
+    await kim.accept('confirm');
+    await kim.reply();
+    expect(calendar.state.calls).toEqual(['kim', 'work'].map((account) => ({ tool: 'add_event', account })));
   });
 
   test("a 401 on a rule's lookup brings the card back too, and the fact stays on the server", async () => {

@@ -134,6 +134,7 @@ describe('actions', () => {
   it('follow a visitor who signs in, outlast a deleted conversation, and go with an erased user', async () => {
     await shop([refundsADay(1)], AT_ONCE);
     const chat = await stage.server.chat(stage.lastTenant);
+    onTestFinished(() => chat.close());
     await refund(chat);
     await chat.identify(await tenant().signUser(KIM));
     await chat.deleteConversation(chat.conversationId);
@@ -144,13 +145,14 @@ describe('actions', () => {
 
   it('leave the window as time passes, and go at the end of retention', async () => {
     await shop([refundsADay(1)], AT_ONCE, { retention_days: 2 });
-    await refund(await conversation());
+    const chat = await conversation();
+    await refund(chat);
     const age = (hours) =>
       records().updateMany({ tenant: stage.lastTenant }, { $set: { at: new Date(Date.now() - hours * 3_600_000) } });
     await age(23);
-    expect(await refund(await conversation())).toBe('refused');
+    expect(await refund(chat)).toBe('refused');
     await age(49);
-    expect(await refund(await conversation())).toBe('done');
+    expect(await refund(chat)).toBe('done');
     await stage.restart();
     await vi.waitFor(async () => expect((await tenant().users.export('kim')).actions).toHaveLength(1), 30_000);
   });

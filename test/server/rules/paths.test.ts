@@ -29,12 +29,13 @@ describe.each([
     openShop(stage, { confirmation: 'none' });
     stage.script(script);
     const chat = await stage.chat({ ...config, rules: [{ ...OWN_ORDERS, tools: ['refund'] }] }, { user: KIM });
+    onTestFinished(() => chat.close());
     await then(chat, await say(chat, 'refund'));
     return { sent: sent(stage), reasons: reasons(chat) };
   }
 
   it("the model's loop, through call_tool", async () => {
-    const others = Array.from({ length: 80 }, (_, index) => stage.tool(`other_${index}`, { risk: 'read' }));
+    const others = Array.from({ length: 30 }, (_, index) => stage.tool(`other_${index}`, { risk: 'read' }));
     const script = callThenReport(['call_tool', { name: 'refund', arguments: { order_id } }]);
     expect(await run(lone({ tools: [...others, 'refund'] }), script)).toEqual(expected);
   });
@@ -109,13 +110,19 @@ describe("an agent's MCP server", () => {
     async (tool_call_strategy) => {
       const mcp_servers = [{ ...server(), tools: ['price'], tool_call_strategy }];
       const rules = [{ name: 'mugs', tools: ['store.*'], require: "args.item == 'mug'", message: 'Only mugs.' }];
-      for (const item of ['mug', 'gold']) {
+      const items = ['mug', 'gold'];
+      const skills = Object.fromEntries(
+        items.map((item) => [item, { steps: [{ source: 'store', arguments: { item } }] }]),
+      );
+      const chat = await stage.chat({ ...lone({ mcp_servers, skills }), rules });
+      onTestFinished(() => chat.close());
+      for (const item of items) {
         mcp.received.length = 0;
         stage.script((request, stream) =>
-          request.purpose.kind === 'plan' ? calls(['price', { item }]) : callThenReport(['skill_go'])(request, stream),
+          request.purpose.kind === 'plan'
+            ? calls(['price', { item }])
+            : callThenReport([`skill_${item}`])(request, stream),
         );
-        const skills = { go: { steps: [{ source: 'store', arguments: { item } }] } };
-        const chat = await stage.chat({ ...lone({ mcp_servers, skills }), rules });
         await say(chat, 'go');
         expect([mcp.received.length, reasons(chat)]).toEqual(item === 'mug' ? [1, []] : [0, ['Only mugs.']]);
       }

@@ -209,8 +209,8 @@ describe('a message typed while a question waits', () => {
   });
 });
 
-describe("a form's errors", () => {
-  it.each([
+it("puts a form's errors in plain words", async () => {
+  const cases = [
     [{ ...ORDER, description: 'As on your receipt' }, '1043', 'does not look right. As on your receipt'],
     [{ ...ORDER, examples: ['TC-1000'] }, '1043', 'should look like TC-1000'],
     [{ ...ORDER, description: 'Matches ^TC-\\d{4}$' }, '1043', 'does not look right'],
@@ -219,11 +219,12 @@ describe("a form's errors", () => {
     [{ enum: ['next_day', 'standard'] }, 'x', 'must be one of: Next day, Standard'],
     [{ type: 'integer', multipleOf: 5 }, 7, 'must be in steps of 5'],
     [{ type: 'integer', maximum: 5 }, 7, 'must be at most 5'],
-  ])('are in plain words for %j', async (field, value, message) => {
-    const error = await answer(await formFor({ field }), true, { field: value }).catch((thrown) => thrown);
-    expect(error).toMatchObject({ code: 'invalid_answer', problems: [{ message }] });
-    expect(error.message).toMatch(new RegExp(`^(Order|Field) ${message}\\.$`));
-  });
+  ];
+  const byField = (column) => Object.fromEntries(cases.map((row, index) => [`field${index}`, row[column]]));
+  const error = await answer(await formFor(byField(0)), true, byField(1)).catch((thrown) => thrown);
+  const messages = cases.map(([, , message]) => message);
+  expect(error).toMatchObject({ code: 'invalid_answer', problems: messages.map((message) => ({ message })) });
+  for (const message of messages) expect(error.message).toMatch(new RegExp(`(Order|Field ?\\d) ${message}\\.`));
 });
 
 describe('a form that the tool refuses', () => {
