@@ -8,11 +8,13 @@ import { backUp } from '../../../server/management/backup/backup.js';
 import { checkedHeading } from '../../../server/management/backup/backup-file.js';
 import { restore } from '../../../server/management/backup/restore.js';
 import { openDatabase } from '../../../server/platform/database/database.js';
+import { TEST_SECRET, testMongoUri } from '../../support/database.js';
 import { answer, partsOf, pendingCard, say, startFoyer } from '../../support/foyer.js';
 import { startSmtp } from '../../support/smtp.js';
 import { callThenReport, gate, startStage } from '../../support/stage.js';
 import { ADMIN_KEY } from '../admin/rig.js';
 import { browserAt, join as joinTeam } from '../staff/people.js';
+import { runHere } from './in-process.js';
 import { project } from './project.js';
 
 const log = pino({ level: 'silent' });
@@ -24,7 +26,7 @@ async function opened(options) {
 }
 
 it('restores without anything that could send an action again, and tells those customers', async () => {
-  const { root, write, run } = await project();
+  const { root, write } = await project();
   const file = join(root, 'first.gz');
   const stage = await startStage();
   onTestFinished(() => stage.server.close());
@@ -60,7 +62,7 @@ it('restores without anything that could send an action again, and tells those c
   await stage.server.close();
   await expect(cutOff()).rejects.toThrow('cut');
   await expect(startFoyer(options)).rejects.toThrow('has not finished');
-  const restored = await run(['restore', file, '--yes'], {
+  const restored = await runHere(root, ['restore', file, '--yes'], {
     MONGODB_URI: options.mongoUri,
     FOYER_SECRET: options.secret,
   });
@@ -113,9 +115,9 @@ it('revives no session, link or mail, and keeps nothing later but the wish for n
 
 it('takes every collection as it was at one moment, with its types and indexes', async () => {
   const file = join((await project()).root, 'backup.gz');
-  const server = await startFoyer();
-  await server.close();
-  const client = new MongoClient(server.options.mongoUri, { writeConcern: { w: 'majority' } });
+  const options = { mongoUri: testMongoUri(), secret: TEST_SECRET };
+  await (await openDatabase({ ...options, log })).close();
+  const client = new MongoClient(options.mongoUri, { writeConcern: { w: 'majority' } });
   onTestFinished(() => client.close());
   const [a, b] = ['a', 'b'].map((name) => client.db().collection(name));
   const kept = { _id: 1, at: new Date(0), schema: { $date: 'text' }, bytes: Buffer.from([0, 255]), count: 0 };
@@ -123,7 +125,7 @@ it('takes every collection as it was at one moment, with its types and indexes',
   const before = await a.findOne();
 
   // Each read of the backup follows a write to both.
-  const database = await opened(server.options);
+  const database = await opened(options);
   const { db } = database;
   const collection = (name) => {
     const real = db.collection(name);

@@ -11,6 +11,7 @@ import { TEST_SECRET, testMongoUri } from '../../support/database.js';
 import { LONG } from '../../support/long.js';
 import { serve } from '../../support/peers/serve.js';
 import { startAnthropic } from '../../support/stand-ins/anthropic.js';
+import { runHere } from './in-process.js';
 import { project } from './project.js';
 
 vi.setConfig({ testTimeout: 240_000 });
@@ -115,17 +116,17 @@ test.runIf(LONG)('init --site answers from a folder with no key, and ingest reac
 });
 
 test('check prints a config that checks again, hides keys, and lists what is left to port', async () => {
-  const { run, write } = await project({
+  const { root, write } = await project({
     'agents.yaml': 'providers: { openai: { api_key: "${KEY}" } }\nagents: { a: { description: A } }',
     'orchid/agents.yaml': 'tools:\n  find: { handler: app.tools.find }\npipelines: {}\n',
   });
-  const good = await run(['check'], { KEY: 'sk-planted' });
+  const good = await runHere(root, ['check'], { KEY: 'sk-planted' });
   expect([good.code, parse(good.stdout).supervisor.history_max_turns]).toEqual([0, 20]);
   expect(good.stdout + good.stderr).not.toContain('sk-planted');
   await write('resolved.yaml', good.stdout);
-  expect((await run(['check', 'resolved.yaml'])).stdout).toBe(good.stdout);
+  expect((await runHere(root, ['check', 'resolved.yaml'])).stdout).toBe(good.stdout);
 
-  const bad = await run(['check', 'orchid', '--json']);
+  const bad = await runHere(root, ['check', 'orchid', '--json']);
   expect([bad.code, JSON.parse(bad.stdout)]).toMatchObject([
     1,
     {
@@ -162,8 +163,12 @@ test.runIf(LONG)('check --live tries text, structured output and a tool call, an
   expect(bad).toMatchObject({ code: 1, stdout: expect.stringContaining('FAILED anthropic/claude-sonnet-5-6: text') });
 });
 
+test('a misspelt command ends the process with code 2, and names the right one', async () => {
+  const { run } = await project();
+  expect(await run(['serv'])).toMatchObject({ code: 2, stderr: expect.stringContaining('Did you mean "serve"?') });
+});
+
 test.each([
-  [['serv'], {}, 2, 'Did you mean "serve"?'],
   [['check', '--jsno'], {}, 2, 'Did you mean "--json"?'],
   [['serve', '--port'], {}, 2, 'Write --port NUMBER.'],
   [['init'], {}, 1, 'agents.yaml exists already, and nothing was written'],
@@ -174,8 +179,8 @@ test.each([
     'FOYER_SECRET?\nFOYER_LEASE_SECONDS must be a number',
   ],
 ])('foyer %j with %j fails and says why', async (args, env, code, message) => {
-  const { run } = await project({ 'agents.yaml': 'agents: {}' });
-  expect(await run(args, env)).toMatchObject({ code, stderr: expect.stringContaining(message) });
+  const { root } = await project({ 'agents.yaml': 'agents: {}' });
+  expect(await runHere(root, args, env)).toMatchObject({ code, stderr: expect.stringContaining(message) });
 });
 
 test("the editors' JSON Schema takes the starter and marks a misspelt key", () => {

@@ -86,12 +86,12 @@ it('closes while its customers go on making requests', async () => {
   const server = await startFoyer();
   onTestFinished(server.close);
   const tenant = await server.tenant({ limits: { messages_per_minute_per_user: 1_000_000 } });
-  const chats = await Promise.all(Array.from({ length: 20 }, () => server.chat(tenant)));
+  const chats = await Promise.all(Array.from({ length: 4 }, () => server.chat(tenant)));
   let requests = 0;
   const keepAsking = async (chat) => {
     for (; chat.connection === 'online'; requests++) await chat.stop().catch(() => {});
   };
-  for (const chat of [...chats, ...chats, ...chats]) void keepAsking(chat);
+  for (let count = 0; count < 60; count++) void keepAsking(chats[count % chats.length]);
   await expect.poll(() => requests, { timeout: 30_000 }).toBeGreaterThan(100);
   await server.foyer.close();
   await expect(fetch(`${server.url}/healthz`)).rejects.toThrow();

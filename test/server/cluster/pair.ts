@@ -2,6 +2,7 @@ import type { FoyerOptions } from 'foyer-chat';
 import type { Chat } from 'foyer-chat/client';
 import { Server } from 'socket.io';
 import { textOf } from '../../../shared/messages.js';
+import { emptyDatabase, spareDatabases } from '../../support/database.js';
 import { startFoyer, type TestFoyer, until } from '../../support/foyer.js';
 import { gate, type Stage, startStage } from '../../support/stage.js';
 
@@ -10,7 +11,8 @@ export const ENDLESS_LEASE = 3600;
 
 /** Two Foyers on one database. They share the stage's script and tools, and nothing else. */
 export async function startPair(options: FoyerOptions = {}, otherOptions: FoyerOptions = {}) {
-  const stage = await startStage({ leaseSeconds: ENDLESS_LEASE, ...options });
+  const mongoUri = options.mongoUri ?? (await emptyDatabase());
+  const stage = await startStage({ leaseSeconds: ENDLESS_LEASE, ...options, mongoUri });
   const other = await startFoyer({ ...stage.server.options, ...otherOptions });
   return {
     stage,
@@ -23,7 +25,10 @@ export async function startPair(options: FoyerOptions = {}, otherOptions: FoyerO
     /** The same customer and conversation, in another tab. */
     tabOf: ({ token, conversationId }: Chat, server: TestFoyer = other) =>
       server.chat(stage.lastTenant, { token, conversationId }),
-    close: () => Promise.all([stage.server.close(), other.close()]),
+    async close() {
+      await Promise.all([stage.server.close(), other.close()]);
+      if (!options.mongoUri) spareDatabases.push(mongoUri);
+    },
   };
 }
 

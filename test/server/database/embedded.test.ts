@@ -4,7 +4,6 @@ import { cp, mkdir, mkdtemp, readFile, rm, stat, writeFile } from 'node:fs/promi
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { MongoClient } from 'mongodb';
 import { pino } from 'pino';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
@@ -15,6 +14,7 @@ import { findMongod } from '../../../server/platform/database/find-mongod.js';
 import { MongodAdmin } from '../../../server/platform/database/mongod-admin.js';
 import { spawnMongod } from '../../../server/platform/database/mongod-process.js';
 import { LONG } from '../../support/long.js';
+import { programArgs } from './program.js';
 
 const posix = process.platform !== 'win32';
 const PATIENT = { timeout: 100_000, interval: 100 };
@@ -94,8 +94,9 @@ test.runIf(LONG)(
 );
 
 test('after kill -9 of its owner, mongod ends and the next start has the data', async () => {
-  const script = fileURLToPath(new URL('owner.ts', import.meta.url));
-  const owner = spawn(process.execPath, ['--import', 'tsx', script, dataDir], { stdio: ['ignore', 'pipe', 'inherit'] });
+  const owner = spawn(process.execPath, [...programArgs('owner.js'), dataDir], {
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
   onTestFinished(() => void owner.kill('SIGKILL'));
   const mongod = Number.parseInt(await once(owner.stdout, 'data'), 10);
   expect(alive(mongod)).toBe(true);

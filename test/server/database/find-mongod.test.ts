@@ -5,10 +5,10 @@ import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:https';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { generate } from 'selfsigned';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { programArgs } from './program.js';
 
 const run = promisify(execFile);
 const MONGOD = '#!/bin/sh\necho db version\n';
@@ -48,8 +48,7 @@ describe.runIf(process.platform !== 'win32')('finding mongod', () => {
   }
 
   async function find(machine, env = {}, mirrorPath = '') {
-    const script = fileURLToPath(new URL('find.ts', import.meta.url));
-    const { stdout } = await run(process.execPath, ['--import', 'tsx', script], {
+    const { stdout } = await run(process.execPath, programArgs('find.js'), {
       env: {
         PATH: join(root, machine, 'bin'),
         FOYER_CACHE_DIR: join(root, machine, 'cache'),

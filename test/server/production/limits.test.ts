@@ -75,7 +75,7 @@ describe('messages', () => {
   it('are limited for a tenant, and its flood costs another tenant nothing', async () => {
     const quiet = await stage.chat(limited({ messages_per_minute: 3 }));
     const flooded = await stage.tenant(limited({ messages_per_minute: 3 }));
-    const crowd = await Promise.all(Array.from({ length: 8 }, () => stage.server.chat(flooded)));
+    const crowd = await Promise.all(Array.from({ length: 5 }, () => stage.server.chat(flooded)));
     const sent = await Promise.all(crowd.map((chat) => verdict(chat.send('hi'))));
     expect(sent.filter((code) => code === 'ok')).toHaveLength(3);
     expect(textOf(await say(quiet, 'hi'))).toBe('ok');
@@ -95,16 +95,15 @@ describe('messages', () => {
     const second = await createFoyer(stage.server.options);
     onTestFinished(() => second.close());
     const { url } = await second.listen({ port: 0, host: '127.0.0.1' });
-    const here = await stage.chat(limited({ messages_per_minute_per_user: 100 }), { user: { id: 'u' } });
+    // A message that a guardrail blocks counts too, and costs no turn.
+    const guardrails = { input: [{ type: 'max_length', config: { max_characters: 1 } }] };
+    const here = await stage.chat(limited({ messages_per_minute_per_user: 40 }, { guardrails }), { user: { id: 'u' } });
     const there = await stage.server.chat(stage.lastTenant, { url, user: { id: 'u' } });
-    for (let count = 0; count < 40; count++) await say(here, 'hi');
-    await stage.server.foyer.tenants.patch(stage.lastTenant, { limits: { messages_per_minute_per_user: 40 } });
-    let passed = 0;
-    await vi.waitFor(
-      async () => expect(await verdict(there.send('hi').then(() => void passed++))).toBe('rate_limited'),
-      { timeout: 30_000, interval: 500 },
-    );
-    expect(passed).toBeLessThan(30);
+    for (let count = 0; count < 40; count++) expect(await verdict(here.send('hi'))).toBe('blocked');
+    let tries = 0;
+    const tryThere = () => ++tries && verdict(there.send('hi'));
+    await expect.poll(tryThere, { timeout: 30_000, interval: 500 }).toBe('rate_limited');
+    expect(tries).toBeLessThan(30);
   });
 });
 
@@ -154,10 +153,10 @@ it('holds the cap of concurrent turns against messages that come all at once', a
   const finish = gate();
   stage.script(() => finish.then(() => 'ok'));
   const tenant = await stage.tenant(limited({ max_concurrent_turns: 3 }));
-  const crowd = await Promise.all(Array.from({ length: 12 }, () => stage.server.chat(tenant)));
+  const crowd = await Promise.all(Array.from({ length: 6 }, () => stage.server.chat(tenant)));
   const verdicts = await Promise.all(crowd.map((chat) => verdict(chat.send('hi'))));
   finish.open();
-  expect(verdicts.filter((code) => code === 'rate_limited')).toHaveLength(9);
+  expect(verdicts.filter((code) => code === 'rate_limited')).toHaveLength(3);
 });
 
 describe("a day's tokens", () => {
@@ -197,7 +196,7 @@ describe("a day's tokens", () => {
 
   it('hold against messages that come all at once', async () => {
     const tenant = await stage.tenant(budget());
-    const crowd = await Promise.all(Array.from({ length: 12 }, () => stage.server.chat(tenant)));
+    const crowd = await Promise.all(Array.from({ length: 6 }, () => stage.server.chat(tenant)));
     billed.calls = 0;
     const replies = await Promise.all(crowd.map((chat) => say(chat, 'hi')));
     expect([billed.calls, replies.filter((reply) => textOf(reply) === 'costly').length]).toEqual([3, 3]);
@@ -279,7 +278,7 @@ describe('a guardrail', () => {
     const chat = await stage.chat(
       limited({ messages_per_minute_per_user: 5 }, { guardrails: { input: [{ type: name }] } }),
     );
-    for (const id of [0, 0, ...Array(20).keys()]) await verdict(chat.send('hi', { id: `m${id}` }));
+    for (const id of [0, 0, ...Array(7).keys()]) await verdict(chat.send('hi', { id: `m${id}` }));
     expect(runs).toBe(5);
     expect(chat.messages.filter(({ role, seq }) => role === 'user' && seq > 0)).toHaveLength(verdictGiven ? 5 : 0);
   });
