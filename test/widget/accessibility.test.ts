@@ -5,8 +5,8 @@ import { html } from 'lit';
 import { cards, message, parts } from './samples.js';
 import { press, stage } from './stage.js';
 
-async function violations(host) {
-  const found = await axe.run(host, { runOnly: ['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa', 'wcag22aa'] });
+async function violations(host, runOnly = ['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa', 'wcag22aa']) {
+  const found = await axe.run(host, { runOnly, resultTypes: ['violations'] });
   return found.violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`));
 }
 
@@ -53,7 +53,7 @@ describe('axe', () => {
     for (const accent of ['#ffe600', 'white', 'black', '#777', 'hsl(0 100% 50%)']) {
       it(`can read text on the accent ${accent}, ${scheme}`, async () => {
         const { host } = await showMessage([cards.confirm, parts.record, parts.actions], { scheme, accent });
-        expect(await violations(host)).to.eql([]);
+        expect(await violations(host, ['color-contrast', 'link-in-text-block'])).to.eql([]);
       });
     }
   }

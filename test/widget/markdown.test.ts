@@ -1,3 +1,4 @@
+import { executeServerCommand } from '@web/test-runner-commands';
 import { expect } from 'chai';
 import { Markdown } from '../../widget/markdown/markdown.js';
 import { safeUrl } from '../../widget/markdown/safe-url.js';
@@ -84,7 +85,7 @@ describe('Markdown', () => {
     });
   }
 
-  it('ends the same however the text is split', () => {
+  it('ends the same however the text is split', async () => {
     const pieces = [
       '*',
       '**',
@@ -119,7 +120,8 @@ describe('Markdown', () => {
       seed = (seed * 48271) % 2147483647;
       return seed % below;
     };
-    for (let run = 0; run < 3000; run++) {
+    const runs = (await executeServerCommand('is-long')) ? 3000 : 600;
+    for (let run = 0; run < runs; run++) {
       const text = Array.from({ length: 1 + next(20) }, () => pieces[next(pieces.length)]).join('');
       expect(html(draw(text, { step: 1 + next(3) })), JSON.stringify(text)).to.equal(html(draw(text)));
     }
