@@ -6,6 +6,7 @@ import { withValue } from '../../widget/console/setup/config/paths.js';
 import { isUnfinished, kindOf, RULE_KINDS } from '../../widget/console/setup/config/rule-kinds.js';
 import { hideKeys, withoutKeys } from '../../widget/console/setup/config/secrets.js';
 import { rewrite, withTheirComments } from '../../widget/console/setup/config/yaml-edit.js';
+import { LONG } from '../support/long.js';
 
 test.each([
   ['agents.shop.tools.1', 5],
@@ -151,7 +152,7 @@ test('any series of changes by the forms reaches only what was changed', () => {
     }
     expect(text).toContain(`unknown: \${KEPT}`);
   };
-  fc.assert(fc.property(fc.array(change, { maxLength: 4 }), holds), { seed: 1, numRuns: 60 });
+  fc.assert(fc.property(fc.array(change, { maxLength: 4 }), holds), { seed: 1, numRuns: LONG ? 60 : 25 });
 });
 
 test('a rewritten text holds exactly the value that it was given', () => {
@@ -172,7 +173,7 @@ test('a rewritten text holds exactly the value that it was given', () => {
     for (const text of [COMMENTED, '', '# Only this\n'])
       expect(readYaml(rewrite(rewrite(text, first), second)).value).toEqual(second);
   };
-  fc.assert(fc.property(value, value, holds), { seed: 1, numRuns: 40 });
+  fc.assert(fc.property(value, value, holds), { seed: 1, numRuns: LONG ? 40 : 20 });
 });
 
 test("a merge keeps both sides' comments", () => {

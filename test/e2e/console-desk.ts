@@ -7,6 +7,7 @@ import { buildWidget } from '../../scripts/widget-build.js';
 import { launchBrowser } from '../support/browser.js';
 import { LONG } from '../support/long.js';
 import { startStage } from '../support/stage.js';
+import { ensureBuilt } from './builds.js';
 
 export const ADMIN_KEY = 'the-admin-key-of-the-console-tests';
 const SHOTS = process.env.SCREENSHOTS_DIR;
@@ -29,7 +30,7 @@ const offerPolls = `{
  * with a page that has the widget and a loyalty API that has an OpenAPI document.
  */
 export async function startDesk(options = {}) {
-  if (!(await Promise.all([buildWidget(), buildConsole()])).every(Boolean)) throw new Error('A build failed.');
+  await ensureBuilt(buildWidget, buildConsole);
   const host = createServer((_request, response) => response.writeHead(404).end()).listen(0, '127.0.0.1');
   const partner = { document: {}, calls: [] };
   const site = createServer((request, response) => {

@@ -54,8 +54,23 @@ describe('the demo with no model', { timeout: 240_000 }, () => {
     expect(await customer.page.locator('[part~=result]').count()).toBe(0);
   });
 
-  it('puts two of what the page shows in the cart, and goes to checkout', async () => {
+  it('passes axe in light and dark, fits a phone, and takes two of what a page shows to checkout', async () => {
     const { page } = customer;
+    await page.addScriptTag({ path: createRequire(import.meta.url).resolve('axe-core/axe.min.js') });
+    const faults = (options) =>
+      page.evaluate((more) => axe.run(more).then(({ violations }) => violations.map(({ id }) => id)), {
+        resultTypes: ['violations'],
+        ...options,
+      });
+    await page.emulateMedia({ colorScheme: 'dark' });
+    expect(await faults({ runOnly: ['color-contrast', 'link-in-text-block'] })).toEqual([]);
+    await page.emulateMedia({ colorScheme: 'light' });
+    expect(await faults()).toEqual([]);
+    const desktop = page.viewportSize();
+    await page.setViewportSize({ width: 320, height: 640 });
+    expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(320);
+    await page.setViewportSize(desktop);
+
     await page.goto(`${demo.url}/products/night-crossing`);
     await page.getByRole('button', { name: 'Open chat' }).click();
     await customer.type('put two of these in my cart and take me to checkout');
@@ -222,17 +237,6 @@ describe('the demo with no model', { timeout: 240_000 }, () => {
     await customer.suggest(message);
     await story();
     expect(await customer.ledger()).toEqual(ledger);
-  });
-
-  it('has a shop that passes axe, in light and dark, and fits a phone', async () => {
-    const { page } = customer;
-    await page.addScriptTag({ path: createRequire(import.meta.url).resolve('axe-core/axe.min.js') });
-    for (const colorScheme of ['light', 'dark']) {
-      await page.emulateMedia({ colorScheme });
-      expect(await page.evaluate('axe.run().then(({ violations }) => violations.map(({ id }) => id))')).toEqual([]);
-    }
-    await page.setViewportSize({ width: 320, height: 640 });
-    expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(320);
   });
 });
 

@@ -5,6 +5,7 @@ import { startCalendar } from '../server/registry/calendar.js';
 import { launchBrowser } from '../support/browser.js';
 import { LONG } from '../support/long.js';
 import { serve } from '../support/peers/serve.js';
+import { ensureBuilt } from './builds.js';
 
 vi.setConfig({ testTimeout: 180_000 });
 
@@ -14,7 +15,7 @@ const ONE_CALL = [{ tool: 'list_events', account: 'kim' }];
 // The shop, Foyer and the provider are three sites, and third-party cookies are off throughout.
 let server, calendar, browser;
 beforeAll(async () => {
-  await buildWidget();
+  await ensureBuilt(buildWidget);
   [server, calendar] = await Promise.all([startBehindProxy({ host: 'chat.localhost' }), startCalendar()]);
   browser = await launchBrowser({ whole: true, args: ['--test-third-party-cookie-phaseout'] });
 });
@@ -78,7 +79,7 @@ const choose = (popup, name) =>
       if (!popup.isClosed()) throw error;
     });
 
-test("signs in under a path prefix and the site's strict policies; the window closes and the turn resumes once", async () => {
+test('signs in under a path prefix and strict policies, only in the profile that began; the window closes and the turn resumes once', async () => {
   const { origin } = new URL(server.url);
   const policy = `default-src 'none'; script-src ${origin}; connect-src ${origin} ${origin.replace('http', 'ws')}; form-action ${origin}`;
   const { page, openWindow, finish, violations } = await openCard({
@@ -87,6 +88,14 @@ test("signs in under a path prefix and the site's strict policies; the window cl
   });
   await page.reload();
   const popup = await openWindow();
+
+  const other = await (await newProfile()).newPage();
+  await other.goto(`${calendar.issuer}/auth?${calendar.state.authorizations[0]}`);
+  await other.getByLabel('Account').fill('sam');
+  await choose(other, 'Allow');
+  await other.getByRole('heading', { name: 'This sign-in has expired' }).waitFor();
+  expect(calendar.state.grants).toEqual([]);
+
   await finish(popup);
   await expect.poll(() => popup.isClosed(), { timeout: 30_000 }).toBe(true);
   expect(calendar.state.authorizations[0].get('redirect_uri')).toBe(`${server.url}/connect/callback`);
@@ -117,18 +126,5 @@ test.runIf(LONG)('offers another try after a blocked window, a closed window and
   await page.getByText('Access was not granted').waitFor();
   expect(calendar.state.calls).toEqual([]);
   await finish(await openWindow());
-  expect(calendar.state.calls).toEqual(ONE_CALL);
-});
-
-test('a sign-in link that is finished in another browser profile attaches no account', async () => {
-  const { openWindow, finish } = await openCard();
-  const popup = await openWindow();
-  const other = await (await newProfile()).newPage();
-  await other.goto(`${calendar.issuer}/auth?${calendar.state.authorizations[0]}`);
-  await other.getByLabel('Account').fill('sam');
-  await choose(other, 'Allow');
-  await other.getByRole('heading', { name: 'This sign-in has expired' }).waitFor();
-  expect(calendar.state.grants).toEqual([]);
-  await finish(popup);
   expect(calendar.state.calls).toEqual(ONE_CALL);
 });

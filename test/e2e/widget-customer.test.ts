@@ -73,7 +73,7 @@ it('counts a reply that comes while it is closed, on the next page too', async (
 it('lists, opens, downloads and deletes conversations, and pages in a long one', { timeout: 180_000 }, async () => {
   const tenant = await site.tenant({ limits: { messages_per_minute_per_user: 1000 } });
   const chat = await site.stage.server.chat(tenant, { user: { id: 'kim' } });
-  for (let count = 0; count < 22; count++) await say(chat, `Question ${count}`);
+  for (let count = 0; count < 21; count++) await say(chat, `Question ${count}`);
   const { page, launcher, foyer, open, menu, type, shown, violations } = await site.visit(site.tag(tenant));
   await launcher.waitFor();
   await foyer('identify', chat.token);
@@ -81,7 +81,7 @@ it('lists, opens, downloads and deletes conversations, and pages in a long one',
   await page.locator('.message').nth(39).waitFor();
   expect(await page.locator('.message').count()).toBe(40);
   const [download] = await Promise.all([page.waitForEvent('download'), menu('Download transcript')]);
-  expect((await readFile(await download.path(), 'utf8')).match(/Question \d+/g)).toHaveLength(22);
+  expect((await readFile(await download.path(), 'utf8')).match(/Question \d+/g)).toHaveLength(21);
   await menu('New conversation');
   await page.locator('.welcome').waitFor();
   expect(await violations()).toEqual([]);

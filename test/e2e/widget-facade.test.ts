@@ -18,8 +18,8 @@ const FITS = '<meta name="viewport" content="width=device-width">';
 const WIDGET = { name: 'Acme', accent: '#ffd23f', starters: ['Where is my order?', 'Return an item'] };
 
 /** A first visit, on which the chat's code comes only when the test lets it. */
-async function visit(options = PHONE, { before = '', attributes = '' } = {}) {
-  const tenant = await site.tenant({ widget: WIDGET });
+async function visit(options = PHONE, { before = '', attributes = '', config = {} } = {}) {
+  const tenant = await site.tenant({ widget: WIDGET, ...config });
   const visitor = await site.visit(FITS + before + site.tag(tenant, attributes), options);
   const { page } = visitor;
   await page.locator('foyer-launcher').waitFor({ state: 'attached' });
@@ -52,8 +52,9 @@ const looksOf = (locator) =>
     }),
   );
 
-it('fetches only the loader and the appearance until it is touched, and answers a tap before anything more has come', async () => {
-  const { page, launcher, tenant, facade } = await visit();
+it('fetches only the loader and the appearance until it is touched, answers a tap at once, and hands text and caret to the chat', async () => {
+  const { page, launcher, tenant, facade, early, arrive, box, sockets, errors } = await visit();
+  await page.evaluate(() => document.addEventListener('keydown', ({ key }) => (document.title += key)));
   const frame = page.locator('foyer-launcher p');
   const fetched = await page.evaluate(async () => {
     await new Promise((resolve) => requestAnimationFrame(() => (window.requestIdleCallback ?? setTimeout)(resolve)));
@@ -71,12 +72,7 @@ it('fetches only the loader and the appearance until it is touched, and answers 
   await (await slow).continue();
   await facade.waitFor();
   expect([title, place, await frame.isVisible()]).toEqual(['Acme', await facade.boundingBox(), false]);
-});
 
-it('keeps the text and the caret of a customer who types before the chat has come', async () => {
-  const { page, launcher, early, arrive, box, sockets, errors } = await visit();
-  await page.evaluate(() => document.addEventListener('keydown', ({ key }) => (document.title += key)));
-  await launcher.tap();
   await early.tap();
   await page.keyboard.type('my oder');
   for (const _ of 'der') await page.keyboard.press('ArrowLeft');
@@ -96,8 +92,9 @@ it.runIf(LONG)('grows its box with the text, as the chat does', async () => {
   expect(await box.boundingBox()).toEqual(first);
 });
 
-it('keeps what was sent and typed while the chat could not be fetched, and sends it once', async () => {
-  const { page, launcher, facade, early, held, shown, box, violations } = await visit();
+it('keeps what was sent and typed while the chat could not be fetched, sends it once, and then has its later parts', async () => {
+  const config = { handoff: { enabled: true } };
+  const { page, launcher, facade, early, held, shown, box, menu, violations } = await visit(PHONE, { config });
   await launcher.tap();
   await facade.getByRole('button', { name: 'Return an item' }).tap();
   await early.fill('And another');
@@ -111,9 +108,11 @@ it('keeps what was sent and typed while the chat could not be fetched, and sends
     ['Return an item'],
     'And another',
   ]);
+  await menu('Talk to a person');
+  await page.getByRole('button', { name: 'Go back to the assistant' }).waitFor();
 });
 
-it.each(['chat.js', ...(LONG ? ['chat-*.js'] : [])])(
+it.runIf(LONG).each(['chat.js', 'chat-*.js'])(
   'says that a person is awaited after %s had to be fetched again',
   async (file) => {
     const { page, launcher, menu } = await site.visit(

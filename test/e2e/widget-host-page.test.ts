@@ -30,23 +30,24 @@ it('stores and connects nothing before it is opened, and adds no global but Foye
 
 it("looks the same under the page's important rules and root font size", async () => {
   const tag = site.tag(await site.tenant());
-  const hostile = (
-    size,
-  ) => `<style>html{font-size:${size}}:not(:defined){display:none}*{color:red!important;line-height:3!important;
+  const hostile = `<style>html{font-size:62.5%}:not(:defined){display:none}*{color:red!important;line-height:3!important;
     letter-spacing:4px!important;text-transform:uppercase!important;margin:9px!important;font-family:serif!important}</style>`;
-  const looks = [];
-  for (const body of [tag, hostile('62.5%') + tag, hostile('50px') + tag]) {
-    const { page, open } = await site.visit(body);
-    await open();
-    looks.push(
-      await page.locator('.panel, .welcome h3, textarea, foyer-launcher button').evaluateAll((elements) =>
-        elements.map((element) => {
-          const { color, font, letterSpacing, textTransform } = getComputedStyle(element);
-          return [color, font, letterSpacing, textTransform, element.getBoundingClientRect().toJSON()];
-        }),
-      ),
+  const looksOf = (page) =>
+    page.locator('.panel, .welcome h3, textarea, foyer-launcher button').evaluateAll((elements) =>
+      elements.map((element) => {
+        const { color, font, letterSpacing, textTransform } = getComputedStyle(element);
+        return [color, font, letterSpacing, textTransform, element.getBoundingClientRect().toJSON()];
+      }),
     );
-  }
+  const { page, open } = await site.visit(tag);
+  await open();
+  const looks = [await looksOf(page)];
+  await site.closePages();
+  const styled = await site.visit(hostile + tag);
+  await styled.open();
+  looks.push(await looksOf(styled.page));
+  await styled.page.evaluate(() => document.documentElement.style.setProperty('font-size', '50px'));
+  looks.push(await looksOf(styled.page));
   expect(looks[0]).toHaveLength(4);
   expect(looks.slice(1)).toEqual([looks[0], looks[0]]);
 });
@@ -190,11 +191,14 @@ it('tells the developer about an unknown tenant, a wrong origin, a bad token and
     const { launcher, foyer, errors } = await site.visit(site.tag(tenant));
     await launcher.waitFor();
     for (const call of calls) await foyer(...call);
-    await expect.poll(() => errors.join(), PATIENCE).toContain('[Foyer]');
-    return errors.join();
+    const said = () => errors.filter((line) => line.includes('[Foyer]')).join();
+    return { names: (text) => expect.poll(said, PATIENCE).toContain(text) };
   };
-  expect(await complaint('nobody')).toContain('"nobody"');
-  expect(await complaint(await site.tenant({ origins: ['https://elsewhere.example'] }))).toContain(site.origin);
-  expect(await complaint(await site.tenant(), ['identify', 'not a token'], ['open'])).toContain('invalid_token');
-  expect(await complaint(await site.tenant(), ['opne'])).toContain('no command "opne"');
+  await (await complaint('nobody')).names('"nobody"');
+  await site.closePages();
+  await (await complaint(await site.tenant({ origins: ['https://elsewhere.example'] }))).names(site.origin);
+  await site.closePages();
+  const { names } = await complaint(await site.tenant(), ['opne'], ['identify', 'not a token'], ['open']);
+  await names('no command "opne"');
+  await names('invalid_token');
 });

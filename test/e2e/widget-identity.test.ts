@@ -144,9 +144,9 @@ it('signs in and out before the chat has loaded, and for an inline chat that com
 });
 
 it('logs out after the widget was destroyed, whether or not its chat had loaded', async () => {
-  for (const hasLoaded of [true, false]) {
-    const tenant = await site.tenant();
-    const { page, launcher, foyer, open, type, shown } = await site.visit(site.tag(tenant));
+  const tenant = await site.tenant();
+  const { page, launcher, foyer, open, type, shown } = await site.visit(site.tag(tenant));
+  for (const hasLoaded of [false, true]) {
     await launcher.waitFor();
     await foyer('identify', await site.sign(tenant, 'ann-the-last'));
     if (hasLoaded) {
@@ -158,6 +158,7 @@ it('logs out after the widget was destroyed, whether or not its chat had loaded'
     await foyer('destroy');
     await foyer('logout');
     expect(await storage(page)).not.toContain('ann-the-last');
+    await foyer('boot');
   }
 });
 

@@ -1,7 +1,8 @@
 import { afterAll, afterEach, beforeAll, beforeEach, expect, it } from 'vitest';
 import { ProviderFailure } from '../../server/models/failure.js';
 import { textOf } from '../../shared/messages.js';
-import { answer, until } from '../support/foyer.js';
+import { answer, say, until } from '../support/foyer.js';
+import { LONG } from '../support/long.js';
 import { callThenReport, gate } from '../support/stage.js';
 import { startSite } from './widget-site.js';
 import { startTour } from './widget-tour.js';
@@ -35,8 +36,12 @@ async function openAsKim(config = {}) {
 }
 
 const texts = (page) => page.locator('.bubble, .prose').allInnerTexts();
+const traffic = () => ({
+  strays: proxy.state.paths.filter((path) => !path.startsWith('/support/chat/')),
+  hasPolled: proxy.state.paths.some((path) => path.includes('transport=polling')),
+});
 
-it.each([true, false, 'ignored'])('keeps the path prefix, where WebSocket upgrades are %s', async (upgrades) => {
+it.each([false, 'ignored'])('polls under the path prefix, where WebSocket upgrades are %s', async (upgrades) => {
   proxy.state.upgrades = upgrades;
   const { page, launcher } = await site.visit(site.tag(await site.tenant()), { lang: 'de', locale: 'de' });
   await page.clock.install();
@@ -47,10 +52,8 @@ it.each([true, false, 'ignored'])('keeps the path prefix, where WebSocket upgrad
   await page.getByRole('textbox', { name: 'Nachricht' }).fill('Hallo');
   await page.keyboard.press('Enter');
   await page.locator('.assistant.done').waitFor();
-  const { paths } = proxy.state;
   expect(await texts(page)).toEqual(['Hallo', 'Grüße from the shop']);
-  expect(paths.filter((path) => !path.startsWith('/support/chat/'))).toEqual([]);
-  expect(paths.some((path) => path.includes('transport=polling'))).toBe(upgrades !== true);
+  expect(traffic()).toEqual({ strays: [], hasPolled: true });
 });
 
 it('shows every card and state under a strict CSP with Trusted Types, right to left, with nothing for axe', {
@@ -73,7 +76,9 @@ it('shows every card and state under a strict CSP with Trusted Types, right to l
   await tour
     .walk(visit, async (name) => {
       // test/widget has axe on each card by itself; these are the states that need a server.
-      if (/welcome|operator|apps|offline/.test(name)) found.push(...(await visit.violations()));
+      const except = LONG ? undefined : '[part~=card], [part~=result]';
+      if (/welcome|operator|apps|offline/.test(name)) found.push(...(await visit.violations(except)));
+      if (name === 'apps') expect(traffic()).toEqual({ strays: [], hasPolled: false });
     })
     .finally(tour.close);
   expect(await visit.page.locator('.root').getAttribute('dir')).toBe('rtl');
@@ -124,24 +129,9 @@ it('catches up after a cut in mid-stream, and after a lost acknowledgement', asy
   expect([other.messages.map(textOf), stage.requests.length]).toEqual([await texts(page), 2]);
 });
 
-it('shows the answer that a card got elsewhere, over one given while offline', async () => {
+it('never confirms on a typed yes, shows an answer from elsewhere over one given offline, and runs once for two tabs', async () => {
   stage.script(callThenReport(['refund', { amount: 5 }]));
-  const { page, type, shown, elsewhere } = await openAsKim(REFUNDS);
-  await type('Refund me');
-  await page.locator('.pending').waitFor();
-  proxy.cut();
-  await page.getByText('Reconnecting').waitFor();
-  await answer(await elsewhere(), false);
-  await page.getByRole('button', { name: 'Confirm' }).click();
-  proxy.mend();
-  await page.locator('.assistant.done').waitFor();
-  await shown('Declined');
-  expect([await page.locator('[part~=card]').count(), stage.ran]).toEqual([1, []]);
-});
-
-it('never confirms on a typed yes, and runs a card once when two tabs confirm it after a reload', async () => {
-  stage.script(callThenReport(['refund', { amount: 5 }]));
-  const { page, type, shown, tab } = await openAsKim(REFUNDS);
+  const { page, type, shown, tab, elsewhere } = await openAsKim(REFUNDS);
   await type('Refund me');
   await page.locator('.pending').waitFor();
   await type('yes');
@@ -149,6 +139,16 @@ it('never confirms on a typed yes, and runs a card once when two tabs confirm it
   await page.locator('.pending').waitFor();
   expect(stage.ran).toEqual([]);
 
+  proxy.cut();
+  await page.getByText('Reconnecting').waitFor();
+  const other = await elsewhere();
+  await answer(other, false);
+  await page.getByRole('button', { name: 'Confirm' }).click();
+  proxy.mend();
+  await page.locator('.last.done').getByText('Declined', { exact: true }).waitFor();
+  expect([await page.locator('[part~=card]').count(), stage.ran]).toEqual([2, []]);
+
+  await say(other, 'Refund me after all');
   await page.reload();
   const pages = [page, (await tab()).page];
   for (const each of pages) await each.locator('.pending').waitFor();

@@ -5,6 +5,7 @@ import { createRequire } from 'node:module';
 import { buildWidget } from '../../scripts/widget-build.js';
 import { launchBrowser } from '../support/browser.js';
 import { startStage } from '../support/stage.js';
+import { ensureBuilt } from './builds.js';
 import { startProxy } from './widget-proxy.js';
 
 const VIEWPORT = { width: 1280, height: 720 };
@@ -14,8 +15,8 @@ const VIEWPORT = { width: 1280, height: 720 };
  * With `proxied`, pages reach the server through a proxy, under a path prefix.
  */
 export async function startSite({ proxied = false, launch = launchBrowser } = {}) {
-  if (!(await buildWidget())) throw new Error('The widget did not build.');
-  const pages = new Map();
+  await ensureBuilt(buildWidget);
+  const pages = new Map([['/wipe', { html: '<script>localStorage.clear(); sessionStorage.clear()</script>' }]]);
   const requested = [];
   const site = createServer((request, response) => {
     requested.push(request.url);
@@ -38,7 +39,7 @@ export async function startSite({ proxied = false, launch = launchBrowser } = {}
   async function recycle(page) {
     for (const event of ['pageerror', 'console', 'websocket']) page.removeAllListeners(event);
     if (page.viewportSize().width !== VIEWPORT.width) await page.setViewportSize(VIEWPORT);
-    await page.goto(`${origin}/blank`);
+    await page.goto(`${origin}/wipe`);
   }
 
   return {
@@ -84,15 +85,14 @@ export async function startSite({ proxied = false, launch = launchBrowser } = {}
         launcher,
         foyer: (...call) => page.evaluate((args) => Foyer(...args), call),
         shown: (text) => page.getByRole('log').getByText(text).first().waitFor(),
-        /** What axe finds wrong with the widget as it stands. */
-        async violations() {
+        /** What axe finds wrong with the widget as it stands, but for the chat's elements that match `except`. */
+        async violations(except?) {
           if (!(await page.evaluate(() => 'axe' in window)))
             await page.evaluate(await readFile(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8'));
-          const { violations } = await page.evaluate(() =>
-            axe.run('foyer-chat, foyer-facade, foyer-launcher, foyer-prompt', {
-              preload: false,
-              resultTypes: ['violations'],
-            }),
+          const include = 'foyer-chat, foyer-facade, foyer-launcher, foyer-prompt';
+          const { violations } = await page.evaluate(
+            (context) => axe.run(context, { preload: false, resultTypes: ['violations'] }),
+            { include, exclude: except ? [{ fromShadowDom: ['foyer-chat', except] }] : [] },
           );
           return violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
         },
@@ -121,7 +121,6 @@ export async function startSite({ proxied = false, launch = launchBrowser } = {}
       const used = pages.filter((page) => !idle.includes(page));
       const apart = browser.contexts().filter((context) => context !== shared);
       await Promise.all([...used.map(recycle), ...apart.map((context) => context.close())]);
-      await Promise.all(used.map((page) => page.evaluate(() => [localStorage.clear(), sessionStorage.clear()])));
       idle = pages;
     },
     async close() {
