@@ -50,18 +50,11 @@ it('restores without anything that could send an action again, and tells those c
   await Promise.all([answer(waiting), failed.retry(failed.messages[1].id).then(() => failed.idle()), confirmed.idle()]);
   expect(stage.ran).toHaveLength(3);
 
-  const cutOff = () =>
-    restore(
-      database.db,
-      { file, heading },
-      { log, collections: [], beforeStart: () => Promise.reject(new Error('cut')) },
-    );
-  await expect(cutOff()).rejects.toThrow('Stop it first');
+  const beside = restore(database.db, { file, heading }, { log, collections: [], beforeStart: async () => {} });
+  await expect(beside).rejects.toThrow('Stop it first');
   await write('short.gz', (await readFile(file)).subarray(0, -30));
   await expect(checkedHeading(join(root, 'short.gz'))).rejects.toThrow('not a whole backup');
   await stage.server.close();
-  await expect(cutOff()).rejects.toThrow('cut');
-  await expect(startFoyer(options)).rejects.toThrow('has not finished');
   const restored = await runHere(root, ['restore', file, '--yes'], {
     MONGODB_URI: options.mongoUri,
     FOYER_SECRET: options.secret,
@@ -113,7 +106,7 @@ it('revives no session, link or mail, and keeps nothing later but the wish for n
   expect(await server.foyer.tenant(tenant).notices.get(ana.id)).toMatchObject({ email: false });
 });
 
-it('takes every collection as it was at one moment, with its types and indexes', async () => {
+it('takes every collection as it was at one moment, with its types and indexes, and opens only after a whole restore', async () => {
   const file = join((await project()).root, 'backup.gz');
   const options = { mongoUri: testMongoUri(), secret: TEST_SECRET };
   await (await openDatabase({ ...options, log })).close();
@@ -135,7 +128,11 @@ it('takes every collection as it was at one moment, with its types and indexes',
   };
   const busy = { client: db.client, listCollections: db.listCollections.bind(db), collection };
   const heading = await backUp({ ...database, db: busy }, file);
-  await restore(db, { file, heading }, { log, collections: [], beforeStart: async () => {} });
+  const restoring = (beforeStart) => restore(db, { file, heading }, { log, collections: [], beforeStart });
+  await expect(restoring(() => Promise.reject(new Error('cut')))).rejects.toThrow('cut');
+  await expect(startFoyer(options)).rejects.toThrow('has not finished');
+  await restoring(async () => {});
+  await (await openDatabase({ ...options, log })).close();
   expect(await a.findOne()).toEqual(await b.findOne());
   expect({ ...(await a.findOne()), count: 0 }).toEqual(before);
   expect(await b.indexes()).toMatchObject([{}, { key: { at: 1 }, sparse: true }]);

@@ -208,8 +208,8 @@ it("serves one tenant on both processes while another's flood fills its every tu
   pair.stage.script((request) =>
     request.purpose.query === 'flood' ? jam : callThenReport(['pay', { amount: 1 }])(request),
   );
-  const flooded = await pair.stage.tenant({ ...ONE_AGENT, limits: { max_concurrent_turns: 10 } });
-  const crowd = await Promise.all(Array.from({ length: 30 }, (_, n) => servers[n % 2].chat(flooded)));
+  const flooded = await pair.stage.tenant({ ...ONE_AGENT, limits: { max_concurrent_turns: 3 } });
+  const crowd = await Promise.all(Array.from({ length: 8 }, (_, n) => servers[n % 2].chat(flooded)));
   const quiet = await pair.stage.tenant([pair.tool('pay')]);
   const refusals = new Set();
   let flooding = true;

@@ -8,6 +8,7 @@ import { redactPii } from '../../../server/assistant/guardrails/redact-pii.js';
 import { ScreenedStream } from '../../../server/assistant/guardrails/screened-stream.js';
 import { textOf } from '../../../shared/messages.js';
 import { partsOf, say, until } from '../../support/foyer.js';
+import { LONG } from '../../support/long.js';
 import { gate, type Stage, startStage } from '../../support/stage.js';
 
 const PHRASES = /Dr\. Evil|top\nsecret|机密。文件|\bass\b/g;
@@ -94,7 +95,7 @@ describe('a text that is still being written', () => {
       for (const state of states) expect([allowed.slice(0, state.length), state.isWellFormed()]).toEqual([state, true]);
       if (states.length > 1) streamed++;
     });
-    await fc.assert(holds, { seed: 1, numRuns: 400 });
+    await fc.assert(holds, { seed: 1, numRuns: LONG ? 400 : 120 });
     expect(streamed).toBeGreaterThan(200);
   });
 
@@ -109,7 +110,7 @@ describe('a text that is still being written', () => {
         expect(whole.slice(0, start.length)).toBe(start);
       }
     });
-    await fc.assert(holds, { seed: 1, numRuns: 400 });
+    await fc.assert(holds, { seed: 1, numRuns: LONG ? 400 : 120 });
   });
 
   it.each([

@@ -4,6 +4,7 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { redactPii } from '../../../server/assistant/guardrails/redact-pii.js';
 import { textOf } from '../../../shared/messages.js';
 import { answer, partsOf, pendingCard, say } from '../../support/foyer.js';
+import { LONG } from '../../support/long.js';
 import { gate, resultsIn, route, type Stage, startStage, textIn } from '../../support/stage.js';
 
 class Blurter extends Agent {
@@ -248,7 +249,7 @@ it('leaves lists of dates, prices and order numbers as they are', async () => {
   );
   await fc.assert(
     fc.asyncProperty(text, async (typed) => (await redactPii(typed)) === typed),
-    { seed: 1, numRuns: 3000 },
+    { seed: 1, numRuns: LONG ? 3000 : 500 },
   );
 });
 
@@ -283,5 +284,5 @@ it('redacts in any case, with any separator, at any place in a long text', async
     const written = (isLower ? text.toLowerCase() : text).replaceAll(' ', gap);
     return (await redactPii(`${before}${written} is mine`)) === `${before}${name} is mine`;
   });
-  await fc.assert(isRedacted, { seed: 1 });
+  await fc.assert(isRedacted, { seed: 1, numRuns: LONG ? 100 : 40 });
 });

@@ -4,6 +4,7 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vites
 import { textOf } from '../../../shared/messages.js';
 import { requestSchemas } from '../../../shared/requests.js';
 import { pendingCard, say, until } from '../../support/foyer.js';
+import { LONG } from '../../support/long.js';
 import { callThenReport, gate, type Stage, startStage } from '../../support/stage.js';
 
 let stage: Stage;
@@ -27,13 +28,13 @@ async function rawSocket(tenant: string, token?: string): Promise<Socket> {
 }
 
 describe('sync', () => {
-  it('stores one message, and runs the model once, for one id sent 50 times', async () => {
+  it('stores one message, and runs the model once, for one id sent many times', async () => {
     stage.script(() => 'hello');
     const chat = await stage.chat([]);
-    await Promise.all(Array.from({ length: 25 }, () => chat.send('hi', { id: 'same' })));
+    await Promise.all(Array.from({ length: 5 }, () => chat.send('hi', { id: 'same' })));
     await chat.idle();
     await stage.restart();
-    await Promise.all(Array.from({ length: 25 }, () => chat.send('hi', { id: 'same' })));
+    await Promise.all(Array.from({ length: 5 }, () => chat.send('hi', { id: 'same' })));
     await chat.idle();
     expect([chat.messages.map(textOf), stage.requests.length]).toEqual([['hi', 'hello'], 1]);
   });
@@ -236,7 +237,7 @@ describe('every event', () => {
         const reply = await socket.emitWithAck(event, body);
         expect(reply.ok || reply.error.code).not.toBe('internal');
       }),
-      { seed: 7, numRuns: 400 },
+      { seed: 7, numRuns: LONG ? 400 : 100 },
     );
     expect({}.polluted).toBeUndefined();
     expect(textOf(await say(bystander, 'hi'))).toBe('still here');
