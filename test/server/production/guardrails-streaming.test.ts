@@ -96,7 +96,7 @@ describe('a text that is still being written', () => {
       if (states.length > 1) streamed++;
     });
     await fc.assert(holds, { seed: 1, numRuns: LONG ? 400 : 120 });
-    expect(streamed).toBeGreaterThan(200);
+    expect(streamed).toBeGreaterThan(LONG ? 200 : 60);
   });
 
   it('has the same personal data before its settled length, wherever it breaks off', async () => {
