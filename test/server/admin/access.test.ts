@@ -2,23 +2,25 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { validate } from '@readme/openapi-parser';
 import { createAdmin } from 'foyer-chat/admin';
-import { MongoClient } from 'mongodb';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { adminRoutes } from '../../../shared/admin/operations.js';
 import { startFoyer } from '../../support/foyer.js';
 import { misfit } from './published-shapes.js';
 import { ADMIN_KEY, startAdminStage } from './rig.js';
+import { databaseOf } from './stored.js';
 
 let stage;
 const keys = {};
+let database;
 beforeAll(async () => {
   stage = await startAdminStage({ trustProxy: 1 });
   for (const id of ['mine', 'theirs']) {
     await stage.admin.tenants.put(id, {});
     keys[id] = (await stage.admin.tenant(id).keys.create({ name: id })).key;
   }
+  database = databaseOf(stage.server);
 });
-afterAll(() => stage.server.close());
+afterAll(() => database.close());
 
 const CONSOLE = { 'x-foyer-console': '1' };
 const bearer = (key) => ({ authorization: `Bearer ${key}` });
@@ -71,9 +73,7 @@ test("a tenant's key is stored only as a hash, and stops at once when it or its 
   const id = await stage.server.tenant();
   const acme = stage.admin.tenant(id);
   const [one, two] = [await acme.keys.create({ name: 'one' }), await acme.keys.create({ name: 'two' })];
-  const client = await MongoClient.connect(stage.server.options.mongoUri);
-  onTestFinished(() => client.close());
-  const stored = await client.db().collection('tenant_keys').find({ tenant: id }).toArray();
+  const stored = await database.db.collection('tenant_keys').find({ tenant: id }).toArray();
   expect(stored).toHaveLength(2);
   expect(JSON.stringify(stored)).not.toContain(one.key.slice(9, -4));
 

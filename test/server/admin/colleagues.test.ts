@@ -3,7 +3,8 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { textOf } from '../../../shared/messages.js';
 import { say, until } from '../../support/foyer.js';
 import { gate } from '../../support/stage.js';
-import { ADMIN_KEY, openApi, startAdminStage } from './rig.js';
+import { rewardsCard } from './agent-card.js';
+import { ADMIN_KEY, startAdminStage } from './rig.js';
 
 let stage;
 beforeAll(async () => {
@@ -19,10 +20,8 @@ const client = (tenant) => createAdmin({ url: stage.server.url, key: ADMIN_KEY }
 describe('contracts', () => {
   async function approved() {
     const [ana, ben] = colleagues(await stage.tenant({})).map(({ contracts }) => contracts);
-    const submit = (description, more = {}) => {
-      const document = openApi('https://rewards.example', { description });
-      return ana.submit({ protocol: 'sdk_api', agent_id: 'rewards', document, by: 'Ana', ...more });
-    };
+    const submit = (description, more = {}) =>
+      ana.submit({ ...rewardsCard(stage.server.url, description), by: 'Ana', ...more });
     const first = await ana.approve((await submit('One')).id, { install: 'automatic' });
     const statuses = async () => (await ana.list()).map(({ status }) => status).reverse();
     return { ana, ben, submit, first, statuses };

@@ -1,7 +1,8 @@
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { main } from '../../../server/cli/main.js';
-import { TEST_SECRET, testMongoUri } from '../../support/database.js';
+import { emptyDatabase, spareDatabases, TEST_SECRET } from '../../support/database.js';
 import { startMcpShop } from '../../support/mcp-shop.js';
+import { gate } from '../../support/stage.js';
 import { project } from '../cli/project.js';
 import { ADMIN_KEY, startAdminStage } from './rig.js';
 
@@ -16,12 +17,12 @@ afterAll(() => stage.server.close());
 /** In this process, since starting one for each command would take a second. */
 const foyer = (...args) => withKey({ FOYER_ADMIN_KEY: ADMIN_KEY }, args);
 
-async function withKey(variables, args) {
+async function withKey(variables, args, onLine = (_line) => {}) {
   const lines = [];
   const env = { FOYER_URL: stage.server.url, GREETING: 'Hello there', ...variables };
   for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
   const spies = ['log', 'error'].map((method) =>
-    vi.spyOn(console, method).mockImplementation((line) => lines.push(line)),
+    vi.spyOn(console, method).mockImplementation((line) => lines.push(line) && onLine(line)),
   );
   const code = await main(args);
   for (const spy of spies) spy.mockRestore();
@@ -80,13 +81,30 @@ test("foyer ingest fills a running server's knowledge with a tenant's key", asyn
 });
 
 test('foyer serve prints a link that signs in to the console', async () => {
-  const { start } = await project({ 'agents.yaml': 'agents: {}\n' });
-  const serving = start(['serve', '--port', '0'], {
+  const { root } = await project({ 'agents.yaml': 'agents: {}\n' });
+  const announced = gate();
+  const listeners = process.listeners('SIGINT');
+  const mongoUri = await emptyDatabase();
+  const variables = {
     FOYER_ADMIN_KEY: ADMIN_KEY,
-    FOYER_MONGO_URI: testMongoUri(),
+    FOYER_MONGO_URI: mongoUri,
     FOYER_SECRET: TEST_SECRET,
+    FOYER_LOG_LEVEL: 'silent',
+  };
+  const serving = withKey(
+    variables,
+    ['serve', root, '--port', '0'],
+    (line) => line.includes('Console:') && announced.open(line),
+  );
+  const printed = await Promise.race([announced, serving]);
+  onTestFinished(async () => {
+    const onSignal = process.listeners('SIGINT').find((one) => !listeners.includes(one));
+    process.off('SIGINT', onSignal).off('SIGTERM', onSignal);
+    onSignal('SIGINT');
+    await serving;
+    spareDatabases.push(mongoUri);
   });
-  const [, port, link] = await serving.printed(/Console: +http:\/\/localhost:(\d+)\/console\/#link=(\S+)\n/);
+  const [, port, link] = /Console: +http:\/\/localhost:(\d+)\/console\/#link=(\S+)\n/.exec(printed);
   const request = { method: 'POST', headers: { 'x-foyer-console': '1' }, body: JSON.stringify({ link }) };
   expect(await (await fetch(`http://127.0.0.1:${port}/admin/v1/session`, request)).json()).toEqual({
     scope: 'admin',

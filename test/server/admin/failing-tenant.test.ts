@@ -1,13 +1,13 @@
-import { MongoClient } from 'mongodb';
 import { pino } from 'pino';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { say, until } from '../../support/foyer.js';
 import { eventually, startAdminStage } from './rig.js';
+import { databaseOf } from './stored.js';
 
 const logged = [];
 const AT_ONCE = 1e-9;
 const providers = { openai: { api_key: 'sk-lost' } };
-let stage, client, lostSecret;
+let stage, database, lostSecret;
 
 const foyer = () => stage.server.foyer;
 const conversationsOf = async (tenant) => (await foyer().tenant(tenant).conversations.list()).conversations;
@@ -17,7 +17,7 @@ const reported = (tenant) => logged.filter((line) => line.level >= 50 && line.te
 beforeAll(async () => {
   const logger = pino({ level: 'warn' }, { write: (line) => void logged.push(JSON.parse(line)) });
   stage = await startAdminStage({ logger });
-  client = await MongoClient.connect(stage.server.options.mongoUri);
+  database = databaseOf(stage.server);
   const { tenants } = foyer();
   await tenants.put('template', { defaults: { llm: { model: 'scripted/main' } } });
   await tenants.put('a-damaged', {});
@@ -28,14 +28,11 @@ beforeAll(async () => {
     await say(chat, 'Long ago');
     chat.close();
   }
-  await client
-    .db()
-    .collection('tenants')
-    .updateOne({ _id: 'a-damaged' }, { $set: { 'live.config': '{' } });
+  await database.db.collection('tenants').updateOne({ _id: 'a-damaged' }, { $set: { 'live.config': '{' } });
   lostSecret = stage.server.options.secret;
   await stage.restart({ secret: 'a new secret, long enough to draw no warning at all' });
 });
-afterAll(() => Promise.all([stage.server.close(), client.close()]));
+afterAll(() => database.close());
 
 test('retention is applied to a tenant whose keys are lost and to those after it, and each failure is logged', async () => {
   await eventually(async () => expect(await conversationsOf('c-sound')).toEqual([]));
@@ -50,7 +47,7 @@ test('the other tenants are still listed, a page at a time', async () => {
 
 test('conversations that cannot be resumed do not keep the sweep from the others', async () => {
   const damaged = Array.from({ length: 250 }, (_, index) => ({ _id: `bad${index}`, state: '{', dueAt: new Date(0) }));
-  const conversations = client.db().collection('conversations');
+  const conversations = database.db.collection('conversations');
   await conversations.insertMany(damaged);
   const chat = await stage.chat({ handoff: { enabled: true, timeout_seconds: 0.01 } });
   await chat.requestHandoff();

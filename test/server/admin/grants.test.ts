@@ -5,7 +5,8 @@ import { startMcpShop } from '../../support/mcp-shop.js';
 import { callThenReport } from '../../support/stage.js';
 import { startAnthropic } from '../../support/stand-ins/anthropic.js';
 import { startOpenAi } from '../../support/stand-ins/openai.js';
-import { eventually, openApi, startAdminStage, startReceiver } from './rig.js';
+import { rewardsCard } from './agent-card.js';
+import { eventually, startAdminStage, startReceiver } from './rig.js';
 
 let stage;
 beforeAll(async () => {
@@ -155,15 +156,10 @@ test("a contract's token endpoint and a webhook follow the same rule", async () 
   const { id, own, put, grant } = await confined({ providers: ['scripted'], hosts: [api.host] });
   await put(SCRIPTED);
   const auth = { type: 'token_exchange', token_url: tokens.url };
-  const draft = await own.contracts.submit({
-    protocol: 'sdk_api',
-    agent_id: 'rewards',
-    document: openApi(api.url),
-    auth,
-  });
-  await own.contracts.approve(draft.id, { install: 'automatic' });
+  const draft = await own.contracts.submit({ ...rewardsCard(api.url), auth });
+  await own.contracts.approve(draft.id, { install: 'automatic', tools: [{ name: 'points', risk: 'read' }] });
   const webhook = await own.webhooks.create({ url: hooks.url, events: ['turn_ended'] });
-  stage.script(callThenReport(['points']));
+  stage.script(callThenReport(['points', { message: 'How many?' }]));
   const chat = await stage.server.chat(id, { user: { id: 'kim' } });
   await say(chat, 'Points?');
   await eventually(async () =>

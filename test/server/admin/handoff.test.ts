@@ -1,16 +1,19 @@
-import { MongoClient } from 'mongodb';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { answer, partsOf, pendingCard, say, until } from '../../support/foyer.js';
 import { callThenReport, gate, textIn } from '../../support/stage.js';
 import { startOpenAi } from '../../support/stand-ins/openai.js';
-import { eventually, openApi, startAdminStage, startReceiver } from './rig.js';
+import { rewardsCard } from './agent-card.js';
+import { eventually, startAdminStage, startReceiver } from './rig.js';
+import { databaseOf } from './stored.js';
 
 let stage;
+let database;
 beforeAll(async () => {
   stage = await startAdminStage();
   stage.tool('refund');
+  database = databaseOf(stage.server);
 });
-afterAll(() => stage.server.close());
+afterAll(() => database.close());
 
 async function desk(config = {}) {
   const chat = await stage.chat({
@@ -140,7 +143,7 @@ test('spent tokens show in the timeline and the stats, and the budget and a revi
   expect(Math.min(usage.input, usage.output)).toBeGreaterThan(0);
   expect(steps).toMatchObject([{ usage }]);
   await eventually(async () => expect((await acme.stats()).total.usage).toEqual(usage));
-  await acme.contracts.submit({ protocol: 'sdk_api', agent_id: 'rewards', document: openApi(receiver.url) });
+  await acme.contracts.submit(rewardsCard(receiver.url));
   const seen = () =>
     receiver.received.map(({ body }) => JSON.parse(body).data).map(({ level, action }) => level ?? action);
   await eventually(async () => expect(seen().sort()).toEqual(['exceeded', 'submit', 'warning']));
@@ -160,9 +163,7 @@ test('a message that waited for a person in format 1 is answered once the assist
   const { chat, id, conversations } = await desk();
   await chat.requestHandoff();
   await say(chat, 'Where is my parcel?');
-  const client = new MongoClient(stage.server.options.mongoUri);
-  onTestFinished(() => client.close());
-  const collection = client.db().collection('conversations');
+  const collection = database.db.collection('conversations');
   // Format 1 held no turn for such a message.
   const { handoffs, ...state } = JSON.parse((await collection.findOne({ _id: id })).state);
   expect(handoffs.held).toHaveLength(1);

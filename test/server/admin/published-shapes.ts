@@ -6,7 +6,13 @@ const { paths, components } = JSON.parse(JSON.stringify(openApiDocument('')), (_
   value?.type === 'object' && value.properties ? { additionalProperties: false, ...value } : value,
 );
 const operations = Object.values(paths).flatMap((item) => Object.values(item));
-const ajv = new Ajv2020({ strict: false, validateFormats: false, inlineRefs: false, validateSchema: false });
+const ajv = new Ajv2020({
+  strict: false,
+  validateFormats: false,
+  inlineRefs: false,
+  validateSchema: false,
+  code: { optimize: false },
+});
 const results = Object.fromEntries(
   operations.map(({ operationId, responses }) => [operationId, responses[200]?.content['application/json']?.schema]),
 );

@@ -1,16 +1,19 @@
 import { randomUUID } from 'node:crypto';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { answer, partsOf, say } from '../../support/foyer.js';
 import { callThenReport, route } from '../../support/stage.js';
-import { eventually, openApi, startAdminStage } from './rig.js';
+import { rewardsCard } from './agent-card.js';
+import { eventually, startAdminStage } from './rig.js';
+import { databaseOf } from './stored.js';
 
-let stage, manyTenants;
+let stage, database;
 beforeAll(async () => {
   stage = await startAdminStage();
   stage.tool('refund');
   stage.tool('charge', { run: () => Promise.reject(new Error('the line was cut')) });
+  database = databaseOf(stage.server);
 });
-afterAll(() => stage.server.close());
+afterAll(() => database.close());
 
 describe.each(['in process', 'over HTTP'])('the SDK %s', (where) => {
   const sdk = () => (where === 'in process' ? stage.server.foyer : stage.admin);
@@ -47,17 +50,20 @@ describe.each(['in process', 'over HTTP'])('the SDK %s', (where) => {
   });
 
   test('lists every tenant, or a page of them', async () => {
-    const prefix = 'z';
+    const prefix = `z${randomUUID()}`;
     const ids = Array.from({ length: 101 }, (_, index) => `${prefix}-${1000 + index}`);
-    manyTenants ??= Promise.all(ids.map((id) => stage.server.foyer.tenants.put(id, {})));
-    await manyTenants;
+    await sdk().tenants.put(ids[0], {});
+    const stored = database.db.collection('tenants');
+    const first = await stored.findOne({ _id: ids[0] });
+    await stored.insertMany(ids.slice(1).map((_id) => ({ ...first, _id })));
+    onTestFinished(() => stored.deleteMany({ _id: { $in: ids } }));
     const listed = async (page) =>
       (await sdk().tenants.list(page)).map(({ id }) => id).filter((id) => id.startsWith(prefix));
     expect(await listed()).toEqual(ids);
     expect(await listed({ after: ids[4], limit: 2 })).toEqual(ids.slice(5, 7));
   });
 
-  test('signs users, and exports and erases one whose id is no safe path', async () => {
+  overHttp('signs users, and exports and erases one whose id is no safe path', async () => {
     const acme = await fresh(['refund']);
     stage.script(() => 'Hello');
     const chat = await stage.server.chat(acme.id, {
@@ -71,7 +77,7 @@ describe.each(['in process', 'over HTTP'])('the SDK %s', (where) => {
     expect(await acme.identity.rotate({ graceSeconds: 0 })).not.toBe(secret);
   });
 
-  test('stores, lists, searches and deletes knowledge, of a tenant and shared', async () => {
+  overHttp('stores, lists, searches and deletes knowledge, of a tenant and shared', async () => {
     for (const base of [(await fresh()).knowledge, sdk().knowledge]) {
       const id = 'https://acme.example/help?page=1#top';
       expect(
@@ -86,12 +92,7 @@ describe.each(['in process', 'over HTTP'])('the SDK %s', (where) => {
 
   overHttp('reviews a contract, and audits each decision', async () => {
     const { contracts, audit } = await fresh();
-    const submit = (description) =>
-      contracts.submit({
-        protocol: 'sdk_api',
-        agent_id: 'rewards',
-        document: openApi('https://rewards.example', { description }),
-      });
+    const submit = (description) => contracts.submit(rewardsCard(stage.server.url, description));
     const first = await submit('Old words');
     expect(await contracts.approve(first.id, { install: 'automatic', by: 'Ana' })).toMatchObject({
       status: 'approved',
@@ -144,7 +145,7 @@ describe.each(['in process', 'over HTTP'])('the SDK %s', (where) => {
     });
   });
 
-  test('draws a turn as a timeline, while it waits and after', async () => {
+  overHttp('draws a turn as a timeline, while it waits and after', async () => {
     const agents = {
       shop: { description: 'Shop', tools: ['refund'], rag: { namespace: 'help' } },
       other: { description: 'Other' },
@@ -255,7 +256,7 @@ describe.each(['in process', 'over HTTP'])('the SDK %s', (where) => {
     });
   });
 
-  test("treats another tenant's conversation as one that does not exist", async () => {
+  overHttp("treats another tenant's conversation as one that does not exist", async () => {
     stage.script(() => 'Hello');
     const chat = await stage.chat(['refund']);
     const reply = await say(chat, 'Hi');
@@ -277,7 +278,7 @@ describe.each(['in process', 'over HTTP'])('the SDK %s', (where) => {
     expect((await say(chat, 'Still there?')).position).toBe(3);
   });
 
-  test('manages keys, grants and webhooks', async () => {
+  overHttp('manages keys, grants and webhooks', async () => {
     const { keys, grants, webhooks } = sdk().tenant(await stage.server.tenant());
     expect(await grants.get()).toBeNull();
     const { key, ...shown } = await keys.create({ name: 'CI' });

@@ -1,4 +1,3 @@
-import { MongoClient } from 'mongodb';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { answer, partsOf, say } from '../../support/foyer.js';
 import { startMcpShop } from '../../support/mcp-shop.js';
@@ -6,15 +5,18 @@ import { serve } from '../../support/peers/serve.js';
 import { callThenReport } from '../../support/stage.js';
 import { startOpenAi } from '../../support/stand-ins/openai.js';
 import { eventually, openApi, startAdminStage, startReceiver } from './rig.js';
+import { databaseOf } from './stored.js';
 
 let stage;
 let tenants;
+let database;
 beforeAll(async () => {
   stage = await startAdminStage();
   tenants = stage.admin.tenants;
   stage.tool('refund');
+  database = databaseOf(stage.server);
 });
-afterAll(() => stage.server.close());
+afterAll(() => database.close());
 
 const heirOf = (template, own = {}) => stage.server.tenant({ extends: template, ...own });
 const prompt = (text) => ({ agents: { shop: { prompt: text } } });
@@ -253,9 +255,8 @@ test("an heir's turn reads its tenant once and its contracts once, and nothing o
   stage.script(() => 'Hello');
   const chat = await stage.server.chat(heir);
   await say(chat, 'Warm up');
-  const client = await MongoClient.connect(stage.server.options.mongoUri);
-  onTestFinished(() => client.close());
-  const db = client.db();
+  const { db } = database;
+  onTestFinished(() => db.collection('system.profile').drop());
   await db.command({ profile: 2 });
   await say(chat, 'Hi');
   await db.command({ profile: 0 });
@@ -272,9 +273,7 @@ test("an heir's turn reads its tenant once and its contracts once, and nothing o
 test('a change that a crash left half passed down is finished by the next process', async () => {
   const template = await stage.tenant({ agents: { shop: { description: 'Shop', prompt: 'Old' } } });
   const heir = await heirOf(template);
-  const client = await MongoClient.connect(stage.server.options.mongoUri);
-  onTestFinished(() => client.close());
-  const records = client.db().collection('tenants');
+  const records = database.db.collection('tenants');
   const before = await records.findOne({ _id: heir });
   await tenants.patch(template, prompt('New'));
   await records.replaceOne({ _id: heir }, before);

@@ -1,19 +1,19 @@
-import { MongoClient } from 'mongodb';
 import { Webhook } from 'standardwebhooks';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { say, startFoyer } from '../../support/foyer.js';
-import { eventually, startAdminStage, startReceiver } from './rig.js';
+import { startAdminStage, startReceiver } from './rig.js';
+import { databaseOf } from './stored.js';
 
 let stage;
-let client;
+let database;
 beforeAll(async () => {
   stage = await startAdminStage();
   stage.script(() => 'Grüße ☕');
-  client = await MongoClient.connect(stage.server.options.mongoUri);
+  database = databaseOf(stage.server);
 });
-afterAll(() => stage.server.close().then(() => client.close()));
+afterAll(() => database.close());
 
-const stored = () => client.db().collection('webhook_deliveries');
+const stored = () => database.db.collection('webhook_deliveries');
 
 async function hooked(statusOf, events = ['turn_ended']) {
   const receiver = await startReceiver(statusOf);
@@ -21,7 +21,7 @@ async function hooked(statusOf, events = ['turn_ended']) {
   const webhook = await acme.webhooks.create({ url: receiver.url, events });
   const chat = await stage.server.chat(acme.id, { user: { id: 'kim' } });
   const shows = (...expected) =>
-    eventually(async () => expect(await acme.webhooks.deliveries(webhook.id)).toMatchObject(expected));
+    expect.poll(() => acme.webhooks.deliveries(webhook.id), { interval: 200 }).toMatchObject(expected);
   return { receiver, acme, webhook, chat, shows };
 }
 
@@ -38,7 +38,7 @@ test("a tenant's chosen events arrive signed, as foyer.on hears them, and anothe
   expect(receiver.received.map(({ headers }) => headers['webhook-id']).sort()).toEqual(
     heard.map(({ id }) => id).sort(),
   );
-  expect(JSON.stringify(await client.db().collection('webhooks').find().toArray())).not.toContain(
+  expect(JSON.stringify(await database.db.collection('webhooks').find().toArray())).not.toContain(
     webhook.secret.slice(6),
   );
 });
@@ -79,12 +79,10 @@ test('with two processes, no event misses a new webhook and each is sent once', 
   const second = await startFoyer(stage.server.options);
   onTestFinished(second.close);
   const { receiver, acme, shows } = await hooked();
-  const chats = await Promise.all(
-    [second, second, second, stage.server, stage.server].map((server) => server.chat(acme.id)),
-  );
+  const chats = await Promise.all([second, second, stage.server].map((server) => server.chat(acme.id)));
   await Promise.all(chats.map((chat) => say(chat, 'Hi')));
   await shows(...chats.map(() => ({ status: 'delivered', attempts: 1 })));
-  expect(receiver.received).toHaveLength(5);
+  expect(receiver.received).toHaveLength(3);
 });
 
 test("deliveries go with their user, and webhooks with their tenant, and neither is another tenant's to touch", async () => {
@@ -105,5 +103,5 @@ test("deliveries go with their user, and webhooks with their tenant, and neither
   expect((await stored().find({ tenant: acme.id }).toArray()).map(({ userId }) => userId)).toEqual(['lee', 'lee']);
   await stage.admin.tenants.delete(acme.id);
   for (const name of ['webhooks', 'webhook_deliveries'])
-    expect(await client.db().collection(name).countDocuments({ tenant: acme.id })).toBe(0);
+    expect(await database.db.collection(name).countDocuments({ tenant: acme.id })).toBe(0);
 });

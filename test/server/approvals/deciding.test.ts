@@ -4,21 +4,25 @@ import { createAdmin } from 'foyer-chat/admin';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { textOf } from '../../../shared/messages.js';
 import { answer, partsOf, pendingCard, say, startFoyer, until } from '../../support/foyer.js';
-import { sendJson, serve } from '../../support/peers/serve.js';
+import { startScriptedMcp } from '../../support/peers/scripted-mcp.js';
+import { serve } from '../../support/peers/serve.js';
 import { calls, gate, resultsIn, type Stage, startStage, textIn } from '../../support/stage.js';
+import { databaseOf } from '../admin/stored.js';
 import { approvalCards, KIM, LARGE, script, waitingForStaff } from './desk.js';
 
 let stage: Stage;
+let database;
 beforeAll(async () => {
   stage = await startStage({ adminKey: 'an admin key that is long enough for the tests' });
+  database = databaseOf(stage.server);
 });
-afterAll(() => stage.server.close());
+afterAll(() => database.close());
 
 const agents = (...tools) => ({ shop: { description: 'The shop', tools } });
 
 describe('a call that a rule puts before staff', () => {
-  it('waits after the customer confirms, and is sent once when staff approve', async () => {
-    const { chat, approval, waiting, decide, shop } = await waitingForStaff(stage);
+  it('waits after the customer confirms, and is sent once when staff approve; one that meets the rule does not wait', async () => {
+    const { chat, approval, waiting, decide, shop, ask } = await waitingForStaff(stage);
     expect(approval).toMatchObject({
       conversationId: chat.conversationId,
       userId: 'u_42',
@@ -39,13 +43,9 @@ describe('a call that a rule puts before staff', () => {
       decision,
       result: { outcome: 'done' },
     });
-  });
 
-  it('asks nobody where the rule is met', async () => {
-    const { ask, waiting } = await waitingForStaff(stage);
     expect(textOf(await ask('refund 200'))).toBe('done');
-    expect(await waiting()).toHaveLength(1);
-    expect(stage.ran).toMatchObject([{ args: { amount: 200 } }]);
+    expect([await waiting(), stage.ran.at(-1).args]).toEqual([[], { amount: 200 }]);
   });
 
   it('shows staff the facts and their note, and the customer and the model only the message', async () => {
@@ -182,13 +182,11 @@ describe('after an approval', () => {
   });
 
   it("returns to the queue if the tool's server is down", async () => {
-    const bank = await serve((_request, response) => sendJson(response, {}));
-    const requestBody = { content: { 'application/json': { schema: { properties: { amount: { type: 'number' } } } } } };
-    const paths = { '/pay': { post: { operationId: 'pay', requestBody, responses: { 200: { description: 'OK' } } } } };
-    const document = { openapi: '3.1.0', info: { title: 'Bank', version: '1' }, servers: [{ url: bank.url }], paths };
+    const inputSchema = { type: 'object', properties: { amount: { type: 'number' } } };
+    const bank = await startScriptedMcp({ 'tools/list': () => ({ tools: [{ name: 'pay', inputSchema }] }) });
     const tenant = await stage.tenant({});
     const { contracts, approvals } = stage.server.foyer.tenant(tenant);
-    const draft = await contracts.submit({ protocol: 'sdk_api', agent_id: 'bank', document });
+    const draft = await contracts.submit({ protocol: 'mcp_remote', agent_id: 'bank', url: bank.url });
     await contracts.approve(draft.id, { install: 'automatic' });
     await stage.server.foyer.tenants.patch(tenant, { rules: [{ ...LARGE, tools: ['bank.pay'] }] });
     stage.script(script);

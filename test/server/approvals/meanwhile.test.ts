@@ -1,16 +1,18 @@
-import { MongoClient } from 'mongodb';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { withdrawAll } from '../../../server/management/backup/withdraw.js';
 import { textOf } from '../../../shared/messages.js';
 import { partsOf, pendingCard, say, until } from '../../support/foyer.js';
 import { calls, gate, resultsIn, route, type Stage, startStage, textIn } from '../../support/stage.js';
+import { databaseOf } from '../admin/stored.js';
 import { approvalCards, KIM, LARGE, script, waitingForStaff } from './desk.js';
 
 let stage: Stage;
+let database;
 beforeAll(async () => {
   stage = await startStage();
+  database = databaseOf(stage.server);
 });
-afterAll(() => stage.server.close());
+afterAll(() => database.close());
 
 const lastPrompt = () => textIn(stage.requests.findLast(({ purpose }) => purpose.kind === 'agent'));
 const lastCard = (chat) => partsOf(chat, 'card').at(-1);
@@ -210,8 +212,7 @@ describe('an approval and the rest of a conversation’s life', () => {
 
   it.each([{}, { confirmation: 'none' }])('cannot be approved after a restore, and is in doubt (%j)', async (tool) => {
     const { shop, approval, waiting } = await waitingForStaff(stage, { tool });
-    const client = new MongoClient(stage.server.options.mongoUri);
-    await withdrawAll(client.db()).finally(() => client.close());
+    await withdrawAll(database.db);
     expect(await waiting()).toEqual([]);
     await expect(shop().approvals.decide(approval.id, { approve: true })).rejects.toThrow('has been cancelled');
     await expect

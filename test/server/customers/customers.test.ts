@@ -1,17 +1,18 @@
 import fc from 'fast-check';
 import { createAdmin } from 'foyer-chat/admin';
-import { MongoClient } from 'mongodb';
 import Papa from 'papaparse';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { csvFile } from '../../../server/management/customers/csv-file.js';
 import { usersMatching } from '../../../server/management/customers/user-list.js';
 import { answer, pendingCard, say } from '../../support/foyer.js';
+import { LONG } from '../../support/long.js';
 import { callThenReport, resultsIn, type Stage, startStage } from '../../support/stage.js';
+import { databaseOf } from '../admin/stored.js';
 
 const ADMIN_KEY = 'the-admin-key-of-the-customer-tests';
 const text = { type: 'string' };
 let stage: Stage;
-
+let database;
 beforeAll(async () => {
   stage = await startStage({ adminKey: ADMIN_KEY });
   stage.tool('refund');
@@ -19,8 +20,9 @@ beforeAll(async () => {
   const properties = { street: text, code: { type: 'string', format: 'password' } };
   stage.tool('move', { input_schema: { type: 'object', properties, required: ['street', 'code'] } });
   stage.tool('unlock', { input_schema: { type: 'object', properties: { pin: text }, required: ['pin'] } });
+  database = databaseOf(stage.server);
 });
-afterAll(() => stage.server.close());
+afterAll(() => database.close());
 
 async function shop(config = {}) {
   const agents = { shop: { description: 'The shop', tools: ['refund', 'lose', 'move', 'unlock'] } };
@@ -33,10 +35,12 @@ async function shop(config = {}) {
     for (const one of texts) await say(chat, one);
     return chat;
   }
+  // The many searches are made in process, which costs less.
+  const { conversations, users } = stage.server.foyer.tenant(id);
   const found = async (search, more = {}) =>
-    (await api.conversations.list({ search, ...more })).conversations.map(({ userId }) => userId).join();
+    (await conversations.list({ search, ...more })).conversations.map(({ userId }) => userId).join();
   const people = async (search, more = {}) =>
-    (await api.users.list({ search, ...more })).users.map((user) => user.id).join();
+    (await users.list({ search, ...more })).users.map((user) => user.id).join();
   return { id, api, write, found, people };
 }
 
@@ -55,7 +59,7 @@ describe('a search of conversations', () => {
   test('finds words as people type them, in any script and in different messages', async () => {
     const { api, write, found } = await shop();
     await write('a', 'The crème brûlée of order #A-1042 is late', 'It was for O’Brien in Łódź 🎂');
-    await write('b', '我的订单1042还没有退款', '荷物が届きません。iPhoneケースです');
+    await write('b', '我的订单1042还没有退款\n荷物が届きません。iPhoneケースです');
     await write('c', 'Order 77, creme fraiche. Где мой ЗАКАЗ? أين طَلَبي');
     await (await shop()).write('other', 'creme');
     await expectEach(found, {
@@ -131,7 +135,10 @@ describe('a search of conversations', () => {
   test('finds any stretch of what was written', async () => {
     const { write, found } = await shop();
     const letters = fc.constantFrom(...'abÉßİ019 -#.’退款ケーก้ж한🎂');
-    const texts = fc.sample(fc.array(letters, { minLength: 8, maxLength: 14, size: 'max' }), { seed: 2, numRuns: 25 });
+    const texts = fc.sample(fc.array(letters, { minLength: 8, maxLength: 14, size: 'max' }), {
+      seed: 2,
+      numRuns: LONG ? 25 : 12,
+    });
     await write('kim', texts.map((one) => one.join('')).join(' '));
     const stretches = texts.map((one, index) => one.slice(index % 4, -1).join(''));
     await expectEach(found, Object.fromEntries(stretches.map((stretch) => [stretch, 'kim'])));
@@ -286,10 +293,8 @@ describe('CSV', () => {
     const { id, write } = await shop();
     const oldest = await write('a', 'Hello');
     for (const user of 'bcd') await write(user, 'Hello');
-    const client = await MongoClient.connect(stage.server.options.mongoUri);
-    onTestFinished(() => client.close());
     const listed = [];
-    for await (const batch of usersMatching(client.db().collection('conversations'), id, {
+    for await (const batch of usersMatching(database.db.collection('conversations'), id, {
       batchSize: 1,
       whole: true,
     })) {

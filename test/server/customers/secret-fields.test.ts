@@ -58,8 +58,8 @@ async function formFor(fields, { rules = [], ...tool } = {}) {
   const { conversationId: id } = chat;
   const csv = async (list) => (await api.csv[list]()).text();
 
-  /** The places in which staff or others can read this. */
-  async function placesOf(pattern) {
+  /** Reads all that staff or others can, and gives a way to ask in which places a pattern is. */
+  async function look() {
     const places = {
       conversation: await api.conversations.get(id),
       timeline: await api.conversations.timeline(id, turnId),
@@ -73,19 +73,20 @@ async function formFor(fields, { rules = [], ...tool } = {}) {
       export: await api.users.export('kim'),
       webhooks: posted,
     };
-    return Object.keys(places).filter((name) => pattern.test(JSON.stringify(places[name])));
+    return (pattern) => Object.keys(places).filter((name) => pattern.test(JSON.stringify(places[name])));
   }
+  const placesOf = async (pattern) => (await look())(pattern);
   const ended = (count = 1) =>
     vi.waitUntil(() => posted.filter(({ type, message }) => type === 'message' && message.role !== 'user')[count - 1], {
       timeout: 20_000,
     });
-  return { chat, api, id, turnId, placesOf, ended };
+  return { chat, api, id, turnId, look, placesOf, ended };
 }
 
 test('staff approve a call without its secrets, which the rule, the tool and the customer have', async () => {
   const rules = [{ name: 'odd', tools: ['move'], require: "args.word != 'marmoset'", otherwise: 'approve' }];
   const run = (args) => ({ stored: args, note: `Your code is ${args.code}.` });
-  const { chat, api, id, turnId, placesOf, ended } = await formFor(properties, { rules, run });
+  const { chat, api, id, turnId, look, placesOf, ended } = await formFor(properties, { rules, run });
   await answer(chat, true, TYPED);
   expect(pendingCard(chat).arguments).toEqual(TYPED);
   await answer(chat);
@@ -97,9 +98,10 @@ test('staff approve a call without its secrets, which the rule, the tool and the
   expect(JSON.stringify(await api.approvals.decide(approval.id, { approve: true }))).not.toMatch(SECRETS);
   await ended();
   expect(stage.ran.map(({ args }) => args)).toEqual([TYPED]);
-  expect(await placesOf(SECRETS)).toEqual([]);
-  expect(await placesOf(/Rue Lepic/)).toEqual(['conversation', 'timeline', 'customer', 'audit', 'export', 'webhooks']);
-  expect(await placesOf(new RegExp(fingerprint(['confirm', 'move', TYPED])))).toEqual([]);
+  const places = await look();
+  expect(places(SECRETS)).toEqual([]);
+  expect(places(/Rue Lepic/)).toEqual(['conversation', 'timeline', 'customer', 'audit', 'export', 'webhooks']);
+  expect(places(new RegExp(fingerprint(['confirm', 'move', TYPED])))).toEqual([]);
   expect((await api.approvals.get(approval.id)).arguments).toEqual(SHOWN);
   expect((await api.conversations.timeline(id, turnId)).steps.find(({ kind }) => kind === 'tool')).toMatchObject({
     call: { arguments: SHOWN },

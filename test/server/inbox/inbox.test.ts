@@ -1,5 +1,4 @@
 import { createAdmin } from 'foyer-chat/admin';
-import { MongoClient } from 'mongodb';
 import { io } from 'socket.io-client';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { inboxVersions } from '../../../server/management/inbox/entries.js';
@@ -8,6 +7,7 @@ import { partsOf, say, startFoyer, until } from '../../support/foyer.js';
 import { LONG } from '../../support/long.js';
 import { calls, resultsIn } from '../../support/stage.js';
 import { ADMIN_KEY, startAdminStage } from '../admin/rig.js';
+import { databaseOf } from '../admin/stored.js';
 import { waitingForStaff } from '../approvals/desk.js';
 import { join, tokenOf } from '../staff/people.js';
 import { watching } from './watch.js';
@@ -15,14 +15,14 @@ import { watching } from './watch.js';
 // Customers talk to `stage`, and staff mostly to `other`, a second server on the same database.
 let stage;
 let other;
-let mongo;
+let database;
 beforeAll(async () => {
   stage = await startAdminStage();
   const { mongoUri } = stage.server.options;
   other = await startFoyer({ mongoUri, adminKey: ADMIN_KEY, trustProxy: 1 });
-  mongo = new MongoClient(mongoUri);
+  database = databaseOf(stage.server);
 });
-afterAll(() => Promise.all([other.close(), stage.server.close(), mongo.close()]));
+afterAll(() => other.close().then(database.close));
 
 const PNG = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
 const day = (offset) => new Date(Date.now() + offset * 86_400_000).toISOString().slice(0, 10);
@@ -129,7 +129,7 @@ test.runIf(LONG)('a change that no notice told of is found', async () => {
   const { chat, id } = await desk();
   await chat.requestHandoff();
   const watch = await watching(other.foyer);
-  const stored = mongo.db().collection('conversations');
+  const stored = database.db.collection('conversations');
   const document = await stored.findOneAndDelete({ _id: id });
   await watch.until(() => !watch.entries.has(id));
   await stored.insertOne(document);
@@ -181,7 +181,7 @@ test('a person hears of all their tenants and no other, and is cut from one the 
 test("one tenant's missed requests do not crowd out another's", async () => {
   const [quiet, busy] = [await desk({ hours: CLOSED }), await desk({ hours: CLOSED })];
   for (const { chat } of [quiet, busy]) await chat.requestHandoff();
-  const conversations = mongo.db().collection('conversations');
+  const conversations = database.db.collection('conversations');
   const missed = await conversations.findOne({ _id: busy.id });
   await conversations.insertMany(Array.from({ length: 200 }, (_, copy) => ({ ...missed, _id: `${busy.id}${copy}` })));
   const listed = await inboxVersions({ collection: conversations }, [quiet.acme.id, busy.acme.id]);
@@ -305,7 +305,7 @@ test('a private note reaches no chat, model or event, is exported without its au
   }
   const [{ staffNotes }] = (await acme.users.export('u1')).conversations;
   expect(staffNotes).toEqual([{ text: note.text, createdAt: note.createdAt }]);
-  const stored = () => mongo.db().collection('conversations').countDocuments({ state: /xyzzy/ });
+  const stored = () => database.db.collection('conversations').countDocuments({ state: /xyzzy/ });
   expect(await stored()).toBe(1);
   await acme.users.erase('u1');
   expect(await stored()).toBe(0);
@@ -358,5 +358,5 @@ test("saved replies are a tenant's own, and go when it does", async () => {
   ]);
   expect([await acme.savedReplies.delete('hello'), await acme.savedReplies.delete('bye')]).toEqual([false, true]);
   await stage.admin.tenants.delete('acme');
-  expect(await mongo.db().collection('saved_replies').distinct('text')).toEqual(['Theirs']);
+  expect(await database.db.collection('saved_replies').distinct('text')).toEqual(['Theirs']);
 });

@@ -1,9 +1,9 @@
 import { createAdmin } from 'foyer-chat/admin';
-import { MongoClient } from 'mongodb';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { textOf } from '../../../shared/messages.js';
 import { say, startFoyer, type TestFoyer } from '../../support/foyer.js';
 import { testModel } from '../../support/local-model.js';
+import { databaseOf } from '../admin/stored.js';
 
 const ADMIN_KEY = 'the-admin-key-of-the-gap-tests';
 const WRAPPING = ['Do you gift wrap?', 'Can you wrap it as a present?', 'Is gift wrapping available?'];
@@ -15,14 +15,14 @@ beforeAll(async () => {
 });
 afterAll(() => server.close());
 
-async function shop(config = {}) {
+async function shop(config = {}, on = server) {
   const agents = { help: { description: 'Questions about the shop', rag: { namespace: 'help' } } };
-  const id = await server.tenant({ agents, handoff: { enabled: true }, ...config });
-  const api = createAdmin({ url: server.url, key: ADMIN_KEY }).tenant(id);
+  const id = await on.tenant({ agents, handoff: { enabled: true }, ...config });
+  const api = createAdmin({ url: on.url, key: ADMIN_KEY }).tenant(id);
   await api.knowledge.put('help', { id: 'returns', title: 'Returns', text: 'Returns are free for thirty days.' });
   let users = 0;
   const ask = async (...texts) => {
-    const chat = await server.chat(id, { user: { id: `u${++users}` } });
+    const chat = await on.chat(id, { user: { id: `u${++users}` } });
     for (const text of texts) await say(chat, text);
     return chat;
   };
@@ -127,11 +127,12 @@ test('an answer that no agent would read is refused', async () => {
 });
 
 test('export, deleting a conversation, erasure, retention and deleting a tenant cover outcomes and gaps', async () => {
-  const client = new MongoClient(server.options.mongoUri);
-  onTestFinished(() => client.close());
-  const stored = (tenant) => client.db().collection('gap_questions').countDocuments({ tenant });
-  const { id, api, ask, counts } = await byWords({ retention_days: 1 });
-  const other = await byWords();
+  const own = await startFoyer({ adminKey: ADMIN_KEY });
+  const database = databaseOf(own);
+  onTestFinished(database.close);
+  const stored = (tenant) => database.db.collection('gap_questions').countDocuments({ tenant });
+  const { id, api, ask, counts } = await shop({ retention_days: 1 }, own);
+  const other = await shop({}, own);
   const [deleted] = [
     await ask(WRAPPING[0]),
     await ask(WRAPPING[0]),
@@ -148,10 +149,10 @@ test('export, deleting a conversation, erasure, retention and deleting a tenant 
 
   vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 2 * 86_400_000, shouldAdvanceTime: true });
   onTestFinished(() => void vi.useRealTimers());
-  await server.restart();
-  await expect.poll(() => stored(id), { timeout: 20_000 }).toBe(0);
+  await own.restart();
+  await expect.poll(() => stored(id), { timeout: 20_000, interval: 100 }).toBe(0);
   expect(await stored(other.id)).toBe(1);
-  await server.foyer.tenants.delete(other.id);
+  await own.foyer.tenants.delete(other.id);
   expect(await stored(other.id)).toBe(0);
-  expect(await client.db().collection('outcome_days').countDocuments({ tenant: other.id })).toBe(0);
+  expect(await database.db.collection('outcome_days').countDocuments({ tenant: other.id })).toBe(0);
 });

@@ -36,13 +36,15 @@ async function shop(config = {}) {
     ...config,
   });
   const api = createAdmin({ url: stage.server.url, key: ADMIN_KEY }).tenant(id);
-  await api.knowledge.put('help', { id: 'returns', title: 'Returns', text: RETURNS });
+  // What is asked many times is asked in process, which costs less.
+  const { conversations, knowledge } = stage.server.foyer.tenant(id);
+  await knowledge.put('help', { id: 'returns', title: 'Returns', text: RETURNS });
   let users = 0;
   const chat = () => stage.server.chat(id, { user: { id: `u${++users}` } });
   const outcomeOf = async ({ conversationId }, query = LEFT) =>
-    (await api.conversations.list({ outcome: 'any', ...query })).conversations.find(({ id }) => id === conversationId)
+    (await conversations.list({ outcome: 'any', ...query })).conversations.find(({ id }) => id === conversationId)
       ?.outcome;
-  return { id, api, chat, outcomeOf };
+  return { id, api, conversations, chat, outcomeOf };
 }
 
 /** A hosted model that gives `text` to whatever is said next: itself under a routing mode, or else as the agent `help`. */
@@ -67,26 +69,33 @@ const UNKNOWN = ['Van ajándékcsomagolás?', 'Sajnos erről nincs tudomásom. S
 describe('with a hosted model', () => {
   test('a conversation ends as its turns recorded, in any language', async () => {
     const { chat, outcomeOf } = await shop();
+    // Each turn comes after the outcome that the conversation then has.
     const stories = [
-      [undefined, ['Szia, mi újság veled ma?', 'Szia!', 'small_talk']],
-      ['assumed', ANSWERED],
-      ['assumed', ANSWERED, ['Viszlát, szép napot!', 'Viszlát!', 'small_talk']],
-      ['confirmed', ANSWERED, ['Köszönöm, ez sokat segített', 'Szívesen!', 'thanks']],
-      ['unanswered', UNKNOWN],
-      ['unanswered', UNKNOWN, ['Köszönöm azért', 'Szívesen!', 'thanks']],
-      ['unanswered', ['Milyen idő lesz holnap?', 'Ebben nem tudok segíteni.', 'direct']],
-      ['unanswered', ['Are returns free abroad?', 'I couldn’t find that. At home, returns are free [1].']],
-      ['assumed', UNKNOWN, ANSWERED],
-      ['assumed', ['When are you open?', 'Weekdays from 9 until 17. Is there anything else that I can do for you?']],
-      ['abandoned', ['Baj van a csomaggal', 'Értem. Melyik rendelésről van szó?']],
+      [
+        [undefined, 'Szia, mi újság veled ma?', 'Szia!', 'small_talk'],
+        ['unanswered', 'Milyen idő lesz holnap?', 'Ebben nem tudok segíteni.', 'direct'],
+      ],
+      [
+        ['assumed', ...ANSWERED],
+        ['assumed', 'Viszlát, szép napot!', 'Viszlát!', 'small_talk'],
+        ['confirmed', 'Köszönöm, ez sokat segített', 'Szívesen!', 'thanks'],
+      ],
+      [
+        ['unanswered', ...UNKNOWN],
+        ['unanswered', 'Köszönöm azért', 'Szívesen!', 'thanks'],
+        ['assumed', ...ANSWERED],
+      ],
+      [['unanswered', 'Are returns free abroad?', 'I couldn’t find that. At home, returns are free [1].']],
+      [['assumed', 'When are you open?', 'Weekdays from 9 until 17. Is there anything else that I can do for you?']],
+      [['abandoned', 'Baj van a csomaggal', 'Értem. Melyik rendelésről van szó?']],
     ];
-    for (const [expected, ...turns] of stories) {
+    for (const turns of stories) {
       const customer = await chat();
-      for (const [text, reply, mode] of turns) {
+      for (const [expected, text, reply, mode] of turns) {
         replyWith(reply, mode);
         await say(customer, text);
+        expect.soft(await outcomeOf(customer), text).toBe(expected);
       }
-      expect.soft(await outcomeOf(customer), JSON.stringify(turns)).toBe(expected);
     }
   });
 
@@ -169,7 +178,7 @@ describe('with a hosted model', () => {
   });
 
   test('every figure opens exactly the conversations behind it', async () => {
-    const { api, chat } = await shop();
+    const { api, conversations, chat } = await shop();
     const [helped, paid, refused, left, declined, broken] = await Promise.all(Array.from({ length: 6 }, chat));
     vi.useFakeTimers({ toFake: ['Date'], now: Date.now() - 86_400_000, shouldAdvanceTime: true });
     onTestFinished(() => void vi.useRealTimers());
@@ -195,14 +204,14 @@ describe('with a hosted model', () => {
       refusals: 1,
       pending: 0,
     });
-    expect(agents.map(({ agent, conversations }) => [agent, conversations])).toEqual([
+    expect(agents.map((row) => [row.agent, row.conversations])).toEqual([
       ['billing', 4],
       ['-', 1],
       ['help', 1],
     ]);
-    expect(days.map(({ conversations }) => conversations)).toEqual([1, 5]);
-    const behind = async (query) =>
-      (await api.conversations.list({ ...query, ...LEFT })).conversations.map(({ id }) => id);
+    expect(days.map((day) => day.conversations)).toEqual([1, 5]);
+    const behind = async (query, from = conversations) =>
+      (await from.list({ ...query, ...LEFT })).conversations.map(({ id }) => id);
     const rows = [
       [total, {}],
       ...days.map((day) => [day, { firstDay: day.date, lastDay: day.date }]),
@@ -212,7 +221,7 @@ describe('with a hosted model', () => {
       for (const outcome of [...CONVERSATION_OUTCOMES, 'resolved'])
         expect(await behind({ ...query, outcome }), JSON.stringify([query, outcome])).toHaveLength(figures[outcome]);
     }
-    expect(await behind({ having: 'actions' })).toEqual([paid.conversationId]);
+    expect(await behind({ having: 'actions' }, api.conversations)).toEqual([paid.conversationId]);
     expect(await behind({ having: 'refusals' })).toEqual([refused.conversationId]);
     expect(await behind({ having: 'up' })).toEqual([broken.conversationId, helped.conversationId]);
 
@@ -244,11 +253,17 @@ describe('with a hosted model', () => {
 
 test('with no key, a conversation ends as its turns recorded', async () => {
   const { api, chat, outcomeOf } = await shop({ defaults: { llm: { model: 'offline/keywords' } } });
+  const regular = await chat();
   for (const [expected, ...texts] of [
     [undefined, 'Hello!', 'Guten Abend', 'thanks'],
-    ['assumed', 'Hi', 'Are returns free?'],
-    ['confirmed', 'Are returns free?', 'Vielen Dank!'],
-    ['unanswered', 'Are returns free?', 'thanks', 'Do you gift wrap?'],
+    ['assumed', 'Are returns free?'],
+    ['confirmed', 'Vielen Dank!'],
+    ['unanswered', 'Do you gift wrap?'],
+  ]) {
+    for (const text of texts) await say(regular, text);
+    expect.soft(await outcomeOf(regular), texts.join(' | ')).toBe(expected);
+  }
+  for (const [expected, ...texts] of [
     ['confirmed', 'Are returns free?', 'Great thanks, I’ll send it back tomorrow'],
     ['unanswered', 'Are returns free?', 'Wrong answer, useless returns'],
     ['unanswered', 'ギフト包装はできますか'],

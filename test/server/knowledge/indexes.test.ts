@@ -11,7 +11,7 @@ import { startGate } from '../../opensearch/gate.js';
 import { testDb } from '../../support/database.js';
 import { startFoyer } from '../../support/foyer.js';
 
-const eventually = (read) => expect.poll(read, { timeout: 50_000 });
+const eventually = (read) => expect.poll(read, { timeout: 50_000, interval: 200 });
 
 describe('a restart', () => {
   let database;
@@ -47,11 +47,16 @@ describe('a restart', () => {
     return { tenant, knowledge, base, saved, before, restarted };
   }
 
-  test('loads a large shelf unasked, from saved segments that rank like built ones', async () => {
-    const { tenant, before, restarted } = await largeShelf();
+  test('loads a large shelf unasked, from saved segments that rank like built ones though one was saved twice', async () => {
+    const { tenant, knowledge, saved, before, restarted } = await largeShelf();
+    onTestFinished(() => knowledge.eraseTenant(tenant));
     const idle = await open();
     await eventually(() => idle.indexBytes).toBeGreaterThan(100_000);
     expect(await restarted('walrus penguin item600')).toEqual(before);
+
+    await collection('segments').insertOne({ ...(await collection('segments').findOne({ tenant })), _id: 'twice' });
+    expect(await restarted('walrus penguin item600')).toEqual(before);
+    await eventually(saved).toBe(2);
 
     // Were the segment built again from the text, this chunk would be found by its new word.
     const { versions } = await collection('segments').findOne({ tenant });
@@ -59,13 +64,6 @@ describe('a restart', () => {
     expect(await restarted('narwhal')).toEqual([]);
     await collection('segments').updateMany({ tenant }, { $set: { format: 0 } });
     expect(await restarted('narwhal')).toHaveLength(1);
-  });
-
-  test('counts a chunk once, though two processes have saved it', async () => {
-    const { tenant, saved, before, restarted } = await largeShelf();
-    await collection('segments').insertOne({ ...(await collection('segments').findOne({ tenant })), _id: 'twice' });
-    expect(await restarted('walrus penguin item600')).toEqual(before);
-    await eventually(saved).toBe(2);
   });
 
   test('finds nothing of a deleted document or tenant in the saved segments', async () => {

@@ -7,12 +7,15 @@ import { dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { pino } from 'pino';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { ingest } from '../../../server/knowledge/ingest/ingest.js';
+import { ingest, READER_LIMITS } from '../../../server/knowledge/ingest/ingest.js';
 import { Knowledge } from '../../../server/knowledge/knowledge.js';
+import { ReaderPool } from '../../../server/knowledge/reading/reader-pool.js';
 import { testDb } from '../../support/database.js';
 import { LONG } from '../../support/long.js';
 import { PNG, pdfOf } from './samples.js';
 
+// By default each run starts a process of its own, as `foyer ingest` does in its test.
+const readers = new ReaderPool(READER_LIMITS);
 let database;
 let knowledge;
 beforeAll(async () => {
@@ -24,6 +27,7 @@ beforeAll(async () => {
   });
 });
 afterAll(async () => {
+  readers.close();
   await knowledge.close();
   await database.close();
 });
@@ -31,7 +35,7 @@ afterAll(async () => {
 function namespace() {
   const base = knowledge.forTenant(randomUUID());
   return {
-    run: (source, options = {}) => ingest(source, { knowledge: base, namespace: 'help', ...options }),
+    run: (source, options = {}) => ingest(source, { knowledge: base, namespace: 'help', readers, ...options }),
     best: async (query) => (await base.search('help', query))[0],
     base,
   };
@@ -51,10 +55,7 @@ async function folderOf(files) {
   return folder;
 }
 
-// Every run starts a process, which is slow on a busy machine.
-const SLOW = { timeout: 180_000 };
-
-describe('a folder', SLOW, () => {
+describe('a folder', () => {
   test('is read in every format, and a second run changes only what changed', async () => {
     const { run, best, base } = namespace();
     await base.put('help', { id: 'manual', text: 'Put through the API' });
@@ -170,7 +171,7 @@ describe('a folder', SLOW, () => {
   });
 });
 
-describe('a site', SLOW, () => {
+describe('a site', () => {
   /** A page is its content, a status, or `{ location }`. */
   async function siteOf(pagesAt) {
     const server = createServer((request, response) => {

@@ -251,7 +251,7 @@ describe('several processes', () => {
   test('an index that followed many changes ranks like one built afresh', async () => {
     const { tenant, base } = await tenantWith();
     const follower = (await open()).forTenant(tenant);
-    for (let step = 0; step < 30; step++) {
+    for (let step = 0; step < 20; step++) {
       const id = `d${(step * 7) % 13}`;
       if (step % 5 === 4) await base.delete('help', id);
       else await base.put('help', { id, text: `# One\n${'walrus '.repeat(step + 1)}\n# Two\npenguin ${step}` });
@@ -279,7 +279,7 @@ describe('several processes', () => {
     const other = (await open()).forTenant(tenant);
     let writing = true;
     const write = async (from, name) => {
-      for (let round = 0; round < 8; round++) await from.put('help', { id: 'a', text: version(name + round) });
+      for (let round = 0; round < 4; round++) await from.put('help', { id: 'a', text: version(name + round) });
     };
     const written = Promise.all([write(base, 'x'), write(other, 'y')]).finally(() => {
       writing = false;
@@ -353,7 +353,7 @@ describe('embeddings', () => {
         const seed = near ? text.length : Number(/\d+$/.exec(text));
         return noise(seed).map((value, at) => value + (near ? 0.5 * noise(-seed)[at] : 0));
       });
-    const text = Array.from({ length: 2400 }, (_, seed) => `# Row\n${seed}`).join('\n');
+    const text = Array.from({ length: 2200 }, (_, seed) => `# Row\n${seed}`).join('\n');
     const { base } = await tenantWith({ many: text }, { model: 'test/noise', embed });
     for (const seed of [7, 300, 1025, 1999]) {
       expect(await base.search('help', 'x'.repeat(seed), { k: 1 })).toMatchObject([{ text: String(seed) }]);

@@ -1,7 +1,7 @@
-import { MongoClient } from 'mongodb';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { partsOf, say, startFoyer } from '../../support/foyer.js';
 import { testModel } from '../../support/local-model.js';
+import { databaseOf } from '../admin/stored.js';
 
 const PAGES = {
   returns: '# Returns\n## What if something arrives broken?\nWe refund damaged items in full.',
@@ -15,15 +15,15 @@ const OFFLINE = { llm: { model: 'offline/keywords' } };
 const agents = { help: { description: 'Answers questions', rag: { namespace: 'help' } } };
 
 let server;
-let mongo;
+let database;
 beforeAll(async () => {
   server = await startFoyer({ localModel: await testModel() });
-  mongo = await MongoClient.connect(server.options.mongoUri);
+  database = databaseOf(server);
 });
-afterAll(() => Promise.all([server.close(), mongo.close()]));
+afterAll(() => database.close());
 
-const stored = (name) => mongo.db().collection(`knowledge_${name}`);
-const eventually = (read) => expect.poll(read, { timeout: 50_000 });
+const stored = (name) => database.db.collection(`knowledge_${name}`);
+const eventually = (read) => expect.poll(read, { timeout: 50_000, interval: 200 });
 
 async function lacksVectors(tenant) {
   const versions = await stored('chunks').distinct('version', { tenant });
@@ -112,7 +112,7 @@ test('"none" keeps to keywords, and an heir shares the vectors of its template',
 
 test('documents that were stored with no model are embedded after the next start', async () => {
   await server.restart({ localModel: 'none' });
-  const { tenant, found } = await site();
+  const { tenant, found } = await site({ account: PAGES.account });
   expect([await found("I can't log in"), await lacksVectors(tenant)]).toEqual([[], true]);
   await server.restart({ localModel: await testModel() });
   await eventually(() => lacksVectors(tenant)).toBe(false);

@@ -1,3 +1,5 @@
+import { constants, deflateRawSync } from 'node:zlib';
+import JSZip from 'jszip';
 import { describe, expect, test } from 'vitest';
 import { chunksOf } from '../../../server/knowledge/chunker.js';
 import { readHere } from '../../../server/knowledge/reading/reader-pool.js';
@@ -233,6 +235,17 @@ test("a CSV file's second table has its own header, and a first row with a gap i
 
 const compound = (stream) =>
   Buffer.concat([Buffer.from('d0cf11e0a1b11ae1', 'hex'), Buffer.from(`${stream}\0`, 'utf16le')]);
+
+/** An archive whose one part unpacks to far more than it states: packed bytes are stored, and then marked as packed. */
+async function zipBomb(megabytes) {
+  const megabyte = deflateRawSync(Buffer.alloc(2 ** 20), { finishFlush: constants.Z_FULL_FLUSH });
+  const packed = Buffer.concat([...Array(megabytes).fill(megabyte), deflateRawSync('')]);
+  const zip = await new JSZip().file('a.xml', packed).generateAsync({ type: 'nodebuffer' });
+  const DEFLATE = 8;
+  for (const method of [8, zip.lastIndexOf('PK\x01\x02') + 10]) zip.writeUInt16LE(DEFLATE, method);
+  return zip;
+}
+
 const TYPES = '[Content_Types].xml';
 test.each([
   ['It is encrypted.', () => compound('EncryptedPackage'), 'xlsx'],
@@ -244,7 +257,7 @@ test.each([
   ['text or unknown data, not an Excel file', () => Buffer.from('a,b\n1,2'), 'xlsx'],
   ['It is a .zip file', () => zipOf({ 'a.txt': 'a' }), undefined],
   ['It is corrupt.', async () => (await wordFile(paragraph('Hello'))).subarray(0, 600), 'docx'],
-  ['unpacks to over 100 MB', () => zipOf({ 'a.xml': Buffer.alloc(101 * 2 ** 20) }), 'docx'],
+  ['unpacks to over 100 MB', () => zipBomb(101), 'docx'],
   [
     'over a million cells',
     () => zipOf({ [TYPES]: 'spreadsheetml.sheet.main', 'xl/worksheets/a.xml': '<v>'.repeat(1e6 + 1) }),

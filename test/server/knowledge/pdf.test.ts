@@ -109,9 +109,14 @@ test('a running header is kept once, and page numbers go', async () => {
 
 test('a long file is read whole, with a word on the pages whose drawing was not looked at', async () => {
   const { text, warnings } = await read((pdf) => {
-    for (let page = 1; page <= 300; page++) pdf.addPage();
+    // After eight scans, no empty page is opened a second time.
+    for (let page = 1; page <= 8; page++) pdf.image(PNG, 0, 0, { width: 600 }).addPage();
+    for (let page = 9; page <= 300; page++) pdf.addPage();
     pdf.text('The last page.', 72, 200);
   });
   expect(text).toBe('The last page.');
-  expect(warnings).toEqual([expect.stringContaining('After page 300, struck-out text is not marked')]);
+  expect(warnings).toEqual([
+    expect.stringContaining('scanned'),
+    expect.stringContaining('After page 300, struck-out text is not marked'),
+  ]);
 });

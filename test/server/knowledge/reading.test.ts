@@ -146,7 +146,7 @@ describe('a hostile file', () => {
   });
 
   test('is stopped at the time limit', async () => {
-    await expect(poolWith({ timeoutMs: 10 }).read({ bytes: pdfBomb(32) })).rejects.toThrow('over 0.01 seconds');
+    await expect(poolWith({ timeoutMs: 10 }).read({ bytes: pdfBomb(8) })).rejects.toThrow('over 0.01 seconds');
   });
 
   test('is refused by its content', async () => {

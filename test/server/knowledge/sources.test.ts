@@ -1,28 +1,31 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
-import { MongoClient } from 'mongodb';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { startFoyer } from '../../support/foyer.js';
 import { LONG } from '../../support/long.js';
-import { eventually, startAdminStage } from '../admin/rig.js';
+import { startAdminStage } from '../admin/rig.js';
+import { databaseOf } from '../admin/stored.js';
 import { paragraph, wordFile, workbook } from './office-samples.js';
 import { HELP, page, startSite } from './sources-site.js';
 
 let stage;
-let client;
+let database;
 beforeAll(async () => {
   stage = await startAdminStage();
-  client = await MongoClient.connect(stage.server.options.mongoUri);
+  database = databaseOf(stage.server);
 });
-afterAll(() => Promise.all([stage.server.close(), client.close()]));
+afterAll(() => database.close());
 
-const collection = (name) => client.db().collection(name);
+const collection = (name) => database.db.collection(name);
+// A sync that nobody asks for starts only after a second or two.
+const eventually = (check) => vi.waitFor(check, { timeout: 45_000, interval: 250 });
+const TWO_PAGES = { '/help/': page('Help', 'Ask us anything.', 'hours'), '/help/hours': HELP['/help/hours'] };
 const ALL = ['Help', 'Hours', 'Labels', 'Returns', 'Shipping'];
 
-/** A tenant, reached through the admin API, whose source "help" follows a site. */
-async function follow(files = HELP, path = '/help/') {
+/** A tenant whose source "help" follows a site. */
+async function follow(files = HELP, path = '/help/', sdk = stage.server.foyer) {
   const [site, tenant] = await Promise.all([startSite(files), stage.server.tenant()]);
-  const { knowledge } = stage.admin.tenant(tenant);
+  const { knowledge } = sdk.tenant(tenant);
   await knowledge.sources.put('help', { url: site.url(path), everyHours: 24 });
   const sync = async () => (await knowledge.sources.sync('help')).lastSync;
   const titles = async (namespace = 'help') =>
@@ -31,9 +34,9 @@ async function follow(files = HELP, path = '/help/') {
 }
 
 test('a source is synced by itself, at first and whenever it is due', async () => {
-  const { site, tenant, knowledge, sources } = await follow({
-    ...HELP,
-    '/help/hours': page('Hours', 'We open at nine.', 'terms.docx', 'fees.xlsx'),
+  const files = {
+    '/help/': page('Help', 'Ask us anything.', 'shipping', 'terms.docx', 'fees.xlsx'),
+    '/help/shipping': HELP['/help/shipping'],
     '/help/terms.docx': await wordFile(paragraph('Dutch law applies.')),
     '/help/fees.xlsx': await workbook({
       Sheet1: {
@@ -43,7 +46,8 @@ test('a source is synced by itself, at first and whenever it is due', async () =
         ],
       },
     }),
-  });
+  };
+  const { site, tenant, knowledge, sources } = await follow(files, '/help/', stage.admin);
   const synced = (counts) =>
     eventually(async () => {
       const [source] = await sources.list();
@@ -55,14 +59,14 @@ test('a source is synced by itself, at first and whenever it is due', async () =
       });
       return source;
     });
-  const first = await synced({ added: 7 });
+  const first = await synced({ added: 4 });
   expect(Date.parse(first.nextSyncAt) - Date.parse(first.lastSync.finishedAt)).toBe(24 * 3_600_000);
   expect((await knowledge.search('help', 'fee for Iceland'))[0].text).toContain('| Iceland | 9 |');
   expect(await sources.put('help', { url: site.url() })).toEqual(first);
 
   site.files['/help/shipping'] = page('Shipping', 'Parcels leave on Fridays.');
   await collection('knowledge_sources').updateOne({ tenant }, { $set: { dueAt: new Date() } });
-  await synced({ changed: 1, unchanged: 6 });
+  await synced({ changed: 1, unchanged: 3 });
   expect((await knowledge.search('help', 'when do parcels leave'))[0].text).toContain('Fridays');
 });
 
@@ -106,27 +110,31 @@ describe('a site loses no documents', () => {
       .map((path) => `<url><loc>${site.url(path)}</loc></url>`)
       .join('')}</urlset>`;
 
-  test.each([
-    ['while it is down', everywhere(503), 'failed'],
-    ['while it answers 404 to all', everywhere(404), 'failed'],
-    ['while all but its first page are gone', { ...everywhere(404), '/help/': HELP['/help/'] }, 'partial'],
-    ['while a page with links fails', { '/help/returns': 500 }, 'partial'],
-    ['while every page is a notice', everywhere(notice), 'failed'],
-    ['while some pages are a notice', { '/help/hours': notice, '/help/returns': notice }, 'partial'],
+  const OUTAGES = [
+    ['it is down', everywhere(503), 'failed'],
+    ['it answers 404 to all', everywhere(404), 'failed'],
+    ['all but its first page are gone', { ...everywhere(404), '/help/': HELP['/help/'] }, 'partial'],
+    ['a page with links fails', { '/help/returns': 500 }, 'partial'],
+    ['every page is a notice', everywhere(notice), 'failed'],
+    ['some pages are a notice', { '/help/hours': notice, '/help/returns': notice }, 'partial'],
     [
-      'while some pages lead to a notice',
+      'some pages lead to a notice',
       { '/help/hours': { to: '/' }, '/help/labels': { to: '/' }, '/': notice },
       'partial',
     ],
-  ])('%s', async (_, broken, status) => {
+  ];
+
+  test('while it is out of order, in whole or in part', async () => {
     const { site, knowledge, sync } = await follow();
     await sync();
     const { documents } = await knowledge.list('help');
-    Object.assign(site.files, broken);
-    for (const _ of [1, 2]) expect(await sync()).toMatchObject({ status, removed: 0, changed: 0 });
-    expect((await knowledge.list('help')).documents).toEqual(expect.arrayContaining(documents));
-    site.files = HELP;
-    expect(await sync()).toMatchObject({ status: 'ok', unchanged: 5, kept: 0 });
+    for (const [outage, broken, status] of OUTAGES) {
+      site.files = { ...HELP, ...broken };
+      for (const _ of [1, 2]) expect(await sync(), outage).toMatchObject({ status, removed: 0, changed: 0 });
+      expect((await knowledge.list('help')).documents, outage).toEqual(expect.arrayContaining(documents));
+      site.files = HELP;
+      expect(await sync(), outage).toMatchObject({ status: 'ok', unchanged: 5, kept: 0 });
+    }
   });
 
   test('while the pages in its sitemap are a notice, or the sitemap is gone', async () => {
@@ -160,7 +168,7 @@ describe('a site loses no documents', () => {
 });
 
 test('a source that hangs or fails stops no other, and is tried again within the hour', async () => {
-  const { site, sources, sync } = await follow({ ...HELP, '/down': 503 });
+  const { site, sources, sync } = await follow({ ...TWO_PAGES, '/down': 503 }, '/help/', stage.admin);
   site.stallAt = '/slow';
   for (const id of ['slow', 'down']) await sources.put(id, { url: site.url(`/${id}`), namespace: 'help' });
   await sources.sync('slow', { wait: false });
@@ -174,14 +182,14 @@ test('a source that hangs or fails stops no other, and is tried again within the
 });
 
 test("a new address or a deletion takes the source's own documents, and no others", async () => {
-  const { site, knowledge, sources, sync, titles } = await follow();
+  const { site, knowledge, sources, sync, titles } = await follow(TWO_PAGES, '/help/', stage.admin);
   await knowledge.put('help', { id: 'mine', title: 'Mine', text: 'By hand.' });
   await sync();
   await sources.put('help', { url: site.url('/new') });
   expect(await sync()).toMatchObject({ status: 'failed' });
-  expect(await titles()).toHaveLength(6);
+  expect(await titles()).toHaveLength(3);
   site.files['/new'] = page('New', 'All on one page.');
-  expect(await sync()).toMatchObject({ added: 1, removed: 5 });
+  expect(await sync()).toMatchObject({ added: 1, removed: 2 });
 
   await sources.put('other', { url: site.url('/help/hours'), namespace: 'help' });
   await sources.sync('other');
@@ -191,7 +199,7 @@ test("a new address or a deletion takes the source's own documents, and no other
 });
 
 test('a page that two sources reach is written once, and outlives either', async () => {
-  const { site, sources, sync, titles } = await follow();
+  const { site, sources, sync, titles } = await follow(TWO_PAGES);
   await sync();
   await sources.put('hours', { url: site.url('/help/hours'), namespace: 'help' });
   expect((await sources.sync('hours')).lastSync).toMatchObject({ unchanged: 1 });
@@ -210,7 +218,7 @@ test('a style sheet counts when it alone has changed, and while it fails', async
 });
 
 test('bad input is refused with its cause', async () => {
-  const { site, sources } = await follow({});
+  const { site, sources } = await follow({}, '/help/', stage.admin);
   for (const [source, cause] of [
     [{ url: '/etc' }, 'whole address'],
     [{ url: 'file:///tmp' }, 'whole address'],
@@ -301,7 +309,7 @@ test.runIf(LONG)('a sync that is closed, and then killed, is finished by the nex
   await once(child, 'exit');
   expect(await knowledge.sources.sync('help', { wait: false })).toMatchObject({ state: 'syncing' });
   site.resume();
-  const database = client.db(new URL(first.options.mongoUri).pathname.slice(1));
-  await database.collection('knowledge_sources').updateOne({ tenant }, { $set: { heldUntil: new Date(0) } });
+  const db = database.db.client.db(new URL(first.options.mongoUri).pathname.slice(1));
+  await db.collection('knowledge_sources').updateOne({ tenant }, { $set: { heldUntil: new Date(0) } });
   expect((await knowledge.sources.sync('help')).lastSync).toMatchObject({ status: 'ok', added: 1, unchanged: 4 });
 });

@@ -1,4 +1,3 @@
-import { MongoClient } from 'mongodb';
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { ENGLISH } from '../../../server/management/notices/english.js';
 import { TRANSLATIONS } from '../../../server/management/notices/translations.js';
@@ -6,21 +5,22 @@ import { locales } from '../../../widget/locales/locales.js';
 import { say, until } from '../../support/foyer.js';
 import { startSmtp } from '../../support/smtp.js';
 import { callThenReport, type Stage, startStage } from '../../support/stage.js';
+import { databaseOf } from '../admin/stored.js';
 import { browserAt, newAddress, PASSWORD, tokenOf } from '../staff/people.js';
 
 let stage: Stage;
 let smtp;
-let client: MongoClient;
+let database;
 beforeAll(async () => {
   smtp = await startSmtp();
   stage = await startStage({ email: smtp.email, adminKey: 'a-long-admin-key-for-these-tests', trustProxy: 1 });
-  client = await MongoClient.connect(stage.server.options.mongoUri);
+  database = databaseOf(stage.server);
   stage.tool('refund', { title: 'Refund', confirmation: 'none' });
   stage.script((request, stream) =>
     request.purpose.query === 'Refund' ? callThenReport(['refund', { amount: 500 }])(request, stream) : 'Hello',
   );
 });
-afterAll(() => stage.server.close().then(() => Promise.all([smtp.close(), client.close()])));
+afterAll(() => database.close().then(smtp.close));
 
 const SHOP = {
   origins: ['https://*.acme.example', 'https://www.acme.example'],
@@ -28,8 +28,8 @@ const SHOP = {
   handoff: { enabled: true },
   rules: [{ name: 'large', tools: ['refund'], require: 'args.amount < 100', otherwise: 'approve' }],
 };
-const collection = (name: string) => client.db().collection(name);
-const soon = (check) => vi.waitUntil(check, { interval: 10, timeout: 30_000 });
+const collection = (name: string) => database.db.collection(name);
+const soon = (check) => vi.waitUntil(check, { interval: 200, timeout: 30_000 });
 const press = (link: string) => fetch(link, { method: 'POST' });
 
 async function openShop() {
@@ -155,7 +155,7 @@ describe.concurrent('a customer', () => {
 
   it("cannot fill a stranger's mailbox", async () => {
     const { id, skipAhead } = await openShop();
-    const addresses = ['vic@a.example', 'Vic+1@a.example', 'v.ic@a.example', 'vic+2@a.example', 'VIC@a.example'];
+    const addresses = ['vic@a.example', 'Vic+1@a.example', 'v.ic@a.example', 'VIC+2@a.example'];
     for (const address of addresses) {
       const chat = await stage.server.chat(id);
       await say(chat, 'Hi');

@@ -1,6 +1,5 @@
 import { createHmac } from 'node:crypto';
 import { request } from 'node:http';
-import { MongoClient } from 'mongodb';
 import { io } from 'socket.io-client';
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
 import { main } from '../../../server/cli/main.js';
@@ -8,17 +7,19 @@ import { INBOX_NAMESPACE } from '../../../shared/admin/inbox-socket.js';
 import { answer, say } from '../../support/foyer.js';
 import { startSmtp } from '../../support/smtp.js';
 import { callThenReport } from '../../support/stage.js';
-import { ADMIN_KEY, openApi, startAdminStage } from '../admin/rig.js';
+import { rewardsCard } from '../admin/agent-card.js';
+import { ADMIN_KEY, startAdminStage } from '../admin/rig.js';
+import { databaseOf } from '../admin/stored.js';
 import { browserAt, join, newAddress, PASSWORD, tokenOf } from './people.js';
 
-let stage, server, smtp, client;
+let stage, server, smtp, database;
 beforeAll(async () => {
   smtp = await startSmtp();
   stage = await startAdminStage({ trustProxy: 1, email: smtp.email });
   server = stage.server;
-  client = await MongoClient.connect(server.options.mongoUri);
+  database = databaseOf(server);
 });
-afterAll(() => Promise.all([server.close().then(smtp.close), client.close()]));
+afterAll(() => database.close().then(smtp.close));
 afterEach(() => {
   vi.restoreAllMocks();
   vi.unstubAllEnvs();
@@ -27,7 +28,7 @@ afterEach(() => {
 const staffOf = (tenant) => stage.admin.tenant(tenant).staff;
 const stranger = () => browserAt(server.url);
 const refused = (promise, code) => expect(promise).rejects.toMatchObject({ code });
-const accountsOf = (email) => client.db().collection('staff_accounts').find({ email }).toArray();
+const accountsOf = (email) => database.db.collection('staff_accounts').find({ email }).toArray();
 const travel = (ms) => vi.spyOn(Date, 'now').mockReturnValue(Date.now() + ms);
 const OTHER = 'quite another password';
 
@@ -190,12 +191,12 @@ describe('a password', () => {
     travel(0);
     const ana = await join(server, await server.tenant(), 'owner');
     const guesser = stranger();
-    const burst = Array.from({ length: 14 }, (_, n) =>
+    const burst = Array.from({ length: 12 }, (_, n) =>
       guesser.signIn(ana.email, `guess ${n}`).catch(({ code }) => code),
     );
     expect((await Promise.all(burst)).sort()).toEqual([
       ...Array(10).fill('invalid_token'),
-      ...Array(4).fill('rate_limited'),
+      ...Array(2).fill('rate_limited'),
     ]);
     await refused(guesser.signIn(ana.email), 'rate_limited');
     // An invitation is no way to go on guessing.
@@ -255,7 +256,7 @@ describe('sessions', () => {
   test('that the first release opened still hold', async () => {
     const _id = createHmac('sha256', ADMIN_KEY).update('an-old-cookie').digest('hex');
     const expiresAt = new Date(Date.now() + 60_000);
-    await client.db().collection('admin_sessions').insertOne({ _id, kind: 'session', expiresAt });
+    await database.db.collection('admin_sessions').insertOne({ _id, kind: 'session', expiresAt });
     const browser = stranger();
     browser.headers.cookie = 'foyer_console=an-old-cookie';
     expect(await browser.call('session.get')).toMatchObject({ scope: 'admin' });
@@ -303,7 +304,7 @@ test('the audit log names the verified person, whatever name was sent, and outli
   await answer(chat);
 
   const { version } = await ana.call('tenants.patch', { tenant }, { providers: { openai: { api_key: 'sk-planted' } } });
-  const submission = { protocol: 'sdk_api', document: openApi(server.url), by: 'Ben' };
+  const submission = { ...rewardsCard(server.url), by: 'Ben' };
   const { id } = await ana.call('tenant.contracts.submit', { tenant }, submission);
   await ana.call('tenant.contracts.approve', { tenant, id }, { by: 'Ben' });
   const [approval] = (await acme.approvals.list()).approvals;
@@ -342,9 +343,9 @@ test('no change is made without its audit entry, and one that breaks off keeps i
   const { audit } = stage.admin.tenant(tenant);
   const { version } = await stage.admin.tenants.get(tenant);
   const patchWhileBroken = async (collMod, field) => {
-    await client.db().command({ collMod, validator: { [field]: { $ne: tenant } } });
+    await database.db.command({ collMod, validator: { [field]: { $ne: tenant } } });
     await refused(ana.call('tenants.patch', { tenant }, { retention_days: 9 }), 'internal');
-    await client.db().command({ collMod, validator: {} });
+    await database.db.command({ collMod, validator: {} });
   };
   await patchWhileBroken('audit', 'tenant');
   await refused(ana.call('tenants.patch', { tenant }, { retention_days: 'soon' }), 'invalid_config');

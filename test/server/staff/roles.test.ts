@@ -1,6 +1,8 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { adminRoutes } from '../../../shared/admin/operations.js';
+import { may } from '../../../shared/admin/roles.js';
 import { partsOf, say } from '../../support/foyer.js';
+import { LONG } from '../../support/long.js';
 import { startOpenAi } from '../../support/stand-ins/openai.js';
 import { ADMIN_KEY, startAdminStage } from '../admin/rig.js';
 import { browserAt, join } from './people.js';
@@ -39,17 +41,38 @@ test('every operation is listed once', () => {
 });
 
 const rows = ALLOWED.flatMap(({ who, operations }) => operations.map((name) => ({ name, who })));
-test.each(rows)('$name admits only whom the list names', async ({ name, who }) => {
-  const admitted = await Promise.all(
-    Object.entries(callers).map(async ([label, { send }]) => {
-      // A stray field stops the call just after it is admitted, so that nothing is changed.
-      const response = await send(name, { ...(/^tenants?\./.test(name) && { tenant: 'mine' }), stray: '1' });
-      const { status } = response;
-      expect(status, `${label}: ${await response.text()}`).toBeLessThan(500);
-      return status === 401 || status === 403 ? [] : [label];
-    }),
-  );
-  expect(admitted.flat().sort()).toEqual([...who].sort());
+const tenantOf = (name) => (/^tenants?\./.test(name) ? 'mine' : undefined);
+
+async function admittedTo(name, labels) {
+  const admitted = labels.map(async (label) => {
+    // A stray field stops the call just after it is admitted, so that nothing is changed.
+    const response = await callers[label].send(name, { ...(tenantOf(name) && { tenant: 'mine' }), stray: '1' });
+    const { status } = response;
+    expect(status, `${label}: ${await response.text()}`).toBeLessThan(500);
+    return status === 401 || status === 403 ? [] : [label];
+  });
+  return (await Promise.all(admitted)).flat().sort();
+}
+
+test('the rule of access allows each operation only to whom the list names', async () => {
+  for (const [label, { call }] of Object.entries(callers).filter(([label]) => label !== 'nobody')) {
+    const principal = await call('session.get');
+    const allowed = rows.filter(({ name }) => may(principal, name, tenantOf(name)));
+    expect(allowed, label).toEqual(rows.filter(({ who }) => who.includes(label)));
+  }
+});
+
+test('every route asks who calls, but for the ways in', async () => {
+  for (const { name, who } of rows)
+    expect(await admittedTo(name, ['nobody']), name).toEqual(who.filter((label) => label === 'nobody'));
+});
+
+// One handler serves every route, so the first and last of those with the same callers stand for the rest.
+const tried = LONG
+  ? rows
+  : ALLOWED.flatMap(({ who, operations }) => [operations[0], operations.at(-1)].map((name) => ({ name, who })));
+test.each(tried)('$name admits only whom the list names', async ({ name, who }) => {
+  expect(await admittedTo(name, Object.keys(callers))).toEqual([...who].sort());
 });
 
 test('a tenant that does not exist is refused in the same words as another’s', async () => {
@@ -74,20 +97,21 @@ test('nothing that a viewer, support or a builder can read holds a secret', asyn
     'planted-hook',
     (await mine.staff.invite({ email: 'new@acme.example', role: 'owner' })).link.split('.').at(-1),
   ];
-  const reads = adminRoutes().filter(({ method }) => method === 'GET');
-  const readBy = async ({ send }) =>
-    (
-      await Promise.all(
-        reads.map(async ({ name, parameters }) =>
-          (await send(name, parameters.includes('tenant') ? { tenant: 'mine' } : {})).text(),
-        ),
-      )
-    ).join();
+  const reads = adminRoutes().filter(
+    ({ method, parameters }) => method === 'GET' && parameters.every((name) => name === 'tenant'),
+  );
+  const readBy = async (role) => {
+    const open = reads.filter(({ name }) => rows.some((row) => row.name === name && row.who.includes(role)));
+    const answers = open.map(({ name, parameters }) =>
+      callers[role].send(name, parameters.includes('tenant') ? { tenant: 'mine' } : {}).then((answer) => answer.text()),
+    );
+    return (await Promise.all(answers)).join();
+  };
   for (const role of ['viewer', 'support', 'builder']) {
-    const text = await readBy(callers[role]);
+    const text = await readBy(role);
     expect(secrets.filter((secret) => text.includes(secret))).toEqual([]);
   }
-  const text = await readBy(callers.owner);
+  const text = await readBy('owner');
   expect(secrets.filter((secret) => text.includes(secret))).toEqual([secrets[3], 'planted-hook']);
 });
 

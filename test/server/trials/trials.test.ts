@@ -1,29 +1,26 @@
 import { createAdmin } from 'foyer-chat/admin';
-import { MongoClient } from 'mongodb';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { EVENT_TYPES } from '../../../shared/admin/events.js';
 import { answer, say } from '../../support/foyer.js';
 import { startA2aPeer } from '../../support/peers/a2a-peer.js';
 import { startScriptedMcp, tool } from '../../support/peers/scripted-mcp.js';
-import { sendJson, serve } from '../../support/peers/serve.js';
+import { serve } from '../../support/peers/serve.js';
 import { callThenReport, type Stage, startStage } from '../../support/stage.js';
+import { databaseOf } from '../admin/stored.js';
 
 const adminKey = 'an admin key that is long enough for the tests';
 const defaults = { llm: { model: 'scripted/main' } };
 const kim = { id: 'u_42', name: 'Kim' };
 let stage: Stage;
-let client: MongoClient;
+let database;
 
 beforeAll(async () => {
   stage = await startStage({ adminKey });
-  client = new MongoClient(stage.server.options.mongoUri);
+  database = databaseOf(stage.server);
   stage.tool('refund');
   stage.tool('balance', { risk: 'read', run: () => ({ left: 7 }), inject_to_rag: true });
 });
-afterAll(async () => {
-  await client.close();
-  await stage.server.close();
-});
+afterAll(() => database.close());
 
 const shop = (tools: string[], more = {}) => ({ agents: { shop: { description: 'The shop', tools } }, ...more });
 const trialsOf = async (config) => stage.server.foyer.tenant(await stage.tenant(config)).trials;
@@ -31,7 +28,7 @@ const lastText = (trial) => trial.messages.at(-1).parts.findLast(({ type }) => t
 const cardOf = (trial) => trial.messages.flatMap(({ parts }) => parts).findLast(({ type }) => type === 'card');
 
 async function everything() {
-  const collections = (await client.db().collections()).filter(
+  const collections = (await database.db.collections()).filter(
     ({ collectionName }) => collectionName !== 'database_leases',
   );
   const documents = await Promise.all(collections.map((collection) => collection.find().toArray()));
@@ -175,19 +172,13 @@ it('sends nothing to an A2A agent that can act, even for a skill that reads', as
 });
 
 it("asks to connect as a new customer would, and never borrows the real one's key", async () => {
-  const seen = [];
-  const operation = (operationId) => ({ operationId, summary: operationId, responses: { 200: { description: 'OK' } } });
-  const api = await serve((request, response) => sendJson(response, { points: seen.push(request.headers['x-key']) }));
-  const document = {
-    openapi: '3.0.3',
-    info: { title: 'Points', version: '1' },
-    servers: [{ url: api.url }],
-    paths: { '/points': { get: operation('read'), post: operation('spend') } },
-  };
+  const tools = [tool('read'), tool('spend')];
+  const mcp = await startScriptedMcp({ 'tools/list': () => ({ tools }) });
   const trials = await trialsOf([]);
   const { contracts } = stage.server.foyer.tenant(stage.lastTenant);
   const auth = { type: 'api_key', in: 'header', name: 'x-key', owner: 'user' };
-  await contracts.approve((await contracts.submit({ protocol: 'sdk_api', agent_id: 'points', document, auth })).id);
+  const { id } = await contracts.submit({ protocol: 'mcp_remote', agent_id: 'points', url: mcp.url, auth });
+  await contracts.approve(id, { tools: [{ name: 'read', risk: 'read' }, { name: 'spend' }] });
   await stage.server.foyer.tenants.patch(stage.lastTenant, shop(['points.*']));
   stage.script(callThenReport(['read']));
   const chat = await stage.server.chat(stage.lastTenant, { user: kim });
@@ -201,8 +192,9 @@ it("asks to connect as a new customer would, and never borrows the real one's ke
     expect(cardOf(trial).kind).toBe(kind);
     trial = await trials.answer(trial.id, { accept: true });
   }
+  const seen = mcp.all('tools/call').map(({ headers }) => headers['x-key']);
   expect([lastText(trial), trial.notices.length, seen]).toEqual(['refused,done', 1, ['kims-key']]);
-  await api.close();
+  await mcp.close();
 });
 
 it('holds a draft to the checks and grants of a save', async () => {
