@@ -4,6 +4,7 @@ import { startMcpShop } from '../../support/mcp-shop.js';
 import { serve } from '../../support/peers/serve.js';
 import { callThenReport } from '../../support/stage.js';
 import { startOpenAi } from '../../support/stand-ins/openai.js';
+import { rewardsCard } from './agent-card.js';
 import { eventually, openApi, startAdminStage, startReceiver } from './rig.js';
 import { databaseOf } from './stored.js';
 
@@ -20,6 +21,8 @@ afterAll(() => database.close());
 
 const heirOf = (template, own = {}) => stage.server.tenant({ extends: template, ...own });
 const prompt = (text) => ({ agents: { shop: { prompt: text } } });
+const READS = { name: 'points', risk: 'read' };
+const askForPoints = callThenReport(['points', { message: 'How many?' }]);
 const configOf = async (id) => (await tenants.get(id)).config;
 
 test('one fix reaches every heir, and leaves what each wrote itself', async () => {
@@ -86,9 +89,9 @@ test("an inherited contract exchanges tokens under its template's host rules", a
   await stage.admin.tenant(heir).grants.set({ providers: ['scripted'] });
   const { contracts } = stage.admin.tenant(template);
   const auth = { type: 'token_exchange', token_url: `${site.url}/token` };
-  const { id } = await contracts.submit({ protocol: 'sdk_api', agent_id: 'rewards', document: openApi(api.url), auth });
-  await contracts.approve(id, { install: 'automatic' });
-  stage.script(callThenReport(['points']));
+  const { id } = await contracts.submit({ ...rewardsCard(api.url), auth });
+  await contracts.approve(id, { install: 'automatic', tools: [READS] });
+  stage.script(askForPoints);
   await say(await stage.server.chat(heir), 'Points');
   expect(api.received).toMatchObject([{ headers: { authorization: 'Bearer exchanged' } }]);
 });
@@ -210,10 +213,10 @@ test("an heir's own contract takes the place of the template's, without its cred
     [heir, second],
   ]) {
     const { contracts } = stage.admin.tenant(id);
-    const draft = await contracts.submit({ protocol: 'sdk_api', agent_id: 'rewards', document: openApi(api.url) });
-    await contracts.approve(draft.id, { install: 'automatic', credentials });
+    const draft = await contracts.submit(rewardsCard(api.url));
+    await contracts.approve(draft.id, { install: 'automatic', tools: [READS], credentials });
   }
-  stage.script(callThenReport(['points']));
+  stage.script(askForPoints);
   await say(await stage.server.chat(heir), 'Points');
   expect([first.received.length, second.received.map(({ headers }) => headers['x-key'])]).toEqual([0, [undefined]]);
 });

@@ -70,7 +70,7 @@ test('a source is synced by itself, at first and whenever it is due', async () =
   expect((await knowledge.search('help', 'when do parcels leave'))[0].text).toContain('Fridays');
 });
 
-test('an unchanged page is not sent again, and its links are still followed', async () => {
+test('an unchanged page is not sent again, its links are still followed, and one that is dropped is removed', async () => {
   const dated = (text, modified) => ({ body: page('Hours', text), modified });
   const { site, knowledge, sync, titles } = await follow({ ...HELP, '/help/hours': dated('At nine.', 1e12) });
   await sync();
@@ -82,24 +82,20 @@ test('an unchanged page is not sent again, and its links are still followed', as
     ['/ 304', '/hours 304', '/labels 200', '/returns 304', '/shipping 304'].map((answer) => `/help${answer}`),
   );
 
+  site.files['/help/returns'] = page('Returns', 'Send it back within thirty days.');
+  expect(await sync()).toMatchObject({ status: 'ok', removed: 1 });
+  site.files['/help/shipping'] = 410;
+  expect(await sync()).toMatchObject({
+    removed: 1,
+    problems: [{ url: site.url('/help/shipping'), cause: 'The server answered 410.' }],
+  });
+  expect(await titles()).toEqual(['Help', 'Hours', 'Returns']);
+
   // The page that it now leads to is older, so the server says "not modified".
   Object.assign(site.files, { '/sitemap.xml': `<urlset><url><loc>${site.url('/help/hours')}</loc></url></urlset>` });
   Object.assign(site.files, { '/help/hours': { to: '/old' }, '/old': dated('At noon.', 1e11) });
   expect(await sync()).toMatchObject({ changed: 1 });
-  expect(await titles()).toEqual(ALL);
-});
-
-test('a page that the site has dropped is removed', async () => {
-  const { site, sync, titles } = await follow();
-  await sync();
-  site.files['/help/returns'] = page('Returns', 'Send it back within thirty days.');
-  expect(await sync()).toMatchObject({ status: 'ok', removed: 1 });
-  site.files['/help/hours'] = 410;
-  expect(await sync()).toMatchObject({
-    removed: 1,
-    problems: [{ url: site.url('/help/hours'), cause: 'The server answered 410.' }],
-  });
-  expect(await titles()).toEqual(['Help', 'Returns', 'Shipping']);
+  expect(await titles()).toEqual(['Help', 'Hours', 'Returns']);
 });
 
 describe('a site loses no documents', () => {

@@ -253,7 +253,15 @@ it.each([
   ['# nothing yet', 1, 'no test here'],
 ])('finds the mistake in %j', async (text, line, message) => {
   expect(await acme().tests.check({ text })).toContainEqual({ line, message: expect.stringContaining(message) });
-  await expect(runOne(text)).rejects.toMatchObject({ code: 'invalid_request' });
+});
+
+it('runs no test that has a mistake', async () => {
+  for (const text of [
+    'name: a\nsteps:\n  - say: Hi',
+    'name: a\nsteps:\n  - say: Order #12\n    expect: { card: none }',
+    '# nothing yet',
+  ])
+    await expect(runOne(text)).rejects.toMatchObject({ code: 'invalid_request' });
 });
 
 it('has a model play the customer and judge, and runs neither without one', async () => {
