@@ -116,11 +116,11 @@ async function play(plan, atPause: () => Promise<void>) {
   };
 }
 
-async function pausesOf(plan) {
+async function playBothWays(plan) {
   const straight = await play(plan, async () => {});
   expect(straight.status).toBe('done');
   expect(await play(plan, () => stage.restart())).toEqual(straight);
-  return straight.pauses;
+  return straight;
 }
 
 describe('a restart at every pause gives the same transcript and calls as none', () => {
@@ -131,14 +131,16 @@ describe('a restart at every pause gives the same transcript and calls as none',
     ['sequential', 2, [agent('generic', ['note'], ['form']), agent('custom', ['look'])]],
     ['skill', 1, [agent('generic', ['look']), agent('generic', ['skill_settle'])]],
   ])('in %s mode', async (mode, pauses, agents) => {
-    expect(await pausesOf({ mode, agents, declines: [true, false, false] })).toBe(pauses);
+    const played = await playBothWays({ mode, agents, declines: [true, false, false] });
+    // No two calls of these plans are alike.
+    expect(played).toMatchObject({ pauses, ran: [...new Set(played.ran)] });
   });
 
   it.runIf(LONG)('for any plan', { timeout: 600_000 }, async () => {
     let pauses = 0;
     await fc.assert(
       fc.asyncProperty(plans, async (plan) => {
-        pauses += await pausesOf(plan);
+        pauses += (await playBothWays(plan)).pauses;
       }),
       { seed: 11, numRuns: Number(process.env.PLANS ?? 10), unbiased: true, endOnFailure: true },
     );
