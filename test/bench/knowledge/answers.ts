@@ -12,8 +12,10 @@ const { values } = parseArgs({
 await withKnowledge({ keywordsOnly: values.keywords }, async (knowledge) => {
   const parts = { tuning: [], 'held out': [] };
   for (const { name, part, documents, answered, unanswered } of await readSites(values['debian-faq'])) {
-    for (const document of documents) await knowledge.forTenant(name).put('help', document);
-    await knowledge.embedStored();
+    const put = async (pages) => {
+      for (const page of pages) await knowledge.forTenant(name).put('help', page);
+      await knowledge.embedStored();
+    };
     const place = {
       tenant: name,
       namespace: 'help',
@@ -23,7 +25,7 @@ await withKnowledge({ keywordsOnly: values.keywords }, async (knowledge) => {
       k: 5,
       maxChars: 6000,
     };
-    for (const { question, isAnswer } of [...answered, ...unanswered.map((text) => ({ question: text }))]) {
+    const ask = async (kind, question, isAnswer?) => {
       const found = await knowledge.retrieve({ ...place, query: question });
       const quote = bestQuote(
         question,
@@ -33,20 +35,26 @@ await withKnowledge({ keywordsOnly: values.keywords }, async (knowledge) => {
       const verdict = source && isAnswer?.(source.text) ? 'right' : 'wrong';
       const said = !quote ? 'nothing' : quote.startsWith('>') ? verdict : `${verdict}, with doubt`;
       const rank = found.findIndex(({ text }) => isAnswer?.(text));
-      parts[part].push({ hasAnswer: Boolean(isAnswer), rank, isEmpty: found.length === 0, said });
-      if (values.show)
-        console.log(
-          `${name}\t${isAnswer ? '+' : '-'} ${said}\t${question}\t${source?.text.split('\n')[0].slice(0, 60) ?? ''}`,
-        );
+      parts[part].push({ kind, rank, isEmpty: found.length === 0, said });
+      if (values.show) console.log([name, kind, said, question, source?.text.split('\n')[0].slice(0, 60)].join('\t'));
+    };
+    await put(documents);
+    for (const { question, isAnswer } of answered) await ask('answered', question, isAnswer);
+    for (const question of unanswered) await ask('unanswered', question);
+    // The hardest to refuse: the rest of its page is on the same subject.
+    for (const { question, without } of answered.filter(({ without }) => without)) {
+      await put([without]);
+      await ask('answer removed', question);
+      await put(documents.filter(({ id }) => id === without.id));
     }
   }
   const rows = {};
   for (const [part, all] of Object.entries(parts)) {
-    for (const hasAnswer of [true, false]) {
-      const asked = all.filter((one) => one.hasAnswer === hasAnswer);
+    for (const kind of ['answered', 'unanswered', 'answer removed']) {
+      const asked = all.filter((one) => one.kind === kind);
       const share = (test) => percent(asked.filter(test).length, asked.length);
       const outcomes = ['right', 'right, with doubt', 'nothing', 'wrong, with doubt', 'wrong'];
-      rows[`${part}, ${hasAnswer ? 'answered' : 'unanswered'}`] = {
+      rows[`${part}, ${kind}`] = {
         questions: asked.length,
         'found first': share(({ rank }) => rank === 0),
         'in 5': share(({ rank }) => rank >= 0),

@@ -7,7 +7,8 @@ const FOLDER = join(import.meta.dirname, 'sites');
 
 /**
  * Help centres as `{ name, part, documents, answered, unanswered }`. Each of `answered` has a `question`, and
- * `isAnswer(text)` for a passage or a quotation. Debian's FAQ is among them if `debianFaq` is its folder.
+ * `isAnswer(text)` for a passage or a quotation. It may have `without`, its page less the answer.
+ * Debian's FAQ is among them if `debianFaq` is its folder.
  */
 export async function readSites(debianFaq?: string) {
   const sites = [];
@@ -26,17 +27,16 @@ const endsIn = (body) => (text) => letters(body).includes(letters(text).slice(-4
 
 function written({ pages }) {
   const markdownOf = ([heading, text]) => `## ${heading || 'More'}\n\n${text}`;
+  const pageOf = ([title, sections]) => ({ id: title, title, text: sections.map(markdownOf).join('\n\n') });
   return {
-    documents: Object.entries(pages).map(([title, sections]) => ({
-      id: title,
-      title,
-      text: sections.map(markdownOf).join('\n\n'),
-    })),
-    answered: Object.values(pages)
-      .flat()
-      .flatMap(([heading, text, ...questions]) =>
-        questions.map((question) => ({ question, isAnswer: endsIn(heading + text) })),
-      ),
+    documents: Object.entries(pages).map(pageOf),
+    answered: Object.entries(pages).flatMap(([title, sections]) =>
+      sections.flatMap((section) => {
+        const [heading, text, ...questions] = section;
+        const without = pageOf([title, sections.filter((other) => other !== section)]);
+        return questions.map((question) => ({ question, isAnswer: endsIn(heading + text), without }));
+      }),
+    ),
   };
 }
 
