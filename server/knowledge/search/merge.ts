@@ -18,9 +18,13 @@ const KEYWORDS_ALONE = 0.55;
 const MIN_SHARE_ACROSS_LANGUAGES = 0.4;
 const LIKELY_MARGIN = 0.05;
 const SURE_MARGIN = 0.12;
-/** A passage with a lower score is sure only if it has this lead: otherwise both are just near the subject. */
-const PLAIN_ANSWER = 0.55;
-const CLEAR_LEAD = 0.05;
+/** A sure passage's cosine, its lead over the next and what the words that it lacks add to that cosine come to this. */
+const PLAIN_ANSWER = 0.72;
+/** Without those words, "need to reschedule" means nothing, so they add as much for any passage. */
+const MAX_GAIN = 0.2;
+/** These stand in for the score of a next passage, and for the gain, where there is none and no word is lacking. */
+const NO_RIVAL = 0.25;
+const NONE_LACKING = 0.1;
 const MIN_REST_SIMILARITY = 0.08;
 
 export interface Ranked extends Candidate {
@@ -83,9 +87,18 @@ export function byEvidence(candidates: Compared[], corpusSize: number): (Compare
       return [{ ...candidate, score: cosine + KEYWORD_BONUS * keywords * match.share, confidence }];
     })
     .sort(byScore);
-  const [first, second] = ranked;
-  const isClose = first && second && first.score < PLAIN_ANSWER && first.score - second.score < CLEAR_LEAD;
-  return noSurerThan(isClose && first.confidence === 'sure' ? 'likely' : first?.confidence, ranked);
+  return noSurerThan(ranked[0]?.confidence, ranked);
+}
+
+/**
+ * "How do I descale the kettle?" is near any passage on the kettle, and nearer still without "descale". `cosineWithout`
+ * is that of the best passage with the question less the words that it lacks, if it lacks any.
+ */
+export function sureIfPlain(ranked: (Compared & Ranked)[], cosineWithout: number | undefined): Ranked[] {
+  const [{ cosine = 0, score = 0 } = {}, next] = ranked;
+  const gain = cosineWithout === undefined ? NONE_LACKING : Math.min(MAX_GAIN, cosine - cosineWithout);
+  const lead = score - (next?.score ?? NO_RIVAL);
+  return cosine + lead + gain >= PLAIN_ANSWER ? ranked : noSurerThan('likely', ranked);
 }
 
 /**
@@ -93,9 +106,7 @@ export function byEvidence(candidates: Compared[], corpusSize: number): (Compare
  * it lacks, "fair trade", and tells whether it speaks of them in other words.
  */
 export function heedingRest<Item extends Ranked>(ranked: Item[], cosine: number): Item[] {
-  return cosine >= MIN_REST_SIMILARITY
-    ? ranked
-    : noSurerThan(ranked[0]?.confidence === 'sure' ? 'likely' : 'faint', ranked);
+  return cosine >= MIN_REST_SIMILARITY ? ranked : noSurerThan('faint', ranked);
 }
 
 function noSurerThan<Item extends Ranked>(limit: Confidence | undefined, ranked: Item[]): Item[] {

@@ -58,6 +58,8 @@ export interface Match {
   isExact: boolean;
   /** The words of a short question that the passage lacks, if they say much. */
   rest?: string;
+  /** The question without the words of its subject that the passage lacks, if it lacks any. */
+  shared?: string;
 }
 
 /** What a user asks, weighed against the chunks that the search may see. */
@@ -70,6 +72,7 @@ export class Question {
   /** The question and, if it cannot be understood alone, the messages that it leans on. */
   readonly inFull: string[];
   readonly #commonWords: CommonWords;
+  readonly #askedWords: string[];
   readonly #own: KeyWord[];
   /** Of the earlier messages, if this is a follow-up. */
   readonly #context: KeyWord[];
@@ -84,6 +87,7 @@ export class Question {
     const asked = query.slice(0, MAX_QUERY_CHARS);
     const askedWords = words(asked);
     this.#commonWords = commonWords;
+    this.#askedWords = askedWords;
     this.#own = keyWords(askedWords, corpus);
     this.#addFeatures(askedWords, 1);
 
@@ -119,13 +123,17 @@ export class Question {
       own.length > 1 && strongestOf(subject) < TELLING_WEIGHT && weightOf(subject.filter(({ known }) => !known)) <= 0.5;
     const present = subject.filter(isPresent);
     const missing = subject.filter((key) => !isPresent(key));
+    const asked = this.#askedWords;
+    const lacked = new Set(missing.map(({ word }) => word));
+    const isMissing = (written: string): boolean => lacked.has(fold(written));
     const saysMuch = present.length > 0 && own.length <= SHORT_QUESTION_WORDS && weightOf(missing) >= TELLING_REST;
     const relevant = isEnough(subject) || namesTopic(subject, headings);
     const isRareCode = ({ word, weight }: KeyWord): boolean => weight >= TELLING_WEIGHT && CODE.test(word);
     return {
       share: weightOf(present) / (weightOf(subject) || 1),
       found: weightOf(present),
-      rest: saysMuch ? inOrder(missing, this.asked) : undefined,
+      rest: saysMuch ? asked.filter(isMissing).join(' ') : undefined,
+      shared: missing.length > 0 ? asked.filter((word) => !isMissing(word)).join(' ') : undefined,
       isExact: (relevant && present.length === subject.length) || present.some(isRareCode),
       relevant: relevant || (hasNoSubject && isEnough(telling(context))),
       boost: 1 + closeness(own) + weightOf(context.filter(isPresent)) / (weightOf(context) || 1),
@@ -192,12 +200,6 @@ function closeness(keys: Sighting[]): number {
     closest = Math.max(closest, weightOf(present.filter(({ places }) => places.some(isNear))));
   }
   return closest / (weightOf(keys) || 1);
-}
-
-function inOrder(keys: KeyWord[], text: string): string {
-  return words(text)
-    .filter((written) => keys.some(({ word }) => word === fold(written)))
-    .join(' ');
 }
 
 function isPresent({ places }: Sighting): boolean {

@@ -16,7 +16,16 @@ import { type Embedder, similarities } from '../store/vector-store.js';
 import { type Candidate, keyOf } from './best.js';
 import { CommonWords } from './common-words.js';
 import { FoundChunks } from './found-chunks.js';
-import { byEvidence, byKeywords, byRanks, heedingRest, type Ranked, type Reread } from './merge.js';
+import {
+  byEvidence,
+  byKeywords,
+  byRanks,
+  type Compared,
+  heedingRest,
+  type Ranked,
+  type Reread,
+  sureIfPlain,
+} from './merge.js';
 import { Question } from './question.js';
 
 const SPARE_CANDIDATES = 10;
@@ -142,16 +151,27 @@ export class Searcher {
       const isOtherLanguage = !model.reads(textOf(candidate, chunks));
       return { ...candidate, isOtherLanguage, cosine: isOtherLanguage ? undefined : cosines.get(keyOf(candidate)) };
     });
-    return this.#checkedForRest(model, byEvidence(compared, corpus.size), search);
+    return this.#secondLook(model, byEvidence(compared, corpus.size), attempt);
   }
 
-  async #checkedForRest(model: LocalModel, ranked: (Ranked & Reread)[], search: Search): Promise<Ranked[]> {
+  /** A passage on the question's subject may not answer it. The words that it lacks tell. */
+  async #secondLook(
+    model: LocalModel,
+    ranked: (Compared & Ranked)[],
+    { search, question }: Attempt,
+  ): Promise<Ranked[]> {
     const [best] = ranked;
-    if (!best?.match.rest || best.match.isExact || !best.confidence || best.confidence === 'faint') return ranked;
-    const vector = await this.#embeddings.ofLocalQuery(model, [best.match.rest], search);
-    const cosines =
-      vector && (await similarities(this.#collections, localReader(model, search.tenant), vector, [best]));
-    return heedingRest(ranked, cosines?.get(keyOf(best)) ?? 1);
+    if (!best) return ranked;
+    const cosineWith = async (texts: string[]): Promise<number | undefined> => {
+      const vector = await this.#embeddings.ofLocalQuery(model, texts, search);
+      const reader = localReader(model, search.tenant);
+      return vector && (await similarities(this.#collections, reader, vector, [best])).get(keyOf(best));
+    };
+    const { shared, rest, isExact } = best.match;
+    if (best.confidence === 'sure')
+      return sureIfPlain(ranked, shared === undefined ? undefined : await cosineWith(question.inFull.with(0, shared)));
+    if (best.confidence !== 'likely' || !rest || isExact) return ranked;
+    return heedingRest(ranked, (await cosineWith([rest])) ?? 1);
   }
 
   async #nearest(model: LocalModel, vector: number[], { search, corpus, limit }: Attempt): Promise<Candidate[]> {

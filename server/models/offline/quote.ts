@@ -40,7 +40,7 @@ export function bestQuote(query: string, passages: NumberedPassage[]): Quote | u
   }
   const text = quoted(excerpt(body, held), best.number);
   return {
-    text: best.confidence === 'sure' && !leavesOpen(query, `${best.title} ${best.text}`) ? text : withDoubt(text),
+    text: best.confidence === 'sure' ? text : withDoubt(text),
     coverage: held(`${best.title} ${best.text}`),
   };
 }
