@@ -1,7 +1,9 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { posix } from 'node:path';
-import { parseSync } from 'vite';
-import { expect, test } from 'vitest';
+import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { cruise } from 'dependency-cruiser';
+import { expect, onTestFinished, test } from 'vitest';
+import { ROOT } from '../../scripts/run.js';
 
 // The table in CONTRIBUTING.md. Each imports only from those after it.
 const SERVER = [
@@ -20,64 +22,51 @@ const SERVER = [
 const ASSISTANT = ['turns', 'supervisor', 'agents', 'gateway', 'guardrails'];
 
 const anyOf = (parent, folders) => `^${parent}/(${folders.join('|')})/`;
+const rule = (name, from, to) => ({ name, severity: 'error', from, to });
 const downwards = (parent, folders) =>
   folders
     .slice(1)
-    .map((folder, index) => [`up-from-${folder}`, `^${parent}/${folder}/`, anyOf(parent, folders.slice(0, index + 1))]);
+    .map((folder, index) =>
+      rule(
+        `up-from-${folder}`,
+        { path: `^${parent}/${folder}/` },
+        { path: anyOf(parent, folders.slice(0, index + 1)) },
+      ),
+    );
 
-/** A name, the files that it binds, and what they may not import. */
-const FORBIDDEN = [
+const forbidden = [
   ...downwards('server', SERVER),
   ...downwards('server/assistant', ASSISTANT),
-  ['widget-to-server', '^widget/', '^server/|^foyer-chat(/agent|/testing)?$'],
-  ['out-of-shared', '^shared/', '^(server|widget)/|^foyer-chat'],
-  ['server-to-widget', anyOf('server', SERVER.slice(1)), '^widget/'],
-  ['into-an-entry', anyOf('server', SERVER.slice(1)), '^server/(kit/|index)|^foyer-chat'],
-  ['not-in-the-table', '', `(?!${anyOf('server', [...SERVER, 'kit'])})^server/[^/]+/`],
+  rule('cycle', {}, { circular: true }),
+  rule('widget-to-server', { path: '^widget/' }, { path: '^server/|^foyer-chat(/agent|/testing)?$' }),
+  rule('out-of-shared', { path: '^shared/' }, { path: '^(server|widget)/|^foyer-chat' }),
+  rule('server-to-widget', { path: anyOf('server', SERVER.slice(1)) }, { path: '^widget/' }),
+  rule('into-an-entry', { path: anyOf('server', SERVER.slice(1)) }, { path: '^server/(kit/|index)|^foyer-chat' }),
+  rule('not-in-the-table', {}, { path: '^server/[^/]+/', pathNot: anyOf('server', [...SERVER, 'kit']) }),
   // An import that is not resolved would slip past every other rule.
-  ['unresolved', '', '^\\.'],
-].map(([name, from, to]) => ({ name, from: new RegExp(from), to: new RegExp(to) }));
+  rule('unresolved', {}, { path: '^\\.', couldNotResolve: true }),
+];
 
-/** Imports of types count, and so does `import()`, of a value or a type. */
-function importsOf(path, files) {
-  const { staticImports, staticExports } = parseSync(path, files[path]).module;
-  const written = [
-    ...[...staticImports, ...staticExports.flatMap(({ entries }) => entries)].map((it) => it.moduleRequest?.value),
-    ...[...files[path].matchAll(/\bimport\(\s*'(.+?)'/g)].map(([, name]) => name),
-  ];
-  return [...new Set(written.filter(Boolean))].map((name) => {
-    const file = posix.join(path, '..', name).replace(/\.js$/, '.ts');
-    return name.startsWith('.') && file in files ? file : name;
+async function violationsIn(baseDir) {
+  const { output } = await cruise(['server', 'shared', 'widget'], {
+    baseDir,
+    // swc reads the source as it is written, so imports of types count.
+    parser: 'swc',
+    includeOnly: '^(server/|shared/|widget/|foyer-chat|\\.\\.?/)',
+    exclude: 'node_modules',
+    validate: true,
+    ruleSet: { forbidden },
   });
+  return output.summary.violations.map(({ rule, from, to }) => `${rule.name}: ${from} -> ${to}`).sort();
 }
 
-function violationsIn(files) {
-  const found = [];
-  const seen = new Set();
-  function follow(from, trail = [from]) {
-    if (seen.has(from) || !(from in files)) return;
-    seen.add(from);
-    for (const to of importsOf(from, files)) {
-      for (const rule of FORBIDDEN)
-        if (rule.from.test(from) && rule.to.test(to)) found.push(`${rule.name}: ${from} -> ${to}`);
-      if (trail.includes(to)) found.push(`cycle: ${[...trail.slice(trail.indexOf(to)), to].join(' -> ')}`);
-      follow(to, [...trail, to]);
-    }
-  }
-  for (const path of Object.keys(files)) follow(path);
-  return found.sort();
-}
-
-test('imports point down the table of folders, and form no cycle', () => {
-  const paths = ['server', 'shared', 'widget']
-    .flatMap((folder) => readdirSync(folder, { recursive: true }).map((name) => `${folder}/${name}`))
-    .filter((path) => path.endsWith('.ts'))
-    .map((path) => path.replaceAll('\\', '/'));
-  expect(paths).toContain('server/app/create-foyer.ts');
-  expect(violationsIn(Object.fromEntries(paths.map((path) => [path, readFileSync(path, 'utf8')])))).toEqual([]);
+test('imports point down the table of folders, and form no cycle', async () => {
+  expect(await violationsIn(ROOT)).toEqual([]);
 });
 
-test('each sort of wrong import is found', () => {
+test('each sort of wrong import is found', async () => {
+  const root = await mkdtemp(join(tmpdir(), 'foyer-imports-'));
+  onTestFinished(() => rm(root, { recursive: true }));
   const files = {
     'server/app/a.ts': "import '../tools/a.js'; import '../new/a.js'; import '../kit/a.js'; import './gone.js';",
     'server/app/b.ts': "import '../../widget/b.js';",
@@ -92,8 +81,12 @@ test('each sort of wrong import is found', () => {
     'widget/a.ts': "import type { A } from '../server/platform/a.js'; import type { Foyer } from 'foyer-chat';",
     'widget/b.ts': "import '../shared/a.js';",
   };
-  expect(violationsIn(files)).toEqual([
-    'cycle: server/tools/a.ts -> server/tools/b.ts -> server/tools/a.ts',
+  for (const [path, text] of Object.entries(files)) {
+    await mkdir(dirname(join(root, path)), { recursive: true });
+    await writeFile(join(root, path), text);
+  }
+  expect(await violationsIn(root)).toEqual([
+    'cycle: server/tools/a.ts -> server/tools/b.ts',
     'into-an-entry: server/app/a.ts -> server/kit/a.ts',
     'not-in-the-table: server/app/a.ts -> server/new/a.ts',
     'out-of-shared: shared/a.ts -> server/platform/a.ts',
