@@ -5,7 +5,6 @@ const SECRET_WORDS =
 
 /** What is typed into such a field is not kept in the browser, and is hidden from models and staff. */
 export function isSecretField(field: Pick<FormField, 'name' | 'label' | 'format' | 'writeOnly'>): boolean {
-  const { name, label, format, writeOnly } = field;
-  const words = `${name} ${label}`.replace(/([a-z])([A-Z])/g, '$1 $2').replace(/[_.-]/g, ' ');
-  return format === 'password' || writeOnly || SECRET_WORDS.test(words);
+  const words = `${field.name} ${field.label}`.replace(/([a-z])([A-Z])/g, '$1 $2').replace(/[_.-]/g, ' ');
+  return field.format === 'password' || field.writeOnly || SECRET_WORDS.test(words);
 }

@@ -17,8 +17,8 @@ export const panelStyles = css`
     max-height: calc(100% - var(--y) - 20px);
     box-shadow: 0 2px 8px #0001, 0 16px 56px #0003;
     transform-origin: 100% 100%;
-    transition: opacity 0.18s, scale 0.25s, width 0.25s, height 0.25s;
-    animation: appear 0.28s cubic-bezier(0.2, 0.9, 0.3, 1);
+    transition: opacity 0.15s, scale 0.25s, width 0.25s, height 0.25s;
+    animation: appear 0.25s cubic-bezier(0.2, 0.9, 0.3, 1);
   }
   @keyframes appear { from { opacity: 0; scale: 0.92; } }
   .alone { --y: var(--foyer-offset-y, 20px); }
@@ -78,9 +78,9 @@ export const panelStyles = css`
   .handed .note .button { display: none; }
   .empty { background: radial-gradient(130% 60% at 50% 0, var(--tint), transparent); }
   .older { align-self: center; }
-  .b-down { position: absolute; bottom: 10px; left: calc(50% - 17px); border: 1px solid var(--line); border-radius: 50%; background: var(--bg); box-shadow: 0 4px 14px #0002; animation: rise 0.2s; }
+  .b-down { position: absolute; bottom: 10px; left: calc(50% - 17px); border: 1px solid var(--line); border-radius: 50%; background: var(--bg); box-shadow: 0 4px 14px #0001; animation: rise 0.2s; }
 
-  .thread .welcome { display: flex; flex: 1 0 auto; flex-direction: column; gap: 16px; animation: rise 0.35s; }
+  .thread .welcome { display: flex; flex: 1 0 auto; flex-direction: column; gap: 16px; animation: rise 0.25s; }
   .welcome .avatar { width: 52px; height: 52px; margin: auto auto 0; }
   .welcome .i-spark { width: 28px; height: 28px; }
   .welcome h3 { margin: 0 16px auto; padding-bottom: 8px; font-size: 22px; line-height: 1.3; text-align: center; text-wrap: balance; }
