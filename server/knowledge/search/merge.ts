@@ -19,11 +19,12 @@ const MIN_SHARE_ACROSS_LANGUAGES = 0.4;
 const LIKELY_MARGIN = 0.05;
 const SURE_MARGIN = 0.12;
 /** A sure passage's cosine, its lead over the next and what the words that it lacks add to that cosine come to this. */
-const PLAIN_ANSWER = 0.72;
+const PLAIN_ANSWER = 0.68;
+/** A longer lead says only that no other passage has the subject. */
+const MAX_LEAD = 0.15;
 /** Without those words, "need to reschedule" means nothing, so they add as much for any passage. */
 const MAX_GAIN = 0.2;
-/** These stand in for the score of a next passage, and for the gain, where there is none and no word is lacking. */
-const NO_RIVAL = 0.25;
+/** The gain of a passage that lacks no word. */
 const NONE_LACKING = 0.1;
 const MIN_REST_SIMILARITY = 0.08;
 
@@ -97,7 +98,7 @@ export function byEvidence(candidates: Compared[], corpusSize: number): (Compare
 export function sureIfPlain(ranked: (Compared & Ranked)[], cosineWithout: number | undefined): Ranked[] {
   const [{ cosine = 0, score = 0 } = {}, next] = ranked;
   const gain = cosineWithout === undefined ? NONE_LACKING : Math.min(MAX_GAIN, cosine - cosineWithout);
-  const lead = score - (next?.score ?? NO_RIVAL);
+  const lead = Math.min(MAX_LEAD, score - (next?.score ?? 0));
   return cosine + lead + gain >= PLAIN_ANSWER ? ranked : noSurerThan('likely', ranked);
 }
 

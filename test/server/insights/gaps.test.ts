@@ -43,11 +43,12 @@ test('questions are grouped by meaning and ranked, and the answer written there 
   const [{ id, title, examples }] = gaps;
   expect([title, ...examples].sort()).toEqual(WRAPPING.toSorted());
 
-  const answered = await api.gaps.answer(id, ANSWER);
-  expect(answered).toMatchObject({ status: 'answered', answer: { ...ANSWER, agent: 'help', namespace: 'help' } });
-  // The latest would be quoted only with doubt.
-  expect(answered.questions.map(({ findsAnswer }) => findsAnswer)).toEqual([false, true, true]);
-  const mended = await api.gaps.answer(id, { ...ANSWER, text: `${ANSWER.text} Gift wrapping is always available.` });
+  const draft = { title: 'Presents', text: 'Can it be a present? Yes, for €3.' };
+  const answered = await api.gaps.answer(id, draft);
+  expect(answered).toMatchObject({ status: 'answered', answer: { ...draft, agent: 'help', namespace: 'help' } });
+  // The second would be quoted only with doubt.
+  expect(answered.questions.map(({ findsAnswer }) => findsAnswer)).toEqual([true, false, true]);
+  const mended = await api.gaps.answer(id, ANSWER);
   expect(mended.questions.map(({ findsAnswer }) => findsAnswer)).toEqual([true, true, true]);
   for (const text of WRAPPING) expect(textOf((await ask(text)).messages.at(-1))).toMatch(/^> .*€3/);
   expect([await counts(), await counts({ status: 'answered' })]).toEqual([[2, 1], [3]]);

@@ -92,7 +92,13 @@ test('with no key, the chat quotes an answer that shares no word with the questi
     expect.stringMatching(/^> There are six spaces/),
     ['parking'],
   ]);
-  expect((await ask('Is the parking suitable for vegetarians?'))[0]).not.toMatch(/^>/);
+  expect((await ask('How should I keep my tent?'))[0]).toMatch(/^> Store it dry/);
+  for (const nearMiss of [
+    'Is the parking suitable for vegetarians?',
+    'How should I waterproof my tent?',
+    'Can I wash my tent with bleach?',
+  ])
+    expect((await ask(nearMiss))[0], nearMiss).not.toMatch(/^>/);
   expect(await ask('Do you have a physical store I can visit?')).toEqual([
     expect.stringContaining('couldn’t find'),
     [],

@@ -94,15 +94,4 @@ describe('a question that asks more than its subject', () => {
     const after = answered(call, 'done', { content: '[{"name":"Risotto","with":"mushrooms"}]' });
     expect(shortfallOf((await ask(round(agents.menu, query, { after }))).text)).toBe(shortfall);
   });
-
-  it.each([
-    ['Can I wash the jacket with bleach?', 'doubtful'],
-    ['Can I wash the jacket?', undefined],
-    ['How do I launder the jacket?', undefined],
-  ])('is settled by a passage only if that has its words: "%s"', async (query, shortfall) => {
-    const request = round({ passages: [['Care', 'Wash the jacket at 30 degrees.']] }, query);
-    request.purpose.passages[0].confidence = 'sure';
-    const reply = await ask(request);
-    expect([reply.text.includes('30 degrees'), shortfallOf(reply.text)]).toEqual([true, shortfall]);
-  });
 });
