@@ -23,6 +23,7 @@ import type { RateLimits, Sender } from '../tenants/limits/rate-limits.js';
 import type { Tenants } from '../tenants/tenants.js';
 import type { Connections } from '../tools/connections/connections.js';
 import type { Registry } from '../tools/contracts/registry/registry.js';
+import { wasStoredBeforeMove } from './moved-message.js';
 import { beginNamed } from './named-conversation.js';
 import type { PagePasses } from './page-passes.js';
 import type { ChatSocket } from './socket.js';
@@ -84,6 +85,27 @@ export function createHandlers(services: HandlerServices): Handlers {
     return screen.form(card.fields, values);
   };
 
+  const send = async (request: Request<'message:send'>, caller: Sender): Promise<{ seq: number }> => {
+    const { conversationId, text, files: fileIds = [] } = request;
+    const tenant = await tenants.current(caller.tenant);
+    const { limits, require_sign_in } = tenant.config;
+    if (require_sign_in && !caller.user.signedIn)
+      throw new FoyerError('sign_in_required', 'Please sign in to use the chat.');
+    if (request.fresh) await beginNamed(conversations, caller, conversationId);
+    if (!text.trim() && fileIds.length === 0)
+      throw new FoyerError('invalid_request', 'A message needs text or a file.');
+    checkLength(text, limits.max_message_chars);
+    const screen = new InputScreen(guardrails, { config: tenant.config, caller, conversationId });
+    if (!screen.hasRules && fileIds.length === 0) return inbox.send(caller, tenant, request, { files: [], screen });
+    // The inbox checks all this too, but a rule and a file's indexing come before it, and may cost money.
+    const conversation = await own(caller, conversationId);
+    if (await findMessage(conversations.archive, conversation, request.id)) return { seq: conversation.seq };
+    services.limits.admitScreening('message', caller, limits);
+    const screened = { ...request, text: await screen.text(text), context: await screen.context(request.context) };
+    const attached = fileIds.length > 0 ? await files.describe(caller.tenant, conversationId, fileIds) : [];
+    return inbox.send(caller, tenant, screened, { files: attached, screen });
+  };
+
   return {
     'conversation:open': async ({ conversationId, fresh, after }, caller, socket) => {
       if (fresh && conversationId) await beginNamed(conversations, caller, conversationId);
@@ -108,26 +130,11 @@ export function createHandlers(services: HandlerServices): Handlers {
       return null;
     },
 
-    'message:send': async (request, caller) => {
-      const { conversationId, text, files: fileIds = [] } = request;
-      const tenant = await tenants.current(caller.tenant);
-      const { limits, require_sign_in } = tenant.config;
-      if (require_sign_in && !caller.user.signedIn)
-        throw new FoyerError('sign_in_required', 'Please sign in to use the chat.');
-      if (request.fresh) await beginNamed(conversations, caller, conversationId);
-      if (!text.trim() && fileIds.length === 0)
-        throw new FoyerError('invalid_request', 'A message needs text or a file.');
-      checkLength(text, limits.max_message_chars);
-      const screen = new InputScreen(guardrails, { config: tenant.config, caller, conversationId });
-      if (!screen.hasRules && fileIds.length === 0) return inbox.send(caller, tenant, request, { files: [], screen });
-      // The inbox checks all this too, but a rule and a file's indexing come before it, and may cost money.
-      const conversation = await own(caller, conversationId);
-      if (await findMessage(conversations.archive, conversation, request.id)) return { seq: conversation.seq };
-      services.limits.admitScreening('message', caller, limits);
-      const screened = { ...request, text: await screen.text(text), context: await screen.context(request.context) };
-      const attached = fileIds.length > 0 ? await files.describe(caller.tenant, conversationId, fileIds) : [];
-      return inbox.send(caller, tenant, screened, { files: attached, screen });
-    },
+    'message:send': (request, caller) =>
+      send(request, caller).catch(async (error: unknown) => {
+        if (await wasStoredBeforeMove(conversations, caller, request, error)) return { seq: 0 };
+        throw error;
+      }),
     'message:feedback': async (request, caller) => {
       const { conversationId, feedback } = request;
       if (!feedback?.comment) return inbox.feedback(caller, request);

@@ -127,15 +127,22 @@ export async function shareBrowser(site) {
       const text = mark('said', { place: tab.places[seat] });
       await chat.locator('textarea').fill(text);
       await chat.locator('textarea').press('Enter');
-      await chat.locator('.bubble', { hasText: new RegExp(`^${text}$`) }).waitFor();
+      const bubble = chat.locator('.bubble', { hasText: new RegExp(`^${text}$`) });
+      const copy = async () => (await stored()).find((each) => each.text === text);
+      if (online && stay.user && !tab.signed) {
+        // A visitor's conversation moves to the user as the connection returns. It takes the message along, or refuses it.
+        const again = chat.getByText('Try again');
+        const arrives = async () => ((await again.isVisible()) ? again.click() : copy());
+        await expect.poll(arrives, PATIENCE).toBeDefined();
+        delete tab.places[seat];
+        typed.get(text).arrived = true;
+        return;
+      }
+      await bubble.waitFor();
       tab.places[seat] = { with: text };
       if (!online) return;
-      const [done, again] = [chat.locator('.user.done').getByText(text, { exact: true }), chat.getByText('Try again')];
-      await expect.poll(async () => (await done.isVisible()) || again.isVisible(), PATIENCE).toBe(true);
-      // A visitor's conversation moves to the user as the connection returns, and then refuses what was written in it.
-      if (stay.user && !tab.signed && (await again.isVisible())) await again.click();
-      await done.waitFor();
-      const { userId } = (await stored()).find((each) => each.text === text);
+      await chat.locator('.user.done').getByText(text, { exact: true }).waitFor();
+      const { userId } = await copy();
       typed.get(text).arrived = true;
       if (tab.signed) expect(userId, `the account of ${text}`).toBe(stay.user);
     },

@@ -71,6 +71,23 @@ it("refuses a new conversation that has another customer's id", async () => {
   await expect(opening).rejects.toMatchObject({ code: 'not_found' });
 });
 
+it('takes the repeat of a stored message as sent, though a sign-in has moved its conversation meanwhile', async () => {
+  const first = await stage.chat([]);
+  const tenant = stage.lastTenant;
+  await say(first, 'once');
+  const { conversationId } = first;
+  const repeat = { id: first.messages[0].id, text: 'once', conversationId };
+  await first.identify(await sign('bob'));
+  const { link } = await stage.server.chat(tenant);
+  expect(await link.request('message:send', repeat)).toEqual({ seq: 0 });
+  expect(said(first)).toEqual(['once']);
+
+  const refused = { code: 'not_found' };
+  await expect(link.request('message:send', { ...repeat, id: 'a'.repeat(24) })).rejects.toMatchObject(refused);
+  for (const other of [await stage.server.chat(tenant, { user: { id: 'ann' } }), await stage.chat([])])
+    await expect(other.link.request('message:send', repeat)).rejects.toMatchObject(refused);
+});
+
 it('keeps a comment when its rating changes, until the comment is emptied', async () => {
   const chat = await stage.chat([]);
   const { id } = await say(chat, 'hello');
