@@ -36,6 +36,16 @@ it.each(
       'mend',
       { name: 'say', tab: 1 },
     ),
+    'stores a message once, in the account, when a sign-in moves its visitor as it is sent': named(
+      reload(false),
+      'cut',
+      identify('bob'),
+      'say',
+      { name: 'openTab', identifies: false },
+      { name: 'openTab', inline: true, identifies: false },
+      'mend',
+      { name: 'say', tab: 2 },
+    ),
     'signs an inline chat in and out with the page': named(
       { name: 'openTab', inline: true },
       identify('ann'),

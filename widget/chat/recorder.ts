@@ -37,6 +37,8 @@ export function recorderOf(
     if (`${mark}` !== recorded) {
       desk.follow(chat, leaving);
       memory.listen(chat, user);
+      // Tabs that write at once can undo each other, and a later sign-in would then leave this visitor's messages behind.
+      if (session?.token && chat.connection === 'online') memory.browser.write({ anonymousToken: session.token });
     }
     recorded = `${mark}`;
     // The socket tells only of the open conversation, so one that was left may need watching.
