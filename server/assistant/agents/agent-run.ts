@@ -19,7 +19,7 @@ import {
 import { tagged, untrusted } from '../../platform/text/tags.js';
 import { customStepSpan } from '../../platform/tracing/spans.js';
 import { traced } from '../../platform/tracing/tracing.js';
-import { isOpenPage, isPageTool } from '../../tools/page/page-tools.js';
+import { isOpenPage } from '../../tools/page/page-tools.js';
 import { withBound } from '../gateway/bound-arguments.js';
 import type { CallRequest, CallResult, CallSetting, GrantedTool } from '../gateway/call-request.js';
 import type { GatewayServices } from '../gateway/dispatch.js';
@@ -28,12 +28,12 @@ import { noteNumbers } from '../gateway/long-numbers.js';
 import { resultText } from '../gateway/result-text.js';
 import { STOPPED_SHORT } from './account.js';
 import type { AgentModelRequest, AgentTurn } from './agent-turn.js';
-import { withToolsChanged } from './changed-tools.js';
 import type { Code } from './code.js';
 import type { ModelAsk } from './early-call.js';
 import { modelToolOf } from './granted-tools.js';
 import { reportMissingHints } from './missing-hints.js';
 import { notesMessage } from './notes.js';
+import { OfferedPageTools } from './offered-page-tools.js';
 import { hasKnowledge, KNOWLEDGE_TIMEOUT_MS, type Passages, search, shouldSearch } from './passages.js';
 import { recentCalls, recordNotes } from './past-calls.js';
 import { historyMessages, outputsNote } from './prompts.js';
@@ -97,6 +97,7 @@ export class AgentRun implements AgentTurn {
   readonly #scope: Scope;
   readonly #assignment: Assignment;
   readonly #gateway: Gateway;
+  readonly #pageTools: OfferedPageTools;
   /** The member's, and those that a sign-in has revealed since. The gateway reads this same list. */
   readonly #grantedTools: GrantedTool[];
   /** As it stood when this run began, so that its notes stay the same from call to call. */
@@ -104,8 +105,6 @@ export class AgentRun implements AgentTurn {
   readonly #seenCalls: PastCall[];
   #waits = 0;
   #modelCalls = 0;
-  /** The last retry whose page this run has looked at. */
-  #followedRetry = 0;
   #isStoppedShort = false;
 
   constructor(place: Workplace, scope: Scope, assignment: Assignment) {
@@ -128,7 +127,7 @@ export class AgentRun implements AgentTurn {
     this.earlier = assignment.earlier;
     this.#grantedTools = [...member.grantedTools];
     this.tools = [...member.tools];
-    this.#followPage();
+    this.#pageTools = new OfferedPageTools(facts, member, this.tools);
     this.skills = [...member.skills];
     this.#gateway = new Gateway(services, {
       turnId: facts.id,
@@ -136,7 +135,7 @@ export class AgentRun implements AgentTurn {
       conversationId,
       agent: member.name,
       grantedTools: this.#grantedTools,
-      pageTools: () => this.#pageTools,
+      pageTools: () => this.#pageTools.present,
       notes,
       ledger,
       log,
@@ -196,7 +195,7 @@ export class AgentRun implements AgentTurn {
     const { member: speaker, visible } = this.#assignment;
     const scope = this.#next('model');
     this.#modelCalls++;
-    const current = scope.pageState.retries > this.#followedRetry ? await this.#followRetries(scope, request) : request;
+    const current = this.#pageTools.isBehind(scope) ? await this.#pageTools.followRetries(scope, request) : request;
     const reply = await this.#place.model.ask(scope, this.toAsk(current), {
       stream: request.stream && visible,
       speaker,
@@ -295,7 +294,7 @@ export class AgentRun implements AgentTurn {
       arguments: JSON.parse(JSON.stringify(request.arguments)),
     });
     if (scope.hasCard) this.#waits++;
-    this.#followPage();
+    this.#pageTools.follow();
     const { name: agent, config } = this.#assignment.member;
     const granted = this.#grantedTools.find(({ name }) => name === request.tool);
     const tool = granted?.tool;
@@ -321,39 +320,6 @@ export class AgentRun implements AgentTurn {
       });
     }
     return structuredClone(result);
-  }
-
-  get #pageTools(): string[] {
-    const { ledger, input } = this.#place.facts;
-    return ledger.pageTools ?? input.pageTools ?? [];
-  }
-
-  /** Offers the page tools that the customer's page has now, and no others. They stay granted, so a skill's step is told why it cannot run. */
-  #followPage(): void {
-    const { member } = this.#assignment;
-    const present = this.#pageTools;
-    for (const { name } of member.grantedTools.filter(({ tool }) => isPageTool(tool))) {
-      const at = this.tools.findIndex((tool) => tool.name === name);
-      if (at >= 0 && !present.includes(name)) this.tools.splice(at, 1);
-      if (at < 0 && present.includes(name)) this.tools.push(...member.tools.filter((tool) => tool.name === name));
-    }
-  }
-
-  /**
-   * Try again may be pressed on another page. Earlier calls must replay among the tools of their time, so the page is
-   * looked at before the first model call that is really made. That is a step, which later runs replay in its place.
-   */
-  async #followRetries(scope: Scope, request: AgentModelRequest): Promise<AgentModelRequest> {
-    const before = [...this.tools];
-    const { retries } = scope.pageState;
-    for (let retry = this.#followedRetry + 1; retry <= retries; retry++) {
-      const look = scope.at(`page-tools-${retry}`);
-      if (!look.isRecorded && (scope.isRecorded || retry < retries)) continue;
-      this.#place.facts.ledger.pageTools = await look.step(CHECK, async () => scope.pageState.page?.tools ?? []);
-      this.#followedRetry = retry;
-      this.#followPage();
-    }
-    return withToolsChanged(request, before, this.tools);
   }
 
   #next(name: string): Scope {
