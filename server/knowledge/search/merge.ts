@@ -24,7 +24,7 @@ const PLAIN_ANSWER = 0.68;
 const MAX_LEAD = 0.15;
 /** Without those words, "need to reschedule" means nothing, so they add as much for any passage. */
 const MAX_GAIN = 0.2;
-/** The gain of a passage that lacks no word. */
+/** The gain of a passage that lacks no word, and for a long message. */
 const NONE_LACKING = 0.1;
 const MIN_REST_SIMILARITY = 0.08;
 
@@ -93,7 +93,7 @@ export function byEvidence(candidates: Compared[], corpusSize: number): (Compare
 
 /**
  * "How do I descale the kettle?" is near any passage on the kettle, and nearer still without "descale". `cosineWithout`
- * is that of the best passage with the question less the words that it lacks, if it lacks any.
+ * is that of the best passage with a short question less the words that it lacks, if it lacks any.
  */
 export function sureIfPlain(ranked: (Compared & Ranked)[], cosineWithout: number | undefined): Ranked[] {
   const [{ cosine = 0, score = 0 } = {}, next] = ranked;

@@ -58,7 +58,7 @@ export interface Match {
   isExact: boolean;
   /** The words of a short question that the passage lacks, if they say much. */
   rest?: string;
-  /** The question without the words of its subject that the passage lacks, if it lacks any. */
+  /** A short question without the words of its subject that the passage lacks, if it lacks any. */
   shared?: string;
 }
 
@@ -126,14 +126,15 @@ export class Question {
     const asked = this.#askedWords;
     const lacked = new Set(missing.map(({ word }) => word));
     const isMissing = (written: string): boolean => lacked.has(fold(written));
-    const saysMuch = present.length > 0 && own.length <= SHORT_QUESTION_WORDS && weightOf(missing) >= TELLING_REST;
+    const isShort = own.length <= SHORT_QUESTION_WORDS;
+    const saysMuch = present.length > 0 && isShort && weightOf(missing) >= TELLING_REST;
     const relevant = isEnough(subject) || namesTopic(subject, headings);
     const isRareCode = ({ word, weight }: KeyWord): boolean => weight >= TELLING_WEIGHT && CODE.test(word);
     return {
       share: weightOf(present) / (weightOf(subject) || 1),
       found: weightOf(present),
       rest: saysMuch ? asked.filter(isMissing).join(' ') : undefined,
-      shared: missing.length > 0 ? asked.filter((word) => !isMissing(word)).join(' ') : undefined,
+      shared: isShort && missing.length > 0 ? asked.filter((word) => !isMissing(word)).join(' ') : undefined,
       isExact: (relevant && present.length === subject.length) || present.some(isRareCode),
       relevant: relevant || (hasNoSubject && isEnough(telling(context))),
       boost: 1 + closeness(own) + weightOf(context.filter(isPresent)) / (weightOf(context) || 1),
